@@ -1,0 +1,69 @@
+"""Atomic writes and locks between processes."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from memo_plugin.errors import Busy
+
+LOCK_SECONDS = 120.0
+
+
+def private(path: str, flags: int) -> int:
+    """An ``opener`` for files that only the user may read."""
+    return os.open(path, flags, 0o600)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new or renamed entry durable. Windows cannot open a folder, and need not."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """Write a file that appears whole or not at all. A link and a file's mode are kept."""
+    path = Path(os.path.realpath(path))
+    draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=private) as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            draft.chmod(path.stat().st_mode & 0o7777)
+        os.replace(draft, path)
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+    if durable:
+        sync_folder(path.parent)
+
+
+def write(path: Path, data: bytes, *, durable: bool = True) -> None:
+    with replacing(path, durable=durable) as file:
+        file.write(data)
+
+
+@contextmanager
+def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+    """Exclude other processes and threads. The system frees the lock if its holder dies."""
+    import filelock  # slow to import, and readers never need it
+
+    lock = filelock.FileLock(path, mode=0o600)
+    try:
+        lock.acquire(timeout=seconds, poll_interval=0.004)
+    except filelock.Timeout:
+        raise Busy(f"Another Memo process holds {path}. Nothing is lost; try again.") from None
+    try:
+        yield
+    finally:
+        lock.release()

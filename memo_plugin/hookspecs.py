@@ -1,0 +1,41 @@
+"""The hooks that plugins implement, and the records that they exchange."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from memo_plugin.model import Edit, Host, Log, Message, Plan, Setup, Source, Tool, Transcript
+
+__all__ = [
+    "Edit",
+    "Host",
+    "Log",
+    "Message",
+    "Plan",
+    "Setup",
+    "Source",
+    "Tool",
+    "Transcript",
+    "hookimpl",
+]
+
+hookspec = pluggy.HookspecMarker("memo_plugin")
+hookimpl = pluggy.HookimplMarker("memo_plugin")
+
+
+@hookspec
+def memo_tools() -> Iterable[Tool]:
+    """Return tools to offer in every host."""
+    raise NotImplementedError
+
+
+@hookspec
+def memo_sources() -> Iterable[Source]:
+    """Return readers of hosts' sessions."""
+    raise NotImplementedError
+
+
+@hookspec
+def memo_hosts() -> Iterable[Host]:
+    """Return installers for ``memo setup``."""
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Thin doors between hosts and the tools."""

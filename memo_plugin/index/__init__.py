@@ -1,0 +1,1 @@
+"""A roaring-bitmap inverted index that grows by appending and merging."""

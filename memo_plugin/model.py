@@ -1,0 +1,145 @@
+"""Records that cross floors. All are keyword-only, so that they can gain fields."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Json = dict[str, Any]
+Role = Literal["user", "assistant", "summary", "command"]
+#: Told how much is done and how much there is in all.
+Progress = Callable[[int, int], None]
+
+#: A longer line in a log or an import file is skipped and reported.
+MAX_LINE_BYTES = 64 * 2**20
+#: A longer message is cut (logs) or refused (imports).
+MAX_MESSAGE_CHARS = 8_000_000
+#: Shell commands are kept up to this length.
+MAX_COMMAND_CHARS = 300
+
+
+class Message(Struct, kw_only=True):
+    """One thing said, as a source read it. Memo redacts it before storing it."""
+
+    role: Role
+    text: str
+    #: Epoch milliseconds.
+    time: int | None = None
+    #: The host's id, unique in the session. A message whose id is already stored is skipped.
+    id: str | None = None
+
+
+class Transcript(Struct, kw_only=True):
+    """A stretch of one session. A source yields a long log as several, in order."""
+
+    #: The host's id for the session.
+    session: str
+    messages: list[Message] = []
+    #: ``None`` leaves the stored title alone.
+    title: str | None = None
+    #: The folder in which the session began.
+    cwd: str | None = None
+    created: int | None = None
+    #: The host's id for the session that spawned this subagent.
+    parent: str | None = None
+    #: Compaction has removed the messages up to this time from the model's context.
+    compacted: int | None = None
+    #: Absolute paths of the files that were edited.
+    files: list[str] = []
+    #: Where the next read goes on. It is stored with the messages, so it must hold no user text.
+    cursor: Json = {}
+    #: What could not be read, in words that hold no user text.
+    problems: list[str] = []
+
+
+class Log(Struct, kw_only=True):
+    """One of a host's logs, as listed."""
+
+    #: Names the log within its source's folder, for good.
+    key: str
+    #: Differs whenever there is something new to read.
+    token: str
+    #: Epoch milliseconds. The newest logs are read first.
+    modified: int = 0
+    path: Path | None = None
+
+
+class Source(Struct, kw_only=True):
+    """A host's sessions."""
+
+    #: Shown as each hit's ``host``.
+    name: str
+    #: Lists every log under the host's folder. Raises ``OSError`` rather than list only some.
+    logs: Callable[[Path], Iterable[Log]]
+    #: Reads what follows the cursor, which is empty at first.
+    read: Callable[[Log, Json], Iterator[Transcript]]
+    #: The host's folder (``~`` is expanded), and the environment variable that moves it.
+    folder: str
+    variable: str | None = None
+    #: Raise it when the reader improves, and surviving logs are read again.
+    version: int = 1
+    #: The host deletes old logs by itself, so a vanished session stays searchable.
+    expires: bool = False
+    #: A file of ``{time, text, tags}`` lines to take over as global notes, relative to the folder.
+    notes: str | None = None
+
+
+class Caller(Struct, kw_only=True):
+    """Who is calling a tool."""
+
+    cwd: str
+    now: datetime
+    #: The host's id for the calling session, and that host's name.
+    session: str | None = None
+    host: str | None = None
+    author: Literal["agent", "person"] = "agent"
+    #: Polled between the steps of a long call.
+    cancelled: Callable[[], bool] = lambda: False
+
+
+class Tool(Struct, kw_only=True):
+    """A tool, declared once for every host."""
+
+    name: str
+    description: str
+    #: A msgspec struct. The schema and the validation come from it.
+    arguments: type[Struct]
+    #: Takes the call's context and the arguments, and returns a JSON-ready reply.
+    run: Callable[[Any, Any], Json]
+    read_only: bool = True
+
+
+class Setup(Struct, kw_only=True):
+    """What a host must be told in order to start Memo."""
+
+    home: Path
+    python: str
+
+
+class Edit(Struct, kw_only=True):
+    """A file's whole new text, or ``None`` to delete it."""
+
+    path: Path
+    text: str | None
+    #: What the edit is for, such as "add the memo row".
+    purpose: str
+
+
+class Plan(Struct, kw_only=True):
+    """What installing or uninstalling would write. No edits means that it is already so."""
+
+    edits: list[Edit] = []
+    #: Shown to the user afterwards.
+    advice: list[str] = []
+
+
+class Host(Struct, kw_only=True):
+    """An installer. It only plans; Memo shows the edits and applies them in order."""
+
+    name: str
+    title: str
+    present: Callable[[], bool]
+    install: Callable[[Setup], Plan]
+    uninstall: Callable[[Setup], Plan]

@@ -1,0 +1,1 @@
+"""Past sessions: taking them in and finding them again."""

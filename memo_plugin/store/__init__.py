@@ -1,0 +1,1 @@
+"""Durable data: the home and its archive."""

@@ -1,0 +1,1 @@
+"""Terms, dates and redaction."""

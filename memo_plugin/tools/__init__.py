@@ -1,0 +1,1 @@
+"""One module per tool: arguments in, a bounded reply out."""

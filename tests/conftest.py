@@ -1,0 +1,59 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+import memo_plugin
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees the user's homes, Memo's or any host's."""
+    user = tmp_path / "user"
+    user.mkdir()
+    for name in list(os.environ):
+        if name.startswith(("XDG_", "DSH_", "CLAUDE_", "CODEX_", "CLINE_", "MEMO_", "GIT_")):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(user))
+    monkeypatch.setenv("MEMO_HOME", str(tmp_path / "memo"))
+    monkeypatch.chdir(user)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "memo"
+
+
+@pytest.fixture
+def memo(home):
+    with memo_plugin.Memo(home) as opened:
+        yield opened
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs real logs and benchmark data in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture
+def load(memo, tmp_path):
+    """Import sessions given as ``name=[text or row, ...]``. Texts alternate user and assistant."""
+
+    def load(cwd=None, time=1_778_248_560_000, **sessions):
+        path = tmp_path / "history.jsonl"
+        with path.open("w", encoding="utf-8") as file:
+            for name, messages in sessions.items():
+                for seq, message in enumerate(messages):
+                    row = {"session": name, "role": ("user", "assistant")[seq % 2]}
+                    row |= {"time": time + seq * 1000, "cwd": cwd and str(cwd)}
+                    row |= {"text": message} if isinstance(message, str) else message
+                    print(json.dumps(row), file=file)
+        return memo.import_sessions(path)
+
+    return load

@@ -1,0 +1,51 @@
+"""Times as people and hosts write them, and as Memo shows them."""
+
+import re
+from datetime import datetime
+
+# As seconds this is the year 5138, and as milliseconds 1973, so no real time is ambiguous.
+_SECONDS_BELOW = 100_000_000_000
+# The years 1 to 9999, less a margin, so that every time zone can show what was accepted.
+_EARLIEST, _LATEST = -62_135_400_000_000, 253_402_100_000_000
+# Four digits are a year and eight a compact date, not the first weeks of 1970.
+_NUMBER = re.compile(r"(?!\d{4}$|\d{8}$)[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
+_UTC = re.compile(r"\s*(?:Z|UTC|GMT)$")
+_SPACED_OFFSET = re.compile(r"\s+(?=[+-]\d)")
+_YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+
+
+def parse_time(value: str | int | float) -> int:
+    """Epoch milliseconds from ISO 8601 (local without an offset), epoch seconds or milliseconds."""
+    try:
+        time = _from_text(value.strip()) if isinstance(value, str) else _from_epoch(value)
+    except (ValueError, OverflowError, OSError):
+        time = None
+    if time is None or isinstance(value, bool) or not _EARLIEST <= time <= _LATEST:
+        # The value is left out, since it is the user's text and the error may be logged.
+        raise ValueError("not an ISO 8601 time, nor epoch seconds or milliseconds")
+    return time
+
+
+def day(ms: int) -> str:
+    """The local date, as YYYY-MM-DD."""
+    return datetime.fromtimestamp(min(max(ms, _EARLIEST), _LATEST) // 1000).date().isoformat()
+
+
+def _from_epoch(number: float) -> int:
+    return round(number * 1000 if abs(number) < _SECONDS_BELOW else number)
+
+
+def _from_text(text: str) -> int:
+    if _NUMBER.fullmatch(text):
+        return _from_epoch(float(text))
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        moment = datetime.fromisoformat(_tidied(text))
+    return round(moment.timestamp() * 1000)
+
+
+def _tidied(text: str) -> str:
+    """Mend the near misses that have one reading. 01/02/2026 has two, and stays an error."""
+    text = _SPACED_OFFSET.sub("", _UTC.sub("Z", text.upper()))
+    return _YEAR_FIRST.sub(lambda date: f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}", text)

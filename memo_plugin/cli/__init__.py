@@ -1,1 +1,37 @@
-"""The memo command."""
+"""The ``memo`` command. Each command is a module with ``declare(parser)`` and ``run(args)``."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from memo_plugin.cli import parsing, terminal
+from memo_plugin.errors import MemoError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    # Memo multiplies no matrices, and starting the thread pool is half of numpy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    terminal.prepare()
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (MemoError, OSError) as error:
+        terminal.error(str(error))
+        return 1
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    try:
+        args = parsing.parse(argv)
+    except SystemExit as stop:  # --help, --version or a usage error
+        return stop.code if isinstance(stop.code, int) else 0
+    status: int = args.run(args)
+    return status

@@ -1,0 +1,56 @@
+"""What the commands that mirror a tool have in common."""
+
+import os
+from argparse import Namespace
+from collections.abc import Callable
+from datetime import datetime
+
+from memo_plugin.app import Engine
+from memo_plugin.cli import progress, terminal
+from memo_plugin.errors import Busy, MemoError
+from memo_plugin.model import Caller, Json
+
+
+def person(cwd: str | None = None) -> Caller:
+    try:
+        cwd = cwd or os.getcwd()
+    except FileNotFoundError:
+        raise MemoError("The current folder no longer exists. Change to another.") from None
+    return Caller(cwd=cwd, now=datetime.now().astimezone(), author="person")
+
+
+def sync(engine: Engine) -> Json:
+    with progress.bar("Reading sessions") as report:
+        return engine.sync(progress=report)
+
+
+def call(args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True) -> Json:
+    """Call a tool with the arguments that were given, after reading what is new in the logs."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    with Engine(args.home) as engine:
+        warnings = _catch_up(engine) if catch_up else []
+        reply = engine.call(tool, given, person())
+    if warnings:
+        reply["warnings"] = list(dict.fromkeys([*reply.get("warnings", []), *warnings]))
+    return reply
+
+
+def show(args: Namespace, reply: Json, view: Callable[[Json], None]) -> int:
+    """Print a reply as JSON, or through its view with the caveats on standard error."""
+    if args.json:
+        terminal.print_json(reply)
+        return 0
+    view(reply)
+    if indexing := reply.get("indexing"):
+        done = f"{indexing['indexed']:,} of {indexing['total']:,}"
+        terminal.warn([f"Indexing is unfinished ({done}). Run `memo sync` to finish it."])
+    terminal.warn(reply.get("warnings", []))
+    return 0
+
+
+def _catch_up(engine: Engine) -> list[str]:
+    try:
+        return list(sync(engine).get("warnings", []))
+    except (Busy, OSError) as error:
+        # A full disk or a busy writer is no reason to withhold what is already stored.
+        return [f"The newest sessions may be missing. {error}"]

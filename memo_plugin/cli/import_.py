@@ -1,0 +1,35 @@
+"""Add sessions from a JSON Lines file. Importing again adds only what is new."""
+
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.app import Engine
+from memo_plugin.cli import calls, parsing, progress, terminal
+from memo_plugin.cli.terminal import count
+from memo_plugin.model import Json
+
+
+def declare(parser: ArgumentParser) -> None:
+    example = '{"session": "s1", "role": "user", "text": "..."}'
+    parser.add_argument("file", type=parsing.path, metavar="FILE", help=f"lines like {example}")
+
+
+def run(args: Namespace) -> int:
+    with Engine(args.home) as engine, progress.bar("Importing") as report:
+        reply = engine.import_sessions(args.file, progress=report)
+    calls.show(args, reply, _view)
+    nothing_usable = reply["bad"] and not reply["messages"] and not reply["skipped"]
+    return 1 if nothing_usable else 0
+
+
+def _view(reply: Json) -> None:
+    parts = [f"Imported {count(reply['messages'], 'message')}"]
+    if reply["messages"]:
+        parts[0] += f" in {count(reply['sessions'], 'session')}"
+    if reply["skipped"]:
+        parts.append(f"{reply['skipped']:,} already known")
+    if reply["bad"]:
+        parts.append(f"{count(reply['bad'], 'line')} left out")
+    print("; ".join(parts) + ".")
+    terminal.warn(reply["errors"])
+    if unlisted := reply["bad"] - len(reply["errors"]):
+        terminal.warn([f"and {count(unlisted, 'more line')}"])

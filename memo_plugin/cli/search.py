@@ -1,0 +1,88 @@
+"""Search this project's past sessions and notes. Without a query, list the newest sessions."""
+
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.cli import calls, parsing
+from memo_plugin.cli.terminal import highlight, line, paint, wrap
+from memo_plugin.model import Json
+
+
+def declare(parser: ArgumentParser) -> None:
+    add, text = parser.add_argument, parsing.text
+    add("query", nargs="*", type=text, metavar="QUERY", help="words, or - for standard input")
+    add("-n", "--limit", type=int, metavar="N", help="at most this many hits (default: 10)")
+    add("--session", type=text, metavar="ID", help="search inside one session")
+    add("--since", metavar="TIME", help="ISO 8601 date or time, or epoch milliseconds")
+    add("--until", metavar="TIME", help="likewise")
+    add("--tags", type=text, metavar="A,B", help="only notes with these tags")
+    add("--snippet-chars", type=int, metavar="N", help="length of a snippet (default: 240)")
+    parsing.add_scope(parser)
+
+
+def run(args: Namespace) -> int:
+    query = parsing.phrase(args.query)
+    arguments = {
+        "query": query or None,
+        "limit": args.limit,
+        "sessionId": args.session,
+        "since": args.since,
+        "until": args.until,
+        "tags": args.tags,
+        "snippetChars": args.snippet_chars,
+        "scope": args.scope,
+    }
+
+    def view(reply: Json) -> None:
+        results(reply, query)
+        if sys.stdout.isatty() and (hint := _hint(reply, everywhere=args.scope == "all")):
+            print(f"\n{paint(hint, 'dim')}")
+
+    return calls.show(args, calls.call(args, "memo_search", arguments), view)
+
+
+def results(reply: Json, query: str) -> None:
+    """Print the notes, then the sessions."""
+    blocks = [_note(note, query) for note in reply["notes"]]
+    blocks += [_hit(hit, query) for hit in reply["sessions"]]
+    print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")
+
+
+def _note(note: Json, query: str) -> list[str]:
+    tags = " ".join(f"#{tag}" for tag in note.get("tags", []))
+    head = _heading("Note", note.get("date"), note["id"], tags)
+    return [head, *_passage("", note["text"], query)]
+
+
+def _hit(hit: Json, query: str) -> list[str]:
+    where = "  ".join(filter(None, [hit.get("host"), hit.get("project")]))
+    lines = [_heading(hit.get("title") or "Untitled", hit.get("date"), hit["sessionId"], where)]
+    messages = {message.get("seq", 0): message for message in [*hit.get("events", []), hit]}
+    for seq, message in sorted(messages.items()):
+        if message.get("snippet"):
+            lines += _passage(f"[{seq}] {message.get('role', '')}: ", message["snippet"], query)
+    return lines
+
+
+def _heading(title: str, date: str | None, name: str, rest: str) -> str:
+    parts = paint(line(title), "bold"), date, paint(line(name), "name"), paint(line(rest), "dim")
+    return "  ".join(filter(None, parts))
+
+
+def _passage(label: str, text: str, query: str) -> list[str]:
+    first, *rest = wrap(label + line(text), indent=4)
+    head = paint(first[: len(label)], "dim") + highlight(first[len(label) :], query)
+    return [f"  {head}", *(f"    {highlight(row, query)}" for row in rest)]
+
+
+def _hint(reply: Json, *, everywhere: bool) -> str:
+    if reply["sessions"]:
+        best = reply["sessions"][0]
+        command = ["memo", "read", best["sessionId"], str(best.get("seq", 0))]
+        return line(f"Read on: {shlex.join(command + ['--all'] * everywhere)}")
+    if reply["notes"]:
+        return ""
+    if everywhere:
+        return "`memo stats` shows what Memo holds."
+    return "Only this project was searched. Add --all for the others."

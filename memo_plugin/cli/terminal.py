@@ -1,0 +1,131 @@
+"""Output that is coloured in a terminal, plain in a pipe, and safe whatever was stored."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import Literal, TextIO
+
+Style = Literal["bold", "dim", "match", "name", "good", "warning", "error"]
+
+_CODES = {
+    "bold": "1",
+    "dim": "2",
+    "match": "1;33",
+    "name": "36",
+    "good": "32",
+    "warning": "33",
+    "error": "31",
+}
+# Control characters but tab and newline, and those that reorder a line.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Pasted terminal output is full of these, and is easier to read without them.
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def prepare() -> None:
+    """Write UTF-8, except to a terminal that has declared another real encoding."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            own = stream.isatty() and stream.encoding.lower() not in ("ascii", "ansi_x3.4-1968")
+            stream.reconfigure(encoding=None if own else "utf-8", errors="backslashreplace")
+
+
+def clean(text: str) -> str:
+    """Text that cannot move the cursor or command the terminal."""
+    return _UNSAFE.sub("\ufffd", _COLOURS.sub("", _recovered(text)).replace("\r\n", "\n"))
+
+
+def line(text: str) -> str:
+    """Clean text on one line."""
+    return " ".join(clean(text.replace("\r", " ")).split())
+
+
+def paint(text: str, style: Style, stream: TextIO | None = None) -> str:
+    if not text or not _coloured(stream or sys.stdout):
+        return text
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m"
+
+
+def highlight(text: str, query: str) -> str:
+    """Paint what matches the query, in text that is already clean."""
+    if not query or not _coloured(sys.stdout):
+        return text
+    from memo_plugin.text.matches import highlights
+
+    parts, done = [], 0
+    for start, end in sorted(highlights(text, query)):
+        if end > done:
+            start = max(start, done)
+            parts += [text[done:start], paint(text[start:end], "match")]
+            done = end
+    return "".join(parts) + text[done:]
+
+
+def wrap(text: str, indent: int) -> list[str]:
+    """Break a line to the terminal's width. A pipe gets it whole, for grep's sake."""
+    if not sys.stdout.isatty():
+        return [text]
+    import shutil
+
+    room = max(min(shutil.get_terminal_size().columns, 120) - indent, 20)
+    lines, used = [""], 0
+    # Words stay whole, but Chinese and Japanese may break after any character.
+    for word in re.findall(r" ?(?:[^ \u2e80-\u9fff]+|.)", text):
+        width = _width(word)
+        if used and used + width > room:
+            lines.append("")
+            word, used = word.lstrip(), 0
+        lines[-1] += word
+        used += width
+    return lines
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def print_json(reply: object) -> None:
+    import json
+
+    text = _recovered(json.dumps(reply, ensure_ascii=False, indent=2))
+    print(_UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", text))
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in dict.fromkeys(warnings):
+        _complain("warning", warning)
+
+
+def error(message: str) -> None:
+    _complain("error", message)
+
+
+def _complain(kind: Literal["warning", "error"], message: str) -> None:
+    sys.stdout.flush()  # keeps the order when both streams go to one file
+    print(f"memo: {paint(kind, kind, sys.stderr)}: {clean(message)}", file=sys.stderr)
+
+
+def _coloured(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    if os.environ.get("FORCE_COLOR", "0") not in ("", "0"):
+        return True
+    # The old Windows console prints the codes; Windows Terminal announces itself.
+    able = os.name != "nt" or "WT_SESSION" in os.environ or "TERM_PROGRAM" in os.environ
+    return able and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _recovered(text: str) -> str:
+    """In an ASCII locale a path's UTF-8 bytes arrive as surrogates. Put them together again."""
+    try:
+        return text.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        return text
+
+
+def _width(text: str) -> int:
+    from unicodedata import east_asian_width
+
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)

@@ -1,0 +1,23 @@
+"""Undo what setup did to a host. The sessions and notes in Memo's home are kept."""
+
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.app import Engine
+from memo_plugin.cli import plans, terminal
+
+
+def declare(parser: ArgumentParser) -> None:
+    plans.declare(parser)
+
+
+def run(args: Namespace) -> int:
+    with Engine(args.home) as engine:
+        outcomes = plans.carry_out(engine, args, "uninstall")
+        home = terminal.clean(str(engine.home.path))
+    if not outcomes:
+        plans.say(args, "No host was found, so there is nothing to remove.")
+    elif any(outcome["status"] == "changed" for outcome in outcomes):
+        plans.say(args, f"Your notes and sessions are still in {home}.")
+    if args.json:
+        terminal.print_json({"hosts": outcomes})
+    return plans.status(outcomes)

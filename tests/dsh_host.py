@@ -1,0 +1,217 @@
+"""The real DeepSeek Harness against a scripted model on loopback, and a writer of its logs."""
+
+import json
+import os
+import re
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import psutil
+import zstandard
+
+#: The rows that would reach beyond this machine.
+ONLINE = (
+    "session-telemetry-otel",
+    "session-log-deepseek",
+    "tool-web",
+    "plugin-package-inventory-deepseek",
+    "web-search-deepseek",
+    "web-deepseek-api",
+    "web-fetch-http",
+)
+EPOCH = 1_778_248_560_000
+
+
+def until(condition, seconds=30):
+    """Poll until the condition holds, and return its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return value
+
+
+class Model(ThreadingHTTPServer):
+    """Gives each session its scripted steps: a text, or a ``(tool, arguments)`` call."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.steps = {}
+        #: The tools that each session's last request offered, by name.
+        self.tools = {}
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def close(self):
+        self.shutdown()
+        self.server_close()
+
+    def step(self, session, request):
+        if not request.get("tools"):
+            return "Scripted title"
+        self.tools[session] = {tool["name"]: tool for tool in request["tools"]}
+        return steps.pop(0) if (steps := self.steps.get(session)) else "Done."
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        step = self.server.step(self.headers["x-deepseek-harness-session-id"], request)
+        if isinstance(step, str):
+            block, stop = {"type": "text", "text": ""}, "end_turn"
+            delta = {"type": "text_delta", "text": step}
+        else:
+            call = f"call_{os.urandom(4).hex()}"
+            block, stop = {"type": "tool_use", "id": call, "name": step[0], "input": {}}, "tool_use"
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.end_headers()
+        for kind, data in (
+            ("message_start", {"message": {"usage": usage}}),
+            ("content_block_start", {"index": 0, "content_block": block}),
+            ("content_block_delta", {"index": 0, "delta": delta}),
+            ("content_block_stop", {"index": 0}),
+            ("message_delta", {"delta": {"stop_reason": stop}, "usage": usage}),
+            ("message_stop", {}),
+        ):
+            self.wfile.write(
+                f"event: {kind}\ndata: {json.dumps({'type': kind} | data)}\n\n".encode()
+            )
+
+
+class Dsh:
+    """One host process. ``patches`` are further rows, and ``env`` further variables."""
+
+    def __init__(self, dsh_home, cwd, *, patches=(), env=None):
+        from deepseek_harness import DeepSeekHarness
+
+        Path(dsh_home).mkdir(parents=True, exist_ok=True)
+        quiet = Path(dsh_home) / f"test-{os.urandom(4).hex()}.yml"
+        quiet.write_text(json.dumps([*({"id": row, "disabled": True} for row in ONLINE), *patches]))
+        self.model = Model()
+        self._sessions = {}
+        self.harness = DeepSeekHarness(
+            dsh_home=str(dsh_home),
+            cwd=str(cwd),
+            patches=(str(quiet),),
+            base_url=self.model.url,
+            api_key="dummy",
+            env={"DSH_TELEMETRY_DISABLED": "1", **(env or {})},
+            initialize_timeout_seconds=120,
+            request_timeout_seconds=120,
+        )
+
+    def __enter__(self):
+        before = set(psutil.Process().children())
+        try:
+            self.harness.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        (self.process,) = set(psutil.Process().children()) - before
+        return self
+
+    def __exit__(self, *_):
+        self.harness.close()
+        self.model.close()
+
+    def turn(self, session, prompt, *steps):
+        """Run one turn, and return each tool's result as the text that the model read."""
+        self.model.steps[session] = list(steps)
+        if session not in self._sessions:
+            self._sessions[session] = self.harness.start_session(session)
+        result = self._sessions[session].run(prompt)
+        assert result.finish_reason == "completed", result.events[-3:]
+        results = [event["data"] for event in result.events if event["type"] == "tool/result"]
+        return [data["message"]["content"][0]["text"] for data in results]
+
+    def call(self, session, tool, **arguments):
+        """Have the model call one of Memo's tools, and return the reply."""
+        (text,) = self.turn(session, "Go on.", (tool, arguments))
+        assert not text.startswith("Error"), text
+        return json.loads(text)
+
+    def children(self):
+        """Memo's processes under this host."""
+        found = []
+        for process in self.process.children(recursive=True):
+            with suppress(psutil.Error):
+                if "memo_plugin.hosts.dsh" in process.cmdline():
+                    found.append(process)
+        return found
+
+
+def _escape(text):
+    return re.sub(r"[^A-Za-z0-9._-]", lambda found: f"~{ord(found[0]):04X}", text)
+
+
+class Writer:
+    """Writes a session's log as the host does: a frame for the header, then one for each flush."""
+
+    def __init__(self, dsh_home, session, cwd, *, version=4, zstd=True, time=EPOCH, **header):
+        project = _escape(re.sub(r"[/\\:]+", "-", str(cwd)).lstrip("-"))[:251]
+        name = f"session{f'.v{version}' if version else ''}.jsonl{'.zstd' if zstd else ''}"
+        self.path = Path(dsh_home, "sessions", f"--{project}--", _escape(session), name)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.session, self.time, self.zstd = session, time, zstd
+        self.header = {"version": version, "id": session, "createdAt": time, "cwd": str(cwd)}
+        self.header |= {"isSeeded": False, "delegationDepth": 0} | header
+        self.events, self.turns = [], 0
+        self._unsaved = [{"type": "session"} | self.header]
+        self.flush()
+
+    def event(self, kind, data, **more):
+        seq = len(self.events)
+        event = {"type": kind, "seq": seq, "time": self.time + seq, "data": data, **more}
+        self.events.append(event)
+        self._unsaved.append(event)
+        return self
+
+    def user(self, text, kind="user"):
+        data = {"id": f"{self.session}-{len(self.events)}", "role": "user"}
+        data |= {"content": [{"type": "text", "text": text}], "source": {"kind": kind}}
+        return self.event("user/message", data, surfaceOp="append")
+
+    def turn(self, prompt, answer="Noted.", *, injected=(), flush=True):
+        """A whole turn. ``injected`` holds ``(kind, text)`` pairs that the host added."""
+        self.turns += 1
+        step = {"turn": self.turns, "step": 1}
+        self.event("turn/start", {"turn": self.turns}).event("step/start", step).user(prompt)
+        for kind, text in injected:
+            self.user(text, kind)
+        message = {"id": f"{self.session}-{len(self.events)}", "role": "assistant"}
+        message["content"] = [{"type": "text", "text": answer}]
+        message["source"] = {"kind": "model", "provider": "scripted", "model": "scripted"}
+        data = step | {"stream": [], "message": message}
+        self.event("assistant/message", data, surfaceOp="append").event("step/end", step)
+        self.event("turn/end", {"turn": self.turns, "reason": {"kind": "completed"}})
+        return self.flush() if flush else self
+
+    def tool(self, name, arguments, output="ok", *, error=False):
+        call, step = f"call_{len(self.events)}", {"turn": self.turns, "step": 1}
+        self.event(
+            "tool/call", step | {"callId": call, "name": name, "arguments": json.dumps(arguments)}
+        )
+        message = {
+            "toolCallId": call,
+            "isError": error,
+            "content": [{"type": "text", "text": output}],
+        }
+        return self.event("tool/result", step | {"message": message}).flush()
+
+    def flush(self):
+        data = "".join(json.dumps(row) + "\n" for row in self._unsaved).encode()
+        self._unsaved.clear()
+        with self.path.open("ab") as file:
+            file.write(
+                zstandard.ZstdCompressor(write_checksum=True).compress(data) if self.zstd else data
+            )
+        return self

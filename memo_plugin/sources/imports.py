@@ -29,6 +29,8 @@ _EXAMPLE = '{"session": "s1", "role": "user", "text": "..."}'
 # A file whose first lines hold no JSON object at all is in some other format.
 _PROBE_LINES = 1000
 _PROGRESS_LINES = 2048
+# The archive keeps the years 1970 to 9000, and would date any other message today.
+_TIMES = range(222 * 10**12)
 _ROLES: dict[str, Role] = {
     "user": "user",
     "human": "user",
@@ -258,10 +260,11 @@ def _time(value: object) -> int | None:
     if value is None or (isinstance(value, str) and not value.strip()):
         return None
     try:
-        if isinstance(value, str | int | float):
-            return parse_time(value)
+        if isinstance(value, str | int | float) and (time := parse_time(value)) in _TIMES:
+            return time
     except ValueError:
         pass
     raise _Refused(
-        '"time" is not a time; write it as 2026-05-08T13:56:00Z, or epoch seconds or milliseconds'
+        '"time" is not a time since 1970; '
+        "write it as 2026-05-08T13:56:00Z, or as epoch seconds or milliseconds"
     )

@@ -32,10 +32,11 @@ def declare(parser: ArgumentParser) -> None:
 
 def carry_out(engine: Engine, args: Namespace, action: Action) -> list[Json]:
     """Return each host's outcome. One host's failure does not hold up the others."""
+    hosts = engine.plugins.hosts
     terminal.warn(engine.plugins.problems)
     setup = Setup(home=engine.home.path, python=sys.executable)
     outcomes = []
-    for host in _chosen(engine.plugins.hosts, args.host):
+    for host in _chosen(hosts, args.host):
         say(args, paint(line(host.title), "bold"))
         try:
             outcome = _one(_plan(host, action, setup), args, action)

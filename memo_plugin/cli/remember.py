@@ -11,11 +11,10 @@ def declare(parser: ArgumentParser) -> None:
     add, text = parser.add_argument, parsing.text
     add("text", nargs="+", type=text, metavar="TEXT", help="the note, or - for standard input")
     add("--tags", type=text, metavar="A,B", help="tags, separated by commas")
-    add("--scope", choices=["project", "global"], help="a global note is found from any project")
 
 
 def run(args: Namespace) -> int:
-    arguments = {"text": parsing.phrase(args.text), "tags": args.tags, "scope": args.scope}
+    arguments = {"text": parsing.phrase(args.text), "tags": args.tags}
     return calls.show(args, calls.call(args, "memo_remember", arguments, catch_up=False), _view)
 
 

@@ -15,8 +15,8 @@ def declare(parser: ArgumentParser) -> None:
     add("-n", "--limit", type=int, metavar="N", help="at most this many hits (default: 10)")
     add("--session", type=text, metavar="ID", help="search inside one session")
     add("--since", metavar="TIME", help="ISO 8601 date or time, or epoch milliseconds")
-    add("--until", metavar="TIME", help="likewise")
-    add("--tags", type=text, metavar="A,B", help="only notes with these tags")
+    add("--until", metavar="TIME", help="likewise; a date includes that day")
+    add("--tags", type=text, metavar="A,B", help="only notes with one of these tags")
     add("--snippet-chars", type=int, metavar="N", help="length of a snippet (default: 240)")
     parsing.add_scope(parser)
 

@@ -20,11 +20,12 @@ def run(args: Namespace) -> int:
             raise MemoError(f"No host was found. Name one with `memo setup HOST`: {known}.")
         reply: Json = {"hosts": outcomes}
         if not args.dry_run and any(one["status"] in ("changed", "unchanged") for one in outcomes):
+            told = set(engine.plugins.problems)
             engine.record_folders()
             reply["sync"] = calls.sync(engine)
             plans.say(args, sync.summary(reply["sync"]))
             warnings = reply["sync"].get("warnings", [])
-            terminal.warn(one for one in warnings if one not in engine.plugins.problems)
+            terminal.warn(one for one in warnings if one not in told)
     if args.json:
         terminal.print_json(reply)
     return plans.status(outcomes)

@@ -27,7 +27,7 @@ def _view(reply: Json) -> None:
     for name, value in rows.items():
         print(paint(f"{name:<9}", "bold"), line(value))
     if reply["recent"]:
-        print(f"\n{paint('Recent', 'bold')}")
+        print(f"\n{paint('Recent in this project', 'bold')}")
     for session in reply["recent"]:
         title = line(session.get("title") or "Untitled")
         print(

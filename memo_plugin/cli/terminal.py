@@ -95,7 +95,7 @@ def print_json(reply: object) -> None:
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in dict.fromkeys(warnings):
-        _complain("warning", warning)
+        _complain("warning", line(warning))
 
 
 def error(message: str) -> None:

@@ -1,0 +1,130 @@
+"""Outside plugins, found through real entry points. The good one is the tutorial's."""
+
+import json
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import memo_plugin
+from memo_plugin.cli import main
+
+TUTORIAL = Path(__file__).resolve().parents[1] / "docs" / "plugins.md"
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Lay a package out as an installer would."""
+    modules = []
+
+    def install(name, module, code):
+        site = tmp_path / f"site-{name}"
+        info = site / f"{module}-1.0.dist-info"
+        info.mkdir(parents=True)
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {module}\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[memo_plugin]\n{name} = {module}\n")
+        (site / f"{module}.py").write_text(code, "utf-8")
+        monkeypatch.syspath_prepend(site)
+        modules.append(module)
+
+    yield install
+    for module in modules:
+        sys.modules.pop(module, None)
+
+
+@pytest.fixture
+def chat(install):
+    project = tomllib.loads(blocks("toml")[0])["project"]
+    [(name, module)] = project["entry-points"]["memo_plugin"].items()
+    install(name, module, "\n\n".join(blocks("python")))
+    path = Path.home() / ".scribe" / "monday.chat"
+    path.parent.mkdir()
+    path.write_text("me: Which queue?\nbot: The walnut queue.\n")
+    return path
+
+
+def test_a_plugin_adds_a_source(chat, home):
+    with memo_plugin.Memo(home) as memo:
+        memo.sync()
+        [hit] = memo.call("memo_search", {"query": "walnut"})["sessions"]
+        assert (hit["sessionId"], hit["host"], hit["role"]) == ("monday", "scribe", "assistant")
+
+        with chat.open("a") as file:
+            file.write("me: And the hazel one?\nbot: half a li")
+        memo.sync()
+        messages = memo.call("memo_read", {"sessionId": "monday", "seq": 1})["messages"]
+    texts = [message["text"] for message in messages]
+    assert texts == ["Which queue?", "The walnut queue.", "And the hazel one?"]
+
+
+def test_a_plugin_adds_a_tool(chat, home):
+    with memo_plugin.Memo(home) as memo:
+        memo.sync()
+        assert (
+            memo.call("memo_first_mention", {"topic": "walnut"})["first"]["sessionId"] == "monday"
+        )
+        with pytest.raises(memo_plugin.MemoError, match="topic"):
+            memo.call("memo_first_mention", {"topic": 7})
+
+
+def test_a_plugin_adds_an_installer(chat, home, capsys):
+    config = chat.with_name("memo.conf")
+    assert main(["setup", "scribe", "--yes"]) == 0
+    assert str(home) in config.read_text("utf-8")
+    assert "Read 2 messages from 1 session" in capsys.readouterr().out
+    assert main(["uninstall", "scribe", "--yes"]) == 0
+    assert not config.exists()
+
+
+def test_commands_catch_up_with_the_logs_first(chat, capsys):
+    def reply(*argv):
+        with chat.open("a") as file:
+            file.write(f"me: said before {argv[0]}\n")
+        assert main([*argv, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    assert reply("search", "search")["sessions"][0]["snippet"].endswith("said before search")
+    assert reply("read", "monday", "3")["messages"][-1]["text"] == "said before read"
+    assert reply("stats")["messages"] == 5
+
+
+def test_the_demo_reads_no_logs(chat, capsys):
+    assert main(["demo", "walnut", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["sessions"] == []
+
+
+HOOK = "from memo_plugin.hookspecs import hookimpl\n@hookimpl\n"
+BROKEN = {
+    "missing dependency": "import no_such_library",
+    "syntax error": "def (",
+    "raising hook": HOOK + "def memo_tools(): raise RuntimeError('oops')",
+    "raising generator": HOOK + "def memo_sources(): yield 1 / 0",
+    "wrong record": HOOK + "def memo_tools(): return ['a tool']",
+    "wrong signature": HOOK + "def memo_hosts(surprise): return []",
+}
+
+
+@pytest.mark.parametrize("fault", BROKEN)
+def test_a_broken_plugin_is_named_and_skipped(chat, install, capsys, fault):
+    install("rusty", "memo_rusty", BROKEN[fault])
+    assert main(["stats"]) == 0
+    out, err = capsys.readouterr()
+    assert "scribe 1" in out
+    assert err.count("\n") == 1
+    assert "rusty" in err
+
+
+def test_a_broken_installer_does_not_hold_up_the_others(chat, install, capsys):
+    code = "from memo_plugin.hookspecs import Host\n" + HOOK
+    code += "def memo_hosts(): return [Host(name='rusty', title='Rusty', present=lambda: True,"
+    code += " install=lambda setup: 1 / 0, uninstall=print)]"
+    install("rusty", "memo_rusty", code)
+    assert main(["setup", "--yes"]) == 1
+    assert "installer for rusty failed (ZeroDivisionError" in capsys.readouterr().err
+    assert chat.with_name("memo.conf").exists()

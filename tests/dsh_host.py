@@ -123,6 +123,10 @@ class Dsh:
         self.harness.close()
         self.model.close()
 
+    def resume(self, session):
+        """Load a stored session, so that ``turn`` continues it."""
+        self._sessions[session] = self.harness.resume_session(session)
+
     def turn(self, session, prompt, *steps):
         """Run one turn, and return each tool's result as the text that the model read."""
         self.model.steps[session] = list(steps)

@@ -1,0 +1,152 @@
+"""Answers the bridge's tool calls, and keeps the archive level with the host."""
+
+import logging
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from datetime import datetime
+
+import anyio
+import anyio.to_thread
+from anyio.abc import TaskGroup
+
+from memo_plugin.app import Engine
+from memo_plugin.errors import Cancelled, MemoError
+from memo_plugin.hosts.background import Background
+from memo_plugin.hosts.dsh.install import declarations
+from memo_plugin.hosts.dsh.rpc import HostError, Packet, Peer
+from memo_plugin.hosts.dsh.source import Live, Routes
+from memo_plugin.model import Caller, Json
+from memo_plugin.sources.dsh_events import TYPES
+
+#: How long a search waits for the sync, so that a small history is whole on the first call.
+WAIT_SECONDS = 2.0
+#: By then the host has saved a finished turn.
+SETTLE_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(self, engine: Engine, peer: Peer) -> None:
+        self._engine, self._peer = engine, peer
+        self._live = Live()
+        self._routes: Routes | None = None
+        self._greeting = threading.Lock()
+        self._calls: dict[int | None, threading.Event] = {}
+        self._grown: set[str] = set()
+        self._sync = Background(self._read_all)
+        # Its own thread, so that a new turn does not queue behind a long first sync.
+        self._turns = Background(self._read_grown, "reading a turn")
+
+    async def serve(self) -> None:
+        """Return when the host closes its end."""
+        self._sync.poke()
+        # Its own limiter, so that no number of calls can starve the receiver of a thread.
+        receiver = anyio.CapacityLimiter(1)
+        async with anyio.create_task_group() as tasks:
+            while packet := await anyio.to_thread.run_sync(self._peer.receive, limiter=receiver):
+                self._dispatch(packet, tasks)
+            for cancelled in self._calls.values():
+                cancelled.set()
+            tasks.cancel_scope.cancel()
+        self._sync.stop(0.5)
+        self._turns.stop(0.5)
+
+    def _dispatch(self, packet: Packet, tasks: TaskGroup) -> None:
+        match packet.method, packet.params:
+            case "call", _:
+                self._calls[packet.id] = threading.Event()
+                tasks.start_soon(self._call, packet)
+            case "cancel", {"id": int(number)} if number in self._calls:
+                self._calls[number].set()
+            case "event", {"header": {"id": str(session)}, "event": {"seq": int(), "type": kind}}:
+                self._live.add(packet.params["header"], packet.params["event"])
+                # Titles and summaries also arrive between turns.
+                if kind == "turn/end" or (kind in TYPES and session not in self._live.running):
+                    self._grow(session)
+                    tasks.start_soon(self._settle, session)
+
+    def _grow(self, session: str) -> None:
+        self._grown.add(session)
+        self._turns.poke()
+
+    async def _settle(self, session: str) -> None:
+        """Record the saved log's token, so that the next start has nothing to read."""
+        await anyio.sleep(SETTLE_SECONDS)
+        if session not in self._live.running:
+            self._grow(session)
+
+    def _greet(self) -> Routes:
+        with self._greeting:
+            if self._routes is None:
+                hello = {"tools": declarations(self._engine.tools.values()), "events": TYPES}
+                try:
+                    observes = self._peer.ask("hello", hello)["observes"]
+                except HostError as error:
+                    raise MemoError(f"The bridge failed ({error}). Run `memo setup dsh`.") from None
+                self._routes = Routes(self._peer.ask, self._live, observes=observes)
+            return self._routes
+
+    def _read_all(self, cancelled: Callable[[], bool]) -> None:
+        self._engine.sync(instead=self._greet().source, cancelled=cancelled)
+
+    def _read_grown(self, _: Callable[[], bool]) -> None:
+        routes = self._greet()
+        sessions = {self._grown.pop() for _ in range(len(self._grown))}
+        self._engine.refresh(routes.source, routes.logs_of(sessions))
+
+    async def _call(self, packet: Packet) -> None:
+        cancelled = self._calls[packet.id].is_set
+        await anyio.to_thread.run_sync(self._answer, packet, cancelled, abandon_on_cancel=True)
+        del self._calls[packet.id]
+
+    def _answer(self, packet: Packet, cancelled: Callable[[], bool]) -> None:
+        try:
+            self._peer.send(id=packet.id, result=self._run(packet.params, cancelled))
+        except (MemoError, OSError) as error:
+            self._peer.send(id=packet.id, error={"code": -32000, "message": str(error)})
+        except Exception as error:
+            # The frames without the message, which may quote a conversation.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            log.error("a tool failed\n%s%s", frames, type(error).__name__)
+            message = f"Memo failed with {type(error).__name__}. The host's stderr says where."
+            self._peer.send(id=packet.id, error={"code": -32603, "message": message})
+
+    def _run(self, params: Json, cancelled: Callable[[], bool]) -> Json:
+        name, arguments = params["name"], params["arguments"]
+        if not isinstance(arguments, dict):
+            raise MemoError(f"The arguments of {name} must be a JSON object.")
+        tool = self._engine.tools.get(name)
+        reads = tool is not None and tool.read_only
+        level = not reads or self._catch_up(cancelled)
+        if cancelled():
+            raise Cancelled("The call was cancelled.")
+        caller = Caller(
+            cwd=params["cwd"],
+            now=datetime.now().astimezone(),
+            session=params.get("session"),
+            host="dsh",
+            cancelled=cancelled,
+        )
+        reply = self._engine.call(name, arguments, caller)
+        if reads and self._sync.failure:
+            _warn(reply, f"Recent sessions may be missing. The sync failed: {self._sync.failure}")
+        elif not level and "indexing" not in reply:
+            _warn(reply, "Recent sessions may be missing: they are still being read.")
+        return reply
+
+    def _catch_up(self, cancelled: Callable[[], bool]) -> bool:
+        deadline = time.monotonic() + WAIT_SECONDS
+        # Other processes on this home announce nothing, so look at the disk each time.
+        self._sync.poke()
+        with self._greet().hurried():
+            while not cancelled() and time.monotonic() < deadline:
+                if self._sync.wait(0.05) and self._turns.wait(0.05):
+                    return True
+        return False
+
+
+def _warn(reply: Json, warning: str) -> None:
+    reply["warnings"] = [*reply.get("warnings", ()), warning]

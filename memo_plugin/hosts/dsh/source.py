@@ -1,0 +1,192 @@
+"""The running host as a source: it picks, for each log, the cheapest way to what is new.
+
+Logs are always listed from disk. That is far cheaper than the host's listing, shows what other
+host processes wrote, and gives the keys and tokens that the command line uses.
+"""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from memo_plugin.hosts.dsh.rpc import HostError
+from memo_plugin.model import Json, Log, Transcript
+from memo_plugin.sources import dsh
+from memo_plugin.sources.dsh_events import transcripts
+
+#: The host decodes a whole log on its event loop, even for a ranged read. Up to this size that
+#: takes milliseconds.
+MAX_HOST_BYTES = 64 * 1024
+#: ``readSession`` lists the whole store at each call, so it suits only a small one.
+MAX_FALLBACK_LOGS = 50
+#: Older unread events are dropped, and come from the log instead.
+MAX_LIVE_EVENTS = 2000
+#: After each read the host is left alone for this many times as long as it took.
+REST_IDLE, REST_BUSY = 0.25, 9.0
+#: The host counts as busy while it boots.
+BOOT_SECONDS = 3.0
+
+
+class Live:
+    """The events that this host has announced and that are not read yet."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._unread: dict[str, tuple[Json, deque[Json]]] = {}
+        #: The sessions that are in the middle of a turn.
+        self.running: set[str] = set()
+
+    def add(self, header: Json, event: Json) -> None:
+        session = header["id"]
+        with self._lock:
+            _, events = self._unread.setdefault(session, (header, deque(maxlen=MAX_LIVE_EVENTS)))
+            if events and event["seq"] != events[-1]["seq"] + 1:
+                events.clear()
+            events.append(event)
+        if event["type"] == "turn/end":
+            self.running.discard(session)
+        elif event["type"] in ("turn/start", "step/start"):
+            self.running.add(session)
+
+    def ends(self) -> dict[str, int]:
+        with self._lock:
+            return {session: events[-1]["seq"] for session, (_, events) in self._unread.items()}
+
+    def take(self, session: str, cursor: Json) -> tuple[Json, list[Json], Json] | None:
+        """The header, events and cursor to read with, unless something unread lies before them."""
+        with self._lock:
+            if session not in self._unread:
+                return None
+            header, events = self._unread[session]
+            cursor = dsh.resume(cursor, header.get("version", 0))
+            unknown_seed = header.get("isSeeded") and cursor.get("inherited") is None
+            if unknown_seed or events[0]["seq"] > cursor.get("seq", 0):
+                return None
+            del self._unread[session]
+            return header, list(events), cursor
+
+
+class Routes:
+    def __init__(self, ask: Callable[[str, Json], Any], live: Live, *, observes: bool) -> None:
+        self._ask, self._live, self._observes = ask, live, observes
+        self._born = time.monotonic()
+        self._folders: dict[str, Path] = {}
+        #: Whether the host reads each format without converting it.
+        self._native: dict[int, bool] = {}
+        self._hurry = threading.Condition()
+        self._waiting = 0
+        self.source = replace(dsh.SOURCE, logs=self.logs, read=self.read)
+
+    def logs(self, folder: Path) -> list[Log]:
+        listed = dsh.logs(folder)
+        self._folders = {log.key: log.path.parent for log in listed if log.path}
+        ends = self._live.ends()
+        unwritten = [Log(key=session, token="") for session in ends if session not in self._folders]
+        return [_ahead(log, ends) for log in listed + unwritten]
+
+    def logs_of(self, sessions: set[str]) -> list[Log]:
+        """These sessions' logs, without listing the others once their folders are known."""
+        if not sessions <= self._folders.keys():
+            try:
+                return [log for log in self.logs(dsh.home()) if log.key in sessions]
+            except FileNotFoundError:
+                return []
+        ends, folders = self._live.ends(), self._folders
+        found = (dsh.log_in(folders[session]) for session in sessions if session in folders)
+        return [_ahead(log, ends) for log in found if log]
+
+    def read(self, log: Log, cursor: Json) -> Iterator[Transcript]:
+        live = self._live.take(log.key, cursor)
+        if live is None:
+            for transcript in self._history(log, cursor):
+                cursor = transcript.cursor
+                yield transcript
+            live = self._live.take(log.key, cursor)
+        if live is not None:
+            _trace("live", log)
+            yield from transcripts(*live)
+
+    @contextmanager
+    def hurried(self) -> Iterator[None]:
+        """Read without resting, because the agent is waiting for the result."""
+        with self._hurry:
+            self._waiting += 1
+            self._hurry.notify_all()
+        try:
+            yield
+        finally:
+            with self._hurry:
+                self._waiting -= 1
+
+    def _history(self, log: Log, cursor: Json) -> Iterator[Transcript]:
+        try:
+            found = self._from_host(log, cursor) if self._suits_host(log) else None
+        except HostError:
+            found = None  # the host refuses a damaged log whole; the disk reader saves the rest
+        if found is None:
+            _trace("disk", log)
+            return dsh.read(log, cursor)
+        return transcripts(*found)
+
+    def _suits_host(self, log: Log) -> bool:
+        if not self._observes and len(self._folders) > MAX_FALLBACK_LOGS:
+            return False
+        if log.path is None:
+            return True
+        # The same number as the host's sizeBytes, at no cost to the host.
+        if log.path.stat().st_size > MAX_HOST_BYTES:
+            return False
+        version = dsh.format_of(log.path.name)
+        if version not in self._native:
+            # Once for each format, because the host scans its store to describe an old log.
+            stat = self._paced("stat", id=log.key)
+            if "header" not in stat:
+                return not self._observes
+            current = stat.get("formatStatus", "current") == "current"
+            self._native[version] = current and stat["header"].get("version") == version
+        return self._native[version]
+
+    def _from_host(self, log: Log, cursor: Json) -> tuple[Json, list[Json], Json]:
+        if log.path and self._observes:
+            cursor = dsh.resume(cursor, dsh.format_of(log.path.name))
+            if seq := cursor.get("seq"):
+                # One event of overlap. A host that crashed before saving it has reused its seq.
+                reply = self._paced("readRange", id=log.key, **{"from": seq - 1})
+                events = reply["events"]
+                if events and events[0].get("time") == cursor.get("time"):
+                    _trace("readRange", log)
+                    return reply["header"], events[1:], cursor
+        method = "observeSession" if self._observes else "readSession"
+        reply = self._paced(method, id=log.key)
+        _trace(method, log)
+        header = reply["header"]
+        fresh = {"format": header.get("version", 0), "inherited": reply.get("inheritedEventCount")}
+        return header, reply["events"], fresh
+
+    def _paced(self, method: str, **params: Any) -> Any:
+        began = time.monotonic()
+        reply = self._ask(method, params)
+        busy = self._live.running or began - self._born < BOOT_SECONDS
+        rest = (time.monotonic() - began) * (REST_BUSY if busy else REST_IDLE)
+        with self._hurry:
+            self._hurry.wait_for(lambda: self._waiting, min(rest, 0.5))
+        return reply
+
+
+def _ahead(log: Log, ends: dict[str, int]) -> Log:
+    """Unread live events are news too, whether or not they have reached the disk."""
+    if log.key not in ends:
+        return log
+    return replace(log, token=f"{log.token}+{ends[log.key]}", modified=int(time.time() * 1000))
+
+
+def _trace(route: str, log: Log) -> None:
+    if path := os.environ.get("MEMO_DSH_TRACE"):
+        with open(path, "a", encoding="utf-8") as file:
+            file.write(f"{route} {log.key}\n")

@@ -1,0 +1,123 @@
+"""Where a query's terms stand in a text, and the passage that shows them best."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, compress, count
+from typing import NamedTuple
+
+from memo_plugin.text import terms
+
+_SENTENCE_END = re.compile(r"[.!?]\s+|[\n。！？]\s*")
+_LONG_CHUNK = 200
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    #: Which of the query's concepts stands here.
+    concept: int
+
+
+class Matcher(dict[str, tuple[Match, ...]]):
+    """Finds one query's terms. As a dict, it remembers what each chunk of text holds."""
+
+    def __init__(self, concepts: Mapping[str, int]) -> None:
+        self._concepts = concepts
+        self._literal = [(term, at) for term, at in concepts.items() if terms.is_cjk(term)]
+
+    def __missing__(self, chunk: str) -> tuple[Match, ...]:
+        found: tuple[Match, ...] = ()
+        tokens = terms.word_tokens(chunk) if len(chunk) < _LONG_CHUNK else terms.tokens(chunk)
+        for term, start, end, _ in tokens:
+            if term in self._concepts:
+                found += (Match(start, end, self._concepts[term]),)
+        self[chunk] = found
+        return found
+
+    def find(self, text: str) -> list[Match]:
+        """Every match, in order."""
+        spaced = text if text.isascii() else terms.without_cjk(text)
+        chunks = spaced.encode("utf-8", "replace").translate(terms.SPACED).decode().split(" ")
+        held = list(map(self.__getitem__, chunks))
+        letters = [0, *accumulate(map(len, chunks))]
+        found = [
+            Match(letters[at] + at + start, letters[at] + at + end, concept)
+            for at in compress(count(), held)
+            for start, end, concept in held[at]
+        ]
+        for term, concept in self._literal:
+            at = text.find(term)
+            while at >= 0:
+                found.append(Match(at, at + len(term), concept))
+                at = text.find(term, at + 1)
+        found.sort()
+        return found
+
+
+def densest(
+    matches: Sequence[Match], weights: Sequence[float], chars: int
+) -> tuple[float, int, int]:
+    """The weight, start and end of the stretch within ``chars`` that holds the most concepts."""
+    best = (0.0, 0, 0)
+    inside: Counter[int] = Counter()
+    weight, first = 0.0, 0
+    for last, (_, end, concept) in enumerate(matches):
+        if not inside[concept]:
+            weight += weights[concept]
+        inside[concept] += 1
+        while first < last and (
+            end - matches[first].start > chars or inside[matches[first].concept] > 1
+        ):
+            gone = matches[first].concept
+            inside[gone] -= 1
+            if not inside[gone]:
+                weight -= weights[gone]
+            first += 1
+        if weight > best[0] + 1e-9:
+            best = (weight, matches[first].start, end)
+    return best
+
+
+def _splits_word(text: str, at: int) -> bool:
+    pair = text[at - 1 : at + 1]
+    if at <= 0 or len(pair) < 2 or any(map(str.isspace, pair)):
+        return False
+    return pair.isascii() or not any(map(terms.is_cjk, pair))
+
+
+def passage(text: str, start: int, end: int, chars: int) -> str:
+    """At most ``chars`` of text around a stretch, on one line and cut between words."""
+    if len(text) <= chars:
+        return " ".join(text.split())
+    room = chars - 2  # for the ellipses
+    end = min(end, start + room)
+    spare = room - (end - start)
+    left = max(0, min(start - spare // 3, len(text) - room))
+    # What follows a match usually answers it, so most room goes there, from a sentence's start.
+    starts = [found.end() for found in _SENTENCE_END.finditer(text, max(0, start - spare), start)]
+    if start <= spare and not starts:
+        left = 0
+    elif starts and len(text) - starts[-1] >= room:
+        left = starts[-1]
+    while left < start and _splits_word(text, left):
+        left += 1
+    right = limit = min(len(text), left + room)
+    while right > end and _splits_word(text, right):
+        right -= 1
+    if right == left:
+        right = limit
+    words = " ".join(text[left:right].split())
+    return "…" * (left > 0) + words + "…" * (right < len(text))
+
+
+def highlights(text: str, query: str) -> list[tuple[int, int]]:
+    """The spans of a text that hold the query's words, merged where they touch."""
+    wanted = {token.term for token in terms.tokens(query)}
+    spans: list[tuple[int, int]] = []
+    for start, end, _ in Matcher(dict.fromkeys(wanted - terms.STOPS or wanted, 0)).find(text):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans

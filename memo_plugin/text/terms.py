@@ -1,0 +1,171 @@
+"""Text to terms: folded, stemmed words, identifiers whole and in parts, and CJK n-grams."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import Stemmer
+
+from memo_plugin.text.english import IRREGULAR, STOP_WORDS
+
+#: Raise it whenever any text would give other terms. Indexes with another stamp are rebuilt.
+VERSION = 1
+MAX_TERM_CHARS = 64
+
+# Scripts written without spaces between words: Thai, Lao, Khmer, kana, Han and Hangul.
+_UNSPACED = (
+    "\u0e01-\u0eff\u1780-\u17d3\u3005\u3041-\u309a\u30a1-\u30fa\u30fc-\u30fe\u3400-\u4dbf"
+    "\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
+)
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+_DIGITS = re.compile(r"(?<!\d)\.|\.(?!\d)")
+_CLITIC = re.compile(r"['’](?:s|ll|re|ve|d|m)$", re.IGNORECASE)
+_SUBWORD = re.compile(r"[^-_.'’+#]+(?:['’][tT]\b)?")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_UNACCENTED = dict.fromkeys(range(0x300, 0x370)) | {
+    ord(letter): plain for letter, plain in zip("øłđıæœ", [*"oldi", "ae", "oe"], strict=True)
+}
+_BASES = {form: forms[0] for forms in map(str.split, IRREGULAR.split(",")) for form in forms[1:]}
+#: Turns the bytes that no word holds into spaces, so that ``split`` does most of the tokenizing.
+SPACED = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_'+#.-" else 32
+    for byte in range(256)
+)
+_stemmers = threading.local()
+
+
+class Token(NamedTuple):
+    term: str
+    start: int
+    end: int
+    #: Spans other tokens: an identifier taken whole, or two CJK characters.
+    joined: bool = False
+
+
+@cache
+def unspaced() -> re.Pattern[str]:
+    """Matches a CJK run. Compiling these ranges takes milliseconds, which ASCII never needs."""
+    return re.compile(f"[{_UNSPACED}]+")
+
+
+@cache
+def _words(ascii_only: bool) -> re.Pattern[str]:
+    letters = "[A-Za-z0-9]+" if ascii_only else r"(?:[^\W_]+|[" + _MARKS + "]+)++"
+    return re.compile(f"{letters}(?:(?:['’.-]|_+){letters})*(?:\\+\\+|#(?![A-Za-z0-9]))?")
+
+
+def fold(text: str) -> str:
+    """Drop case and accents."""
+    if text.isascii():
+        return text.lower()
+    bare = unicodedata.normalize("NFKD", text).casefold().translate(_UNACCENTED)
+    return unicodedata.normalize("NFC", bare)
+
+
+def stem(word: str) -> str:
+    """The term for a folded word."""
+    word = word[:MAX_TERM_CHARS]
+    if word in STOPS:
+        # Unstemmed, or "being" and "others" would make stop words of their like.
+        return word
+    try:
+        stemmer = _stemmers.english
+    except AttributeError:
+        stemmer = _stemmers.english = Stemmer.Stemmer("english", 0)
+    return str(stemmer.stemWord(_BASES.get(word, word)))
+
+
+STOPS = frozenset(STOP_WORDS.split())
+
+
+def _plain(word: str) -> str:
+    return fold(word).replace("'", "").replace("’", "")
+
+
+def _identifier(word: str, at: int) -> Iterator[Token]:
+    subwords = list(_SUBWORD.finditer(word))
+    for subword in subwords:
+        start, text = at + subword.start(), subword[0]
+        humps = _HUMP.split(text) if len(text) <= MAX_TERM_CHARS else [text]
+        if len(humps) > 1:
+            yield Token(stem(_plain(text)), start, start + len(text), True)
+        for hump in humps:
+            yield Token(stem(_plain(hump)), start, start + len(hump))
+            start += len(hump)
+    if word.endswith(("+", "#")):
+        yield Token(fold(word)[:MAX_TERM_CHARS], at, at + len(word), True)
+    elif "." in word:
+        yield Token(fold(word).removeprefix("v")[:MAX_TERM_CHARS], at, at + len(word), True)
+    elif len(subwords) > 1:
+        whole = _plain("".join(subword[0] for subword in subwords))
+        yield Token(stem(whole), at, at + len(word), True)
+
+
+def _grams(run: str, at: int) -> Iterator[Token]:
+    end = at + len(run)
+    run = unicodedata.normalize("NFKC", run)
+    for place, character in enumerate(run):
+        start = min(at + place, end - 1)
+        yield Token(character, start, start + 1)
+        if place + 1 < len(run):
+            yield Token(run[place : place + 2], start, min(start + 2, end), True)
+
+
+def tokens(text: str) -> list[Token]:
+    """Every token of a text, in order."""
+    found: list[Token] = []
+    if not text.isascii():
+        for run in unspaced().finditer(text):
+            found += _grams(run[0], run.start())
+        text = without_cjk(text)
+    mixed = bool(found)
+    for match in _words(text.isascii()).finditer(text):
+        at = match.start()
+        # A dot joins digits (v2.10.1) and parts anything else (pool.py).
+        for word in _DIGITS.split(_CLITIC.sub("", match[0])):
+            found += (token for token in _identifier(word, at) if token.term)
+            at += len(word) + 1
+    return sorted(found, key=lambda token: token.start) if mixed else found
+
+
+def without_cjk(text: str) -> str:
+    """Blank the CJK runs, keeping every offset."""
+    return unspaced().sub(lambda run: " " * len(run[0]), text)
+
+
+def chunks(text: str) -> list[bytes]:
+    """Split quickly where no token can span. Each distinct chunk is then analysed once."""
+    return text.encode("utf-8", "replace").translate(SPACED).split()
+
+
+def chunk_terms(chunk: bytes) -> list[str]:
+    word = chunk.rstrip(b".")
+    if word.isalpha() and (word.islower() or word.istitle()):
+        return [stem(word.decode().lower())]
+    return [token.term for token in tokens(chunk.decode())]
+
+
+@lru_cache(maxsize=50_000)
+def word_tokens(chunk: str) -> tuple[Token, ...]:
+    """``tokens`` for a short chunk that is likely to come again."""
+    if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+        return (Token(stem(chunk.lower()), 0, len(chunk)),)
+    return tuple(tokens(chunk))
+
+
+def is_cjk(term: str) -> bool:
+    return not term.isascii() and unspaced().match(term) is not None
+
+
+def wording(text: str) -> list[str]:
+    """The folded, unstemmed words (and single CJK characters) by which phrases are compared."""
+    text = fold(text)
+    if not text.isascii():
+        text = unspaced().sub(lambda run: f" {' '.join(run[0])} ", text).replace("’", "'")
+    return _PHRASE_WORD.findall(text.replace("n't", "nt"))
+
+
+_PHRASE_WORD = re.compile(r"(?:[^\W_]|[" + _MARKS + "\u0e01-\u0eff\u1780-\u17d3])+(?:\\+\\+|#\\B)?")

@@ -1,0 +1,112 @@
+"""Making segments: from documents, and from other segments."""
+
+import heapq
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count, groupby
+from operator import itemgetter
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+from pyroaring import AbstractBitMap
+
+from memo_plugin.index import segment
+from memo_plugin.index.segment import Columns, Entry, Segment
+from memo_plugin.text import terms
+
+
+class Document(NamedTuple):
+    """One text. Documents with the same ``group`` (from 1) are ranked together."""
+
+    number: int
+    group: int
+    seq: int
+    kind: int
+    time: int
+    text: str
+
+
+def build(file: BinaryIO, start: int, end: int, documents: Sequence[Document]) -> None:
+    """Write the segment for the numbers from ``start`` to ``end``, of which some may be unused."""
+    columns = Columns.blank(end - start)
+    places = np.array([document.number - start for document in documents], np.int64)
+    for name in ("group", "seq", "kind", "time"):
+        getattr(columns, name)[places] = [getattr(document, name) for document in documents]
+    vocabulary, pairs = _pairs(documents, places)
+    firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    counts = np.diff(firsts, append=len(pairs))
+    pairs = pairs[firsts]
+    term_ids, docs = pairs >> 32, pairs & 0xFFFFFFFF
+    content = np.array([term not in terms.STOPS for term in vocabulary], bool)
+    columns.length[:] = np.bincount(docs, counts * content[term_ids], end - start)
+    bounds = np.searchsorted(term_ids, np.arange(len(vocabulary) + 1)).tolist()
+    numbers = (docs + start).astype(np.uint32).tobytes()
+    frequencies = np.minimum(counts, 255).astype(np.uint8).tobytes()
+    entries = (
+        (term, numbers[4 * first : 4 * last], frequencies[first:last])
+        for term, first, last in zip(vocabulary, bounds, bounds[1:], strict=False)
+    )
+    segment.write(file, start, columns, entries)
+
+
+def _pairs(documents: Sequence[Document], places: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """The sorted terms, and ``term << 32 | document`` for every occurrence, sorted.
+
+    Python touches each distinct chunk of text once; numpy does the work per occurrence.
+    """
+    chunk_ids: defaultdict[bytes, int] = defaultdict(count().__next__)
+    occurrences, sizes = [], []
+    for document in documents:
+        chunks = terms.chunks(document.text)
+        occurrences.append(array("i", list(map(chunk_ids.__getitem__, chunks))).tobytes())
+        sizes.append(len(chunks))
+    term_ids: defaultdict[str, int] = defaultdict(count().__next__)
+    expanded, widths = array("i"), array("i")
+    for chunk in chunk_ids:
+        found = terms.chunk_terms(chunk)
+        expanded.extend(map(term_ids.__getitem__, found))
+        widths.append(len(found))
+    vocabulary = sorted(term_ids)
+    order = np.empty(len(vocabulary), np.int64)
+    order[[term_ids[term] for term in vocabulary]] = np.arange(len(vocabulary))
+    shifted = order[np.frombuffer(expanded, np.int32)] << 32
+
+    ids = np.frombuffer(b"".join(occurrences), np.int32)
+    chunk_widths = np.frombuffer(widths, np.int32)
+    width = chunk_widths[ids]
+    chunk_ends = np.cumsum(chunk_widths, dtype=np.int32)
+    at = np.repeat(chunk_ends[ids] - np.cumsum(width, dtype=np.int32), width)
+    at += np.arange(len(at), dtype=np.int32)
+    pairs = shifted[at]
+    pairs |= np.repeat(np.repeat(places.astype(np.int32), sizes), width)
+    pairs.sort()
+    return vocabulary, pairs
+
+
+def merge(file: BinaryIO, segments: Sequence[Segment], dead: AbstractBitMap) -> None:
+    """Write neighbouring segments as one, without the dead documents. It streams, term by term."""
+    start = segments[0].start
+    parts = zip(*(part.columns() for part in segments), strict=True)
+    columns = Columns(*(np.concatenate(column) for column in parts))
+    gone = np.frombuffer(dead.to_array(), np.uint32).astype(np.int64) - start
+    gone = gone[(gone >= 0) & (gone < len(columns.group))]
+    purging = bool(columns.group[gone].any())
+    for column in columns:
+        column[gone] = 0
+    alive = np.concatenate([np.zeros(start, bool), columns.group > 0]) if purging else None
+    segment.write(file, start, columns, _merged(segments, alive))
+
+
+def _merged(segments: Sequence[Segment], alive: np.ndarray | None) -> Iterator[Entry]:
+    term_of = itemgetter(0)
+    entries = heapq.merge(*(part.entries() for part in segments), key=term_of)
+    for term, same in groupby(entries, term_of):
+        _, doc_parts, count_parts = zip(*same, strict=True)
+        docs, counts = b"".join(doc_parts), b"".join(count_parts)
+        if alive is not None:
+            numbers = np.frombuffer(docs, np.uint32)
+            keep = alive[numbers]
+            docs, counts = numbers[keep].tobytes(), np.frombuffer(counts, np.uint8)[keep].tobytes()
+        if counts:
+            yield term, docs, counts

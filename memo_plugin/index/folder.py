@@ -1,0 +1,213 @@
+"""An index on disk: immutable segments, and one small manifest that is swapped atomically."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+from pyroaring import AbstractBitMap
+
+from memo_plugin import files
+from memo_plugin.errors import Busy, Damaged
+from memo_plugin.index import segment
+from memo_plugin.index.build import Document, build, merge
+from memo_plugin.index.segment import Segment
+from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.text import terms
+
+#: Every query looks each of its terms up in every segment.
+MAX_SEGMENTS = 8
+
+#: Given the first number that is not indexed, returns the next batch's end and its documents.
+Feed = Callable[[int], tuple[int, Sequence[Document]]]
+
+
+class _File(msgspec.Struct, frozen=True):
+    name: str
+    start: int
+    end: int
+    size: int
+    #: While size and time stand, nobody has touched the file, and opening need not read it all.
+    modified: int
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    stamp: str
+    #: New with each rebuild, after which a document's number may mean something else.
+    generation: str
+    segments: tuple[_File, ...] = ()
+
+    @property
+    def end(self) -> int:
+        return self.segments[-1].end if self.segments else 0
+
+
+class Index:
+    """Any number of processes may read and write one. Readers take no lock."""
+
+    def __init__(self, folder: Path, owner: str, locks: Path) -> None:
+        """``owner`` names the data that is indexed. An index of other data is as good as none."""
+        self.folder = folder
+        self._stamp = f"{segment.VERSION}.{terms.VERSION}.{owner}"
+        self._locks = locks
+        self._guard = threading.Lock()
+        self._open: dict[_File, tuple[Segment, tuple[int, int]]] = {}
+        self._latest = ("", Snapshot())
+
+    def manifest(self) -> Manifest:
+        try:
+            with open(os.path.join(self.folder, "manifest.json"), "rb", buffering=0) as file:
+                manifest = msgspec.json.decode(file.read(), type=Manifest)
+        except FileNotFoundError:
+            return Manifest(self._stamp, "")
+        except (msgspec.DecodeError, UnicodeError):
+            raise Damaged(f"The index manifest in {self.folder} is damaged.") from None
+        if [0, *(part.end for part in manifest.segments)][:-1] != [
+            part.start for part in manifest.segments
+        ]:
+            raise Damaged(f"The index manifest in {self.folder} is damaged.")
+        return manifest if manifest.stamp == self._stamp else Manifest(self._stamp, "")
+
+    def _segment(self, entry: _File) -> Segment:
+        path = os.path.join(self.folder, entry.name)
+        status = os.stat(path)
+        state = (status.st_size, status.st_mtime_ns)
+        known = self._open.get(entry)
+        if known and known[1] == state:
+            return known[0]
+        opened = Segment(open(path, "rb", buffering=0), entry.name)  # noqa: SIM115
+        if (opened.start, opened.end) != (entry.start, entry.end):
+            raise Damaged(f"Index segment {entry.name} is not the one that the manifest names.")
+        if state != (entry.size, entry.modified):
+            opened.verify()
+        self._open[entry] = opened, state
+        return opened
+
+    def _segments(self) -> tuple[Manifest, list[Segment]]:
+        manifest = self.manifest()
+        while True:
+            try:
+                segments = [self._segment(entry) for entry in manifest.segments]
+            except FileNotFoundError as error:
+                # Either another process merged it away just now, or it is lost.
+                stale, manifest = manifest, self.manifest()
+                if manifest == stale:
+                    raise Damaged(f"Index segment {error.filename} is missing.") from None
+            else:
+                self._open = {entry: self._open[entry] for entry in manifest.segments}
+                return manifest, segments
+
+    def snapshot(self, dead: Callable[[], AbstractBitMap]) -> Snapshot:
+        """``dead`` is called after the segments are chosen, so that it is never older than they."""
+        with self._guard:
+            manifest, segments = self._segments()
+            generation, latest = self._latest
+            removed = dead()
+            if generation != manifest.generation or latest.end > manifest.end:
+                latest = Snapshot()
+            if tuple(segments) != latest.segments or removed != latest.dead:
+                latest = latest.advanced(segments, removed)
+            self._latest = manifest.generation, latest
+            return latest
+
+    def _lock(self, job: str, seconds: float = files.LOCK_SECONDS) -> AbstractContextManager[None]:
+        return files.locked(self._locks / f"{self.folder.name}-{job}.lock", seconds)
+
+    def _write(self, start: int, end: int, fill: Callable[[BinaryIO], None]) -> _File:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = self.folder / f"{start}-{end}-{os.urandom(4).hex()}.segment"
+        # Not synced: a segment that a power cut tears fails its checksums and is made again.
+        with files.replacing(path, durable=False) as file:
+            fill(file)
+        status = path.stat()
+        return _File(path.name, start, end, status.st_size, status.st_mtime_ns)
+
+    def _publish(self, generation: str, segments: Sequence[_File]) -> None:
+        manifest = Manifest(self._stamp, generation or os.urandom(8).hex(), tuple(segments))
+        files.write(self.folder / "manifest.json", msgspec.json.encode(manifest), durable=False)
+
+    def append(self, feed: Feed, seconds: float = files.LOCK_SECONDS) -> bool:
+        """Index one more batch. False if there was none."""
+        with self._lock("append", seconds):
+            manifest = self.manifest()
+            start = manifest.end
+            end, documents = feed(start)
+            if end <= start:
+                return False
+            added = self._write(start, end, lambda file: build(file, start, end, documents))
+            self._publish(manifest.generation, [*manifest.segments, added])
+            return True
+
+    def compact(self, dead: Callable[[], AbstractBitMap], most: int = MAX_SEGMENTS) -> None:
+        """Merge if there are more than ``most`` segments, unless another process is at it.
+
+        The newest are merged until each segment outweighs all that follow it, so a document is
+        rewritten a logarithmic number of times, and a new turn seldom stirs a large segment.
+        """
+        if len(self.manifest().segments) <= most:
+            return
+        with suppress(Busy), self._lock("merge", 0):
+            entries = self.manifest().segments
+            sizes = [entry.size for entry in entries]
+            outweighed = (at for at, size in enumerate(sizes) if size <= sum(sizes[at + 1 :]))
+            first = min(next(outweighed, len(sizes)), MAX_SEGMENTS - 1)
+            if len(entries) - first > 1:
+                self._merge(entries[first:], dead())
+
+    def purge(self, dead: AbstractBitMap) -> None:
+        """Rewrite the segments that still hold dead documents, so that no file has their terms."""
+        with self._lock("merge"):
+            with self._lock("append"):
+                entries = self.manifest().segments
+                self._sweep(entries)
+            for entry in entries:
+                inside = dead & type(dead)(range(entry.start, entry.end))
+                with self._guard:
+                    groups = self._segment(entry).columns().group if inside else ()
+                if any(groups[number - entry.start] for number in inside):
+                    self._merge([entry], dead)
+
+    def _merge(self, entries: Sequence[_File], dead: AbstractBitMap) -> None:
+        start, end = entries[0].start, entries[-1].end
+        try:
+            with self._guard:
+                segments = [self._segment(entry) for entry in entries]
+        except FileNotFoundError as error:
+            raise Damaged(f"Index segment {error.filename} is missing.") from None
+        merged = self._write(start, end, lambda file: merge(file, segments, dead))
+        with self._lock("append"):
+            manifest = self.manifest()
+            kept = list(manifest.segments)
+            if set(entries) <= set(kept):
+                at = kept.index(entries[0])
+                kept[at : at + len(entries)] = [merged]
+                self._publish(manifest.generation, kept)
+            self._sweep(kept)
+
+    def _sweep(self, kept: Sequence[_File]) -> None:
+        """Delete merged segments and what killed writers left. Both locks must be held."""
+        names = {"manifest.json", *(entry.name for entry in kept)}
+        for path in self.folder.glob("*"):
+            if path.name not in names:
+                with suppress(OSError):  # Windows keeps a file that a reader has open
+                    path.unlink()
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        with self._lock("merge"), self._lock("append"):
+            yield
+
+    def discard(self) -> None:
+        """Start again from nothing."""
+        with self._alone():
+            (self.folder / "manifest.json").unlink(missing_ok=True)
+            self._sweep([])
+
+    def verify(self) -> None:
+        with self._guard:
+            _, segments = self._segments()
+        for part in segments:
+            part.verify()

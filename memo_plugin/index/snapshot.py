@@ -1,0 +1,109 @@
+"""What a reader sees: some segments, and the columns of all their documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from io import BytesIO
+
+import numpy as np
+from numpy.typing import NDArray
+from pyroaring import AbstractBitMap, FrozenBitMap
+
+from memo_plugin.index.build import Document, build
+from memo_plugin.index.segment import Columns, Segment
+
+#: The kind of document that ranking counts apart from all others: what the person said.
+PRIMARY = 0
+#: Rows of ``Snapshot.totals``.
+DOCS, LENGTH, PRIMARY_DOCS, PRIMARY_LENGTH = range(4)
+_NEVER = np.iinfo(np.int64).max
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Immutable. Growing one costs what was added and a few numbers per group, not per document."""
+
+    segments: tuple[Segment, ...] = ()
+    #: Indexed by document number. Documents that are removed or left out are in group 0.
+    columns: Columns = field(default_factory=lambda: Columns.blank(0))
+    #: Indexed by group, as are the times of each group's first and last documents.
+    totals: NDArray[np.int64] = field(default_factory=lambda: np.zeros((4, 1), np.int64))
+    first: NDArray[np.int64] = field(default_factory=lambda: np.full(1, _NEVER))
+    last: NDArray[np.int64] = field(default_factory=lambda: np.full(1, -_NEVER))
+    dead: AbstractBitMap = field(default_factory=FrozenBitMap)
+    #: The columns with room to grow. Older snapshots see only their own part of it.
+    _room: Columns = field(default_factory=lambda: Columns.blank(0))
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> "Snapshot":
+        """Index a few documents, numbered from 0, in memory."""
+        file = BytesIO()
+        build(file, 0, len(documents), documents)
+        return cls().advanced([Segment(file)], FrozenBitMap())
+
+    @property
+    def end(self) -> int:
+        return len(self.columns.group)
+
+    def postings(self, term: str) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
+        """The documents that hold a term, in order, and how often each does."""
+        found = [postings for part in self.segments if (postings := part.postings(term))]
+        docs = np.frombuffer(b"".join([docs for docs, _ in found]), np.uint32)
+        # Indexing with anything narrower would convert it again at each use.
+        return docs.astype(np.intp), np.frombuffer(b"".join([tf for _, tf in found]), np.uint8)
+
+    def terms(self, prefix: str) -> set[str]:
+        return {term for part in self.segments for term in part.terms(prefix)}
+
+    def advanced(self, segments: Sequence[Segment], dead: AbstractBitMap) -> "Snapshot":
+        """The snapshot after appends, merges and removals. Only the newest may be advanced."""
+        grown = self
+        if segments and segments[-1].end > self.end:
+            grown = self._grown([part for part in segments if part.end > self.end])
+        gone = np.frombuffer((dead - self.dead).to_array(), np.uint32)
+        grown = grown.without(gone[gone < grown.end].astype(np.intp))
+        seen = FrozenBitMap(dead & FrozenBitMap(range(grown.end)))
+        return replace(grown, segments=tuple(segments), dead=seen)
+
+    def _grown(self, segments: Sequence[Segment]) -> "Snapshot":
+        start, end, room = self.end, segments[-1].end, self._room
+        if end > len(room.group):
+            room = Columns.blank(end + end // 8 + 1024)
+            for new, old in zip(room, self.columns, strict=True):
+                new[:start] = old
+        for part in segments:
+            first = max(start, part.start)
+            for column, values in zip(room, part.columns(), strict=True):
+                column[first : part.end] = values[first - part.start :]
+        added = Columns(*(column[start:end] for column in room))
+        more = max(0, int(added.group.max()) + 1 - len(self.first))
+        totals = np.concatenate([self.totals, np.zeros((4, more), np.int64)], axis=1)
+        earliest = np.concatenate([self.first, np.full(more, _NEVER)])
+        latest = np.concatenate([self.last, np.full(more, -_NEVER)])
+        _count(totals, added, 1)
+        np.minimum.at(earliest, added.group, added.time)
+        np.maximum.at(latest, added.group, added.time)
+        columns = Columns(*(column[:end] for column in room))
+        return replace(
+            self, columns=columns, totals=totals, first=earliest, last=latest, _room=room
+        )
+
+    def without(self, docs: NDArray[np.intp]) -> "Snapshot":
+        """The same, as if these documents had never been added."""
+        docs = docs[self.columns.group[docs] > 0]
+        if not len(docs):
+            return self
+        totals, group = self.totals.copy(), self._room.group.copy()
+        _count(totals, Columns(*(column[docs] for column in self.columns)), -1)
+        group[docs] = 0
+        columns = self.columns._replace(group=group[: self.end])
+        return replace(self, columns=columns, totals=totals, _room=self._room._replace(group=group))
+
+
+def _count(totals: NDArray[np.int64], columns: Columns, sign: int) -> None:
+    group, length = columns.group.astype(np.intp), sign * columns.length.astype(np.int64)
+    primary = columns.kind == PRIMARY
+    np.add.at(totals[DOCS], group, sign)
+    np.add.at(totals[LENGTH], group, length)
+    np.add.at(totals[PRIMARY_DOCS], group[primary], sign)
+    np.add.at(totals[PRIMARY_LENGTH], group[primary], length[primary])
+    totals[:, 0] = 0

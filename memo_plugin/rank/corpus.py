@@ -1,0 +1,58 @@
+"""The documents that one search may see."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memo_plugin.index.snapshot import DOCS, Snapshot
+
+Floats = NDArray[np.float32]
+Numbers = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+#: What a word counts for in each kind of document: user, assistant, summary, command, title.
+KIND_WEIGHTS = np.array([1, 1, 1, 0.25, 1], np.float32)
+COMMAND, TITLE = 3, 4
+
+
+class Postings:
+    """One term's documents, and the groups among them that the search may see."""
+
+    def __init__(self, corpus: "Corpus", term: str) -> None:
+        self.docs, self.counts = corpus.snapshot.postings(term)
+        self.groups = corpus.snapshot.columns.group[self.docs].astype(np.intp)
+        self.present = np.zeros(len(corpus.allowed), bool)
+        self.present[self.groups] = True
+        self.present &= corpus.allowed
+        #: Sessions, not messages, stand for document frequency.
+        self.frequency = int(np.count_nonzero(self.present))
+
+
+class Corpus:
+    """A snapshot narrowed to some groups. Every statistic counts those groups alone."""
+
+    def __init__(
+        self, snapshot: Snapshot, text: Callable[[int], str], allowed: Mask | None = None
+    ) -> None:
+        self.snapshot = snapshot
+        self.text = text
+        self.allowed: Mask = snapshot.totals[DOCS] > 0
+        if allowed is not None:
+            self.allowed &= allowed
+        self.size = int(np.count_nonzero(self.allowed))
+        self._postings: dict[str, Postings] = {}
+
+    @cached_property
+    def totals(self) -> list[int]:
+        """The snapshot's totals, summed over the allowed groups."""
+        return [int(row @ self.allowed) for row in self.snapshot.totals]
+
+    def postings(self, term: str) -> Postings:
+        if term not in self._postings:
+            self._postings[term] = Postings(self, term)
+        return self._postings[term]
+
+    def release(self, term: str) -> None:
+        self._postings.pop(term, None)

@@ -1,0 +1,70 @@
+"""Phrases. The index holds no positions, so it names suspects and their text decides."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+import numpy as np
+
+from memo_plugin.rank.corpus import Corpus, Numbers
+from memo_plugin.text import terms
+
+#: How much text one search reads to check quotes before it says that it stopped.
+BUDGET_CHARS = 20_000_000
+
+
+def holds(text: str, phrase: list[str]) -> bool:
+    return f" {' '.join(phrase)} " in f" {' '.join(terms.wording(text))} "
+
+
+def suspects(corpus: Corpus, phrase: list[str]) -> Numbers:
+    """The documents that hold all of a phrase's words."""
+    wanted = dict.fromkeys(token.term for word in phrase[:40] for token in terms.tokens(word))
+    lists = sorted((corpus.snapshot.postings(term)[0] for term in wanted), key=len)
+    if not lists:
+        return np.zeros(0, np.intp)
+    return reduce(lambda one, other: one[np.isin(one, other, assume_unique=True)], lists)
+
+
+class Quotes:
+    """Checks which groups hold every quoted phrase."""
+
+    def __init__(self, corpus: Corpus, phrases: list[list[str]]) -> None:
+        self._corpus = corpus
+        self._suspects = []
+        self._budget = BUDGET_CHARS
+        self.possible = corpus.allowed.copy()
+        #: The documents found to hold one of the phrases.
+        self.docs: set[int] = set()
+        for phrase in phrases:
+            docs = suspects(corpus, phrase)
+            groups = corpus.snapshot.columns.group[docs]
+            self._suspects.append((phrase, docs, groups))
+            self.possible &= np.bincount(groups, minlength=len(self.possible)) > 0
+
+    @property
+    def exhausted(self) -> bool:
+        return self._budget <= 0
+
+    def confirm(self, groups: Iterable[int], most: int, each: int) -> list[int]:
+        """The first ``most`` groups that pass, with up to ``each`` documents noted per phrase."""
+        passed: list[int] = []
+        for group in groups:
+            if len(passed) == most or self.exhausted:
+                break
+            if all(
+                self._any(phrase, docs[of == group], each) for phrase, docs, of in self._suspects
+            ):
+                passed.append(group)
+        return passed
+
+    def _any(self, phrase: list[str], docs: Numbers, most: int) -> bool:
+        found = 0
+        for doc in docs[np.argsort(self._corpus.snapshot.columns.seq[docs])].tolist():
+            text = self._corpus.text(doc)
+            self._budget -= len(text) + 2000
+            if holds(text, phrase):
+                self.docs.add(doc)
+                found += 1
+            if found == most or self.exhausted:
+                break
+        return found > 0

@@ -1,0 +1,196 @@
+"""The one way into the archive: redact, recognise what is known, number what is new."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass
+from hashlib import blake2b
+
+from memo_plugin.model import MAX_COMMAND_CHARS, MAX_MESSAGE_CHARS, Message, Transcript
+from memo_plugin.store import archive, projects
+from memo_plugin.store.archive import KEY_BYTES, ROLES, TITLE, TITLE_SEQ, Session, Stored, Writer
+from memo_plugin.text import redact
+
+_OPENING_CHARS = 100
+_TITLE_CHARS = 300
+_NAME_CHARS = 4096
+# The years 1970 to 9000, which every platform can show as a date.
+_TIMES = range(222 * 10**12)
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=KEY_BYTES).digest()
+
+
+class Keys:
+    """Names messages: by the host's id, else by content and which repetition of it this is."""
+
+    def __init__(self) -> None:
+        # Eight bytes a message, where one big Counter would take a hundred.
+        self._earlier: dict[tuple[str, str], bytes] = {}
+
+    def of(self, source: str, transcript: Transcript) -> list[bytes]:
+        earlier = self._earlier.get((source, transcript.session), b"")
+        repeats = Counter(archive.split_keys(earlier))
+        keys, contents = [], []
+        for message in transcript.messages:
+            if message.id is not None:
+                keys.append(_digest(f"id {message.id}"))
+                continue
+            content = _digest(f"{message.role} {message.time} {message.text}")
+            keys.append(_digest(f"{content.hex()} {repeats[content]}"))
+            repeats[content] += 1
+            contents.append(content)
+        if contents:
+            self._earlier[source, transcript.session] = earlier + b"".join(contents)
+        return keys
+
+
+@dataclass
+class Arrival:
+    """A stretch of a session, redacted. Making one is the slow part, and needs no lock."""
+
+    source: str
+    transcript: Transcript
+    keys: list[bytes]
+    reader: int = 0
+    imported: bool = False
+    #: It is the whole session, as a better reader sees it.
+    replaces: bool = False
+
+    def __post_init__(self) -> None:
+        for message in self.transcript.messages:
+            _clean(message)
+        self.chars = sum(len(message.text) + 100 for message in self.transcript.messages) + 500
+
+
+def _clean(message: Message) -> None:
+    if message.role not in ROLES[:TITLE]:
+        raise ValueError(f"a message's role must be one of {', '.join(ROLES[:TITLE])}")
+    # Cutting comes second, since half a secret would no longer be recognised.
+    limit = MAX_COMMAND_CHARS if message.role == "command" else MAX_MESSAGE_CHARS
+    message.text = redact.storable(message.text[: limit + 50_000])[:limit]
+    message.time = _time(message.time)
+
+
+def _time(value: int | None) -> int | None:
+    return None if value is None or int(value) not in _TIMES else int(value)
+
+
+def _name(text: str) -> str:
+    return text[:_NAME_CHARS].encode("utf-8", "replace").decode().replace("\0", "")
+
+
+class Intake:
+    """Stores arrivals within one transaction."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._projects: dict[str, str] = {}
+        self.added = 0
+        self.changed: set[int] = set()
+
+    def store(self, arrival: Arrival) -> Session | None:
+        """``None`` if there is nothing to keep of the session so far."""
+        transcript, key = arrival.transcript, _name(arrival.transcript.session)
+        session = self._writer.keyed(arrival.source, key)
+        if session is None:
+            if not transcript.messages and not transcript.title:
+                return None
+            session = self._writer.create(arrival.source, key, key)
+        self._describe(session, arrival)
+        self._add_messages(session, arrival)
+        if transcript.title:
+            self._retitle(session, transcript.title)
+        for path in transcript.files:
+            self._writer.execute("REPLACE INTO edits VALUES (?, ?)", (_name(path), session.number))
+        self._writer.save(session)
+        return session
+
+    def _describe(self, session: Session, arrival: Arrival) -> None:
+        transcript = arrival.transcript
+        if session.cwd is None and transcript.cwd:
+            session.cwd = _name(transcript.cwd)
+            if session.cwd not in self._projects:
+                self._projects[session.cwd] = projects.project(session.cwd)
+            session.project = self._projects[session.cwd]
+        session.parent = session.parent or (transcript.parent and _name(transcript.parent))
+        session.created = session.created or _time(transcript.created)
+        session.compacted = max(session.compacted or 0, _time(transcript.compacted) or 0) or None
+        session.reader = arrival.reader or session.reader
+        session.imported = session.imported or arrival.imported
+        session.vanished = False
+
+    def _add_messages(self, session: Session, arrival: Arrival) -> None:
+        seqs: dict[bytes, int] = {}
+        if arrival.replaces:
+            seqs = {key: old.seq for key, old in self._writer.keyed_messages(session.number)}
+            self._writer.drop(session.number, 0)
+            session.messages, session.opening = 0, None
+        known = self._known(session, arrival.keys)
+        times = (message.time for message in arrival.transcript.messages if message.time)
+        clock = next(times, None) or session.updated or session.created or int(time.time() * 1000)
+        fresh = []
+        for key, message in zip(arrival.keys, arrival.transcript.messages, strict=True):
+            clock = clock if message.time is None else message.time
+            if key in known or not message.text.strip():
+                continue
+            known.add(key)
+            if key not in seqs:
+                seqs[key] = session.next_seq
+                session.next_seq += 1
+                self.added += 1
+                self.changed.add(session.number)
+            fresh.append((key, Stored(seqs[key], ROLES.index(message.role), clock, message.text)))
+        if fresh:
+            fresh.sort(key=lambda pair: pair[1].seq)
+            self._writer.append(session.number, fresh)
+            _account(session, [message for _, message in fresh])
+
+    def _known(self, session: Session, keys: list[bytes]) -> set[bytes]:
+        stored = self._writer.keys(session.number) if session.messages and keys else b""
+        if len(keys) > 50:
+            return set(archive.split_keys(stored))
+        # One more turn must not cost a pass in Python over the whole session.
+        return {key for key in keys if key in stored}
+
+    def _retitle(self, session: Session, raw: str) -> None:
+        title = " ".join(redact.storable(raw[:_NAME_CHARS]).split())[:_TITLE_CHARS]
+        # Hosts fall back on the first prompt, cut anywhere: even within a secret.
+        copied = _begins(session.opening or "", title.rstrip(".… "))
+        if (None if copied else title) == session.title:
+            return
+        self._writer.drop(session.number, TITLE_SEQ, TITLE_SEQ)
+        session.title = None if copied else title
+        if session.title:
+            stored = Stored(TITLE_SEQ, TITLE, session.created or int(time.time() * 1000), title)
+            self._writer.append(session.number, [(bytes(KEY_BYTES), stored)])
+
+
+def _begins(opening: str, title: str) -> bool:
+    """Whether a title copies the opening prompt and may reach into what was redacted there."""
+    marks = [at for mark in (redact.MARK, redact.PRIVATE) if (at := opening.find(mark)) >= 0]
+    if marks:
+        return len(title) > min(marks) and title.startswith(opening[: min(marks)])
+    return len(title) > len(opening) >= _OPENING_CHARS - 20 and title.startswith(opening)
+
+
+def opening(text: str) -> str:
+    words = " ".join(text[: 10 * _OPENING_CHARS].split())
+    if len(words) <= _OPENING_CHARS:
+        return words
+    whole = words[:_OPENING_CHARS].rpartition(" ")[0]
+    # A mark that straddles the cut is kept whole, since titles are checked against it.
+    ends = [words.find(mark, len(whole)) for mark in (redact.MARK, redact.PRIVATE)]
+    if marked := [at for at in ends if 0 <= at <= _OPENING_CHARS]:
+        return words[: words.index("]", min(marked)) + 1]
+    return whole if len(whole) >= _OPENING_CHARS - 20 else words[:_OPENING_CHARS]
+
+
+def _account(session: Session, messages: list[Stored]) -> None:
+    times = [message.time for message in messages]
+    session.messages += len(messages)
+    session.created = min(times) if session.created is None else min(session.created, *times)
+    session.updated = max(session.updated or 0, *times)
+    if session.opening is None:
+        prompts = (message.text for message in messages if message.kind == 0)
+        session.opening = next(map(opening, prompts), None)

@@ -1,0 +1,72 @@
+"""Which sessions and messages a call may see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pyroaring import BitMap
+
+from memo_plugin.errors import MemoError
+from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.model import Caller
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.store.archive import VISIBLE, Reader, Session, host_set, project_set
+
+
+@dataclass(frozen=True)
+class Scope:
+    #: ``None`` means every project.
+    project: str | None
+    since: int | None = None
+    until: int | None = None
+    host: str | None = None
+
+    def sessions(self, reader: Reader) -> BitMap:
+        found = reader.members(VISIBLE)
+        if self.project is not None:
+            found &= reader.members(project_set(self.project)) | reader.members(project_set(None))
+        if self.host is not None:
+            found &= reader.members(host_set(self.host))
+        return found
+
+    def find(self, reader: Reader, session_id: str) -> Session:
+        session = reader.named(session_id)
+        if session is None or not session.visible:
+            raise MemoError(
+                f"sessionId: no session {session_id[:80]!r} is remembered. "
+                "Take the id from a memo_search hit."
+            )
+        if self.project is not None and session.project not in (None, self.project):
+            raise MemoError(
+                f"sessionId: {session_id!r} belongs to another project. "
+                'Pass scope: "all" to reach it.'
+            )
+        return session
+
+    def corpus(self, reader: Reader, snapshot: Snapshot, own: Session | None) -> Corpus:
+        """``own`` is the caller's session, of which only what compaction removed is seen."""
+        members = np.frombuffer(self.sessions(reader).to_array(), np.uint32)
+        allowed = np.zeros(len(snapshot.first), bool)
+        allowed[members[: np.searchsorted(members, len(allowed))]] = True
+        columns = snapshot.columns
+        if own and own.number < len(allowed):
+            if own.compacted is None:
+                allowed[own.number] = False
+            else:
+                docs = np.flatnonzero(columns.group == own.number)
+                present = (columns.time[docs] > own.compacted) | (columns.seq[docs] < 0)
+                snapshot = snapshot.without(docs[present])
+        if self.since is not None or self.until is not None:
+            since = -(2**62) if self.since is None else self.since
+            until = 2**62 if self.until is None else self.until
+            allowed &= (snapshot.last >= since) & (snapshot.first <= until)
+            outside = (columns.time < since) | (columns.time > until)
+            snapshot = snapshot.without(np.flatnonzero(outside & allowed[columns.group]))
+        return Corpus(snapshot, lambda doc: reader.message(doc).text, allowed)
+
+
+def own_session(reader: Reader, caller: Caller) -> Session | None:
+    if caller.session is None:
+        return None
+    if caller.host is not None:
+        return reader.keyed(caller.host, caller.session)
+    return reader.named(caller.session)

@@ -1,0 +1,238 @@
+"""Reading what is new in hosts' logs, newest first, in batches that a stop does not lose."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from memo_plugin.errors import Cancelled, MemoError
+from memo_plugin.model import Json, Log, Progress, Source, Transcript
+from memo_plugin.sessions.history import BATCH_CHARS, History
+from memo_plugin.sessions.intake import Arrival, Intake, Keys
+from memo_plugin.store import logs
+from memo_plugin.store.archive import Reader, Writer
+from memo_plugin.store.logs import Bookmark
+
+_BATCH_SECONDS = 1.0
+_LISTING = "listing:"
+
+
+@dataclass
+class _Job:
+    source: Source
+    log: Log
+    bookmark: Bookmark
+
+
+def _describe(error: Exception) -> str:
+    """Other errors' messages may quote a log, and what is recorded here holds no user text."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error) if isinstance(error, MemoError) else type(error).__name__
+
+
+def _printable(text: str) -> str:
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def warnings(reader: Reader) -> list[str]:
+    """What the last syncs could not read."""
+    rows = reader.execute("SELECT value FROM meta WHERE key GLOB 'listing:*'")
+    found = [problem for (problem,) in rows]
+    if troubled := logs.troubled(reader):
+        first, many = troubled[0], len(troubled) > 1
+        found.append(
+            f"{len(troubled)} log{'s' * many} could not be read in full"
+            f" ({'such as ' * many}{first.source} {first.key}: {first.problem})"[:400]
+        )
+    return found
+
+
+class Sync:
+    """One pass. ``survey`` or ``want`` finds the work, and ``run`` does it."""
+
+    def __init__(self, history: History, cancelled: Callable[[], bool] = lambda: False) -> None:
+        self._history = history
+        self._cancelled = cancelled
+        self._jobs: list[_Job] = []
+        self._batch: list[tuple[Arrival | None, Bookmark]] = []
+        self._chars = self._added = 0
+        self._changed: set[int] = set()
+        self._flushed = time.monotonic()
+
+    def survey(self, source: Source, folder: Path) -> None:
+        """List a folder, and note which logs have changed, vanished or returned."""
+        place, problem, listed = _printable(str(folder)), None, None
+        try:
+            listed = {_printable(log.key): log for log in source.logs(folder)}
+        except Cancelled:
+            raise
+        except Exception as error:
+            problem = f"The {source.name} logs in {place} could not be listed: {_describe(error)}"
+            missing = isinstance(error, FileNotFoundError)
+        with self._history.archive.reading() as reader:
+            known = logs.bookmarks(reader, "source = ? AND folder = ?", source.name, place)
+            recorded = reader.meta(f"{_LISTING}{source.name}:{place}")
+        if listed is None:
+            problem = None if missing else problem
+            changed = [replace(mark, pending=False) for mark in known if mark.pending]
+        else:
+            changed = self._compare(source, place, listed, known)
+        if changed or problem != recorded:
+            with self._history.archive.writing() as writer:
+                writer.set_meta(f"{_LISTING}{source.name}:{place}", problem)
+                for mark in changed:
+                    _mark(writer, source, mark)
+
+    def _compare(
+        self, source: Source, place: str, listed: dict[str, Log], known: list[Bookmark]
+    ) -> list[Bookmark]:
+        marks = {mark.key: mark for mark in known}
+        lost = [mark for mark in known if mark.key not in listed and not mark.gone]
+        changed = [replace(mark, gone=True, pending=False) for mark in lost]
+        for key, log in listed.items():
+            mark = marks.get(key) or Bookmark(source.name, place, key)
+            due = mark.token != log.token or mark.reader < source.version
+            if due:
+                self._jobs.append(_Job(source, log, mark))
+            if mark.gone or due != mark.pending:
+                changed.append(replace(mark, gone=False, pending=due))
+        return changed
+
+    def want(self, source: Source, folder: Path, wanted: Iterable[Log]) -> None:
+        """Read these logs, whatever else the folder holds."""
+        for log in wanted:
+            mark = Bookmark(source.name, _printable(str(folder)), _printable(log.key))
+            self._jobs.append(_Job(source, log, mark))
+
+    def run(self, progress: Progress | None = None) -> Json:
+        self._jobs.sort(key=lambda job: -job.log.modified)
+        try:
+            for done, job in enumerate(self._jobs):
+                if progress:
+                    progress(done, len(self._jobs))
+                self._read(job)
+        except (Cancelled, KeyboardInterrupt):
+            self._store()
+            raise
+        self._store()
+        self._history.catch_up()
+        if progress and self._jobs:
+            progress(len(self._jobs), len(self._jobs))
+        with self._history.archive.reading() as reader:
+            found = warnings(reader)
+        return {"sessions": len(self._changed), "messages": self._added, "warnings": found}
+
+    def _read(self, job: _Job) -> None:
+        source, log = job.source, job.log
+        with self._history.archive.reading() as reader:
+            # Another process may have read it since the survey.
+            mark = _current(reader, job.bookmark) or job.bookmark
+            outdated = mark.session is not None and mark.reader < source.version
+            replaces = outdated and _is_only_origin(reader, mark)
+        if mark.token == log.token and mark.reader >= source.version:
+            if mark.pending:
+                self._queue(None, replace(mark, pending=False))
+            return
+        if outdated or mark.problem or mark.reader < source.version:
+            mark = replace(mark, cursor=b"{}")  # from the start, to see whether the damage stands
+        mark = replace(mark, token="", problem=None, gone=False, reader=source.version)
+        keys, problems, whole = Keys(), [], []
+        transcripts = _guarded(source, log, msgspec.json.decode(mark.cursor))
+        token = log.token
+        for transcript in transcripts:
+            if self._cancelled():
+                raise Cancelled("The sync was cancelled; the next one goes on from here.")
+            if isinstance(transcript, Exception):
+                problems.append(_describe(transcript))
+                token = ""  # try again at the next sync
+                break
+            problems += transcript.problems
+            cursor = msgspec.json.encode(transcript.cursor)
+            mark = replace(mark, cursor=cursor, problem=_summary(problems))
+            if replaces:
+                whole.append(transcript)
+            else:
+                self._queue(_arrival(source, transcript, keys), mark)
+        mark = replace(mark, token=token, problem=_summary(problems), pending=False)
+        if whole:
+            arrival = _arrival(source, _joined(whole), keys)
+            arrival.replaces = not problems and bool(arrival.keys)
+            self._queue(arrival, mark)
+        self._queue(None, mark)
+
+    def _queue(self, arrival: Arrival | None, mark: Bookmark) -> None:
+        self._batch.append((arrival, mark))
+        self._chars += arrival.chars if arrival else 0
+        if self._chars >= BATCH_CHARS or time.monotonic() - self._flushed >= _BATCH_SECONDS:
+            self._store()
+            self._history.catch_up()
+            self._flushed = time.monotonic()
+
+    def _store(self) -> None:
+        batch, self._batch, self._chars = self._batch, [], 0
+        if not batch:
+            return
+        with self._history.archive.writing() as writer:
+            intake = Intake(writer)
+            for arrival, mark in batch:
+                session = intake.store(arrival) if arrival else None
+                known = session.number if session else (_current(writer, mark) or mark).session
+                logs.save(writer, replace(mark, session=known))
+        self._added += intake.added
+        self._changed |= intake.changed
+
+
+def _guarded(source: Source, log: Log, cursor: Json) -> Iterable[Transcript | Exception]:
+    """A reader's failure costs that log alone."""
+    try:
+        yield from source.read(log, cursor)
+    except Cancelled:
+        raise
+    except Exception as error:
+        yield error
+
+
+def _arrival(source: Source, transcript: Transcript, keys: Keys) -> Arrival:
+    return Arrival(source.name, transcript, keys.of(source.name, transcript), source.version)
+
+
+def _joined(parts: list[Transcript]) -> Transcript:
+    return replace(
+        parts[0],
+        messages=[message for part in parts for message in part.messages],
+        files=[path for part in parts for path in part.files],
+        title=next((part.title for part in reversed(parts) if part.title), None),
+        compacted=max(part.compacted or 0 for part in parts),
+    )
+
+
+def _summary(problems: list[str]) -> str | None:
+    more = f", and {len(problems) - 1} more" if len(problems) > 1 else ""
+    return _printable(problems[0] + more) if problems else None
+
+
+def _current(reader: Reader, mark: Bookmark) -> Bookmark | None:
+    where = "source = ? AND folder = ? AND key = ?"
+    return next(iter(logs.bookmarks(reader, where, mark.source, mark.folder, mark.key)), None)
+
+
+def _is_only_origin(reader: Reader, mark: Bookmark) -> bool:
+    """Only then may what a new reading of this log lacks be dropped from its session."""
+    sessions = reader.sessions("number = ? AND NOT imported", mark.session)
+    return bool(sessions) and len(logs.bookmarks(reader, "session = ?", mark.session)) == 1
+
+
+def _mark(writer: Writer, source: Source, mark: Bookmark) -> None:
+    """Record that a log is due, gone or back, leaving alone what others have read meanwhile."""
+    stored = _current(writer, mark) or mark
+    logs.save(writer, replace(stored, pending=mark.pending, gone=mark.gone))
+    if stored.gone != mark.gone and not source.expires:
+        for session in writer.sessions("number = ? AND NOT imported", stored.session):
+            session.vanished = not logs.bookmarks(
+                writer, "session = ? AND NOT gone", session.number
+            )
+            writer.save(session)

@@ -1,0 +1,258 @@
+"""Sessions and their messages, redacted and compressed.
+
+Messages lie in immutable blocks. Each has a document number that is never used again, so the index
+is simply "every number below this one", less the set of dead numbers.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+import zstandard
+from pyroaring import BitMap
+
+from memo_plugin.store.database import Database
+
+#: A message's ``kind`` is its place here.
+ROLES = ("user", "assistant", "summary", "command", "title")
+TITLE = ROLES.index("title")
+#: The title is stored as a message that comes before all others.
+TITLE_SEQ = -1
+KEY_BYTES = 8
+# Large enough to compress well, and small enough to unpack for one snippet.
+_BLOCK_CHARS = 24_000
+
+#: Names of sets. The first holds document numbers; the others hold session numbers.
+DEAD = "dead"
+VISIBLE = "visible"
+
+
+class Stored(msgspec.Struct, array_like=True, gc=False):
+    seq: int
+    kind: int
+    time: int
+    text: str
+
+
+class Session(msgspec.Struct):
+    """A row of the ``sessions`` table."""
+
+    number: int
+    id: str
+    source: str
+    #: The host's own id.
+    key: str
+    title: str | None = None
+    #: The start of the first prompt, which stands in for a missing title.
+    opening: str | None = None
+    cwd: str | None = None
+    project: str | None = None
+    parent: str | None = None
+    created: int | None = None
+    updated: int | None = None
+    compacted: int | None = None
+    messages: int = 0
+    next_seq: int = 0
+    reader: int = 0
+    imported: bool = False
+    vanished: bool = False
+    hidden: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.title or self.opening or ""
+
+    @property
+    def visible(self) -> bool:
+        return self.messages > 0 and not (self.vanished or self.hidden)
+
+    def sets(self) -> set[str]:
+        return {project_set(self.project), host_set(self.source), *[VISIBLE] * self.visible}
+
+
+def project_set(project: str | None) -> str:
+    return f"project:{project or ''}"
+
+
+def host_set(source: str) -> str:
+    return f"host:{source}"
+
+
+_decoder = msgspec.msgpack.Decoder(list[Stored])
+
+
+class Reader:
+    """The archive as one transaction sees it."""
+
+    def __init__(self, database: Database, connection: sqlite3.Connection) -> None:
+        self._database = database
+        self._unpacker = zstandard.ZstdDecompressor()
+        self._seen: dict[int, Stored] = {}
+        self.execute = connection.execute
+
+    def meta(self, key: str) -> Any:
+        row = self.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def members(self, name: str) -> BitMap:
+        row = self.execute("SELECT members FROM sets WHERE name = ?", (name,)).fetchone()
+        try:
+            return BitMap.deserialize(row[0]) if row else BitMap()
+        except ValueError:
+            raise self._database.damaged("a set of sessions does not decode") from None
+
+    def sessions(self, where: str = "1", *values: object) -> list[Session]:
+        rows = self.execute(f"SELECT * FROM sessions WHERE {where}", values)
+        return [Session(*row) for row in rows]
+
+    def numbered(self, numbers: Iterable[int]) -> dict[int, Session]:
+        wanted = msgspec.json.encode(list(numbers)).decode()
+        found = self.sessions("number IN (SELECT value FROM json_each(?))", wanted)
+        return {session.number: session for session in found}
+
+    def named(self, session_id: str) -> Session | None:
+        return next(iter(self.sessions("id = ?", session_id)), None)
+
+    def keyed(self, source: str, key: str) -> Session | None:
+        return next(iter(self.sessions("key = ? AND source = ?", key, source)), None)
+
+    def _unpack(self, data: bytes) -> list[Stored]:
+        try:
+            return _decoder.decode(self._unpacker.decompress(data))
+        except (zstandard.ZstdError, msgspec.DecodeError, TypeError, MemoryError):
+            raise self._database.damaged("a block of messages does not decode") from None
+
+    def message(self, doc: int) -> Stored:
+        if doc not in self._seen:
+            query = "SELECT doc, data FROM blocks WHERE doc <= ? ORDER BY doc DESC LIMIT 1"
+            for first, data in self.execute(query, (doc,)).fetchall():
+                if len(self._seen) > 2000:
+                    self._seen.clear()
+                self._seen.update(enumerate(self._unpack(data), first))
+            if doc not in self._seen:
+                raise self._database.damaged("an indexed message is missing")
+        return self._seen[doc]
+
+    def messages(self, session: int, first: int = 0, last: int = 2**31) -> Iterator[Stored]:
+        """A session's messages from seq ``first`` to ``last``, in order."""
+        return (message for _, message in self.keyed_messages(session, first, last))
+
+    def keyed_messages(
+        self, session: int, first: int = 0, last: int = 2**31
+    ) -> Iterator[tuple[bytes, Stored]]:
+        query = "SELECT keys, data FROM blocks WHERE session = ? AND first <= ? AND last >= ?"
+        for keys, data in self.execute(f"{query} ORDER BY first", (session, last, first)):
+            for key, message in zip(split_keys(keys), self._unpack(data), strict=True):
+                if first <= message.seq <= last:
+                    yield key, message
+
+    def keys(self, session: int) -> bytes:
+        rows = self.execute("SELECT keys FROM blocks WHERE session = ?", (session,))
+        return b"".join(keys for (keys,) in rows)
+
+    def blocks(self, doc: int) -> Iterator[tuple[int, int, list[Stored]]]:
+        """Each block from a document number on: its number, its session and its messages."""
+        query = "SELECT doc, session, data FROM blocks WHERE doc >= ? ORDER BY doc"
+        for first, session, data in self.execute(query, (doc,)):
+            yield first, session, self._unpack(data)
+
+
+def split_keys(keys: bytes) -> list[bytes]:
+    return [keys[at : at + KEY_BYTES] for at in range(0, len(keys), KEY_BYTES)]
+
+
+class Writer(Reader):
+    """The archive within the one transaction that may change it."""
+
+    def __init__(self, database: Database, connection: sqlite3.Connection) -> None:
+        super().__init__(database, connection)
+        self._packer = zstandard.ZstdCompressor(level=4, write_checksum=True)
+        self._sets: dict[str, BitMap] = {}
+        self._next: int = self.meta("next")
+
+    def set_meta(self, key: str, value: object) -> None:
+        if value is None:
+            self.execute("DELETE FROM meta WHERE key = ?", (key,))
+        else:
+            self.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def _set(self, name: str) -> BitMap:
+        if name not in self._sets:
+            self._sets[name] = self.members(name)
+        return self._sets[name]
+
+    def create(self, source: str, key: str, wanted_id: str) -> Session:
+        session_id, tries = wanted_id, 1
+        while self.named(session_id):
+            session_id = f"{wanted_id}@{source}" + (f"-{tries}" if tries > 1 else "")
+            tries += 1
+        session = Session(0, session_id, source, key)
+        values = msgspec.structs.astuple(session)[1:]
+        inserted = self.execute(f"INSERT INTO sessions VALUES (NULL{', ?' * len(values)})", values)
+        session.number = inserted.lastrowid or 0
+        return session
+
+    def _leave_sets(self, number: int) -> None:
+        for old in self.sessions("number = ?", number):
+            for name in old.sets():
+                self._set(name).discard(number)
+
+    def save(self, session: Session) -> None:
+        self._leave_sets(session.number)
+        for name in session.sets():
+            self._set(name).add(session.number)
+        values = msgspec.structs.astuple(session)
+        self.execute(f"REPLACE INTO sessions VALUES (?{', ?' * (len(values) - 1)})", values)
+
+    def append(self, session: int, messages: Sequence[tuple[bytes, Stored]]) -> None:
+        """Store messages, given with their keys in the order of their seqs."""
+        first = chars = 0
+        for at, (_, message) in enumerate(messages, 1):
+            chars += len(message.text) + 40
+            if chars >= _BLOCK_CHARS or at == len(messages):
+                self._add_block(session, messages[first:at])
+                first, chars = at, 0
+
+    def _add_block(self, session: int, messages: Sequence[tuple[bytes, Stored]]) -> None:
+        keys, block = zip(*messages, strict=True)
+        data = self._packer.compress(msgspec.msgpack.encode(block))
+        row = (self._next, session, block[0].seq, block[-1].seq, b"".join(keys), data)
+        self.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._next += len(block)
+
+    def drop(self, session: int, first: int, last: int = 2**31) -> None:
+        """Delete the blocks that begin within a range of seqs."""
+        where, values = "session = ? AND first BETWEEN ? AND ?", (session, first, last)
+        for doc, size in self.execute(
+            f"SELECT doc, length(keys) FROM blocks WHERE {where}", values
+        ):
+            self._set(DEAD).add_range(doc, doc + size // KEY_BYTES)
+        self.execute(f"DELETE FROM blocks WHERE {where}", values)
+
+    def finish(self) -> None:
+        self.set_meta("next", self._next)
+        for name, members in self._sets.items():
+            members.run_optimize()
+            if members:
+                self.execute("REPLACE INTO sets VALUES (?, ?)", (name, members.serialize()))
+            else:
+                self.execute("DELETE FROM sets WHERE name = ?", (name,))
+
+
+class Archive:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        with self.database.reading() as connection:
+            yield Reader(self.database, connection)
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        with self.database.writing() as connection:
+            writer = Writer(self.database, connection)
+            yield writer
+            writer.finish()

@@ -1,0 +1,144 @@
+"""The archive's SQLite file: connections, transactions, migrations and clear errors."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from memo_plugin import files
+from memo_plugin.errors import Busy, MemoError
+
+#: Step ``n`` takes a file from version ``n`` to ``n + 1``. Released steps never change.
+MIGRATIONS = (
+    """
+    CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+    INSERT INTO meta VALUES ('owner', lower(hex(randomblob(8)))), ('next', 0);
+    CREATE TABLE sessions (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
+        source TEXT NOT NULL, key TEXT NOT NULL, title TEXT, opening TEXT, cwd TEXT, project TEXT,
+        parent TEXT, created INTEGER, updated INTEGER, compacted INTEGER,
+        messages INTEGER NOT NULL, next_seq INTEGER NOT NULL, reader INTEGER NOT NULL,
+        imported INTEGER NOT NULL, vanished INTEGER NOT NULL, hidden INTEGER NOT NULL
+    );
+    CREATE UNIQUE INDEX sessions_by_key ON sessions (key, source);
+    CREATE TABLE blocks (
+        doc INTEGER PRIMARY KEY, session INTEGER NOT NULL, first INTEGER NOT NULL,
+        last INTEGER NOT NULL, keys BLOB NOT NULL, data BLOB NOT NULL
+    );
+    CREATE INDEX blocks_by_session ON blocks (session, first, last);
+    CREATE TABLE edits (
+        path TEXT NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (path, session)
+    ) WITHOUT ROWID;
+    CREATE TABLE sets (name TEXT PRIMARY KEY, members BLOB NOT NULL);
+    CREATE TABLE logs (
+        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, token TEXT NOT NULL,
+        cursor BLOB NOT NULL, reader INTEGER NOT NULL, session INTEGER, problem TEXT,
+        pending INTEGER NOT NULL, gone INTEGER NOT NULL, PRIMARY KEY (source, folder, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX logs_by_session ON logs (session);
+    CREATE INDEX logs_pending ON logs (pending) WHERE pending;
+    CREATE INDEX logs_with_problems ON logs (gone) WHERE problem IS NOT NULL;
+    """,
+)
+
+
+class Database:
+    """Any thread may use it. Readers never wait for a writer."""
+
+    def __init__(self, path: Path, lock: Path) -> None:
+        self.path = path
+        self._lock = lock
+        self._idle: list[sqlite3.Connection] = []
+        with self._connection() as connection:
+            version = self._version(connection)
+        if version < len(MIGRATIONS):
+            self._migrate()
+
+    def _version(self, connection: sqlite3.Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise MemoError(f"{self.path} was written by a newer Memo. Upgrade Memo to use it.")
+        return version
+
+    def _migrate(self) -> None:
+        with files.locked(self._lock), self._connection() as connection:
+            version = self._version(connection)
+            if not version:
+                # A block of messages fills a few pages, whose unused ends would be a third of 4 KB.
+                connection.execute("PRAGMA page_size = 16384")
+                connection.execute("PRAGMA journal_mode = WAL")
+            for number, step in enumerate(MIGRATIONS[version:], version + 1):
+                script = f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}; COMMIT"
+                connection.executescript(script)
+
+    def _connect(self) -> sqlite3.Connection:
+        mode = ""
+        if not self.path.exists():
+            os.close(files.private(str(self.path), os.O_CREAT | os.O_WRONLY))
+        elif not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists():
+            mode = "?immutable=1"  # SQLite could not make the side files that WAL readers need
+        connection = sqlite3.connect(
+            self.path.as_uri() + mode,
+            uri=True,
+            timeout=files.LOCK_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA journal_size_limit = 1048576")
+        return connection
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self._connect()
+            try:
+                yield connection
+            finally:
+                if connection.in_transaction:
+                    connection.rollback()
+                self._idle.append(connection)
+        except sqlite3.DatabaseError as error:
+            raise self._explained(error) from error
+
+    def _explained(self, error: sqlite3.DatabaseError) -> MemoError:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            return Busy(f"Another process holds {self.path}. Nothing is lost; try again.")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            return MemoError(
+                f"Cannot write to {self.path}: {error}. Nothing stored is lost. "
+                "Free some disk space or make the folder writable, then try again."
+            )
+        return self.damaged(str(error))
+
+    def damaged(self, detail: str) -> MemoError:
+        return MemoError(
+            f"{self.path} is damaged ({detail}) and was left as it is. Restore it from a backup, "
+            "or move it aside and run `memo sync` to read the surviving logs again."
+        )
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view, from the first query on."""
+        with self._connection() as connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        # The file lock keeps writes and checkpoints apart; SQLite before 3.51.3 can race them.
+        with files.locked(self._lock), self._connection() as connection:
+            self._version(connection)
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.execute("COMMIT")
+
+    def close(self) -> None:
+        while self._idle:
+            with closing(self._idle.pop()):
+                pass

@@ -1,0 +1,76 @@
+"""The folder that holds everything Memo stores."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from memo_plugin import files
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Source
+
+
+def default_path() -> Path:
+    if chosen := os.environ.get("MEMO_HOME"):
+        return Path(chosen)
+    import platformdirs
+
+    return platformdirs.user_data_path("memo", appauthor=False)
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = Path(os.path.abspath(os.path.expanduser(path or default_path())))
+        self.archive = self.path / "archive.db"
+        self.index = self.path / "index"
+        self.notes = self.path / "notes.jsonl"
+        self.config = self.path / "config.toml"
+        self.locks = self.path / "locks"
+        self._folders = self.path / "sources.json"
+        if not self.locks.is_dir():
+            self._create()
+
+    def _create(self) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.locks.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise MemoError(
+                f"Cannot create Memo's home at {self.path}: {error.strerror}. "
+                "Set MEMO_HOME to a folder that you can write to."
+            ) from None
+        with suppress(OSError):  # not ours to change, or a file system without modes
+            self.path.chmod(0o700)
+
+    def _recorded(self) -> dict[str, list[str]]:
+        try:
+            return msgspec.json.decode(self._folders.read_bytes(), type=dict[str, list[str]])
+        except FileNotFoundError:
+            return {}
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise MemoError(
+                f"{self._folders} is not valid: {error}. Delete it and run `memo setup` again."
+            ) from None
+
+    def folders(self, source: Source) -> list[Path]:
+        """Where a source's logs lie: what setup recorded, and what the environment says."""
+        found = [Path(folder) for folder in self._recorded().get(source.name, [])]
+        if not found or os.environ.get(source.variable or ""):
+            found.append(current_folder(source))
+        return list(dict.fromkeys(found))
+
+    def record(self, sources: list[Source]) -> None:
+        """Hosts strip environment variables, so their children must find the folders here."""
+        with files.locked(self.locks / "sources.lock"):
+            recorded = self._recorded()
+            for source in sources:
+                folder, known = current_folder(source), recorded.setdefault(source.name, [])
+                if folder.is_dir() and str(folder) not in known:
+                    known.append(str(folder))
+            files.write(self._folders, msgspec.json.format(msgspec.json.encode(recorded)) + b"\n")
+
+
+def current_folder(source: Source) -> Path:
+    folder = os.environ.get(source.variable or "") or source.folder
+    return Path(os.path.realpath(os.path.expanduser(folder)))

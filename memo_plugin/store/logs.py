@@ -1,0 +1,44 @@
+"""How far each of a host's logs has been read."""
+
+import msgspec
+
+from memo_plugin.store.archive import Reader, Writer
+
+
+class Bookmark(msgspec.Struct):
+    """A row of the ``logs`` table."""
+
+    source: str
+    folder: str
+    key: str
+    #: The log's token when it was last read to its end.
+    token: str = ""
+    cursor: bytes = b"{}"
+    reader: int = 0
+    session: int | None = None
+    problem: str | None = None
+    #: Listed with something new that is not read yet.
+    pending: bool = False
+    gone: bool = False
+
+
+def bookmarks(reader: Reader, where: str, *values: object) -> list[Bookmark]:
+    return [Bookmark(*row) for row in reader.execute(f"SELECT * FROM logs WHERE {where}", values)]
+
+
+def save(writer: Writer, bookmark: Bookmark) -> None:
+    values = msgspec.structs.astuple(bookmark)
+    writer.execute(f"REPLACE INTO logs VALUES (?{', ?' * (len(values) - 1)})", values)
+
+
+def progress(reader: Reader) -> tuple[int, int] | None:
+    """How many logs are read and how many there are, unless all are read."""
+    pending = reader.execute("SELECT count(*) FROM logs WHERE pending").fetchone()[0]
+    if not pending:
+        return None
+    total = reader.execute("SELECT count(*) FROM logs WHERE NOT gone").fetchone()[0]
+    return total - pending, total
+
+
+def troubled(reader: Reader) -> list[Bookmark]:
+    return bookmarks(reader, "problem IS NOT NULL AND gone = 0")

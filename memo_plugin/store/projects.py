@@ -1,0 +1,51 @@
+"""A project is a git repository, with its worktrees and subfolders, or else a folder."""
+
+import os
+import re
+
+_FOREIGN = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.readline(4096).strip())
+    except OSError:
+        return ""
+
+
+def _folder(cwd: str) -> str:
+    cwd = cwd.replace("\0", "")
+    if os.name != "nt" and _FOREIGN.match(cwd):
+        return cwd.rstrip("\\/")  # recorded on Windows; it names no folder here
+    return os.path.normcase(os.path.realpath(os.path.expanduser(cwd)))
+
+
+def _repository(folder: str) -> str | None:
+    while os.path.isabs(folder):
+        marker = os.path.join(folder, ".git")
+        if os.path.exists(marker):
+            return folder
+        folder, name = os.path.split(folder)
+        if not name:
+            break
+    return None
+
+
+def worktree(cwd: str) -> str:
+    """The top of the working tree that holds a folder, else the folder."""
+    folder = _folder(cwd)
+    return _repository(folder) or folder
+
+
+def project(cwd: str) -> str:
+    """The path that names a folder's project. The folder need not exist any more."""
+    top = worktree(cwd)
+    link = _first_line(os.path.join(top, ".git"))
+    if link.startswith("gitdir:"):
+        private = os.path.join(top, link.removeprefix("gitdir:").strip())
+        # A linked worktree names its repository's folder; a submodule does not, and stands alone.
+        if common := _first_line(os.path.join(private, "commondir")):
+            shared = _folder(os.path.join(private, common))
+            top = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
+    return top.encode("utf-8", "replace").decode()

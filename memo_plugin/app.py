@@ -1,0 +1,156 @@
+"""Opens a home, loads the plugins and calls tools."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from memo_plugin import settings
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
+from memo_plugin.notes.book import Notebook
+from memo_plugin.plugins import Plugins
+from memo_plugin.sessions.history import History
+from memo_plugin.sessions.sync import Sync
+from memo_plugin.store.home import Home, current_folder
+from memo_plugin.tools import replies, schema
+from memo_plugin.tools.context import Context
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn the system's refusals into errors that say what to do."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise MemoError(
+            f"Cannot use {error.filename or 'the home folder'}: {error.strerror or error}. Nothing "
+            "stored is lost. Free some disk space or mend the permissions, then try again."
+        ) from error
+
+
+class Engine:
+    """What the command line and the hosts' doors stand on. Any thread may use it."""
+
+    def __init__(self, home: StrPath | None = None) -> None:
+        with explained():
+            self.home = Home(home)
+            self.settings = settings.load(self.home.config)
+            self.history = History(self.home)
+        self.notebook = Notebook(self.home)
+        self.plugins = Plugins(self.settings.disabled_plugins)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.history.close()
+
+    @property
+    def tools(self) -> dict[str, Tool]:
+        return self.plugins.tools
+
+    def call(self, name: str, arguments: Json | None, caller: Caller) -> Json:
+        tool = self.tools.get(name)
+        if tool is None:
+            raise MemoError(f"There is no tool {name!r}. The tools are: {', '.join(self.tools)}.")
+        context = Context(
+            caller,
+            lambda other, given: self.call(other, given, caller),
+            self.home,
+            self.settings,
+            self.history,
+            self.notebook,
+        )
+        with explained():
+            reply = tool.run(context, schema.parse(tool, arguments))
+        if name == "memo_stats":
+            replies.warn(reply, *self.plugins.problems)
+        return reply
+
+    def sync(
+        self,
+        *,
+        instead: Source | None = None,
+        progress: Progress | None = None,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> Json:
+        """``instead`` reads its host's current folder in place of the source of that name."""
+        sync, warnings = Sync(self.history, cancelled), []
+        with explained():
+            for source in self.plugins.sources.values():
+                folders = dict.fromkeys(self.home.folders(source), source)
+                if instead and instead.name == source.name:
+                    folders[current_folder(instead)] = instead
+                for folder, reader in folders.items():
+                    if source.notes:
+                        warnings += self.notebook.take_over(folder / source.notes)
+                    sync.survey(reader, folder)
+            report = sync.run(progress)
+        report["warnings"] += warnings + self.plugins.problems
+        return report
+
+    def refresh(self, source: Source, logs: Iterable[Log]) -> None:
+        """Read some logs of a host's current folder, without listing the rest."""
+        sync = Sync(self.history)
+        with explained():
+            sync.want(source, current_folder(source), logs)
+            sync.run()
+
+    def import_sessions(self, path: StrPath, progress: Progress | None = None) -> Json:
+        from memo_plugin.sessions.importing import Import
+
+        with explained():
+            return Import(self.history).run(Path(path), progress)
+
+    def record_folders(self) -> None:
+        with explained():
+            self.home.record(list(self.plugins.sources.values()))
+
+
+class Memo:
+    """A memory. ``home`` defaults to ``$MEMO_HOME``, else the user's data folder."""
+
+    def __init__(self, home: StrPath | None = None) -> None:
+        self._engine = Engine(home)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def import_sessions(self, path: StrPath) -> Json:
+        """Add what is new in a JSON Lines file. Returns counts, and the bad lines in ``errors``."""
+        return self._engine.import_sessions(path)
+
+    def sync(self) -> Json:
+        """Read what is new in every host's logs. Returns counts and ``warnings``."""
+        return self._engine.sync()
+
+    def call(
+        self,
+        name: str,
+        arguments: Json | None = None,
+        *,
+        cwd: StrPath | None = None,
+        session_id: str | None = None,
+        now: datetime | None = None,
+    ) -> Json:
+        """Call a tool as a host would, from the folder ``cwd`` and the session ``session_id``."""
+        now = now or datetime.now()
+        now = now if now.tzinfo else now.astimezone()
+        caller = Caller(cwd=os.fspath(cwd or os.getcwd()), now=now, session=session_id)
+        return self._engine.call(name, arguments, caller)

@@ -1,0 +1,84 @@
+"""Loading plugins. A broken one is named and skipped."""
+
+from collections.abc import Collection
+from functools import cached_property
+from importlib import import_module, metadata
+from typing import TypeVar
+
+import pluggy
+
+from memo_plugin import hookspecs
+from memo_plugin.model import Host, Source, Tool
+
+GROUP = "memo_plugin"
+# By hook, so that a search never imports the installers.
+_BUILT_IN = {
+    "memo_tools": ["tools.builtin"],
+    "memo_sources": ["sources.dsh"],
+    "memo_hosts": ["hosts.dsh.install"],
+}
+_Record = TypeVar("_Record", Tool, Source, Host)
+
+
+class Plugins:
+    def __init__(self, disabled: Collection[str] = ()) -> None:
+        self.problems: list[str] = []
+        self._manager = pluggy.PluginManager(GROUP)
+        self._manager.add_hookspecs(hookspecs)
+        for entry in metadata.entry_points(group=GROUP):
+            if entry.name not in disabled and not self._manager.has_plugin(entry.name):
+                self._load(entry)
+
+    def _load(self, entry: metadata.EntryPoint) -> None:
+        try:
+            self._manager.register(entry.load(), entry.name)
+            self._manager.check_pending()
+        except (Exception, SystemExit) as error:
+            if self._manager.has_plugin(entry.name):
+                self._manager.unregister(name=entry.name)
+            self._skip(entry.name, f"{type(error).__name__}: {error}")
+
+    def _skip(self, plugin: str, why: str) -> None:
+        self.problems.append(f"The plugin {plugin} was skipped ({why:.200}). Mend or uninstall it")
+
+    def _collect(self, hook: str, kind: type[_Record]) -> dict[str, _Record]:
+        for name in _BUILT_IN[hook]:
+            module = import_module(f"{GROUP}.{name}")
+            if not self._manager.is_registered(module):
+                self._manager.register(module)
+        found: dict[str, _Record] = {}
+        offers = getattr(self._manager.hook, hook).get_hookimpls()
+        # One at a time, so that a failure has a name. Built-ins first, so that none is displaced.
+        for offer in sorted(
+            offers, key=lambda offer: not offer.plugin_name.startswith(f"{GROUP}.")
+        ):
+            try:
+                records = list(offer.function() or ())
+                for record in records:
+                    _check(record, kind, found)
+            except Exception as error:
+                self._skip(offer.plugin_name, f"{hook}: {type(error).__name__}: {error}")
+            else:
+                found.update({record.name: record for record in records})
+        return found
+
+    @cached_property
+    def tools(self) -> dict[str, Tool]:
+        return self._collect("memo_tools", Tool)
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        return self._collect("memo_sources", Source)
+
+    @cached_property
+    def hosts(self) -> dict[str, Host]:
+        return self._collect("memo_hosts", Host)
+
+
+def _check(record: object, kind: type[_Record], taken: Collection[str]) -> None:
+    if not isinstance(record, kind):
+        raise TypeError(f"it returned a {type(record).__name__}, not a {kind.__name__}")
+    if record.name in taken:
+        raise ValueError(f"the name {record.name} is taken")
+    if isinstance(record, Tool) and not hasattr(record.arguments, "__struct_fields__"):
+        raise TypeError(f"the arguments of {record.name} are not a msgspec.Struct")

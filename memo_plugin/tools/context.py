@@ -1,0 +1,36 @@
+"""What a tool is given besides its arguments."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from memo_plugin.model import Caller, Json
+from memo_plugin.notes.book import Notebook
+from memo_plugin.sessions.history import History
+from memo_plugin.settings import Settings
+from memo_plugin.store import projects
+from memo_plugin.store.home import Home
+
+
+@dataclass
+class Context:
+    """Plugins may rely on ``caller`` and ``call``. The rest is for the built-in tools."""
+
+    caller: Caller
+    call: Callable[[str, Json], Json]
+    home: Home
+    settings: Settings
+    history: History
+    notebook: Notebook
+
+    @cached_property
+    def project(self) -> str:
+        return projects.project(self.caller.cwd)
+
+    @property
+    def now(self) -> int:
+        return int(self.caller.now.timestamp() * 1000)
+
+    def reach(self, scope: str) -> str | None:
+        """The project that a ``scope`` argument confines a call to, if any."""
+        return None if scope == "all" else self.project

@@ -1,0 +1,63 @@
+"""``memo_stats``"""
+
+from msgspec import Struct
+
+from memo_plugin.errors import Damaged
+from memo_plugin.model import Json, Tool
+from memo_plugin.store.archive import DEAD, Session
+from memo_plugin.text.times import day
+from memo_plugin.tools import replies
+from memo_plugin.tools.context import Context
+
+_VISIBLE = "messages > 0 AND NOT vanished AND NOT hidden"
+
+
+class Stats(Struct):
+    pass
+
+
+def _recent(session: Session) -> Json:
+    created = session.created or 0
+    shown = {"id": session.id[:200], "title": session.label[:100], "cwd": session.cwd}
+    return shown | {"createdAt": created, "date": day(created), "host": session.source}
+
+
+def stats(context: Context, arguments: Stats) -> Json:
+    """Counts cover the home. Titles are text, so ``recent`` keeps to the caller's project."""
+    history, damage = context.history, []
+    try:
+        segments = history.index.manifest().segments
+    except Damaged as error:
+        segments, damage = (), [f"{error} The next search rebuilds it."]
+    indexed = segments[-1].end if segments else 0
+    with history.archive.reading() as reader:
+        query = f"SELECT source, count(*), sum(messages) FROM sessions WHERE {_VISIBLE} GROUP BY 1"
+        hosts = reader.execute(query).fetchall()
+        here = f"{_VISIBLE} AND (project = ? OR project IS NULL) ORDER BY created DESC LIMIT 10"
+        reply: Json = {
+            "sessions": sum(sessions for _, sessions, _ in hosts),
+            "messages": sum(messages for _, _, messages in hosts),
+            "notes": len(context.notebook.read().visible(None)),
+            "recent": [_recent(session) for session in reader.sessions(here, context.project)],
+            "hosts": {host: sessions for host, sessions, _ in hosts},
+            "index": {
+                "segments": len(segments),
+                "messages": indexed - reader.members(DEAD).range_cardinality(0, indexed),
+                "pending": max(0, reader.meta("next") - indexed),
+                "bytes": sum(segment.size for segment in segments),
+            },
+            "home": str(context.home.path),
+        }
+        replies.admit(reply, context, reader, indexed)
+    replies.warn(reply, *damage)
+    while reply["recent"] and not replies.fits(reply, replies.DEFAULT_CHARS):
+        reply["recent"].pop()
+    return reply
+
+
+TOOL = Tool(
+    name="memo_stats",
+    description="Count the remembered sessions and notes, list the newest, and show index health.",
+    arguments=Stats,
+    run=stats,
+)

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -35,7 +37,10 @@ def until(condition, seconds=30):
 
 
 class Model(ThreadingHTTPServer):
-    """Gives each session its scripted steps: a text, or a ``(tool, arguments)`` call."""
+    """Gives each session its scripted steps: a text, or a ``(tool, arguments)`` call.
+
+    The steps under ``None`` serve any session.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -43,6 +48,8 @@ class Model(ThreadingHTTPServer):
         self.steps = {}
         #: The tools that each session's last request offered, by name.
         self.tools = {}
+        #: The messages of the last such request.
+        self.messages = []
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def close(self):
@@ -53,7 +60,9 @@ class Model(ThreadingHTTPServer):
         if not request.get("tools"):
             return "Scripted title"
         self.tools[session] = {tool["name"]: tool for tool in request["tools"]}
-        return steps.pop(0) if (steps := self.steps.get(session)) else "Done."
+        self.messages = request["messages"]
+        steps = self.steps.get(session) or self.steps.get(None)
+        return steps.pop(0) if steps else "Done."
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -87,21 +96,43 @@ class _Handler(BaseHTTPRequestHandler):
             )
 
 
+def _offline(dsh_home, patches=()):
+    Path(dsh_home).mkdir(parents=True, exist_ok=True)
+    path = Path(dsh_home) / f"test-{os.urandom(4).hex()}.yml"
+    path.write_text(json.dumps([*({"id": row, "disabled": True} for row in ONLINE), *patches]))
+    return str(path)
+
+
+def headless(dsh_home, cwd, prompt, *steps):
+    """Run the host for one answer. Returns its output, and the tool results that the model saw."""
+    model = Model()
+    model.steps[None] = list(steps)
+    env = os.environ | {"DSH_HOME": str(dsh_home), "DSH_TELEMETRY_DISABLED": "1"}
+    env |= {"DEEPSEEK_BASE_URL": model.url, "DEEPSEEK_API_KEY": "dummy"}
+    line = [sys.executable, "-c", "from deepseek_harness_runtime import main; main()"]
+    line += ["--profile", "headless", "--patch", _offline(dsh_home), prompt]
+    try:
+        done = subprocess.run(line, cwd=cwd, env=env, capture_output=True, text=True, timeout=120)
+    finally:
+        model.close()
+    assert done.returncode == 0, done.stderr
+    blocks = (block for message in model.messages for block in message["content"])
+    results = [b for b in blocks if isinstance(b, dict) and b["type"] == "tool_result"]
+    return done.stdout, [json.dumps(result["content"]) for result in results]
+
+
 class Dsh:
     """One host process. ``patches`` are further rows, and ``env`` further variables."""
 
     def __init__(self, dsh_home, cwd, *, patches=(), env=None):
         from deepseek_harness import DeepSeekHarness
 
-        Path(dsh_home).mkdir(parents=True, exist_ok=True)
-        quiet = Path(dsh_home) / f"test-{os.urandom(4).hex()}.yml"
-        quiet.write_text(json.dumps([*({"id": row, "disabled": True} for row in ONLINE), *patches]))
         self.model = Model()
         self._sessions = {}
         self.harness = DeepSeekHarness(
             dsh_home=str(dsh_home),
             cwd=str(cwd),
-            patches=(str(quiet),),
+            patches=(_offline(dsh_home, patches),),
             base_url=self.model.url,
             api_key="dummy",
             env={"DSH_TELEMETRY_DISABLED": "1", **(env or {})},

@@ -13,7 +13,7 @@ import pytest
 
 from memo_plugin import Memo
 from memo_plugin.hosts.dsh.install import bundle
-from tests.dsh_host import Dsh, Writer, until
+from tests.dsh_host import Dsh, Writer, headless, until
 
 pytest.importorskip("deepseek_harness")
 
@@ -256,3 +256,12 @@ def test_the_bundle_finds_python_without_setup(place):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     with place.host(PATH=path) as host:
         assert found(host, "apricot") == ["small"]
+
+
+def test_a_headless_host_answers_from_a_small_history_and_exits(place):
+    place.memo("setup", "dsh", "--yes")
+    place.write("earlier").turn("Which store for the ledger?", FACT)
+    steps = [("memo_search", {"query": "postgres"})] * 3 + ["It was Postgres."]
+    output, results = headless(place.folder, place.project, "Why Postgres?", *steps)
+    assert output.strip() == "It was Postgres."
+    assert "serializable" in results[-1]

@@ -18,6 +18,10 @@ MAX_LINE_BYTES = 64 * 2**20
 MAX_MESSAGE_CHARS = 8_000_000
 #: Shell commands are kept up to this length.
 MAX_COMMAND_CHARS = 300
+#: Epoch milliseconds of the years 1970 to 9000, which every platform can show as a date.
+TIMES = range(222 * 10**12)
+#: Ends a reader's problem that the host's next write may mend, such as a half-written line.
+INCOMPLETE = "is incomplete"
 
 
 class Message(Struct, kw_only=True):

@@ -57,3 +57,29 @@ def load(memo, tmp_path):
         return memo.import_sessions(path)
 
     return load
+
+
+@pytest.fixture
+def search(memo):
+    """Call ``memo_search``. Keywords are its arguments, except those of ``Memo.call``."""
+
+    def search(query=None, cwd=None, session_id=None, now=None, **arguments):
+        arguments |= {"query": query}
+        return memo.call("memo_search", arguments, cwd=cwd, session_id=session_id, now=now)
+
+    return search
+
+
+@pytest.fixture
+def found(search):
+    """The ids of the sessions that a search finds, in order."""
+    return lambda *query, **rest: [hit["sessionId"] for hit in search(*query, **rest)["sessions"]]
+
+
+@pytest.fixture
+def remember(memo):
+    def remember(text, cwd=None, session_id=None, now=None, **arguments):
+        arguments |= {"text": text}
+        return memo.call("memo_remember", arguments, cwd=cwd, session_id=session_id, now=now)
+
+    return remember

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from memo_plugin.app import Engine
 from memo_plugin.cli import progress, terminal
-from memo_plugin.errors import Busy, MemoError
+from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Json
 
 
@@ -51,6 +51,6 @@ def show(args: Namespace, reply: Json, view: Callable[[Json], None]) -> int:
 def _catch_up(engine: Engine) -> list[str]:
     try:
         return list(sync(engine).get("warnings", []))
-    except (Busy, OSError) as error:
+    except (MemoError, OSError) as error:
         # A full disk or a busy writer is no reason to withhold what is already stored.
         return [f"The newest sessions may be missing. {error}"]

@@ -9,7 +9,7 @@ from memo_plugin.text import terms
 
 #: A pasted stack trace is searched by its rarest terms.
 MAX_CONCEPTS = 64
-_MAX_TERMS = 600
+_MAX_TERMS, _MAX_QUOTES = 600, 20
 _QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」')
 
 
@@ -44,7 +44,9 @@ def parse(text: str, corpus: Corpus) -> Query:
         concepts.append(Concept(token, token.term, idf(frequency, corpus.size)))
         if len(concepts) > MAX_CONCEPTS:
             _drop_least(concepts, corpus)
-    phrases = (terms.wording("".join(quoted)) for quoted in _QUOTED.findall(text))
+    # In pasted output, which has several lines, quotes are the program's and not the asker's.
+    quotes = [] if "\n" in text.strip() else _QUOTED.findall(text)[:_MAX_QUOTES]
+    phrases = (terms.wording("".join(quoted)) for quoted in quotes)
     return Query(concepts, terms.wording(text), [phrase for phrase in phrases if phrase])
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from memo_plugin.model import MAX_COMMAND_CHARS, MAX_MESSAGE_CHARS, Message, Transcript
+from memo_plugin.model import MAX_COMMAND_CHARS, MAX_MESSAGE_CHARS, TIMES, Message, Transcript
 from memo_plugin.store import archive, projects
 from memo_plugin.store.archive import KEY_BYTES, ROLES, TITLE, TITLE_SEQ, Session, Stored, Writer
 from memo_plugin.text import redact
@@ -13,8 +13,6 @@ from memo_plugin.text import redact
 _OPENING_CHARS = 100
 _TITLE_CHARS = 300
 _NAME_CHARS = 4096
-# The years 1970 to 9000, which every platform can show as a date.
-_TIMES = range(222 * 10**12)
 
 
 def _digest(text: str) -> bytes:
@@ -73,7 +71,7 @@ def _clean(message: Message) -> None:
 
 
 def _time(value: int | None) -> int | None:
-    return None if value is None or int(value) not in _TIMES else int(value)
+    return None if value is None or int(value) not in TIMES else int(value)
 
 
 def _name(text: str) -> str:

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from memo_plugin.errors import Cancelled, MemoError
-from memo_plugin.model import Json, Log, Progress, Source, Transcript
+from memo_plugin.model import INCOMPLETE, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions.history import BATCH_CHARS, History
 from memo_plugin.sessions.intake import Arrival, Intake, Keys
 from memo_plugin.store import logs
@@ -17,6 +17,7 @@ from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.logs import Bookmark
 
 _BATCH_SECONDS = 1.0
+_GIANT_MESSAGES = 2000
 _LISTING = "listing:"
 
 
@@ -133,14 +134,18 @@ class Sync:
             mark = _current(reader, job.bookmark) or job.bookmark
             outdated = mark.session is not None and mark.reader < source.version
             replaces = outdated and _is_only_origin(reader, mark)
+            giant = reader.sessions("number = ? AND messages > ?", mark.session, _GIANT_MESSAGES)
         if mark.token == log.token and mark.reader >= source.version:
             if mark.pending:
                 self._queue(None, replace(mark, pending=False))
             return
-        if outdated or mark.problem or mark.reader < source.version:
-            mark = replace(mark, cursor=b"{}")  # from the start, to see whether the damage stands
+        problems = [mark.problem] if mark.token and mark.problem else []
+        problems = [problem for problem in problems if not problem.endswith(INCOMPLETE)]
+        if mark.reader < source.version or (mark.problem and not giant):
+            # From the start, which also shows whether a damaged log has been restored.
+            mark, problems = replace(mark, cursor=b"{}"), []
         mark = replace(mark, token="", problem=None, gone=False, reader=source.version)
-        keys, problems, whole = Keys(), [], []
+        keys, whole = Keys(), []
         transcripts = _guarded(source, log, msgspec.json.decode(mark.cursor))
         token = log.token
         for transcript in transcripts:
@@ -211,8 +216,8 @@ def _joined(parts: list[Transcript]) -> Transcript:
 
 
 def _summary(problems: list[str]) -> str | None:
-    more = f", and {len(problems) - 1} more" if len(problems) > 1 else ""
-    return _printable(problems[0] + more) if problems else None
+    more = ", and more" * (len(problems) > 1)
+    return _printable(problems[0].removesuffix(more) + more) if problems else None
 
 
 def _current(reader: Reader, mark: Bookmark) -> Bookmark | None:

@@ -15,6 +15,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import (
     MAX_LINE_BYTES,
     MAX_MESSAGE_CHARS,
+    TIMES,
     Json,
     Message,
     Progress,
@@ -29,8 +30,6 @@ _EXAMPLE = '{"session": "s1", "role": "user", "text": "..."}'
 # A file whose first lines hold no JSON object at all is in some other format.
 _PROBE_LINES = 1000
 _PROGRESS_LINES = 2048
-# The archive keeps the years 1970 to 9000, and would date any other message today.
-_TIMES = range(222 * 10**12)
 _ROLES: dict[str, Role] = {
     "user": "user",
     "human": "user",
@@ -260,7 +259,7 @@ def _time(value: object) -> int | None:
     if value is None or (isinstance(value, str) and not value.strip()):
         return None
     try:
-        if isinstance(value, str | int | float) and (time := parse_time(value)) in _TIMES:
+        if isinstance(value, str | int | float) and (time := parse_time(value)) in TIMES:
             return time
     except ValueError:
         pass

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from memo_plugin.model import MAX_LINE_BYTES, Json
+from memo_plugin.model import INCOMPLETE, MAX_LINE_BYTES, Json
 
 #: A frame may expand to two longest lines plus this many times its size. Real logs stay below 50.
 MAX_EXPANSION = 200
@@ -132,7 +132,7 @@ class Lines:
         elif not line.strip():
             self.offset = end
         elif (row := self._parse(line)) is None:
-            self._report(f"the last line, after byte {self.offset}, is incomplete")
+            self._report(f"the last line, after byte {self.offset}, {INCOMPLETE}")
         else:
             self.offset = end
             yield row
@@ -181,14 +181,14 @@ class Lines:
         if not _MAGIC.startswith(head[:4]):
             raise _BadFrame("is damaged")
         if len(head) < 5:
-            raise _BadFrame("is incomplete")
+            raise _BadFrame(INCOMPLETE)
         flags = head[4]
         single = flags >> 5 & 1
         end = start + 5 + (1 - single) + (0, 1, 2, 4)[flags & 3] + (single, 2, 4, 8)[flags >> 6]
         last = 0
         while not last:
             if len(header := self._at(end, 3)) < 3:
-                raise _BadFrame("is incomplete")
+                raise _BadFrame(INCOMPLETE)
             block = int.from_bytes(header, "little")
             last, kind, size = block & 1, block >> 1 & 3, block >> 3
             if not block or kind == 3 or size > _MAX_BLOCK:
@@ -196,7 +196,7 @@ class Lines:
             end += 3 + (1 if kind == 1 else size)
         end += 4 if flags & 4 else 0
         if end > self._size:
-            raise _BadFrame("is incomplete")
+            raise _BadFrame(INCOMPLETE)
         return end
 
     def _expand(self, decoder: Any, start: int, end: int) -> Iterator[bytes]:

@@ -107,7 +107,7 @@ def _notes(context: Context, arguments: Search, scope: Scope) -> list[Json]:
         found = Ranking(notes.corpus(wanted), arguments.query).groups(arguments.limit)
         wanted = [notes.all[hit.docs[0]] for hit in found]
     else:
-        wanted = sorted(wanted[::-1], key=lambda note: -note.time)[: arguments.limit]
+        wanted = sorted(wanted, key=lambda note: note.time)[::-1][: arguments.limit]
     return [replies.note(note) for note in wanted]
 
 

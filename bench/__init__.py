@@ -1,0 +1,1 @@
+"""Benchmarks. They call the shipped tools, and measure peers in the same run."""

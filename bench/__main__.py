@@ -1,0 +1,29 @@
+"""``python -m bench COMMAND``"""
+
+import argparse
+import sys
+from importlib import import_module
+
+#: Each is a module of this package with ``declare(parser)`` and ``run(args)``.
+COMMANDS = {
+    "recall": "Measure how often Memo and its peers find the right session",
+    "fit": "Fit the ranker's weights on the tuning data",
+}
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench", description="Memo's benchmarks.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        # Only the chosen command is imported, so it needs no other's libraries.
+        if argv[:1] == [name]:
+            module = import_module(f"bench.{name}")
+            module.declare(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    return args.run(args) or 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

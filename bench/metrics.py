@@ -21,9 +21,9 @@ class Outcome:
     found: list[str]
     #: Whether the reply shows a turn that holds the answer. The rest are None where not measured.
     evidence: bool | None = None
-    #: Whether the confidence was "strong": for this question, and for one of another haystack.
+    #: Whether the confidence was "strong": for this question, and the share of other haystacks'.
     strong_own: bool | None = None
-    strong_other: bool | None = None
+    strong_other: float | None = None
 
     @property
     def rank(self) -> int | None:

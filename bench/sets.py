@@ -13,6 +13,8 @@ from bench.data import History, Question
 # Enough earlier questions that one of them has nothing to do with a haystack.
 _REMEMBERED = 16
 
+STRANGERS = 8
+
 
 @dataclass(frozen=True)
 class Set:
@@ -44,8 +46,8 @@ class Trial:
     part: str | None = None
     #: Whether to measure confidence, which needs a store that was made for a single question.
     haystack: bool = False
-    #: A question that this history does not answer.
-    stranger: Question | None = None
+    #: Questions that this history does not answer. One alone would leave the figure to luck.
+    strangers: tuple[Question, ...] = ()
 
 
 def trials(chosen: Set, path: Path, limit: int | None = None) -> Iterator[Trial]:
@@ -66,5 +68,5 @@ def _haystacks(histories: Iterator[History]) -> Iterator[Trial]:
         (own,), held = history.questions, {session.id for session in history.sessions}
         # Asked at this history's own time, so that "last week" points into it.
         strangers = (replace(other, now=own.now) for other in earlier if not other.gold & held)
-        yield Trial(history, haystack=True, stranger=next(strangers, None))
+        yield Trial(history, haystack=True, strangers=tuple(islice(strangers, STRANGERS)))
         earlier.appendleft(own)

@@ -60,14 +60,14 @@ def _outcome(memo: Memo, trial: Trial, question: Question) -> Outcome:
         outcome.evidence = bool(shown & question.evidence)
     if trial.haystack:
         outcome.strong_own = _strong(reply)
-    if trial.stranger:
-        outcome.strong_other = _strong(_search(memo, trial.stranger))
+    if trial.strangers:
+        alarms = [_strong(_search(memo, stranger)) for stranger in trial.strangers]
+        outcome.strong_other = sum(alarms) / len(alarms)
     return outcome
 
 
-def _strong(reply: dict[str, Any]) -> bool | None:
-    """A ranker that states no confidence is not scored as one that is never sure."""
-    return reply["confidence"] == "strong" if "confidence" in reply else None
+def _strong(reply: dict[str, Any]) -> bool:
+    return reply["confidence"] == "strong"
 
 
 def _turns(hit: dict[str, Any]) -> list[dict[str, Any]]:

@@ -186,8 +186,8 @@ def test_a_given_file_is_not_pooled_and_processes_change_nothing(bench, folder):
 def test_a_stranger_has_no_answer_in_the_haystack(tmp_path):
     path = tmp_path / "s.json"
     path.write_text(json.dumps([haystack(0), haystack(1), haystack(2, gold="answer_1")]))
-    strangers = [trial.stranger for trial in trials(SETS["longmemeval"], path)]
-    assert [each and each.text for each in strangers] == [None, ASKED[0], ASKED[0]]
+    strangers = [trial.strangers for trial in trials(SETS["longmemeval"], path)]
+    assert [[other.text for other in each] for each in strangers] == [[], ASKED[:1], ASKED[:1]]
 
 
 def test_ablation_switches_off_each_signal(bench):

@@ -33,6 +33,7 @@ def build(file: BinaryIO, start: int, end: int, documents: Sequence[Document]) -
     places = np.array([document.number - start for document in documents], np.int64)
     for name in ("group", "seq", "kind", "time"):
         getattr(columns, name)[places] = [getattr(document, name) for document in documents]
+    columns.asks[places] = [doc.text[-20:].rstrip().endswith(("?", "？")) for doc in documents]
     vocabulary, pairs = _pairs(documents, places)
     firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
     counts = np.diff(firsts, append=len(pairs))

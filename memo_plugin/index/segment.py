@@ -45,10 +45,12 @@ class Columns(NamedTuple):
     kind: NDArray[Any]
     length: NDArray[Any]
     time: NDArray[Any]
+    #: Whether the text ends in a question.
+    asks: NDArray[Any]
 
     @classmethod
     def blank(cls, size: int) -> "Columns":
-        return cls(*(np.zeros(size, kind) for kind in ("<i4", "<i4", "u1", "<i4", "<i8")))
+        return cls(*(np.zeros(size, kind) for kind in ("<i4", "<i4", "u1", "<i4", "<i8", "?")))
 
 
 class _Part(msgspec.Struct, array_like=True, gc=False):

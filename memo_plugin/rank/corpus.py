@@ -1,7 +1,8 @@
 """The documents that one search may see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,7 @@ class Postings:
         self.present &= corpus.allowed
         #: Sessions, not messages, stand for document frequency.
         self.frequency = int(np.count_nonzero(self.present))
+        self.occurrences = int((self.counts * corpus.allowed[self.groups]).sum(dtype=np.uint32))
 
 
 class Corpus:
@@ -53,6 +55,22 @@ class Corpus:
         if term not in self._postings:
             self._postings[term] = Postings(self, term)
         return self._postings[term]
+
+    def held(self, candidates: Iterable[str], most: int | None = None) -> list[str]:
+        """Those of some terms that an allowed group holds."""
+        found = (term for term in dict.fromkeys(candidates) if self.postings(term).frequency)
+        return list(islice(found, most))
+
+    def commonest(self, term: str) -> tuple[int, str]:
+        """A sort key."""
+        return -self.postings(term).frequency, term
+
+    def examples(self, term: str, most: int = 5) -> list[int]:
+        """The shortest allowed documents that hold a term."""
+        postings, columns = self.postings(term), self.snapshot.columns
+        docs = postings.docs[self.allowed[postings.groups]]
+        order = np.lexsort((columns.time[docs], columns.length[docs]))
+        return [int(doc) for doc in docs[order[:most]]]
 
     def release(self, term: str) -> None:
         self._postings.pop(term, None)

@@ -1,16 +1,17 @@
 """From postings to a small table: the promising groups' matching documents, by concept."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from memo_plugin.index.snapshot import DOCS, LENGTH
+from memo_plugin.index.snapshot import DOCS, LENGTH, PRIMARY, PRIMARY_DOCS, PRIMARY_LENGTH
 from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus, Floats, Mask, Numbers
-from memo_plugin.rank.query import Query
+from memo_plugin.rank.query import NEAR, Query
 
 # BM25's saturation and length normalisation (Robertson and Zaragoza, 2009).
 K1 = 1.2
-B = 0.5
+B = 0.7
 
 
 def saturated(counts: Floats) -> Floats:
@@ -18,23 +19,29 @@ def saturated(counts: Floats) -> Floats:
     return counts / (counts + np.float32(K1))
 
 
-def average_length(corpus: Corpus) -> float:
-    return max(1.0, corpus.totals[LENGTH] / max(1, corpus.totals[DOCS]))
+def stretch(lengths: Numbers, total: int, count: int) -> Floats:
+    """What BM25 divides a count by, given the total length of ``count`` such texts."""
+    return np.asarray(1 - B + B * lengths / max(1.0, total / max(1, count)), np.float32)
 
 
 def promise(corpus: Corpus, query: Query) -> Floats:
-    """A cheap score for every group: its best document's BM25, and the terms it holds anywhere."""
-    columns = corpus.snapshot.columns
+    """A cheap score for every group: its best document's BM25, and the concepts it holds at all."""
+    columns, totals = corpus.snapshot.columns, corpus.totals
     scores = np.zeros(corpus.snapshot.end, np.float32)
     covered = np.zeros(len(corpus.allowed), np.float32)
-    slope = np.float32(K1 * B / average_length(corpus))
+    slope = np.float32(K1 * B / max(1.0, totals[LENGTH] / totals[DOCS]))
+    whole = sum(concept.weight for concept in query.concepts)
     lists = [corpus.postings(concept.term) for concept in query.concepts]
     for concept, postings in zip(query.concepts, lists, strict=True):
+        share = concept.weight / whole
         counts = postings.counts.astype(np.float32)
         damping = columns.length[postings.docs].astype(np.float32) * slope + counts
         damping += np.float32(K1 * (1 - B))
-        np.add.at(scores, postings.docs, counts * np.float32(concept.weight) / damping)
-        covered += postings.present * np.float32(0.25 * concept.weight)
+        np.add.at(scores, postings.docs, counts * np.float32(share) / damping)
+        present = postings.present
+        for term in concept.near:
+            present = present | corpus.postings(term).present
+        covered += present * np.float32(0.25 * share)
     best = np.zeros(len(corpus.allowed), np.float32)
     for postings in lists:
         np.maximum.at(best, postings.groups, scores[postings.docs])
@@ -45,28 +52,61 @@ def promise(corpus: Corpus, query: Query) -> Floats:
 class Evidence:
     """One row per matching document, ordered by group and then by seq."""
 
+    corpus: Corpus
+    query: Query
     groups: Numbers
     #: Each group's first row.
     starts: Numbers
     docs: Numbers
-    kinds: Numbers
-    #: Rows by concepts: occurrences, and the same after weighing the document's length and kind.
+    #: Rows by concepts: how often the term occurs, and whether a near term does.
     counts: Floats
-    weighed: Floats
+    near: Mask
     #: Whether the next row is the very next message of the same group.
     joined: Mask
     #: The concepts' weights, which sum to 1.
     weights: Floats
 
+    @cached_property
+    def kinds(self) -> Numbers:
+        return self.corpus.snapshot.columns.kind[self.docs].astype(np.intp)
+
+    @cached_property
+    def present(self) -> Floats:
+        held = np.where(self.counts > 0, np.float32(1), self.near * np.float32(NEAR))
+        return np.asarray(held * KIND_WEIGHTS[self.kinds][:, None], np.float32)
+
+    @cached_property
+    def weighed(self) -> Floats:
+        """The counts, after each document's length and kind."""
+        totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
+        factors = KIND_WEIGHTS[self.kinds] / stretch(lengths, totals[LENGTH], totals[DOCS])
+        return np.asarray(self.counts * factors[:, None], np.float32)
+
+    @cached_property
+    def prompts(self) -> Floats:
+        """Likewise, for the person's messages alone, which are far shorter than the others."""
+        totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
+        stretched = stretch(lengths, totals[PRIMARY_LENGTH], totals[PRIMARY_DOCS])
+        return np.asarray(self.counts * ((self.kinds == PRIMARY) / stretched)[:, None], np.float32)
+
+    def rows(self, at: int) -> range:
+        end = self.starts[at + 1] if at + 1 < len(self.starts) else len(self.docs)
+        return range(self.starts[at], end)
+
     def best(self, rows: Floats) -> Floats:
         """Each group's highest value."""
         return np.maximum.reduceat(rows, self.starts)
 
-    def windows(self, table: Floats) -> Floats:
-        """Each row together with the message that follows it."""
-        summed = table.copy()
-        summed[:-1] += table[1:] * self.joined[:-1, None]
-        return summed
+    def following(self, table: Floats) -> Floats:
+        """For each row, the values of the very next message."""
+        shifted = np.zeros_like(table)
+        shifted[:-1] = table[1:] * self.joined[:-1, None]
+        return shifted
+
+    def preceding(self, table: Floats) -> Floats:
+        shifted = np.zeros_like(table)
+        shifted[1:] = table[:-1] * self.joined[:-1, None]
+        return shifted
 
     def weigh(self, table: Floats) -> Floats:
         # Not a matrix product, whose rounding depends on a row's place in the table.
@@ -77,26 +117,26 @@ def gather(corpus: Corpus, query: Query, chosen: Mask, also: Numbers) -> Evidenc
     """The table for the chosen groups. ``also`` names documents that get a row in any case."""
     columns = corpus.snapshot.columns
     found = []
-    for concept in query.concepts:
-        postings = corpus.postings(concept.term)
-        keep = np.flatnonzero(chosen[postings.groups])
-        found.append((postings.docs[keep], postings.counts[keep]))
-    docs = np.concatenate([also[chosen[columns.group[also]]], *(docs for docs, _ in found)])
+    for at, concept in enumerate(query.concepts):
+        for term in (concept.term, *concept.near):
+            postings = corpus.postings(term)
+            keep = np.flatnonzero(chosen[postings.groups])
+            found.append((postings.docs[keep], postings.counts[keep], at, term == concept.term))
+    docs = np.concatenate([also[chosen[columns.group[also]]], *(part[0] for part in found)])
     docs.sort()
     docs = docs[np.diff(docs, prepend=-1) > 0]
-    counts = np.zeros((len(docs), len(found)), np.float32)
-    for concept_at, (holding, times) in enumerate(found):
-        counts[np.searchsorted(docs, holding), concept_at] = times
+    counts = np.zeros((len(docs), len(query.concepts)), np.float32)
+    near = np.zeros(counts.shape, bool)
+    for holding, times, at, exact in found:
+        (counts if exact else near)[np.searchsorted(docs, holding), at] = times
     order = np.lexsort((columns.seq[docs], columns.group[docs]))
-    docs, counts = docs[order], counts[order]
-    groups, kinds = columns.group[docs].astype(np.intp), columns.kind[docs].astype(np.intp)
+    docs = docs[order]
+    groups = columns.group[docs].astype(np.intp)
     changes = np.diff(groups, prepend=-1) != 0
     joined = np.zeros(len(docs), bool)
     joined[:-1] = ~changes[1:] & (np.diff(columns.seq[docs]) == 1)
-    lengths = 1 - B + B * columns.length[docs] / average_length(corpus)
-    weighed = counts * (KIND_WEIGHTS[kinds] / lengths).astype(np.float32)[:, None]
     weights = np.array([concept.weight for concept in query.concepts], np.float32)
-    starts = np.flatnonzero(changes)
+    starts, shares = np.flatnonzero(changes), weights / weights.sum()
     return Evidence(
-        groups[starts], starts, docs, kinds, counts, weighed, joined, weights / weights.sum()
+        corpus, query, groups[starts], starts, docs, counts[order], near[order], joined, shares
     )

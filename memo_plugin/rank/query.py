@@ -2,30 +2,48 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.text import terms
+from memo_plugin.text import chinese, dates, related, terms
 
-#: A pasted stack trace is searched by its rarest terms.
+#: A pasted stack trace is searched by its weightiest terms.
 MAX_CONCEPTS = 64
-_MAX_TERMS, _MAX_QUOTES = 600, 20
+#: What a synonym, another form or a respelling counts for, beside the word itself.
+NEAR = 0.7
+_MAX_TERMS, _MAX_QUOTES, _MAX_FORMS, _MAX_TYPOS = 600, 20, 4, 4
+_TYPO_LETTERS = range(5, 25)
+# What a term counts for if it is a Chinese function word, or is already read as a date.
+_LIGHT = 0.3
+# Keeps a term that every session holds from counting for nothing in a small history.
+_IDF_FLOOR = 0.2
+_BURST_POWER, _MAX_BURST = 0.7, 6
 _QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」')
 
 
 @dataclass
 class Concept:
     token: terms.Token
+    #: What is searched for: the token's term, or its stand-in if the corpus lacks that.
     term: str
-    weight: float
+    near: list[str] = field(default_factory=list)
+    #: How much of its weight the word deserves for what it is, whatever the corpus holds.
+    emphasis: float = 1.0
+    weight: float = 0.0
 
 
 @dataclass
 class Query:
-    concepts: list[Concept]
+    #: The concepts that the corpus holds, in the question's order, and those that it lacks.
+    concepts: list[Concept] = field(default_factory=list)
+    absent: list[Concept] = field(default_factory=list)
     #: The whole question as a phrase, and the phrases that quotes require.
-    wording: list[str]
-    required: list[list[str]]
+    wording: list[str] = field(default_factory=list)
+    required: list[list[str]] = field(default_factory=list)
+    periods: list[dates.Period] = field(default_factory=list)
+    #: Misspelled words, and what was searched for instead.
+    corrections: dict[str, str] = field(default_factory=dict)
 
 
 def idf(frequency: int, size: int) -> float:
@@ -33,27 +51,82 @@ def idf(frequency: int, size: int) -> float:
     return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
 
-def parse(text: str, corpus: Corpus) -> Query:
+def burstiness(corpus: Corpus, term: str) -> float:
+    """A topic recurs in the sessions that have it; a chance word does not (Church and Gale)."""
+    postings = corpus.postings(term)
+    repeats = (postings.occurrences + 1) / (postings.frequency + 1)
+    return float(min(repeats, _MAX_BURST) ** _BURST_POWER)
+
+
+def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
+    # In pasted output, which has several lines, quotes and dates are not the asker's.
+    pasted = "\n" in text.strip()
+    quotes = [] if pasted else _QUOTED.findall(text)[:_MAX_QUOTES]
+    query = Query(wording=terms.wording(text))
+    query.required = [words for quoted in quotes if (words := terms.wording("".join(quoted)))]
+    query.periods = dates.periods(text, now) if now and not pasted else []
     distinct: dict[str, terms.Token] = {}
     for token in terms.tokens(text):
         distinct.setdefault(token.term, token)
     content = [token for token in distinct.values() if token.term not in terms.STOPS]
-    concepts: list[Concept] = []
     for token in (content or list(distinct.values()))[:_MAX_TERMS]:
-        frequency = corpus.postings(token.term).frequency
-        concepts.append(Concept(token, token.term, idf(frequency, corpus.size)))
-        if len(concepts) > MAX_CONCEPTS:
-            _drop_least(concepts, corpus)
-    # In pasted output, which has several lines, quotes are the program's and not the asker's.
-    quotes = [] if "\n" in text.strip() else _QUOTED.findall(text)[:_MAX_QUOTES]
-    phrases = (terms.wording("".join(quoted)) for quoted in quotes)
-    return Query(concepts, terms.wording(text), [phrase for phrase in phrases if phrase])
+        concept = Concept(token, token.term, emphasis=_emphasis(token, query))
+        if len(content) <= MAX_CONCEPTS and concept.emphasis == 1:
+            _widen(concept, text[token.start : token.end], query, corpus)
+        _admit(concept, query, corpus)
+    searched = {concept.term for concept in query.concepts}
+    for concept in query.concepts:
+        concept.near = [term for term in concept.near if term not in searched]
+    return query
 
 
-def _drop_least(concepts: list[Concept], corpus: Corpus) -> None:
-    def worth(concept: Concept) -> float:
-        return concept.weight if corpus.postings(concept.term).frequency else 0
+def _emphasis(token: terms.Token, query: Query) -> float:
+    dated = any(period.span[0] <= token.start < period.span[1] for period in query.periods)
+    return _LIGHT if dated or not chinese.FUNCTION_CHARACTERS.isdisjoint(token.term) else 1.0
 
-    least = min(reversed(concepts), key=worth)
-    concepts.remove(least)
-    corpus.release(least.term)
+
+def _widen(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
+    """Find what else may stand for a word. Only terms within the corpus's scope are offered."""
+    term, prefix = concept.term, related.form_prefix(concept.term)
+    forms = related.forms(term, corpus.snapshot.terms(prefix)) if prefix else []
+    concept.near = corpus.held(related.synonyms(term)) + corpus.held(forms, _MAX_FORMS)
+    if corpus.postings(term).frequency:
+        return
+    typos_left = len(query.corrections) + len(query.absent) < _MAX_TYPOS
+    if not concept.near and typos_left and (meant := _respelled(word.lower(), corpus)):
+        query.corrections[word] = meant
+        concept.near = [terms.stem(meant)]
+    if concept.near:
+        concept.term, concept.emphasis = concept.near.pop(0), NEAR
+
+
+def _respelled(word: str, corpus: Corpus) -> str | None:
+    if len(word) not in _TYPO_LETTERS or not (word.isascii() and word.isalpha()):
+        return None
+    known = corpus.snapshot.terms(word[0]) - terms.STOPS
+    spellings = [other for other in related.respellings(word) if terms.stem(other) in known]
+    # Stems forgive a wrong ending, so only a spelling that the text really has will do.
+    for term in sorted(corpus.held(map(terms.stem, spellings)), key=corpus.commonest)[:3]:
+        written = {
+            word for doc in corpus.examples(term) for word in terms.wording(corpus.text(doc))
+        }
+        same = [other for other in spellings if terms.stem(other) == term]
+        exact = next((other for other in same if other in written), None)
+        if exact or len(word) > 7:
+            return exact or min((w for w in written if terms.stem(w) == term), default=term)
+    return None
+
+
+def _admit(concept: Concept, query: Query, corpus: Corpus) -> None:
+    frequency = corpus.postings(concept.term).frequency
+    if not frequency:
+        query.absent.append(concept)
+        corpus.release(concept.term)
+    elif all(other.term != concept.term for other in query.concepts):
+        rarity = idf(frequency, corpus.size) + _IDF_FLOOR
+        concept.weight = rarity * burstiness(corpus, concept.term) * concept.emphasis
+        query.concepts.append(concept)
+    if len(query.concepts) > MAX_CONCEPTS:
+        least = min(reversed(query.concepts), key=lambda concept: concept.weight)
+        query.concepts.remove(least)
+        corpus.release(least.term)

@@ -1,116 +1,227 @@
-"""Ranks a corpus's groups, or one group's documents, for a question."""
+"""Ranks a corpus's groups, or one group's documents, for a question.
 
+Three passes narrow the field: a cheap score over all postings, the index's signals for a pool of
+groups, and the text's signals for the first few of those.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache, cached_property
+from itertools import islice
 
 import numpy as np
 
-from memo_plugin.rank import phrases
+from memo_plugin.index.snapshot import LENGTH
+from memo_plugin.rank import confidence, phrases, signals
 from memo_plugin.rank.corpus import TITLE, Corpus, Floats
-from memo_plugin.rank.evidence import Evidence, gather, promise, saturated
+from memo_plugin.rank.evidence import Evidence, gather, promise
 from memo_plugin.rank.query import parse
-from memo_plugin.text.matches import Match, Matcher, densest, passage
+from memo_plugin.rank.reading import FROM_TEXT, Reading
+from memo_plugin.rank.weights import WEIGHTS
+from memo_plugin.text import chinese, english, terms
 
-#: How many groups are scored in full. It exceeds the largest ``limit``.
-POOL = 64
-EVENTS = 3
+#: How many groups get the index's signals (more than any ``limit``), and how many the text's.
+POOL, READ = 64, 12
+#: How many of a group's documents are read for its signals, and how many are shown.
+READ_DOCS, EVENTS = 2, 3
+_TIES = 8
+_ALIKE = 0.8
+_LATER_DOCS = 24
 
 
 @dataclass
 class Hit:
     group: int
     score: float
-    #: The best documents, best first.
+    #: The documents to show, best first.
     docs: list[int]
     phrase: bool = False
+    #: Each signal's value, before its weight.
     signals: dict[str, float] = field(default_factory=dict)
+
+
+@cache
+def _revision() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{english.REVISIONS})\b|{chinese.REVISIONS}")
 
 
 class Ranking:
     """One question against one corpus."""
 
-    def __init__(self, corpus: Corpus, question: str) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        question: str,
+        now: datetime | None = None,
+        disabled: Collection[str] = (),
+    ) -> None:
         self.corpus = corpus
-        self.query = parse(question, corpus)
+        self.query = parse(question, corpus, now)
+        self.weights = {name: weight for name, weight in WEIGHTS.items() if name not in disabled}
+        #: How well the best hit is borne out, once there is one.
+        self.support = 0.0
         self._quotes = phrases.Quotes(corpus, self.query.required)
-        concepts = self.query.concepts
-        self._matcher = Matcher({concept.term: at for at, concept in enumerate(concepts)})
-        self._matches: dict[int, list[Match]] = {}
+        self._reading = Reading(corpus, self.query)
+        self.snippet = self._reading.snippet
 
     @property
     def cut_short(self) -> bool:
         return self._quotes.exhausted
 
-    def _evidence(self, groups: list[int], each: int) -> Evidence | None:
+    def _candidates(self) -> list[int]:
+        possible, snapshot = self._quotes.possible, self.corpus.snapshot
+        if np.count_nonzero(possible) <= POOL:
+            return [int(group) for group in np.flatnonzero(possible)]
+        scores = promise(self.corpus, self.query)
+        floor = 0.0 if self.query.required else max(1e-9, _highest(scores, 8 * POOL))
+        if self.query.periods and "date" in self.weights:
+            near = signals.closeness(snapshot.first, snapshot.last, self.query.periods)
+            scores += 0.4 * near * (scores > 0)
+        groups = np.flatnonzero((scores >= floor) & possible)
+        groups = groups[np.lexsort((-snapshot.last[groups], -scores[groups]))]
+        if self.query.required:
+            return [int(group) for group in groups]
+        # Copies of one session score alike, and must not crowd every other out of the pool.
+        seen: Counter[float] = Counter()
+        ahead: list[int] = []
+        behind: list[int] = []
+        for group, score in zip(groups.tolist(), scores[groups].tolist(), strict=True):
+            seen[score] += 1
+            (ahead if seen[score] <= _TIES else behind).append(group)
+            if len(ahead) == POOL:
+                break
+        return ahead + behind
+
+    def _table(self, groups: list[int], each: int) -> "_Table | None":
         if self.query.required:
             groups = self._quotes.confirm(groups, POOL, each)
         chosen = np.zeros(len(self.corpus.allowed), bool)
         chosen[groups[:POOL]] = True
         quoted = np.array(sorted(self._quotes.docs), np.intp)
         evidence = gather(self.corpus, self.query, chosen, quoted)
-        return evidence if len(evidence.docs) else None
-
-    def _candidates(self) -> list[int]:
-        possible = self._quotes.possible
-        if np.count_nonzero(possible) <= POOL:
-            return [int(group) for group in np.flatnonzero(possible)]
-        scores = promise(self.corpus, self.query) * possible
-        if self.query.required:
-            groups = np.flatnonzero(possible)
-        else:
-            groups = np.flatnonzero(scores >= max(1e-9, np.partition(scores, -POOL)[-POOL]))
-        order = np.lexsort((-self.corpus.snapshot.last[groups], -scores[groups]))
-        return [int(group) for group in groups[order]]
-
-    def _row_scores(self, evidence: Evidence) -> Floats:
-        scores = evidence.weigh(saturated(evidence.weighed))
-        # A title is a poor snippet, and a document with a quoted phrase is the best.
-        scores[evidence.kinds == TITLE] *= 1e-3
-        if self._quotes.docs:
-            scores += np.isin(evidence.docs, list(self._quotes.docs))
-        return scores
+        return _Table(evidence, self._quotes.docs) if len(evidence.docs) else None
 
     def groups(self, limit: int) -> list[Hit]:
-        evidence = self._evidence(self._candidates(), EVENTS) if self.query.concepts else None
-        if evidence is None:
+        table = self._table(self._candidates(), EVENTS) if self.query.concepts else None
+        if table is None:
             return []
-        scores = evidence.best(evidence.weigh(saturated(evidence.windows(evidence.weighed))))
-        rows = self._row_scores(evidence)
-        ends = [*evidence.starts[1:], len(rows)]
-        hits = []
-        for at in np.lexsort((-self.corpus.snapshot.last[evidence.groups], -scores))[:limit]:
-            start = evidence.starts[at]
-            best = start + np.argsort(-rows[start : ends[at]], kind="stable")[:EVENTS]
-            docs = evidence.docs[best].tolist()
-            exact = [doc for doc in docs if self._is_phrase(doc)]
-            docs = exact + [doc for doc in docs if doc not in exact]
-            hits.append(Hit(int(evidence.groups[at]), float(scores[at]), docs, bool(exact)))
-        return hits
+        evidence = table.evidence
+        values = {name: signal(evidence) for name, signal in signals.FROM_INDEX.items()}
+        scores = np.zeros(len(evidence.groups), np.float32)
+        for name, value in values.items():
+            scores += np.float32(self.weights.get(name, 0)) * value
+        order = np.lexsort((-self.corpus.snapshot.last[evidence.groups], -scores)).tolist()
+        distinct, copies = table.distinct(order, max(limit, READ))
+        hits = {}
+        for place, at in enumerate((distinct + copies)[: max(limit, READ)]):
+            found = {name: float(value[at]) for name, value in values.items()}
+            hits[at] = Hit(
+                int(evidence.groups[at]), float(scores[at]), table.best(at), False, found
+            )
+            self._read(hits[at], scored=place < READ)
+        ranked = sorted(hits, key=lambda at: (at in copies, -hits[at].score))[:limit]
+        leaders = {at: hits[at].docs[:READ_DOCS] for at in ranked[:3]}
+        self.support = confidence.support(evidence, self._reading, leaders)
+        for at in ranked[:3]:
+            hits[at].docs = table.with_last_word(at, hits[at].docs)
+        return [hits[at] for at in ranked]
+
+    def _read(self, hit: Hit, *, scored: bool) -> None:
+        docs = hit.docs[:READ_DOCS]
+        exact = [doc for doc in docs if self._is_phrase(doc)]
+        hit.docs = exact + [doc for doc in hit.docs if doc not in exact]
+        hit.phrase = bool(exact)
+        hit.signals |= dict.fromkeys(FROM_TEXT, 0.0)
+        if scored:
+            hit.signals["sentence"] = self._reading.sentence(docs)
+            hit.signals["adjacency"] = self._reading.adjacency(docs)
+            hit.signals["phrase"] = float(hit.phrase and len(self.query.wording) > 1)
+            hit.score += sum(self.weights.get(name, 0) * hit.signals[name] for name in FROM_TEXT)
+
+    def _is_phrase(self, doc: int) -> bool:
+        return doc in self._quotes.docs if self.query.required else self._reading.is_phrase(doc)
 
     def documents(self, group: int, limit: int) -> list[Hit]:
         """One group's best documents."""
         possible = group < len(self._quotes.possible) and self._quotes.possible[group]
-        evidence = self._evidence([group], limit) if possible and self.query.concepts else None
-        if evidence is None:
+        table = self._table([group], limit) if possible and self.query.concepts else None
+        if table is None:
             return []
-        scores = self._row_scores(evidence)
-        best = [(int(evidence.docs[at]), at) for at in np.argsort(-scores, kind="stable")[:limit]]
-        hits = [Hit(group, float(scores[at]), [doc], self._is_phrase(doc)) for doc, at in best]
+        docs = table.best(0, limit)
+        self.support = confidence.support(table.evidence, self._reading, {0: docs[:READ_DOCS]})
+        hits = [Hit(group, 0.0, [doc], self._is_phrase(doc)) for doc in docs]
         return [hit for hit in hits if hit.phrase or not self.query.required]
 
-    def matches(self, doc: int) -> list[Match]:
-        if doc not in self._matches:
-            self._matches[doc] = self._matcher.find(self.corpus.text(doc))
-        return self._matches[doc]
 
-    def _is_phrase(self, doc: int) -> bool:
-        if self.query.required:
-            return doc in self._quotes.docs
-        held = {match.concept for match in self.matches(doc)}
-        concepts = enumerate(self.query.concepts)
-        complete = all(at in held or concept.token.joined for at, concept in concepts)
-        return complete and phrases.holds(self.corpus.text(doc), self.query.wording)
+def _highest(scores: Floats, place: int) -> float:
+    """The score at a place from the top, or 0."""
+    scores = scores[scores > scores.max() / 8]  # partitioning many equal zeros is slow
+    return float(np.partition(scores, -place)[-place]) if len(scores) > place else 0.0
 
-    def snippet(self, doc: int, chars: int) -> str:
-        weights = [concept.weight for concept in self.query.concepts]
-        _, start, end = densest(self.matches(doc), weights, chars - 2)
-        return passage(self.corpus.text(doc), start, end, chars)
+
+@dataclass
+class _Table:
+    """Chooses among the rows of the evidence."""
+
+    evidence: Evidence
+    quoted: set[int]
+
+    @cached_property
+    def _scores(self) -> list[float]:
+        scores = signals.row_scores(self.evidence)
+        # A title is a poor snippet, and a document with a quoted phrase is the best.
+        scores[self.evidence.kinds == TITLE] *= 1e-3
+        if self.quoted:
+            scores += 10 * np.isin(self.evidence.docs, list(self.quoted))
+        return list(scores.tolist())
+
+    def best(self, at: int, most: int = EVENTS) -> list[int]:
+        rows = sorted(self.evidence.rows(at), key=self._scores.__getitem__, reverse=True)
+        return [int(self.evidence.docs[row]) for row in rows[:most]]
+
+    def distinct(self, order: list[int], enough: int) -> tuple[list[int], list[int]]:
+        """Groups in order, apart from those that nearly repeat an earlier one."""
+        corpus = self.evidence.corpus
+        sizes = corpus.snapshot.totals[LENGTH, self.evidence.groups].tolist()
+        matched = np.logical_or.reduceat(self.evidence.counts > 0, self.evidence.starts).tolist()
+
+        @cache
+        def words(at: int) -> set[bytes]:
+            texts = (corpus.text(doc)[:5000] for doc in self.best(at, READ_DOCS))
+            return {word for text in texts for word in terms.shingles(text)}
+
+        def alike(one: int, other: int) -> bool:
+            return (
+                matched[one] == matched[other]
+                and min(sizes[one], sizes[other]) >= _ALIKE * max(sizes[one], sizes[other])
+                and len(words(one) & words(other))
+                >= _ALIKE * max(map(len, map(words, (one, other))))
+            )
+
+        kept: list[int] = []
+        copies: list[int] = []
+        for at in order:
+            (copies if any(alike(at, other) for other in kept) else kept).append(at)
+            if len(kept) == enough:
+                break
+        return kept, copies
+
+    def with_last_word(self, at: int, docs: list[int]) -> list[int]:
+        """Make room for the later message that is likeliest to have changed the answer."""
+        evidence, scores = self.evidence, self._scores
+        rows = evidence.rows(at)
+        numbers = evidence.docs[rows.start : rows.stop].tolist()
+        best = rows.start + numbers.index(docs[0])
+        later = list(range(rows.stop - 1, best, -1))
+        later = [row for row in later if scores[row] >= scores[best] / 6][:_LATER_DOCS]
+
+        def revises(row: int) -> bool:
+            text = evidence.corpus.text(int(evidence.docs[row]))
+            return _revision().search(text[:300].lower()) is not None
+
+        substantial = (row for row in later if scores[row] >= 0.7 * scores[best])
+        chosen = [*islice(filter(revises, later), 1), *islice(substantial, 1)]
+        return list(dict.fromkeys([docs[0], *evidence.docs[chosen].tolist(), *docs]))[:EVENTS]

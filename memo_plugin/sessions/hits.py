@@ -37,6 +37,7 @@ def ranked(
             shown[-1]["events"] = [
                 _event(reader.message(doc), ranking.snippet(doc, chars)) for doc in hit.docs
             ]
+            shown[-1]["events"].sort(key=lambda event: event["seq"])
     return shown
 
 

@@ -55,13 +55,19 @@ class Scope:
                 docs = np.flatnonzero(columns.group == own.number)
                 present = (columns.time[docs] > own.compacted) | (columns.seq[docs] < 0)
                 snapshot = snapshot.without(docs[present])
-        if self.since is not None or self.until is not None:
-            since = -(2**62) if self.since is None else self.since
-            until = 2**62 if self.until is None else self.until
-            allowed &= (snapshot.last >= since) & (snapshot.first <= until)
-            outside = (columns.time < since) | (columns.time > until)
-            snapshot = snapshot.without(np.flatnonzero(outside & allowed[columns.group]))
-        return Corpus(snapshot, lambda doc: reader.message(doc).text, allowed)
+        corpus = Corpus(snapshot, lambda doc: reader.message(doc).text, allowed)
+        timeless = self.since is None and self.until is None
+        return corpus if timeless else during(corpus, self.since, self.until)
+
+
+def during(corpus: Corpus, since: int | None, until: int | None) -> Corpus:
+    """The messages of a corpus from one time to another, both included."""
+    since, until = -(2**62) if since is None else since, 2**62 if until is None else until
+    snapshot, columns = corpus.snapshot, corpus.snapshot.columns
+    allowed = corpus.allowed & (snapshot.last >= since) & (snapshot.first <= until)
+    outside = (columns.time < since) | (columns.time > until)
+    snapshot = snapshot.without(np.flatnonzero(outside & allowed[columns.group]))
+    return Corpus(snapshot, corpus.text, allowed)
 
 
 def own_session(reader: Reader, caller: Caller) -> Session | None:

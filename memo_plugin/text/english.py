@@ -31,3 +31,16 @@ understand understood, wake woke woken, wear wore worn, win won, write wrote wri
 child children, foot feet, index indices, knife knives, man men, matrix matrices, mouse mice,
 shelf shelves, tooth teeth, vertex vertices, wife wives, woman women
 """
+
+#: Words with which a speaker goes back on something.
+REVISIONS = (
+    "actually|instead|no longer|not anymore|change[ds]?|switch(?:ed|ing)?|revert(?:ed)?|correction"
+    "|scratch that|never mind|second thought|after all|turns out|from now on|replac(?:e|ed|ing)"
+    "|mov(?:e|ed|ing) to|updated?"
+)
+
+#: Words that frame a question about the past, and need not occur in its answer.
+RECALLING = """
+remind remember recall mention discuss talk tell say ask think wonder suggest recommend decide
+choose pick conversation chat session previous earlier ago last recently currently ever
+"""

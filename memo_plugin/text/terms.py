@@ -141,6 +141,15 @@ def chunks(text: str) -> list[bytes]:
     return text.encode("utf-8", "replace").translate(SPACED).split()
 
 
+def shingles(text: str) -> list[bytes]:
+    """Pieces by which two texts are compared: words, and for CJK pairs of characters."""
+    if text.isascii():
+        return chunks(text)
+    runs = unspaced().findall(text)
+    pairs = [run[at : at + 2].encode() for run in runs for at in range(len(run))]
+    return chunks(without_cjk(text)) + pairs
+
+
 def chunk_terms(chunk: bytes) -> list[str]:
     word = chunk.rstrip(b".")
     if word.isalpha() and (word.islower() or word.istitle()):

@@ -1,0 +1,67 @@
+"""Whether the best hit answers the question, or is merely the best of nothing."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from memo_plugin.index.snapshot import LENGTH, PRIMARY
+from memo_plugin.rank.evidence import Evidence
+from memo_plugin.rank.query import Concept, burstiness, idf
+from memo_plugin.rank.reading import Reading
+from memo_plugin.rank.weights import STRONG
+from memo_plugin.text import english, terms
+
+Confidence = Literal["strong", "weak", "none"]
+
+# Three sessions cannot tell a rare word from a common one, so some imagined ones join them.
+_IMAGINED_SESSIONS = 30
+# A small history lacks most words by chance. One that a large history lacks was never the topic.
+_ABSENCE_WHEN_SMALL, _ABSENCE_WHEN_LARGE, _HALFWAY_TERMS = 1.0, 3.6, 5000
+_SMALL_HISTORY_BONUS, _CERTAIN = 0.5, 2.0
+_FRAMING, _NOT_THE_PERSON, _LENGTH_POWER = 0.3, 0.3, 0.25
+
+
+@cache
+def _framing() -> frozenset[str]:
+    return frozenset(map(terms.stem, english.RECALLING.split()))
+
+
+def _emphasis(concept: Concept) -> float:
+    return concept.emphasis * (_FRAMING if concept.token.term in _framing() else 1)
+
+
+def support(evidence: Evidence, reading: Reading, leaders: dict[int, list[int]]) -> float:
+    """The share of the whole question, absent words included, that a leading group bears out.
+
+    ``leaders`` has the best documents of the first few groups, by their place in the evidence.
+    """
+    corpus, query = evidence.corpus, evidence.query
+    size = corpus.size + _IMAGINED_SESSIONS
+    weights = [
+        idf(corpus.postings(concept.term).frequency, size)
+        / idf(0, size)
+        * burstiness(corpus, concept.term)
+        * _emphasis(concept)
+        for concept in query.concepts
+    ]
+    largeness = corpus.totals[LENGTH] / (corpus.totals[LENGTH] + _HALFWAY_TERMS)
+    absence = _ABSENCE_WHEN_SMALL + largeness * (_ABSENCE_WHEN_LARGE - _ABSENCE_WHEN_SMALL)
+    lacking = sum(_emphasis(concept) for concept in query.absent if not concept.token.joined)
+    whole = sum(weights) + lacking * absence
+    voices = np.where(evidence.kinds == PRIMARY, 1, _NOT_THE_PERSON)[:, None]
+    said = (np.maximum.reduceat(evidence.present * voices, evidence.starts) * weights).sum(axis=1)
+    docs = [doc for best in leaders.values() for doc in best]
+    sentences = [(reading.fullest(doc, weights), reading.voice(doc)) for doc in docs]
+    held = said[list(leaders)].max() + max(weight * voice for weight, voice in sentences)
+    fullest = max(weight for weight, _ in sentences)
+    # No passage holds every word of a long question, and half of one is more than chance.
+    share = float((held + fullest) / 3 / whole * max(1, whole) ** _LENGTH_POWER)
+    # A small history offers chance fewer matches, so each says more.
+    share *= 1 + _SMALL_HISTORY_BONUS * (1 - largeness)
+    # Every word within one sentence leaves no doubt, whoever said it.
+    return max(share, _CERTAIN) if fullest >= 0.99 * whole else share
+
+
+def grade(best_support: float, anything_found: bool) -> Confidence:
+    return "none" if not anything_found else "strong" if best_support >= STRONG else "weak"

@@ -1,0 +1,101 @@
+"""The signals that need the text, which is read for the leading groups only."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from memo_plugin.index.snapshot import PRIMARY
+from memo_plugin.rank import phrases
+from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus
+from memo_plugin.rank.query import NEAR, Query
+from memo_plugin.text import terms
+from memo_plugin.text.matches import Match, Matcher, densest, passage
+
+FROM_TEXT = ("sentence", "adjacency", "phrase")
+# People say what a session is about; an assistant's long answers touch on everything.
+_NOT_THE_PERSON = 0.5
+_SENTENCE_CHARS, _GAP_CHARS = 300, 40
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+
+
+class Reading:
+    """One query's matches in the text of a corpus."""
+
+    def __init__(self, corpus: Corpus, query: Query) -> None:
+        self._corpus, self._query = corpus, query
+        self._size = len(query.concepts)
+        whole = sum(concept.weight for concept in query.concepts)
+        self.weights = [concept.weight / whole for concept in query.concepts]
+        # A near term is numbered as one more concept, which only a snippet takes notice of.
+        numbers = {concept.term: at for at, concept in enumerate(query.concepts)}
+        for at, concept in enumerate(query.concepts):
+            numbers = dict.fromkeys(concept.near, at + self._size) | numbers
+        self._matcher = Matcher(numbers)
+        self._matches: dict[int, list[Match]] = {}
+
+    def _all(self, doc: int) -> list[Match]:
+        if doc not in self._matches:
+            self._matches[doc] = self._matcher.find(self._corpus.text(doc))
+        return self._matches[doc]
+
+    def _exact(self, doc: int) -> list[Match]:
+        return [match for match in self._all(doc) if match.concept < self._size]
+
+    def voice(self, doc: int) -> float:
+        kind = self._corpus.snapshot.columns.kind[doc]
+        return 1.0 if kind == PRIMARY else _NOT_THE_PERSON * float(KIND_WEIGHTS[kind])
+
+    def _sentences(self, doc: int) -> Iterator[list[Match]]:
+        text, matches, first = self._corpus.text(doc), self._exact(doc), 0
+        for at, (one, other) in enumerate(pairwise(matches), 1):
+            if _SENTENCE_END.search(text, one.end, other.start):
+                yield matches[first:at]
+                first = at
+        yield matches[first:]
+
+    def fullest(self, doc: int, weights: Sequence[float]) -> float:
+        """The most weight that one sentence of a document holds."""
+        best = 0.0
+        for matches in self._sentences(doc):
+            held = sum([weights[concept] for concept in sorted({m.concept for m in matches})])
+            if held > best and matches[-1].end - matches[0].start > _SENTENCE_CHARS:
+                held = densest(matches, weights, _SENTENCE_CHARS)[0]
+            best = max(best, held)
+        return best
+
+    def sentence(self, docs: Sequence[int]) -> float:
+        """How much of the question one sentence holds."""
+        return max(self.voice(doc) * self.fullest(doc, self.weights) for doc in docs)
+
+    def adjacency(self, docs: Sequence[int]) -> float:
+        """How much of the question stands in its own order, with only stop words between."""
+        paired = [0.0] * self._size
+        for doc in docs:
+            text, voice = self._corpus.text(doc), self.voice(doc)
+            for one, other in pairwise(self._exact(doc)):
+                if (
+                    other.concept == one.concept + 1
+                    and other.start - one.end < _GAP_CHARS
+                    and terms.STOPS.issuperset(terms.wording(text[one.end : other.start]))
+                ):
+                    for concept in (one.concept, other.concept):
+                        paired[concept] = max(paired[concept], voice)
+        return sum(voice * weight for voice, weight in zip(paired, self.weights, strict=True))
+
+    def is_phrase(self, doc: int) -> bool:
+        """Whether a document holds the whole question, word for word."""
+        held = {match.concept for match in self._all(doc)}
+        concepts = enumerate(self._query.concepts)
+        return (
+            all(concept.token.joined for concept in self._query.absent)
+            and all(at in held or concept.token.joined for at, concept in concepts)
+            and phrases.holds(self._corpus.text(doc), self._query.wording)
+        )
+
+    def snippet(self, doc: int, chars: int) -> str:
+        text = self._corpus.text(doc)
+        if len(text) <= chars:
+            return passage(text, 0, 0, chars)
+        weights = self.weights + [weight * NEAR / 2 for weight in self.weights]
+        _, start, end = densest(self._all(doc), weights, chars - 2)
+        return passage(text, start, end, chars)

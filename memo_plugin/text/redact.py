@@ -5,13 +5,15 @@ big regular expression is ten times slower.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 #: Raise it when the rules catch more, so that stored text is offered for redacting again.
 VERSION = 1
 MARK = "[redacted]"
 PRIVATE = "[private]"
+
+_MARKS = f"{re.escape(MARK)}|{re.escape(PRIVATE)}"
 
 Span = tuple[int, int]
 
@@ -192,19 +194,36 @@ def _secrets(text: str, lower: str) -> Iterator[Span]:
                 yield span
 
 
-def redact(text: str) -> str:
-    """Replace secrets with ``[redacted]``, and ``<private>`` spans with ``[private]``."""
+def _own(text: str, patterns: Sequence[str]) -> Iterator[Span]:
+    """What the user's patterns match, short of the marks, which must survive a second pass."""
+    for pattern in patterns:
+        for found in _compiled(pattern).finditer(text):
+            start, end = found.span()
+            marks = _compiled(_MARKS).finditer(text, max(0, start - len(MARK)), end + len(MARK))
+            if not any(mark.start() <= start and end <= mark.end() for mark in marks):
+                yield start, end
+
+
+def _marked(text: str, spans: Iterable[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(span for span in spans if span[1] > span[0]):
+        if start >= done:
+            pieces += [text[done:start], MARK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def redact(text: str, patterns: Sequence[str] = ()) -> str:
+    """Replace secrets with ``[redacted]``, and ``<private>`` spans with ``[private]``.
+
+    ``patterns`` are the user's own regular expressions, whose matches count as secrets.
+    """
     lower = text.lower()
     if len(lower) != len(text):
         lower = text.translate(_ASCII_LOWER)
-    if "<private>" in lower:
-        return redact(_without_private(text))
-    pieces, done = [], 0
-    for start, end in sorted(_secrets(text, lower)):
-        if start >= done and end > start:
-            pieces += [text[done:start], MARK]
-        done = max(done, end) if end > start else done
-    return "".join([*pieces, text[done:]]) if pieces else text
+    if "<private>" in lower and (public := _without_private(text)) != text:
+        return redact(public, patterns)
+    return _marked(text, [*_secrets(text, lower), *_own(text, patterns)])
 
 
 def _without_private(text: str) -> str:
@@ -221,8 +240,8 @@ def _without_private(text: str) -> str:
     return "".join(pieces) + ("" if depth else text[done:])
 
 
-def storable(text: str) -> str:
+def storable(text: str, patterns: Sequence[str] = ()) -> str:
     """Redacted, and free of the lone surrogates that JSON allows and UTF-8 does not."""
     if not text.isascii():
         text = text.encode("utf-8", "replace").decode()
-    return redact(text)
+    return redact(text, patterns)

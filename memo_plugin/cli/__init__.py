@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: list[str]) -> int:
     try:
         args = parsing.parse(argv)
+        status: int = args.run(args)
     except SystemExit as stop:  # --help, --version or a usage error
         return stop.code if isinstance(stop.code, int) else 0
-    status: int = args.run(args)
     return status

@@ -2,13 +2,15 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
-from memo_plugin.app import Engine
+from memo_plugin.app import Engine, explained
 from memo_plugin.cli import progress, terminal
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Json
+from memo_plugin.tools.context import Context
 
 
 def person(cwd: str | None = None) -> Caller:
@@ -24,11 +26,19 @@ def sync(engine: Engine) -> Json:
         return engine.sync(progress=report)
 
 
+@contextmanager
+def opened(args: Namespace, *, catch_up: bool = False) -> Iterator[Context]:
+    """The home as a person sees it, for the work that no tool does."""
+    with Engine(args.home) as engine, explained():
+        terminal.warn(sync_if_able(engine) if catch_up else [])
+        yield engine.context(person())
+
+
 def call(args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True) -> Json:
     """Call a tool with the arguments that were given, after reading what is new in the logs."""
     given = {name: value for name, value in arguments.items() if value is not None}
     with Engine(args.home) as engine:
-        warnings = _catch_up(engine) if catch_up else []
+        warnings = sync_if_able(engine) if catch_up else []
         reply = engine.call(tool, given, person())
     if warnings:
         reply["warnings"] = list(dict.fromkeys([*reply.get("warnings", []), *warnings]))
@@ -48,7 +58,7 @@ def show(args: Namespace, reply: Json, view: Callable[[Json], None]) -> int:
     return 0
 
 
-def _catch_up(engine: Engine) -> list[str]:
+def sync_if_able(engine: Engine) -> list[str]:
     try:
         return list(sync(engine).get("warnings", []))
     except (MemoError, OSError) as error:

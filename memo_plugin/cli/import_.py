@@ -1,4 +1,4 @@
-"""Add sessions from a JSON Lines file. Importing again adds only what is new."""
+"""Add sessions from a JSON Lines file, or restore an export. Only what is new is added."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -6,6 +6,8 @@ from memo_plugin.app import Engine
 from memo_plugin.cli import calls, parsing, progress, terminal
 from memo_plugin.cli.terminal import count
 from memo_plugin.model import Json
+
+_COUNTS = ("messages", "skipped", "notes", "withheld")
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -17,7 +19,7 @@ def run(args: Namespace) -> int:
     with Engine(args.home) as engine, progress.bar("Importing") as report:
         reply = engine.import_sessions(args.file, progress=report)
     calls.show(args, reply, _view)
-    nothing_usable = reply["bad"] and not reply["messages"] and not reply["skipped"]
+    nothing_usable = reply["bad"] and not any(map(reply.get, _COUNTS))
     return 1 if nothing_usable else 0
 
 
@@ -25,6 +27,10 @@ def _view(reply: Json) -> None:
     parts = [f"Imported {count(reply['messages'], 'message')}"]
     if reply["messages"]:
         parts[0] += f" in {count(reply['sessions'], 'session')}"
+    if reply.get("notes"):
+        parts[0] += f" and {count(reply['notes'], 'note')}"
+    if reply.get("withheld"):
+        parts.append(f"{reply['withheld']:,} withheld as erased, paused or excluded")
     if reply["skipped"]:
         parts.append(f"{reply['skipped']:,} already known")
     if reply["bad"]:

@@ -12,10 +12,18 @@ from memo_plugin.errors import MemoError
 #: Name to module and summary. Only the chosen module is imported, which keeps start-up short.
 COMMANDS = {
     "search": ("search", "search past sessions and notes"),
-    "read": ("read", "read the messages around a hit"),
+    "read": ("read", "read the messages around a hit, or a note's trail"),
     "remember": ("remember", "save a note"),
+    "notes": ("notes", "list notes"),
+    "forget": ("forget", "hide a note or a session, bring it back, or erase it"),
     "stats": ("stats", "show what Memo holds"),
     "import": ("import_", "add sessions from a JSON Lines file"),
+    "export": ("export", "write everything as JSON Lines, or the notes as Markdown"),
+    "pause": ("pause", "stop remembering"),
+    "resume": ("resume", "start remembering again"),
+    "redact": ("redact", "redact the stored text again"),
+    "relink": ("relink", "follow a project whose folder has moved"),
+    "purge": ("purge", "erase everything"),
     "sync": ("sync", "read what is new in the hosts' logs"),
     "demo": ("demo", "search a built-in history in a temporary home"),
     "setup": ("setup", "connect Memo to a host and index its sessions"),
@@ -57,7 +65,7 @@ def command(name: str) -> ArgumentParser:
     # Abbreviations would break users' scripts whenever a command gained an option.
     parser = ArgumentParser(prog=f"memo {name}", description=module.__doc__, allow_abbrev=False)
     module.declare(parser)
-    parser.set_defaults(run=module.run)
+    parser.set_defaults(run=module.run, misuse=parser.error)
     _common(parser)
     return parser
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from memo_plugin.app import Engine
 from memo_plugin.cli import terminal
-from memo_plugin.cli.terminal import clean, line, paint
+from memo_plugin.cli.terminal import clean, line, paint, say
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.apply import apply
 from memo_plugin.model import Edit, Host, Json, Plan, Setup
@@ -49,11 +49,6 @@ def carry_out(engine: Engine, args: Namespace, action: Action) -> list[Json]:
 
 def status(outcomes: list[Json]) -> int:
     return int(any(outcome["status"] in ("failed", "declined") for outcome in outcomes))
-
-
-def say(args: Namespace, text: str, end: str = "\n") -> None:
-    """Talk to the person, without getting in the way of the JSON."""
-    print(text, end=end, file=sys.stderr if args.json else sys.stdout, flush=True)
 
 
 def _chosen(hosts: dict[str, Host], name: str | None) -> list[Host]:

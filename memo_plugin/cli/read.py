@@ -1,29 +1,36 @@
-"""Read a session's messages, from its start or around the number that a search showed."""
+"""Read a session's messages, from its start or around a hit's number, or a note's trail."""
 
 import re
 import shlex
 from argparse import ArgumentParser, Namespace
 from datetime import datetime
 
-from memo_plugin.cli import calls, parsing
+from memo_plugin.cli import calls, noting, parsing
 from memo_plugin.cli.terminal import clean, line, paint
 from memo_plugin.model import Json
 
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("session", type=parsing.text, metavar="SESSION", help="a session's id")
+    add("id", type=parsing.text, metavar="ID", help="a session's or a note's id")
     add("seq", nargs="?", type=int, metavar="SEQ", help="a message's number")
     add("-B", "--before", type=int, metavar="N", help="messages before it")
     add("-A", "--after", type=int, metavar="N", help="messages after it")
-    add("--offset", type=int, metavar="N", help="start this many characters into the message")
+    add(
+        "--offset",
+        type=int,
+        metavar="N",
+        help="skip this many characters of the message, or notes of the trail",
+    )
     add("--max-chars", type=int, metavar="N", help="print at most this much text")
     parsing.add_scope(parser)
 
 
 def run(args: Namespace) -> int:
+    with calls.opened(args) as context:
+        is_note = args.id in context.notebook.read().by_id
     arguments = {
-        "sessionId": args.session,
+        "noteId" if is_note else "sessionId": args.id,
         "seq": args.seq,
         "before": args.before,
         "after": args.after,
@@ -31,7 +38,15 @@ def run(args: Namespace) -> int:
         "maxChars": args.max_chars,
         "scope": args.scope,
     }
-    return calls.show(args, calls.call(args, "memo_read", arguments), _view)
+    return calls.show(args, calls.call(args, "memo_read", arguments), _trail if is_note else _view)
+
+
+def _trail(reply: Json) -> None:
+    print("\n\n".join(map(noting.whole, reply["trail"])))
+    if reply.get("related"):
+        print(f"\n{paint('About the same things', 'bold')}\n")
+        print("\n\n".join(map(noting.whole, reply["related"])))
+    _more(reply)
 
 
 def _view(reply: Json) -> None:
@@ -43,6 +58,10 @@ def _view(reply: Json) -> None:
         label = paint(f"[{message['seq']}] {message['role']}", "bold")
         print(f"\n{label}  {paint(_minute(message.get('time')), 'dim')}".rstrip())
         print(clean(message["text"]).rstrip())
+    _more(reply)
+
+
+def _more(reply: Json) -> None:
     if "next" in reply:
         print(f"\n{paint(f'More: {line(_command(reply))}', 'dim')}")
 
@@ -54,7 +73,8 @@ def _minute(ms: int | None) -> str:
 def _command(reply: Json) -> str:
     """The command line that says what the reply's ``next`` says."""
     rest = dict(reply["next"])
-    words = ["memo", "read", rest.pop("sessionId"), str(rest.pop("seq"))]
+    words = ["memo", "read"]
+    words += [str(rest.pop(name)) for name in ("noteId", "sessionId", "seq") if name in rest]
     for name, value in rest.items():
         words += ["--" + re.sub("(?=[A-Z])", "-", name).lower(), str(value)]
     return shlex.join(words)

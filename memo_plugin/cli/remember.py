@@ -1,24 +1,81 @@
 """Save a note for this project. Searches find it from then on, in every host."""
 
 from argparse import ArgumentParser, Namespace
+from typing import get_args
 
-from memo_plugin.cli import calls, parsing
-from memo_plugin.cli.terminal import line, paint
+from memo_plugin.cli import calls, noting, parsing, progress
+from memo_plugin.cli.terminal import count, line, paint
+from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
+from memo_plugin.notes.log import Kind
 
 
 def declare(parser: ArgumentParser) -> None:
     add, text = parser.add_argument, parsing.text
-    add("text", nargs="+", type=text, metavar="TEXT", help="the note, or - for standard input")
+    add("text", nargs="*", type=text, metavar="TEXT", help="the note, or - for standard input")
+    add("--file", type=parsing.path, metavar="FILE", help="a note for each heading or paragraph")
     add("--tags", type=text, metavar="A,B", help="tags, separated by commas")
+    add("--kind", choices=get_args(Kind), help="default: fact")
+    add("--replaces", type=text, metavar="ID", help="the note that this one outdates")
+    add("--about", type=text, metavar="A,B", help="files, symbols or topics")
+    add("--scope", choices=["project", "global"], help="default: this project")
+    add("--global", dest="scope", action="store_const", const="global", help="for every project")
 
 
 def run(args: Namespace) -> int:
-    arguments = {"text": parsing.phrase(args.text), "tags": args.tags}
+    if bool(args.text) == bool(args.file):
+        args.misuse("give either the note's TEXT or --file FILE")
+    if args.file and args.replaces:
+        args.misuse("--replaces takes one note's TEXT, not --file")
+    arguments = {name: vars(args)[name] for name in ("tags", "kind", "replaces", "about", "scope")}
+    if args.file:
+        return calls.show(args, _from_file(args, arguments), _file_view)
+    arguments["text"] = parsing.phrase(args.text)
     return calls.show(args, calls.call(args, "memo_remember", arguments, catch_up=False), _view)
+
+
+def _from_file(args: Namespace, arguments: Json) -> Json:
+    from memo_plugin.notes import splitting
+    from memo_plugin.tools.remember import MAX_TEXT_CHARS
+    from memo_plugin.upkeep import listing
+
+    given = {name: value for name, value in arguments.items() if value is not None}
+    with calls.opened(args) as context:
+        parts = splitting.parts(args.file, MAX_TEXT_CHARS, context.settings.redact_patterns)
+        if args.kind == "handoff" and len(parts) > 1:
+            raise MemoError(
+                f"{args.file} makes {len(parts)} notes, and each handoff would replace the last. "
+                "To save it as one: memo remember --kind handoff - < FILE"
+            )
+        # Replaced and hidden notes count, or reading the file again would undo a correction.
+        notes = listing.notes(context, replaced=True, hidden=True)
+        known = {note["text"] for note in notes if note["scope"] == (args.scope or "project")}
+        fresh, replies = [part for part in parts if part not in known], list[Json]()
+        with progress.bar("Saving notes") as report:
+            for part in fresh:
+                replies.append(context.call("memo_remember", given | {"text": part}))
+                if report:
+                    report(len(replies), len(fresh))
+    saved = [reply["note"] for reply in replies if not reply.get("duplicate")]
+    warnings = replies[-1].get("warnings") if replies else None
+    outcome = {"ok": True, "notes": saved, "skipped": len(parts) - len(saved)}
+    return outcome | ({"warnings": warnings} if warnings else {})
+
+
+def _file_view(reply: Json) -> None:
+    for note in reply["notes"]:
+        print(noting.brief(note["id"], note["text"]))
+    known = f"; {reply['skipped']:,} already known" if reply["skipped"] else ""
+    print(f"Saved {count(len(reply['notes']), 'note')}{known}.")
 
 
 def _view(reply: Json) -> None:
     note = reply["note"]
     outcome = "Already saved as" if reply.get("duplicate") else "Saved as"
     print(f"{outcome} {paint(line(note['id']), 'name')}: {line(note['text'])}")
+    if note.get("replaces") and not reply.get("duplicate"):
+        print(f"It replaces {paint(line(note['replaces']), 'name')}.")
+    for other in reply.get("similar", []):
+        print(f"Similar to {noting.brief(other['id'], other['text'])}")
+    if reply.get("similar"):
+        print(paint("If one no longer holds: memo forget ID, or next time --replaces ID", "dim"))

@@ -4,7 +4,7 @@ import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls, parsing
+from memo_plugin.cli import calls, noting, parsing
 from memo_plugin.cli.terminal import highlight, line, paint, wrap
 from memo_plugin.model import Json
 
@@ -44,15 +44,23 @@ def run(args: Namespace) -> int:
 
 def results(reply: Json, query: str) -> None:
     """Print the notes, then the sessions."""
+    corrections = reply.get("corrections", {})
+    for typed, meant in corrections.items():
+        print(paint(line(f"Searched for {meant} instead of {typed}."), "warning"))
+    if reply.get("confidence", "strong") != "strong" and (reply["notes"] or reply["sessions"]):
+        print(paint("These are weak matches: it may never have been discussed.", "warning"))
+    query = " ".join([query, *corrections.values()])
     blocks = [_note(note, query) for note in reply["notes"]]
     blocks += [_hit(hit, query) for hit in reply["sessions"]]
     print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")
 
 
 def _note(note: Json, query: str) -> list[str]:
-    tags = " ".join(f"#{tag}" for tag in note.get("tags", []))
-    head = _heading("Note", note.get("date"), note["id"], tags)
-    return [head, *_passage("", note["text"], query)]
+    lines = [noting.heading(note), *_passage("", note["text"], query)]
+    if note.get("replaces"):
+        trail = f"Replaces {note['replaces']}. Its trail: memo read {note['id']}"
+        lines.append(f"  {paint(line(trail), 'dim')}")
+    return lines
 
 
 def _hit(hit: Json, query: str) -> list[str]:
@@ -62,6 +70,9 @@ def _hit(hit: Json, query: str) -> list[str]:
     for seq, message in sorted(messages.items()):
         if message.get("snippet"):
             lines += _passage(f"[{seq}] {message.get('role', '')}: ", message["snippet"], query)
+    for old in hit.get("replacedNotes", []):
+        marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."
+        lines.append(f"  {paint(line(marker), 'warning')}")
     return lines
 
 

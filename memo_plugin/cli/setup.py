@@ -23,7 +23,7 @@ def run(args: Namespace) -> int:
             told = set(engine.plugins.problems)
             engine.record_folders()
             reply["sync"] = calls.sync(engine)
-            plans.say(args, sync.summary(reply["sync"]))
+            terminal.say(args, sync.summary(reply["sync"]))
             warnings = reply["sync"].get("warnings", [])
             terminal.warn(one for one in warnings if one not in told)
     if args.json:

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+from argparse import Namespace
 from collections.abc import Iterable
 from typing import Literal, TextIO
 
@@ -91,6 +92,11 @@ def print_json(reply: object) -> None:
 
     text = _recovered(json.dumps(reply, ensure_ascii=False, indent=2))
     print(_UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", text))
+
+
+def say(args: Namespace, text: str, end: str = "\n") -> None:
+    """Talk to the person, without getting in the way of the JSON."""
+    print(text, end=end, file=sys.stderr if args.json else sys.stdout, flush=True)
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -15,9 +15,9 @@ def run(args: Namespace) -> int:
         outcomes = plans.carry_out(engine, args, "uninstall")
         home = terminal.clean(str(engine.home.path))
     if not outcomes:
-        plans.say(args, "No host was found, so there is nothing to remove.")
+        terminal.say(args, "No host was found, so there is nothing to remove.")
     elif any(outcome["status"] == "changed" for outcome in outcomes):
-        plans.say(args, f"Your notes and sessions are still in {home}.")
+        terminal.say(args, f"Your notes and sessions are still in {home}.")
     if args.json:
         terminal.print_json({"hosts": outcomes})
     return plans.status(outcomes)

@@ -1,0 +1,54 @@
+"""Hide a note or a session from every search, bring it back, or erase it for good."""
+
+import os
+import shlex
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.cli import calls, erasing, parsing
+from memo_plugin.cli.terminal import line
+from memo_plugin.tools import forget
+from memo_plugin.upkeep.erasing import plan_one, plan_project
+
+
+def declare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("id", nargs="?", type=parsing.text, metavar="ID", help="a note's or a session's id")
+    add("--undo", action="store_true", help="bring back what was hidden")
+    add("--erase", action="store_true", help="remove it for good, after asking")
+    add(
+        "--project",
+        nargs="?",
+        const=".",
+        metavar="DIR",
+        help="with --erase: all of a project (default: this one)",
+    )
+
+
+def run(args: Namespace) -> int:
+    _check(args)
+    if args.project:
+        folder = os.path.abspath(parsing.path(args.project))
+        return erasing.carry_out(args, lambda context: plan_project(context, folder))
+    if args.erase:
+        return erasing.carry_out(args, lambda context: plan_one(context, args.id))
+    with calls.opened(args, catch_up=not args.undo) as context:
+        if args.undo:
+            forget.restore(context, args.id)
+            reply, outcome = {"ok": True}, f"{args.id} is no longer hidden."
+        else:
+            reply = context.call(
+                "memo_forget", forget.identify(context, args.id) | {"scope": "all"}
+            )
+            outcome = f"Hid {args.id}. To bring it back: memo forget --undo {shlex.quote(args.id)}"
+    return calls.show(args, reply, lambda _: print(line(outcome)))
+
+
+def _check(args: Namespace) -> None:
+    if args.undo and args.erase:
+        args.misuse("give either --undo or --erase")
+    if args.project == "":  # an unset shell variable must not choose a project
+        args.misuse("--project was given an empty DIR")
+    if args.project and not args.erase:
+        args.misuse("--project needs --erase. To hide a project, set excluded_projects")
+    if bool(args.id) == bool(args.project):
+        args.misuse("give either an ID or --erase --project [DIR]")

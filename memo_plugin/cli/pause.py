@@ -1,0 +1,18 @@
+"""Stop remembering, in every host. What is said until you resume is never stored."""
+
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.cli import calls
+from memo_plugin.upkeep import pausing
+
+
+def declare(parser: ArgumentParser) -> None:
+    """There are no options but the common ones."""
+
+
+def run(args: Namespace) -> int:
+    with calls.opened(args) as context:
+        changed = pausing.pause(context)
+    state = "Paused." if changed else "Already paused."
+    reply = {"paused": True, "changed": changed}
+    return calls.show(args, reply, lambda _: print(state, "Nothing is stored until `memo resume`."))

@@ -1,0 +1,27 @@
+"""Redact the stored text again, with the current rules and your redact_patterns."""
+
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.cli import calls
+from memo_plugin.cli.terminal import count
+from memo_plugin.model import Json
+from memo_plugin.upkeep import redacting
+
+
+def declare(parser: ArgumentParser) -> None:
+    """There are no options but the common ones."""
+
+
+def run(args: Namespace) -> int:
+    with calls.opened(args) as context:
+        reply = redacting.redact_again(context)
+    return calls.show(args, reply, _view)
+
+
+def _view(reply: Json) -> None:
+    if reply["messages"] or reply["notes"]:
+        print(
+            f"Redacted {count(reply['messages'], 'message')} and {count(reply['notes'], 'note')}."
+        )
+    else:
+        print("The rules found nothing more to redact.")

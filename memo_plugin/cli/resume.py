@@ -1,0 +1,18 @@
+"""Start remembering again. What was said during the pause stays out."""
+
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.cli import calls
+from memo_plugin.upkeep import pausing
+
+
+def declare(parser: ArgumentParser) -> None:
+    """There are no options but the common ones."""
+
+
+def run(args: Namespace) -> int:
+    with calls.opened(args) as context:
+        changed = pausing.resume(context)
+    state = "Resumed." if changed else "Memo was not paused."
+    reply = {"paused": False, "changed": changed}
+    return calls.show(args, reply, lambda _: print(state))

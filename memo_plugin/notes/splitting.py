@@ -1,0 +1,159 @@
+"""A Markdown or text file as notes: one for each heading, or else for each paragraph."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memo_plugin.errors import MemoError
+from memo_plugin.text.redact import PRIVATE, storable
+
+MAX_BYTES = 1_000_000
+MAX_PARTS = 1000
+
+# UTF-32's little-endian mark starts with UTF-16's.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# It must open with a key, since a page may also open with a horizontal rule.
+_FRONT_MATTER = re.compile(
+    r"(?:---[ \t]*\n(?=[\w-]+:|---)|\+\+\+[ \t]*\n).*?^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.S | re.M
+)
+_FENCE = re.compile(r"\s*+(?:[-*+] |\d+\. )?(`{3,}+(?!.*`)|~{3,})")
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+_UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})")
+_RULE = re.compile(r" {0,3}[-*_=][-*_= ]{2,}")
+_BREAKS = ("\n", ". ", "。", " ")
+_TITLE_CHARS = 300
+
+
+@dataclass
+class _Block:
+    text: str
+    #: A heading's level, and 0 for anything else.
+    level: int = 0
+
+
+def parts(path: Path, limit: int, patterns: Sequence[str] = ()) -> list[str]:
+    """The file's notes, each of at most ``limit`` characters."""
+    # Redacted whole, because half a key block or private span would not be recognised.
+    found = split(storable(_read(path), patterns), limit)
+    if not found:
+        raise MemoError(f"{path} holds no text to remember.")
+    if len(found) > MAX_PARTS:
+        raise MemoError(
+            f"{path} would make {len(found):,} notes, and the most is {MAX_PARTS:,}. "
+            "Add headings, or divide the file."
+        )
+    return found
+
+
+def split(text: str, limit: int) -> list[str]:
+    text = text.lstrip("\n")
+    if front := _FRONT_MATTER.match(text):
+        text = text[front.end() :]
+    blocks = list(_blocks(text))
+    found = []
+    for title, body in _sections(blocks):
+        lead = f"{title}\n\n" if title else ""
+        found += [(lead + piece).strip() for piece in _packed(body, limit - len(lead))]
+    return list(dict.fromkeys(part for part in found if part and part != PRIVATE))
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise MemoError(f"Cannot read {path}: {error.strerror}. Name a text file.") from None
+    if len(data) > MAX_BYTES:
+        raise MemoError(f"{path} is over {MAX_BYTES // 10**6} MB. Keep what is worth a note.")
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeDecodeError:
+        raise MemoError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise MemoError(f"{path} is a binary file. Name a Markdown or text file.")
+    return re.sub("\r{0,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+
+
+def _encoding(data: bytes) -> str:
+    for mark, name in _MARKS.items():
+        if data.startswith(mark):
+            return name
+    # Without a mark, UTF-16 shows in the zero bytes that pad Latin letters, all on one side.
+    even, odd = data[::2].count(0), data[1::2].count(0)
+    if max(even, odd) > max(len(data) // 4, 10 * min(even, odd)):
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return "utf-8"
+
+
+def _blocks(text: str) -> Iterator[_Block]:
+    """Headings and paragraphs. Fenced code stays inside its paragraph, blank lines and all."""
+    held: list[str] = []
+    fence = ""
+    for row in map(str.rstrip, text.split("\n")):
+        if fence:
+            held.append(row)
+            if row.lstrip().startswith(fence) and not row.lstrip().strip(fence[0]):
+                fence = ""
+        elif opening := _FENCE.match(row):
+            held.append(row)
+            fence = opening[1]
+        elif len(held) == 1 and len(held[0]) <= _TITLE_CHARS and _UNDERLINE.fullmatch(row):
+            yield _Block(held.pop().strip(), 1 if "=" in row else 2)
+        elif (heading := _HEADING.match(row)) or not row or _RULE.fullmatch(row):
+            if held:
+                yield _Block("\n".join(held))
+            held = []
+            if heading:
+                title = heading[2].rstrip("#")
+                title = title.strip() if title.endswith(" ") else heading[2]
+                yield _Block(title, len(heading[1]) if len(title) <= _TITLE_CHARS else 0)
+        else:
+            held.append(row)
+    if held:
+        yield _Block("\n".join(held))
+
+
+def _sections(blocks: list[_Block]) -> Iterator[tuple[str, list[str]]]:
+    """Each body under the headings above it, which give a note its context."""
+    above: list[_Block] = []
+    body: list[str] = []
+    for block in [*blocks, _Block("", 1)]:
+        if block.level:
+            titles = [heading.text for heading in above]
+            if body:
+                yield " > ".join(titles), body
+            elif above and above[-1].level >= block.level:  # the heading is all that is said
+                yield " > ".join(titles), [""]
+            above = [*(heading for heading in above if heading.level < block.level), block]
+            body = []
+        elif above:
+            body.append(block.text)
+        else:
+            yield "", [block.text]
+
+
+def _packed(paragraphs: list[str], room: int) -> list[str]:
+    packed: list[str] = []
+    for piece in (piece for paragraph in paragraphs for piece in _cut(paragraph, room)):
+        if packed and len(packed[-1]) + 2 + len(piece) <= room:
+            packed[-1] += f"\n\n{piece}"
+        else:
+            packed.append(piece)
+    return packed
+
+
+def _cut(text: str, room: int) -> Iterator[str]:
+    """Cut at the best break in the second half of the room: a line, a sentence, a word."""
+    while len(text) > room:
+        places = ((text.rfind(mark, room // 2, room), len(mark)) for mark in _BREAKS)
+        end = next((at + width for at, width in places if at > 0), room)
+        yield text[:end].rstrip()
+        text = text[end:]
+    yield text

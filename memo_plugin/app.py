@@ -7,16 +7,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from memo_plugin import settings
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.book import Notebook
 from memo_plugin.plugins import Plugins
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.sync import Sync
+from memo_plugin.settings import Settings, load
 from memo_plugin.store.home import Home, current_folder
 from memo_plugin.tools import replies, schema
 from memo_plugin.tools.context import Context
+from memo_plugin.upkeep import erasing
 
 StrPath = str | os.PathLike[str]
 
@@ -41,10 +42,10 @@ class Engine:
     def __init__(self, home: StrPath | None = None) -> None:
         with explained():
             self.home = Home(home)
-            self.settings = settings.load(self.home.config)
+            disabled = self.settings.disabled_plugins
             self.history = History(self.home)
         self.notebook = Notebook(self.home)
-        self.plugins = Plugins(self.settings.disabled_plugins)
+        self.plugins = Plugins(disabled)
 
     def __enter__(self) -> Self:
         return self
@@ -59,20 +60,28 @@ class Engine:
     def tools(self) -> dict[str, Tool]:
         return self.plugins.tools
 
-    def call(self, name: str, arguments: Json | None, caller: Caller) -> Json:
-        tool = self.tools.get(name)
-        if tool is None:
-            raise MemoError(f"There is no tool {name!r}. The tools are: {', '.join(self.tools)}.")
-        context = Context(
-            caller,
-            lambda other, given: self.call(other, given, caller),
+    @property
+    def settings(self) -> Settings:
+        """Read each time, so that a host that is running obeys a change at once."""
+        return load(self.home.config)
+
+    def context(self, caller: Caller | None = None) -> Context:
+        who = caller or Caller(cwd=str(self.home.path), now=datetime.now().astimezone())
+        return Context(
+            who,
+            lambda name, arguments: self.call(name, arguments, who),
             self.home,
             self.settings,
             self.history,
             self.notebook,
         )
+
+    def call(self, name: str, arguments: Json | None, caller: Caller) -> Json:
+        tool = self.tools.get(name)
+        if tool is None:
+            raise MemoError(f"There is no tool {name!r}. The tools are: {', '.join(self.tools)}.")
         with explained():
-            reply = tool.run(context, schema.parse(tool, arguments))
+            reply = tool.run(self.context(caller), schema.parse(tool, arguments))
         if name == "memo_stats":
             replies.warn(reply, *self.plugins.problems)
         return reply
@@ -85,15 +94,20 @@ class Engine:
         cancelled: Callable[[], bool] = lambda: False,
     ) -> Json:
         """``instead`` reads its host's current folder in place of the source of that name."""
-        sync, warnings = Sync(self.history, cancelled), []
         with explained():
+            context, warnings = self.context(), []
+            erasing.finish(context)
+            sync, patterns = (
+                Sync(self.history, context.settings, cancelled),
+                context.settings.redact_patterns,
+            )
             for source in self.plugins.sources.values():
                 folders = dict.fromkeys(self.home.folders(source), source)
                 if instead and instead.name == source.name:
                     folders[current_folder(instead)] = instead
                 for folder, reader in folders.items():
                     if source.notes:
-                        warnings += self.notebook.take_over(folder / source.notes)
+                        warnings += self.notebook.take_over(folder / source.notes, patterns)
                     sync.survey(reader, folder)
             report = sync.run(progress)
         report["warnings"] += warnings + self.plugins.problems
@@ -101,16 +115,19 @@ class Engine:
 
     def refresh(self, source: Source, logs: Iterable[Log]) -> None:
         """Read some logs of a host's current folder, without listing the rest."""
-        sync = Sync(self.history)
+        sync = Sync(self.history, self.settings)
         with explained():
             sync.want(source, current_folder(source), logs)
             sync.run()
 
     def import_sessions(self, path: StrPath, progress: Progress | None = None) -> Json:
         from memo_plugin.sessions.importing import Import
+        from memo_plugin.upkeep import transfer
 
         with explained():
-            return Import(self.history).run(Path(path), progress)
+            if transfer.is_export(Path(path)):
+                return transfer.Restore(self.context()).run(Path(path), progress)
+            return Import(self.history, self.settings).run(Path(path), progress)
 
     def record_folders(self) -> None:
         with explained():

@@ -1,6 +1,7 @@
 """Atomic writes and locks between processes."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,10 @@ from typing import BinaryIO
 from memo_plugin.errors import Busy
 
 LOCK_SECONDS = 120.0
+
+
+def now() -> int:
+    return time.time_ns() // 10**6
 
 
 def private(path: str, flags: int) -> int:

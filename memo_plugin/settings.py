@@ -1,6 +1,8 @@
 """``config.toml``: optional, the user's own, and validated."""
 
-from pathlib import Path
+import re
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 import msgspec
@@ -16,15 +18,35 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     ranker: Literal["default", "df-proxy"] = "default"
     #: Signals that the default ranker leaves out.
     disabled_signals: tuple[Signal, ...] = ()
+    #: Folders under which nothing is stored, and nothing stored earlier is shown.
+    excluded_projects: tuple[str, ...] = ()
+    #: Whether an agent may pass ``scope: "all"``.
+    allow_all_projects: bool = True
+    #: Regular expressions for secrets that the built-in rules do not know.
+    redact_patterns: tuple[str, ...] = ()
     #: Plugins that are not loaded, by the name of their entry point.
     disabled_plugins: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for place, pattern in enumerate(self.redact_patterns, 1):
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"pattern {place} of redact_patterns: {error}") from None
+        for folder in self.excluded_projects:
+            if not (folder.startswith(("~", "/")) or PureWindowsPath(folder).is_absolute()):
+                raise ValueError(f"excluded_projects needs absolute paths, not {folder!r}")
 
 
 def load(path: Path) -> Settings:
     try:
-        data = path.read_bytes()
+        return _parsed(path, path.read_bytes())
     except FileNotFoundError:
         return Settings()
+
+
+@lru_cache(maxsize=4)
+def _parsed(path: Path, data: bytes) -> Settings:
     import tomllib
 
     try:

@@ -1,73 +1,48 @@
-"""The notes of one home."""
+"""Reading and writing the notes of one home."""
 
 import os
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-
-import numpy as np
 
 from memo_plugin import files
 from memo_plugin.errors import MemoError
-from memo_plugin.index.build import Document
-from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.model import Json
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
-from memo_plugin.rank.corpus import Corpus
+from memo_plugin.notes.trails import Notes, is_shown
+from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
-
-
-class Notes:
-    """The log as it stood at one moment."""
-
-    def __init__(self, contents: log.Contents) -> None:
-        self.contents = contents
-        self.all = contents.notes
-        self.by_id = {note.id: note for note in self.all}
-
-    def visible(self, project: str | None) -> list[Note]:
-        """A project's notes and the global ones; ``None`` means every project."""
-        return [note for note in self.all if project is None or note.project in (None, project)]
-
-    def _text(self, doc: int) -> str:
-        return "\n".join([self.all[doc].text, *self.all[doc].tags])
-
-    @cached_property
-    def _snapshot(self) -> Snapshot:
-        notes = enumerate(self.all)
-        return Snapshot.of([Document(at, at + 1, 0, 0, n.time, self._text(at)) for at, n in notes])
-
-    def corpus(self, notes: list[Note]) -> Corpus:
-        """Each note is a group of one document, whose number is its place in ``all``."""
-        wanted = {note.id for note in notes}
-        allowed = np.array([False, *(note.id in wanted for note in self.all)])
-        return Corpus(self._snapshot, self._text, allowed)
+from memo_plugin.text.redact import storable
 
 
 class Notebook:
     def __init__(self, home: Home) -> None:
         self.path = home.notes
-        self._lock = home.locks / "notes.lock"
-        self._cached = (b"", Notes(log.Contents()))
-        self._state: tuple[int, ...] = ()
+        self._home = home
+        self._cached: tuple[tuple[int, ...], Notes] = ((), Notes(log.Contents()))
 
     def read(self) -> Notes:
         try:
             status = os.stat(self.path)
-            state = (status.st_ino, status.st_size, status.st_mtime_ns)
-            if state != self._state:
-                data = self.path.read_bytes()
-                if data != self._cached[0]:
-                    self._cached = data, Notes(log.parse(data, status.st_mtime_ns // 10**6))
-                self._state = state
         except FileNotFoundError:
             return Notes(log.Contents())
-        return self._cached[1]
-
-    def _writable(self) -> Notes:
-        notes = self.read()
-        if notes.contents.newer:
-            raise MemoError(f"{self.path} was written by a newer Memo. Upgrade Memo to use it.")
+        state, notes = (status.st_ino, status.st_size, status.st_mtime_ns), self._cached[1]
+        if state != self._cached[0]:
+            contents = log.parse(self.path.read_bytes(), status.st_mtime_ns // 10**6)
+            for note in contents.notes.values():
+                if note.author is None:  # written by hand, so never redacted
+                    contents.notes[note.id] = log.redacted(note, ())
+            self._cached = state, (notes := Notes(contents))
         return notes
+
+    @contextmanager
+    def _writing(self) -> Iterator[Notes]:
+        with files.locked(self._home.locks / "notes.lock"):
+            notes = self.read()
+            if notes.contents.newer:
+                raise MemoError(f"{self.path} was written by a newer Memo. Upgrade Memo to use it.")
+            yield notes
 
     def warnings(self) -> list[str]:
         contents, found = self.read().contents, []
@@ -77,19 +52,40 @@ class Notebook:
                 found.append(f"{self.path}: line {listed} is {what}; it is kept, but not searched")
         return found
 
-    def add(self, text: str, tags: list[str], project: str | None, time: int) -> tuple[Note, bool]:
-        """The note, and whether it was there already."""
-        with files.locked(self._lock):
-            notes = self._writable()
-            for note in notes.all:
-                if note.text == text and note.project == project:
-                    return note, True
-            note_id = "n" + os.urandom(5).hex()
-            note = Note(v=log.VERSION, id=note_id, time=time, project=project, text=text, tags=tags)
+    def add(self, note: Note, prepare: Callable[[Note, Notes], Note | None]) -> Note:
+        """Save a note, unless ``prepare``, which runs under the lock, returns another to use."""
+        with self._writing() as notes:
+            if known := prepare(note, notes):
+                return known
             log.append(self.path, [note])
-            return note, False
+            return note
 
-    def take_over(self, path: Path) -> list[str]:
+    def record(self, event: Json, time: int) -> None:
+        with self._writing():
+            log.append(self.path, [{"v": log.VERSION, "time": time} | event])
+
+    def merge(self, theirs: Iterable[Note], patterns: Sequence[str]) -> int:
+        """Add the notes from elsewhere that are neither here nor erased. Returns how many."""
+        theirs = list(theirs)
+
+        def missing(notes: Notes) -> list[Note]:
+            unknown = [note for note in theirs if note.id not in notes.by_id]
+            erased = withheld.read(self._home).notes if unknown else ()
+            return [log.redacted(note, patterns) for note in unknown if note.id not in erased]
+
+        if not missing(self.read()):
+            return 0
+        with self._writing() as notes:
+            fresh = missing(notes)
+            # The same statement, saved in both homes, is one note unless a trail hangs on it.
+            here = {(note.project, note.text) for note in notes.current(None)}
+            linked = {note.replaces for note in theirs} | {n.id for n in theirs if n.replaces}
+            fresh = [n for n in fresh if n.id in linked or (n.project, n.text) not in here]
+            if fresh:
+                log.append(self.path, fresh)
+        return sum(map(is_shown, fresh))
+
+    def take_over(self, path: Path, patterns: Sequence[str]) -> list[str]:
         """Add another tool's notes as global ones, leaving its file alone. Returns warnings."""
         try:
             theirs = log.parse(path.read_bytes(), path.stat().st_mtime_ns // 10**6)
@@ -97,8 +93,58 @@ class Notebook:
             return []
         except OSError as error:
             return [f"{path} could not be read: {error.strerror}"]
-        if any(note.id not in self.read().by_id for note in theirs.notes):
-            with files.locked(self._lock):
-                known = self._writable().by_id
-                log.append(self.path, [note for note in theirs.notes if note.id not in known])
+        record = withheld.read(self._home)
+        notes = theirs.notes.values()
+        self.merge(
+            [n for n in notes if n.time > record.purged and not record.paused_at(n.time)], patterns
+        )
         return [f"{path}: line {line} is unreadable" for line in theirs.broken[:10]]
+
+    def _rewrite(self, change: Callable[[bytes, Note | None], bytes]) -> int:
+        """Pass each line through ``change``, atomically. Returns how many lines changed."""
+        with self._writing():
+            for draft in self.path.parent.glob(f"{self.path.name}.*.tmp"):
+                draft.unlink()
+            if not self.path.exists():
+                return 0
+            data = self.path.read_bytes()
+            contents = log.parse(data, self.path.stat().st_mtime_ns // 10**6)
+            old = dict(log.lines(data))
+            new = [
+                change(raw, contents.notes.get(contents.ids.get(at, ""))) for at, raw in old.items()
+            ]
+            changed = sum(line != raw for line, raw in zip(new, old.values(), strict=True))
+            if changed:
+                files.write(self.path, b"".join(line + b"\n" for line in new if line))
+            return changed
+
+    def erase(self, ids: Collection[str]) -> None:
+        def blank(raw: bytes, note: Note | None) -> bytes:
+            if note is None or note.id not in ids:
+                return raw
+            if self.read().trail(note) == [note] or all(
+                n.id in ids for n in self.read().trail(note)
+            ):
+                return b""
+            kept = {"v": note.v, "id": note.id, "time": note.time, "replaces": note.replaces}
+            return log.encode(kept | {"erased": True}).strip()
+
+        self._rewrite(blank)
+
+    def clear(self) -> None:
+        self._rewrite(lambda raw, note: b"")
+
+    def redact(self, patterns: Sequence[str]) -> int:
+        def clean(raw: bytes, note: Note | None) -> bytes:
+            if note is None:
+                text = raw.decode("utf-8", "replace")
+                is_event = not log.parse(raw, 0).broken
+                return (
+                    raw
+                    if is_event or storable(text, patterns) == text
+                    else storable(text, patterns).encode()
+                )
+            cleaned = log.redacted(note, patterns)
+            return raw if cleaned == note else log.encode(cleaned).strip()
+
+        return self._rewrite(clean)

@@ -1,9 +1,14 @@
-"""``notes.jsonl``: an append-only log that a person can read and edit."""
+"""``notes.jsonl``: an append-only log that a person can read and edit.
+
+A line is a note, or an event that changes how earlier notes are seen. Replacing a note appends one
+that names it.
+"""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -13,6 +18,7 @@ from memo_plugin.text.redact import storable
 from memo_plugin.text.times import parse_time
 
 VERSION = 1
+Kind = Literal["fact", "decision", "preference", "constraint", "rejected", "todo", "handoff"]
 
 
 class Note(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -21,18 +27,43 @@ class Note(msgspec.Struct, kw_only=True, omit_defaults=True):
     time: int
     #: ``None`` makes it global.
     project: str | None
+    #: Empty once erased. The line stays, so that the note it replaced does not come back.
     text: str
     tags: list[str]
+    kind: str = "fact"
+    replaces: str | None = None
+    about: list[str] = []
+    author: str | None = None
+    session: str | None = None
+    host: str | None = None
+    #: A fingerprint of the code that each ``about`` named when the note was written.
+    anchors: dict[str, str] = {}
+    hidden: bool = False
+    erased: bool = False
 
 
 class _Line(msgspec.Struct):
     """A line as a person may write it."""
 
-    text: str
+    v: int = VERSION
+    text: str = ""
     id: str | int | None = None
     time: int | float | str | None = None
     project: str | None = None
     tags: list[str] | str | None = None
+    kind: str | None = None
+    replaces: str | None = None
+    about: list[str] | str | None = None
+    author: str | None = None
+    session: str | None = None
+    host: str | None = None
+    anchors: dict[str, str] = {}
+    hidden: bool = False
+    erased: bool = False
+    #: Events: the id of a note to hide or to show, or projects' old and new paths.
+    hide: str | None = None
+    show: str | None = None
+    moved: dict[str, str] = {}
 
 
 class _Version(msgspec.Struct):
@@ -40,7 +71,9 @@ class _Version(msgspec.Struct):
 
 
 class Contents(msgspec.Struct):
-    notes: list[Note] = []
+    notes: dict[str, Note] = {}
+    #: The id of the note on each line, by the line's number.
+    ids: dict[int, str] = {}
     #: Line numbers. These lines stay in the file as they are.
     broken: list[int] = []
     newer: list[int] = []
@@ -52,21 +85,34 @@ def listed(value: list[str] | str | None) -> list[str]:
     return list(dict.fromkeys(item.strip() for item in items if item.strip()))
 
 
-def derived_id(*parts: object) -> str:
+def _derived_id(*parts: object) -> str:
     return "n" + blake2b(repr(parts).encode("utf-8", "replace"), digest_size=5).hexdigest()
 
 
-def _note(raw: bytes, fallback_time: int) -> Note:
-    line = msgspec.json.decode(raw, type=_Line)
-    if not line.text.strip():
+def redacted(note: Note, patterns: Sequence[str]) -> Note:
+    return msgspec.structs.replace(
+        note,
+        text=storable(note.text, patterns),
+        tags=[storable(tag, patterns) for tag in note.tags],
+        about=[storable(thing, patterns) for thing in note.about],
+        anchors={storable(thing, patterns): mark for thing, mark in note.anchors.items()},
+    )
+
+
+def _note(line: _Line, fallback_time: int) -> Note:
+    if not line.text.strip() and not line.erased:
         raise ValueError("a note needs text")
+    copied = ("replaces", "author", "session", "host", "anchors", "hidden", "erased")
     return Note(
         v=VERSION,
-        id=str(line.id or derived_id(line.time, line.project, line.text)),
+        id=str(line.id or _derived_id(line.time, line.project, line.text)),
         time=fallback_time if line.time is None else parse_time(line.time),
         project=line.project or None,
-        text=storable(line.text),
-        tags=[storable(tag) for tag in listed(line.tags)],
+        text=line.text,
+        tags=listed(line.tags),
+        kind=(line.kind or "fact").lower(),
+        about=listed(line.about),
+        **{name: getattr(line, name) for name in copied},
     )
 
 
@@ -77,29 +123,43 @@ def lines(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def parse(data: bytes, modified: int) -> Contents:
-    """A line without a time takes that of the line before it, else the file's."""
-    contents, ids, time = Contents(), set(), modified
+    """A line without a time takes that of the note before it, else the file's."""
+    contents, time = Contents(), modified
     for number, raw in lines(data):
         try:
             if msgspec.json.decode(raw, type=_Version).v > VERSION:
                 contents.newer.append(number)
                 continue
-            note = _note(raw, time)
+            line = msgspec.json.decode(raw, type=_Line)
+            if line.hide or line.show or line.moved:
+                _apply(line, contents.notes)
+                continue
+            note = _note(line, time)
         except (ValueError, msgspec.DecodeError, RecursionError):
             contents.broken.append(number)
             continue
-        time = note.time
-        if note.id in ids:  # a line copied by hand, and then edited
-            note.id = derived_id(note.id, note.text)
-        if note.id not in ids:
-            ids.add(note.id)
-            contents.notes.append(note)
+        time, first = note.time, contents.notes.get(note.id)
+        if first and first.text != note.text:  # a line copied by hand, and then edited
+            note.id = _derived_id(note.id, note.text)
+        contents.notes.setdefault(note.id, note)
+        contents.ids[number] = note.id
     return contents
 
 
-def append(path: Path, records: list[Note] | list[Json]) -> None:
+def _apply(event: _Line, notes: dict[str, Note]) -> None:
+    if target := notes.get(event.hide or event.show or ""):
+        target.hidden = event.hide is not None
+    for note in notes.values() if event.moved else ():
+        note.project = event.moved.get(note.project or "", note.project)
+
+
+def encode(record: Note | Json) -> bytes:
+    return msgspec.json.encode(record) + b"\n"
+
+
+def append(path: Path, records: Sequence[Note | Json]) -> None:
     """On disk when this returns. The caller holds the lock."""
-    data = b"".join(msgspec.json.encode(record) + b"\n" for record in records)
+    data = b"".join(map(encode, records))
     with open(path, "a+b", buffering=0, opener=files.private) as file:
         size = file.seek(0, os.SEEK_END)
         if size:

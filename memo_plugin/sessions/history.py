@@ -10,6 +10,9 @@ from memo_plugin.errors import Busy, Damaged
 from memo_plugin.index.build import Document
 from memo_plugin.index.folder import MAX_SEGMENTS, Index
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.sessions.consent import Consent
+from memo_plugin.settings import Settings
+from memo_plugin.store import withheld
 from memo_plugin.store.archive import DEAD, Archive, Reader
 from memo_plugin.store.database import Database
 from memo_plugin.store.home import Home
@@ -22,12 +25,17 @@ _BULK_SEGMENTS = 128
 
 class History:
     def __init__(self, home: Home) -> None:
+        self._home = home
         self.archive = Archive(Database(home.archive, home.locks / "archive.lock"))
         with self.archive.reading() as reader:
             self.index = Index(home.index, reader.meta("owner"), home.locks)
 
     def close(self) -> None:
         self.archive.database.close()
+
+    def consent(self, settings: Settings) -> Consent:
+        """Ask within a write, so that no erasure comes between the answer and its use."""
+        return Consent(withheld.read(self._home), settings)
 
     def dead(self) -> BitMap:
         with self.archive.reading() as reader:

@@ -1,11 +1,15 @@
 """The one way into the archive: redact, recognise what is known, number what is new."""
 
-import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from hashlib import blake2b
 
+from memo_plugin import files
 from memo_plugin.model import MAX_COMMAND_CHARS, MAX_MESSAGE_CHARS, TIMES, Message, Transcript
+from memo_plugin.sessions import moves
+from memo_plugin.sessions.consent import Consent
 from memo_plugin.store import archive, projects
 from memo_plugin.store.archive import KEY_BYTES, ROLES, TITLE, TITLE_SEQ, Session, Stored, Writer
 from memo_plugin.text import redact
@@ -44,29 +48,46 @@ class Keys:
 
 
 @dataclass
+class Original:
+    """What an export says of a session, beyond its transcript."""
+
+    id: str
+    project: str | None
+    hidden: bool
+    vanished: bool
+    seqs: list[int]
+
+
+@dataclass
 class Arrival:
     """A stretch of a session, redacted. Making one is the slow part, and needs no lock."""
 
     source: str
     transcript: Transcript
     keys: list[bytes]
+    patterns: Sequence[str]
+    #: The version of the source that read it from a log; 0 for an import.
     reader: int = 0
-    imported: bool = False
     #: It is the whole session, as a better reader sees it.
     replaces: bool = False
+    original: Original | None = None
 
     def __post_init__(self) -> None:
-        for message in self.transcript.messages:
-            _clean(message)
-        self.chars = sum(len(message.text) + 100 for message in self.transcript.messages) + 500
+        transcript = self.transcript
+        for message in transcript.messages:
+            _clean(message, self.patterns)
+        if transcript.title:
+            title = redact.storable(transcript.title[:_NAME_CHARS], self.patterns)
+            transcript.title = " ".join(title.split())[:_TITLE_CHARS]
+        self.chars = sum(len(message.text) + 100 for message in transcript.messages) + 500
 
 
-def _clean(message: Message) -> None:
+def _clean(message: Message, patterns: Sequence[str]) -> None:
     if message.role not in ROLES[:TITLE]:
         raise ValueError(f"a message's role must be one of {', '.join(ROLES[:TITLE])}")
     # Cutting comes second, since half a secret would no longer be recognised.
     limit = MAX_COMMAND_CHARS if message.role == "command" else MAX_MESSAGE_CHARS
-    message.text = redact.storable(message.text[: limit + 50_000])[:limit]
+    message.text = redact.storable(message.text[: limit + 50_000], patterns)[:limit]
     message.time = _time(message.time)
 
 
@@ -81,61 +102,91 @@ def _name(text: str) -> str:
 class Intake:
     """Stores arrivals within one transaction."""
 
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
-        self._projects: dict[str, str] = {}
-        self.added = 0
+    def __init__(self, writer: Writer, consent: Consent) -> None:
+        self._writer, self._consent = writer, consent
+        self._project = cache(projects.project)
+        self._moves = moves.recorded(writer)
+        self.added = self.withheld = 0
         self.changed: set[int] = set()
 
     def store(self, arrival: Arrival) -> Session | None:
         """``None`` if there is nothing to keep of the session so far."""
         transcript, key = arrival.transcript, _name(arrival.transcript.session)
-        session = self._writer.keyed(arrival.source, key)
-        if session is None:
-            if not transcript.messages and not transcript.title:
-                return None
-            session = self._writer.create(arrival.source, key, key)
+        session = self._writer.keyed(arrival.source, key) or Session(0, key, arrival.source, key)
         self._describe(session, arrival)
-        self._add_messages(session, arrival)
-        if transcript.title:
+        excluded = self._consent.excludes(session.cwd, session.project)
+        erased = self._erased_until(session, arrival)
+        allowed = [] if excluded else self._allowed(session, arrival, erased)
+        self.withheld += len(arrival.keys) - len(allowed)
+        if not session.number:
+            # A session that is all pause so far is still recorded, as guarded.
+            if excluded or not (allowed or (not erased and (transcript.title or session.guarded))):
+                return None
+            self._writer.create(session)
+        self._add_messages(session, arrival, allowed)
+        if not excluded and not (session.guarded and (arrival.reader or erased)):
             self._retitle(session, transcript.title)
-        for path in transcript.files:
-            self._writer.execute("REPLACE INTO edits VALUES (?, ?)", (_name(path), session.number))
+        for path in transcript.files if len(allowed) == len(arrival.keys) and not excluded else ():
+            path = moves.followed(self._moves, _name(path), session.updated)
+            self._writer.execute("REPLACE INTO edits VALUES (?, ?)", (path, session.number))
         self._writer.save(session)
         return session
 
     def _describe(self, session: Session, arrival: Arrival) -> None:
-        transcript = arrival.transcript
-        if session.cwd is None and transcript.cwd:
-            session.cwd = _name(transcript.cwd)
-            if session.cwd not in self._projects:
-                self._projects[session.cwd] = projects.project(session.cwd)
-            session.project = self._projects[session.cwd]
-        session.parent = session.parent or (transcript.parent and _name(transcript.parent))
+        transcript, original = arrival.transcript, arrival.original
         session.created = session.created or _time(transcript.created)
+        if session.cwd is None and transcript.cwd:
+            began = session.created or next((said.time for said in transcript.messages), None)
+            session.cwd = moves.followed(self._moves, _name(transcript.cwd), began)
+            session.project = self._project(session.cwd)
+        session.parent = session.parent or (transcript.parent and _name(transcript.parent))
         session.compacted = max(session.compacted or 0, _time(transcript.compacted) or 0) or None
         session.reader = arrival.reader or session.reader
-        session.imported = session.imported or arrival.imported
-        session.vanished = False
+        session.imported = session.imported or not arrival.reader
+        if original is None:
+            session.vanished = False
+        elif not session.number:
+            session.id, session.hidden = _name(original.id), original.hidden
+            session.project, session.vanished = original.project, original.vanished
 
-    def _add_messages(self, session: Session, arrival: Arrival) -> None:
+    def _erased_until(self, session: Session, arrival: Arrival) -> int:
+        until = self._consent.erased_until(session.source, session.key, parent=session.parent)
+        swept = self._consent.swept_until(session.project) if arrival.reader else 0
+        return max(until, swept if (session.created or 0) <= swept else 0)
+
+    def _allowed(self, session: Session, arrival: Arrival, erased: int) -> list[int]:
+        """The places of the messages that may be stored."""
+        allowed = []
+        session.guarded = session.guarded or erased > 0
+        for at, message in enumerate(arrival.transcript.messages):
+            if not self._consent.allows(message, erased):
+                session.guarded = True
+            elif not (message.role == "summary" and session.guarded and arrival.reader):
+                allowed.append(at)
+                session.guarded = session.guarded or redact.PRIVATE in message.text
+        return allowed
+
+    def _add_messages(self, session: Session, arrival: Arrival, allowed: list[int]) -> None:
         seqs: dict[bytes, int] = {}
-        if arrival.replaces:
+        if arrival.replaces and allowed:
             seqs = {key: old.seq for key, old in self._writer.keyed_messages(session.number)}
             self._writer.drop(session.number, 0)
             session.messages, session.opening = 0, None
-        known = self._known(session, arrival.keys)
-        times = (message.time for message in arrival.transcript.messages if message.time)
-        clock = next(times, None) or session.updated or session.created or int(time.time() * 1000)
+        known, messages = self._known(session, arrival.keys), arrival.transcript.messages
+        times = (message.time for message in messages if message.time)
+        clock = next(times, None) or session.updated or session.created or files.now()
         fresh = []
-        for key, message in zip(arrival.keys, arrival.transcript.messages, strict=True):
+        for at in allowed:
+            key, message = arrival.keys[at], messages[at]
             clock = clock if message.time is None else message.time
             if key in known or not message.text.strip():
                 continue
             known.add(key)
             if key not in seqs:
-                seqs[key] = session.next_seq
-                session.next_seq += 1
+                seqs[key] = max(
+                    session.next_seq, arrival.original.seqs[at] if arrival.original else 0
+                )
+                session.next_seq = seqs[key] + 1
                 self.added += 1
                 self.changed.add(session.number)
             fresh.append((key, Stored(seqs[key], ROLES.index(message.role), clock, message.text)))
@@ -151,8 +202,9 @@ class Intake:
         # One more turn must not cost a pass in Python over the whole session.
         return {key for key in keys if key in stored}
 
-    def _retitle(self, session: Session, raw: str) -> None:
-        title = " ".join(redact.storable(raw[:_NAME_CHARS]).split())[:_TITLE_CHARS]
+    def _retitle(self, session: Session, title: str | None) -> None:
+        if not title:
+            return
         # Hosts fall back on the first prompt, cut anywhere: even within a secret.
         copied = _begins(session.opening or "", title.rstrip(".… "))
         if (None if copied else title) == session.title:
@@ -160,7 +212,7 @@ class Intake:
         self._writer.drop(session.number, TITLE_SEQ, TITLE_SEQ)
         session.title = None if copied else title
         if session.title:
-            stored = Stored(TITLE_SEQ, TITLE, session.created or int(time.time() * 1000), title)
+            stored = Stored(TITLE_SEQ, TITLE, session.created or files.now(), title)
             self._writer.append(session.number, [(bytes(KEY_BYTES), stored)])
 
 

@@ -9,6 +9,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller
 from memo_plugin.rank.corpus import Corpus
+from memo_plugin.store import projects
 from memo_plugin.store.archive import VISIBLE, Reader, Session, host_set, project_set
 
 
@@ -19,6 +20,7 @@ class Scope:
     since: int | None = None
     until: int | None = None
     host: str | None = None
+    excluded: tuple[str, ...] = ()
 
     def sessions(self, reader: Reader) -> BitMap:
         found = reader.members(VISIBLE)
@@ -26,11 +28,18 @@ class Scope:
             found &= reader.members(project_set(self.project)) | reader.members(project_set(None))
         if self.host is not None:
             found &= reader.members(host_set(self.host))
+        for project in reader.projects() if self.excluded else ():
+            if projects.within(self.excluded, project):
+                found -= reader.members(project_set(project))
         return found
 
     def find(self, reader: Reader, session_id: str) -> Session:
         session = reader.named(session_id)
-        if session is None or not session.visible:
+        if (
+            session is None
+            or not session.visible
+            or projects.within(self.excluded, session.project)
+        ):
             raise MemoError(
                 f"sessionId: no session {session_id[:80]!r} is remembered. "
                 "Take the id from a memo_search hit."

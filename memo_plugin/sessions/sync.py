@@ -12,6 +12,7 @@ from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.model import INCOMPLETE, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions.history import BATCH_CHARS, History
 from memo_plugin.sessions.intake import Arrival, Intake, Keys
+from memo_plugin.settings import Settings
 from memo_plugin.store import logs
 from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.logs import Bookmark
@@ -55,8 +56,10 @@ def warnings(reader: Reader) -> list[str]:
 class Sync:
     """One pass. ``survey`` or ``want`` finds the work, and ``run`` does it."""
 
-    def __init__(self, history: History, cancelled: Callable[[], bool] = lambda: False) -> None:
-        self._history = history
+    def __init__(
+        self, history: History, settings: Settings, cancelled: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._history, self._settings = history, settings
         self._cancelled = cancelled
         self._jobs: list[_Job] = []
         self._batch: list[tuple[Arrival | None, Bookmark]] = []
@@ -161,13 +164,17 @@ class Sync:
             if replaces:
                 whole.append(transcript)
             else:
-                self._queue(_arrival(source, transcript, keys), mark)
+                self._queue(self._arrival(source, transcript, keys), mark)
         mark = replace(mark, token=token, problem=_summary(problems), pending=False)
         if whole:
-            arrival = _arrival(source, _joined(whole), keys)
+            arrival = self._arrival(source, _joined(whole), keys)
             arrival.replaces = not problems and bool(arrival.keys)
             self._queue(arrival, mark)
         self._queue(None, mark)
+
+    def _arrival(self, source: Source, transcript: Transcript, keys: Keys) -> Arrival:
+        named, patterns = keys.of(source.name, transcript), self._settings.redact_patterns
+        return Arrival(source.name, transcript, named, patterns, max(1, source.version))
 
     def _queue(self, arrival: Arrival | None, mark: Bookmark) -> None:
         self._batch.append((arrival, mark))
@@ -182,7 +189,7 @@ class Sync:
         if not batch:
             return
         with self._history.archive.writing() as writer:
-            intake = Intake(writer)
+            intake = Intake(writer, self._history.consent(self._settings))
             for arrival, mark in batch:
                 session = intake.store(arrival) if arrival else None
                 known = session.number if session else (_current(writer, mark) or mark).session
@@ -199,10 +206,6 @@ def _guarded(source: Source, log: Log, cursor: Json) -> Iterable[Transcript | Ex
         raise
     except Exception as error:
         yield error
-
-
-def _arrival(source: Source, transcript: Transcript, keys: Keys) -> Arrival:
-    return Arrival(source.name, transcript, keys.of(source.name, transcript), source.version)
 
 
 def _joined(parts: list[Transcript]) -> Transcript:

@@ -59,6 +59,8 @@ class Session(msgspec.Struct):
     imported: bool = False
     vanished: bool = False
     hidden: bool = False
+    #: Some of it was withheld, which its later titles and summaries might repeat.
+    guarded: bool = False
 
     @property
     def label(self) -> str:
@@ -103,6 +105,10 @@ class Reader:
         except ValueError:
             raise self._database.damaged("a set of sessions does not decode") from None
 
+    def projects(self) -> list[str]:
+        rows = self.execute("SELECT name FROM sets WHERE name GLOB 'project:?*'")
+        return [name.partition(":")[2] for (name,) in rows]
+
     def sessions(self, where: str = "1", *values: object) -> list[Session]:
         rows = self.execute(f"SELECT * FROM sessions WHERE {where}", values)
         return [Session(*row) for row in rows]
@@ -117,6 +123,15 @@ class Reader:
 
     def keyed(self, source: str, key: str) -> Session | None:
         return next(iter(self.sessions("key = ? AND source = ?", key, source)), None)
+
+    def family(self, session: Session) -> list[Session]:
+        """A session and its subagents, and theirs."""
+        found = {session.number: session}
+        for member in (members := [session]):
+            for child in self.sessions("parent = ? AND source = ?", member.key, member.source):
+                if found.setdefault(child.number, child) is child:
+                    members.append(child)
+        return members
 
     def _unpack(self, data: bytes) -> list[Stored]:
         try:
@@ -183,16 +198,15 @@ class Writer(Reader):
             self._sets[name] = self.members(name)
         return self._sets[name]
 
-    def create(self, source: str, key: str, wanted_id: str) -> Session:
-        session_id, tries = wanted_id, 1
-        while self.named(session_id):
-            session_id = f"{wanted_id}@{source}" + (f"-{tries}" if tries > 1 else "")
+    def create(self, session: Session) -> None:
+        """Give a new session its number, and an id that no other has."""
+        wanted, tries = session.id, 1
+        while self.named(session.id):
+            session.id = f"{wanted}@{session.source}" + (f"-{tries}" if tries > 1 else "")
             tries += 1
-        session = Session(0, session_id, source, key)
         values = msgspec.structs.astuple(session)[1:]
         inserted = self.execute(f"INSERT INTO sessions VALUES (NULL{', ?' * len(values)})", values)
         session.number = inserted.lastrowid or 0
-        return session
 
     def _leave_sets(self, number: int) -> None:
         for old in self.sessions("number = ?", number):
@@ -230,6 +244,12 @@ class Writer(Reader):
         ):
             self._set(DEAD).add_range(doc, doc + size // KEY_BYTES)
         self.execute(f"DELETE FROM blocks WHERE {where}", values)
+
+    def delete(self, session: Session) -> None:
+        self.drop(session.number, TITLE_SEQ)
+        self._leave_sets(session.number)
+        self.execute("DELETE FROM sessions WHERE number = ?", (session.number,))
+        self.execute("UPDATE logs SET session = NULL WHERE session = ?", (session.number,))
 
     def finish(self) -> None:
         self.set_meta("next", self._next)

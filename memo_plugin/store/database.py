@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from memo_plugin import files
@@ -13,13 +13,14 @@ from memo_plugin.errors import Busy, MemoError
 MIGRATIONS = (
     """
     CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-    INSERT INTO meta VALUES ('owner', lower(hex(randomblob(8)))), ('next', 0);
+    INSERT INTO meta VALUES ('owner', lower(hex(randomblob(8)))), ('next', 0), ('redaction', 1);
     CREATE TABLE sessions (
         number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
         source TEXT NOT NULL, key TEXT NOT NULL, title TEXT, opening TEXT, cwd TEXT, project TEXT,
         parent TEXT, created INTEGER, updated INTEGER, compacted INTEGER,
         messages INTEGER NOT NULL, next_seq INTEGER NOT NULL, reader INTEGER NOT NULL,
-        imported INTEGER NOT NULL, vanished INTEGER NOT NULL, hidden INTEGER NOT NULL
+        imported INTEGER NOT NULL, vanished INTEGER NOT NULL, hidden INTEGER NOT NULL,
+        guarded INTEGER NOT NULL
     );
     CREATE UNIQUE INDEX sessions_by_key ON sessions (key, source);
     CREATE TABLE blocks (
@@ -138,7 +139,13 @@ class Database:
             yield connection
             connection.execute("COMMIT")
 
+    def scrub(self) -> None:
+        """Rewrite the file without its free pages, and empty the journal."""
+        with files.locked(self._lock), self._connection() as connection:
+            connection.execute("VACUUM")
+            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise Busy(f"Another process is reading {self.path}. Run `memo sync` to finish.")
+
     def close(self) -> None:
         while self._idle:
-            with closing(self._idle.pop()):
-                pass
+            self._idle.pop().close()

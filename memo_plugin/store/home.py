@@ -26,6 +26,7 @@ class Home:
         self.index = self.path / "index"
         self.notes = self.path / "notes.jsonl"
         self.config = self.path / "config.toml"
+        self.withheld = self.path / "withheld.json"
         self.locks = self.path / "locks"
         self._folders = self.path / "sources.json"
         if not self.locks.is_dir():

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 _FOREIGN = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
@@ -14,7 +15,7 @@ def _first_line(path: str) -> str:
         return ""
 
 
-def _folder(cwd: str) -> str:
+def resolved(cwd: str) -> str:
     cwd = cwd.replace("\0", "")
     if os.name != "nt" and _FOREIGN.match(cwd):
         return cwd.rstrip("\\/")  # recorded on Windows; it names no folder here
@@ -34,7 +35,7 @@ def _repository(folder: str) -> str | None:
 
 def worktree(cwd: str) -> str:
     """The top of the working tree that holds a folder, else the folder."""
-    folder = _folder(cwd)
+    folder = resolved(cwd)
     return _repository(folder) or folder
 
 
@@ -46,6 +47,14 @@ def project(cwd: str) -> str:
         private = os.path.join(top, link.removeprefix("gitdir:").strip())
         # A linked worktree names its repository's folder; a submodule does not, and stands alone.
         if common := _first_line(os.path.join(private, "commondir")):
-            shared = _folder(os.path.join(private, common))
+            shared = resolved(os.path.join(private, common))
             top = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
     return top.encode("utf-8", "replace").decode()
+
+
+def within(places: Iterable[str], *folders: str | None) -> bool:
+    """Whether any of the folders is one of the places, or lies under one."""
+    tops = tuple(resolved(place).rstrip(os.sep) + os.sep for place in places)
+    return bool(tops) and any(
+        (resolved(folder) + os.sep).startswith(tops) for folder in folders if folder
+    )

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Json
 from memo_plugin.notes.book import Notebook
 from memo_plugin.sessions.history import History
+from memo_plugin.sessions.scope import Scope
 from memo_plugin.settings import Settings
 from memo_plugin.store import projects
 from memo_plugin.store.home import Home
@@ -31,6 +33,16 @@ class Context:
     def now(self) -> int:
         return int(self.caller.now.timestamp() * 1000)
 
-    def reach(self, scope: str) -> str | None:
-        """The project that a ``scope`` argument confines a call to, if any."""
-        return None if scope == "all" else self.project
+    def scope(self, name: str, since: int | None = None, until: int | None = None) -> Scope:
+        """What a ``scope`` argument lets this caller see."""
+        if (
+            name == "all"
+            and self.caller.author != "person"
+            and not self.settings.allow_all_projects
+        ):
+            raise MemoError('`scope`: the settings forbid "all". Search this project instead.')
+        project = None if name == "all" else self.project
+        return Scope(project, since, until, excluded=self.settings.excluded_projects)
+
+    def excludes(self, *folders: str | None) -> bool:
+        return projects.within(self.settings.excluded_projects, *folders)

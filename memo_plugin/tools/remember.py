@@ -1,49 +1,123 @@
 """``memo_remember``"""
 
-from typing import Annotated
+import os
+from typing import Annotated, Literal
 
 from msgspec import Struct
 
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json, Tool
-from memo_plugin.notes.log import listed
-from memo_plugin.text.redact import storable
-from memo_plugin.tools import replies
+from memo_plugin.notes import log
+from memo_plugin.notes.log import Kind, Note, listed
+from memo_plugin.notes.trails import Notes
+from memo_plugin.store import withheld
+from memo_plugin.tools import noting, replies
 from memo_plugin.tools.context import Context
 from memo_plugin.tools.schema import described
 
 MAX_TEXT_CHARS = 4000
-MAX_TAGS, MAX_TAG_CHARS = 20, 100
+MAX_ITEMS, MAX_ITEM_CHARS = 20, 200
+_SIMILAR = 3
 
 
 class Remember(Struct, rename="camel", kw_only=True):
     text: Annotated[str, described("One self-contained statement, with its reason")]
     tags: Annotated[str | list[str], described("Comma-separated")] = ""
+    kind: Annotated[Kind | None, described("A handoff replaces the project's last one")] = None
+    replaces: Annotated[str | None, described("The id of the note that this outdates")] = None
+    about: Annotated[str | list[str], described("Files, symbols or topics, comma-separated")] = ""
+    scope: Annotated[Literal["project", "global"] | None, described("Default project")] = None
 
 
-def remember(context: Context, arguments: Remember) -> Json:
-    text, tags = arguments.text.strip(), listed(arguments.tags)
+def _items(name: str, value: str | list[str]) -> list[str]:
+    items = listed(value)
+    if len(items) > MAX_ITEMS or any(len(item) > MAX_ITEM_CHARS for item in items):
+        raise MemoError(
+            f"memo_remember: `{name}` takes up to {MAX_ITEMS} of {MAX_ITEM_CHARS} characters each."
+        )
+    return items
+
+
+def _draft(context: Context, arguments: Remember) -> Note:
+    text, caller = arguments.text.strip(), context.caller
     if not text:
         raise MemoError("memo_remember: `text` is empty. Say what to remember.")
     if len(text) > MAX_TEXT_CHARS:
         raise MemoError(
             f"memo_remember: `text` is over {MAX_TEXT_CHARS:,} characters. Split it into notes."
         )
-    if len(tags) > MAX_TAGS or any(len(tag) > MAX_TAG_CHARS for tag in tags):
-        raise MemoError(
-            f"memo_remember: `tags` takes at most {MAX_TAGS} of {MAX_TAG_CHARS} characters each."
-        )
-    tags = [storable(tag) for tag in tags]
-    note, known = context.notebook.add(storable(text), tags, context.project, context.now)
-    reply = {"ok": True, "note": replies.note(note), "path": str(context.notebook.path)}
-    reply |= {"duplicate": True} if known else {}
+    if withheld.read(context.home).paused:
+        raise MemoError("Memo is paused, so nothing is saved. The user can run `memo resume`.")
+    if context.excludes(context.project, caller.cwd):
+        raise MemoError(f"Nothing is saved here: see excluded_projects in {context.home.config}.")
+    note = Note(
+        v=log.VERSION,
+        id="n" + os.urandom(5).hex(),
+        time=context.now,
+        project=None if arguments.scope == "global" else context.project,
+        text=text,
+        tags=_items("tags", arguments.tags),
+        kind=arguments.kind or "fact",
+        about=_items("about", arguments.about),
+        author=caller.author,
+        session=caller.session,
+        host=caller.host,
+    )
+    return log.redacted(note, context.settings.redact_patterns)
+
+
+def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -> Note | None:
+    if arguments.replaces:
+        old = noting.find(context, notes, "replaces", arguments.replaces, context.project)
+        if notes.successor(old):
+            current = notes.standing(old)
+            mend = f"Replace {current.id} instead." if current else "Save a new note instead."
+            raise MemoError(f"replaces: the note {old.id} is already replaced. {mend}")
+        return old
+    handoffs = (
+        other
+        for other in reversed(notes.current(note.project))
+        if other.kind == "handoff" and other.project == note.project
+    )
+    return next(handoffs, None) if note.kind == "handoff" else None
+
+
+def remember(context: Context, arguments: Remember) -> Json:
+    draft, similar = _draft(context, arguments), []
+
+    def prepare(note: Note, notes: Notes) -> Note | None:
+        if old := _replaced(context, arguments, note, notes):
+            # What is not said anew carries over, so that the trail stays about the same things.
+            note.replaces, note.kind = old.id, arguments.kind or old.kind
+            note.project = note.project if arguments.scope else old.project
+            if arguments.replaces:
+                note.about, note.tags = note.about or old.about, note.tags or old.tags
+        if not arguments.replaces:
+            same = (other for other in notes.current(note.project) if other.text == note.text)
+            if known := next((other for other in same if other.project == note.project), None):
+                return known
+        similar.extend(notes.resembling(note, context.project)[:_SIMILAR])
+        return None
+
+    note = context.notebook.add(draft, prepare)
+    notes = context.notebook.read()
+    reply: Json = {
+        "ok": True,
+        "note": noting.shown(notes, note),
+        "path": str(context.notebook.path),
+    }
+    reply |= {"duplicate": True} if note is not draft else {}
+    if similar:
+        reply["similar"] = [noting.brief(noting.shown(notes, other)) for other in similar]
     replies.warn(reply, *context.notebook.warnings())
     return reply
 
 
 TOOL = Tool(
     name="memo_remember",
-    description="Save a decision, fact or preference for later sessions.",
+    description=(
+        "Save a decision, fact or preference for later sessions. When one changes, pass `replaces`."
+    ),
     arguments=Remember,
     run=remember,
     read_only=False,

@@ -1,13 +1,11 @@
-"""What replies share: their size limits, how a note is shown, and what they must admit."""
+"""What replies share: their size limits, and what they must admit."""
 
 import msgspec
 
 from memo_plugin.model import Json
-from memo_plugin.notes.log import Note
 from memo_plugin.sessions import sync
-from memo_plugin.store import logs
+from memo_plugin.store import logs, withheld
 from memo_plugin.store.archive import Reader
-from memo_plugin.text.times import day
 from memo_plugin.tools.context import Context
 
 #: What a reply may take when the caller asked for no more, in characters of JSON.
@@ -16,20 +14,15 @@ DEFAULT_CHARS = 8_000
 MAX_BYTES = 40_000
 
 
-def fits(reply: Json, chars: int | None = None) -> bool:
+def fits(reply: Json, chars: int | None = None, spare: int = 0) -> bool:
     """Measured with a space after each separator, as most encoders write it."""
     data = msgspec.json.format(msgspec.json.encode(reply), indent=0)
-    return len(data) <= MAX_BYTES and (chars is None or len(data.decode()) <= chars)
+    return len(data) + spare <= MAX_BYTES and (chars is None or len(data.decode()) + spare <= chars)
 
 
 def warn(reply: Json, *warnings: str) -> None:
     if warnings:
         reply["warnings"] = list(dict.fromkeys([*reply.get("warnings", ()), *warnings]))
-
-
-def note(shown: Note) -> Json:
-    fields = {"id": shown.id, "text": shown.text, "tags": shown.tags}
-    return fields | {"date": day(shown.time), "time": shown.time}
 
 
 def admit(reply: Json, context: Context, reader: Reader, indexed: int) -> None:
@@ -39,3 +32,5 @@ def admit(reply: Json, context: Context, reader: Reader, indexed: int) -> None:
     if progress:
         reply["indexing"] = {"indexed": progress[0], "total": progress[1]}
     warn(reply, *sync.warnings(reader), *context.notebook.warnings())
+    if withheld.read(context.home).paused:
+        warn(reply, "Memo is paused: what is said now is not remembered")

@@ -16,7 +16,7 @@ from memo_plugin.sessions import hits
 from memo_plugin.sessions.scope import Scope, during, own_session
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import parse_time
-from memo_plugin.tools import replies
+from memo_plugin.tools import noting, replies
 from memo_plugin.tools.context import Context
 from memo_plugin.tools.schema import described, within
 
@@ -62,7 +62,7 @@ def search(context: Context, arguments: Search) -> Json:
     since, until = _moment("since", arguments.since), _moment("until", arguments.until)
     if since is not None and until is not None and since > until:
         raise MemoError("memo_search: `since` is after `until`. Swap them.")
-    scope = Scope(context.reach(arguments.scope), since, until)
+    scope = context.scope(arguments.scope, since, until)
     try:
         reply = _Search(context, arguments, scope).run()
     except Damaged as damage:
@@ -85,6 +85,7 @@ class _Search:
         with context.history.view() as (reader, snapshot):
             reply["sessions"] = self._sessions(reader, snapshot)
             reply["notes"] = self._notes()
+            noting.mark_replaced(context.notebook.read(), reply["sessions"], self._scope.project)
             reply["limit"] = self._arguments.limit
             self._judge(reply)
             replies.admit(reply, context, reader, snapshot.end)
@@ -123,7 +124,7 @@ class _Search:
         if self._context.settings.ranker == "df-proxy" and not named:
             from memo_plugin.rank import dfproxy
 
-            found = dfproxy.rank(corpus, arguments.query, limit)
+            found, ranking.query.periods = dfproxy.rank(corpus, arguments.query, limit), []
         shown = hits.ranked(reader, ranking, found, chars, project=project, events=not named)
         if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
             # "What did we do yesterday?" shares no word with its answer.
@@ -134,21 +135,27 @@ class _Search:
         return shown
 
     def _notes(self) -> list[Json]:
+        """A replaced note's wording still counts, and leads to the note now in its place."""
         notes, scope, limit = self._context.notebook.read(), self._scope, self._arguments.limit
-        tags = {tag.casefold() for tag in listed(self._arguments.tags)}
-        wanted = [
-            note
-            for note in notes.visible(scope.project)
-            if (not tags or tags & {tag.casefold() for tag in note.tags})
-            and (scope.since is None or note.time >= scope.since)
-            and (scope.until is None or note.time <= scope.until)
-        ]
-        if wanted and self._asked:
-            found = self._ranking(notes.corpus(wanted)).groups(limit)
-            wanted = [notes.all[hit.docs[0]] for hit in found]
+        tags = set(map(str.casefold, listed(self._arguments.tags)))
+        standing = {
+            note.id: current
+            for note in notes.shown(scope.project)
+            if (scope.until is None or note.time <= scope.until)
+            and (current := notes.standing(note, scope.until))
+            and (scope.project is None or current.project in (None, scope.project))
+            and (not tags or not tags.isdisjoint(map(str.casefold, current.tags)))
+            and (scope.since is None or current.time >= scope.since)
+            and not self._context.excludes(current.project)
+        }
+        if standing and self._asked:
+            ranking = self._ranking(notes.corpus(map(notes.by_id.__getitem__, standing)))
+            most = limit + len(standing) - len({note.id for note in standing.values()})
+            found = [standing[notes.all[hit.docs[0]].id] for hit in ranking.groups(most)]
         else:
-            wanted = sorted(wanted, key=lambda note: note.time)[::-1][:limit]
-        return [replies.note(note) for note in wanted]
+            found = sorted(standing.values(), key=lambda note: note.time)[::-1]
+        distinct = list({note.id: note for note in found}.values())[:limit]
+        return [noting.shown(notes, note, project=scope.project is None) for note in distinct]
 
 
 def _shrink(reply: Json, chars: int | None) -> None:
@@ -163,8 +170,8 @@ def _shrink(reply: Json, chars: int | None) -> None:
     while len(sessions) > 1 and not replies.fits(reply, chars):
         sessions.pop()
     for note in reversed(notes):
-        if len(note["text"]) > 400 and not replies.fits(reply, chars):
-            note.update(text=note["text"][:400] + "…", cut=True)
+        if not replies.fits(reply, chars):
+            noting.brief(note)
     while (notes or sessions) and not replies.fits(reply, chars):
         (notes if len(notes) > 1 or not sessions else sessions).pop()
 

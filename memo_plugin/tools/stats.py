@@ -34,11 +34,12 @@ def stats(context: Context, arguments: Stats) -> Json:
         query = f"SELECT source, count(*), sum(messages) FROM sessions WHERE {_VISIBLE} GROUP BY 1"
         hosts = reader.execute(query).fetchall()
         here = f"{_VISIBLE} AND (project = ? OR project IS NULL) ORDER BY created DESC LIMIT 10"
+        recent = reader.sessions(here, context.project)
         reply: Json = {
             "sessions": sum(sessions for _, sessions, _ in hosts),
             "messages": sum(messages for _, _, messages in hosts),
-            "notes": len(context.notebook.read().visible(None)),
-            "recent": [_recent(session) for session in reader.sessions(here, context.project)],
+            "notes": len(context.notebook.read().current(None)),
+            "recent": [_recent(one) for one in recent if not context.excludes(one.project)],
             "hosts": {host: sessions for host, sessions, _ in hosts},
             "index": {
                 "segments": len(segments),

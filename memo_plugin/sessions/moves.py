@@ -1,0 +1,34 @@
+"""Folders that were relinked. Logs that are read later still name the old place."""
+
+import os
+
+import msgspec
+
+from memo_plugin.store.archive import Reader, Writer
+
+
+class Move(msgspec.Struct, array_like=True):
+    old: str
+    new: str
+    time: int
+
+    def covers(self, path: str | None) -> bool:
+        return path is not None and (path + os.sep).startswith(self.old.rstrip(os.sep) + os.sep)
+
+    def applied(self, path: str) -> str:
+        return self.new + path[len(self.old) :] if self.covers(path) else path
+
+
+def recorded(reader: Reader) -> list[Move]:
+    return msgspec.json.decode(reader.meta("moves") or b"[]", type=list[Move])
+
+
+def record(writer: Writer, move: Move) -> None:
+    writer.set_meta("moves", msgspec.json.encode([*recorded(writer), move]))
+
+
+def followed(moves: list[Move], path: str, time: int | None) -> str:
+    """Where a path of that time is now. The old place may since hold another project."""
+    for move in moves:
+        path = move.applied(path) if (time or 0) <= move.time else path
+    return path

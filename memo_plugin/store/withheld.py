@@ -1,0 +1,66 @@
+"""``withheld.json``: what was erased, and when Memo was paused.
+
+It holds hashes and times but no text, lies outside the archive, and outlives a purge.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import blake2b
+
+import msgspec
+
+from memo_plugin import files
+from memo_plugin.errors import MemoError
+from memo_plugin.store.home import Home
+
+VERSION = 1
+FOREVER = 2**53
+
+
+def fingerprint(*parts: str) -> str:
+    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=10).hexdigest()
+
+
+class Withheld(msgspec.Struct):
+    v: int = VERSION
+    #: By fingerprint, the time up to which a session's or a project's messages are erased.
+    sessions: dict[str, int] = {}
+    projects: dict[str, int] = {}
+    purged: int = 0
+    notes: set[str] = set()
+    pauses: list[tuple[int, int]] = []
+    #: Work that was promised and is not known to be done: sessions by number, and the scrubbing.
+    doomed: list[int] = []
+    unfinished: bool = False
+
+    @property
+    def paused(self) -> bool:
+        return bool(self.pauses) and self.pauses[-1][1] == FOREVER
+
+    def paused_at(self, time: int | None) -> bool:
+        if time is None:
+            return self.paused
+        return any(start <= time < end for start, end in self.pauses)
+
+
+def read(home: Home) -> Withheld:
+    try:
+        withheld = msgspec.json.decode(home.withheld.read_bytes(), type=Withheld)
+    except FileNotFoundError:
+        return Withheld()
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise MemoError(
+            f"{home.withheld} is damaged ({error}). Restore it from a backup, or delete it, "
+            "after which what was erased or said during a pause may be read again."
+        ) from None
+    if withheld.v > VERSION:
+        raise MemoError(f"{home.withheld} was written by a newer Memo. Upgrade Memo to use it.")
+    return withheld
+
+
+@contextmanager
+def changing(home: Home) -> Iterator[Withheld]:
+    with files.locked(home.locks / "withheld.lock"):
+        withheld = read(home)
+        yield withheld
+        files.write(home.withheld, msgspec.json.encode(withheld, order="deterministic") + b"\n")

@@ -1,0 +1,1 @@
+"""What only a person does: erasing, pausing, moving and exporting."""

@@ -8,6 +8,7 @@ from importlib import import_module
 COMMANDS = {
     "recall": "Measure how often Memo and its peers find the right session",
     "fit": "Fit the ranker's weights on the tuning data",
+    "redaction": "Measure which secrets are caught, and how much else is changed",
 }
 
 

@@ -12,9 +12,9 @@ from bench.sets import SETS, trials
 
 #: Per set: the slice's ``--limit``, and the least that Memo may score on it, in percent.
 FLOORS = {
-    "longmemeval-tune": (12, {"hit@1": 60, "hit@5": 85}),
-    "locomo": (30, {"hit@1": 50, "hit@5": 75, "evidence": 45}),
-    "locomo-zh": (20, {"hit@1": 45}),
+    "longmemeval-tune": (12, {"hit@1": 83, "hit@5": 100}),
+    "locomo": (30, {"hit@1": 61, "hit@5": 87, "evidence": 70}),
+    "locomo-zh": (20, {"hit@1": 53}),
 }
 
 NOW = datetime(2023, 6, 1)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from memo_plugin.index.snapshot import LENGTH, PRIMARY
-from memo_plugin.rank.evidence import Evidence
+from memo_plugin.rank.evidence import Evidence, saturated
 from memo_plugin.rank.query import Concept, burstiness, idf
 from memo_plugin.rank.reading import Reading
 from memo_plugin.rank.weights import STRONG
@@ -55,8 +55,10 @@ def support(evidence: Evidence, reading: Reading, leaders: dict[int, list[int]])
     sentences = [(reading.fullest(doc, weights), reading.voice(doc)) for doc in docs]
     held = said[list(leaders)].max() + max(weight * voice for weight, voice in sentences)
     fullest = max(weight for weight, _ in sentences)
+    pairs = saturated(evidence.weighed + evidence.following(evidence.weighed))
+    held += (pairs * weights).sum(axis=1).max()
     # No passage holds every word of a long question, and half of one is more than chance.
-    share = float((held + fullest) / 3 / whole * max(1, whole) ** _LENGTH_POWER)
+    share = float((held + fullest) / 4 / whole * max(1, whole) ** _LENGTH_POWER)
     # A small history offers chance fewer matches, so each says more.
     share *= 1 + _SMALL_HISTORY_BONUS * (1 - largeness)
     # Every word within one sentence leaves no doubt, whoever said it.

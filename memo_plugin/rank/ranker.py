@@ -121,18 +121,17 @@ class Ranking:
             hits[at] = Hit(
                 int(evidence.groups[at]), float(scores[at]), table.best(at), False, found
             )
-            self._read(hits[at], scored=place < READ)
+            self._read(hits[at], table.closest(at), scored=place < READ)
         ranked = sorted(hits, key=lambda at: (at in copies, -hits[at].score))[:limit]
-        leaders = {at: hits[at].docs[:READ_DOCS] for at in ranked[:3]}
+        leaders = {at: table.closest(at) for at in ranked[:3]}
         self.support = confidence.support(evidence, self._reading, leaders)
         for at in ranked[:3]:
             hits[at].docs = table.with_last_word(at, hits[at].docs)
         return [hits[at] for at in ranked]
 
-    def _read(self, hit: Hit, *, scored: bool) -> None:
-        docs = hit.docs[:READ_DOCS]
+    def _read(self, hit: Hit, docs: list[int], *, scored: bool) -> None:
         exact = [doc for doc in docs if self._is_phrase(doc)]
-        hit.docs = exact + [doc for doc in hit.docs if doc not in exact]
+        hit.docs = list(dict.fromkeys([*exact, *hit.docs]))[:EVENTS]
         hit.phrase = bool(exact)
         hit.signals |= dict.fromkeys(FROM_TEXT, 0.0)
         if scored:
@@ -151,7 +150,7 @@ class Ranking:
         if table is None:
             return []
         docs = table.best(0, limit)
-        self.support = confidence.support(table.evidence, self._reading, {0: docs[:READ_DOCS]})
+        self.support = confidence.support(table.evidence, self._reading, {0: table.closest(0)})
         hits = [Hit(group, 0.0, [doc], self._is_phrase(doc)) for doc in docs]
         return [hit for hit in hits if hit.phrase or not self.query.required]
 
@@ -178,6 +177,18 @@ class _Table:
             scores += 10 * np.isin(self.evidence.docs, list(self.quoted))
         return list(scores.tolist())
 
+    @cached_property
+    def _likeness(self) -> list[float]:
+        scores = signals.likeness(self.evidence)
+        if self.quoted:
+            scores += 10 * np.isin(self.evidence.docs, list(self.quoted))
+        return list(scores.tolist())
+
+    def closest(self, at: int) -> list[int]:
+        """The documents that are most like the question, whether or not they answer it."""
+        rows = sorted(self.evidence.rows(at), key=self._likeness.__getitem__, reverse=True)
+        return [int(self.evidence.docs[row]) for row in rows[:READ_DOCS]]
+
     def best(self, at: int, most: int = EVENTS) -> list[int]:
         rows = sorted(self.evidence.rows(at), key=self._scores.__getitem__, reverse=True)
         return [int(self.evidence.docs[row]) for row in rows[:most]]
@@ -190,7 +201,7 @@ class _Table:
 
         @cache
         def words(at: int) -> set[bytes]:
-            texts = (corpus.text(doc)[:5000] for doc in self.best(at, READ_DOCS))
+            texts = (corpus.text(doc)[:5000] for doc in self.closest(at))
             return {word for text in texts for word in terms.shingles(text)}
 
         def alike(one: int, other: int) -> bool:

@@ -67,6 +67,11 @@ FROM_INDEX: dict[str, Callable[[Evidence], Floats]] = {
 }
 
 
+def likeness(evidence: Evidence) -> Floats:
+    """Each message's own BM25, and again if it is the person's."""
+    return evidence.weigh(saturated(evidence.weighed) + saturated(evidence.prompts))
+
+
 def row_scores(evidence: Evidence) -> Floats:
     """How well each message answers. A reply seldom repeats the words that it replies to."""
     weighed, present = evidence.weighed, evidence.present

@@ -1,14 +1,14 @@
 """One set of weights for every history and language. ``python -m bench fit`` writes this file."""
 
 WEIGHTS = {
-    "window": 3.7,
-    "coverage": 2.2,
-    "speaker": 4.3,
-    "prompt": 1.1,
-    "sentence": 2.0,
-    "adjacency": 2.0,
+    "window": 3.6,
+    "coverage": 2.1,
+    "speaker": 4.2,
+    "prompt": 0.9,
+    "sentence": 2.5,
+    "adjacency": 1.9,
     "date": 6.0,
     "phrase": 2.0,
 }
 #: The least support that is called strong.
-STRONG = 0.942
+STRONG = 0.885

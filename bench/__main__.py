@@ -9,6 +9,7 @@ COMMANDS = {
     "recall": "Measure how often Memo and its peers find the right session",
     "fit": "Fit the ranker's weights on the tuning data",
     "redaction": "Measure which secrets are caught, and how much else is changed",
+    "impact": "Measure how completely, exactly and quickly the users of a symbol are found",
 }
 
 

@@ -125,4 +125,7 @@ def _speed(result: Json) -> Iterator[str]:
         times = f"{1000 * ours:.0f} ms", f"`git grep -w`, {1000 * theirs:.0f} ms"
         rows.append([f"Warm answer, {key}", *times, f"{ratio:.2f}", "3"])
     yield table(["Measure", "Memo", "Baseline", "Ratio", "Target, at most"], rows)
-    yield f"{result['questions']} symbols, each asked once. Warm ratios are taken symbol by symbol."
+    yield (
+        f"{result['questions']} symbols, each asked once; {result['refused']} more were refused. "
+        "Warm ratios are taken symbol by symbol."
+    )

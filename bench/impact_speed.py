@@ -4,16 +4,16 @@ import shutil
 import statistics
 import sysconfig
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tree_sitter_language_pack import get_parser
 
-from bench.impact_score import Json, ask_memo, git_grep, impact, sample
+from bench.impact_score import Json, git_grep, impact, sample
 from bench.impact_sources import track
 from bench.oracles.python import Modules
-from memo_plugin import Memo
+from memo_plugin import Memo, MemoError
 
 LINES = 500_000
 QUESTIONS = 60
@@ -63,6 +63,16 @@ def _spread(values: list[float]) -> Json:
     return {"median": statistics.median(values), "p95": p95}
 
 
+def _warm(memo: Memo, root: Path, symbols: list[str]) -> Iterator[tuple[float, float]]:
+    """Memo's time and grep's, taken in turns so that other load on the machine falls on both."""
+    for symbol in symbols:
+        try:
+            ours = _seconds(impact, memo, root, symbol)
+        except MemoError:
+            continue  # A quick refusal is not a quick answer.
+        yield ours, _seconds(git_grep, root, symbol)
+
+
 def measure(root: Path) -> Json:
     files = sorted(root.rglob("*.py"))
     # Counting also reads every file, so that neither side pays for a cold disk.
@@ -71,12 +81,12 @@ def measure(root: Path) -> Json:
     parsing = _seconds(_parse, files)
     with TemporaryDirectory() as home, Memo(home) as memo:
         indexing = _seconds(impact, memo, root, first)
-        # In turns, so that other load on the machine falls on both.
-        pairs = [(_seconds(ask_memo, memo, root, s), _seconds(git_grep, root, s)) for s in symbols]
+        pairs = list(_warm(memo, root, symbols))
     return {
         "files": len(files),
         "lines": lines,
         "questions": len(pairs),
+        "refused": len(symbols) - len(pairs),
         "parsing": parsing,
         "indexing": indexing,
         "memo": _spread([ours for ours, _ in pairs]),

@@ -1,11 +1,12 @@
 """Opens a home, loads the plugins and calls tools."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
@@ -18,6 +19,9 @@ from memo_plugin.store.home import Home, current_folder
 from memo_plugin.tools import replies, schema
 from memo_plugin.tools.context import Context
 from memo_plugin.upkeep import erasing
+
+if TYPE_CHECKING:
+    from memo_plugin.code.workspace import Workspaces
 
 StrPath = str | os.PathLike[str]
 
@@ -46,6 +50,8 @@ class Engine:
             self.history = History(self.home)
         self.notebook = Notebook(self.home)
         self.plugins = Plugins(disabled)
+        self._workspaces: Workspaces | None = None
+        self._opening = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +60,17 @@ class Engine:
         self.close()
 
     def close(self) -> None:
+        if self._workspaces:
+            self._workspaces.close()
         self.history.close()
+
+    def workspaces(self) -> "Workspaces":
+        from memo_plugin.code.workspace import Workspaces
+
+        with self._opening:
+            if self._workspaces is None:
+                self._workspaces = Workspaces(self.home, languages=lambda: self.plugins.languages)
+            return self._workspaces
 
     @property
     def tools(self) -> dict[str, Tool]:
@@ -65,7 +81,7 @@ class Engine:
         """Read each time, so that a host that is running obeys a change at once."""
         return load(self.home.config)
 
-    def context(self, caller: Caller | None = None) -> Context:
+    def context(self, caller: Caller | None = None, progress: Progress | None = None) -> Context:
         who = caller or Caller(cwd=str(self.home.path), now=datetime.now().astimezone())
         return Context(
             who,
@@ -74,14 +90,19 @@ class Engine:
             self.settings,
             self.history,
             self.notebook,
+            self.workspaces,
+            lambda: self.plugins.languages,
+            progress,
         )
 
-    def call(self, name: str, arguments: Json | None, caller: Caller) -> Json:
+    def call(
+        self, name: str, arguments: Json | None, caller: Caller, progress: Progress | None = None
+    ) -> Json:
         tool = self.tools.get(name)
         if tool is None:
             raise MemoError(f"There is no tool {name!r}. The tools are: {', '.join(self.tools)}.")
         with explained():
-            reply = tool.run(self.context(caller), schema.parse(tool, arguments))
+            reply = tool.run(self.context(caller, progress), schema.parse(tool, arguments))
         if name == "memo_stats":
             replies.warn(reply, *self.plugins.problems)
         return reply

@@ -1,17 +1,22 @@
 """What a tool is given besides its arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from memo_plugin.code.anchors import Anchors
 from memo_plugin.errors import MemoError
-from memo_plugin.model import Caller, Json
+from memo_plugin.model import Caller, Json, Language, Progress
 from memo_plugin.notes.book import Notebook
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.scope import Scope
 from memo_plugin.settings import Settings
 from memo_plugin.store import projects
 from memo_plugin.store.home import Home
+
+if TYPE_CHECKING:
+    from memo_plugin.code.workspace import Workspaces
 
 
 @dataclass
@@ -24,6 +29,20 @@ class Context:
     settings: Settings
     history: History
     notebook: Notebook
+    #: Functions, since most calls need neither and both are slow to import.
+    workspaces: Callable[[], "Workspaces"]
+    languages: Callable[[], Mapping[str, Language]]
+    #: Told how far a first index of the code has come.
+    progress: Progress | None = None
+
+    @cached_property
+    def root(self) -> str:
+        """The caller's own working tree, where ``project`` is shared by all of a repository's."""
+        return projects.worktree(self.caller.cwd)
+
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors(self.languages)
 
     @cached_property
     def project(self) -> str:

@@ -1,5 +1,7 @@
 """Notes as the tools find and show them."""
 
+import os
+
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Note
@@ -21,9 +23,20 @@ def find(context: Context, notes: Notes, argument: str, note_id: str, project: s
     return note
 
 
-def shown(notes: Notes, note: Note, *, project: bool = False) -> Json:
+def staleness(context: Context, note: Note) -> str | None:
+    """What has become of the code that a note is tied to, if it is no longer the same."""
+    if not note.anchors or note.project is None:
+        return None
+    root = context.root if note.project == context.project else note.project
+    if not os.path.isdir(root):
+        return None  # a project on another machine may well be unchanged
+    found = (context.anchors.outdated(root, anchor) for anchor in note.anchors.values())
+    return next(filter(None, found), None)
+
+
+def shown(context: Context, notes: Notes, note: Note, *, project: bool = False) -> Json:
     """A note that is not current always says so."""
-    successor = notes.successor(note)
+    successor, stale = notes.successor(note), staleness(context, note)
     fields: Json = {"id": note.id, "text": note.text, "tags": note.tags, "kind": note.kind}
     fields |= {"date": day(note.time), "time": note.time, "author": note.author or "person"}
     fields["scope"] = "global" if note.project is None else "project"
@@ -34,6 +47,8 @@ def shown(notes: Notes, note: Note, *, project: bool = False) -> Json:
         "replaces": note.replaces,
         "replacedBy": successor and successor.id,
         "hidden": note.hidden,
+        "stale": bool(stale),
+        "staleReason": stale,
     }
     return fields | {name: value for name, value in optional.items() if value}
 

@@ -11,7 +11,7 @@ from memo_plugin.notes import log
 from memo_plugin.notes.log import Kind, Note, listed
 from memo_plugin.notes.trails import Notes
 from memo_plugin.store import withheld
-from memo_plugin.tools import noting, replies
+from memo_plugin.tools import anchoring, noting, replies
 from memo_plugin.tools.context import Context
 from memo_plugin.tools.schema import described
 
@@ -82,8 +82,18 @@ def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -
     return next(handoffs, None) if note.kind == "handoff" else None
 
 
+def _about(context: Context, arguments: Remember, draft: Note) -> list[str]:
+    """What the note will be about in this project, once it has taken over from the old one."""
+    if draft.project is None:
+        return []
+    old = context.notebook.read().by_id.get((arguments.replaces or "").strip())
+    return draft.about or (old.about if old else [])
+
+
 def remember(context: Context, arguments: Remember) -> Json:
     draft, similar = _draft(context, arguments), []
+    # Before the lock is taken, since it may read code.
+    anchors, warnings = anchoring.tie(context, _about(context, arguments, draft))
 
     def prepare(note: Note, notes: Notes) -> Note | None:
         if old := _replaced(context, arguments, note, notes):
@@ -92,6 +102,7 @@ def remember(context: Context, arguments: Remember) -> Json:
             note.project = note.project if arguments.scope else old.project
             if arguments.replaces:
                 note.about, note.tags = note.about or old.about, note.tags or old.tags
+        note.anchors = anchors if note.project else {}
         if not arguments.replaces:
             same = (other for other in notes.current(note.project) if other.text == note.text)
             if known := next((other for other in same if other.project == note.project), None):
@@ -103,13 +114,13 @@ def remember(context: Context, arguments: Remember) -> Json:
     notes = context.notebook.read()
     reply: Json = {
         "ok": True,
-        "note": noting.shown(notes, note),
+        "note": noting.shown(context, notes, note),
         "path": str(context.notebook.path),
     }
     reply |= {"duplicate": True} if note is not draft else {}
     if similar:
-        reply["similar"] = [noting.brief(noting.shown(notes, other)) for other in similar]
-    replies.warn(reply, *context.notebook.warnings())
+        reply["similar"] = [noting.brief(noting.shown(context, notes, other)) for other in similar]
+    replies.warn(reply, *warnings, *context.notebook.warnings())
     return reply
 
 

@@ -38,6 +38,9 @@ class Search(Struct, rename="camel", kw_only=True):
     )
     snippet_chars: Annotated[int, within(80, 2000, "Snippet length")] = _SNIPPET_CHARS
     scope: Annotated[Literal["project", "all"], described("Which projects")] = "project"
+    kind: Annotated[Literal["history", "code"], described("code finds symbols and docs")] = (
+        "history"
+    )
 
 
 def _moment(name: str, value: str | float | None) -> int | None:
@@ -82,6 +85,8 @@ class _Search:
 
     def run(self) -> Json:
         context, reply = self._context, dict[str, Any]()
+        if self._arguments.kind == "code":
+            return self._code()
         with context.history.view() as (reader, snapshot):
             reply["sessions"] = self._sessions(reader, snapshot)
             reply["notes"] = self._notes()
@@ -89,6 +94,22 @@ class _Search:
             reply["limit"] = self._arguments.limit
             self._judge(reply)
             replies.admit(reply, context, reader, snapshot.end)
+        return reply
+
+    def _code(self) -> Json:
+        from memo_plugin.tools import search_code
+
+        context, arguments = self._context, self._arguments
+        if not self._asked:
+            raise MemoError('memo_search: kind "code" needs a `query`, such as a name or words.')
+        reply = search_code.search(
+            context, arguments.query, arguments.limit, arguments.snippet_chars
+        )
+        reply["notes"] = self._notes()
+        replies.warn(reply, *context.notebook.warnings())
+        scope = self._scope
+        if arguments.session_id or scope.project is None or scope.since or scope.until:
+            replies.warn(reply, "Code is searched as it is now, and in this working tree only")
         return reply
 
     def _ranking(self, corpus: Corpus) -> Ranking:
@@ -155,7 +176,10 @@ class _Search:
         else:
             found = sorted(standing.values(), key=lambda note: note.time)[::-1]
         distinct = list({note.id: note for note in found}.values())[:limit]
-        return [noting.shown(notes, note, project=scope.project is None) for note in distinct]
+        return [
+            noting.shown(self._context, notes, note, project=scope.project is None)
+            for note in distinct
+        ]
 
 
 def _shrink(reply: Json, chars: int | None) -> None:
@@ -163,7 +187,7 @@ def _shrink(reply: Json, chars: int | None) -> None:
     if replies.fits(reply, chars):
         return
     replies.warn(reply, "The reply was cut to fit. Narrow the search, or use memo_read")
-    sessions, notes = reply["sessions"], reply["notes"]
+    sessions, notes = reply["code" if "code" in reply else "sessions"], reply["notes"]
     for hit in reversed(sessions):
         if hit.get("events") and not replies.fits(reply, chars):
             del hit["events"]

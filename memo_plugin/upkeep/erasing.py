@@ -74,6 +74,8 @@ def erase(context: Context, erasure: Erasure) -> None:
             writer.execute("DELETE FROM logs")
             writer.set_meta("moves", None)
     finish(context)
+    for project in [None] if erasure.everything else erasure.projects:
+        context.workspaces().discard(project)
 
 
 def finish(context: Context) -> None:

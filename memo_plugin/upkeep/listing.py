@@ -35,4 +35,4 @@ def notes(
         and _shares(about, note.about)
     ]
     chosen.sort(key=lambda note: note.time)
-    return [noting.shown(book, note, project=True) for note in reversed(chosen)]
+    return [noting.shown(context, book, note, project=True) for note in reversed(chosen)]

@@ -1,0 +1,102 @@
+"""Fingerprints that tie a note to code, and tell later whether that code is still the same.
+
+An anchor has a line for each place: the file's digest, the symbol's digest, the symbol and the
+path, with tabs between. Checking one reads that file alone, and parses it only if it changed.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from hashlib import blake2b
+
+from memo_plugin.code.facts import Definition
+from memo_plugin.model import Language
+
+_MOST_BYTES = 8_000_000
+
+
+def digest(source: bytes) -> str:
+    """Line ends, trailing space and blank lines are no change."""
+    lines = filter(None, map(bytes.rstrip, source.splitlines()))
+    return blake2b(b"\n".join(lines), digest_size=6).hexdigest()
+
+
+def relative(root: str, path: str, cwd: str | None = None) -> str | None:
+    """A path as the project spells it, if it stays within. ``cwd`` is the second place to look."""
+    if "\0" in path:
+        return None
+    path = os.fsdecode(path.encode("utf-8", "replace"))
+    choices = [os.path.realpath(os.path.join(base, path)) for base in (root, cwd) if base]
+    inside = [one for one in choices if os.path.normcase(one + os.sep).startswith(root + os.sep)]
+    chosen = next(filter(os.path.exists, inside), inside[0] if inside else None)
+    return chosen and os.path.relpath(chosen, root).replace(os.sep, "/")
+
+
+def language_of(path: str, languages: Mapping[str, Language]) -> Language | None:
+    """For a file that no tree holds. The longest suffix decides, as it does there."""
+    claims = {end: one for one in languages.values() for end in one.suffixes if path.endswith(end)}
+    return claims[max(claims, key=len)] if claims else None
+
+
+class Anchors:
+    """Reads each file once, so it serves one call."""
+
+    def __init__(self, languages: Callable[[], Mapping[str, Language]]) -> None:
+        self._languages = languages
+        self._sources: dict[tuple[str, str], bytes | None] = {}
+        self._parsed: dict[tuple[str, str], list[Definition]] = {}
+
+    def _source(self, root: str, path: str) -> bytes | None:
+        if (root, path) not in self._sources:
+            self._sources[root, path] = None
+            inside = relative(root, path)
+            if inside and os.path.isfile(full := os.path.join(root, inside)):
+                with open(full, "rb") as file:
+                    self._sources[root, path] = file.read(_MOST_BYTES)
+        return self._sources[root, path]
+
+    def _symbol(self, root: str, path: str, qualified: str) -> str | None:
+        from memo_plugin.code.extract import extract
+
+        source = self._source(root, path) or b""
+        if (root, path) not in self._parsed:
+            language = language_of(path, self._languages())
+            self._parsed[root, path] = extract(language, source).definitions if language else []
+        same = [one for one in self._parsed[root, path] if one.qualified == qualified]
+        return digest(b"\n".join(source[one.start : one.end] for one in same)) if same else None
+
+    def make(self, root: str, places: Iterable[tuple[str, str]]) -> str:
+        """Places are a path and a qualified name, which is empty for the whole file."""
+        lines = []
+        for path, qualified in places:
+            source = self._source(root, path)
+            own = self._symbol(root, path, qualified) if qualified else ""
+            if source is not None and own is not None:
+                lines.append("\t".join([digest(source), own, qualified, path]))
+        return "\n".join(lines)
+
+    def outdated(self, root: str, anchor: str) -> str | None:
+        """What has become of the code, unless it is as it was."""
+        for whole, own, qualified, path in _lines(anchor):
+            try:
+                source = self._source(root, path)
+            except OSError:
+                return f"{path} cannot be read"
+            if source is None:
+                return f"{path} is gone"
+            if digest(source) == whole:
+                continue
+            if not qualified:
+                return f"{path} has changed"
+            now = self._symbol(root, path, qualified)
+            if now != own:
+                return f"{qualified} {'has changed in' if now else 'is gone from'} {path}"
+        return None
+
+
+def _lines(anchor: str) -> list[list[str]]:
+    # A person may have edited the notes, so a line of another shape is passed over.
+    return [parts for line in anchor.split("\n") if len(parts := line.split("\t", 3)) == 4]
+
+
+def places(anchor: str) -> set[tuple[str, str]]:
+    return {(path, qualified) for *_, qualified, path in _lines(anchor)}

@@ -1,0 +1,27 @@
+"""Which sessions edited a project's files, in any of its worktrees."""
+
+import os
+from collections.abc import Collection
+
+from memo_plugin.store import projects
+from memo_plugin.store.archive import Reader, Session
+
+
+def _is_worktree(top: str, session: Session, project: str) -> bool:
+    if os.path.isdir(top):
+        return projects.worktree(top) == projects.resolved(top) and projects.project(top) == project
+    # Worktrees are removed once their work is merged, and then only the session remembers.
+    return session.project == project and projects.within([top], session.cwd)
+
+
+def editors(reader: Reader, project: str, paths: Collection[str]) -> dict[int, str]:
+    """For each session's number, one of the relative paths that it edited."""
+    found: dict[int, str] = {}
+    query = "SELECT path, session FROM edits WHERE replace(substr(path, ?), '\\', '/') = ?"
+    for path in paths:
+        rows = reader.execute(query, (-len(path) - 1, f"/{path}")).fetchall()
+        for edited, number in rows:
+            session = None if number in found else reader.numbered([number]).get(number)
+            if session and _is_worktree(edited[: -len(path) - 1], session, project):
+                found[number] = path
+    return found

@@ -1,0 +1,123 @@
+"""The reply of ``memo_impact``. It may overcount with a label, but never undercounts silently."""
+
+from memo_plugin.code import changes
+from memo_plugin.code.reach import MOST_VISITS, Found, Reach, Walk
+from memo_plugin.code.usage import Analysis
+from memo_plugin.code.workspace import Tree
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Json
+from memo_plugin.tools import coding, noting, recalling, replies, subjects
+from memo_plugin.tools.context import Context
+from memo_plugin.tools.impact import LIMIT, Impact
+from memo_plugin.tools.subjects import Subject
+
+_LOW, _MEDIUM = 2, 10
+_HISTORY = 5
+_LISTS = ("definitions", "callers", "possible", "callees", "tests", "reexports", "files", "notes")
+#: How much of the room each list deserves when not all fit.
+_SHARES = {"callers": 4, "possible": 3, "tests": 3, "definitions": 2, "history": 2}
+_CUT = "Lists were cut to fit; `counts` has their full lengths. Raise `limit`, or narrow the call"
+
+
+def answer(context: Context, arguments: Impact) -> Json:
+    tree, subject = _subject(context, arguments)
+    analysis = Analysis.of(tree)
+    walk = Walk(analysis, context.caller.cancelled)
+    reach = walk.reach(subject.nodes, arguments.depth, subject.uses)
+    users = sum(found.depth == 1 for found in (*reach.callers, *reach.possible))
+    reply: Json = {"definitions": subject.definitions}
+    for name in ("callers", "possible", "tests", *["reexports"] * bool(reach.reexports)):
+        reply[name] = [_place(analysis, found) for found in getattr(reach, name)]
+    reply |= {"callees": subject.callees} | subject.more
+    reply["risk"] = _risk(users, certain=subject.known and not tree.indexing)
+    reply["hedges"] = _hedges(tree, subject, reach)
+    reply["notes"] = recalling.notes(context, subject.names, subject.paths)
+    reply["counts"] = {name: len(reply[name]) for name in _LISTS if name in reply}
+    for name in reply["counts"]:
+        del reply[name][arguments.limit :]
+    sessions = min(arguments.limit, max(_HISTORY, arguments.limit // 4))
+    reply |= recalling.history(context, subject.names, subject.paths, sessions)
+    coding.admit(reply, tree)
+    _shrink(reply, replies.DEFAULT_CHARS if arguments.limit <= LIMIT else None)
+    return reply
+
+
+def _subject(context: Context, arguments: Impact) -> tuple[Tree, Subject]:
+    """Arguments are checked first, so that a mistake does not wait for the index."""
+    name, revision = coding.symbol(arguments.symbol), (arguments.diff or "").strip()
+    if name and revision:
+        raise MemoError("memo_impact takes either `symbol` or `diff`, not both.")
+    path = coding.path(context, arguments.path, existing=not revision)
+    if revision:
+        commit = changes.commit(context.root, revision)
+        tree = coding.tree(context)
+        found = changes.since(tree, commit, context.languages(), path)
+        return tree, subjects.diff(tree, Analysis.of(tree), found)
+    if name:
+        tree = coding.tree(context)
+        return tree, subjects.symbol(tree, Analysis.of(tree), name, path)
+    if path:
+        tree = coding.tree(context)
+        return tree, subjects.file(tree, Analysis.of(tree), path)
+    raise MemoError(
+        'memo_impact needs a `symbol`, a `path` within the project, or a `diff` such as "HEAD".'
+    )
+
+
+def _place(analysis: Analysis, found: Found) -> Json:
+    use = found.use
+    owner = analysis.definition(use.owner).qualified if use.owner else None
+    place = {"path": use.path, "line": use.line, "symbol": owner, "depth": found.depth}
+    return place | ({"reason": use.reason} if use.reason else {})
+
+
+def _risk(users: int, *, certain: bool) -> str:
+    if users > _MEDIUM:
+        return "high"
+    if users > _LOW:
+        return "medium"
+    return "low" if certain else "unknown"
+
+
+def _hedges(tree: Tree, subject: Subject, reach: Reach) -> list[str]:
+    hedges = list(subject.hedges)
+    if progress := tree.indexing:
+        hedges.insert(
+            0,
+            f"Only {progress[0]} of {progress[1]} files are indexed, so any list may be short. "
+            "Ask again soon",
+        )
+    if subject.known and not reach.callers:
+        hedges.append(
+            "No caller was resolved. Names built at run time, frameworks, ignored files and "
+            "other projects cannot be seen"
+        )
+    if reach.tests_cut_at:
+        hedges.append(
+            f"The search for tests stopped after {MOST_VISITS} users, so tests beyond depth "
+            f"{reach.tests_cut_at} may be missing. Run the whole suite"
+        )
+    return hedges
+
+
+def _shrink(reply: Json, chars: int | None) -> None:
+    """Notes keep their room first. The other lists give way in proportion."""
+    if replies.fits(reply, chars):
+        return
+    replies.warn(reply, _CUT)
+    lists = [name for name in (*_LISTS, "history") if name in reply and name != "notes"]
+    _trim(reply, chars, lists, keep=3)
+    for note in reversed(reply["notes"]):
+        if not replies.fits(reply, chars):
+            noting.brief(note)
+    _trim(reply, chars, lists, keep=1)
+    _trim(reply, chars, ["notes"], keep=1)
+    _trim(reply, chars, [*lists, "notes"], keep=0)
+
+
+def _trim(reply: Json, chars: int | None, lists: list[str], keep: int) -> None:
+    while not replies.fits(reply, chars):
+        longer = [name for name in lists if len(reply[name]) > keep]
+        if not longer:
+            return
+        reply[max(longer, key=lambda name: len(reply[name]) / _SHARES.get(name, 1))].pop()

@@ -8,7 +8,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from hashlib import sha256
 from pathlib import Path
@@ -21,11 +21,11 @@ from memo_plugin.code import entries, facts
 from memo_plugin.code.entries import Entry
 from memo_plugin.store import projects
 from memo_plugin.store.home import Home
+from memo_plugin.text import redact
 
 MAX_PACKS = 24
 #: The cache of a worktree that nobody has opened for this long is deleted.
 UNUSED_DAYS = 60
-_SUFFIX = f".{entries.VERSION}-{facts.VERSION}-{sys.byteorder}.pack"
 _DRAFT_SECONDS = 3600
 
 
@@ -56,8 +56,13 @@ def _age(path: Path) -> float:
 
 
 class Cache:
-    def __init__(self, home: Home, root: str) -> None:
+    def __init__(self, home: Home, root: str, patterns: Sequence[str]) -> None:
         self._home = home
+        #: The user's own patterns for secrets.
+        self.patterns = patterns
+        versions = entries.VERSION, facts.VERSION, redact.VERSION, sys.byteorder, *patterns
+        #: Ends the name of each file that was written under today's rules.
+        self.stamp = _key(repr(versions))
         self.folder = home.path / "code" / f"{_key(projects.project(root))}-{_key(root)}"
         #: The packs that this process has read or written, and how many entries each has.
         self._known: dict[str, int] = {}
@@ -71,7 +76,7 @@ class Cache:
     def news(self) -> list[tuple[str, Entry]]:
         """The entries of the packs that have appeared since the last call."""
         found: list[tuple[str, Entry]] = []
-        for path in self.folder.glob("*" + _SUFFIX):
+        for path in self.folder.glob(f"*.pack.{self.stamp}"):
             if path.name not in self._known:
                 pack = _read(path)
                 self._known[path.name] = len(pack)
@@ -87,10 +92,16 @@ class Cache:
             self.folder.mkdir(mode=0o700, exist_ok=True)
 
     def save(self, batch: Mapping[str, Entry]) -> None:
-        kept = {path: entry for path, entry in batch.items() if not entry.passing}
+        kept = {
+            path: entry
+            for path, entry in batch.items()
+            if not entry.passing and redact.storable(path, self.patterns) == path
+        }
         if kept:
             self.create()
-            name, data = os.urandom(8).hex() + _SUFFIX, msgspec.msgpack.encode(kept)
+            if not self._known:
+                self._sweep()
+            name, data = f"{os.urandom(8).hex()}.pack.{self.stamp}", msgspec.msgpack.encode(kept)
             files.write(self.folder / name, crc32(data).to_bytes(4) + data, durable=False)
             self._known[name] = len(kept)
 
@@ -100,10 +111,15 @@ class Cache:
             return
         old, self._known = self._known, {}
         self.save(current)
+        for name in old:
+            with suppress(OSError):
+                (self.folder / name).unlink()
+
+    def _sweep(self) -> None:
+        """Delete what other rules wrote, which may hold secrets, and killed writers' drafts."""
         for path in self.folder.glob("*"):
-            # Other versions' packs and killed writers' drafts go too, once nobody is at them.
-            stray = path.is_file() and not path.name.endswith(_SUFFIX)
-            if path.name in old or (stray and _age(path) > _DRAFT_SECONDS):
+            in_use = path.suffix == ".tmp" and _age(path) < _DRAFT_SECONDS
+            if not (in_use or path.name.endswith(self.stamp)):
                 with suppress(OSError):
                     path.unlink()
 

@@ -4,6 +4,7 @@ import re
 import sys
 import time
 from array import array
+from collections.abc import Sequence
 from hashlib import sha256
 from zlib import crc32
 
@@ -71,6 +72,10 @@ def holds_secrets(path: str) -> bool:
     return _SECRET_FILE.search(path) is not None
 
 
+def digest(data: bytes) -> bytes:
+    return sha256(data).digest()[:12]
+
+
 def words(text: bytes) -> list[bytes]:
     """Runs of ASCII identifier characters. They are the same in any encoding, next to any mark."""
     return text.translate(_SPACED).split()
@@ -95,7 +100,12 @@ def _kind(path: str, size: int, data: bytes, language: Language | None) -> str:
 
 
 def examine(
-    root: str, path: str, state: disk.State, language: Language | None, old: Entry | None
+    root: str,
+    path: str,
+    state: disk.State,
+    language: Language | None,
+    old: Entry | None,
+    patterns: Sequence[str],
 ) -> Entry:
     """``state`` must have been taken before this call, so that a later edit differs from it."""
     seen, stamp, size = time.time_ns(), stamp_of(language), state[0]
@@ -106,7 +116,7 @@ def examine(
     kind = _kind(path, size, data, language)
     if kind in ("binary", "oversized"):
         return Entry(state, seen, stamp, kind, b"" if kind == "binary" else repr(state).encode())
-    entry = Entry(state, seen, stamp, kind, sha256(data).digest()[:12])
+    entry = Entry(state, seen, stamp, kind, digest(data))
     if old and old.reads_as(entry):
         return msgspec.structs.replace(old, state=state, seen=seen)
     if holds_secrets(path):  # even a hash would let a weak password be guessed
@@ -114,10 +124,10 @@ def examine(
     else:
         hashes = array("I", map(crc32, set(words(data)))).tobytes()
         entry = msgspec.structs.replace(entry, words=hashes)
-    return _with_facts(entry, language, data) if language and kind == TEXT else entry
+    return _with_facts(entry, language, data, patterns) if language and kind == TEXT else entry
 
 
-def _with_facts(entry: Entry, language: Language, data: bytes) -> Entry:
+def _with_facts(entry: Entry, language: Language, data: bytes, patterns: Sequence[str]) -> Entry:
     from memo_plugin.code.extract import extract
 
     try:
@@ -128,5 +138,5 @@ def _with_facts(entry: Entry, language: Language, data: bytes) -> Entry:
     names = "\n".join(["", *dict.fromkeys(found.name for found in facts.definitions), ""])
     # A module's address or a quoted member's name is a string, and may hold a secret.
     spelled = " , ".join({*names.split("\n"), *(taken.module for taken in facts.imports)})
-    passing = entry.passing or storable(spelled) != spelled
+    passing = entry.passing or storable(spelled, patterns) != spelled
     return msgspec.structs.replace(entry, names=names, facts=packed, passing=passing)

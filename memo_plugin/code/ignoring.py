@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 from memo_plugin.code import disk
 from memo_plugin.errors import MemoError
@@ -125,7 +125,7 @@ def _patterns(path: str) -> Callable[[str], bool | None]:
         lines = disk.read(path, _IGNORE_BYTES).decode("utf-8-sig", "replace").splitlines()
     except OSError:
         lines = []
-    valid = []
+    valid: list[Any] = []
     for line in lines:
         with suppress(Exception):  # git too passes over a line that it cannot read
             valid += GitIgnoreSpec.from_lines([line]).patterns

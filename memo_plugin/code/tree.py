@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any
 
 from memo_plugin.code import disk, entries
+from memo_plugin.code.cache import Cache
 from memo_plugin.code.entries import MAX_FILE_BYTES, TEXT, Entry
 from memo_plugin.code.facts import Facts
 from memo_plugin.code.listing import Listing
@@ -30,13 +30,13 @@ class Tree:
         listing: Listing,
         known: Mapping[str, Entry],
         languages: Mapping[str, Language],
-        folder: Path,
+        cache: Cache,
         previous: "Tree | None" = None,
     ) -> None:
         """``known`` lacks the files that wait to be indexed. ``languages`` goes by path."""
         self.root = root
         #: Where what is derived from this worktree may be stored.
-        self.folder = folder
+        self.cache = cache
         #: For whatever its users work out from this view.
         self.memo: dict[Any, Any] = {}
         #: The text files that are indexed.

@@ -3,9 +3,10 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 
+from memo_plugin import settings
 from memo_plugin.code import cache, disk, entries
 from memo_plugin.code.entries import Entry
 from memo_plugin.code.listing import Listing, list_files
@@ -45,12 +46,7 @@ class Workspaces:
     ) -> Tree:
         """The worktree as it is now. Indexing that outlasts ``seconds`` goes on in a thread."""
         deadline = float("inf") if seconds is None else time.monotonic() + seconds
-        with self._guard:
-            workspace = self._open.pop(root, None) or Workspace(self._home, root)
-            self._open[root] = workspace
-            idle = [other for other, opened in self._open.items() if not opened.busy]
-            for other in idle[:-MAX_OPEN]:
-                del self._open[other]
+        workspace = self._workspace(root)
         workspace.refresh(self._languages())
         while not workspace.wait(min(_POLL_SECONDS, deadline - time.monotonic())):
             if cancelled():
@@ -60,6 +56,19 @@ class Workspaces:
             if time.monotonic() >= deadline:
                 break
         return workspace.view()
+
+    def _workspace(self, root: str) -> "Workspace":
+        patterns = settings.load(self._home.config).redact_patterns
+        with self._guard:
+            workspace = self._open.pop(root, None)
+            if workspace and workspace.cache.patterns != patterns:
+                workspace.stop()
+                workspace = None
+            workspace = self._open[root] = workspace or Workspace(self._home, root, patterns)
+            idle = [other for other, opened in self._open.items() if not opened.busy]
+            for other in idle[:-MAX_OPEN]:
+                del self._open[other]
+            return workspace
 
     def discard(self, root: str | None) -> None:
         """Delete what is stored for a project's worktrees, or with ``None`` for all."""
@@ -81,8 +90,8 @@ class Workspaces:
 class Workspace:
     """One worktree. Callers find the changed files, and one thread reads them."""
 
-    def __init__(self, home: Home, root: str) -> None:
-        self.root, self.cache = root, cache.Cache(home, root)
+    def __init__(self, home: Home, root: str, patterns: Sequence[str]) -> None:
+        self.root, self.cache = root, cache.Cache(home, root, patterns)
         self._home = home
         #: Guards the fields below. It is not held while a file is parsed.
         self._guard = threading.Lock()
@@ -206,13 +215,13 @@ class Workspace:
                 state, old = waiting.get(path), self._entries.get(path)
             if state is None:
                 continue
-            entry = batch[path] = entries.examine(self.root, path, state, language, old)
+            entry = entries.examine(self.root, path, state, language, old, self.cache.patterns)
+            batch[path] = entry
             with self._guard:
                 self._put(path, entry)
                 # A refresh since the reading began may have been called for a later edit.
-                if self._waiting is waiting or self._is_current(
-                    path, self._waiting.get(path, state)
-                ):
+                latest = self._waiting.get(path, state)
+                if self._waiting is waiting or self._is_current(path, latest):
                     self._waiting.pop(path, None)
         return batch
 
@@ -236,7 +245,7 @@ class Workspace:
             tree, listing = self._tree, self._listing or Listing()
             if tree is None or self._changed or self._waiting or tree.indexing:
                 known = {p: self._entries[p] for p in listing.paths if p not in self._waiting}
-                tree = Tree(self.root, listing, known, self._languages, self.cache.folder, tree)
+                tree = Tree(self.root, listing, known, self._languages, self.cache, tree)
                 tree.warnings += self._trouble
                 self._tree, self._changed = tree, False
             return tree

@@ -39,7 +39,8 @@ def call(args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True) 
     given = {name: value for name, value in arguments.items() if value is not None}
     with Engine(args.home) as engine:
         warnings = sync_if_able(engine) if catch_up else []
-        reply = engine.call(tool, given, person())
+        with progress.bar("Indexing code") as report:
+            reply = engine.call(tool, given, person(), report)
     if warnings:
         reply["warnings"] = list(dict.fromkeys([*reply.get("warnings", []), *warnings]))
     return reply

@@ -17,6 +17,7 @@ def heading(note: Json) -> str:
         paint(line(note["id"]), "name"),
         *(paint(line(detail), "dim") for detail in details),
         note.get("replacedBy") and paint(line(f"replaced by {note['replacedBy']}"), "warning"),
+        note.get("stale") and paint(line(f"stale: {note['staleReason']}"), "warning"),
         note.get("hidden") and paint("hidden", "warning"),
     ]
     return "  ".join(filter(None, parts))

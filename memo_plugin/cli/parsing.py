@@ -11,11 +11,12 @@ from memo_plugin.errors import MemoError
 
 #: Name to module and summary. Only the chosen module is imported, which keeps start-up short.
 COMMANDS = {
-    "search": ("search", "search past sessions and notes"),
-    "read": ("read", "read the messages around a hit, or a note's trail"),
+    "search": ("search", "search past sessions and notes, or the code"),
+    "read": ("read", "read the messages around a hit, a note's trail, or a symbol"),
     "remember": ("remember", "save a note"),
     "notes": ("notes", "list notes"),
     "forget": ("forget", "hide a note or a session, bring it back, or erase it"),
+    "impact": ("impact", "show who uses a symbol, and what was decided about it"),
     "stats": ("stats", "show what Memo holds"),
     "import": ("import_", "add sessions from a JSON Lines file"),
     "export": ("export", "write everything as JSON Lines, or the notes as Markdown"),

@@ -1,4 +1,4 @@
-"""Read a session's messages, from its start or around a hit's number, or a note's trail."""
+"""Read a session's messages, from its start or around a hit, a note's trail, or a symbol."""
 
 import re
 import shlex
@@ -12,7 +12,7 @@ from memo_plugin.model import Json
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("id", type=parsing.text, metavar="ID", help="a session's or a note's id")
+    add("id", nargs="?", type=parsing.text, metavar="ID", help="a session's or a note's id")
     add("seq", nargs="?", type=int, metavar="SEQ", help="a message's number")
     add("-B", "--before", type=int, metavar="N", help="messages before it")
     add("-A", "--after", type=int, metavar="N", help="messages after it")
@@ -22,11 +22,17 @@ def declare(parser: ArgumentParser) -> None:
         metavar="N",
         help="skip this many characters of the message, or notes of the trail",
     )
+    add("--symbol", type=parsing.text, metavar="NAME", help="read this symbol's source instead")
+    add("--path", type=parsing.text, metavar="PATH", help="the symbol's file")
     add("--max-chars", type=int, metavar="N", help="print at most this much text")
     parsing.add_scope(parser)
 
 
 def run(args: Namespace) -> int:
+    if bool(args.id) == bool(args.symbol):
+        args.misuse("give either an ID or --symbol")
+    if args.symbol:
+        return _read_symbol(args)
     with calls.opened(args) as context:
         is_note = args.id in context.notebook.read().by_id
     arguments = {
@@ -39,6 +45,18 @@ def run(args: Namespace) -> int:
         "scope": args.scope,
     }
     return calls.show(args, calls.call(args, "memo_read", arguments), _trail if is_note else _view)
+
+
+def _read_symbol(args: Namespace) -> int:
+    arguments = {"symbol": args.symbol, "path": args.path}
+    arguments |= {"offset": args.offset, "maxChars": args.max_chars}
+    return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _code)
+
+
+def _code(reply: Json) -> None:
+    where = paint(line(f"{reply['path']}:{reply['line']}"), "name")
+    print(f"{paint(line(reply['symbol']), 'bold')}  {where}\n\n{clean(reply['code']).rstrip()}")
+    _more(reply)
 
 
 def _trail(reply: Json) -> None:

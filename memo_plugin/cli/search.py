@@ -18,6 +18,7 @@ def declare(parser: ArgumentParser) -> None:
     add("--until", metavar="TIME", help="likewise; a date includes that day")
     add("--tags", type=text, metavar="A,B", help="only notes with one of these tags")
     add("--snippet-chars", type=int, metavar="N", help="length of a snippet (default: 240)")
+    add("--kind", choices=["history", "code"], help="code finds symbols and Markdown sections")
     parsing.add_scope(parser)
 
 
@@ -32,6 +33,7 @@ def run(args: Namespace) -> int:
         "tags": args.tags,
         "snippetChars": args.snippet_chars,
         "scope": args.scope,
+        "kind": args.kind,
     }
 
     def view(reply: Json) -> None:
@@ -39,19 +41,23 @@ def run(args: Namespace) -> int:
         if sys.stdout.isatty() and (hint := _hint(reply, everywhere=args.scope == "all")):
             print(f"\n{paint(hint, 'dim')}")
 
-    return calls.show(args, calls.call(args, "memo_search", arguments), view)
+    reply = calls.call(args, "memo_search", arguments, catch_up=args.kind != "code")
+    return calls.show(args, reply, view)
 
 
 def results(reply: Json, query: str) -> None:
-    """Print the notes, then the sessions."""
+    """Print the notes, then the sessions or the code."""
     corrections = reply.get("corrections", {})
     for typed, meant in corrections.items():
         print(paint(line(f"Searched for {meant} instead of {typed}."), "warning"))
-    if reply.get("confidence", "strong") != "strong" and (reply["notes"] or reply["sessions"]):
-        print(paint("These are weak matches: it may never have been discussed.", "warning"))
+    sessions, code = reply.get("sessions", []), reply.get("code", [])
+    if reply.get("confidence", "strong") != "strong" and (reply["notes"] or sessions or code):
+        doubt = "the code may call it otherwise" if code else "it may never have been discussed"
+        print(paint(f"These are weak matches: {doubt}.", "warning"))
     query = " ".join([query, *corrections.values()])
     blocks = [_note(note, query) for note in reply["notes"]]
-    blocks += [_hit(hit, query) for hit in reply["sessions"]]
+    blocks += [_hit(hit, query) for hit in sessions]
+    blocks += [_code(hit, query) for hit in code]
     print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")
 
 
@@ -76,6 +82,12 @@ def _hit(hit: Json, query: str) -> list[str]:
     return lines
 
 
+def _code(hit: Json, query: str) -> list[str]:
+    where = f"{hit['path']}:{hit['line']}"
+    heading = _heading(hit["symbol"] or "", None, where, hit["kind"])
+    return [heading, *_passage("", hit["snippet"], query)]
+
+
 def _heading(title: str, date: str | None, name: str, rest: str) -> str:
     parts = paint(line(title), "bold"), date, paint(line(name), "name"), paint(line(rest), "dim")
     return "  ".join(filter(None, parts))
@@ -88,6 +100,8 @@ def _passage(label: str, text: str, query: str) -> list[str]:
 
 
 def _hint(reply: Json, *, everywhere: bool) -> str:
+    if "code" in reply:
+        return ""
     if reply["sessions"]:
         best = reply["sessions"][0]
         command = ["memo", "read", best["sessionId"], str(best.get("seq", 0))]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from memo_plugin.code.anchors import digest, language_of
 from memo_plugin.code.extract import extract
 from memo_plugin.code.facts import CONTAINERS, FUNCTIONS, Definition
-from memo_plugin.code.workspace import Tree
+from memo_plugin.code.tree import Tree
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Language
 

@@ -12,7 +12,7 @@ from memo_plugin.tools import replies
 from memo_plugin.tools.context import Context
 
 if TYPE_CHECKING:
-    from memo_plugin.code.workspace import Tree
+    from memo_plugin.code.tree import Tree
 
 #: How long an agent waits for a first index. A person sees a progress bar, and waits for all.
 AGENT_SECONDS = 5.0

@@ -2,8 +2,8 @@
 
 from memo_plugin.code import changes
 from memo_plugin.code.reach import MOST_VISITS, Found, Reach, Walk
+from memo_plugin.code.tree import Tree
 from memo_plugin.code.usage import Analysis
-from memo_plugin.code.workspace import Tree
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.tools import coding, noting, recalling, replies, subjects

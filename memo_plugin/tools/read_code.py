@@ -1,7 +1,7 @@
 """``memo_read`` of a symbol: its source as it is now."""
 
+from memo_plugin.code.tree import Tree
 from memo_plugin.code.usage import Analysis, Symbol
-from memo_plugin.code.workspace import Tree
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.text.redact import redact
@@ -29,7 +29,7 @@ def read(
     coding.admit(head, tree)
     head.pop("skipped", None)
     while True:
-        reply = head | {"code": text[offset : offset + room]}
+        reply: Json = head | {"code": text[offset : offset + room]}
         if offset + room < len(text):
             reply["next"] = {"symbol": first.qualified, "path": path, "offset": offset + room}
             reply["next"]["maxChars"] = most

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from memo_plugin.code import changes
 from memo_plugin.code.facts import Definition
 from memo_plugin.code.reach import Node
+from memo_plugin.code.tree import Tree
 from memo_plugin.code.usage import Analysis, Symbol, Use
-from memo_plugin.code.workspace import Tree
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.tools import coding

@@ -1,0 +1,91 @@
+"""Show who uses a symbol, which tests reach it, and what was decided about it."""
+
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.cli import calls, noting, parsing
+from memo_plugin.cli.terminal import Style, line, paint
+from memo_plugin.model import Json
+
+_RISKS: dict[str, Style] = {"low": "good", "high": "error"}
+_TITLES = {
+    "files": "Changed files",
+    "definitions": "Definitions",
+    "callers": "Callers",
+    "possible": "Possible users",
+    "reexports": "Re-exports",
+    "callees": "Callees",
+    "tests": "Tests",
+}
+_FILE_TITLES = {"callers": "Importers", "callees": "Imports"}
+
+
+def declare(parser: ArgumentParser) -> None:
+    add, text = parser.add_argument, parsing.text
+    add("symbol", nargs="?", type=text, metavar="SYMBOL", help="bare or qualified, as Cart.total")
+    add(
+        "--path", type=text, metavar="PATH", help="narrow to a file or folder; alone, its importers"
+    )
+    add("--diff", type=text, metavar="REV", help="all symbols changed since this git revision")
+    add("--depth", type=int, metavar="N", help="levels of callers (default: 1)")
+    add("-n", "--limit", type=int, metavar="N", help="most places in each list (default: 20)")
+
+
+def run(args: Namespace) -> int:
+    if not (args.symbol or args.path or args.diff):
+        args.misuse("name a SYMBOL, or pass --path or --diff")
+    arguments = {name: vars(args)[name] for name in ("symbol", "path", "diff", "depth", "limit")}
+    title = args.symbol or (f"Changes since {args.diff}" if args.diff else args.path)
+    titles = _TITLES if args.symbol or args.diff else _TITLES | _FILE_TITLES
+    reply = calls.call(args, "memo_impact", arguments)
+    return calls.show(args, reply, lambda reply: _view(reply, title, titles))
+
+
+def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
+    risk = paint(f"risk {reply['risk']}", _RISKS.get(reply["risk"], "warning"))
+    print(f"{paint(line(title), 'bold')}  {risk}")
+    counts, branches = reply["counts"], []
+    for name, heading in titles.items():
+        if counts.get(name) or (name == "callers" and counts["definitions"]):
+            branches.append(_counted(heading, list(map(_place, reply[name])), counts[name]))
+    if counts["notes"]:
+        branches.append(_counted("Notes", list(map(_note, reply["notes"])), counts["notes"]))
+    rest = {
+        "History": list(map(_session, reply["history"])),
+        "Did you mean": list(map(line, reply.get("suggestions", []))),
+        "Hedges": [paint(line(hedge), "warning") for hedge in reply["hedges"]],
+    }
+    branches += [(heading, leaves) for heading, leaves in rest.items() if leaves]
+    for at, (heading, leaves) in enumerate(branches, 1):
+        fork, trunk = ("└─", "  ") if at == len(branches) else ("├─", "│ ")
+        print(fork, paint(heading, "bold"))
+        for place, leaf in enumerate(leaves, 1):
+            fork, stem = ("└─", "  ") if place == len(leaves) else ("├─", "│ ")
+            print(trunk, fork, leaf.replace("\n", f"\n{trunk} {stem} "))
+
+
+def _counted(heading: str, leaves: list[str], count: int) -> tuple[str, list[str]]:
+    if count > len(leaves):
+        leaves = [*leaves, paint(f"{count - len(leaves):,} more; raise --limit", "dim")]
+    return f"{heading} ({count:,})", leaves
+
+
+def _place(place: Json) -> str:
+    where = place["path"] + (f":{place['line']}" if "line" in place else "")
+    details = [place.get(name) for name in ("change", "kind", "reason")]
+    if place.get("kind") in ("function", "method"):
+        details.append(f"complexity {place['complexity']}")
+    if place.get("depth", 1) > 1:
+        details.append(f"depth {place['depth']}")
+    detail = paint(line(", ".join(filter(None, details))), "dim")
+    parts = paint(line(where), "name"), line(place.get("symbol") or ""), detail
+    return "  ".join(filter(None, parts))
+
+
+def _note(note: Json) -> str:
+    return f"{noting.heading(note)}\n{line(note['text'])}"
+
+
+def _session(hit: Json) -> str:
+    edited = paint(line(f"edited {hit['edited']}"), "dim") if "edited" in hit else ""
+    parts = line(hit["title"] or "Untitled"), hit["date"], paint(line(hit["sessionId"]), "name")
+    return f"{'  '.join(filter(None, [*parts, edited]))}\n{line(hit['snippet'])}"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from memo_plugin.code import entries
 from memo_plugin.code.shelf import Shelf, body_of
 from memo_plugin.code.tree import Tree
-from memo_plugin.code.units import Unit
+from memo_plugin.code.units import VALUES, Unit
 from memo_plugin.errors import Damaged
 from memo_plugin.rank.ranker import Ranking
 from memo_plugin.text.matches import passage
@@ -92,7 +92,7 @@ def _named(tree: Tree, query: str, limit: int) -> list[Unit]:
         found += (unit for unit in shelf.units(path) if f".{unit.title}".endswith(f".{name}"))
         if len(found) >= 4 * limit:
             break
-    found.sort(key=lambda u: (_is_test(u.path), u.kind in ("variable", "field"), u.title != name))
+    found.sort(key=lambda u: (_is_test(u.path), u.kind in VALUES, u.title != name))
     return found[:limit]
 
 

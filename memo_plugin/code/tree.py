@@ -105,7 +105,7 @@ class Tree:
         pieces = entries.words(encoded)
         # Only ASCII runs are indexed, so they merely narrow the search for a word like "größe".
         piece = max(pieces, key=len, default=b"")
-        needle, sure = entries.hashed(piece) if piece else b"", piece == encoded
+        needle, sure = entries.hashed(piece) if piece else b"", pieces == [encoded]
         return [
             path
             for path, entry in known.items()

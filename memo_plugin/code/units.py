@@ -10,6 +10,8 @@ from memo_plugin.code.tree import Tree
 from memo_plugin.text.redact import storable
 
 SECTION = "section"
+#: Kinds that are defined anew by each assignment, of which the first stands for all.
+VALUES = ("variable", "field")
 #: Only the start of a longer body is searched.
 MAX_BODY_CHARS = 20_000
 _MARKDOWN = (".md", ".markdown", ".mdx")
@@ -81,15 +83,20 @@ def _is_local(found: Definition, facts: Facts) -> bool:
 def _symbols(path: str, facts: Facts, source: bytes) -> Iterator[Unit]:
     kept = [found for found in facts.definitions if not _is_local(found, facts)]
     kept.sort(key=lambda found: (found.start, -found.end))
+    assigned: set[str] = set()
     for place, found in enumerate(kept):
         if source[found.at : found.at + 1].isspace():
             continue  # it was private
+        if found.kind in VALUES:
+            if found.qualified in assigned:
+                continue
+            assigned.add(found.qualified)
         # A method's words are its own, or its class would match whatever it does.
         pieces, done = [], found.start
         for inner in map(kept.__getitem__, range(place + 1, len(kept))):
             if inner.start >= found.end or inner.start == found.start:
                 break
-            if inner.start >= done and inner.kind not in ("variable", "field"):
+            if inner.start >= done and inner.kind not in VALUES:
                 pieces.append(source[done : inner.start])
                 done = inner.end
         body = b"".join([*pieces, source[done : found.end]]).decode("utf-8", "replace")

@@ -4,11 +4,25 @@ from collections.abc import Iterable
 
 import pluggy
 
-from memo_plugin.model import Edit, Host, Log, Message, Plan, Setup, Source, Tool, Transcript
+from memo_plugin.model import (
+    Edit,
+    Files,
+    Host,
+    Language,
+    Log,
+    Message,
+    Plan,
+    Setup,
+    Source,
+    Tool,
+    Transcript,
+)
 
 __all__ = [
     "Edit",
+    "Files",
     "Host",
+    "Language",
     "Log",
     "Message",
     "Plan",
@@ -32,6 +46,12 @@ def memo_tools() -> Iterable[Tool]:
 @hookspec
 def memo_sources() -> Iterable[Source]:
     """Return readers of hosts' sessions."""
+    raise NotImplementedError
+
+
+@hookspec
+def memo_languages() -> Iterable[Language]:
+    """Return languages for ``memo_impact`` and code search."""
     raise NotImplementedError
 
 

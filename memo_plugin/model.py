@@ -1,9 +1,9 @@
 """Records that cross floors. All are keyword-only, so that they can gain fields."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -147,3 +147,49 @@ class Host(Struct, kw_only=True):
     present: Callable[[], bool]
     install: Callable[[Setup], Plan]
     uninstall: Callable[[Setup], Plan]
+
+
+class Files(Protocol):
+    """A working tree, as a language's resolver sees it. Paths are relative and use ``/``."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
+
+    def source(self, path: str) -> bytes: ...
+
+
+class Resolver(Protocol):
+    """Finds one language's files in one state of a tree, so it may keep what it has worked out."""
+
+    def locate(self, module: str, importer: str) -> list[str] | None:
+        """An import's files. Empty if it is outside the project, and ``None`` if it cannot tell."""
+
+    def siblings(self, path: str) -> list[str]:
+        """The other files whose top-level names a file sees without importing them."""
+
+
+class Language(Struct, kw_only=True):
+    """A tree-sitter query and a resolver. ``docs/plugins.md`` lists the query's captures."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    #: Returns the ``tree_sitter.Language``.
+    grammar: Callable[[], Any]
+    #: The files whose text, joined, is the query.
+    queries: tuple[Path, ...]
+    #: Reads a node captured as ``@import``: its module, the name taken and the name bound.
+    imports: Callable[[Any], Iterable[tuple[str, str | None, str | None]]]
+    resolver: Callable[[Files], Resolver]
+    #: Languages of one family can use each other's symbols. It defaults to the name.
+    family: str | None = None
+    #: Words for the enclosing type's instance, and for its base.
+    selves: tuple[str, ...] = ("this",)
+    supers: tuple[str, ...] = ("super",)
+    #: Methods that run when their class is called.
+    constructors: tuple[str, ...] = ()
+    #: Joins a module's name to a submodule's, where modules nest.
+    separator: str | None = None
+    #: A method sees its type's members by their bare names.
+    implicit_self: bool = False
+    #: Raise it when the query changes, and files are parsed again.
+    version: int = 1

@@ -8,16 +8,17 @@ from typing import TypeVar
 import pluggy
 
 from memo_plugin import hookspecs
-from memo_plugin.model import Host, Source, Tool
+from memo_plugin.model import Host, Language, Source, Tool
 
 GROUP = "memo_plugin"
 # By hook, so that a search never imports the installers.
 _BUILT_IN = {
     "memo_tools": ["tools.builtin"],
     "memo_sources": ["sources.dsh"],
+    "memo_languages": ["code.languages.builtin"],
     "memo_hosts": ["hosts.dsh.install"],
 }
-_Record = TypeVar("_Record", Tool, Source, Host)
+_Record = TypeVar("_Record", Tool, Source, Host, Language)
 
 
 class Plugins:
@@ -69,6 +70,10 @@ class Plugins:
     @cached_property
     def sources(self) -> dict[str, Source]:
         return self._collect("memo_sources", Source)
+
+    @cached_property
+    def languages(self) -> dict[str, Language]:
+        return self._collect("memo_languages", Language)
 
     @cached_property
     def hosts(self) -> dict[str, Host]:

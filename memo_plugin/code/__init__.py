@@ -1,0 +1,1 @@
+"""The working tree: its symbols, and who uses them."""

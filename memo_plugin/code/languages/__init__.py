@@ -1,0 +1,1 @@
+"""The built-in languages: for each, a query file and a small resolver."""

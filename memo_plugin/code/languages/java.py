@@ -1,0 +1,30 @@
+"""Java's imports. Folders are taken to follow the packages, as the build tools require."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from memo_plugin.code.languages.common import Imported, Layout, text, upwards
+
+
+def imports(node: Any) -> Iterator[Imported]:
+    path = "".join(re.sub(r"^import\s+(static\s+)?|;", "", text(node)).split())
+    module, _, name = path.rpartition(".")
+    yield module, name, None if name == "*" else name
+
+
+class Java(Layout):
+    def _package(self, tail: str) -> list[str]:
+        folders = (folder for folder in self.folders if f"/{folder}".endswith(f"/{tail}"))
+        return [path for f in folders for path in self.folders[f] if path.endswith(".java")]
+
+    def locate(self, module: str, importer: str) -> list[str] | None:
+        tail = module.replace(".", "/")
+        found = self.ending(f"{tail}.java") or self._package(tail)
+        return found or ([] if module.startswith(("java.", "javax.")) else None)
+
+    def siblings(self, path: str) -> list[str]:
+        """A package's tests lie in another tree than its code."""
+        folder = upwards(path)[0]
+        tail = f"/{folder}".rpartition("/java/")[2].lstrip("/")
+        return self._package(tail) if tail else self.folders[folder]

@@ -1,0 +1,3 @@
+(jsx_attribute . (property_identifier) @key)
+(jsx_closing_element) @comment
+(jsx_text) @string

@@ -4,9 +4,10 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from memo_plugin.code.tree import Tree
 from memo_plugin.code.usage import Analysis, Symbol, Use
 from memo_plugin.errors import Cancelled
 
@@ -44,18 +45,25 @@ class Reach:
 class Walk:
     """One question's steps from code to its users."""
 
-    def __init__(self, analysis: Analysis, cancelled: Callable[[], bool]) -> None:
-        self._analysis, self._cancelled = analysis, cancelled
+    def __init__(self, tree: Tree, cancelled: Callable[[], bool]) -> None:
+        self._tree, self._analysis, self._cancelled = tree, Analysis.of(tree), cancelled
         self._uses = cache(self._look_up)
 
     def _look_up(self, node: Node) -> list[Use]:
         if self._cancelled():
             raise Cancelled("The call was cancelled.")
         if isinstance(node, str):
-            # To a file, being imported is what being called is to a function.
-            found = self._analysis.importers(node)
-            return [use._replace(owner=None, importing=False) for use in found]
+            return self._importers.get(node, [])
         return self._analysis.uses(node)
+
+    @cached_property
+    def _importers(self) -> dict[str, list[Use]]:
+        """To a file, being imported is what being called is to a function."""
+        found: dict[str, list[Use]] = {}
+        for path in sorted(self._tree.paths):
+            for target, line in self._analysis.imports(path):
+                found.setdefault(target, []).append(Use(path, line, None))
+        return found
 
     def reach(self, start: Sequence[Node], depth: int, extra: Iterable[Use] = ()) -> Reach:
         """``extra`` are direct uses that the analysis of ``start`` would not give."""
@@ -68,11 +76,14 @@ class Walk:
         self._imports(reach, direct)
         self._tests(reach, direct, set(start), by_file)
         for found in (reach.callers, reach.possible, reach.reexports):
-            found.sort(
-                key=lambda one: (one.depth, self._in_test(one.use), one.use.path, one.use.line)
-            )
+            found.sort(key=self._precedence)
         reach.tests.sort(key=lambda one: (bool(one.use.reason), one.depth, *one.use[:2]))
         return reach
+
+    def _precedence(self, found: Found) -> tuple[int, bool, bool, str, int]:
+        """What a cut list should keep: the nearest, and code before tests before prose."""
+        use = found.use
+        return found.depth, use.reason == "no grammar", self._in_test(use), use.path, use.line
 
     def _users(
         self, reach: Reach, uses: list[Use], seen: set[Node], most: int, by_file: bool

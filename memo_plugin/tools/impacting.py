@@ -22,7 +22,7 @@ _CUT = "Lists were cut to fit; `counts` has their full lengths. Raise `limit`, o
 def answer(context: Context, arguments: Impact) -> Json:
     tree, subject = _subject(context, arguments)
     analysis = Analysis.of(tree)
-    walk = Walk(analysis, context.caller.cancelled)
+    walk = Walk(tree, context.caller.cancelled)
     reach = walk.reach(subject.nodes, arguments.depth, subject.uses)
     users = sum(found.depth == 1 for found in (*reach.callers, *reach.possible))
     reply: Json = {"definitions": subject.definitions}

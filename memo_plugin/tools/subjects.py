@@ -108,8 +108,17 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
     symbols = [one for each in paths for one in analysis.symbols(each)]
     tops = [one for one in symbols if "." not in analysis.definition(one).qualified]
     subject.definitions = [_defined(one.path, analysis.definition(one)) for one in tops]
-    # Files of one package, and those behind a barrel, use a file without importing it.
-    seen = {use.path for one in paths for use in analysis.importers(one)} | set(paths)
+    inside = set(paths)
+    for use in (use for one in paths[:_MOST_HEDGED] for use in analysis.importers(one)):
+        if use.path not in inside:
+            subject.uses.append(use._replace(owner=None, importing=False))
+    if len(paths) > _MOST_HEDGED:
+        subject.hedges.append(
+            f"Mere mentions were sought for the first {_MOST_HEDGED} files only. Narrow `path`"
+        )
+    # Files behind a barrel use a file without importing it.
+    seen = inside | {use.path for use in subject.uses if use.reason is None}
+    seen |= {one for one in tree.paths if any(to in inside for to, _ in analysis.imports(one))}
     for use in (use for one in tops for use in analysis.uses(one)):
         if use.reason is None and use.path not in seen:
             seen.add(use.path)

@@ -193,7 +193,7 @@ class _Extraction:
         branches = bisect_left(self._branches, node.end_byte) - bisect_left(self._branches, start)
         definition = Definition(
             name,
-            ".".join(filter(None, (outer and outer.qualified, owner, name))),
+            ".".join(filter(None, (outer.qualified if outer else None, owner, name))),
             kind,
             at,
             line,
@@ -245,7 +245,8 @@ class _Extraction:
             facts.members[captures["member"][0].end_byte] = captures["receiver"][0].start_byte
         elif nodes := captures.get("local") or captures.get("parameter"):
             span = nodes[0].byte_range
-            binding = Binding(span[0], -1, -1, *(_span(captures, part) for part in _BOUND))
+            declared, value, element = (_span(captures, part) for part in _BOUND)
+            binding = Binding(span[0], type=declared, value=value, element=element)
             if "parameter" in captures:
                 binding.member = PARAMETER
             elif "destructured" in captures:
@@ -266,7 +267,7 @@ class _Extraction:
         facts = self._facts
         for module, name, alias in self._language.imports(node):
             binding = Binding(node.start_byte, imported=len(facts.imports))
-            facts.imports.append(Import(module, name, alias, *node.byte_range, exported))
+            facts.imports.append(Import(module, name, alias, binding.at, node.end_byte, exported))
             names = facts.exports if exported else facts.scopes[self._scope_at(binding.at)].names
             if alias:
                 names.setdefault(alias, []).append(binding)

@@ -65,7 +65,7 @@ class Names:
 
     def referent(self, file: File, start: int, end: int) -> Meanings:
         """What the name from ``start`` to ``end`` refers to. Nothing, if no scope binds it."""
-        name, first = file.text((start, end)), file.facts.members.get(end, start)
+        name, first = file.text((start, end)), file.access(start, end)
         if first < start:
             return self.members(self.value(file, (first, start)), name)
         return self._lookup(file, name, start, self._bound)
@@ -245,12 +245,15 @@ class Names:
 
     def _self(self, file: File, at: int) -> Meanings:
         scopes, number = file.facts.scopes, file.scope_at(at)
+        in_method = False
         while number > 0:
             index = scopes[number].definition
             if index >= 0 and file.facts.definitions[index].owner:
                 return self.owners(file, file.facts.definitions[index])
-            if scopes[number].members:
+            # An object literal is `this` for its methods, but not for its other values.
+            if scopes[number].members and (index >= 0 or in_method):
                 return frozenset({file.symbol(index)}) if index >= 0 else UNKNOWN
+            in_method = in_method or index >= 0
             number = scopes[number].parent
         return NOTHING
 
@@ -368,7 +371,7 @@ class Names:
         return found or UNKNOWN
 
     def _defined_apart(self, symbol: Symbol, file: File, holder: Definition, name: str) -> Meanings:
-        """Methods outside their type's body, and the rest of a namespace that several files open."""
+        """Methods outside their type's body, and a namespace that several files open."""
         found = set()
         for other in self._project.defining(file, name) if file.family != "python" else ():
             for index, definition in enumerate(other.facts.definitions):

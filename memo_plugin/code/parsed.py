@@ -1,5 +1,6 @@
 """A parsed file beside its text, and the names for what its words can mean."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from enum import Enum
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from memo_plugin.code.extract import innermost
 from memo_plugin.code.facts import Facts, Span
 from memo_plugin.model import Language
+
+_RECEIVER = re.compile(rb"(?:[\w)\]]+(?:\.|::|->))+\Z")
 
 
 class Symbol(NamedTuple):
@@ -70,6 +73,16 @@ class File:
 
     def text(self, span: Span) -> str:
         return self.source[span[0] : span[1]].decode("utf-8", "replace")
+
+    def access(self, start: int, end: int) -> int:
+        """Where the member access that ends in this name begins; ``start`` if it is a bare name."""
+        if end in self.facts.members:
+            return self.facts.members[end]
+        # The grammar does not look into macros, and cannot into what is broken.
+        if self.code[start - 1 : start] not in (b".", b":", b">"):
+            return start
+        found = _RECEIVER.search(self.code, max(0, start - 100), start)
+        return found.start() if found else start
 
     def scope_at(self, at: int) -> int:
         return innermost(self.facts.scopes, self._starts, at)

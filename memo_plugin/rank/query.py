@@ -93,9 +93,10 @@ def _widen(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
     if corpus.postings(term).frequency:
         return
     typos_left = len(query.corrections) + len(query.absent) < _MAX_TYPOS
-    if not concept.near and typos_left and (meant := _respelled(word.lower(), corpus)):
+    known = bool(related.synonyms(term))
+    if not known and typos_left and (meant := _respelled(word.lower(), corpus)):
         query.corrections[word] = meant
-        concept.near = [terms.stem(meant)]
+        concept.near = list(dict.fromkeys([terms.stem(meant), *concept.near]))
     if concept.near:
         concept.term, concept.emphasis = concept.near.pop(0), NEAR
 

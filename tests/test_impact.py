@@ -191,7 +191,7 @@ def test_a_test_behind_a_possible_user_is_labelled(shop):
 
 
 def test_a_search_for_tests_that_stops_early_says_so(shop, monkeypatch):
-    monkeypatch.setattr("memo_plugin.code.reach.MOST_VISITS", 1)
+    monkeypatch.setattr("memo_plugin.code.reach.MOST_FILES", 1)
     reply = shop.impact("rate")
     assert reply["tests"] == [] and "Run the whole suite" in reply["hedges"][-1]
 

@@ -38,6 +38,8 @@ class Changes:
     #: Files that differ in something that is no symbol, such as an import or a setting.
     beyond_symbols: list[str] = field(default_factory=list)
     old_sources: dict[str, bytes] = field(default_factory=dict)
+    #: By path, since the tree knows nothing of a file that is gone.
+    languages: dict[str, Language] = field(default_factory=dict)
 
 
 def _git(root: str, *arguments: str, given: bytes = b"") -> bytes | None:
@@ -189,5 +191,7 @@ def since(
         if how == "changed" and digest(before) == digest(after):
             continue
         changes.files[path] = how
-        _compare(changes, path, language_of(path, languages), before, after)
+        if language := language_of(path, languages):
+            changes.languages[path] = language
+        _compare(changes, path, language, before, after)
     return changes

@@ -1,4 +1,4 @@
-"""Who uses a symbol.
+"""One symbol's mentions, each judged.
 
 It starts from every place where the symbol's name is written, as a word search would, and sets one
 aside only when it surely means something else. What cannot be resolved is so never lost.
@@ -150,7 +150,7 @@ class Search:
         """Why a mention is only possible, and whether it imports; ``None`` if it is no use."""
         facts = file.facts
         if inside(facts.strings, start):
-            return None if self._is_nested or self._import_at(file, start) else ("string", False)
+            return None if self._is_nested or inside(file.importing, start) else ("string", False)
         if inside(facts.comments, start):
             return None
         if (index := file.defined_at.get(start)) is not None:
@@ -166,7 +166,7 @@ class Search:
         if file.family != self._home.family:
             unbound = file.access(start, end) < start or not self._names.referent(file, start, end)
             return ("another language", False) if unbound and not self._is_nested else None
-        if self._import_at(file, start):
+        if inside(file.importing, start):
             return self._judge_import(file, start, word)
         if is_listed(facts.labels, start):
             return ("keyword argument", False) if self._definition.kind == "field" else None
@@ -183,11 +183,6 @@ class Search:
         if reason == "dynamic dispatch" and receiver in (b"super().", b"super."):
             return None
         return (reason, False) if reason else None
-
-    def _import_at(self, file: File, at: int) -> bool:
-        return any(
-            one.start <= at < one.end and (one.alias or one.name) for one in file.facts.imports
-        )
 
     def _judge_import(self, file: File, at: int, word: str) -> tuple[str | None, bool] | None:
         verdict: tuple[str | None, bool] | None = None

@@ -52,6 +52,7 @@ class File:
     ) -> None:
         self.path, self.language, self.facts, self._read = path, language, facts, read
         self.family = language.family or language.name
+        self._symbols: dict[int, Symbol] = {}
         self._starts = [scope.start for scope in facts.scopes]
 
     @cached_property
@@ -71,6 +72,12 @@ class File:
     def defined_at(self) -> dict[int, int]:
         return {definition.at: index for index, definition in enumerate(self.facts.definitions)}
 
+    @cached_property
+    def importing(self) -> list[int]:
+        """The starts and ends, in turn, of the statements that bind imported names."""
+        spans = {(one.start, one.end) for one in self.facts.imports if one.alias or one.name}
+        return [edge for span in sorted(spans) for edge in span]
+
     def text(self, span: Span) -> str:
         return self.source[span[0] : span[1]].decode("utf-8", "replace")
 
@@ -89,6 +96,11 @@ class File:
 
     def symbol(self, index: int) -> Symbol:
         """One symbol stands for a name's overloads, its getter and setter, or its assignments."""
+        if index not in self._symbols:
+            self._symbols[index] = self._symbol(index)
+        return self._symbols[index]
+
+    def _symbol(self, index: int) -> Symbol:
         definitions = self.facts.definitions
         definition = definitions[index]
         bindings = self.facts.scopes[definition.scope].names.get(definition.name, [])

@@ -11,8 +11,9 @@ from memo_plugin.code.tree import Tree
 from memo_plugin.code.usage import Analysis, Symbol, Use
 from memo_plugin.errors import Cancelled
 
-#: How many symbols or files the search for tests visits. A core helper leads to the whole project.
-MOST_VISITS = 200
+#: How much source the search for tests looks through beyond the direct users, counted in files
+#: for each symbol that it visits. A core helper, or a method named ``get``, leads everywhere.
+MOST_FILES = 200
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|e2e)/"
     r"|(?:^|/)(?:test_[^/]*|conftest|tests?)\.\w+$"
@@ -74,7 +75,7 @@ class Walk:
         reach = Reach()
         self._users(reach, direct, set(start), depth, by_file)
         self._imports(reach, direct)
-        self._tests(reach, direct, set(start), by_file)
+        self._tests(reach, direct, set(start), by_file, MOST_FILES * depth**3)
         for found in (reach.callers, reach.possible, reach.reexports):
             found.sort(key=self._precedence)
         reach.tests.sort(key=lambda one: (bool(one.use.reason), one.depth, *one.use[:2]))
@@ -123,12 +124,14 @@ class Walk:
             else:
                 reach.possible.append(Found(use._replace(reason="import"), 1))
 
-    def _tests(self, reach: Reach, direct: list[Use], seen: set[Node], by_file: bool) -> None:
+    def _tests(
+        self, reach: Reach, direct: list[Use], seen: set[Node], by_file: bool, budget: int
+    ) -> None:
         """Certain ways first, so that a test is labelled only if no certain way leads to it."""
         certain: deque[tuple[Use, int]] = deque()
         doubtful: deque[tuple[Use, int]] = deque()
         tests: dict[object, Found] = {}
-        visits = 0
+        budget = budget if self._has_tests else 0
 
         def meet(uses: Iterable[Use], depth: int, doubt: str | None) -> None:
             for use in uses:
@@ -145,15 +148,33 @@ class Walk:
                 tests.setdefault(key, Found(use, depth))
             elif node is not None and node not in seen:
                 seen.add(node)
-                visits += 1
-                if visits > MOST_VISITS:
+                cost, onward = self._cost(node) if budget else 1, []
+                if cost <= budget:
+                    budget, onward = budget - cost, self._uses(node)
+                elif self._has_tests:
                     reach.tests_cut_at = min(depth, reach.tests_cut_at or depth)
-                onward = self._uses(node) if visits <= MOST_VISITS else []
                 meet(onward, depth + 1, use.reason)
                 # What nothing calls in a test file is run by the framework, as a fixture is.
                 if in_test and all(one.reason or one.importing for one in onward):
                     tests.setdefault(key, Found(use, depth))
         reach.tests = list(tests.values())
+
+    def _cost(self, node: Node) -> int:
+        if isinstance(node, str):
+            return 0
+        name, _, holder = self._analysis.definition(node).qualified.rpartition(".")[::-1]
+        # A constructor is called by the name of its class.
+        names = (
+            [name, holder.rpartition(".")[2]] if name.startswith(("__", "constructor")) else [name]
+        )
+        return max(1, sum(len(self._tree.mentioning(word)) for word in names if word))
+
+    @cached_property
+    def _has_tests(self) -> bool:
+        memo = self._tree.memo
+        if "tests" not in memo:
+            memo["tests"] = any(p.endswith(".rs") or _TEST_FILE.search(p) for p in self._tree.paths)
+        return bool(memo["tests"])
 
     def _in_test(self, use: Use) -> bool:
         if _TEST_FILE.search(use.path):

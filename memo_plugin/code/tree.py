@@ -4,8 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from memo_plugin.code import disk, entries
 from memo_plugin.code.cache import Cache
@@ -106,12 +109,35 @@ class Tree:
         # Only ASCII runs are indexed, so they merely narrow the search for a word like "größe".
         piece = max(pieces, key=len, default=b"")
         needle, sure = entries.hashed(piece) if piece else b"", pieces == [encoded]
+        if known is self.entries and sure:
+            return self._holding(word, needle)
         return [
             path
             for path, entry in known.items()
             if (entry.words is None or needle in entry.words)
             and ((sure and entry.words is not None) or _holds(self.source(path), word))
         ]
+
+    @cached_property
+    def _postings(self) -> tuple[NDArray[np.uint64], list[str], list[str]]:
+        """``hash << 32 | file``, sorted; the files; and those without hashes."""
+        hashed = {path: entry.words for path, entry in self.entries.items() if entry.words}
+        pairs = np.frombuffer(b"".join(hashed.values()), np.uint32).astype(np.uint64) << 32
+        sizes = [len(words) // 4 for words in hashed.values()]
+        pairs |= np.repeat(np.arange(len(hashed), dtype=np.uint64), sizes)
+        pairs.sort()
+        return (
+            pairs,
+            list(hashed),
+            [path for path, one in self.entries.items() if one.words is None],
+        )
+
+    def _holding(self, word: str, needle: bytes) -> list[str]:
+        pairs, paths, unhashed = self._postings
+        low = np.frombuffer(needle, np.uint32).astype(np.uint64)[0] << np.uint64(32)
+        held = pairs[pairs.searchsorted(low) : pairs.searchsorted(low | np.uint64(2**32 - 1))]
+        found = [paths[number] for number in (held - low).tolist()]
+        return found + [path for path in unhashed if _holds(self.source(path), word)]
 
     def skipped_mentioning(self, word: str) -> list[str]:
         """The generated and oversized files that hold a word, as far as they are read."""

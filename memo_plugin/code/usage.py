@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from memo_plugin.code import syntax
 from memo_plugin.code.extract import extract, inside
@@ -21,6 +21,7 @@ from memo_plugin.code.names import Names
 from memo_plugin.code.parsed import File, Module, Symbol, Vague
 from memo_plugin.code.project import Project
 from memo_plugin.code.tree import Tree
+from memo_plugin.model import Language
 
 __all__ = ["Analysis", "Symbol", "Use"]
 
@@ -39,6 +40,7 @@ class Analysis:
         self._project, self._names = project, Names(project)
         self._lock = threading.RLock()
         self.definition = project.definition
+        self.imports = cache(self._imports)
         self.uses = lru_cache(maxsize=2000)(self._uses)
 
     @classmethod
@@ -116,12 +118,11 @@ class Analysis:
             if definition.start <= start < definition.end and CALLED.match(file.code, end):
                 yield Use(file.path, line, file.owner_at(start))
 
-    def uses_of_removed(self, path: str, old_source: bytes, qualified: str) -> list[Use]:
+    def uses_of_removed(
+        self, path: str, language: Language, old_source: bytes, qualified: str
+    ) -> list[Use]:
         """What still refers to a symbol that a file used to define."""
         tree = self._project.tree
-        language = tree.language(path)
-        if language is None:
-            return []
         old = File(path, language, extract(language, old_source), lambda _: old_source)
         before = Analysis(Project(tree, old))
         gone = [
@@ -158,7 +159,7 @@ class Analysis:
                             found[one] = None
         return sorted(found)
 
-    def imports(self, path: str) -> list[tuple[str, int]]:
+    def _imports(self, path: str) -> list[tuple[str, int]]:
         """The project's files that a file imports, each with the line that does."""
         file, found = self._project.file(path), dict[str, int]()
         with self._lock:

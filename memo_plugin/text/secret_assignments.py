@@ -59,7 +59,7 @@ def _names_secret(line: str, name: str, value: str) -> bool:
     if lower.endswith("auth"):
         return len(value) >= 12 and looks_random(value) and " " not in value
     if lower.endswith("pass"):
-        return lower.endswith(("_pass", "pgpass", "dbpass", "sshpass", "requirepass"))
+        return bool(lower.endswith(("_pass", "pgpass", "dbpass", "sshpass", "requirepass")))
     # 1Password is a product, and PWD is the shell's folder.
     return not name[0].isdigit() and name not in ("PWD", "OLDPWD")
 

@@ -1,7 +1,7 @@
 """The reply of ``memo_impact``. It may overcount with a label, but never undercounts silently."""
 
 from memo_plugin.code import changes
-from memo_plugin.code.reach import MOST_VISITS, Found, Reach, Walk
+from memo_plugin.code.reach import Found, Reach, Walk
 from memo_plugin.code.tree import Tree
 from memo_plugin.code.usage import Analysis
 from memo_plugin.errors import MemoError
@@ -94,7 +94,7 @@ def _hedges(tree: Tree, subject: Subject, reach: Reach) -> list[str]:
         )
     if reach.tests_cut_at:
         hedges.append(
-            f"The search for tests stopped after {MOST_VISITS} users, so tests beyond depth "
+            f"The search for tests stopped early (a larger `depth` lets it go on), so tests beyond depth "
             f"{reach.tests_cut_at} may be missing. Run the whole suite"
         )
     return hedges

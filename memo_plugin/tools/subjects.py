@@ -138,7 +138,7 @@ def diff(tree: Tree, analysis: Analysis, found: changes.Changes) -> Subject:
     removed = [one for one in found.symbols if one.how == "removed"]
     for path, definition, _ in removed:
         subject.uses += analysis.uses_of_removed(
-            path, found.old_sources[path], definition.qualified
+            path, found.languages[path], found.old_sources[path], definition.qualified
         )
     # What is gone breaks its users for certain, and what is new has none yet.
     ordered = sorted(found.symbols, key=lambda one: ("removed", "changed", "added").index(one.how))

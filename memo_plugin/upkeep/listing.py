@@ -27,6 +27,7 @@ def notes(
         note
         for note in book.all
         if not note.erased
+        and not context.excludes(note.project)
         and (project is None or note.project in (None, project))
         and (hidden or not note.hidden)
         and (replaced or note.hidden or not book.successor(note))

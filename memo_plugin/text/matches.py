@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, compress, count
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from memo_plugin.text import terms
 
 _SENTENCE_END = re.compile(r"[.!?]\s+|[\n。！？]\s*")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LONG_CHUNK = 200
 
 
@@ -25,6 +26,8 @@ class Matcher(dict[str, tuple[Match, ...]]):
     def __init__(self, concepts: Mapping[str, int]) -> None:
         self._concepts = concepts
         self._literal = [(term, at) for term, at in concepts.items() if terms.is_cjk(term)]
+        spelled = (term for term in concepts if term.isascii())
+        self._beginnings = {start for term in spelled for start in terms.beginnings(term)}
 
     def __missing__(self, chunk: str) -> tuple[Match, ...]:
         found: tuple[Match, ...] = ()
@@ -35,17 +38,28 @@ class Matcher(dict[str, tuple[Match, ...]]):
         self[chunk] = found
         return found
 
+    def _suspects(self, spaced: str) -> list[int]:
+        """Which chunks may hold a term. Finding their beginnings spares analysing the rest."""
+        bare = spaced.lower().replace("-", "").replace("_", "").replace("'", "")
+        places = [] if bare.isascii() else [found.start() for found in _NOT_ASCII.finditer(bare)]
+        for beginning in self._beginnings:
+            at = bare.find(beginning)
+            while at >= 0:
+                places.append(at)
+                at = bare.find(beginning, at + len(beginning))
+        places.sort()
+        spaces = map(bare.count, repeat(" "), [0, *places], places)
+        return list(dict.fromkeys(accumulate(spaces)))
+
     def find(self, text: str) -> list[Match]:
         """Every match, in order."""
         spaced = text if text.isascii() else terms.without_cjk(text)
-        chunks = spaced.encode("utf-8", "replace").translate(terms.SPACED).decode().split(" ")
-        held = list(map(self.__getitem__, chunks))
-        letters = [0, *accumulate(map(len, chunks))]
-        found = [
-            Match(letters[at] + at + start, letters[at] + at + end, concept)
-            for at in compress(count(), held)
-            for start, end, concept in held[at]
-        ]
+        spaced = spaced.encode("utf-8", "replace").translate(terms.SPACED).decode()
+        chunks, found, offset, passed = spaced.split(" "), [], 0, 0
+        for at in self._suspects(spaced):
+            if held := self[chunks[at]]:
+                offset, passed = offset + len("".join(chunks[passed:at])) + at - passed, at
+                found += [Match(offset + start, offset + end, which) for start, end, which in held]
         for term, concept in self._literal:
             at = text.find(term)
             while at >= 0:

@@ -25,6 +25,7 @@ _DIGITS = re.compile(r"(?<!\d)\.|\.(?!\d)")
 _CLITIC = re.compile(r"['’](?:s|ll|re|ve|d|m)$", re.IGNORECASE)
 _SUBWORD = re.compile(r"[^-_.'’+#]+(?:['’][tT]\b)?")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMPED = re.compile(rb".[A-Z]")
 _UNACCENTED = dict.fromkeys(range(0x300, 0x370)) | {
     ord(letter): plain for letter, plain in zip("øłđıæœ", [*"oldi", "ae", "oe"], strict=True)
 }
@@ -150,11 +151,18 @@ def shingles(text: str) -> list[bytes]:
     return chunks(without_cjk(text)) + pairs
 
 
-def chunk_terms(chunk: bytes) -> list[str]:
-    word = chunk.rstrip(b".")
-    if word.isalpha() and (word.islower() or word.istitle()):
-        return [stem(word.decode().lower())]
-    return [token.term for token in tokens(chunk.decode())]
+def chunk_terms(chunk: bytes) -> tuple[str, ...]:
+    chunk = chunk.strip(b".-_'")
+    return _common_terms(chunk) if len(chunk) < 24 else _terms(chunk)
+
+
+def _terms(chunk: bytes) -> tuple[str, ...]:
+    if chunk.isdigit() or (chunk.isalnum() and not _HUMPED.search(chunk)):
+        return (stem(chunk.decode().lower()),)
+    return tuple([token.term for token in tokens(chunk.decode())])
+
+
+_common_terms = lru_cache(maxsize=80_000)(_terms)
 
 
 @lru_cache(maxsize=50_000)
@@ -163,6 +171,21 @@ def word_tokens(chunk: str) -> tuple[Token, ...]:
     if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
         return (Token(stem(chunk.lower()), 0, len(chunk)),)
     return tuple(tokens(chunk))
+
+
+def beginnings(term: str) -> list[str]:
+    """Every word that gives this term holds one of these, once it is lower-cased and unjoined."""
+    # Stemming changes only a word's end, and may add one of these letters.
+    kept = term[:-1] if len(term) > 1 and term[-1] in "eily" else term
+    return [kept[:4].replace("-", "").replace("_", "").replace("'", ""), *_odd_forms().get(term, ())]
+
+
+@cache
+def _odd_forms() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for form in (*_BASES, "dying", "lying", "tying", "vying"):
+        found.setdefault(stem(form), []).append(form)
+    return found
 
 
 def is_cjk(term: str) -> bool:

@@ -10,7 +10,12 @@ COMMANDS = {
     "fit": "Fit the ranker's weights on the tuning data",
     "redaction": "Measure which secrets are caught, and how much else is changed",
     "impact": "Measure how completely, exactly and quickly the users of a symbol are found",
+    "speed": "Measure the time, disk and memory of Memo and its peers, up to a million messages",
+    "dsh": "Measure what Memo costs the real DSH",
+    "crash": "Kill writers at random points, and check that nothing is lost",
 }
+#: The commands whose module has another name.
+_MODULES = {"dsh": "speed_dsh"}
 
 
 def main(argv: list[str]) -> int:
@@ -20,7 +25,7 @@ def main(argv: list[str]) -> int:
         command = commands.add_parser(name, help=summary, description=summary)
         # Only the chosen command is imported, so it needs no other's libraries.
         if argv[:1] == [name]:
-            module = import_module(f"bench.{name}")
+            module = import_module(f"bench.{_MODULES.get(name, name)}")
             module.declare(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(argv)

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.book import Notebook
@@ -113,9 +114,13 @@ class Engine:
         instead: Source | None = None,
         progress: Progress | None = None,
         cancelled: Callable[[], bool] = lambda: False,
+        wait: float = files.LOCK_SECONDS,
     ) -> Json:
-        """``instead`` reads its host's current folder in place of the source of that name."""
-        with explained():
+        """``instead`` reads its host's current folder in place of the source of that name.
+
+        A lock that is not had in ``wait`` seconds raises ``Busy``.
+        """
+        with explained(), files.waiting(wait):
             context, warnings = self.context(), []
             erasing.finish(context)
             sync, patterns = (
@@ -146,6 +151,7 @@ class Engine:
         from memo_plugin.upkeep import transfer
 
         with explained():
+            erasing.finish(self.context())
             if transfer.is_export(Path(path)):
                 return transfer.Restore(self.context()).run(Path(path), progress)
             return Import(self.history, self.settings).run(Path(path), progress)

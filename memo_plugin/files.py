@@ -4,12 +4,15 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
 from memo_plugin.errors import Busy
 
 LOCK_SECONDS = 120.0
+#: The longest that the work at hand waits for any lock.
+patience = ContextVar("patience", default=LOCK_SECONDS)
 
 
 def now() -> int:
@@ -58,6 +61,23 @@ def write(path: Path, data: bytes, *, durable: bool = True) -> None:
         file.write(data)
 
 
+def remove_drafts(path: Path) -> None:
+    """Delete what killed writers of a file left. The caller holds that file's lock."""
+    path = Path(os.path.realpath(path))
+    for draft in path.parent.glob(f"{path.name}.{'[0-9a-f]' * 8}.tmp"):
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def waiting(seconds: float) -> Iterator[None]:
+    """Within this, a lock that is not had in time raises ``Busy``."""
+    token = patience.set(seconds)
+    try:
+        yield
+    finally:
+        patience.reset(token)
+
+
 @contextmanager
 def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
     """Exclude other processes and threads. The system frees the lock if its holder dies."""
@@ -65,7 +85,7 @@ def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
 
     lock = filelock.FileLock(path, mode=0o600)
     try:
-        lock.acquire(timeout=seconds, poll_interval=0.004)
+        lock.acquire(timeout=min(seconds, patience.get()), poll_interval=0.004)
     except filelock.Timeout:
         raise Busy(f"Another Memo process holds {path}. Nothing is lost; try again.") from None
     try:

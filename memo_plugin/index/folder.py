@@ -45,6 +45,17 @@ class Manifest(msgspec.Struct, frozen=True):
         return self.segments[-1].end if self.segments else 0
 
 
+def holds_documents(folder: Path) -> bool:
+    """Whether a folder has any segment, of whichever owner and version."""
+    return any(folder.glob("*.segment"))
+
+
+def clear(folder: Path) -> None:
+    """Delete the index of data that is gone."""
+    for path in folder.glob("*"):
+        path.unlink(missing_ok=True)
+
+
 class Index:
     """Any number of processes may read and write one. Readers take no lock."""
 
@@ -126,8 +137,17 @@ class Index:
         return _File(path.name, start, end, status.st_size, status.st_mtime_ns)
 
     def _publish(self, generation: str, segments: Sequence[_File]) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         manifest = Manifest(self._stamp, generation or os.urandom(8).hex(), tuple(segments))
         files.write(self.folder / "manifest.json", msgspec.json.encode(manifest), durable=False)
+
+    def begin(self, seconds: float = files.LOCK_SECONDS) -> bool:
+        """Publish an empty index, by which a new one is told from a lost one. False if one is."""
+        with self._lock("append", seconds):
+            if self.manifest().generation:
+                return False
+            self._publish("", [])
+            return True
 
     def append(self, feed: Feed, seconds: float = files.LOCK_SECONDS) -> bool:
         """Index one more batch. False if there was none."""
@@ -165,18 +185,20 @@ class Index:
                 self._sweep(entries)
             for entry in entries:
                 inside = dead & type(dead)(range(entry.start, entry.end))
-                with self._guard:
-                    groups = self._segment(entry).columns().group if inside else ()
+                groups = self._held([entry])[0].columns().group if inside else ()
                 if any(groups[number - entry.start] for number in inside):
                     self._merge([entry], dead)
 
-    def _merge(self, entries: Sequence[_File], dead: AbstractBitMap) -> None:
-        start, end = entries[0].start, entries[-1].end
+    def _held(self, entries: Sequence[_File]) -> list[Segment]:
+        """With the merge lock held nobody removes a segment, so one that is missing is lost."""
         try:
             with self._guard:
-                segments = [self._segment(entry) for entry in entries]
+                return [self._segment(entry) for entry in entries]
         except FileNotFoundError as error:
             raise Damaged(f"Index segment {error.filename} is missing.") from None
+
+    def _merge(self, entries: Sequence[_File], dead: AbstractBitMap) -> None:
+        start, end, segments = entries[0].start, entries[-1].end, self._held(entries)
         merged = self._write(start, end, lambda file: merge(file, segments, dead))
         with self._lock("append"):
             manifest = self.manifest()
@@ -187,24 +209,33 @@ class Index:
                 self._publish(manifest.generation, kept)
             self._sweep(kept)
 
+    def _strays(self, kept: Sequence[_File]) -> list[Path]:
+        names = {"manifest.json", *(entry.name for entry in kept)}
+        return [path for path in self.folder.glob("*") if path.name not in names]
+
     def _sweep(self, kept: Sequence[_File]) -> None:
         """Delete merged segments and what killed writers left. Both locks must be held."""
-        names = {"manifest.json", *(entry.name for entry in kept)}
-        for path in self.folder.glob("*"):
-            if path.name not in names:
-                with suppress(OSError):  # Windows keeps a file that a reader has open
-                    path.unlink()
+        for path in self._strays(kept):
+            with suppress(OSError):  # Windows keeps a file that a reader has open
+                path.unlink()
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
-        with self._lock("merge"), self._lock("append"):
+    def _alone(self, seconds: float = files.LOCK_SECONDS) -> Iterator[None]:
+        with self._lock("merge", seconds), self._lock("append", seconds):
             yield
+
+    def tidy(self) -> None:
+        """Delete what killed writers left, unless a live one is at work."""
+        if self._strays(self.manifest().segments):
+            with suppress(Busy, OSError), self._alone(0):
+                self._sweep(self.manifest().segments)
 
     def discard(self) -> None:
         """Start again from nothing."""
         with self._alone():
             (self.folder / "manifest.json").unlink(missing_ok=True)
             self._sweep([])
+            self._publish("", [])  # last, since a full disk has room only now
 
     def verify(self) -> None:
         with self._guard:

@@ -103,8 +103,7 @@ class Notebook:
     def _rewrite(self, change: Callable[[bytes, Note | None], bytes]) -> int:
         """Pass each line through ``change``, atomically. Returns how many lines changed."""
         with self._writing():
-            for draft in self.path.parent.glob(f"{self.path.name}.*.tmp"):
-                draft.unlink()
+            files.remove_drafts(self.path)
             if not self.path.exists():
                 return 0
             data = self.path.read_bytes()

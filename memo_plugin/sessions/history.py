@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 
 from pyroaring import BitMap
 
 from memo_plugin import files
 from memo_plugin.errors import Busy, Damaged
+from memo_plugin.index import folder
 from memo_plugin.index.build import Document
 from memo_plugin.index.folder import MAX_SEGMENTS, Index
 from memo_plugin.index.snapshot import Snapshot
@@ -14,7 +16,7 @@ from memo_plugin.sessions.consent import Consent
 from memo_plugin.settings import Settings
 from memo_plugin.store import withheld
 from memo_plugin.store.archive import DEAD, Archive, Reader
-from memo_plugin.store.database import Database
+from memo_plugin.store.database import Database, Unreadable, is_hollow, unreadable
 from memo_plugin.store.home import Home
 
 #: How much text one segment is built from. It bounds memory, and how long a lock is held.
@@ -26,12 +28,69 @@ _BULK_SEGMENTS = 128
 class History:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self.archive = Archive(Database(home.archive, home.locks / "archive.lock"))
+        self._database: Database | None = None
+        #: Why the index was last rebuilt, for each audience that has yet to hear of it.
+        self._untold: dict[str, str] = {}
+        # Notes need no archive, so its damage is raised by each use of it instead.
+        with suppress(Unreadable):
+            _ = self.index
+
+    @cached_property
+    def archive(self) -> Archive:
+        path, index = self._home.archive, self._home.index
+        if not path.exists():
+            folder.clear(index)
+        # Asked twice, since another process may have made and filled a new archive meanwhile.
+        elif is_hollow(path) and folder.holds_documents(index) and is_hollow(path):
+            raise unreadable(path, "it is empty, but the index shows that it held messages")
+        self._database = Database(path, self._home.locks / "archive.lock", self._prepare)
+        return Archive(self._database)
+
+    @cached_property
+    def index(self) -> Index:
         with self.archive.reading() as reader:
-            self.index = Index(home.index, reader.meta("owner"), home.locks)
+            return Index(self._home.index, reader.meta("owner"), self._home.locks)
 
     def close(self) -> None:
-        self.archive.database.close()
+        if self._database:
+            self._database.close()
+
+    def _rebuilt(self, why: object) -> None:
+        warning = f"{why} The index was rebuilt from the archive; nothing is lost."
+        self._untold = {"writer": warning, "reader": warning}
+
+    def repairs_for_writer(self) -> list[str]:
+        """A rebuild, told once. The next reader hears too, since a host shows no sync's report."""
+        warning = self._untold.pop("writer", None)
+        return [warning] if warning else []
+
+    def repairs_for_reader(self) -> list[str]:
+        untold, self._untold = self._untold, {}
+        return [untold["reader"]] if untold else []
+
+    def discard(self, damage: Damaged) -> None:
+        """Drop the index, and remember to say so."""
+        self.index.discard()
+        self._rebuilt(damage)
+
+    def _begin(self, seconds: float = files.LOCK_SECONDS) -> None:
+        if not self.index.manifest().generation:
+            held = self._stored()
+            if self.index.begin(seconds) and held:
+                self._rebuilt(f"{self.index.folder} had no index of this version.")
+
+    def _prepare(self) -> None:
+        """Once a restored archive had grown to the index's end, nothing would tell them apart."""
+        try:
+            self._begin()
+            self.backlog()
+        except Damaged as damage:
+            self.discard(damage)
+
+    def _stored(self) -> int:
+        with self.archive.reading() as reader:
+            stored: int = reader.meta("next")
+        return stored
 
     def consent(self, settings: Settings) -> Consent:
         """Ask within a write, so that no erasure comes between the answer and its use."""
@@ -53,14 +112,14 @@ class History:
                     seq, kind, time, text = stored.seq, stored.kind, stored.time, stored.text
                     documents.append(Document(number, session, seq, kind, time, text))
                     # A CJK character gives two terms, where a letter gives a sixth of one.
-                    chars += (len(text) if text.isascii() else 2 * len(text.encode())) + 100
+                    wide = 0 if text.isascii() else len(text.encode()) - len(text)
+                    chars += len(text) + 4 * wide + 100
         return end, documents
 
     def backlog(self) -> int:
         """How many stored messages the index lacks."""
         indexed = self.index.manifest().end
-        with self.archive.reading() as reader:
-            stored: int = reader.meta("next")
+        stored = self._stored()
         if indexed > stored:
             raise Damaged("The index is newer than the archive.")
         return stored - indexed
@@ -69,28 +128,36 @@ class History:
         """Index what the archive has gained. ``bulk`` says that more is about to arrive."""
         try:
             self._catch_up(bulk, seconds)
-        except Damaged:
-            self.index.discard()
+        except Damaged as damage:
+            self.discard(damage)
             self._catch_up(bulk, seconds)
 
     def _catch_up(self, bulk: bool, seconds: float) -> None:
-        while self.backlog() and self.index.append(self._feed, seconds):
+        while self.backlog():
+            self._begin(seconds)
+            if not self.index.append(self._feed, seconds):
+                break
             self.index.compact(self.dead, _BULK_SEGMENTS)
         if not bulk:
             self.index.compact(self.dead, MAX_SEGMENTS)
+            self.index.tidy()
 
     @contextmanager
     def view(self) -> Iterator[tuple[Reader, Snapshot]]:
-        """The archive and the index as of one moment."""
-        with ExitStack() as stack:
-            reader, snapshot = self._view(stack)
-            if snapshot.end != reader.meta("next"):
-                # A writer was killed, or the index was deleted. If one is at work, leave it be.
-                stack.close()
-                with suppress(Busy, OSError):
-                    self._catch_up(bulk=snapshot.end > 0, seconds=0.2)
+        """The archive and the index as of one moment. On ``Damaged``, discard and ask again."""
+        try:
+            with ExitStack() as stack:
                 reader, snapshot = self._view(stack)
-            yield reader, snapshot
+                if snapshot.end != reader.meta("next"):
+                    # A writer was killed, or the index was deleted. If one is at work, leave it be.
+                    stack.close()
+                    with suppress(Busy, OSError):
+                        self._catch_up(bulk=snapshot.end > 0, seconds=0.2)
+                    reader, snapshot = self._view(stack)
+                yield reader, snapshot
+        except Damaged as damage:
+            self._rebuilt(damage)
+            raise
 
     def _view(self, stack: ExitStack) -> tuple[Reader, Snapshot]:
         reader = stack.enter_context(self.archive.reading())

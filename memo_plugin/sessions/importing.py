@@ -7,6 +7,9 @@ from memo_plugin.sessions.history import BATCH_CHARS, History
 from memo_plugin.sessions.intake import Arrival, Intake, Keys
 from memo_plugin.settings import Settings
 from memo_plugin.sources import imports
+from memo_plugin.store import logs
+from memo_plugin.store.archive import Writer
+from memo_plugin.store.withheld import fingerprint
 
 SOURCE = "import"
 _LISTED_ERRORS = 100
@@ -19,6 +22,7 @@ class Import:
         self._chars = self._rows = self._added = self._withheld = self._bad = 0
         self._changed: set[int] = set()
         self._errors: list[str] = []
+        self._name: str | None = None
 
     def run(self, path: Path, progress: Progress | None) -> Json:
         keys, chars = Keys(), 0
@@ -60,12 +64,22 @@ class Import:
         if self._chars >= BATCH_CHARS:
             self._flush()
 
-    def _flush(self) -> None:
+    def _mark(self, writer: Writer, last: bool) -> None:
+        """A file is known by how it begins, since it may be a pipe, or be moved before a retry."""
+        if self._name is None and self._batch:
+            first = self._batch[0]
+            times = [str(message.time) for message in first.transcript.messages[:1]]
+            self._name = fingerprint(first.source, first.transcript.session, *times)
+        if self._name:
+            logs.mark_import(writer, self._name, None if last else self._rows)
+
+    def _flush(self, *, last: bool = False) -> None:
         with self._history.archive.writing() as writer:
             intake = Intake(writer, self._history.consent(self._settings))
             for arrival in self._batch:
                 self._rows += len(arrival.keys)
                 intake.store(arrival)
+            self._mark(writer, last)
         self._batch, self._chars = [], 0
         self._added += intake.added
         self._withheld += intake.withheld
@@ -73,8 +87,9 @@ class Import:
         self._history.catch_up(bulk=True)
 
     def finish(self) -> Json:
-        self._flush()
+        self._flush(last=True)
         self._history.catch_up()
+        repairs = self._history.repairs_for_writer()
         return {
             "sessions": len(self._changed),
             "messages": self._added,
@@ -83,4 +98,4 @@ class Import:
             "notes": 0,
             "bad": self._bad,
             "errors": self._errors,
-        }
+        } | ({"warnings": repairs} if repairs else {})

@@ -41,7 +41,7 @@ def _printable(text: str) -> str:
 
 
 def warnings(reader: Reader) -> list[str]:
-    """What the last syncs could not read."""
+    """What the last syncs could not read, and what imports have not."""
     rows = reader.execute("SELECT value FROM meta WHERE key GLOB 'listing:*'")
     found = [problem for (problem,) in rows]
     if troubled := logs.troubled(reader):
@@ -49,6 +49,11 @@ def warnings(reader: Reader) -> list[str]:
         found.append(
             f"{len(troubled)} log{'s' * many} could not be read in full"
             f" ({'such as ' * many}{first.source} {first.key}: {first.problem})"[:400]
+        )
+    if imports := logs.unfinished_imports(reader):
+        found.append(
+            f"An import is unfinished after {imports[0]:,} messages, so later ones are missing. "
+            "Unless it is still running, import the same file again"
         )
     return found
 
@@ -127,7 +132,7 @@ class Sync:
         if progress and self._jobs:
             progress(len(self._jobs), len(self._jobs))
         with self._history.archive.reading() as reader:
-            found = warnings(reader)
+            found = warnings(reader) + self._history.repairs_for_writer()
         return {"sessions": len(self._changed), "messages": self._added, "warnings": found}
 
     def _read(self, job: _Job) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -44,28 +44,62 @@ MIGRATIONS = (
 )
 
 
+# SQLite's smallest page. It takes some shorter files for new databases.
+_LEAST_BYTES = 512
+
+
+class Unreadable(MemoError):
+    """The archive is damaged. Unlike ``Damaged``, this is never answered by discarding."""
+
+
+def unreadable(path: Path, detail: str) -> Unreadable:
+    return Unreadable(
+        f"{path} is damaged ({detail}) and was left as it is. Restore it from a backup, or move "
+        "it aside with any -wal and -shm files and run `memo sync` to reread the surviving logs."
+    )
+
+
+def is_hollow(path: Path) -> bool:
+    """Whether the file is there, but too short to be a database."""
+    try:
+        return path.stat().st_size < _LEAST_BYTES
+    except FileNotFoundError:
+        return False
+
+
 class Database:
     """Any thread may use it. Readers never wait for a writer."""
 
-    def __init__(self, path: Path, lock: Path) -> None:
+    def __init__(self, path: Path, lock: Path, prepare: Callable[[], None] = lambda: None) -> None:
+        """``prepare`` is called before each write, with no lock held."""
         self.path = path
+        self._prepare = prepare
         self._lock = lock
         self._idle: list[sqlite3.Connection] = []
-        with self._connection() as connection:
-            version = self._version(connection)
-        if version < len(MIGRATIONS):
-            self._migrate()
+        try:
+            with self._connection() as connection:
+                version = self._version(connection)
+            if version < len(MIGRATIONS):
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
+        self._inode = path.stat().st_ino
 
     def _version(self, connection: sqlite3.Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
             raise MemoError(f"{self.path} was written by a newer Memo. Upgrade Memo to use it.")
+        if version < 0:
+            raise self.damaged("its version is negative")
         return version
 
     def _migrate(self) -> None:
         with files.locked(self._lock), self._connection() as connection:
             version = self._version(connection)
             if not version:
+                if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                    raise self.damaged("it has tables but no version")
                 # A block of messages fills a few pages, whose unused ends would be a third of 4 KB.
                 connection.execute("PRAGMA page_size = 16384")
                 connection.execute("PRAGMA journal_mode = WAL")
@@ -118,10 +152,25 @@ class Database:
         return self.damaged(str(error))
 
     def damaged(self, detail: str) -> MemoError:
-        return MemoError(
-            f"{self.path} is damaged ({detail}) and was left as it is. Restore it from a backup, "
-            "or move it aside and run `memo sync` to read the surviving logs again."
-        )
+        return unreadable(self.path, detail)
+
+    @contextmanager
+    def _alone(self) -> Iterator[sqlite3.Connection]:
+        # The file lock keeps writes and checkpoints apart; SQLite before 3.51.3 can race them.
+        with files.locked(self._lock), self._connection() as connection:
+            self._version(connection)
+            connection.execute(f"PRAGMA busy_timeout = {int(files.patience.get() * 1000)}")
+            yield connection
+
+    def _check_file(self) -> None:
+        """An open connection would write on, into a file that is gone or over one that is cut."""
+        if is_hollow(self.path):
+            raise self.damaged("it has been emptied")
+        if not self.path.exists() or self.path.stat().st_ino != self._inode:
+            raise MemoError(
+                f"{self.path} was moved or replaced while in use. Restart the program that "
+                "runs Memo."
+            )
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -132,16 +181,17 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        # The file lock keeps writes and checkpoints apart; SQLite before 3.51.3 can race them.
-        with files.locked(self._lock), self._connection() as connection:
-            self._version(connection)
+        self._check_file()
+        self._prepare()
+        with self._alone() as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
 
     def scrub(self) -> None:
         """Rewrite the file without its free pages, and empty the journal."""
-        with files.locked(self._lock), self._connection() as connection:
+        self._check_file()
+        with self._alone() as connection:
             connection.execute("VACUUM")
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise Busy(f"Another process is reading {self.path}. Run `memo sync` to finish.")

@@ -37,6 +37,8 @@ class Home:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.locks.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
+            if os.path.exists(self.archive):
+                return  # a read-only copy without its empty folders can still be searched
             raise MemoError(
                 f"Cannot create Memo's home at {self.path}: {error.strerror}. "
                 "Set MEMO_HOME to a folder that you can write to."
@@ -69,6 +71,7 @@ class Home:
                 folder, known = current_folder(source), recorded.setdefault(source.name, [])
                 if folder.is_dir() and str(folder) not in known:
                     known.append(str(folder))
+            files.remove_drafts(self._folders)
             files.write(self._folders, msgspec.json.format(msgspec.json.encode(recorded)) + b"\n")
 
 

@@ -1,8 +1,12 @@
-"""How far each of a host's logs has been read."""
+"""How far each of a host's logs, and each unfinished import, has been read."""
 
 import msgspec
 
+from memo_plugin import files
 from memo_plugin.store.archive import Reader, Writer
+
+# An import that was given up must not be complained of for ever.
+_IMPORT_REMINDER_MS = 7 * 86_400_000
 
 
 class Bookmark(msgspec.Struct):
@@ -38,6 +42,19 @@ def progress(reader: Reader) -> tuple[int, int] | None:
         return None
     total = reader.execute("SELECT count(*) FROM logs WHERE NOT gone").fetchone()[0]
     return total - pending, total
+
+
+def mark_import(writer: Writer, name: str, messages: int | None) -> None:
+    """Record how many messages an import has read so far, or with ``None`` that it is done."""
+    value = None if messages is None else msgspec.json.encode((messages, files.now()))
+    writer.set_meta(f"import:{name}", value)
+
+
+def unfinished_imports(reader: Reader) -> list[int]:
+    """How many messages each has read."""
+    rows = reader.execute("SELECT value FROM meta WHERE key GLOB 'import:*'")
+    marks = (msgspec.json.decode(value, type=tuple[int, int]) for (value,) in rows)
+    return [messages for messages, time in marks if files.now() - time < _IMPORT_REMINDER_MS]
 
 
 def troubled(reader: Reader) -> list[Bookmark]:

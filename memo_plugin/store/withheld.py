@@ -63,4 +63,5 @@ def changing(home: Home) -> Iterator[Withheld]:
     with files.locked(home.locks / "withheld.lock"):
         withheld = read(home)
         yield withheld
+        files.remove_drafts(home.withheld)
         files.write(home.withheld, msgspec.json.encode(withheld, order="deterministic") + b"\n")

@@ -94,8 +94,8 @@ def _hedges(tree: Tree, subject: Subject, reach: Reach) -> list[str]:
         )
     if reach.tests_cut_at:
         hedges.append(
-            f"The search for tests stopped early (a larger `depth` lets it go on), so tests beyond depth "
-            f"{reach.tests_cut_at} may be missing. Run the whole suite"
+            "The search for tests stopped early (a larger `depth` lets it go on), so tests "
+            f"beyond depth {reach.tests_cut_at} may be missing. Run the whole suite"
         )
     return hedges
 

@@ -31,6 +31,7 @@ def admit(reply: Json, context: Context, reader: Reader, indexed: int) -> None:
     progress = logs.progress(reader) or (indexed < stored and (indexed, stored))
     if progress:
         reply["indexing"] = {"indexed": progress[0], "total": progress[1]}
+    warn(reply, *context.history.repairs_for_reader())
     warn(reply, *sync.warnings(reader), *context.notebook.warnings())
     if withheld.read(context.home).paused:
         warn(reply, "Memo is paused: what is said now is not remembered")

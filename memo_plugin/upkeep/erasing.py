@@ -72,7 +72,7 @@ def erase(context: Context, erasure: Erasure) -> None:
         context.notebook.clear()
         with context.history.archive.writing() as writer:
             writer.execute("DELETE FROM logs")
-            writer.set_meta("moves", None)
+            writer.execute("DELETE FROM meta WHERE key = 'moves' OR key GLOB 'import:*'")
     finish(context)
     for project in [None] if erasure.everything else erasure.projects:
         context.workspaces().discard(project)
@@ -101,6 +101,6 @@ def scrub(context: Context) -> None:
     history.archive.database.scrub()
     try:
         history.index.purge(history.dead())
-    except Damaged:
-        history.index.discard()
+    except Damaged as damage:
+        history.discard(damage)
     history.catch_up()

@@ -127,7 +127,7 @@ class Tree:
         pairs |= np.repeat(np.arange(len(hashed), dtype=np.uint64), sizes)
         pairs.sort()
         return (
-            pairs,
+            pairs.view(np.uint64),
             list(hashed),
             [path for path, one in self.entries.items() if one.words is None],
         )

@@ -1,17 +1,15 @@
 """Making segments: from documents, and from other segments."""
 
 import heapq
-from array import array
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from operator import itemgetter
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from pyroaring import AbstractBitMap
 
-from memo_plugin.index import segment
+from memo_plugin.index import chunking, segment
 from memo_plugin.index.segment import Columns, Entry, Segment
 from memo_plugin.text import terms
 
@@ -52,32 +50,15 @@ def build(file: BinaryIO, start: int, end: int, documents: Sequence[Document]) -
 
 
 def _pairs(documents: Sequence[Document], places: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """The sorted terms, and ``term << 32 | document`` for every occurrence, sorted.
-
-    Python touches each distinct chunk of text once; numpy does the work per occurrence.
-    """
-    chunk_ids: defaultdict[bytes, int] = defaultdict(count().__next__)
-    occurrences, sizes = [], []
-    for document in documents:
-        chunks = terms.chunks(document.text)
-        occurrences.append(array("i", list(map(chunk_ids.__getitem__, chunks))).tobytes())
-        sizes.append(len(chunks))
-    term_ids: defaultdict[str, int] = defaultdict(count().__next__)
-    expanded, widths = array("i"), array("i")
-    for chunk in chunk_ids:
-        found = terms.chunk_terms(chunk)
-        expanded.extend(map(term_ids.__getitem__, found))
-        widths.append(len(found))
-    vocabulary = sorted(term_ids)
-    order = np.empty(len(vocabulary), np.int64)
-    order[[term_ids[term] for term in vocabulary]] = np.arange(len(vocabulary))
-    shifted = order[np.frombuffer(expanded, np.int32)] << 32
-
-    ids = np.frombuffer(b"".join(occurrences), np.int32)
-    chunk_widths = np.frombuffer(widths, np.int32)
-    width = chunk_widths[ids]
-    chunk_ends = np.cumsum(chunk_widths, dtype=np.int32)
-    at = np.repeat(chunk_ends[ids] - np.cumsum(width, dtype=np.int32), width)
+    """The sorted terms, and ``term << 32 | document`` for every occurrence, sorted."""
+    analysed, ids, sizes = chunking.analyse([document.text for document in documents])
+    expanded = list(chain.from_iterable(analysed))
+    vocabulary = sorted(set(expanded))
+    numbers = dict(zip(vocabulary, count(), strict=False))
+    shifted = np.array(list(map(numbers.__getitem__, expanded)), np.int64) << 32
+    widths = np.array(list(map(len, analysed)), np.int32)
+    width = widths[ids]
+    at = np.repeat(np.cumsum(widths, dtype=np.int32)[ids] - np.cumsum(width, dtype=np.int32), width)
     at += np.arange(len(at), dtype=np.int32)
     pairs = shifted[at]
     pairs |= np.repeat(np.repeat(places.astype(np.int32), sizes), width)

@@ -183,7 +183,7 @@ class Writer(Reader):
 
     def __init__(self, database: Database, connection: sqlite3.Connection) -> None:
         super().__init__(database, connection)
-        self._packer = zstandard.ZstdCompressor(level=4, write_checksum=True)
+        self._packer = zstandard.ZstdCompressor(level=3, write_checksum=True)
         self._sets: dict[str, BitMap] = {}
         self._next: int = self.meta("next")
 

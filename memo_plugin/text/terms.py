@@ -153,16 +153,13 @@ def shingles(text: str) -> list[bytes]:
 
 def chunk_terms(chunk: bytes) -> tuple[str, ...]:
     chunk = chunk.strip(b".-_'")
-    return _common_terms(chunk) if len(chunk) < 24 else _terms(chunk)
-
-
-def _terms(chunk: bytes) -> tuple[str, ...]:
-    if chunk.isdigit() or (chunk.isalnum() and not _HUMPED.search(chunk)):
+    if chunk.isalnum() and not _HUMPED.search(chunk):
         return (stem(chunk.decode().lower()),)
     return tuple([token.term for token in tokens(chunk.decode())])
 
 
-_common_terms = lru_cache(maxsize=80_000)(_terms)
+#: For chunks that are likely to come again, and too short to make the cache large.
+short_chunk_terms = lru_cache(maxsize=100_000)(chunk_terms)
 
 
 @lru_cache(maxsize=50_000)
@@ -177,7 +174,10 @@ def beginnings(term: str) -> list[str]:
     """Every word that gives this term holds one of these, once it is lower-cased and unjoined."""
     # Stemming changes only a word's end, and may add one of these letters.
     kept = term[:-1] if len(term) > 1 and term[-1] in "eily" else term
-    return [kept[:4].replace("-", "").replace("_", "").replace("'", ""), *_odd_forms().get(term, ())]
+    return [
+        kept[:4].replace("-", "").replace("_", "").replace("'", ""),
+        *_odd_forms().get(term, ()),
+    ]
 
 
 @cache

@@ -1,0 +1,17 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from memo_plugin.text import terms
+from memo_plugin.text.matches import Matcher
+
+PIECES = "re index dying went Using abilities tried skies HTTP Server v2 .10 c++ é İ 缓存 ’s n't"
+texts = st.lists(st.sampled_from([*PIECES.split(), *" -_.,\n'", " "]), max_size=14).map("".join)
+
+
+@settings(max_examples=400, deadline=None, derandomize=True)
+@given(texts)
+def test_the_matcher_finds_what_the_tokenizer_does(text):
+    tokens = terms.tokens(text)
+    for term in {token.term for token in tokens}:
+        expected = sorted((token.start, token.end) for token in tokens if token.term == term)
+        assert [match[:2] for match in Matcher({term: 0}).find(text)] == expected

@@ -36,6 +36,12 @@ def until(condition, seconds=30):
     return value
 
 
+def gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
 class Model(ThreadingHTTPServer):
     """Gives each session its scripted steps: a text, or a ``(tool, arguments)`` call.
 

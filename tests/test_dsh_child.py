@@ -11,7 +11,7 @@ import pytest
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.background import Background
 from memo_plugin.hosts.dsh.rpc import HostError
-from memo_plugin.hosts.dsh.source import Live, Routes
+from memo_plugin.hosts.dsh.source import MAX_HOST_BACKLOG, Live, Routes
 from tests.dsh_host import Writer
 
 
@@ -126,6 +126,32 @@ def test_a_live_turn_needs_neither_the_host_nor_the_log(folder):
         live.add(writer.header, event)
     writer.path.write_bytes(b"unreadable")
     assert drain(routes, folder, cursor)[0] == ["3", "4"]
+
+
+def test_a_long_backlog_leaves_the_host_out(folder):
+    Writer(folder, "s", "/repo").turn("1", "2")
+    asked = []
+
+    def ask(method, params):
+        asked.append(method)
+        refuse(method, params)
+
+    routes, total = Routes(ask, Live(), observes=True), MAX_HOST_BACKLOG + 1
+    routes.progress(total - 1, total)
+    assert drain(routes, folder, {})[0] == ["1", "2"] and not asked
+    routes.progress(total, total)
+    assert drain(routes, folder, {})[0] == ["1", "2"] and asked
+
+
+def test_one_more_turn_is_all_that_is_read_of_a_log(folder, tmp_path, monkeypatch):
+    trace = tmp_path / "trace"
+    monkeypatch.setenv("MEMO_DSH_TRACE", str(trace))
+    writer = Writer(folder, "s", "/repo").turn("1", "2").turn("3", "4")
+    routes = Routes(refuse, Live(), observes=True)
+    _, cursor = drain(routes, folder, {})
+    writer.turn("5", "6")
+    assert drain(routes, folder, cursor)[0] == ["5", "6"]
+    assert trace.read_text().splitlines() == ["disk s 13", "disk s 6"]
 
 
 def test_pokes_during_a_run_are_served_by_one_more():

@@ -5,15 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 from memo_plugin import Memo
 from memo_plugin.hosts.dsh.install import bundle
-from tests.dsh_host import Dsh, Writer, headless, until
+from tests.dsh_host import Dsh, Writer, gone, headless, until
 
 pytest.importorskip("deepseek_harness")
 
@@ -41,7 +39,7 @@ class Place:
 
     def routes(self, session):
         lines = (line.split() for line in self.trace.read_text().splitlines())
-        return [route for route, name in lines if name == session]
+        return [route for route, name, _ in lines if name == session]
 
     def write(self, session, **options):
         return Writer(self.folder, session, self.project, **options)
@@ -93,12 +91,6 @@ def found(host, query, session="asker"):
         return "indexing" not in reply and "being read" not in str(reply.get("warnings")) and reply
 
     return [hit["sessionId"] for hit in until(complete)["sessions"]]
-
-
-def gone(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def test_the_main_job_from_setup_to_uninstall(place, home):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,8 +69,10 @@ def resume(cursor: Json, version: int) -> Json:
     return cursor if cursor.get("format") == version else {"format": version}
 
 
-def read(log: Log, cursor: Json) -> Iterator[Transcript]:
-    """Read on from the cursor's byte offset.
+def read(
+    log: Log, cursor: Json, through: Callable[[Iterable[Json]], Iterable[Json]] = iter
+) -> Iterator[Transcript]:
+    """Read on from the cursor's byte offset. The rows pass ``through`` a caller's observer.
 
     Other routes move only its ``seq``. What they have read is read again, and known by its ids.
     """
@@ -82,7 +84,7 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     if cursor.get("inherited") is None:
         cursor = cursor | {"inherited": _inherited(header, path)}
     with Lines(path, cursor.get("place")) as lines:
-        for transcript in transcripts(header, lines, cursor):
+        for transcript in transcripts(header, through(lines), cursor):
             transcript.cursor["place"] = lines.place()
             transcript.problems += lines.problems
             lines.problems.clear()

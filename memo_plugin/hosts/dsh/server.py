@@ -90,7 +90,8 @@ class Server:
             return self._routes
 
     def _read_all(self, cancelled: Callable[[], bool]) -> None:
-        self._engine.sync(instead=self._greet().source, cancelled=cancelled)
+        routes = self._greet()
+        self._engine.sync(instead=routes.source, progress=routes.progress, cancelled=cancelled)
 
     def _read_grown(self, _: Callable[[], bool]) -> None:
         routes = self._greet()

@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,9 @@ from memo_plugin.sources.dsh_events import transcripts
 #: The host decodes a whole log on its event loop, even for a ranged read. Up to this size that
 #: takes milliseconds.
 MAX_HOST_BYTES = 64 * 1024
+#: A read through the host takes some ten times as long as one from disk, and on the host's
+#: only thread. A sync that has more logs to read than this leaves the host out.
+MAX_HOST_BACKLOG = 50
 #: ``readSession`` lists the whole store at each call, so it suits only a small one.
 MAX_FALLBACK_LOGS = 50
 #: Older unread events are dropped, and come from the log instead.
@@ -81,6 +84,7 @@ class Routes:
         self._native: dict[int, bool] = {}
         self._hurry = threading.Condition()
         self._waiting = 0
+        self._bulk = False
         self.source = replace(dsh.SOURCE, logs=self.logs, read=self.read)
 
     def logs(self, folder: Path) -> list[Log]:
@@ -109,8 +113,12 @@ class Routes:
                 yield transcript
             live = self._live.take(log.key, cursor)
         if live is not None:
-            _trace("live", log)
-            yield from transcripts(*live)
+            header, events, cursor = live
+            yield from transcripts(header, _traced("live", log, events), cursor)
+
+    def progress(self, done: int, total: int) -> None:
+        """Told by the sync before each log, and at its end."""
+        self._bulk = done < total and total > MAX_HOST_BACKLOG
 
     @contextmanager
     def hurried(self) -> Iterator[None]:
@@ -130,8 +138,7 @@ class Routes:
         except HostError:
             found = None  # the host refuses a damaged log whole; the disk reader saves the rest
         if found is None:
-            _trace("disk", log)
-            return dsh.read(log, cursor)
+            return dsh.read(log, cursor, lambda rows: _traced("disk", log, rows))
         return transcripts(*found)
 
     def _suits_host(self, log: Log) -> bool:
@@ -139,8 +146,8 @@ class Routes:
             return False
         if log.path is None:
             return True
-        # The same number as the host's sizeBytes, at no cost to the host.
-        if log.path.stat().st_size > MAX_HOST_BYTES:
+        # The size is the same number as the host's sizeBytes, at no cost to the host.
+        if self._bulk or log.path.stat().st_size > MAX_HOST_BYTES:
             return False
         version = dsh.format_of(log.path.name)
         if version not in self._native:
@@ -152,7 +159,7 @@ class Routes:
             self._native[version] = current and stat["header"].get("version") == version
         return self._native[version]
 
-    def _from_host(self, log: Log, cursor: Json) -> tuple[Json, list[Json], Json]:
+    def _from_host(self, log: Log, cursor: Json) -> tuple[Json, Iterable[Json], Json]:
         if log.path and self._observes:
             cursor = dsh.resume(cursor, dsh.format_of(log.path.name))
             if seq := cursor.get("seq"):
@@ -160,14 +167,12 @@ class Routes:
                 reply = self._paced("readRange", id=log.key, **{"from": seq - 1})
                 events = reply["events"]
                 if events and events[0].get("time") == cursor.get("time"):
-                    _trace("readRange", log)
-                    return reply["header"], events[1:], cursor
+                    return reply["header"], _traced("readRange", log, events[1:]), cursor
         method = "observeSession" if self._observes else "readSession"
         reply = self._paced(method, id=log.key)
-        _trace(method, log)
         header = reply["header"]
         fresh = {"format": header.get("version", 0), "inherited": reply.get("inheritedEventCount")}
-        return header, reply["events"], fresh
+        return header, _traced(method, log, reply["events"]), fresh
 
     def _paced(self, method: str, **params: Any) -> Any:
         began = time.monotonic()
@@ -186,7 +191,11 @@ def _ahead(log: Log, ends: dict[str, int]) -> Log:
     return replace(log, token=f"{log.token}+{ends[log.key]}", modified=int(time.time() * 1000))
 
 
-def _trace(route: str, log: Log) -> None:
+def _traced(route: str, log: Log, events: Iterable[Json]) -> Iterator[Json]:
+    count = 0
+    for event in events:
+        count += 1
+        yield event
     if path := os.environ.get("MEMO_DSH_TRACE"):
         with open(path, "a", encoding="utf-8") as file:
-            file.write(f"{route} {log.key}\n")
+            file.write(f"{route} {log.key} {count}\n")

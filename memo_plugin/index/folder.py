@@ -50,9 +50,11 @@ def holds_documents(folder: Path) -> bool:
     return any(folder.glob("*.segment"))
 
 
-def clear(folder: Path) -> None:
-    """Delete the index of data that is gone."""
-    for path in folder.glob("*"):
+def clear_orphan(folder: Path, data: Path) -> None:
+    """Delete an index if the file that it was derived from is gone."""
+    # Listed first, so that nothing is taken from a process that is just making both anew.
+    stale = list(folder.glob("*"))
+    for path in () if data.exists() else stale:
         path.unlink(missing_ok=True)
 
 

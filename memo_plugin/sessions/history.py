@@ -39,7 +39,7 @@ class History:
     def archive(self) -> Archive:
         path, index = self._home.archive, self._home.index
         if not path.exists():
-            folder.clear(index)
+            folder.clear_orphan(index, path)
         # Asked twice, since another process may have made and filled a new archive meanwhile.
         elif is_hollow(path) and folder.holds_documents(index) and is_hollow(path):
             raise unreadable(path, "it is empty, but the index shows that it held messages")

@@ -53,6 +53,9 @@ def plan_everything(context: Context) -> Erasure:
 
 def erase(context: Context, erasure: Erasure) -> None:
     sweeping = erasure.everything or bool(erasure.projects)
+    # First, since the record names no folder by which a later process could do it.
+    for project in [None] if erasure.everything else erasure.projects:
+        context.workspaces().discard(project)
     # With the archive's lock, so that no batch slips in between the last look and the record.
     with context.history.archive.writing(), withheld.changing(context.home) as record:
         if sweeping:
@@ -74,8 +77,6 @@ def erase(context: Context, erasure: Erasure) -> None:
             writer.execute("DELETE FROM logs")
             writer.execute("DELETE FROM meta WHERE key = 'moves' OR key GLOB 'import:*'")
     finish(context)
-    for project in [None] if erasure.everything else erasure.projects:
-        context.workspaces().discard(project)
 
 
 def finish(context: Context) -> None:

@@ -172,7 +172,10 @@ def _recovery_faults(home: Path, job: str, expected: list[Json]) -> Iterator[str
     with _open(home) as engine:
         if job != "sync":
             engine.sync()
-        if job != "merge":
+        if job == "merge":
+            # Killed while discarding, it leaves no index, and the next reply rightly says so.
+            engine.history.repairs_for_reader()
+        else:
             JOBS[job](engine, lambda line: None)
         if job == "erase":
             _import(engine, "old")  # must not bring back what was erased

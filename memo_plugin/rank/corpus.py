@@ -23,13 +23,21 @@ class Postings:
 
     def __init__(self, corpus: "Corpus", term: str) -> None:
         self.docs, self.counts = corpus.snapshot.postings(term)
-        self.groups = corpus.snapshot.columns.group[self.docs].astype(np.intp)
+        self.groups = corpus.snapshot.columns.group.take(self.docs).astype(np.intp)
         self.present = np.zeros(len(corpus.allowed), bool)
         self.present[self.groups] = True
+        anywhere = np.count_nonzero(self.present)
         self.present &= corpus.allowed
         #: Sessions, not messages, stand for document frequency.
         self.frequency = int(np.count_nonzero(self.present))
-        self.occurrences = int((self.counts * corpus.allowed[self.groups]).sum(dtype=np.uint32))
+        self._allowed = None if anywhere == self.frequency else corpus.allowed
+
+    @cached_property
+    def occurrences(self) -> int:
+        seen = (
+            self.counts if self._allowed is None else self.counts * self._allowed.take(self.groups)
+        )
+        return int(seen.sum(dtype=np.uint32))
 
 
 class Corpus:
@@ -49,7 +57,9 @@ class Corpus:
     @cached_property
     def totals(self) -> list[int]:
         """The snapshot's totals, summed over the allowed groups."""
-        return [int(row @ self.allowed) for row in self.snapshot.totals]
+        left_out = np.flatnonzero(~self.allowed)
+        totals = self.snapshot.totals
+        return [int(total) for total in totals.sum(axis=1) - totals[:, left_out].sum(axis=1)]
 
     def postings(self, term: str) -> Postings:
         if term not in self._postings:

@@ -12,6 +12,8 @@ from memo_plugin.rank.query import NEAR, Query
 # BM25's saturation and length normalisation (Robertson and Zaragoza, 2009).
 K1 = 1.2
 B = 0.7
+#: A term in more groups than this is common.
+_COMMON = 5000
 
 
 def saturated(counts: Floats) -> Floats:
@@ -31,20 +33,31 @@ def promise(corpus: Corpus, query: Query) -> Floats:
     covered = np.zeros(len(corpus.allowed), np.float32)
     slope = np.float32(K1 * B / max(1.0, totals[LENGTH] / totals[DOCS]))
     whole = sum(concept.weight for concept in query.concepts)
-    lists = [corpus.postings(concept.term) for concept in query.concepts]
-    for concept, postings in zip(query.concepts, lists, strict=True):
-        share = concept.weight / whole
-        counts = postings.counts.astype(np.float32)
-        damping = columns.length[postings.docs].astype(np.float32) * slope + counts
-        damping += np.float32(K1 * (1 - B))
-        np.add.at(scores, postings.docs, counts * np.float32(share) / damping)
+    heaviest = max(concept.weight for concept in query.concepts)
+    for concept in query.concepts:
+        postings, share = corpus.postings(concept.term), concept.weight / whole
         present = postings.present
         for term in concept.near:
             present = present | corpus.postings(term).present
         covered += present * np.float32(0.25 * share)
+        # The longest lists say the least, and the pool's scoring will count them in any case.
+        if postings.frequency > _COMMON and concept.weight < heaviest / 3:
+            continue
+        counts = postings.counts.astype(np.float32)
+        damping = np.multiply(columns.length.take(postings.docs), slope, dtype=np.float32)
+        damping += counts
+        damping += np.float32(K1 * (1 - B))
+        counts *= np.float32(share)
+        np.add.at(scores, postings.docs, np.divide(counts, damping, out=counts))
     best = np.zeros(len(corpus.allowed), np.float32)
-    for postings in lists:
-        np.maximum.at(best, postings.groups, scores[postings.docs])
+    # Folding only the better documents into their groups is enough, if those are in scope.
+    for floor in (scores.max() / 4, 0):
+        docs = np.flatnonzero(scores > floor)
+        np.maximum.at(best, columns.group.take(docs), scores.take(docs))
+        best *= corpus.allowed
+        if best.max() / 4 >= floor:
+            break
+    best *= best > best.max() / 4
     return (best + covered) * corpus.allowed
 
 
@@ -120,7 +133,7 @@ def gather(corpus: Corpus, query: Query, chosen: Mask, also: Numbers) -> Evidenc
     for at, concept in enumerate(query.concepts):
         for term in (concept.term, *concept.near):
             postings = corpus.postings(term)
-            keep = np.flatnonzero(chosen[postings.groups])
+            keep = np.flatnonzero(chosen.take(postings.groups))
             found.append((postings.docs[keep], postings.counts[keep], at, term == concept.term))
     docs = np.concatenate([also[chosen[columns.group[also]]], *(part[0] for part in found)])
     docs.sort()

@@ -157,8 +157,11 @@ class Ranking:
 
 def _highest(scores: Floats, place: int) -> float:
     """The score at a place from the top, or 0."""
-    scores = scores[scores > scores.max() / 8]  # partitioning many equal zeros is slow
-    return float(np.partition(scores, -place)[-place]) if len(scores) > place else 0.0
+    for floor in (scores.max() / 4, scores.max() / 16, 0):
+        above = scores[scores > floor]  # far fewer than all, and partitioning equals is slow
+        if len(above) > place:
+            return float(np.partition(above, -place)[-place])
+    return 0.0
 
 
 @dataclass

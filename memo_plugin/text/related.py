@@ -43,6 +43,8 @@ def forms(term: str, candidates: Iterable[str]) -> list[str]:
     """Forms that the stemmer keeps apart, such as photo and photograph. The nearest come first."""
     found = []
     for other in candidates:
+        if not other.startswith(term[: _PREFIX + 1]) and not term.startswith(other):
+            continue
         shared = len(list(takewhile(bool, map(eq, term, other))))
         shorter, longer = sorted((len(term) - shared, len(other) - shared))
         near = shorter == 0 or (shorter <= 2 and shared > _PREFIX)

@@ -14,6 +14,8 @@ const PASSED =
 const MAX_BACKLOG_BYTES = 8 << 20
 const MAX_RESTARTS = 8
 const FIRST_START_MS = 15_000
+// Starting Python would take a core from the host while it boots and begins its first turn.
+const START_DELAY_MS = 3000
 const CALL_MS = 120_000
 
 const warn = (text) => process.stderr.write(`memo: ${text}\n`)
@@ -106,6 +108,11 @@ class Child {
     })
   }
 
+  /** A tool call before then starts it at once. */
+  startIn(ms) {
+    this.#timer = setTimeout(() => this.start(), ms).unref()
+  }
+
   #ended(reason, began) {
     this.#process = undefined
     const problem =
@@ -117,9 +124,7 @@ class Child {
     if (Date.now() - began > 60_000) this.#failures = 0
     if (this.#failures === 0) warn(problem)
     // Past the limit, only a tool call tries again.
-    if (this.#failures < MAX_RESTARTS) {
-      this.#timer = setTimeout(() => this.start(), 250 * 2 ** this.#failures++).unref()
-    }
+    if (this.#failures < MAX_RESTARTS) this.startIn(250 * 2 ** this.#failures++)
   }
 
   async #receive(child, line) {
@@ -260,11 +265,12 @@ export async function apply(ctx, config) {
   ctx.on('session/event', (session, event) => {
     if (wanted) child.notify('event', { header: session.header, event: slim(event) })
   })
-  child.start()
   // The first turn waits for this function. With the tools on file, it need not wait for Python.
   try {
     offer(JSON.parse(fs.readFileSync(saved, 'utf8')))
+    child.startIn(START_DELAY_MS)
   } catch {
+    child.start()
     setTimeout(started, FIRST_START_MS).unref()
     await start
   }

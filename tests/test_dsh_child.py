@@ -143,6 +143,20 @@ def test_a_long_backlog_leaves_the_host_out(folder):
     assert drain(routes, folder, {})[0] == ["1", "2"] and asked
 
 
+def test_a_long_backlog_gives_way_to_a_new_turn_until_a_call_waits(monkeypatch):
+    monkeypatch.setattr("memo_plugin.hosts.dsh.source.TURN_START_SECONDS", 600)
+    live = Live()
+    routes = Routes(refuse, live, observes=True)
+    live.add({"id": "s"}, {"seq": 0, "type": "turn/start"})
+    sync = threading.Thread(target=routes.progress, args=(0, MAX_HOST_BACKLOG + 1), daemon=True)
+    sync.start()
+    sync.join(0.05)
+    assert sync.is_alive()
+    with routes.hurried():
+        sync.join(10)
+    assert not sync.is_alive()
+
+
 def test_one_more_turn_is_all_that_is_read_of_a_log(folder, tmp_path, monkeypatch):
     trace = tmp_path / "trace"
     monkeypatch.setenv("MEMO_DSH_TRACE", str(trace))

@@ -34,6 +34,8 @@ MAX_LIVE_EVENTS = 2000
 REST_IDLE, REST_BUSY = 0.25, 9.0
 #: The host counts as busy while it boots.
 BOOT_SECONDS = 3.0
+#: A long sync stands still for this much of a turn. After that the host mostly awaits the model.
+TURN_START_SECONDS = 2.0
 
 
 class Live:
@@ -44,6 +46,8 @@ class Live:
         self._unread: dict[str, tuple[Json, deque[Json]]] = {}
         #: The sessions that are in the middle of a turn.
         self.running: set[str] = set()
+        #: Until when, on the monotonic clock, the host is starting a turn.
+        self.starting_until = 0.0
 
     def add(self, header: Json, event: Json) -> None:
         session = header["id"]
@@ -56,6 +60,8 @@ class Live:
             self.running.discard(session)
         elif event["type"] in ("turn/start", "step/start"):
             self.running.add(session)
+        if event["type"] == "turn/start":
+            self.starting_until = time.monotonic() + TURN_START_SECONDS
 
     def ends(self) -> dict[str, int]:
         with self._lock:
@@ -119,6 +125,8 @@ class Routes:
     def progress(self, done: int, total: int) -> None:
         """Told by the sync before each log, and at its end."""
         self._bulk = done < total and total > MAX_HOST_BACKLOG
+        if self._bulk and self._live.running:
+            self._rest(self._live.starting_until - time.monotonic())
 
     @contextmanager
     def hurried(self) -> Iterator[None]:
@@ -179,9 +187,12 @@ class Routes:
         reply = self._ask(method, params)
         busy = self._live.running or began - self._born < BOOT_SECONDS
         rest = (time.monotonic() - began) * (REST_BUSY if busy else REST_IDLE)
-        with self._hurry:
-            self._hurry.wait_for(lambda: self._waiting, min(rest, 0.5))
+        self._rest(min(rest, 0.5))
         return reply
+
+    def _rest(self, seconds: float) -> None:
+        with self._hurry:
+            self._hurry.wait_for(lambda: self._waiting, max(seconds, 0))
 
 
 def _ahead(log: Log, ends: dict[str, int]) -> Log:

@@ -56,6 +56,9 @@ class Transcript(Struct, kw_only=True):
     cursor: Json = {}
     #: What could not be read, in words that hold no user text.
     problems: list[str] = []
+    #: The reader knows the format, and is sure that this stretch holds no conversation.
+    #: ``memo doctor`` reports any other log that gives no message.
+    blank: bool = False
 
 
 class Log(Struct, kw_only=True):

@@ -145,7 +145,9 @@ def test_deleting_the_index_loses_nothing(load, search, home):
     load(a=["walnut queue"], b=["walnut"])
     before = search("walnut queue")
     shutil.rmtree(home / "index")
-    assert search("walnut queue") == before
+    after = search("walnut queue")
+    assert "rebuilt" in after.pop("warnings")[0]
+    assert after == before
 
 
 def test_opening_rebuilds_nothing(load, home):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
+from memo_plugin import files
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli import progress, terminal
 from memo_plugin.errors import MemoError
@@ -21,9 +22,9 @@ def person(cwd: str | None = None) -> Caller:
     return Caller(cwd=cwd, now=datetime.now().astimezone(), author="person")
 
 
-def sync(engine: Engine) -> Json:
+def sync(engine: Engine, wait: float = files.LOCK_SECONDS) -> Json:
     with progress.bar("Reading sessions") as report:
-        return engine.sync(progress=report)
+        return engine.sync(progress=report, wait=wait)
 
 
 @contextmanager
@@ -61,7 +62,7 @@ def show(args: Namespace, reply: Json, view: Callable[[Json], None]) -> int:
 
 def sync_if_able(engine: Engine) -> list[str]:
     try:
-        return list(sync(engine).get("warnings", []))
+        return list(sync(engine, wait=1).get("warnings", []))
     except (MemoError, OSError) as error:
         # A full disk or a busy writer is no reason to withhold what is already stored.
         return [f"The newest sessions may be missing. {error}"]

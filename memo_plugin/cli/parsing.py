@@ -27,6 +27,7 @@ COMMANDS = {
     "purge": ("purge", "erase everything"),
     "sync": ("sync", "read what is new in the hosts' logs"),
     "demo": ("demo", "search a built-in history in a temporary home"),
+    "doctor": ("doctor", "check the store, the logs and the hosts"),
     "setup": ("setup", "connect Memo to a host and index its sessions"),
     "uninstall": ("uninstall", "disconnect Memo from a host, keeping what it remembers"),
 }

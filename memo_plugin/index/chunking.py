@@ -61,7 +61,7 @@ def _twins(data: bytes, starts: NDArray[np.intp], sizes: NDArray[np.intp]) -> ND
     slots >>= np.uint64(64 - bits)
     table = np.zeros(2**bits, np.int32)
     table[slots.view(np.int64)] = np.arange(len(starts), dtype=np.int32)
-    twins = table[slots.view(np.int64)]
+    twins: NDArray[np.int32] = table[slots.view(np.int64)]
     twins[(head[twins] != head) | (tail[twins] != tail)] = -1
     twins[too_long] = -1
     return twins

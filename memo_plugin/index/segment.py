@@ -28,7 +28,7 @@ VERSION = 1
 _TRAILER = struct.Struct("<II4s")
 _MAGIC = b"MEMO"
 _BLOCK_TERMS = 128
-_CACHED_BLOCKS = 256
+_CACHED_BLOCKS = 1024
 # Most terms are this rare, and a bitmap's header alone takes 16 bytes.
 _PLAIN_IDS = 8
 _T = TypeVar("_T")

@@ -1,7 +1,7 @@
 """The documents that one search may see."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
@@ -47,7 +47,7 @@ class Corpus:
         self, snapshot: Snapshot, text: Callable[[int], str], allowed: Mask | None = None
     ) -> None:
         self.snapshot = snapshot
-        self.text = text
+        self.text = lru_cache(maxsize=64)(text)
         self.allowed: Mask = snapshot.totals[DOCS] > 0
         if allowed is not None:
             self.allowed &= allowed

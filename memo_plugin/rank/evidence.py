@@ -103,8 +103,11 @@ class Evidence:
         return np.asarray(self.counts * ((self.kinds == PRIMARY) / stretched)[:, None], np.float32)
 
     def rows(self, at: int) -> range:
-        end = self.starts[at + 1] if at + 1 < len(self.starts) else len(self.docs)
-        return range(self.starts[at], end)
+        return range(self._bounds[at], self._bounds[at + 1])
+
+    @cached_property
+    def _bounds(self) -> list[int]:
+        return [*self.starts.tolist(), len(self.docs)]
 
     def best(self, rows: Floats) -> Floats:
         """Each group's highest value."""

@@ -48,6 +48,14 @@ def _revision() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{english.REVISIONS})\b|{chinese.REVISIONS}")
 
 
+@cache
+def _revision_cues() -> frozenset[bytes]:
+    """A word of each phrase. Looking these up is ten times faster than the search."""
+    return frozenset(
+        max(phrase.split(), key=len).encode() for phrase in english.REVISIONS.split("|")
+    )
+
+
 class Ranking:
     """One question against one corpus."""
 
@@ -115,9 +123,9 @@ class Ranking:
             scores += np.float32(self.weights.get(name, 0)) * value
         order = np.lexsort((-self.corpus.snapshot.last[evidence.groups], -scores)).tolist()
         distinct, copies = table.distinct(order, max(limit, READ))
-        hits = {}
+        hits, listed = {}, {name: value.tolist() for name, value in values.items()}
         for place, at in enumerate((distinct + copies)[: max(limit, READ)]):
-            found = {name: float(value[at]) for name, value in values.items()}
+            found = {name: column[at] for name, column in listed.items()}
             hits[at] = Hit(
                 int(evidence.groups[at]), float(scores[at]), table.best(at), False, found
             )
@@ -187,14 +195,18 @@ class _Table:
             scores += 10 * np.isin(self.evidence.docs, list(self.quoted))
         return list(scores.tolist())
 
+    @cached_property
+    def _docs(self) -> list[int]:
+        return list(self.evidence.docs.tolist())
+
     def closest(self, at: int) -> list[int]:
         """The documents that are most like the question, whether or not they answer it."""
         rows = sorted(self.evidence.rows(at), key=self._likeness.__getitem__, reverse=True)
-        return [int(self.evidence.docs[row]) for row in rows[:READ_DOCS]]
+        return [self._docs[row] for row in rows[:READ_DOCS]]
 
     def best(self, at: int, most: int = EVENTS) -> list[int]:
         rows = sorted(self.evidence.rows(at), key=self._scores.__getitem__, reverse=True)
-        return [int(self.evidence.docs[row]) for row in rows[:most]]
+        return [self._docs[row] for row in rows[:most]]
 
     def distinct(self, order: list[int], enough: int) -> tuple[list[int], list[int]]:
         """Groups in order, apart from those that nearly repeat an earlier one."""
@@ -234,7 +246,11 @@ class _Table:
 
         def revises(row: int) -> bool:
             text = evidence.corpus.text(int(evidence.docs[row]))
-            return _revision().search(text[:300].lower()) is not None
+            head = text[:300].lower()
+            cued = not (
+                head.isascii() and _revision_cues().isdisjoint(terms.chunks(head.replace(".", " ")))
+            )
+            return cued and _revision().search(head) is not None
 
         substantial = (row for row in later if scores[row] >= 0.7 * scores[best])
         chosen = [*islice(filter(revises, later), 1), *islice(substantial, 1)]

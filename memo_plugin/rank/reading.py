@@ -1,7 +1,7 @@
 """The signals that need the text, which is read for the leading groups only."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from memo_plugin.index.snapshot import PRIMARY
@@ -32,6 +32,10 @@ class Reading:
             numbers = dict.fromkeys(concept.near, at + self._size) | numbers
         self._matcher = Matcher(numbers)
         self._matches: dict[int, list[Match]] = {}
+        self._exact_matches: dict[int, list[Match]] = {}
+        self._parted: dict[int, list[list[Match]]] = {}
+        self._needed = {at for at, concept in enumerate(query.concepts) if not concept.token.joined}
+        self._may_be_phrase = all(concept.token.joined for concept in query.absent)
 
     def _all(self, doc: int) -> list[Match]:
         if doc not in self._matches:
@@ -39,28 +43,40 @@ class Reading:
         return self._matches[doc]
 
     def _exact(self, doc: int) -> list[Match]:
-        return [match for match in self._all(doc) if match.concept < self._size]
+        if doc not in self._exact_matches:
+            matches = self._all(doc)
+            self._exact_matches[doc] = [match for match in matches if match[2] < self._size]
+        return self._exact_matches[doc]
 
     def voice(self, doc: int) -> float:
         kind = self._corpus.snapshot.columns.kind[doc]
         return 1.0 if kind == PRIMARY else _NOT_THE_PERSON * float(KIND_WEIGHTS[kind])
 
-    def _sentences(self, doc: int) -> Iterator[list[Match]]:
-        text, matches, first = self._corpus.text(doc), self._exact(doc), 0
-        for at, (one, other) in enumerate(pairwise(matches), 1):
-            if _SENTENCE_END.search(text, one.end, other.start):
-                yield matches[first:at]
-                first = at
-        yield matches[first:]
+    def _sentences(self, doc: int) -> list[list[Match]]:
+        """The matches, parted where a sentence ends."""
+        if doc not in self._parted:
+            text, sentences, end = self._corpus.text(doc), [], -1
+            for match in self._exact(doc):
+                if match.start >= end:
+                    stop = _SENTENCE_END.search(text, match.end)
+                    end = stop.end() if stop else len(text)
+                    sentences.append([match])
+                else:
+                    sentences[-1].append(match)
+            self._parted[doc] = sentences
+        return self._parted[doc]
 
     def fullest(self, doc: int, weights: Sequence[float]) -> float:
         """The most weight that one sentence of a document holds."""
         best = 0.0
         for matches in self._sentences(doc):
-            held = sum([weights[concept] for concept in sorted({m.concept for m in matches})])
-            if held > best and matches[-1].end - matches[0].start > _SENTENCE_CHARS:
-                held = densest(matches, weights, _SENTENCE_CHARS)[0]
-            best = max(best, held)
+            held = weights[matches[0][2]]
+            if len(matches) > 1:
+                held = sum([weights[concept] for concept in sorted({m[2] for m in matches})])
+                if held > best and matches[-1].end - matches[0].start > _SENTENCE_CHARS:
+                    held = densest(matches, weights, _SENTENCE_CHARS)[0]
+            if held > best:
+                best = held
         return best
 
     def sentence(self, docs: Sequence[int]) -> float:
@@ -84,11 +100,9 @@ class Reading:
 
     def is_phrase(self, doc: int) -> bool:
         """Whether a document holds the whole question, word for word."""
-        held = {match.concept for match in self._all(doc)}
-        concepts = enumerate(self._query.concepts)
         return (
-            all(concept.token.joined for concept in self._query.absent)
-            and all(at in held or concept.token.joined for at, concept in concepts)
+            self._may_be_phrase
+            and self._needed.issubset([match[2] for match in self._exact(doc)])
             and phrases.holds(self._corpus.text(doc), self._query.wording)
         )
 

@@ -106,7 +106,8 @@ class History:
         with self.archive.reading() as reader:
             end: int = reader.meta("next")
             for doc, session, messages in reader.blocks(start):
-                if chars >= BATCH_CHARS:
+                # With some slack, so that a batch of the archive's is one segment and no sliver.
+                if chars >= 1.15 * BATCH_CHARS:
                     return doc, documents
                 for number, stored in enumerate(messages, doc):
                     seq, kind, time, text = stored.seq, stored.kind, stored.time, stored.text

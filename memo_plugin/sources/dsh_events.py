@@ -87,6 +87,7 @@ class _Reader:
         self._out = Transcript(
             session=header["id"],
             cwd=_get(header.get("cwd"), str),
+            blank=True,
             created=_time(header.get("createdAt")),
             parent=_get(header.get("parentSession"), str) if spawned else None,
         )
@@ -103,6 +104,8 @@ class _Reader:
         if not isinstance(seq, int):
             return  # a header, or format 0's packed deltas
         self._cursor["seq"], self._cursor["time"] = seq + 1, time
+        if kind == "turn/start" and not self._inherited(seq, time):
+            self._out.blank = False
         if kind not in TYPES:
             return
         try:

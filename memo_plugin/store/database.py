@@ -100,8 +100,8 @@ class Database:
             if not version:
                 if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
                     raise self.damaged("it has tables but no version")
-                # A block of messages fills a few pages, whose unused ends would be a third of 4 KB.
-                connection.execute("PRAGMA page_size = 16384")
+                # A block then fills whole overflow pages. Larger ones waste a tenth of the file.
+                connection.execute("PRAGMA page_size = 1024")
                 connection.execute("PRAGMA journal_mode = WAL")
             for number, step in enumerate(MIGRATIONS[version:], version + 1):
                 script = f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}; COMMIT"

@@ -34,9 +34,10 @@ shelf shelves, tooth teeth, vertex vertices, wife wives, woman women
 
 #: Words with which a speaker goes back on something.
 REVISIONS = (
-    "actually|instead|no longer|not anymore|change[ds]?|switch(?:ed|ing)?|revert(?:ed)?|correction"
-    "|scratch that|never mind|second thought|after all|turns out|from now on|replac(?:e|ed|ing)"
-    "|mov(?:e|ed|ing) to|updated?"
+    "actually|instead|no longer|not anymore|change|changed|switch|switched|switching|revert"
+    "|reverted|correction"
+    "|scratch that|never mind|second thought|after all|turns out|from now on|replace|replaced"
+    "|replacing|move to|moved to|moving to|update|updated"
 )
 
 #: Words that frame a question about the past, and need not occur in its answer.

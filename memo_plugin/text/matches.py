@@ -1,7 +1,6 @@
 """Where a query's terms stand in a text, and the passage that shows them best."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, repeat
 from typing import NamedTuple
@@ -9,7 +8,8 @@ from typing import NamedTuple
 from memo_plugin.text import terms
 
 _SENTENCE_END = re.compile(r"[.!?]\s+|[\n。！？]\s*")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# All bytes but those that can begin a CJK character. Typographic quotes begin with E2.
+_NO_CJK_LEAD = bytes([*range(0xE0), 0xE2])
 _LONG_CHUNK = 200
 
 
@@ -27,7 +27,7 @@ class Matcher(dict[str, tuple[Match, ...]]):
         self._concepts = concepts
         self._literal = [(term, at) for term, at in concepts.items() if terms.is_cjk(term)]
         spelled = (term for term in concepts if term.isascii())
-        self._beginnings = {start for term in spelled for start in terms.beginnings(term)}
+        self._beginnings = {"?", *(start for term in spelled for start in terms.beginnings(term))}
 
     def __missing__(self, chunk: str) -> tuple[Match, ...]:
         found: tuple[Match, ...] = ()
@@ -41,7 +41,9 @@ class Matcher(dict[str, tuple[Match, ...]]):
     def _suspects(self, spaced: str) -> list[int]:
         """Which chunks may hold a term. Finding their beginnings spares analysing the rest."""
         bare = spaced.lower().replace("-", "").replace("_", "").replace("'", "")
-        places = [] if bare.isascii() else [found.start() for found in _NOT_ASCII.finditer(bare)]
+        if not bare.isascii():  # an accent may hide a beginning, so every such chunk is a suspect
+            bare = bare.encode("ascii", "replace").decode()
+        places = []
         for beginning in self._beginnings:
             at = bare.find(beginning)
             while at >= 0:
@@ -53,8 +55,10 @@ class Matcher(dict[str, tuple[Match, ...]]):
 
     def find(self, text: str) -> list[Match]:
         """Every match, in order."""
-        spaced = text if text.isascii() else terms.without_cjk(text)
-        spaced = spaced.encode("utf-8", "replace").translate(terms.SPACED).decode()
+        data = text.encode("utf-8", "replace")
+        if not text.isascii() and data.translate(None, _NO_CJK_LEAD):
+            data = terms.without_cjk(text).encode("utf-8", "replace")
+        spaced = data.translate(terms.SPACED).decode()
         chunks, found, offset, passed = spaced.split(" "), [], 0, 0
         for at in self._suspects(spaced):
             if held := self[chunks[at]]:
@@ -74,7 +78,7 @@ def densest(
 ) -> tuple[float, int, int]:
     """The weight, start and end of the stretch within ``chars`` that holds the most concepts."""
     best = (0.0, 0, 0)
-    inside: Counter[int] = Counter()
+    inside = [0] * len(weights)
     weight, first = 0.0, 0
     for last, (_, end, concept) in enumerate(matches):
         if not inside[concept]:

@@ -1,0 +1,50 @@
+"""Check the store, the hosts' logs and each host's registration. Exits with 1 on a fault."""
+
+from argparse import ArgumentParser, Namespace
+
+import msgspec
+
+from memo_plugin.app import Engine, explained
+from memo_plugin.cli import calls, terminal
+from memo_plugin.cli.terminal import Style, line, paint
+from memo_plugin.errors import MemoError
+from memo_plugin.upkeep import checkup
+from memo_plugin.upkeep.checkup import Finding
+
+_STYLES: dict[str, Style] = {"ok": "good", "notice": "warning", "fault": "error"}
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("--repair", action="store_true", help="first rebuild what is derived")
+
+
+def run(args: Namespace) -> int:
+    found = _examine(args)
+    healthy = all(finding.level != "fault" for finding in found)
+    if args.json:
+        terminal.print_json({"ok": healthy, "findings": msgspec.to_builtins(found)})
+        return int(not healthy)
+    width = max(len(finding.subject) for finding in found)
+    for finding in found:
+        level = paint(f"{finding.level:<6}", _STYLES[finding.level])
+        print(f"{level}  {line(finding.subject):<{width}}  {line(finding.text)}")
+        if finding.mend:
+            print(" " * (width + 10) + paint(finding.mend, "dim"))
+    return int(not healthy)
+
+
+def _examine(args: Namespace) -> list[Finding]:
+    try:
+        engine = Engine(args.home)
+    except MemoError as error:
+        return [Finding("fault", "home", str(error))]
+    with engine:
+        context, failed = engine.context(calls.person()), []
+        if args.repair:
+            try:
+                with explained():
+                    checkup.repair(context)
+                calls.sync(engine)
+            except MemoError as error:
+                failed.append(Finding("fault", "repair", str(error)))
+        return failed + checkup.findings(context, engine.plugins)

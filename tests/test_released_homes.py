@@ -1,0 +1,99 @@
+"""Every home that a release wrote must open whole. Never change or remove one in ``homes/``.
+
+To add one for a new format, run ``python tests/test_released_homes.py NAME``.
+"""
+
+import json
+import shutil
+import sys
+import tarfile
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from memo_plugin import Memo
+from memo_plugin.model import Caller
+from memo_plugin.upkeep import erasing, pausing
+
+HOMES = Path(__file__).with_name("homes")
+MAY_8 = 1_778_248_560_000
+SAID = {
+    "ledger": ["Which store for the ledger?", "Postgres, for serializable transactions."],
+    "cache": ["我们决定把缓存过期时间改成十分钟"],
+    "hidden": ["walnut hidden"],
+    "erased": ["walnut erased"],
+}
+
+
+def write_history(path, said=SAID, time=MAY_8):
+    rows = (
+        {"session": name, "role": ("user", "assistant")[seq], "text": text, "time": time + seq}
+        | {"cwd": "/shop", "title": name.title()}
+        for name, texts in said.items()
+        for seq, text in enumerate(texts)
+    )
+    path.write_text("\n".join(map(json.dumps, rows)))
+    return path
+
+
+def make(folder):
+    def on(day):
+        return datetime(2026, 5, day, tzinfo=UTC)
+
+    with Memo(folder / "home") as memo:
+        memo.import_sessions(write_history(folder / "history.jsonl"))
+        note = {"text": "billing uses polling", "kind": "decision", "tags": "pay", "about": "bills"}
+        old = memo.call("memo_remember", note, cwd="/shop", session_id="ledger", now=on(9))
+        note = {"text": "billing uses webhooks", "replaces": old["note"]["id"]}
+        memo.call("memo_remember", note, cwd="/shop", now=on(10))
+        note = memo.call("memo_remember", {"text": "walnut note", "scope": "global"}, now=on(10))
+        memo.call("memo_forget", {"noteId": note["note"]["id"]}, now=on(10))
+        memo.call("memo_forget", {"sessionId": "hidden"}, cwd="/shop")
+        context = memo._engine.context(Caller(cwd="/shop", now=on(11), author="person"))
+        erasing.erase(context, erasing.plan_one(context, "erased"))
+        pausing.pause(context)
+        pausing.resume(memo._engine.context(Caller(cwd="/shop", now=on(12))))
+    shutil.rmtree(folder / "home" / "locks")
+
+
+@pytest.mark.parametrize("keep_index", [True, False])
+@pytest.mark.parametrize("packed", sorted(HOMES.glob("*.tar.xz")), ids=lambda path: path.name)
+def test_a_released_home_opens_whole(packed, keep_index, tmp_path):
+    with tarfile.open(packed) as archive:
+        archive.extractall(tmp_path, filter="data")
+    if not keep_index:
+        shutil.rmtree(tmp_path / "home" / "index")
+    with Memo(tmp_path / "home") as memo:
+
+        def call(tool, **arguments):
+            return memo.call(f"memo_{tool}", arguments, cwd="/shop")
+
+        (hit,) = call("search", query="postgres")["sessions"]
+        assert (hit["title"], hit["seq"], hit["time"]) == ("Ledger", 1, MAY_8 + 1)
+        assert hit["replacedNotes"]
+        for name in ("ledger", "cache"):
+            assert [said["text"] for said in call("read", sessionId=name)["messages"]] == SAID[name]
+        assert call("search", query="缓存")["sessions"][0]["sessionId"] == "cache"
+        (note,) = call("search", query="polling")["notes"]
+        assert (note["kind"], note["tags"], note["about"]) == ("decision", ["pay"], ["bills"])
+        trail = [step["text"] for step in call("read", noteId=note["id"])["trail"]]
+        assert trail == ["billing uses polling", "billing uses webhooks"]
+        again = memo.import_sessions(write_history(tmp_path / "history.jsonl"))
+        assert (again["messages"], again["withheld"]) == (0, 1)
+        paused = write_history(tmp_path / "paused.jsonl", {"p": ["walnut"]}, MAY_8 + 3 * 86_400_000)
+        assert memo.import_sessions(paused)["withheld"] == 1
+        reply = call("search", query="walnut")
+        assert (reply["confidence"], reply.get("warnings")) == ("none", None)
+
+
+def test_there_is_a_released_home():
+    assert list(HOMES.glob("*.tar.xz"))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        make(Path(scratch))
+        with tarfile.open(HOMES / f"{sys.argv[1]}.tar.xz", "x:xz") as packing:
+            packing.add(Path(scratch, "home"), "home")

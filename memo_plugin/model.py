@@ -91,6 +91,8 @@ class Source(Struct, kw_only=True):
     expires: bool = False
     #: A file of ``{time, text, tags}`` lines to take over as global notes, relative to the folder.
     notes: str | None = None
+    #: The command that resumes a session, as words, with ``{id}`` for the host's id.
+    resume: tuple[str, ...] = ()
 
 
 class Caller(Struct, kw_only=True):
@@ -123,6 +125,8 @@ class Setup(Struct, kw_only=True):
 
     home: Path
     python: str
+    #: Whether to recall without being asked. ``None`` leaves it as it is.
+    hooks: bool | None = None
 
 
 class Edit(Struct, kw_only=True):

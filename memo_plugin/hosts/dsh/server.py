@@ -1,9 +1,6 @@
 """Answers the bridge's tool calls, and keeps the archive level with the host."""
 
-import logging
 import threading
-import time
-import traceback
 from collections.abc import Callable
 from datetime import datetime
 
@@ -12,20 +9,17 @@ import anyio.to_thread
 from anyio.abc import TaskGroup
 
 from memo_plugin.app import Engine
-from memo_plugin.errors import Cancelled, MemoError
+from memo_plugin.errors import MemoError
 from memo_plugin.hosts.background import Background
 from memo_plugin.hosts.dsh.install import declarations
 from memo_plugin.hosts.dsh.rpc import HostError, Packet, Peer
 from memo_plugin.hosts.dsh.source import Live, Routes
+from memo_plugin.hosts.serving import Service, report
 from memo_plugin.model import Caller, Json
 from memo_plugin.sources.dsh_events import TYPES
 
-#: How long a search waits for the sync, so that a small history is whole on the first call.
-WAIT_SECONDS = 2.0
 #: By then the host has saved a finished turn.
 SETTLE_SECONDS = 1.0
-
-log = logging.getLogger(__name__)
 
 
 class Server:
@@ -39,6 +33,7 @@ class Server:
         self._sync = Background(self._read_all)
         # Its own thread, so that a new turn does not queue behind a long first sync.
         self._turns = Background(self._read_grown, "reading a turn")
+        self._service = Service(engine, self._sync, [self._turns], lambda: self._greet().hurried())
 
     async def serve(self) -> None:
         """Return when the host closes its end."""
@@ -109,45 +104,20 @@ class Server:
         except (MemoError, OSError) as error:
             self._peer.send(id=packet.id, error={"code": -32000, "message": str(error)})
         except Exception as error:
-            # The frames without the message, which may quote a conversation.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            log.error("a tool failed\n%s%s", frames, type(error).__name__)
-            message = f"Memo failed with {type(error).__name__}. The host's stderr says where."
-            self._peer.send(id=packet.id, error={"code": -32603, "message": message})
+            self._peer.send(id=packet.id, error={"code": -32603, "message": report(error)})
 
     def _run(self, params: Json, cancelled: Callable[[], bool]) -> Json:
         name, arguments = params["name"], params["arguments"]
         if not isinstance(arguments, dict):
             raise MemoError(f"The arguments of {name} must be a JSON object.")
-        tool = self._engine.tools.get(name)
-        reads = tool is not None and tool.read_only
-        level = not reads or self._catch_up(cancelled)
-        if cancelled():
-            raise Cancelled("The call was cancelled.")
-        caller = Caller(
-            cwd=params["cwd"],
-            now=datetime.now().astimezone(),
-            session=params.get("session"),
-            host="dsh",
-            cancelled=cancelled,
-        )
-        reply = self._engine.call(name, arguments, caller)
-        if reads and self._sync.failure:
-            _warn(reply, f"Recent sessions may be missing. The sync failed: {self._sync.failure}")
-        elif not level and "indexing" not in reply:
-            _warn(reply, "Recent sessions may be missing: they are still being read.")
-        return reply
 
-    def _catch_up(self, cancelled: Callable[[], bool]) -> bool:
-        deadline = time.monotonic() + WAIT_SECONDS
-        # Other processes on this home announce nothing, so look at the disk each time.
-        self._sync.poke()
-        with self._greet().hurried():
-            while not cancelled() and time.monotonic() < deadline:
-                if self._sync.wait(0.05) and self._turns.wait(0.05):
-                    return True
-        return False
+        def caller() -> Caller:
+            return Caller(
+                cwd=params["cwd"],
+                now=datetime.now().astimezone(),
+                session=params.get("session"),
+                host="dsh",
+                cancelled=cancelled,
+            )
 
-
-def _warn(reply: Json, warning: str) -> None:
-    reply["warnings"] = [*reply.get("warnings", ()), warning]
+        return self._service.call(name, arguments, caller, cancelled)

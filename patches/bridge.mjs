@@ -1,6 +1,7 @@
 // Memo's door into the DeepSeek Harness. It runs Python as a child, offers the child's tools, and
 // lets the child read sessions. The two speak JSON-RPC, a message a line. Decisions are Python's.
-import { spawn } from 'node:child_process'
+import { execFile, spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
@@ -16,6 +17,8 @@ const MAX_RESTARTS = 8
 const FIRST_START_MS = 15_000
 // Starting Python would take a core from the host while it boots and begins its first turn.
 const START_DELAY_MS = 3000
+const HOOK_MS = 5000
+const EDITS = new Set(['edit', 'write', 'str_replace_editor'])
 const CALL_MS = 120_000
 
 const warn = (text) => process.stderr.write(`memo: ${text}\n`)
@@ -235,6 +238,44 @@ function save(file, tools) {
   }
 }
 
+/** Recall without being asked, by the command that other hosts' hooks run. It never fails a turn. */
+function recall(ctx, python, env) {
+  const run = (moment, session, input) =>
+    new Promise((resolve) => {
+      const args = ['-P', '-m', 'memo_plugin.hosts.hook', moment, env.MEMO_HOME, 'dsh']
+      const options = { env, cwd: path.parse(os.homedir()).root, timeout: HOOK_MS, windowsHide: true }
+      const { session: session_id, cwd } = callerOf(ctx, session)
+      const { stdin } = execFile(python, args, options, (_, stdout) => resolve(stdout))
+      stdin.on('error', () => {}).end(JSON.stringify({ session_id, cwd, tool_input: input }))
+    })
+      .then((stdout) => JSON.parse(stdout).hookSpecificOutput.additionalContext)
+      .then((text) => [{ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'memo' } }])
+      .catch(() => [])
+
+  const briefed = new WeakSet()
+  ctx.on('session/event', (session, event) => {
+    if (event.type === 'compaction/summary') briefed.delete(session)
+  })
+  ctx.on('agent/pre-step', async ({ agent: { session }, step }, next) => {
+    const decision = await next()
+    const idle = !decision?.messages || (step === 1 && decision.messages.length === 0)
+    if (idle || briefed.has(session) || session.header.origin === 'subagent') return decision
+    briefed.add(session)
+    return { ...decision, messages: [...decision.messages, ...(await run('start', session))] }
+  })
+  // Worked out while the file is still as it was, and shown with the edit's result.
+  const pending = new WeakMap()
+  ctx.on('tools/pre-execute', async (exec, next) => {
+    if (EDITS.has(exec.name) && exec.agent) pending.set(exec, await run('edit', exec.agent.session, exec.arguments))
+    return next()
+  })
+  ctx.on('tools/post-execute', async (exec, _, next) => {
+    const decision = await next()
+    const told = pending.get(exec) ?? []
+    return told.length ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), ...told] } : decision
+  })
+}
+
 export async function apply(ctx, config) {
   const dshHome = expand(process.env.DSH_HOME?.trim() || '~/.dsh')
   const saved = path.join(dshHome, name, 'tools.json')
@@ -262,6 +303,7 @@ export async function apply(ctx, config) {
   const offer = toolbox(ctx, child)
 
   ctx.effect(() => () => child.close())
+  if (config?.hooks === 'on' && env.MEMO_HOME) recall(ctx, python, env)
   ctx.on('session/event', (session, event) => {
     if (wanted) child.notify('event', { header: session.header, event: slim(event) })
   })

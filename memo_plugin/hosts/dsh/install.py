@@ -51,6 +51,8 @@ def install(setup: Setup) -> Plan:
     folder = home()
     tools = json.dumps(declarations(Plugins().tools.values()), indent=2, ensure_ascii=False)
     config = {"python": setup.python, "home": str(setup.home)}
+    had_hooks = patch.config(_text(folder / PATCH), NAME, folder / PATCH).get("hooks") == "on"
+    config |= {"hooks": "on"} if (had_hooks if setup.hooks is None else setup.hooks) else {}
     row = {"id": NAME, "name": f"./{NAME}/bridge.mjs", "config": config}
     patched = patch.add(_text(folder / PATCH), row, folder / PATCH)
     # A copy, because some hosts do not boot once a row's file has gone with its virtualenv.

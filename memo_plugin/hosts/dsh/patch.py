@@ -33,6 +33,13 @@ def add(text: str | None, row: Json, path: Path) -> str:
     return result
 
 
+def config(text: str | None, name: str, path: Path) -> Json:
+    """The config of the row with this id, if there is one."""
+    found = _find(_parse(text, path), name) if text else None
+    value = _plain(found[2]).get("config") if found else None
+    return value if isinstance(value, dict) else {}
+
+
 def remove(text: str | None, name: str, path: Path) -> str | None:
     """The text without the row of this id, or ``None`` if there should be no file."""
     if text is None or name not in text:

@@ -1,0 +1,65 @@
+"""Which parts of which files a host's edit tool is about to change."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
+from typing import Any, NamedTuple
+
+_PATCHED = re.compile(r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+?)\r?$")
+
+
+class Change(NamedTuple):
+    path: str
+    #: The text that goes, or ``None`` for the whole file, and the text that comes.
+    old: str | None
+    new: str
+
+    def span(self, source: bytes) -> tuple[int, int] | None:
+        """Where the file will differ, without the context that the edit only quotes."""
+        old, new = source if self.old is None else self.old.encode(), self.new.encode()
+        if self.old is not None and old not in source:
+            old, new = (text.replace(b"\n", b"\r\n") for text in (old, new))
+        at = source.find(old)
+        if at < 0 or not old or old == new:
+            return None
+        before = _shared(old, new)
+        after = _shared(old[before:][::-1], new[before:][::-1])
+        return at + before, at + len(old) - after
+
+
+def _shared(one: bytes, other: bytes) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))
+
+
+def changes(arguments: Any) -> Iterator[Change]:
+    if isinstance(arguments, dict) and (
+        path := arguments.get("file_path") or arguments.get("path")
+    ):
+        for edit in arguments.get("edits") or [arguments]:
+            old = edit.get("old_string", edit.get("old_str"))
+            yield Change(
+                path,
+                old,
+                edit.get("new_string") or edit.get("new_str") or edit.get("content") or "",
+            )
+        return
+    for value in arguments.values() if isinstance(arguments, dict) else [arguments]:
+        for text in value if isinstance(value, list) else [value]:
+            yield from _patch(text) if isinstance(text, str) else ()
+
+
+def _patch(text: str) -> Iterator[Change]:
+    """Codex's ``apply_patch``."""
+    _, *parts = _PATCHED.split(text)
+    for path, body in zip(parts[::2], parts[1::2], strict=True):
+        if "\n " not in body and "\n-" not in body:
+            yield Change(path, None, "")
+        for hunk in re.split(r"(?m)^@@.*$", body):
+            lines = hunk.splitlines()
+            old, new = (
+                "\n".join(row[1:] for row in lines if row[:1] in marks)
+                for marks in ((" ", "-"), (" ", "+"))
+            )
+            if old:
+                yield Change(path, old, new)

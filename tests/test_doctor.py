@@ -44,7 +44,7 @@ def test_a_damaged_index_is_found_and_repaired(load, doctor, home, found):
 def test_a_damaged_archive_is_reported_and_left(load, memo, doctor, home):
     load(a=["walnut"])
     memo.close()
-    damaged = (home / "archive.db").read_bytes()[:20_000]
+    damaged = (home / "archive.db").read_bytes()[:5000]
     (home / "archive.db").write_bytes(damaged)
     assert "backup" in doctor("--repair")
     assert (home / "archive.db").read_bytes() == damaged

@@ -27,7 +27,7 @@ MIGRATIONS = (
         doc INTEGER PRIMARY KEY, session INTEGER NOT NULL, first INTEGER NOT NULL,
         last INTEGER NOT NULL, keys BLOB NOT NULL, data BLOB NOT NULL
     );
-    CREATE INDEX blocks_by_session ON blocks (session, first, last);
+    CREATE INDEX blocks_by_session ON blocks (session, first, last, keys);
     CREATE TABLE edits (
         path TEXT NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (path, session)
     ) WITHOUT ROWID;

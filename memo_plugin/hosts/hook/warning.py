@@ -64,7 +64,8 @@ def warning(home: str, host: str, session: str | None, cwd: str, arguments: Any)
     worker = threading.Thread(target=gather, daemon=True)
     worker.start()
     worker.join(SECONDS)
-    rows, subjects = [], []
+    rows: list[str] = []
+    subjects = []
     for subject, row in found.copy().items():
         if len("\n".join([*rows, row])) <= ROOM:  # the rest is said at the next edit
             rows += filter(None, [row])

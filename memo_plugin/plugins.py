@@ -14,7 +14,7 @@ GROUP = "memo_plugin"
 # By hook, so that a search never imports the installers.
 _BUILT_IN = {
     "memo_tools": ["tools.builtin"],
-    "memo_sources": ["sources.dsh"],
+    "memo_sources": ["sources.dsh", "sources.claude_code", "sources.codex"],
     "memo_languages": ["code.languages.builtin"],
     "memo_hosts": ["hosts.dsh.install"],
 }

@@ -1,15 +1,13 @@
 """Turns DeepSeek Harness events into transcripts. Every route to a session ends here."""
 
-import ntpath
-import posixpath
-import re
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 
-from memo_plugin.model import MAX_COMMAND_CHARS, Json, Message, Role, Transcript
+from memo_plugin.model import Json, Message, Role, Transcript
+from memo_plugin.sources.common import absolute, command_text
 
 #: The events whose ``data`` matters. Of the others, only ``seq`` and ``time`` do.
 TYPES = (
@@ -27,11 +25,6 @@ _STRETCH_CHARS = 1_000_000
 #: How many of the latest messages' times a cursor keeps, to date a later compaction.
 _MARKS = 16
 _SHELLS = ("bash", "pwsh")
-_RUNS_MEMO = (
-    r"(?:^|[;&|(`\n])\s*(?:\w+=\S*\s+)*"
-    r"(?:(?:uvx|uv|pipx|sudo|env|exec|time|timeout)\s+(?:(?:run|tool|\d\w*|--from\s+\S+|-\S+)\s+){0,6})?"
-    r"""["']?(?:\S*[/\\])?memo(?:\.exe)?["']?(?:\s|$)|\s-m\s+memo_plugin\b"""
-)
 
 
 def transcripts(header: Json, events: Iterable[Json], cursor: Json) -> Iterator[Transcript]:
@@ -45,16 +38,6 @@ def transcripts(header: Json, events: Iterable[Json], cursor: Json) -> Iterator[
         if count % _STRETCH_EVENTS == 0 or reader.chars >= _STRETCH_CHARS:
             yield reader.take()
     yield reader.take()
-
-
-def shorten(command: str) -> str:
-    """Cut between words: redaction comes later, and would not recognise half a secret."""
-    if len(command) <= MAX_COMMAND_CHARS:
-        return command
-    head = command[: MAX_COMMAND_CHARS + 1].partition("-----BEGIN")[0]
-    while head and not head[-1].isspace():
-        head = head[:-1]
-    return head.rstrip()
 
 
 def _get(value: Any, kind: type) -> Any:
@@ -168,10 +151,9 @@ class _Reader:
             return  # the model's slip, which the host refused to run
         command = _get(arguments.get("command"), str) or ""
         if tool in _SHELLS:
-            if not re.search(_RUNS_MEMO, command[: 4 * MAX_COMMAND_CHARS]):
-                # Some providers number their calls afresh in each reply.
-                name = f"{data.get('turn')}.{data.get('step')}.{data['callId']}"
-                self._say("command", shorten(command.strip()), name, seq, time)
+            # Some providers number their calls afresh in each reply.
+            name = f"{data.get('turn')}.{data.get('step')}.{data['callId']}"
+            self._say("command", command_text(command), name, seq, time)
         elif command != "view" and (
             path := _get(arguments.get("file_path") or arguments.get("path"), str)
         ):
@@ -184,9 +166,6 @@ class _Reader:
         path = self._edits.pop(result["toolCallId"], None)
         if "diffs" in meta:
             path = _get(meta.get("path"), str) or path
-        if path and not result.get("isError"):
-            base = self._cursor.get("cwd") or self._out.cwd or ""
-            # The log may come from another system than this one.
-            paths = ntpath if ntpath.splitdrive(base or path)[0] else posixpath
-            if paths.isabs(path := paths.normpath(paths.join(base, path))):
-                self._out.files.append(path)
+        base = self._cursor.get("cwd") or self._out.cwd
+        if path and not result.get("isError") and (path := absolute(path, base)):
+            self._out.files.append(path)

@@ -16,7 +16,7 @@ _BUILT_IN = {
     "memo_tools": ["tools.builtin"],
     "memo_sources": ["sources.dsh", "sources.claude_code", "sources.codex"],
     "memo_languages": ["code.languages.builtin"],
-    "memo_hosts": ["hosts.dsh.install"],
+    "memo_hosts": ["hosts.dsh.install", "hosts.installers.builtin"],
 }
 _Record = TypeVar("_Record", Tool, Source, Host, Language)
 

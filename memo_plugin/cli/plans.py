@@ -1,18 +1,23 @@
 """What setup and uninstall share: choose the hosts, show their plans, ask, and apply."""
 
+import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from difflib import unified_diff
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Literal
 
-from memo_plugin.app import Engine
+from memo_plugin import settings
+from memo_plugin.app import explained
 from memo_plugin.cli import terminal
 from memo_plugin.cli.terminal import clean, line, paint, say
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.apply import apply
 from memo_plugin.model import Edit, Host, Json, Plan, Setup
+from memo_plugin.plugins import Plugins
+from memo_plugin.store.home import default_path
 
 Action = Literal["install", "uninstall"]
 
@@ -22,24 +27,38 @@ _OUTCOMES = {
     ("uninstall", "changed"): "Memo is removed.",
     ("uninstall", "unchanged"): "Memo is not set up, so there is nothing to remove.",
 }
+_HOST_HELP = "dsh, claude-code, codex, cursor, vscode, cline or continue (default: all found)"
+_DISCLOSURE = (
+    "What Memo recalls in {0} goes to the model provider that {0} uses. "
+    "That includes text from your sessions in other hosts."
+)
+#: A longer change, such as a copy of the DSH bridge, is only counted.
+_SHOWN_LINES = 60
 
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("host", nargs="?", metavar="HOST", help="such as dsh (default: every host that is found)")
+    add("host", nargs="?", metavar="HOST", help=_HOST_HELP)
     add("--dry-run", action="store_true", help="show the changes without making them")
 
 
-def carry_out(engine: Engine, args: Namespace, action: Action) -> list[Json]:
+def prepare(args: Namespace, hooks: bool | None = None) -> tuple[Plugins, Setup]:
+    """Without opening the home, which would create it."""
+    home = Path(os.path.abspath(args.home or default_path().expanduser()))
+    with explained():
+        plugins = Plugins(settings.load(home / "config.toml").disabled_plugins)
+    return plugins, Setup(home=home, python=sys.executable, hooks=hooks)
+
+
+def carry_out(plugins: Plugins, setup: Setup, args: Namespace, action: Action) -> list[Json]:
     """Return each host's outcome. One host's failure does not hold up the others."""
-    hosts = engine.plugins.hosts
-    terminal.warn(engine.plugins.problems)
-    setup = Setup(home=engine.home.path, python=sys.executable)
+    hosts = plugins.hosts
+    terminal.warn(plugins.problems)
     outcomes = []
     for host in _chosen(hosts, args.host):
         say(args, paint(line(host.title), "bold"))
         try:
-            outcome = _one(_plan(host, action, setup), args, action)
+            outcome = _one(host, setup, args, action)
         except MemoError as error:
             terminal.error(str(error))
             outcome = {"status": "failed", "error": str(error)}
@@ -80,10 +99,15 @@ def _plan(host: Host, action: Action, setup: Setup) -> Plan:
         ) from error
 
 
-def _one(plan: Plan, args: Namespace, action: Action) -> Json:
+def _one(host: Host, setup: Setup, args: Namespace, action: Action) -> Json:
+    plan = _plan(host, action, setup)
     before = {edit.path: _contents(edit.path) for edit in plan.edits}
     for edit in plan.edits:
-        _show(edit, before[edit.path], args)
+        # Memo's own records would only be noise.
+        detailed = (args.dry_run or action == "install") and setup.home not in edit.path.parents
+        _show(edit, before[edit.path], args, detailed)
+    if plan.edits and action == "install":
+        say(args, "  " + _DISCLOSURE.format(line(host.title)))
     if not plan.edits:
         state = "unchanged"
     elif args.dry_run:
@@ -102,18 +126,39 @@ def _one(plan: Plan, args: Namespace, action: Action) -> Json:
     return {"status": state, "edits": edits, "advice": plan.advice}
 
 
-def _show(edit: Edit, old: bytes | None, args: Namespace) -> None:
+def _show(edit: Edit, old: bytes | None, args: Namespace, detailed: bool) -> None:
     verb = "delete" if edit.text is None else "create" if old is None else "change"
     say(args, f"  {verb} {paint(clean(str(edit.path)), 'name')}: {line(edit.purpose)}")
-    if args.dry_run and edit.text is not None and old is not None:
-        for row in _difference(old.decode(errors="replace"), edit.text):
-            say(args, "    " + paint(clean(row), "good" if row.startswith("+") else "error"))
+    if not detailed or edit.text is None:
+        return
+    rows = list(_difference((old or b"").decode(errors="replace"), edit.text))
+    if len(rows) > _SHOWN_LINES:
+        say(args, "    " + paint(f"{len(rows):,} lines", "dim"))
+        return
+    for row in rows:
+        say(args, "    " + paint(clean(row), "good" if row.startswith("+") else "error"))
 
 
 def _difference(old: str, new: str) -> Iterator[str]:
-    # No context lines, since a host's configuration may hold its keys.
-    rows = list(unified_diff(old.splitlines(), new.splitlines(), n=0, lineterm=""))
-    return (row for row in rows[2:] if not row.startswith("@@"))
+    """Only what changes, since the rest of a host's configuration may hold its keys."""
+    lines = old.splitlines(), new.splitlines()
+    # A neighbour that only gains a comma has not changed.
+    before, after = ([row.replace(",", "") for row in rows] for rows in lines)
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        if kind != "equal":
+            gone, come = _trimmed("\n".join(lines[0][start:end]), lines[1][new_start:new_end])
+            yield from (f"-{row}" for row in gone.splitlines())
+            yield from (f"+{row}" for row in come.splitlines())
+
+
+def _trimmed(old: str, new: list[str]) -> tuple[str, str]:
+    """Without the words that both ends share, since a whole file may be one line."""
+    gone, come = (re.findall(r'"(?:[^"\\]|\\.)*"|\w+|\W', text) for text in (old, "\n".join(new)))
+    head = len(os.path.commonprefix([gone, come]))
+    tail = len(os.path.commonprefix([gone[head:][::-1], come[head:][::-1]]))
+    first, second = ("".join(words[head : len(words) - tail]) for words in (gone, come))
+    lead, trail = " … " * bool(head), " …" * bool(tail)
+    return first and lead + first + trail, second and lead + second + trail
 
 
 def _agreed(args: Namespace) -> bool:

@@ -1,31 +1,44 @@
 """Connect Memo to a host, and index the sessions that are already there. Safe to repeat."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from memo_plugin.app import Engine
 from memo_plugin.cli import calls, plans, sync, terminal
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
+from memo_plugin.store.home import Home
 
 
 def declare(parser: ArgumentParser) -> None:
     plans.declare(parser)
+    parser.add_argument(
+        "--hooks",
+        action=BooleanOptionalAction,
+        help="recall without being asked, as a session starts and before an edit "
+        "(default: leave it as it is, which at first is off)",
+    )
 
 
 def run(args: Namespace) -> int:
-    with Engine(args.home) as engine:
-        outcomes = plans.carry_out(engine, args, "install")
-        if not outcomes:
-            known = ", ".join(engine.plugins.hosts)
-            raise MemoError(f"No host was found. Name one with `memo setup HOST`: {known}.")
-        reply: Json = {"hosts": outcomes}
-        if not args.dry_run and any(one["status"] in ("changed", "unchanged") for one in outcomes):
-            told = set(engine.plugins.problems)
-            engine.record_folders()
-            reply["sync"] = calls.sync(engine)
-            terminal.say(args, sync.summary(reply["sync"]))
-            warnings = reply["sync"].get("warnings", [])
-            terminal.warn(one for one in warnings if one not in told)
+    plugins, setup = plans.prepare(args, args.hooks)
+    if not args.dry_run:
+        Home(setup.home)  # no host is pointed at a home that cannot be made
+    outcomes = plans.carry_out(plugins, setup, args, "install")
+    if not outcomes:
+        known = ", ".join(plugins.hosts)
+        raise MemoError(f"No host was found. Name one with `memo setup HOST`: {known}.")
+    reply: Json = {"hosts": outcomes}
+    if not args.dry_run and any(one["status"] in ("changed", "unchanged") for one in outcomes):
+        reply["sync"] = _index(args, told=plugins.problems)
     if args.json:
         terminal.print_json(reply)
     return plans.status(outcomes)
+
+
+def _index(args: Namespace, told: list[str]) -> Json:
+    with Engine(args.home) as engine:
+        engine.record_folders()
+        reply = calls.sync(engine)
+    terminal.say(args, sync.summary(reply))
+    terminal.warn(one for one in reply.get("warnings", []) if one not in told)
+    return reply

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.app import Engine
 from memo_plugin.cli import plans, terminal
 
 
@@ -11,9 +10,9 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    with Engine(args.home) as engine:
-        outcomes = plans.carry_out(engine, args, "uninstall")
-        home = terminal.clean(str(engine.home.path))
+    plugins, setup = plans.prepare(args)
+    outcomes = plans.carry_out(plugins, setup, args, "uninstall")
+    home = terminal.clean(str(setup.home))
     if not outcomes:
         terminal.say(args, "No host was found, so there is nothing to remove.")
     elif any(outcome["status"] == "changed" for outcome in outcomes):

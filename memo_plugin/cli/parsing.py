@@ -28,6 +28,7 @@ COMMANDS = {
     "sync": ("sync", "read what is new in the hosts' logs"),
     "demo": ("demo", "search a built-in history in a temporary home"),
     "doctor": ("doctor", "check the store, the logs and the hosts"),
+    "mcp": ("mcp", "serve the tools to an MCP client over stdio"),
     "setup": ("setup", "connect Memo to a host and index its sessions"),
     "uninstall": ("uninstall", "disconnect Memo from a host, keeping what it remembers"),
 }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from pyroaring import BitMap
 
 from memo_plugin.errors import MemoError
@@ -10,7 +11,22 @@ from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.store import projects
-from memo_plugin.store.archive import VISIBLE, Reader, Session, host_set, project_set
+from memo_plugin.store.archive import ROLES, VISIBLE, Reader, Session, host_set, project_set
+
+#: Stands for the host of a caller that did not say which it is.
+ANY_HOST = "mcp"
+#: An unfinished turn that began this recently may be the one that is calling.
+UNDER_WAY_MS = 300_000
+_USER, _ASSISTANT = ROLES.index("user"), ROLES.index("assistant")
+
+
+class Unsure(Caller, kw_only=True):
+    """A caller whose session is not known for certain, so no turn under way may answer it."""
+
+    #: The host whose turns are left out. ``None`` means every host.
+    suspect: str | None
+    #: By host and session, when the last finished turn ended, where the log tells.
+    settled: dict[tuple[str, str], int]
 
 
 @dataclass(frozen=True)
@@ -51,7 +67,9 @@ class Scope:
             )
         return session
 
-    def corpus(self, reader: Reader, snapshot: Snapshot, own: Session | None) -> Corpus:
+    def corpus(
+        self, reader: Reader, snapshot: Snapshot, own: Session | None, caller: Caller | None = None
+    ) -> Corpus:
         """``own`` is the caller's session, of which only what compaction removed is seen."""
         members = np.frombuffer(self.sessions(reader).to_array(), np.uint32)
         allowed = np.zeros(len(snapshot.first), bool)
@@ -64,9 +82,36 @@ class Scope:
                 docs = np.flatnonzero(columns.group == own.number)
                 present = (columns.time[docs] > own.compacted) | (columns.seq[docs] < 0)
                 snapshot = snapshot.without(docs[present])
+        if isinstance(caller, Unsure):
+            snapshot = snapshot.without(_under_way(reader, snapshot, allowed, caller))
         corpus = Corpus(snapshot, lambda doc: reader.message(doc).text, allowed)
         timeless = self.since is None and self.until is None
         return corpus if timeless else during(corpus, self.since, self.until)
+
+
+def _under_way(
+    reader: Reader, snapshot: Snapshot, allowed: NDArray[np.bool_], caller: Unsure
+) -> NDArray[np.intp]:
+    """The documents of the unfinished turns that began lately, and their sessions' titles."""
+    since = int(caller.now.timestamp() * 1000) - UNDER_WAY_MS
+    columns, found = snapshot.columns, [np.empty(0, np.intp)]
+    lively = np.flatnonzero(allowed & (snapshot.last >= since))
+    for number, session in reader.numbered(lively.tolist()).items():
+        if caller.suspect not in (None, session.source):
+            continue
+        docs = np.flatnonzero(columns.group == number)
+        seq, kind, time = columns.seq[docs], columns.kind[docs], columns.time[docs]
+        settled = caller.settled.get((session.source, session.key))
+        if settled is None:
+            # Without a word from the log, a prompt is finished once it has an answer.
+            unfinished = seq > seq[kind == _ASSISTANT].max(initial=-1)
+        else:
+            unfinished = time > settled
+        prompts = seq[unfinished & (kind == _USER) & (time >= since)]
+        if len(prompts):
+            # A host makes the title out of a prompt.
+            found.append(docs[(seq >= prompts.min()) | (seq < 0)])
+    return np.concatenate(found)
 
 
 def during(corpus: Corpus, since: int | None, until: int | None) -> Corpus:

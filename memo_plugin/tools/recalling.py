@@ -33,7 +33,7 @@ def _history(context: Context, names: Sequence[str], paths: Sequence[str], limit
     reply: Json = {}
     with context.history.view() as (reader, snapshot):
         own = own_session(reader, context.caller)
-        corpus = context.scope("project").corpus(reader, snapshot, own)
+        corpus = context.scope("project").corpus(reader, snapshot, own, context.caller)
         edited = edits.editors(reader, context.project, paths[:_MOST_PATHS])
         found: dict[int, Json] = {}
         for phrase in _phrases(names[:_MOST_NAMES], paths):

@@ -135,7 +135,7 @@ class _Search:
         limit, chars, project = arguments.limit, arguments.snippet_chars, scope.project is None
         named = scope.find(reader, arguments.session_id) if arguments.session_id else None
         own = None if named else own_session(reader, self._context.caller)
-        corpus = scope.corpus(reader, snapshot, own)
+        corpus = scope.corpus(reader, snapshot, own, None if named else self._context.caller)
         if not self._asked:
             if named:
                 corpus.allowed[: named.number] = corpus.allowed[named.number + 1 :] = False

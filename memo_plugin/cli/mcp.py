@@ -1,0 +1,17 @@
+"""Serve Memo's tools to an MCP client over standard input and output. Hosts start it themselves."""
+
+from argparse import ArgumentParser, Namespace
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--host",
+        metavar="NAME",
+        help="the host that is calling, such as claude-code or codex (default: the client's name)",
+    )
+
+
+def run(args: Namespace) -> int:
+    from memo_plugin.hosts.mcp.process import serve
+
+    serve(args.home, args.host)

@@ -484,6 +484,8 @@ def test_the_real_dsh_lists_and_calls_the_tools_through_its_mcp_client(project, 
         until(offered)
         assert [hit["sessionId"] for hit in until(searched)["sessions"]] == ["earlier"]
         assert host.call("asker", "mcp__memo__memo_remember", text="Keep invoices")["ok"]
+        note = json.loads((home / "notes.jsonl").read_bytes())
+        assert (note["host"], note["session"]) == ("dsh", "asker")
         (server,) = [one for one in host.process.children(True) if "mcp" in one.cmdline()]
         host.process.kill()
         until(lambda: gone(server))

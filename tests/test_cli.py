@@ -281,6 +281,7 @@ def dsh(tmp_path, monkeypatch):
     folder = tmp_path / "dsh"
     folder.mkdir()
     monkeypatch.setenv("DSH_HOME", str(folder))
+    monkeypatch.setenv("PATH", "")  # or this machine's own hosts would be found
     monkeypatch.setattr(sys, "stdin", io.StringIO())
     return lambda: {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -296,12 +297,13 @@ def test_setup_and_uninstall_can_be_repeated(cli, dsh):
     assert "nothing to remove" in cli("uninstall", "dsh").out
 
 
-def test_a_dry_run_only_shows(cli, dsh):
+def test_a_dry_run_only_shows(cli, dsh, home):
     shown = cli("setup", "--dry-run", "--json")
     [outcome] = shown.json()["hosts"]
     assert outcome["status"] == "planned"
     assert outcome["edits"][0]["path"] in shown.err
     assert dsh() == {}
+    assert not home.exists()
 
 
 def test_setup_needs_consent(cli, dsh):
@@ -314,7 +316,10 @@ def test_setup_needs_consent(cli, dsh):
 @posix
 @pytest.mark.parametrize(("typed", "agreed"), [("n\n", False), ("\x04", False), ("\n", True)])
 def test_a_terminal_is_asked(dsh, typed, agreed):
-    assert "Go ahead?" in in_terminal("setup", "dsh", typed=typed)
+    before, question, _ = in_terminal("setup", "dsh", typed=typed).partition("Go ahead?")
+    assert question
+    assert "goes to the model provider" in before
+    assert "sessions in other hosts" in before
     assert bool(dsh()) == agreed
 
 

@@ -154,11 +154,16 @@ def _difference(old: str, new: str) -> Iterator[str]:
 def _trimmed(old: str, new: list[str]) -> tuple[str, str]:
     """Without the words that both ends share, since a whole file may be one line."""
     gone, come = (re.findall(r'"(?:[^"\\]|\\.)*"|\w+|\W', text) for text in (old, "\n".join(new)))
-    head = len(os.path.commonprefix([gone, come]))
-    tail = len(os.path.commonprefix([gone[head:][::-1], come[head:][::-1]]))
+    head = _shared(gone, come)
+    tail = _shared(gone[head:][::-1], come[head:][::-1])
     first, second = ("".join(words[head : len(words) - tail]) for words in (gone, come))
     lead, trail = " … " * bool(head), " …" * bool(tail)
     return first and lead + first + trail, second and lead + second + trail
+
+
+def _shared(first: list[str], second: list[str]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
 def _agreed(args: Namespace) -> bool:

@@ -51,7 +51,7 @@ class Client(Struct, kw_only=True):
                 entries.add_server(config, self.section, self.shape, entry, self.fresh)
         advice = self._set_hooks(draft, setup)
         if edits := draft.edits():
-            advice = [f"Restart {self.title} to load the change.", *self.advice, *advice]
+            advice = [f"After the change, restart {self.title}.", *self.advice, *advice]
         return Plan(edits=edits, advice=advice)
 
     def uninstall(self, setup: Setup) -> Plan:

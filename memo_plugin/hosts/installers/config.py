@@ -196,7 +196,7 @@ def line_start(text: str, index: int) -> int:
 
 def cut_lines(text: str, start: int, end: int) -> str:
     """Cut whole lines. A text that had no final line ending gets none."""
-    if end == len(text) and not text.endswith(("\n", "\r")):
+    if end >= len(text) and not text.endswith(("\n", "\r")):
         return text[:start].removesuffix("\n").removesuffix("\r")
     return text[:start] + text[end:]
 

@@ -9,7 +9,6 @@ from memo_plugin.errors import MemoError
 from memo_plugin.hosts.installers.config import Config, Keys
 from memo_plugin.model import Json, Setup
 
-
 NAME = "memo"
 HOOK_MODULE = "memo_plugin.hosts.hook"
 HOOK_SECONDS = 10

@@ -3,11 +3,15 @@
 import re
 import shlex
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 from datetime import datetime
 
+from memo_plugin.app import Engine, explained
 from memo_plugin.cli import calls, noting, parsing
 from memo_plugin.cli.terminal import clean, line, paint
-from memo_plugin.model import Json
+from memo_plugin.model import Json, Source
+from memo_plugin.store import logs
+from memo_plugin.store.archive import Reader
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -44,7 +48,38 @@ def run(args: Namespace) -> int:
         "maxChars": args.max_chars,
         "scope": args.scope,
     }
-    return calls.show(args, calls.call(args, "memo_read", arguments), _trail if is_note else _view)
+    reply = calls.call(args, "memo_read", arguments)
+    if is_note:
+        return calls.show(args, reply, _trail)
+    return calls.show(args, reply, lambda reply: _view(reply, resumes(args, [reply])))
+
+
+def resumes(args: Namespace, hits: list[Json]) -> dict[str, str]:
+    """The line that says how to go on with a hit's session, for those that have one."""
+    if not hits:
+        return {}
+    with Engine(args.home) as engine, explained(), engine.history.archive.reading() as reader:
+        names = [hit["sessionId"] for hit in hits]
+        commands = {name: _resume(reader, engine.plugins.sources, name) for name in names}
+    return {name: paint(clean(f"Resume: {text}"), "dim") for name, text in commands.items() if text}
+
+
+def _resume(reader: Reader, sources: Mapping[str, Source], name: str) -> str | None:
+    session, seen = reader.named(name), set()
+    if not session or not (source := sources.get(session.source)) or not source.resume:
+        return None
+    # Only a subagent's parent can be resumed.
+    while session.parent and session.key not in seen:
+        seen.add(session.key)
+        if not (parent := reader.keyed(session.source, session.parent)):
+            break
+        session = parent
+    if not logs.bookmarks(reader, "session = ? AND NOT gone", session.number):
+        return None  # the host no longer has it
+    key = session.parent or session.key
+    command = shlex.join(word.replace("{id}", key) for word in source.resume)
+    command = f"cd {shlex.quote(session.cwd)} && {command}" if session.cwd else command
+    return None if "\n" in command else command
 
 
 def _read_symbol(args: Namespace) -> int:
@@ -67,11 +102,13 @@ def _trail(reply: Json) -> None:
     _more(reply)
 
 
-def _view(reply: Json) -> None:
+def _view(reply: Json, resumable: Mapping[str, str]) -> None:
     title = paint(line(reply.get("title") or "Untitled"), "bold")
     print(
         title, paint(line(reply["sessionId"]), "name"), paint(line(reply["host"]), "dim"), sep="  "
     )
+    if resume := resumable.get(reply["sessionId"]):
+        print(resume)
     for message in reply["messages"]:
         label = paint(f"[{message['seq']}] {message['role']}", "bold")
         print(f"\n{label}  {paint(_minute(message.get('time')), 'dim')}".rstrip())

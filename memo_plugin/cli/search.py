@@ -3,8 +3,9 @@
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 
-from memo_plugin.cli import calls, noting, parsing
+from memo_plugin.cli import calls, noting, parsing, read
 from memo_plugin.cli.terminal import highlight, line, paint, wrap
 from memo_plugin.model import Json
 
@@ -37,7 +38,7 @@ def run(args: Namespace) -> int:
     }
 
     def view(reply: Json) -> None:
-        results(reply, query)
+        results(reply, query, read.resumes(args, reply.get("sessions", [])))
         if sys.stdout.isatty() and (hint := _hint(reply, everywhere=args.scope == "all")):
             print(f"\n{paint(hint, 'dim')}")
 
@@ -45,7 +46,7 @@ def run(args: Namespace) -> int:
     return calls.show(args, reply, view)
 
 
-def results(reply: Json, query: str) -> None:
+def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -> None:
     """Print the notes, then the sessions or the code."""
     corrections = reply.get("corrections", {})
     for typed, meant in corrections.items():
@@ -56,7 +57,7 @@ def results(reply: Json, query: str) -> None:
         print(paint(f"These are weak matches: {doubt}.", "warning"))
     query = " ".join([query, *corrections.values()])
     blocks = [_note(note, query) for note in reply["notes"]]
-    blocks += [_hit(hit, query) for hit in sessions]
+    blocks += [_hit(hit, query, (resumes or {}).get(hit["sessionId"])) for hit in sessions]
     blocks += [_code(hit, query) for hit in code]
     print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")
 
@@ -69,7 +70,7 @@ def _note(note: Json, query: str) -> list[str]:
     return lines
 
 
-def _hit(hit: Json, query: str) -> list[str]:
+def _hit(hit: Json, query: str, resume: str | None) -> list[str]:
     where = "  ".join(filter(None, [hit.get("host"), hit.get("project")]))
     lines = [_heading(hit.get("title") or "Untitled", hit.get("date"), hit["sessionId"], where)]
     messages = {message.get("seq", 0): message for message in [*hit.get("events", []), hit]}
@@ -79,7 +80,7 @@ def _hit(hit: Json, query: str) -> list[str]:
     for old in hit.get("replacedNotes", []):
         marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."
         lines.append(f"  {paint(line(marker), 'warning')}")
-    return lines
+    return [*lines, f"  {resume}"] if resume else lines
 
 
 def _code(hit: Json, query: str) -> list[str]:

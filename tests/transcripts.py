@@ -166,3 +166,15 @@ class Codex(_Log):
         for row in self.rows:
             fork.row(row["type"], row["payload"])
         return fork
+
+
+def in_one(source, folder, key=None):
+    """Everything that a source reads from a log, as ``(messages, files, last transcript)``."""
+    (log,) = (log for log in source.logs(folder) if key is None or key in log.key)
+    parts = list(source.read(log, {}))
+    messages = [message for part in parts for message in part.messages]
+    return messages, {path for part in parts for path in part.files}, parts[-1]
+
+
+def said(source, folder, key=None):
+    return [(message.role, message.text) for message in in_one(source, folder, key)[0]]

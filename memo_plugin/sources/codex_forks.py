@@ -25,6 +25,7 @@ class _Header(NamedTuple):
     start: int = 0
     #: The host runs the thread for itself, over copies of other threads.
     chore: bool = False
+    review: bool = False
 
 
 class _Marks(Reader):
@@ -56,7 +57,7 @@ def reader(path: Path, key: str, threads: Callable[[], Threads]) -> Reader:
 
     rows = Reader(path, thread, originals)
     rows.out.cwd, rows.out.created, rows.out.parent = header.cwd, header.created, header.parent
-    rows.chore = header.chore
+    rows.chore, rows.review = header.chore, header.review
     if header.start and (header.forked or header.parent) in threads():
         rows.start = header.start
     return rows
@@ -104,4 +105,5 @@ def _described(meta: Json) -> _Header:
         forked=string(meta.get("forked_from_id")),
         start=start if isinstance(start, int) else 0,
         chore=chore,
+        review=meta.get("source") == {"subagent": "review"},
     )

@@ -16,12 +16,19 @@ _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 _BOOKKEEPING = ("session_meta", "world_state", "inter_agent_communication")
 #: Records that have words in them and are not conversation.
 _ASIDES = ("reasoning", "agent_reasoning", "error", "warning", "stream_error")
+#: How the prompts begin that the host writes for ``/review``.
+_REVIEWS = (
+    "Review the code changes against the base branch '",
+    "Review the code changes introduced by commit ",
+    "Review the current code changes (staged, unstaged",
+)
 
 
 class Reader(Rows):
     #: Records before this ordinal are context that a subagent was given.
     start = 0
     chore = False
+    review = False
     _time: int | None = None
 
     def feed(self, row: Json) -> bool | None:
@@ -75,7 +82,7 @@ class Reader(Rows):
             case "agent_message":
                 self._once("assistant", text.prose(event["message"]), preferred=False)
             case "item_completed":
-                self._completed(event["item"])
+                return self._completed(event["item"])
             case "task_started" | "turn_started":
                 self._turn(event)
             case "patch_apply_end" if event.get("success"):
@@ -86,7 +93,7 @@ class Reader(Rows):
                 return False if kind not in _ASIDES and holds_text(event) else None
         return True
 
-    def _completed(self, item: Json) -> None:
+    def _completed(self, item: Json) -> bool:
         match item["type"]:
             case "UserMessage":
                 said = text.typed("\n".join(text.parts(item["content"])))
@@ -96,6 +103,9 @@ class Reader(Rows):
                 self._once("assistant", said, preferred=False)
             case "FileChange" if item.get("status") == "completed":
                 self._changed(item.get("changes"))
+            case kind if kind.endswith("Message"):
+                return False
+        return True
 
     def _turn(self, context: Json) -> None:
         for name in ("turn_id", "cwd"):
@@ -122,6 +132,9 @@ class Reader(Rows):
             self._say(role, said)
 
     def _say(self, role: Role, said: str, name: str | None = None) -> None:
+        if self.review and role == "user" and said.startswith(_REVIEWS):
+            self.out.title = self.out.title or "Code review"
+            return
         if not said:
             return
         # A copy has a new time, but keeps its turn. Older logs' turns have no ids, and are counted.

@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from helpers import git, repository
@@ -224,3 +227,16 @@ def test_following_next_reads_a_session_whole(load, memo, chars):
             read[message["seq"]] = read.get(message["seq"], "") + message["text"]
         arguments = reply.get("next")
     assert list(read.values()) == texts
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX locale")
+def test_a_project_has_one_name_in_any_locale(tmp_path):
+    folders = [str(repository(tmp_path / "工作 区")), "D:\\工作 区\\café-app"]
+    script = (
+        "import json, sys; from memo_plugin.store.projects import project\n"
+        "print(json.dumps([project(folder) for folder in json.load(sys.stdin)]))"
+    )
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    given = json.dumps(folders).encode()
+    named = subprocess.check_output([sys.executable, "-c", script], input=given, env=env)
+    assert json.loads(named) == folders

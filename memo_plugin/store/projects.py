@@ -17,6 +17,10 @@ def _first_line(path: str) -> str:
 
 def resolved(cwd: str) -> str:
     cwd = cwd.replace("\0", "")
+    try:
+        os.fsencode(cwd)
+    except UnicodeError:  # the locale cannot spell it, but names on disk are UTF-8 all the same
+        cwd = os.fsdecode(cwd.encode("utf-8", "replace"))
     if os.name != "nt" and _FOREIGN.match(cwd):
         return cwd.rstrip("\\/")  # recorded on Windows; it names no folder here
     return os.path.normcase(os.path.realpath(os.path.expanduser(cwd)))
@@ -49,7 +53,7 @@ def project(cwd: str) -> str:
         if common := _first_line(os.path.join(private, "commondir")):
             shared = resolved(os.path.join(private, common))
             top = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
-    return top.encode("utf-8", "replace").decode()
+    return top.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def within(places: Iterable[str], *folders: str | None) -> bool:

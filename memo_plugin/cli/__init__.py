@@ -1,8 +1,10 @@
 """The ``memo`` command. Each command is a module with ``declare(parser)`` and ``run(args)``."""
 
+import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from memo_plugin.cli import parsing, terminal
 from memo_plugin.errors import MemoError
@@ -30,8 +32,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: list[str]) -> int:
     try:
-        args = parsing.parse(argv)
+        with _importing():
+            args = parsing.parse(argv)
         status: int = args.run(args)
     except SystemExit as stop:  # --help, --version or a usage error
         return stop.code if isinstance(stop.code, int) else 0
     return status
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Modules live as long as the process, so collecting among them is wasted, now and at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -136,14 +136,14 @@ class Segment:
             raise self._damaged()
         return data
 
-    def _unpack(self, part: _Part) -> bytes:
+    def _checked(self, part: _Part) -> bytes:
         data = self._read(part.offset, part.size)
         if not data or crc32(data) != part.checksum:
             raise self._damaged()
-        return zstandard.decompress(data)
+        return data
 
     def _decode(self, part: _Part, kind: type[_T]) -> _T:
-        return msgspec.msgpack.decode(self._unpack(part), type=kind)
+        return msgspec.msgpack.decode(zstandard.decompress(self._checked(part)), type=kind)
 
     def _load(self, number: int) -> _Block:
         block = self._decode(self._footer.blocks[number], _Block)
@@ -194,9 +194,14 @@ class Segment:
                 piece = data[block.offsets[at] - base : block.offsets[at + 1] - base]
                 yield term, *self._postings(piece, block.counts[at], block.checksums[at])
 
-    def columns(self) -> Columns:
-        pairs = zip(self._footer.columns, Columns.blank(0), strict=True)
-        return Columns(*(np.frombuffer(self._unpack(part), like.dtype) for part, like in pairs))
+    def columns(self, into: Columns | None = None) -> Columns:
+        """Unpacking ``into`` their final place spares a new process megabytes of copying."""
+        columns = into or Columns.blank(self.end - self.start)
+        for part, column in zip(self._footer.columns, columns, strict=True):
+            zstandard.ZstdDecompressor().stream_reader(self._checked(part)).readinto(
+                column.view("u1").data
+            )
+        return columns
 
     def verify(self) -> None:
         """Check every byte."""

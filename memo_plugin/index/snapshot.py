@@ -71,17 +71,20 @@ class Snapshot:
             for new, old in zip(room, self.columns, strict=True):
                 new[:start] = old
         for part in segments:
-            first = max(start, part.start)
+            if part.start >= start:
+                part.columns(Columns(*(column[part.start : part.end] for column in room)))
+                continue
             for column, values in zip(room, part.columns(), strict=True):
-                column[first : part.end] = values[first - part.start :]
+                column[start : part.end] = values[start - part.start :]
         added = Columns(*(column[start:end] for column in room))
         more = max(0, int(added.group.max()) + 1 - len(self.first))
         totals = np.concatenate([self.totals, np.zeros((4, more), np.int64)], axis=1)
         earliest = np.concatenate([self.first, np.full(more, _NEVER)])
         latest = np.concatenate([self.last, np.full(more, -_NEVER)])
         _count(totals, added, 1)
-        np.minimum.at(earliest, added.group, added.time)
-        np.maximum.at(latest, added.group, added.time)
+        runs = _runs(added.group)
+        np.minimum.at(earliest, added.group[runs], np.minimum.reduceat(added.time, runs))
+        np.maximum.at(latest, added.group[runs], np.maximum.reduceat(added.time, runs))
         columns = Columns(*(column[:end] for column in room))
         return replace(
             self, columns=columns, totals=totals, first=earliest, last=latest, _room=room
@@ -99,11 +102,16 @@ class Snapshot:
         return replace(self, columns=columns, totals=totals, _room=self._room._replace(group=group))
 
 
+def _runs(group: NDArray[np.int32]) -> NDArray[np.intp]:
+    """Where each run of one group's documents begins. Summing by runs first is much faster."""
+    return np.flatnonzero(np.concatenate([[True], group[1:] != group[:-1]]))
+
+
 def _count(totals: NDArray[np.int64], columns: Columns, sign: int) -> None:
-    group, length = columns.group.astype(np.intp), sign * columns.length.astype(np.int64)
-    primary = columns.kind == PRIMARY
-    np.add.at(totals[DOCS], group, sign)
-    np.add.at(totals[LENGTH], group, length)
-    np.add.at(totals[PRIMARY_DOCS], group[primary], sign)
-    np.add.at(totals[PRIMARY_LENGTH], group[primary], length[primary])
+    starts, primary = _runs(columns.group), columns.kind == PRIMARY
+    groups = columns.group[starts]
+    np.add.at(totals[DOCS], groups, sign * np.diff(starts, append=len(primary)))
+    rows = {LENGTH: columns.length, PRIMARY_DOCS: primary, PRIMARY_LENGTH: columns.length * primary}
+    for row, values in rows.items():
+        np.add.at(totals[row], groups, sign * np.add.reduceat(values, starts, dtype=np.int64))
     totals[:, 0] = 0

@@ -8,7 +8,7 @@ import numpy as np
 from memo_plugin.index.snapshot import LENGTH, PRIMARY
 from memo_plugin.rank.evidence import Evidence, saturated
 from memo_plugin.rank.query import Concept, burstiness, idf
-from memo_plugin.rank.reading import Reading
+from memo_plugin.rank.reading import Held, Reading
 from memo_plugin.rank.weights import STRONG
 from memo_plugin.text import english, terms
 
@@ -31,7 +31,7 @@ def _emphasis(concept: Concept) -> float:
     return concept.emphasis * (_FRAMING if concept.token.term in _framing() else 1)
 
 
-def support(evidence: Evidence, reading: Reading, leaders: dict[int, list[int]]) -> float:
+def support(evidence: Evidence, reading: Reading, leaders: dict[int, Held]) -> float:
     """The share of the whole question, absent words included, that a leading group bears out.
 
     ``leaders`` has the best documents of the first few groups, by their place in the evidence.

@@ -19,7 +19,7 @@ from memo_plugin.rank import confidence, phrases, signals
 from memo_plugin.rank.corpus import TITLE, Corpus, Floats
 from memo_plugin.rank.evidence import Evidence, gather, promise
 from memo_plugin.rank.query import parse
-from memo_plugin.rank.reading import FROM_TEXT, Reading
+from memo_plugin.rank.reading import FROM_TEXT, Held, Reading
 from memo_plugin.rank.weights import WEIGHTS
 from memo_plugin.text import chinese, english, terms
 
@@ -137,8 +137,8 @@ class Ranking:
             hits[at].docs = table.with_last_word(at, hits[at].docs)
         return [hits[at] for at in ranked]
 
-    def _read(self, hit: Hit, docs: list[int], *, scored: bool) -> None:
-        exact = [doc for doc in docs if self._is_phrase(doc)]
+    def _read(self, hit: Hit, docs: Held, *, scored: bool) -> None:
+        exact = [doc for doc in docs if self._is_phrase(doc, docs[doc])]
         hit.docs = list(dict.fromkeys([*exact, *hit.docs]))[:EVENTS]
         hit.phrase = bool(exact)
         hit.signals |= dict.fromkeys(FROM_TEXT, 0.0)
@@ -148,8 +148,16 @@ class Ranking:
             hit.signals["phrase"] = float(hit.phrase and len(self.query.wording) > 1)
             hit.score += sum(self.weights.get(name, 0) * hit.signals[name] for name in FROM_TEXT)
 
-    def _is_phrase(self, doc: int) -> bool:
-        return doc in self._quotes.docs if self.query.required else self._reading.is_phrase(doc)
+    def shares(self, hit: Hit) -> dict[str, float]:
+        """Each signal's part of a hit's score, the largest first."""
+        parts = {name: self.weights.get(name, 0) * value for name, value in hit.signals.items()}
+        order = sorted(filter(parts.__getitem__, parts), key=parts.__getitem__, reverse=True)
+        return {name: round(parts[name] / sum(parts.values()), 3) for name in order}
+
+    def _is_phrase(self, doc: int, concepts: list[int]) -> bool:
+        if self.query.required:
+            return doc in self._quotes.docs
+        return self._reading.is_phrase(doc, concepts)
 
     def documents(self, group: int, limit: int) -> list[Hit]:
         """One group's best documents."""
@@ -157,9 +165,9 @@ class Ranking:
         table = self._table([group], limit) if possible and self.query.concepts else None
         if table is None:
             return []
-        docs = table.best(0, limit)
+        docs = table.held(table.best_rows(0, limit))
         self.support = confidence.support(table.evidence, self._reading, {0: table.closest(0)})
-        hits = [Hit(group, 0.0, [doc], self._is_phrase(doc)) for doc in docs]
+        hits = [Hit(group, 0.0, [doc], self._is_phrase(doc, docs[doc])) for doc in docs]
         return [hit for hit in hits if hit.phrase or not self.query.required]
 
 
@@ -199,14 +207,20 @@ class _Table:
     def _docs(self) -> list[int]:
         return list(self.evidence.docs.tolist())
 
-    def closest(self, at: int) -> list[int]:
+    def closest(self, at: int) -> Held:
         """The documents that are most like the question, whether or not they answer it."""
         rows = sorted(self.evidence.rows(at), key=self._likeness.__getitem__, reverse=True)
-        return [self._docs[row] for row in rows[:READ_DOCS]]
+        return self.held(rows[:READ_DOCS])
 
-    def best(self, at: int, most: int = EVENTS) -> list[int]:
-        rows = sorted(self.evidence.rows(at), key=self._scores.__getitem__, reverse=True)
-        return [self._docs[row] for row in rows[:most]]
+    def held(self, rows: list[int]) -> Held:
+        counts = self.evidence.counts
+        return {self._docs[row]: counts[row].nonzero()[0].tolist() for row in rows}
+
+    def best_rows(self, at: int, most: int) -> list[int]:
+        return sorted(self.evidence.rows(at), key=self._scores.__getitem__, reverse=True)[:most]
+
+    def best(self, at: int) -> list[int]:
+        return [self._docs[row] for row in self.best_rows(at, EVENTS)]
 
     def distinct(self, order: list[int], enough: int) -> tuple[list[int], list[int]]:
         """Groups in order, apart from those that nearly repeat an earlier one."""

@@ -11,6 +11,10 @@ from memo_plugin.rank.query import NEAR, Query
 from memo_plugin.text import terms
 from memo_plugin.text.matches import Match, Matcher, densest, passage
 
+#: Documents, each with the concepts that the index says it holds. Often that settles a signal,
+#: and the text need not be read.
+Held = dict[int, list[int]]
+
 FROM_TEXT = ("sentence", "adjacency", "phrase")
 # People say what a session is about; an assistant's long answers touch on everything.
 _NOT_THE_PERSON = 0.5
@@ -79,15 +83,27 @@ class Reading:
                 best = held
         return best
 
-    def sentence(self, docs: Sequence[int]) -> float:
+    def sentence(self, docs: Held) -> float:
         """How much of the question one sentence holds."""
-        return max(self.voice(doc) * self.fullest(doc, self.weights) for doc in docs)
+        best = 0.0
+        for doc, concepts in docs.items():
+            most = self.voice(doc) * sum([self.weights[concept] for concept in concepts])
+            if most > best:
+                single = len(concepts) == 1
+                best = (
+                    most if single else max(best, self.voice(doc) * self.fullest(doc, self.weights))
+                )
+        return best
 
-    def adjacency(self, docs: Sequence[int]) -> float:
+    def adjacency(self, docs: Held) -> float:
         """How much of the question stands in its own order, with only stop words between."""
         paired = [0.0] * self._size
-        for doc in docs:
-            text, voice = self._corpus.text(doc), self.voice(doc)
+        for doc, concepts in docs.items():
+            voice = self.voice(doc)
+            neighbours = (one for one, other in pairwise(concepts) if other == one + 1)
+            if all(min(paired[one : one + 2]) >= voice for one in neighbours):
+                continue
+            text = self._corpus.text(doc)
             for one, other in pairwise(self._exact(doc)):
                 if (
                     other.concept == one.concept + 1
@@ -98,11 +114,11 @@ class Reading:
                         paired[concept] = max(paired[concept], voice)
         return sum(voice * weight for voice, weight in zip(paired, self.weights, strict=True))
 
-    def is_phrase(self, doc: int) -> bool:
+    def is_phrase(self, doc: int, concepts: list[int]) -> bool:
         """Whether a document holds the whole question, word for word."""
         return (
             self._may_be_phrase
-            and self._needed.issubset([match[2] for match in self._exact(doc)])
+            and self._needed.issubset(concepts)
             and phrases.holds(self._corpus.text(doc), self._query.wording)
         )
 

@@ -197,7 +197,10 @@ def wording(text: str) -> list[str]:
     text = fold(text)
     if not text.isascii():
         text = unspaced().sub(lambda run: f" {' '.join(run[0])} ", text).replace("’", "'")
-    return _PHRASE_WORD.findall(text.replace("n't", "nt"))
+    return _phrase_word(text.isascii()).findall(text.replace("n't", "nt"))
 
 
-_PHRASE_WORD = re.compile(r"(?:[^\W_]|[" + _MARKS + "\u0e01-\u0eff\u1780-\u17d3])+(?:\\+\\+|#\\B)?")
+@cache
+def _phrase_word(ascii_only: bool) -> re.Pattern[str]:
+    letters = "[a-z0-9]+" if ascii_only else rf"(?:[^\W_]|[{_MARKS}\u0e01-\u0eff\u1780-\u17d3])+"
+    return re.compile(letters + r"(?:\+\+|#\B)?")

@@ -13,6 +13,7 @@ COMMANDS = {
     "speed": "Measure the time, disk and memory of Memo and its peers, up to a million messages",
     "dsh": "Measure what Memo costs the real DSH",
     "crash": "Kill writers at random points, and check that nothing is lost",
+    "dogfood": "Replay the searches that you judged",
     "hooks": "Time the start hook against a bare Python start",
 }
 #: The commands whose module has another name.

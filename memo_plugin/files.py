@@ -78,6 +78,24 @@ def waiting(seconds: float) -> Iterator[None]:
         patience.reset(token)
 
 
+def append(path: Path, data: bytes) -> None:
+    """Add whole lines, which are on disk when this returns. The caller holds a lock."""
+    with open(path, "a+b", buffering=0, opener=private) as file:
+        size = file.seek(0, os.SEEK_END)
+        if size:
+            file.seek(size - 1)
+            data = data if file.read(1) == b"\n" else b"\n" + data
+        try:
+            while data:
+                data = data[file.write(data) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(size)  # a full disk must not leave half a line
+            raise
+    if not size:
+        sync_folder(path.parent)
+
+
 @contextmanager
 def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
     """Exclude other processes and threads. The system frees the lock if its holder dies."""

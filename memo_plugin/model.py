@@ -104,6 +104,8 @@ class Caller(Struct, kw_only=True):
     session: str | None = None
     host: str | None = None
     author: Literal["agent", "person"] = "agent"
+    #: Whether a search counts in the tally. One made for each keystroke, or replayed, does not.
+    tallied: bool = True
     #: Polled between the steps of a long call.
     cancelled: Callable[[], bool] = lambda: False
 

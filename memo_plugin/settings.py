@@ -24,6 +24,8 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     allow_all_projects: bool = True
     #: Regular expressions for secrets that the built-in rules do not know.
     redact_patterns: tuple[str, ...] = ()
+    #: Whether searches are recorded, for ``memo feedback``.
+    tally: bool = False
     #: Plugins that are not loaded, by the name of their entry point.
     disabled_plugins: tuple[str, ...] = ()
 

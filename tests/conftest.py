@@ -15,7 +15,9 @@ def isolated(tmp_path, monkeypatch):
     user = tmp_path / "user"
     user.mkdir()
     for name in list(os.environ):
-        if name.startswith(("XDG_", "DSH_", "CLAUDE_", "CODEX_", "CLINE_", "MEMO_", "GIT_")):
+        if name.startswith(
+            ("XDG_", "DSH_", "CLAUDE_", "CODEX_", "CLINE_", "CONTINUE_", "MEMO_", "GIT_")
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(user))

@@ -27,6 +27,8 @@ COMMANDS = {
     "purge": ("purge", "erase everything"),
     "sync": ("sync", "read what is new in the hosts' logs"),
     "demo": ("demo", "search a built-in history in a temporary home"),
+    "ui": ("ui", "see and correct what is remembered, in a browser"),
+    "feedback": ("feedback", "judge recorded searches"),
     "doctor": ("doctor", "check the store, the logs and the hosts"),
     "mcp": ("mcp", "serve the tools to an MCP client over stdio"),
     "setup": ("setup", "connect Memo to a host and index its sessions"),

@@ -20,6 +20,8 @@ def declare(parser: ArgumentParser) -> None:
     add("--tags", type=text, metavar="A,B", help="only notes with one of these tags")
     add("--snippet-chars", type=int, metavar="N", help="length of a snippet (default: 240)")
     add("--kind", choices=["history", "code"], help="code finds symbols and Markdown sections")
+    add("--host", type=text, metavar="HOST", help="only this host's sessions")
+    add("--explain", action="store_true", help="show each signal's share of a hit's score")
     parsing.add_scope(parser)
 
 
@@ -34,6 +36,8 @@ def run(args: Namespace) -> int:
         "tags": args.tags,
         "snippetChars": args.snippet_chars,
         "scope": args.scope,
+        "host": args.host,
+        "explain": args.explain or None,
         "kind": args.kind,
     }
 
@@ -80,6 +84,8 @@ def _hit(hit: Json, query: str, resume: str | None) -> list[str]:
     for old in hit.get("replacedNotes", []):
         marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."
         lines.append(f"  {paint(line(marker), 'warning')}")
+    if why := hit.get("why"):
+        lines.append("  " + paint(", ".join(f"{name} {why[name]:.0%}" for name in why), "dim"))
     return [*lines, f"  {resume}"] if resume else lines
 
 

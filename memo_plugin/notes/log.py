@@ -4,7 +4,6 @@ A line is a note, or an event that changes how earlier notes are seen. Replacing
 that names it.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
@@ -159,18 +158,4 @@ def encode(record: Note | Json) -> bytes:
 
 def append(path: Path, records: Sequence[Note | Json]) -> None:
     """On disk when this returns. The caller holds the lock."""
-    data = b"".join(map(encode, records))
-    with open(path, "a+b", buffering=0, opener=files.private) as file:
-        size = file.seek(0, os.SEEK_END)
-        if size:
-            file.seek(size - 1)
-            data = data if file.read(1) == b"\n" else b"\n" + data
-        try:
-            while data:
-                data = data[file.write(data) :]
-            os.fsync(file.fileno())
-        except OSError:
-            file.truncate(size)  # a full disk must not leave half a line
-            raise
-    if not size:
-        files.sync_folder(path.parent)
+    files.append(path, b"".join(map(encode, records)))

@@ -1,6 +1,7 @@
 """``memo_search``"""
 
 from collections import ChainMap
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from msgspec import Struct
@@ -41,6 +42,8 @@ class Search(Struct, rename="camel", kw_only=True):
     kind: Annotated[Literal["history", "code"], described("code finds symbols and docs")] = (
         "history"
     )
+    host: Annotated[str | None, described("Only this host's sessions, such as codex")] = None
+    explain: Annotated[bool, described("Add each signal's share of a hit's score")] = False
 
 
 def _moment(name: str, value: str | float | None) -> int | None:
@@ -65,13 +68,21 @@ def search(context: Context, arguments: Search) -> Json:
     since, until = _moment("since", arguments.since), _moment("until", arguments.until)
     if since is not None and until is not None and since > until:
         raise MemoError("memo_search: `since` is after `until`. Swap them.")
-    scope = context.scope(arguments.scope, since, until)
+    scope = replace(context.scope(arguments.scope, since, until), host=arguments.host or None)
     try:
         reply = _Search(context, arguments, scope).run()
     except Damaged as damage:
         context.history.index.discard()
         reply = _Search(context, arguments, scope).run()
         replies.warn(reply, f"{damage} The index was rebuilt from the archive; nothing is lost.")
+    asked = arguments.kind == "history" and arguments.query.strip()
+    if asked and context.settings.tally and context.caller.tallied:
+        from memo_plugin.tools import tallying
+
+        narrowing = {"scope": arguments.scope, "since": since, "until": until, "host": scope.host}
+        tallying.record(
+            context, arguments.query, narrowing | {"sessionId": arguments.session_id}, reply
+        )
     cheap = arguments.limit <= _LIMIT and arguments.snippet_chars <= _SNIPPET_CHARS
     _shrink(reply, replies.DEFAULT_CHARS if cheap else None)
     return reply
@@ -147,6 +158,8 @@ class _Search:
 
             found, ranking.query.periods = dfproxy.rank(corpus, arguments.query, limit), []
         shown = hits.ranked(reader, ranking, found, chars, project=project, events=not named)
+        for hit, ranked in zip(shown, found, strict=True) if arguments.explain else ():
+            hit["why"] = ranking.shares(ranked)
         if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
             # "What did we do yesterday?" shares no word with its answer.
             start, end, _ = ranking.query.periods[0]

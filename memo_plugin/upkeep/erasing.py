@@ -8,6 +8,7 @@ from memo_plugin.notes.log import Note
 from memo_plugin.store import projects, withheld
 from memo_plugin.store.archive import Session
 from memo_plugin.store.withheld import FOREVER, fingerprint
+from memo_plugin.tally.log import Search, Tally
 from memo_plugin.tools import forget
 from memo_plugin.tools.context import Context
 
@@ -73,6 +74,7 @@ def erase(context: Context, erasure: Erasure) -> None:
         record.unfinished = True
     if erasure.everything:
         context.notebook.clear()
+        Tally(context.home).rewrite(lambda search: None)
         with context.history.archive.writing() as writer:
             writer.execute("DELETE FROM logs")
             writer.execute("DELETE FROM meta WHERE key = 'moves' OR key GLOB 'import:*'")
@@ -86,7 +88,9 @@ def finish(context: Context) -> None:
     with files.locked(context.home.locks / "erase.lock"):
         record = withheld.read(context.home)
         with context.history.archive.writing() as writer:
-            for session in writer.numbered(record.doomed).values():
+            doomed = list(writer.numbered(record.doomed).values())
+            _erase_searches(context, record, doomed)
+            for session in doomed:
                 writer.delete(session)
             writer.execute("DELETE FROM edits WHERE session NOT IN (SELECT number FROM sessions)")
         context.notebook.erase(record.notes)
@@ -94,6 +98,20 @@ def finish(context: Context) -> None:
         with withheld.changing(context.home) as latest:
             if (latest.doomed, latest.notes) == (record.doomed, record.notes):
                 latest.doomed, latest.unfinished = [], False
+
+
+def _erase_searches(context: Context, record: withheld.Withheld, sessions: list[Session]) -> None:
+    """A question tells of what it found, and of the session that asked it."""
+    names = {name for session in sessions for name in (session.id, session.key)}
+
+    def kept(search: Search) -> Search | None:
+        swept = max(record.purged, record.projects.get(fingerprint(search.project), 0))
+        named = {search.session, search.right, search.arguments.get("sessionId")}
+        named.update(name for name, _ in search.hits)
+        untouched = names.isdisjoint(named) and record.notes.isdisjoint(search.notes)
+        return search if untouched and search.time > swept else None
+
+    Tally(context.home).rewrite(kept)
 
 
 def scrub(context: Context) -> None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from memo_plugin.model import Json
 from memo_plugin.sessions.intake import opening
 from memo_plugin.store import withheld
 from memo_plugin.store.archive import TITLE, TITLE_SEQ, Reader, Stored, Writer
+from memo_plugin.tally.log import Tally
 from memo_plugin.text import redact
 from memo_plugin.tools.context import Context
 from memo_plugin.upkeep import erasing
@@ -45,6 +48,9 @@ def redact_again(context: Context) -> Json:
             with archive.writing() as writer:
                 _rewrite(writer, number, patterns)
     notes = context.notebook.redact(patterns)
+    Tally(context.home).rewrite(
+        lambda one: replace(one, query=redact.storable(one.query, patterns))
+    )
     with archive.writing() as writer:
         writer.set_meta("redaction", redact.VERSION)
     if changed:

@@ -1,0 +1,82 @@
+"""``tally.jsonl``: a line for each search, and a later one for each verdict on it."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import msgspec
+
+from memo_plugin import files
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Json
+from memo_plugin.store.home import Home
+
+VERSION = 1
+Verdict = Literal["useful", "partial", "wrong", "missed"]
+
+
+class Search(msgspec.Struct, kw_only=True, tag="search", omit_defaults=True):
+    v: int
+    id: str
+    time: int
+    #: Redacted.
+    query: str
+    #: The other arguments that narrowed it.
+    arguments: Json = {}
+    project: str
+    session: str | None = None
+    host: str | None = None
+    #: Each hit's session and seq, and the notes' ids. Their text is in the home already.
+    hits: list[tuple[str, int]] = []
+    notes: list[str] = []
+    verdict: Verdict | None = None
+    #: The session that held the answer.
+    right: str | None = None
+
+
+class Judgement(msgspec.Struct, tag="verdict", omit_defaults=True):
+    v: int
+    search: str
+    verdict: Verdict
+    right: str | None = None
+
+
+class _Version(msgspec.Struct):
+    v: int = VERSION
+
+
+_decoder = msgspec.json.Decoder(Search | Judgement)
+
+
+class Tally:
+    def __init__(self, home: Home) -> None:
+        self._path, self._lock = home.path / "tally.jsonl", home.locks / "tally.lock"
+
+    def read(self) -> list[Search]:
+        """Oldest first, each with its last verdict. A torn line is passed over."""
+        searches: dict[str, Search] = {}
+        for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
+            try:
+                if msgspec.json.decode(line, type=_Version).v > VERSION:
+                    raise MemoError(f"{self._path} was written by a newer Memo. Upgrade Memo.")
+                record = _decoder.decode(line)
+            except (ValueError, msgspec.DecodeError, RecursionError):
+                continue
+            if isinstance(record, Search):
+                searches[record.id] = record
+            elif judged := searches.get(record.search):
+                judged.verdict, judged.right = record.verdict, record.right
+        return list(searches.values())
+
+    def add(self, record: Search | Judgement, seconds: float = files.LOCK_SECONDS) -> None:
+        with files.locked(self._lock, seconds):
+            files.append(self._path, msgspec.json.encode(record) + b"\n")
+
+    def rewrite(self, change: Callable[[Search], Search | None]) -> None:
+        """Pass each search through ``change``, atomically. ``None`` drops it."""
+        if not self._path.exists():
+            return
+        with files.locked(self._lock):
+            for draft in self._path.parent.glob(f"{self._path.name}.*.tmp"):
+                draft.unlink()
+            kept = filter(None, map(change, self.read()))
+            files.write(self._path, b"".join(msgspec.json.encode(one) + b"\n" for one in kept))

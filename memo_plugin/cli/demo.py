@@ -5,19 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memo_plugin.app import Engine
-from memo_plugin.cli import calls, parsing, search
+from memo_plugin.cli import calls, demo_shop, parsing, search, ui
 from memo_plugin.cli.terminal import count, line, paint
 from memo_plugin.model import Caller, Json
+from memo_plugin.upkeep import feedback
 
-HISTORY = Path(__file__).with_name("demo.jsonl")
 QUERY = "why did we pick Postgres?"
 SUGGESTIONS = ("parseAmount", "how do I deploy to staging", "缓存", '"idempotency key"')
-NOTES = {
-    "The ledger stays on Postgres: refunds need serializable transactions.": "db,decision",
-    "Staging deploys go through the release job, never from a laptop.": "deploy",
-    "Money is an integer number of minor units. No floats.": "convention",
-    "商品缓存十分钟过期，改价时主动清除。": "cache",
-}
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -31,30 +25,37 @@ def declare(parser: ArgumentParser) -> None:
         metavar="N",
         help="at most this many hits (default: 3)",
     )
+    add("--ui", action="store_true", help="show it in a browser instead")
+    ui.add_options(parser)
 
 
 def run(args: Namespace) -> int:
     query = parsing.phrase(args.query) or QUERY
     with TemporaryDirectory(prefix="memo-demo-") as folder, Engine(Path(folder, "home")) as engine:
-        caller = calls.person(folder)
-        sessions = fill(engine, caller)
+        caller = calls.person(str(Path(folder, "shop")))
+        demo_shop.fill(engine, caller)
+        if args.ui:
+            _tally(engine, caller)
+            return ui.serve(engine, args, cwd=caller.cwd, sync=False)
+        stats = engine.call("memo_stats", {}, caller)
         reply = engine.call("memo_search", {"query": query, "limit": args.limit}, caller)
-    return calls.show(args, reply, lambda reply: _view(reply, query, sessions))
+    return calls.show(args, reply, lambda reply: _view(reply, query, stats))
 
 
-def fill(engine: Engine, caller: Caller) -> int:
-    """Store the history and the notes, and return the number of sessions."""
-    for text, tags in NOTES.items():
-        engine.call("memo_remember", {"text": text, "tags": tags}, caller)
-    return int(engine.import_sessions(HISTORY)["sessions"])
+def _tally(engine: Engine, caller: Caller) -> None:
+    """Some searches for the visitor to judge."""
+    feedback.switch(engine.context(caller), True)
+    for query in (*SUGGESTIONS, QUERY):
+        engine.call("memo_search", {"query": query}, caller)
 
 
-def _view(reply: Json, query: str, sessions: int) -> None:
-    size = f"{count(sessions, 'session')} and {count(len(NOTES), 'note')}"
+def _view(reply: Json, query: str, stats: Json) -> None:
+    size = f"{count(stats['sessions'], 'session')} and {count(stats['notes'], 'note')}"
     print(f"Searching {size} of a made-up shop for: {paint(line(query), 'bold')}\n")
     search.results(reply, query)
     print()
     for suggestion in SUGGESTIONS:
         quoted = f"'{suggestion}'" if '"' in suggestion else suggestion
         print(paint(f"Try: memo demo {quoted}", "dim"))
+    print(paint("To see it in a browser: memo demo --ui", "dim"))
     print(paint("To search your own sessions: memo setup", "dim"))

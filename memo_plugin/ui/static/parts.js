@@ -1,0 +1,92 @@
+// Small pieces that several views share.
+
+import { built, fill, h } from "./dom.js";
+import { link, state } from "./route.js";
+
+const COLOURS = 8;
+
+export const number = (n) => n.toLocaleString("en");
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const folder = (path) => path.split(/[\\/]/).filter(Boolean).pop() ?? path;
+export const day = (time) => new Date(time).toLocaleDateString("en", { dateStyle: "medium" });
+export const moment = (time) =>
+  new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+export const colour = (at) => `colour-${Math.max(0, at) % COLOURS}`;
+export const hostColour = (name) => colour(state.hosts.indexOf(name));
+export const host = (name) => h("span.keyed", h(`i.dot.${hostColour(name)}`), name);
+export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
+export const speaker = (role) =>
+  ({ user: "You", assistant: "Agent", command: "Shell", summary: "Summary", title: "Title" })[role];
+
+/** Memo's own messages put commands between backticks. */
+export const sentence = (text) =>
+  text.split("`").map((piece, at) => (at % 2 ? h("code", piece) : piece));
+
+export const notice = (text, tone = "warn") => h(`p.notice.${tone}`, sentence(text));
+
+export const empty = (title, advice, ...actions) =>
+  h("div.empty", h("h2", title), h("p", sentence(advice)), h("div.row", actions));
+
+export const failure = (error) =>
+  h("div.empty", { role: "alert" }, h("h2", "That did not work"), h("p", sentence(error.message)));
+
+export const heading = (title, about, ...actions) =>
+  h("div.heading", h("div", h("h1", title), h("p.muted", about)), h("div.row", actions));
+
+export const panel = (title, ...content) => h("section.card", h("h2", title), content);
+
+/** What a reply admits that it lacks. */
+export function caveats({ indexing, warnings = [] }) {
+  const done = indexing && `${number(indexing.indexed)} of ${number(indexing.total)}`;
+  const all = done ? [`Still indexing (${done}), so this may be incomplete.`, ...warnings] : warnings;
+  return all.map((text) => notice(text));
+}
+
+export const sessionLink = ({ sessionId, seq }, q) => link("session", { id: sessionId, seq, q });
+
+export function noteCard(note) {
+  return h(
+    "article.card.note",
+    h(
+      "div.meta",
+      badge(note.kind, "accent"),
+      note.stale && badge("stale", "warn"),
+      h("span", day(note.time)),
+      note.project && h("span", { title: note.project }, folder(note.project)),
+      h(
+        "a.end",
+        { href: link("notes", { id: note.id }), "data-step": true },
+        note.replaces ? "See what it replaced" : "Open note",
+      ),
+    ),
+    h("div.prose", built(note.body)),
+    note.stale && notice(note.staleReason),
+  );
+}
+
+let fading;
+
+export function toast(text, undo) {
+  const element = document.getElementById("toast");
+  const undone = () => (fill(element), undo());
+  fill(element, h("span", sentence(text)), undo && h("button", { onclick: attempt(undone) }, "Undo"));
+  clearTimeout(fading);
+  fading = setTimeout(() => fill(element), 8000);
+}
+
+/** A handler that tells the person when it fails, and ignores a second click meanwhile. */
+export function attempt(action) {
+  let busy = false;
+  return async (event) => {
+    event?.preventDefault();
+    if (busy) return;
+    busy = true;
+    try {
+      await action(event);
+    } catch (error) {
+      toast(error.message);
+    } finally {
+      busy = false;
+    }
+  };
+}

@@ -64,6 +64,12 @@ def test_the_whole_question_comes_first():
     assert hits[0].score < hits[1].score
 
 
+@pytest.mark.parametrize("word", ["don't", "it's", "we'd", "i'm", "we'll", "we're", "we've"])
+def test_a_contraction_is_found_whole(word):
+    hits = rank(corpus_of([f"{word} pool", f"pool {word}"]), f"{word} pool", 5)
+    assert [(hit.group, hit.phrase) for hit in hits] == [(1, True), (2, False)]
+
+
 def test_counts_go_on_where_the_index_stops():
     assert groups(["pool " * 300, "pool " * 260], "pool", 1) == [1]
 
@@ -104,7 +110,7 @@ TEXTS = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=6).map(" "
 SESSIONS = st.lists(st.lists(TEXTS, min_size=1, max_size=3), min_size=12, max_size=25)
 
 
-@settings(deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(SESSIONS, TEXTS, st.integers(1, 10))
 def test_it_agrees_with_reading_everything(sessions, question, limit):
     assert groups(sessions, question, limit) == brute_force(corpus_of(sessions), question, limit)

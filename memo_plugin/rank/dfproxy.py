@@ -25,8 +25,8 @@ MIN_WINNERS = 8
 #: Where the index stops counting a term in one document.
 _SATURATED = 255
 _UNBOUNDED = 1 << 40
-#: What the index drops from "we'll", "we're" and "we've".
-_CLITICS = frozenset({"ll", "re", "ve"})
+#: What follows an apostrophe, as in "we'll" and "don't", is no term of the index.
+_CLITICS = frozenset({"ll", "re", "ve", "s", "d", "m", "t"})
 _ALPHANUMERIC = bytes(byte if byte < 128 and chr(byte).isalnum() else 32 for byte in range(256))
 
 Phrase = tuple[str, ...]

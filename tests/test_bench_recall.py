@@ -14,7 +14,7 @@ from bench.sets import SETS, trials
 FLOORS = {
     "longmemeval-tune": (12, {"hit@1": 83, "hit@5": 100}),
     "locomo": (30, {"hit@1": 61, "hit@5": 87, "evidence": 70}),
-    "locomo-zh": (20, {"hit@1": 53}),
+    "locomo-zh": (20, {"hit@1": 52, "hit@5": 84, "evidence": 63}),
 }
 
 NOW = datetime(2023, 6, 1)

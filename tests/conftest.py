@@ -3,10 +3,15 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 import memo_plugin
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+# Property tests try the same examples on every run and machine.
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from memo_plugin.errors import Damaged
@@ -262,7 +262,6 @@ ODD = st.recursive(
 )
 
 
-@settings(deadline=None)
 @given(st.sampled_from(TYPES), ODD, ODD)
 def test_an_event_of_any_shape_costs_only_itself(kind, data, time):
     good = {"content": [{"type": "text", "text": "after"}], "source": {"kind": "user"}}

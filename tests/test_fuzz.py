@@ -25,9 +25,7 @@ from memo_plugin.tools.search import MAX_QUERY_CHARS
 
 
 def fuzz(examples):
-    return settings(
-        max_examples=examples, deadline=None, derandomize=True, suppress_health_check=HealthCheck
-    )
+    return settings(max_examples=examples, suppress_health_check=HealthCheck)
 
 
 PIECES = [

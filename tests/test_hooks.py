@@ -64,7 +64,7 @@ def test_the_brief_has_the_last_handoff_and_current_decisions(hook, remember, pr
 events = st.lists(st.tuples(st.sampled_from("nnrrhsem"), st.integers(0, 6)), max_size=14)
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=300)
 @given(events)
 def test_the_briefs_reader_agrees_with_the_real_one(steps):
     lines = []

@@ -33,7 +33,7 @@ def answers(snapshot, documents):
     ]
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=60)
 @given(st.lists(steps, min_size=3, max_size=14))
 def test_any_history_searches_like_a_fresh_build(history):
     with tempfile.TemporaryDirectory() as folder:
@@ -61,7 +61,7 @@ def test_any_history_searches_like_a_fresh_build(history):
             assert answers(grown, alive) == answers(Snapshot.of(fresh), fresh)
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=150)
 @given(st.lists(st.one_of(texts, st.text("aB1 ._-'’+#é缓存,\n", max_size=20)), max_size=12))
 def test_postings_hold_exactly_the_tokens(contents):
     snapshot = Snapshot.of([Document(n, 1, n, 0, 0, text) for n, text in enumerate(contents)])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from memo_plugin.sources import lines
 from memo_plugin.sources.lines import Lines
 
-fuzz = settings(deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+fuzz = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def plain(*numbers):

@@ -8,7 +8,7 @@ PIECES = "re index dying went Using abilities tried skies HTTP Server v2 .10 c++
 texts = st.lists(st.sampled_from([*PIECES.split(), *" -_.,\n'", " "]), max_size=14).map("".join)
 
 
-@settings(max_examples=400, deadline=None, derandomize=True)
+@settings(max_examples=400)
 @given(texts)
 def test_the_matcher_finds_what_the_tokenizer_does(text):
     tokens = terms.tokens(text)

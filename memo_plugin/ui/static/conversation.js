@@ -20,8 +20,15 @@ export async function conversation(root, { id = "", seq, q = "" }) {
     const element = h(
       `article.message.${one.role}`,
       { tabindex: -1, "data-step": true, "aria-current": one.seq === target && "true" },
-      h("div.meta", h("b", speaker(one.role)),
-        h("a.muted", { href: sessionLink({ sessionId: id, seq: one.seq }, q), title: "Link to this message" }, moment(one.time))),
+      h(
+        "div.meta",
+        h("b", speaker(one.role)),
+        h(
+          "a.muted",
+          { href: sessionLink({ sessionId: id, seq: one.seq }, q), title: "Link to this message" },
+          moment(one.time),
+        ),
+      ),
       h("div.prose", built(one.body)),
       one.more && h("button", { onclick: unfold }, `Show ${count(one.more, "more character")}`),
     );
@@ -31,21 +38,35 @@ export async function conversation(root, { id = "", seq, q = "" }) {
   const session = await read(Math.max(0, (target ?? 0) - BEFORE), PAGE);
   let { first, next } = session;
   const list = h("div.messages", session.messages.map(message));
-  const earlier = h("button.wide", { hidden: !first, onclick: attempt(async () => {
-    const page = await read(Math.max(0, first - PAGE), Math.min(first, PAGE));
-    const anchor = list.firstElementChild;
-    const top = anchor?.getBoundingClientRect().top;
-    list.prepend(...page.messages.map(message));
-    first = page.first;
-    earlier.hidden = !first;
-    if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - top);
-  }) }, "Earlier messages");
-  const later = h("button.wide", { hidden: !next, onclick: attempt(async () => {
-    const page = await read(next, PAGE);
-    list.append(...page.messages.map(message));
-    next = page.next;
-    later.hidden = !next;
-  }) }, "Later messages");
+  const earlier = h(
+    "button.wide",
+    {
+      hidden: !first,
+      onclick: attempt(async () => {
+        const page = await read(Math.max(0, first - PAGE), Math.min(first, PAGE));
+        const anchor = list.firstElementChild;
+        const top = anchor?.getBoundingClientRect().top;
+        list.prepend(...page.messages.map(message));
+        first = page.first;
+        earlier.hidden = !first;
+        if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - top);
+      }),
+    },
+    "Earlier messages",
+  );
+  const later = h(
+    "button.wide",
+    {
+      hidden: !next,
+      onclick: attempt(async () => {
+        const page = await read(next, PAGE);
+        list.append(...page.messages.map(message));
+        next = page.next;
+        later.hidden = !next;
+      }),
+    },
+    "Later messages",
+  );
   const forget = attempt(async () => {
     await api("forget", { id });
     const here = location.hash;
@@ -58,12 +79,24 @@ export async function conversation(root, { id = "", seq, q = "" }) {
 
   fill(
     root,
-    h("div.heading.pinned",
-      h("div", h("h1", { title: session.title }, session.title || "Untitled"),
-        h("div.meta", host(session.host), session.project && h("span", { title: session.project }, folder(session.project)),
-          h("span", count(session.count, "message")), h("code.id", id))),
-      h("div.row", h("button.quiet", { onclick: forget }, "Forget session"))),
-    earlier, list, later,
+    h(
+      "div.heading.pinned",
+      h(
+        "div",
+        h("h1", { title: session.title }, session.title || "Untitled"),
+        h(
+          "div.meta",
+          host(session.host),
+          session.project && h("span", { title: session.project }, folder(session.project)),
+          h("span", count(session.count, "message")),
+          h("code.id", id),
+        ),
+      ),
+      h("div.row", h("button.quiet", { onclick: forget }, "Forget session")),
+    ),
+    earlier,
+    list,
+    later,
   );
   if (!root.isConnected) return;
   document.title = `${session.title || "Conversation"} · Memo`;

@@ -22,7 +22,8 @@ function users(reply, parent) {
   return [...nodes.values()];
 }
 
-const repeats = (node, above = node.parent) => above && (above.key === node.key || repeats(node, above.parent));
+const repeats = (node, above = node.parent) =>
+  above && (above.key === node.key || repeats(node, above.parent));
 
 /** `ask(place)` gives the impact of a place. With `byFile`, the users are importing files. */
 export function graph(subject, reply, ask, byFile) {
@@ -31,7 +32,12 @@ export function graph(subject, reply, ask, byFile) {
   root.children = users(reply, root);
   const target = (node) => ({ symbol: byFile ? "" : (node.symbol ?? ""), path: node.path });
   const opens = (node) =>
-    node.parent && !node.reason && !node.test && (byFile || node.symbol) && !repeats(node) && node.children?.length !== 0;
+    node.parent &&
+    !node.reason &&
+    !node.test &&
+    (byFile || node.symbol) &&
+    !repeats(node) &&
+    node.children?.length !== 0;
 
   async function toggle(node) {
     node.children ??= users(await ask(target(node)), node);
@@ -41,26 +47,59 @@ export function graph(subject, reply, ask, byFile) {
   function control(node, label, action, attributes, ...shapes) {
     const onclick = attempt(async () => (await action(), draw(node)));
     const onkeydown = (event) => (event.key === "Enter" || event.key === " ") && onclick(event);
-    return svg("g", { role: "button", tabindex: 0, "aria-label": label, onclick, onkeydown, ...attributes }, shapes);
+    return svg(
+      "g",
+      { role: "button", tabindex: 0, "aria-label": label, onclick, onkeydown, ...attributes },
+      shapes,
+    );
   }
 
   function box(node) {
     const shape = svg("rect", { width: WIDTH, height: HEIGHT, rx: 8 });
     if (node.rest) {
       const label = `${node.rest} more`;
-      return control(node.parent, label, () => (node.parent.all = true), { class: "node rest" }, shape,
-        svg("text", { x: 12, y: 27 }, label));
+      return control(
+        node.parent,
+        label,
+        () => (node.parent.all = true),
+        { class: "node rest" },
+        shape,
+        svg("text", { x: 12, y: 27 }, label),
+      );
     }
-    const kind = !node.parent ? "subject" : node.reason ? "possible" : node.test ? "test" : "caller";
+    const kind = !node.parent
+      ? "subject"
+      : node.reason
+        ? "possible"
+        : node.test
+          ? "test"
+          : "caller";
     const name = node.symbol ?? node.path.split("/").pop();
-    const where = node.line ? `${node.path}:${node.line}${node.uses > 1 ? ` +${node.uses - 1}` : ""}` : node.path;
-    const drawn = svg(node.parent ? "a" : "g", { class: `node ${kind}`, href: node.parent && link("impact", target(node)) },
-      svg("title", {}, [name, where, node.reason].filter(Boolean).join("\n")), shape,
+    const where = node.line
+      ? `${node.path}:${node.line}${node.uses > 1 ? ` +${node.uses - 1}` : ""}`
+      : node.path;
+    const drawn = svg(
+      node.parent ? "a" : "g",
+      { class: `node ${kind}`, href: node.parent && link("impact", target(node)) },
+      svg("title", {}, [name, where, node.reason].filter(Boolean).join("\n")),
+      shape,
       svg("text", { x: 12, y: 19, class: "name" }, clip(name, 24)),
-      svg("text", { x: 12, y: 35, class: "where" }, clip(where, 31)));
-    node.knob = opens(node) && control(node, `Callers of ${name}`, () => toggle(node),
-      { class: "knob", transform: `translate(${WIDTH},${HEIGHT / 2})`, "aria-expanded": String(Boolean(node.open)) },
-      svg("circle", { r: 9 }), svg("path", { d: node.open ? "M-4 0h8" : "M-4 0h8M0-4v8" }));
+      svg("text", { x: 12, y: 35, class: "where" }, clip(where, 31)),
+    );
+    node.knob =
+      opens(node) &&
+      control(
+        node,
+        `Callers of ${name}`,
+        () => toggle(node),
+        {
+          class: "knob",
+          transform: `translate(${WIDTH},${HEIGHT / 2})`,
+          "aria-expanded": String(Boolean(node.open)),
+        },
+        svg("circle", { r: 9 }),
+        svg("path", { d: node.open ? "M-4 0h8" : "M-4 0h8M0-4v8" }),
+      );
     return [drawn, node.knob];
   }
 
@@ -70,18 +109,28 @@ export function graph(subject, reply, ask, byFile) {
     function place(node, column) {
       const all = node.open ? node.children : [];
       const cut = !node.all && all.length > BRANCHES + 1;
-      const children = cut ? [...all.slice(0, BRANCHES), { rest: all.length - BRANCHES, parent: node }] : all;
+      const children = cut
+        ? [...all.slice(0, BRANCHES), { rest: all.length - BRANCHES, parent: node }]
+        : all;
       const group = svg("g", {}, box(node));
       boxes.push(group);
       const ys = children.map((child) => place(child, column + 1));
-      const [x, y] = [MARGIN + column * ACROSS, ys.length ? (ys[0] + ys.at(-1)) / 2 : MARGIN + DOWN * rows++];
+      const [x, y] = [
+        MARGIN + column * ACROSS,
+        ys.length ? (ys[0] + ys.at(-1)) / 2 : MARGIN + DOWN * rows++,
+      ];
       const [left, right, middle] = [x + WIDTH + 10, x + ACROSS, HEIGHT / 2];
       const bend = (left + right) / 2 + 4;
-      ys.forEach((to, at) => edges.push(svg("path", {
-        class: children[at].reason ? "edge possible" : "edge",
-        d: `M${right} ${to + middle}C${bend} ${to + middle} ${bend} ${y + middle} ${left + 6} ${y + middle}`,
-      })));
-      if (ys.length) edges.push(svg("path", { class: "arrow", d: `M${left} ${y + middle}l8-4.5v9z` }));
+      ys.forEach((to, at) =>
+        edges.push(
+          svg("path", {
+            class: children[at].reason ? "edge possible" : "edge",
+            d: `M${right} ${to + middle}C${bend} ${to + middle} ${bend} ${y + middle} ${left + 6} ${y + middle}`,
+          }),
+        ),
+      );
+      if (ys.length)
+        edges.push(svg("path", { class: "arrow", d: `M${left} ${y + middle}l8-4.5v9z` }));
       group.setAttribute("transform", `translate(${x},${y})`);
       columns = Math.max(columns, column);
       return y;

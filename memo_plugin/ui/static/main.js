@@ -11,8 +11,16 @@ import { ALL, current, link, project, state } from "./route.js";
 import { search } from "./search.js";
 import { tally } from "./tally.js";
 
-const TABS = { search: "Search", notes: "Notes", impact: "Impact", tally: "Tally", overview: "Overview" };
-const VIEWS = new Map(Object.entries({ search, session: conversation, notes, impact, tally, overview }));
+const TABS = {
+  search: "Search",
+  notes: "Notes",
+  impact: "Impact",
+  tally: "Tally",
+  overview: "Overview",
+};
+const VIEWS = new Map(
+  Object.entries({ search, session: conversation, notes, impact, tally, overview }),
+);
 const byId = (id) => document.getElementById(id);
 
 function drawProjects() {
@@ -22,13 +30,16 @@ function drawProjects() {
   fill(
     byId("project"),
     option(ALL, "All projects"),
-    paths.filter((path) => path !== ALL).map((path) => option(path, shared(path) ? path : folder(path))),
+    paths
+      .filter((path) => path !== ALL)
+      .map((path) => option(path, shared(path) ? path : folder(path))),
   );
 }
 
 async function draw() {
   const { view, params } = current();
-  const tab = ([name, label]) => h("a", { href: link(name), "aria-current": name === view && "page" }, label);
+  const tab = ([name, label]) =>
+    h("a", { href: link(name), "aria-current": name === view && "page" }, label);
   fill(byId("views"), Object.entries(TABS).map(tab));
   drawProjects();
   document.title = `${TABS[view] ?? "Conversation"} · Memo`;
@@ -58,7 +69,10 @@ async function poll(sync = false) {
     return;
   }
   const { running, done, total } = state.sync ?? {};
-  fill(byId("syncing"), running && total && `Reading sessions ${Math.floor((100 * done) / total)}%`);
+  fill(
+    byId("syncing"),
+    running && total && `Reading sessions ${Math.floor((100 * done) / total)}%`,
+  );
   if (known !== state.sessions) drawProjects();
   const detail = { grew: known !== state.sessions };
   document.querySelector(".view")?.dispatchEvent(new CustomEvent("polled", { detail }));
@@ -80,7 +94,7 @@ function onKey(event) {
   else if ((key === "ArrowUp" && listing && !typing) || (key === "k" && !typing)) step(-1);
   else if (key === "/" && !typing) {
     const box = document.querySelector("#main input[type=search]");
-    if (box) box.select(), box.focus();
+    if (box) (box.select(), box.focus());
     else location.hash = link("search");
   } else return;
   event.preventDefault();

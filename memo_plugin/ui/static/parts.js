@@ -38,7 +38,9 @@ export const panel = (title, ...content) => h("section.card", h("h2", title), co
 /** What a reply admits that it lacks. */
 export function caveats({ indexing, warnings = [] }) {
   const done = indexing && `${number(indexing.indexed)} of ${number(indexing.total)}`;
-  const all = done ? [`Still indexing (${done}), so this may be incomplete.`, ...warnings] : warnings;
+  const all = done
+    ? [`Still indexing (${done}), so this may be incomplete.`, ...warnings]
+    : warnings;
   return all.map((text) => notice(text));
 }
 
@@ -69,7 +71,11 @@ let fading;
 export function toast(text, undo) {
   const element = document.getElementById("toast");
   const undone = () => (fill(element), undo());
-  fill(element, h("span", sentence(text)), undo && h("button", { onclick: attempt(undone) }, "Undo"));
+  fill(
+    element,
+    h("span", sentence(text)),
+    undo && h("button", { onclick: attempt(undone) }, "Undo"),
+  );
   clearTimeout(fading);
   fading = setTimeout(() => fill(element), 8000);
 }

@@ -3,8 +3,21 @@
 import { api } from "./api.js";
 import { built, fill, h } from "./dom.js";
 import {
-  attempt, badge, caveats, colour, count, day, empty, failure, folder, host, noteCard, notice,
-  sessionLink, speaker, toast,
+  attempt,
+  badge,
+  caveats,
+  colour,
+  count,
+  day,
+  empty,
+  failure,
+  folder,
+  host,
+  noteCard,
+  notice,
+  sessionLink,
+  speaker,
+  toast,
 } from "./parts.js";
 import { ALL, keep, link, project, state } from "./route.js";
 import { Judge } from "./verdicts.js";
@@ -55,8 +68,11 @@ function hitCard(hit, words, judge) {
       h("span", built(event.marked)),
     );
   const replaced = (old) =>
-    h("p.notice.warn", "A note from this session was later replaced. ",
-      h("a", { href: link("notes", { id: old.replacedBy }) }, "See what holds now"));
+    h(
+      "p.notice.warn",
+      "A note from this session was later replaced. ",
+      h("a", { href: link("notes", { id: old.replacedBy }) }, "See what holds now"),
+    );
   return h(
     "article.card.hit",
     h("h3", h("a", { href: sessionLink(hit, words), "data-step": true }, hit.title || "Untitled")),
@@ -78,14 +94,27 @@ function nothing(asked) {
     return empty("Reading your sessions", "They appear here as they are read.");
   }
   if (!state.sessions) {
-    return empty("Nothing is remembered yet",
-      "Run `memo setup` to connect your coding agents, or `memo demo --ui` to look around a made-up history.");
+    return empty(
+      "Nothing is remembered yet",
+      "Run `memo setup` to connect your coding agents, or `memo demo --ui` to look around a made-up history.",
+    );
   }
-  const wider = h("a.button", { href: link("search", { q: asked.query, project: ALL }) }, "Search everything");
+  const wider = h(
+    "a.button",
+    { href: link("search", { q: asked.query, project: ALL }) },
+    "Search everything",
+  );
   const narrowed = asked.project !== ALL || asked.host || asked.since || asked.until;
   return narrowed
-    ? empty("Nothing found here", "Try other words, or drop the project, host and date filters.", wider)
-    : empty("Nothing found", "It may never have been discussed. Try a file name, or words from an error.");
+    ? empty(
+        "Nothing found here",
+        "Try other words, or drop the project, host and date filters.",
+        wider,
+      )
+    : empty(
+        "Nothing found",
+        "It may never have been discussed. Try a file name, or words from an error.",
+      );
 }
 
 /** Judges one search, recording it first if it was only typed. */
@@ -93,7 +122,9 @@ function judging(asked, reply, record) {
   async function save(verdict, sessionId) {
     record.id ??= (await api("search", { ...asked, commit: true })).searchId;
     if (!record.id) {
-      throw new Error("Nothing was recorded: the tally is off, Memo is paused, or the project is excluded.");
+      throw new Error(
+        "Nothing was recorded: the tally is off, Memo is paused, or the project is excluded.",
+      );
     }
     await api("judge", { id: record.id, verdict, sessionId });
     toast(`Recorded as ${verdict}.`);
@@ -110,21 +141,31 @@ function results(asked, reply, record, more) {
   return [
     caveats(reply),
     Object.entries(reply.corrections ?? {}).map(([typed, meant]) =>
-      notice(`Searched for \`${meant}\` instead of \`${typed}\`.`, "plain")),
+      notice(`Searched for \`${meant}\` instead of \`${typed}\`.`, "plain"),
+    ),
     weak && notice("These are weak matches. It may never have been discussed."),
     judge && h("div.judging", h("span.muted", "Did this help?"), judge.verdicts()),
-    shown.length && [h("h2.label", count(shown.length, "note")), shown.slice(0, NOTES).map(noteCard)],
-    rest.length && h("details.more", h("summary", count(rest.length, "more note")), rest.map(noteCard)),
+    shown.length && [
+      h("h2.label", count(shown.length, "note")),
+      shown.slice(0, NOTES).map(noteCard),
+    ],
+    rest.length &&
+      h("details.more", h("summary", count(rest.length, "more note")), rest.map(noteCard)),
     sessions.length && h("h2.label", words ? count(sessions.length, "session") : "Newest sessions"),
     sessions.map((hit) => hitCard(hit, words, judge)),
     !sessions.length && !shown.length && nothing(asked),
-    sessions.length >= asked.limit && asked.limit < MOST && h("button.wide", { onclick: attempt(more) }, "Show more"),
+    sessions.length >= asked.limit &&
+      asked.limit < MOST &&
+      h("button.wide", { onclick: attempt(more) }, "Show more"),
   ];
 }
 
 export async function search(root, params) {
   const box = h("input.big", {
-    type: "search", value: params.q, "aria-label": "Search", autocomplete: "off",
+    type: "search",
+    value: params.q,
+    "aria-label": "Search",
+    autocomplete: "off",
     placeholder: "Ask about past work: a decision, an error, a file…",
   });
   const hosts = h("select", { "aria-label": "Host" }, h("option", { value: "" }, "All hosts"));
@@ -136,7 +177,8 @@ export async function search(root, params) {
   function offerHosts() {
     const offered = [...hosts.options].map((option) => option.value);
     for (const name of new Set([...state.hosts, params.host ?? ""])) {
-      if (!offered.includes(name)) hosts.append(h("option", { selected: name === params.host }, name));
+      if (!offered.includes(name))
+        hosts.append(h("option", { selected: name === params.host }, name));
     }
   }
 
@@ -168,12 +210,26 @@ export async function search(root, params) {
   }
 
   const onsubmit = (event) => (event.preventDefault(), run(true));
-  const keys = h("span.end.keys", h("kbd", "/"), " search ", h("kbd", "↓"), h("kbd", "↑"), " move ", h("kbd", "↵"), " open");
+  const keys = h(
+    "span.end.keys",
+    h("kbd", "/"),
+    " search ",
+    h("kbd", "↓"),
+    h("kbd", "↑"),
+    " move ",
+    h("kbd", "↵"),
+    " open",
+  );
   offerHosts();
   fill(
     root,
-    h("form", { role: "search", oninput, onsubmit }, box, h("button", { hidden: true }, "Search"),
-      h("div.row.filters", hosts, h("label", "From", since), h("label", "To", until), keys)),
+    h(
+      "form",
+      { role: "search", oninput, onsubmit },
+      box,
+      h("button", { hidden: true }, "Search"),
+      h("div.row.filters", hosts, h("label", "From", since), h("label", "To", until), keys),
+    ),
     list,
   );
   root.addEventListener("polled", ({ detail }) => {

@@ -2,7 +2,18 @@
 
 import { api } from "./api.js";
 import { fill, h } from "./dom.js";
-import { attempt, day, empty, folder, heading, host, moment, notice, number, sessionLink } from "./parts.js";
+import {
+  attempt,
+  day,
+  empty,
+  folder,
+  heading,
+  host,
+  moment,
+  notice,
+  number,
+  sessionLink,
+} from "./parts.js";
 import { ALL, redraw, state } from "./route.js";
 import { Judge, VERDICTS } from "./verdicts.js";
 
@@ -16,16 +27,27 @@ function hitRow(hit, query, judge) {
 /** Finds a right session that the search did not list. */
 function finder(search, judge) {
   const list = h("ul.choices");
-  const box = h("input", { "aria-label": "Find the right session", placeholder: "Other words for it, then Enter" });
+  const box = h("input", {
+    "aria-label": "Find the right session",
+    placeholder: "Other words for it, then Enter",
+  });
   const onsubmit = attempt(async () => {
     const { sessions } = await api("search", { query: box.value, project: ALL, limit: 5 });
     const dated = (hit) => ({ ...hit, title: `${hit.title} · ${day(hit.time)}` });
-    fill(list, sessions.map((hit) => hitRow(dated(hit), box.value, judge)),
-      !sessions.length && h("li.muted", "Nothing found. Try other words."));
+    fill(
+      list,
+      sessions.map((hit) => hitRow(dated(hit), box.value, judge)),
+      !sessions.length && h("li.muted", "Nothing found. Try other words."),
+    );
   });
   const rest = search.hits.slice(HITS).map((hit) => hitRow(hit, search.query, judge));
-  return h("details.more", h("summary", "Point at another session"),
-    h("ol.choices", { start: HITS + 1 }, rest), h("form", { onsubmit }, box), list);
+  return h(
+    "details.more",
+    h("summary", "Point at another session"),
+    h("ol.choices", { start: HITS + 1 }, rest),
+    h("form", { onsubmit }, box),
+    list,
+  );
 }
 
 function searchCard(search, changed) {
@@ -33,18 +55,36 @@ function searchCard(search, changed) {
   const judge = new Judge(search, search.hits, save);
   const elsewhere = h("p.small");
   function showRight() {
-    const beyond = search.right && !search.hits.slice(0, HITS).some((hit) => hit.sessionId === search.right);
-    fill(elsewhere, beyond && ["Right session: ", h("a", { href: sessionLink({ sessionId: search.right }) }, search.right)]);
+    const beyond =
+      search.right && !search.hits.slice(0, HITS).some((hit) => hit.sessionId === search.right);
+    fill(
+      elsewhere,
+      beyond && [
+        "Right session: ",
+        h("a", { href: sessionLink({ sessionId: search.right }) }, search.right),
+      ],
+    );
   }
   judge.onchange = () => (showRight(), changed());
   showRight();
   return h(
     "article.card.asked",
-    h("div.row.spread", h("h3", { tabindex: -1, "data-step": true }, search.query), judge.verdicts()),
-    h("div.meta", search.host && host(search.host), h("span", moment(search.time)),
-      search.project && h("span", folder(search.project))),
+    h(
+      "div.row.spread",
+      h("h3", { tabindex: -1, "data-step": true }, search.query),
+      judge.verdicts(),
+    ),
+    h(
+      "div.meta",
+      search.host && host(search.host),
+      h("span", moment(search.time)),
+      search.project && h("span", folder(search.project)),
+    ),
     search.hits.length
-      ? h("ol.choices", search.hits.slice(0, HITS).map((hit) => hitRow(hit, search.query, judge)))
+      ? h(
+          "ol.choices",
+          search.hits.slice(0, HITS).map((hit) => hitRow(hit, search.query, judge)),
+        )
       : h("p.muted", "No session was found."),
     elsewhere,
     finder(search, judge),
@@ -55,25 +95,41 @@ export async function tally(root) {
   const { on, searches } = await api("tally");
   state.tally = on;
   const onclick = attempt(async () => (await api("switch", { on: !on }), redraw()));
-  const toggle = h(on ? "button" : "button.primary", { onclick }, on ? "Stop recording" : "Start recording");
+  const toggle = h(
+    on ? "button" : "button.primary",
+    { onclick },
+    on ? "Stop recording" : "Start recording",
+  );
   const totals = h("div.figures");
   function total() {
     const figure = ([verdict, about]) =>
-      h("div.card", h("b", number(searches.filter((one) => (one.verdict ?? "to judge") === verdict).length)),
-        h("span", verdict), h("span.muted.small", about));
+      h(
+        "div.card",
+        h("b", number(searches.filter((one) => (one.verdict ?? "to judge") === verdict).length)),
+        h("span", verdict),
+        h("span.muted.small", about),
+      );
     fill(totals, Object.entries({ "to judge": "No verdict yet", ...VERDICTS }).map(figure));
   }
   total();
   const blank = on
-    ? empty("No search is recorded yet", "Your agents’ searches appear here, and yours when you press Enter.")
-    : empty("The tally is off",
-        "Once it is on, searches are recorded on this machine, redacted. Mark which ones helped, and judge a change to Memo by many real questions.");
+    ? empty(
+        "No search is recorded yet",
+        "Your agents’ searches appear here, and yours when you press Enter.",
+      )
+    : empty(
+        "The tally is off",
+        "Once it is on, searches are recorded on this machine, redacted. Mark which ones helped, and judge a change to Memo by many real questions.",
+      );
   fill(
     root,
     heading("Tally", "Does search help? Judge the newest questions, from every project.", toggle),
     searches.length
-      ? [!on && notice("The tally is off, so new searches are not recorded.", "plain"), totals,
-          searches.map((search) => searchCard(search, total))]
+      ? [
+          !on && notice("The tally is off, so new searches are not recorded.", "plain"),
+          totals,
+          searches.map((search) => searchCard(search, total)),
+        ]
       : blank,
   );
 }

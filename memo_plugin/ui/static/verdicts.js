@@ -21,12 +21,21 @@ export class Judge {
 
   verdicts() {
     const button = ([verdict, title]) =>
-      this.#button(verdict[0].toUpperCase() + verdict.slice(1), title, () => this.record.verdict === verdict, () => {
-        // The right session is kept only while it fits the verdict.
-        const kept = found(verdict) === found(this.record.verdict) ? this.record.right : null;
-        return this.give(verdict, kept ?? (found(verdict) ? this.hits[0]?.sessionId : null));
-      });
-    return h("div.segments", { role: "group", "aria-label": "Verdict" }, Object.entries(VERDICTS).map(button));
+      this.#button(
+        verdict[0].toUpperCase() + verdict.slice(1),
+        title,
+        () => this.record.verdict === verdict,
+        () => {
+          // The right session is kept only while it fits the verdict.
+          const kept = found(verdict) === found(this.record.verdict) ? this.record.right : null;
+          return this.give(verdict, kept ?? (found(verdict) ? this.hits[0]?.sessionId : null));
+        },
+      );
+    return h(
+      "div.segments",
+      { role: "group", "aria-label": "Verdict" },
+      Object.entries(VERDICTS).map(button),
+    );
   }
 
   pointer(sessionId) {

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from transcripts import ClaudeCode, in_one, said
@@ -39,6 +40,26 @@ def test_wrappers_leave_only_what_was_typed(log):
         ("user", "and the docs"),
         ("user", "use pnpm"),
     ]
+
+
+def test_a_relative_folder_in_a_log_is_not_the_project_of_whoever_syncs(memo, found, load):
+    Path(".git").mkdir()
+    ClaudeCode("logged", "elsewhere/shop").turn("walnut")
+    memo.sync()
+    load(cwd="shop", imported=["walnut"])
+    assert found("walnut") == ["imported"]
+    assert sorted(found("walnut", scope="all")) == ["imported", "logged"]
+
+
+def test_a_hit_says_when_its_user_is_an_agent(log, memo, search):
+    log.turn("walnut")
+    ClaudeCode("one", log.cwd, agent="a1").turn("look for a walnut")
+    memo.sync()
+    hits = search("walnut", cwd=log.cwd)["sessions"]
+    assert {hit["sessionId"]: hit.get("subagent") for hit in hits} == {
+        "one": None,
+        "one:agent-a1": True,
+    }
 
 
 def test_a_chosen_title_outlasts_generated_ones_and_strangers(log, memo, search):

@@ -1,5 +1,6 @@
 """The one way into the archive: redact, recognise what is known, number what is new."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -137,7 +138,9 @@ class Intake:
         session.created = session.created or _time(transcript.created)
         if session.cwd is None and transcript.cwd:
             began = session.created or next((said.time for said in transcript.messages), None)
-            session.cwd = moves.followed(self._moves, _name(transcript.cwd), began)
+            # A person who imports means their own folder. A log knows nothing of ours.
+            cwd = projects.anchored(_name(transcript.cwd), os.sep if arrival.reader else os.curdir)
+            session.cwd = moves.followed(self._moves, cwd, began)
             session.project = self._project(session.cwd)
         session.parent = session.parent or (transcript.parent and _name(transcript.parent))
         session.compacted = max(session.compacted or 0, _time(transcript.compacted) or 0) or None

@@ -26,6 +26,12 @@ def resolved(cwd: str) -> str:
     return os.path.normcase(os.path.realpath(os.path.expanduser(cwd)))
 
 
+def anchored(cwd: str, base: str) -> str:
+    """A recorded folder in a form that means the same to every process, wherever it runs."""
+    whole = os.path.isabs(cwd) or cwd.startswith("~") or _FOREIGN.match(cwd)
+    return cwd if whole else os.path.abspath(os.path.join(base, cwd))
+
+
 def _repository(folder: str) -> str | None:
     while os.path.isabs(folder):
         marker = os.path.join(folder, ".git")

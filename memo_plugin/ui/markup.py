@@ -3,6 +3,7 @@
 A node is a string, or ``[tag, attributes, *children]``.
 """
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -19,6 +20,12 @@ Node = str | list[Any]
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.disable("image")
 _SCHEMES = ("http://", "https://", "mailto:")
+_CODE_SPAN = re.compile(r"(?<![`\w])`([^`\s](?:[^`]{0,120}[^`\s])?)`(?!`)")
+_LINK = re.compile(r"(?<![\w!\]])\[([^][]{1,200})]\([^\s()]{1,400}\)")
+# Bold, fences and headings. The stars of `a ** b`, `2**8` and `**/*.py` stay.
+_DECORATION = re.compile(
+    r"(?<![\w*/])\*\*(?=[^\s*/])|(?<=[^\s*/])\*\*(?![\w*/])|```\w*|(?<![^\s…])#{2,6} "
+)
 #: Some lexers are slow on long input.
 _COLOURED_CHARS = 8000
 _COLOURS = {
@@ -42,6 +49,19 @@ def marked(text: str, query: str) -> list[Node]:
         nodes += [text[at:start], ["mark", {}, text[start:end]]]
         at = end
     return [*nodes, text[at:]]
+
+
+def snippet(text: str, role: str | None, query: str) -> list[Node]:
+    """One line cut out of Markdown. Its marks may have lost their partners, so it is not parsed."""
+    if role == "command":
+        return [["code", {}, *marked(text, query)]]
+    nodes: list[Node] = []
+    for at, piece in enumerate(_CODE_SPAN.split(text)):
+        if at % 2:
+            nodes.append(["code", {}, *marked(piece, query)])
+        else:
+            nodes += marked(_DECORATION.sub("", _LINK.sub(r"\1", piece)), query)
+    return nodes
 
 
 def markdown(text: str, query: str = "") -> list[Node]:

@@ -49,7 +49,7 @@ def search(desk: Desk, asked: Search) -> Json:
     reply["words"] = words = " ".join([asked.query, *reply.get("corrections", {}).values()]).strip()
     for hit in reply["sessions"]:
         for event in (hit, *hit.get("events", ())):
-            event["marked"] = markup.marked(event["snippet"], words)
+            event["marked"] = markup.snippet(event["snippet"], event["role"], words)
     for note in reply["notes"]:
         note["body"] = markup.markdown(note["text"], words)
     return reply
@@ -66,6 +66,7 @@ def conversation(desk: Desk, asked: Conversation) -> Json:
     return {
         "title": session.label,
         "host": session.source,
+        "subagent": bool(session.parent),
         "project": session.project,
         "time": session.created,
         "count": session.messages,
@@ -92,5 +93,5 @@ def impact(desk: Desk, asked: Impact) -> Json:
     for note in reply["notes"]:
         note["body"] = markup.markdown(note["text"])
     for hit in reply["history"]:
-        hit["marked"] = markup.marked(hit.get("snippet", ""), asked.symbol)
+        hit["marked"] = markup.snippet(hit.get("snippet", ""), hit.get("role"), asked.symbol)
     return reply

@@ -2,7 +2,18 @@
 
 import { api } from "./api.js";
 import { built, fill, h } from "./dom.js";
-import { attempt, count, folder, host, moment, sessionLink, speaker, toast } from "./parts.js";
+import {
+  attempt,
+  badge,
+  count,
+  folder,
+  host,
+  moment,
+  sessionLink,
+  speaker,
+  titled,
+  toast,
+} from "./parts.js";
 import { link } from "./route.js";
 
 const BEFORE = 6;
@@ -22,7 +33,7 @@ export async function conversation(root, { id = "", seq, q = "" }) {
       { tabindex: -1, "data-step": true, "aria-current": one.seq === target && "true" },
       h(
         "div.meta",
-        h("b", speaker(one.role)),
+        h("b", speaker(one.role, session)),
         h(
           "a.muted",
           { href: sessionLink({ sessionId: id, seq: one.seq }, q), title: "Link to this message" },
@@ -83,11 +94,12 @@ export async function conversation(root, { id = "", seq, q = "" }) {
       "div.heading.pinned",
       h(
         "div",
-        h("h1", { title: session.title }, session.title || "Untitled"),
+        h("h1", { title: session.title }, titled(session)),
         h(
           "div.meta",
           host(session.host),
           session.project && h("span", { title: session.project }, folder(session.project)),
+          session.subagent && badge("subagent"),
           h("span", count(session.count, "message")),
           h("code.id", id),
         ),
@@ -99,7 +111,7 @@ export async function conversation(root, { id = "", seq, q = "" }) {
     later,
   );
   if (!root.isConnected) return;
-  document.title = `${session.title || "Conversation"} · Memo`;
+  document.title = `${titled(session)} · Memo`;
   const opened = list.querySelector("[aria-current]");
   opened?.focus({ preventScroll: true });
   opened?.scrollIntoView({ block: opened.offsetHeight < innerHeight / 2 ? "center" : "start" });

@@ -5,6 +5,7 @@ import { attempt } from "./parts.js";
 import { link } from "./route.js";
 
 const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN] = [212, 44, 272, 54, 4];
+const [NARROW, INDENT] = [640, 28];
 const BRANCHES = 10;
 const OPENED_AT_FIRST = 5;
 
@@ -22,8 +23,27 @@ function users(reply, parent) {
   return [...nodes.values()];
 }
 
-const repeats = (node, above = node.parent) =>
-  above && (above.key === node.key || repeats(node, above.parent));
+function repeats(node) {
+  let above = node.parent;
+  while (above && above.key !== node.key) above = above.parent;
+  return Boolean(above);
+}
+
+/** The paths into the box at `x, y` from callers to its right. `line` takes a caller's top. */
+function beside(x, y) {
+  const [left, right, middle] = [x + WIDTH + 10, x + ACROSS, y + HEIGHT / 2];
+  const bend = (left + right) / 2 + 4;
+  const from = (start) =>
+    `M${right} ${start}C${bend} ${start} ${bend} ${middle} ${left + 6} ${middle}`;
+  return { arrow: `M${left} ${middle}l8-4.5v9z`, line: (top) => from(top + HEIGHT / 2) };
+}
+
+/** Likewise, from callers under it. */
+function below(x, y) {
+  const [stem, bottom] = [x + INDENT / 2, y + HEIGHT + 1];
+  const line = (top) => `M${x + INDENT} ${top + HEIGHT / 2}H${stem}V${bottom + 6}`;
+  return { arrow: `M${stem} ${bottom}l4.5 8h-9z`, line };
+}
 
 /** `ask(place)` gives the impact of a place. With `byFile`, the users are importing files. */
 export function graph(subject, reply, ask, byFile) {
@@ -104,8 +124,12 @@ export function graph(subject, reply, ask, byFile) {
   }
 
   function draw(focused) {
+    // Columns do not fit a narrow window, so there the tree is indented like folders.
+    const narrow = innerWidth < NARROW;
+    const across = narrow ? INDENT : ACROSS;
     const [edges, boxes] = [[], []];
     let [rows, columns] = [0, 0];
+    const nextRow = () => MARGIN + DOWN * rows++;
     function place(node, column) {
       const all = node.open ? node.children : [];
       const cut = !node.all && all.length > BRANCHES + 1;
@@ -114,29 +138,19 @@ export function graph(subject, reply, ask, byFile) {
         : all;
       const group = svg("g", {}, box(node));
       boxes.push(group);
+      const own = (narrow || !children.length) && nextRow();
       const ys = children.map((child) => place(child, column + 1));
-      const [x, y] = [
-        MARGIN + column * ACROSS,
-        ys.length ? (ys[0] + ys.at(-1)) / 2 : MARGIN + DOWN * rows++,
-      ];
-      const [left, right, middle] = [x + WIDTH + 10, x + ACROSS, HEIGHT / 2];
-      const bend = (left + right) / 2 + 4;
-      ys.forEach((to, at) =>
-        edges.push(
-          svg("path", {
-            class: children[at].reason ? "edge possible" : "edge",
-            d: `M${right} ${to + middle}C${bend} ${to + middle} ${bend} ${y + middle} ${left + 6} ${y + middle}`,
-          }),
-        ),
-      );
-      if (ys.length)
-        edges.push(svg("path", { class: "arrow", d: `M${left} ${y + middle}l8-4.5v9z` }));
+      const [x, y] = [MARGIN + column * across, own || (ys[0] + ys.at(-1)) / 2];
+      const { arrow, line } = (narrow ? below : beside)(x, y);
+      const kind = (child) => (child.reason ? "edge possible" : "edge");
+      edges.push(ys.map((to, at) => svg("path", { class: kind(children[at]), d: line(to) })));
+      edges.push(ys.length && svg("path", { class: "arrow", d: arrow }));
       group.setAttribute("transform", `translate(${x},${y})`);
       columns = Math.max(columns, column);
       return y;
     }
     place(root, 0);
-    const size = { width: columns * ACROSS + WIDTH + 20, height: rows * DOWN };
+    const size = { width: columns * across + WIDTH + 20, height: rows * DOWN };
     fill(element, svg("svg", { ...size, role: "group", "aria-label": "Callers" }, edges, boxes));
     if (focused?.knob) focused.knob.focus();
   }

@@ -18,6 +18,7 @@ import {
   panel,
   sentence,
   sessionLink,
+  titled,
 } from "./parts.js";
 import { ALL, link, project, redraw, state } from "./route.js";
 
@@ -61,7 +62,7 @@ function places(reply, name) {
 function past(hit, words) {
   return h(
     "article.card.hit",
-    h("h3", h("a", { href: sessionLink(hit, words), "data-step": true }, hit.title || "Untitled")),
+    h("h3", h("a", { href: sessionLink(hit, words), "data-step": true }, titled(hit))),
     h(
       "div.meta",
       hit.host && host(hit.host),

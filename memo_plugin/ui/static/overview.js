@@ -3,18 +3,7 @@
 import { api } from "./api.js";
 import { chart } from "./chart.js";
 import { fill, h } from "./dom.js";
-import {
-  badge,
-  caveats,
-  count,
-  empty,
-  folder,
-  heading,
-  notice,
-  number,
-  panel,
-  sentence,
-} from "./parts.js";
+import { badge, count, empty, folder, heading, notice, number, panel, sentence } from "./parts.js";
 import { ALL, project, state } from "./route.js";
 
 const TONES = { fault: "bad", notice: "warn", ok: "accent" };
@@ -28,12 +17,11 @@ function holdings(stats) {
   const figure = (value, label) => h("div.card", h("b", value), h("span.muted", label));
   const { bytes, pending, segments } = stats.index;
   return [
-    caveats(stats),
     h(
       "div.figures",
       figure(number(stats.sessions), "sessions in all"),
       figure(number(stats.messages), "messages"),
-      figure(number(stats.notes), "current notes"),
+      figure(number(stats.notes), stats.notes === 1 ? "current note" : "current notes"),
       figure(
         size(bytes),
         pending

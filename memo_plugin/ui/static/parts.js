@@ -4,6 +4,13 @@ import { built, fill, h } from "./dom.js";
 import { link, state } from "./route.js";
 
 const COLOURS = 8;
+const ROLES = {
+  user: "You",
+  assistant: "Agent",
+  command: "Shell",
+  summary: "Summary",
+  title: "Title",
+};
 
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
@@ -15,8 +22,9 @@ export const colour = (at) => `colour-${Math.max(0, at) % COLOURS}`;
 export const hostColour = (name) => colour(state.hosts.indexOf(name));
 export const host = (name) => h("span.keyed", h(`i.dot.${hostColour(name)}`), name);
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
-export const speaker = (role) =>
-  ({ user: "You", assistant: "Agent", command: "Shell", summary: "Summary", title: "Title" })[role];
+export const speaker = (role, { subagent }) => (subagent && role === "user" ? "Task" : ROLES[role]);
+/** A session without a title is named by its first prompt, which may be Markdown. */
+export const titled = ({ title }) => title?.replace(/\*\*|^#+ /g, "") || "Untitled";
 
 /** Memo's own messages put commands between backticks. */
 export const sentence = (text) =>
@@ -38,10 +46,16 @@ export const panel = (title, ...content) => h("section.card", h("h2", title), co
 /** What a reply admits that it lacks. */
 export function caveats({ indexing, warnings = [] }) {
   const done = indexing && `${number(indexing.indexed)} of ${number(indexing.total)}`;
-  const all = done
-    ? [`Still indexing (${done}), so this may be incomplete.`, ...warnings]
-    : warnings;
-  return all.map((text) => notice(text));
+  return [
+    done && notice(`Still indexing (${done}), so this may be incomplete.`),
+    // Folded, since one damaged log would otherwise head every search from then on.
+    warnings.length &&
+      h(
+        "details.more.warnings",
+        h("summary", count(warnings.length, "warning")),
+        warnings.map((text) => notice(text)),
+      ),
+  ];
 }
 
 export const sessionLink = ({ sessionId, seq }, q) => link("session", { id: sessionId, seq, q });

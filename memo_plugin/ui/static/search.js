@@ -17,6 +17,7 @@ import {
   notice,
   sessionLink,
   speaker,
+  titled,
   toast,
 } from "./parts.js";
 import { ALL, keep, link, project, state } from "./route.js";
@@ -59,12 +60,13 @@ function why(shares) {
 }
 
 function hitCard(hit, words, judge) {
-  const events = hit.events?.length ? hit.events : [hit];
+  const said = hit.events?.filter((event) => event.role !== "title");
+  const events = said?.length ? said : [hit];
   const evidence = (event) =>
     h(
       "a.evidence",
       { href: sessionLink({ ...hit, seq: event.seq }, words) },
-      h("span.who", speaker(event.role)),
+      h("span.who", speaker(event.role, hit)),
       h("span", built(event.marked)),
     );
   const replaced = (old) =>
@@ -75,12 +77,13 @@ function hitCard(hit, words, judge) {
     );
   return h(
     "article.card.hit",
-    h("h3", h("a", { href: sessionLink(hit, words), "data-step": true }, hit.title || "Untitled")),
+    h("h3", h("a", { href: sessionLink(hit, words), "data-step": true }, titled(hit))),
     h(
       "div.meta",
       host(hit.host),
       h("span", day(hit.time)),
       hit.project && h("span", { title: hit.project }, folder(hit.project)),
+      hit.subagent && badge("subagent"),
       hit.mode === "phrase" && badge("exact phrase", "accent"),
     ),
     events.map(evidence),
@@ -171,6 +174,7 @@ export async function search(root, params) {
   const hosts = h("select", { "aria-label": "Host" }, h("option", { value: "" }, "All hosts"));
   const since = h("input", { type: "date", value: params.since });
   const until = h("input", { type: "date", value: params.until });
+  const dates = h("span.row", h("label", "From", since), h("label", "To", until));
   const list = h("div.results");
   let [turn, timer, limit] = [0, null, Number(params.limit) || PAGE];
 
@@ -228,7 +232,7 @@ export async function search(root, params) {
       { role: "search", oninput, onsubmit },
       box,
       h("button", { hidden: true }, "Search"),
-      h("div.row.filters", hosts, h("label", "From", since), h("label", "To", until), keys),
+      h("div.row.filters", hosts, dates, keys),
     ),
     list,
   );

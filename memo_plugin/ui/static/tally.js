@@ -13,6 +13,7 @@ import {
   notice,
   number,
   sessionLink,
+  titled,
 } from "./parts.js";
 import { ALL, redraw, state } from "./route.js";
 import { Judge, VERDICTS } from "./verdicts.js";
@@ -20,7 +21,7 @@ import { Judge, VERDICTS } from "./verdicts.js";
 const HITS = 3;
 
 function hitRow(hit, query, judge) {
-  const title = h("a", { href: sessionLink(hit, query) }, hit.title || hit.sessionId);
+  const title = h("a", { href: sessionLink(hit, query) }, hit.title ? titled(hit) : hit.sessionId);
   return h("li", h("div.row", title, judge.pointer(hit.sessionId)));
 }
 
@@ -94,13 +95,17 @@ function searchCard(search, changed) {
 export async function tally(root) {
   const { on, searches } = await api("tally");
   state.tally = on;
-  const onclick = attempt(async () => (await api("switch", { on: !on }), redraw()));
+  const onclick = attempt(async () => {
+    await api("switch", { on: !on });
+    state.tally = !on;
+    redraw();
+  });
   const toggle = h(
     on ? "button" : "button.primary",
     { onclick },
     on ? "Stop recording" : "Start recording",
   );
-  const totals = h("div.figures");
+  const totals = h("div.figures.totals");
   function total() {
     const figure = ([verdict, about]) =>
       h(

@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -90,3 +92,21 @@ def remember(memo):
         return memo.call("memo_remember", arguments, cwd=cwd, session_id=session_id, now=now)
 
     return remember
+
+
+@pytest.fixture
+def serve():
+    """Start a command that serves the page, as a process. Gives it, with its ``address``."""
+    started = []
+
+    def serve(*command):
+        words = [sys.executable, "-m", "memo_plugin", *command, "--no-open", "--json", "--port=0"]
+        started.append(process := subprocess.Popen(words, stdout=subprocess.PIPE, text=True))
+        printed = "".join(process.stdout.readline() for _ in range(3))
+        process.address = json.loads(printed)["address"]
+        return process
+
+    yield serve
+    for process in started:
+        with process:
+            process.terminate()

@@ -19,7 +19,7 @@ def _event(message: Stored, snippet: str) -> Json:
 
 
 def _hit(session: Session, message: Stored, mode: str, snippet: str, project: bool) -> Json:
-    hit = {"sessionId": session.id, "host": session.source, "title": session.label}
+    hit: Json = {"sessionId": session.id, "host": session.source, "title": session.label}
     hit |= {"date": day(message.time), "mode": mode}
     if session.parent:
         hit["subagent"] = True

@@ -21,6 +21,20 @@ steps = st.one_of(
 )
 
 
+def test_large_segments_are_merged_when_a_bulk_ends_and_small_ones_wait(tmp_path, monkeypatch):
+    monkeypatch.setattr("memo_plugin.index.folder._LARGE_BYTES", 5000)
+    index = Index(tmp_path / "index", "test", tmp_path)
+
+    def add(words, most):
+        text = " ".join(f"w{n}" for n in range(words))
+        index.append(lambda start: (start + 1, [Document(start, 1, start, 0, 1, text)]))
+        index.compact(BitMap, most)
+        return len(index.manifest().segments)
+
+    assert [add(2000, 128), add(2000, 128), add(2000, MAX_SEGMENTS)] == [1, 2, 1]
+    assert [add(1, MAX_SEGMENTS) for _ in range(8)] == [2, 3, 4, 5, 6, 7, 8, 2]
+
+
 def answers(snapshot, documents):
     by_number = {document.number: document for document in documents}
     corpus = Corpus(snapshot, lambda doc: by_number[doc].text)

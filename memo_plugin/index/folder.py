@@ -20,6 +20,8 @@ from memo_plugin.text import terms
 
 #: Every query looks each of its terms up in every segment.
 MAX_SEGMENTS = 8
+#: A segment of this size came from an import or a first sync, not from a few turns.
+_LARGE_BYTES = 1_000_000
 
 #: Given the first number that is not indexed, returns the next batch's end and its documents.
 Feed = Callable[[int], tuple[int, Sequence[Document]]]
@@ -56,6 +58,16 @@ def clear_orphan(folder: Path, data: Path) -> None:
     stale = list(folder.glob("*"))
     for path in () if data.exists() else stale:
         path.unlink(missing_ok=True)
+
+
+def _due(entries: Sequence[_File], most: int) -> Sequence[_File]:
+    """The newest segments, if it is time to merge them."""
+    sizes = [entry.size for entry in entries]
+    outweighed = (at for at, size in enumerate(sizes) if size <= sum(sizes[at + 1 :]))
+    due = entries[min(next(outweighed, len(sizes)), MAX_SEGMENTS - 1) :]
+    # Large ones are merged as soon as a bulk ends, or some later turn would wait for that.
+    large = most <= MAX_SEGMENTS and sum(entry.size >= _LARGE_BYTES for entry in due) > 1
+    return due if len(due) > 1 and (large or len(entries) > most) else ()
 
 
 class Index:
@@ -169,15 +181,10 @@ class Index:
         The newest are merged until each segment outweighs all that follow it, so a document is
         rewritten a logarithmic number of times, and a new turn seldom stirs a large segment.
         """
-        if len(self.manifest().segments) <= most:
-            return
-        with suppress(Busy), self._lock("merge", 0):
-            entries = self.manifest().segments
-            sizes = [entry.size for entry in entries]
-            outweighed = (at for at, size in enumerate(sizes) if size <= sum(sizes[at + 1 :]))
-            first = min(next(outweighed, len(sizes)), MAX_SEGMENTS - 1)
-            if len(entries) - first > 1:
-                self._merge(entries[first:], dead())
+        if _due(self.manifest().segments, most):
+            with suppress(Busy), self._lock("merge", 0):
+                if entries := _due(self.manifest().segments, most):
+                    self._merge(entries, dead())
 
     def purge(self, dead: AbstractBitMap) -> None:
         """Rewrite the segments that still hold dead documents, so that no file has their terms."""

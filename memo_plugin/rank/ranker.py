@@ -5,7 +5,6 @@ groups, and the text's signals for the first few of those.
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -91,17 +90,11 @@ class Ranking:
         groups = np.flatnonzero((scores >= floor) & possible)
         groups = groups[np.lexsort((-snapshot.last[groups], -scores[groups]))]
         if self.query.required:
-            return [int(group) for group in groups]
+            return list(groups.tolist())
         # Copies of one session score alike, and must not crowd every other out of the pool.
-        seen: Counter[float] = Counter()
-        ahead: list[int] = []
-        behind: list[int] = []
-        for group, score in zip(groups.tolist(), scores[groups].tolist(), strict=True):
-            seen[score] += 1
-            (ahead if seen[score] <= _TIES else behind).append(group)
-            if len(ahead) == POOL:
-                break
-        return ahead + behind
+        ordered, crowding = scores[groups], np.zeros(len(groups), bool)
+        crowding[_TIES:] = ordered[_TIES:] == ordered[:-_TIES]
+        return [*groups[~crowding][:POOL].tolist(), *groups[crowding][:POOL].tolist()]
 
     def _table(self, groups: list[int], each: int) -> "_Table | None":
         if self.query.required:
@@ -171,6 +164,10 @@ class Ranking:
         return [hit for hit in hits if hit.phrase or not self.query.required]
 
 
+def _close(one: int, other: int) -> bool:
+    return _ALIKE * one <= other and _ALIKE * other <= one
+
+
 def _highest(scores: Floats, place: int) -> float:
     """The score at a place from the top, or 0."""
     for floor in (scores.max() / 4, scores.max() / 16, 0):
@@ -186,6 +183,7 @@ class _Table:
 
     evidence: Evidence
     quoted: set[int]
+    _closest: dict[int, Held] = field(default_factory=dict)
 
     @cached_property
     def _scores(self) -> list[float]:
@@ -209,8 +207,10 @@ class _Table:
 
     def closest(self, at: int) -> Held:
         """The documents that are most like the question, whether or not they answer it."""
-        rows = sorted(self.evidence.rows(at), key=self._likeness.__getitem__, reverse=True)
-        return self.held(rows[:READ_DOCS])
+        if at not in self._closest:
+            rows = sorted(self.evidence.rows(at), key=self._likeness.__getitem__, reverse=True)
+            self._closest[at] = self.held(rows[:READ_DOCS])
+        return self._closest[at]
 
     def held(self, rows: list[int]) -> Held:
         counts = self.evidence.counts
@@ -229,6 +229,10 @@ class _Table:
         matched = np.logical_or.reduceat(self.evidence.counts > 0, self.evidence.starts).tolist()
 
         @cache
+        def length(at: int) -> int:
+            return sum([int(corpus.snapshot.columns.length[doc]) for doc in self.closest(at)])
+
+        @cache
         def words(at: int) -> set[bytes]:
             texts = (corpus.text(doc)[:5000] for doc in self.closest(at))
             return {word for text in texts for word in terms.shingles(text)}
@@ -236,7 +240,8 @@ class _Table:
         def alike(one: int, other: int) -> bool:
             return (
                 matched[one] == matched[other]
-                and min(sizes[one], sizes[other]) >= _ALIKE * max(sizes[one], sizes[other])
+                and _close(sizes[one], sizes[other])
+                and _close(length(one), length(other))
                 and len(words(one) & words(other))
                 >= _ALIKE * max(map(len, map(words, (one, other))))
             )

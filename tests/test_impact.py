@@ -179,7 +179,7 @@ def test_tests_are_found_whatever_the_depth(shop):
     assert symbols(shop.impact("Cart.total")["callees"]) == ["rate"]
 
 
-def test_a_test_behind_a_possible_user_is_labelled(shop):
+def test_a_test_behind_a_possible_user_is_labelled(shop, monkeypatch):
     shop.write(
         {
             "view.py": "def show(thing):\n    return thing.empty()\n",
@@ -188,6 +188,8 @@ def test_a_test_behind_a_possible_user_is_labelled(shop):
     )
     (test,) = shop.impact("Cart.empty")["tests"]
     assert (test["symbol"], test["reason"]) == ("test_show", "unknown receiver")
+    monkeypatch.setattr("memo_plugin.code.reach.MOST_FILES", 1)
+    assert "More may reach it through possible users" in shop.impact("Cart.empty")["hedges"][-1]
 
 
 def test_a_search_for_tests_that_stops_early_says_so(shop, monkeypatch):

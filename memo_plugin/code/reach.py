@@ -39,8 +39,10 @@ class Reach:
     reexports: list[Found] = field(default_factory=list)
     #: Their ``reason`` is that of the first doubtful step on the way.
     tests: list[Found] = field(default_factory=list)
-    #: Up to which depth every test was found, if the search was cut short.
+    #: Up to which depth every test was found, if the search was cut short among callers.
     tests_cut_at: int | None = None
+    #: It was cut short behind a possible user, where it soon reaches most of a project.
+    doubtful_tests_cut: bool = False
 
 
 class Walk:
@@ -151,6 +153,8 @@ class Walk:
                 cost, onward = self._cost(node) if budget else 1, []
                 if cost <= budget:
                     budget, onward = budget - cost, self._uses(node)
+                elif self._has_tests and use.reason:
+                    reach.doubtful_tests_cut = True
                 elif self._has_tests:
                     reach.tests_cut_at = min(depth, reach.tests_cut_at or depth)
                 meet(onward, depth + 1, use.reason)

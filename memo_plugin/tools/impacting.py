@@ -97,6 +97,11 @@ def _hedges(tree: Tree, subject: Subject, reach: Reach) -> list[str]:
             "The search for tests stopped early (a larger `depth` lets it go on), so tests "
             f"beyond depth {reach.tests_cut_at} may be missing. Run the whole suite"
         )
+    elif reach.doubtful_tests_cut:
+        hedges.append(
+            "Every test that reaches it through callers is counted. More may reach it through "
+            "possible users (a larger `depth` finds more)"
+        )
     return hedges
 
 

@@ -187,6 +187,8 @@ def test_confidence_in_a_small_history(load, search, remember, size):
         "why did we pick Postgres?": "strong",
         "what database does the ledger use for refunds and transactions?": "strong",
         "how do we rotate the kubernetes certificates of the ledger cluster?": "weak",
+        "what did we decide about Postgres?": "strong",
+        "is the Postgres ledger on Heroku?": "weak",
         "kubernetes ingress": "none",
     }
     assert {question: search(question)["confidence"] for question in expected} == expected

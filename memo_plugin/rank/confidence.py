@@ -7,7 +7,7 @@ import numpy as np
 
 from memo_plugin.index.snapshot import LENGTH, PRIMARY
 from memo_plugin.rank.evidence import Evidence, saturated
-from memo_plugin.rank.query import Concept, burstiness, idf
+from memo_plugin.rank.query import Concept, Query, burstiness, idf
 from memo_plugin.rank.reading import Held, Reading
 from memo_plugin.rank.weights import STRONG
 from memo_plugin.text import english, terms
@@ -23,12 +23,25 @@ _FRAMING, _NOT_THE_PERSON, _LENGTH_POWER = 0.3, 0.3, 0.25
 
 
 @cache
-def _framing() -> frozenset[str]:
-    return frozenset(map(terms.stem, english.RECALLING.split()))
+def _stems(words: str) -> frozenset[str]:
+    return frozenset(map(terms.stem, words.split()))
+
+
+def _frames(concept: Concept) -> bool:
+    return concept.token.term in _stems(english.RECALLING)
 
 
 def _emphasis(concept: Concept) -> float:
-    return concept.emphasis * (_FRAMING if concept.token.term in _framing() else 1)
+    light = _frames(concept) or concept.token.term in _stems(english.DATING)
+    return concept.emphasis * (_FRAMING if light else 1)
+
+
+def _absence(concept: Concept, largeness: float) -> float:
+    """A name is never lacking by chance, however small the history."""
+    telling = 1 if concept.named else largeness
+    return _emphasis(concept) * (
+        _ABSENCE_WHEN_SMALL + telling * (_ABSENCE_WHEN_LARGE - _ABSENCE_WHEN_SMALL)
+    )
 
 
 def support(evidence: Evidence, reading: Reading, leaders: dict[int, Held]) -> float:
@@ -46,9 +59,8 @@ def support(evidence: Evidence, reading: Reading, leaders: dict[int, Held]) -> f
         for concept in query.concepts
     ]
     largeness = corpus.totals[LENGTH] / (corpus.totals[LENGTH] + _HALFWAY_TERMS)
-    absence = _ABSENCE_WHEN_SMALL + largeness * (_ABSENCE_WHEN_LARGE - _ABSENCE_WHEN_SMALL)
-    lacking = sum(_emphasis(concept) for concept in query.absent if not concept.token.joined)
-    whole = sum(weights) + lacking * absence
+    absent = [concept for concept in query.absent if not concept.token.joined]
+    whole = sum(weights) + sum(_absence(concept, largeness) for concept in absent)
     voices = np.where(evidence.kinds == PRIMARY, 1, _NOT_THE_PERSON)[:, None]
     said = (np.maximum.reduceat(evidence.present * voices, evidence.starts) * weights).sum(axis=1)
     docs = [doc for best in leaders.values() for doc in best]
@@ -61,8 +73,15 @@ def support(evidence: Evidence, reading: Reading, leaders: dict[int, Held]) -> f
     share = float((held + fullest) / 4 / whole * max(1, whole) ** _LENGTH_POWER)
     # A small history offers chance fewer matches, so each says more.
     share *= 1 + _SMALL_HISTORY_BONUS * (1 - largeness)
-    # Every word within one sentence leaves no doubt, whoever said it.
-    return max(share, _CERTAIN) if fullest >= 0.99 * whole else share
+    return max(share, _CERTAIN) if _settled(query, reading, docs) else share
+
+
+def _settled(query: Query, reading: Reading, docs: list[int]) -> bool:
+    """Every word of the topic within one sentence leaves no doubt, whoever said it."""
+    if not all(concept.token.joined or _frames(concept) for concept in query.absent):
+        return False
+    topic = [float(not _frames(concept)) for concept in query.concepts]
+    return any(topic) and any(reading.fullest(doc, topic) == sum(topic) for doc in docs)
 
 
 def grade(best_support: float, anything_found: bool) -> Confidence:

@@ -31,6 +31,8 @@ class Concept:
     #: How much of its weight the word deserves for what it is, whatever the corpus holds.
     emphasis: float = 1.0
     weight: float = 0.0
+    #: It has a capital within the question, as the name of a thing does.
+    named: bool = False
 
 
 @dataclass
@@ -71,6 +73,7 @@ def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
     content = [token for token in distinct.values() if token.term not in terms.STOPS]
     for token in (content or list(distinct.values()))[:_MAX_TERMS]:
         concept = Concept(token, token.term, emphasis=_emphasis(token, query))
+        concept.named = token.start > 0 and text[token.start].isupper()
         if len(content) <= MAX_CONCEPTS and concept.emphasis == 1:
             _widen(concept, text[token.start : token.end], query, corpus)
         _admit(concept, query, corpus)

@@ -43,5 +43,7 @@ REVISIONS = (
 #: Words that frame a question about the past, and need not occur in its answer.
 RECALLING = """
 remind remember recall mention discuss talk tell say ask think wonder suggest recommend decide
-choose pick conversation chat session previous earlier ago last recently currently ever
+choose pick use conversation chat session
 """
+#: Nor need these, but they do narrow what is asked.
+DATING = "previous earlier ago last recently currently ever"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from io import BytesIO
 
 import numpy as np
@@ -43,6 +44,16 @@ class Snapshot:
     @property
     def end(self) -> int:
         return len(self.columns.group)
+
+    @cached_property
+    def sums(self) -> NDArray[np.int64]:
+        """The totals of all groups together."""
+        return np.asarray(self.totals.sum(axis=1), np.int64)
+
+    @cached_property
+    def filled(self) -> NDArray[np.bool_]:
+        """Which groups have a document."""
+        return np.asarray(self.totals[DOCS] > 0, bool)
 
     def postings(self, term: str) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
         """The documents that hold a term, in order, and how often each does."""

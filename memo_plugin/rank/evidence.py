@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from memo_plugin.index.snapshot import DOCS, LENGTH, PRIMARY, PRIMARY_DOCS, PRIMARY_LENGTH
-from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus, Floats, Mask, Numbers
+from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus, Floats, Mask, Numbers, picked
 from memo_plugin.rank.query import NEAR, Query
 
 # BM25's saturation and length normalisation (Robertson and Zaragoza, 2009).
@@ -44,7 +44,7 @@ def promise(corpus: Corpus, query: Query) -> Floats:
         if postings.frequency > _COMMON and concept.weight < heaviest / 3:
             continue
         counts = postings.counts.astype(np.float32)
-        damping = np.multiply(columns.length.take(postings.docs), slope, dtype=np.float32)
+        damping = np.multiply(picked(columns.length, postings.docs), slope, dtype=np.float32)
         damping += counts
         damping += np.float32(K1 * (1 - B))
         counts *= np.float32(share)
@@ -53,7 +53,7 @@ def promise(corpus: Corpus, query: Query) -> Floats:
     # Folding only the better documents into their groups is enough, if those are in scope.
     for floor in (scores.max() / 4, 0):
         docs = np.flatnonzero(scores > floor)
-        np.maximum.at(best, columns.group.take(docs), scores.take(docs))
+        np.maximum.at(best, picked(columns.group, docs).astype(np.intp), picked(scores, docs))
         best *= corpus.allowed
         if best.max() / 4 >= floor:
             break
@@ -136,7 +136,7 @@ def gather(corpus: Corpus, query: Query, chosen: Mask, also: Numbers) -> Evidenc
     for at, concept in enumerate(query.concepts):
         for term in (concept.term, *concept.near):
             postings = corpus.postings(term)
-            keep = np.flatnonzero(chosen.take(postings.groups))
+            keep = np.flatnonzero(picked(chosen, postings.groups))
             found.append((postings.docs[keep], postings.counts[keep], at, term == concept.term))
     docs = np.concatenate([also[chosen[columns.group[also]]], *(part[0] for part in found)])
     docs.sort()

@@ -27,6 +27,7 @@ POOL, READ = 64, 12
 #: How many of a group's documents are read for its signals, and how many are shown.
 READ_DOCS, EVENTS = 2, 3
 _TIES = 8
+_DATED = 0.4
 _ALIKE = 0.8
 _LATER_DOCS = 24
 
@@ -85,8 +86,10 @@ class Ranking:
         scores = promise(self.corpus, self.query)
         floor = 0.0 if self.query.required else max(1e-9, _highest(scores, 8 * POOL))
         if self.query.periods and "date" in self.weights:
-            near = signals.closeness(snapshot.first, snapshot.last, self.query.periods)
-            scores += 0.4 * near * (scores > 0)
+            # Only the groups that the date could lift to the floor.
+            some = np.flatnonzero(scores > max(0.0, floor - _DATED))
+            first, last = snapshot.first[some], snapshot.last[some]
+            scores[some] += _DATED * signals.closeness(first, last, self.query.periods)
         groups = np.flatnonzero((scores >= floor) & possible)
         groups = groups[np.lexsort((-snapshot.last[groups], -scores[groups]))]
         if self.query.required:

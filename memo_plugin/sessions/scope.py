@@ -71,7 +71,7 @@ class Scope:
         self, reader: Reader, snapshot: Snapshot, own: Session | None, caller: Caller | None = None
     ) -> Corpus:
         """``own`` is the caller's session, of which only what compaction removed is seen."""
-        members = np.frombuffer(self.sessions(reader).to_array(), np.uint32)
+        members = np.frombuffer(self.sessions(reader).to_array(), np.uint32).astype(np.intp)
         allowed = np.zeros(len(snapshot.first), bool)
         allowed[members[: np.searchsorted(members, len(allowed))]] = True
         columns = snapshot.columns

@@ -45,10 +45,12 @@ def forms(term: str, candidates: Iterable[str]) -> list[str]:
     for other in candidates:
         if not other.startswith(term[: _PREFIX + 1]) and not term.startswith(other):
             continue
+        if len(other) > len(term) + _LONGEST_ENDING or not other.isalpha():
+            continue
         shared = len(list(takewhile(bool, map(eq, term, other))))
         shorter, longer = sorted((len(term) - shared, len(other) - shared))
         near = shorter == 0 or (shorter <= 2 and shared > _PREFIX)
-        if near and 0 < longer <= _LONGEST_ENDING and other.isalpha():
+        if near and 0 < longer <= _LONGEST_ENDING:
             found.append((shorter + longer, other))
     return [other for _, other in sorted(found)]
 

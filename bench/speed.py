@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import cycle
+from operator import itemgetter
 from pathlib import Path
 from random import Random
 
@@ -50,6 +51,13 @@ def declare(parser: ArgumentParser) -> None:
         help=f"of: {', '.join(_SYSTEMS)}. With a size, as in bm25s@pooled, at that size only",
     )
     add("--questions", type=_positive, metavar="N", help="a seeded sample, the same for all")
+    add(
+        "--rounds",
+        type=_positive,
+        default=5,
+        metavar="N",
+        help="how many new processes of each system get the questions (default: 5)",
+    )
     add("--json", type=Path, metavar="FILE", help="write every measure")
 
 
@@ -122,34 +130,49 @@ def _survey(file: Path) -> tuple[Json, Session]:
     return {"messages": messages, "text_mb": size / 1e6}, session
 
 
+def _searches(folders: dict[str, Path], script: _Script, rounds: int) -> dict[str, Json]:
+    """Each system's middle round. They take turns, so that a slow minute falls on no single one."""
+    runs: dict[str, list[Json]] = {system: [] for system in folders}
+    for _ in range(rounds):
+        for system, folder in folders.items():
+            run = apart(phases.searching, system, folder, script.warm_up, script.questions)
+            runs[system].append(run)
+    return {
+        system: sorted(measured, key=itemgetter("p50_ms"))[rounds // 2]
+        for system, measured in runs.items()
+    }
+
+
 def _measure(
-    system: str, folder: Path, file: Path, last: Session, script: _Script
-) -> Iterator[tuple[str, Json]]:
-    if folder.exists():
-        shutil.rmtree(folder)
-    yield "import", apart(phases.importing, system, folder, file)
-    yield "search", apart(phases.searching, system, folder, script.warm_up, script.questions)
-    if system == "memo":
-        yield "start", phases.starting(folder, script.questions[:_STARTS])
-    # bm25s cannot add to an index.
-    if system != "bm25s":
-        turns = [
-            (Session(last.id, last.time + timedelta(minutes=minutes), said), question)
-            for minutes, (said, question) in enumerate(script.turns, 1)
-        ]
-        yield "turn", apart(phases.turning, system, folder, script.warm_up, turns)
+    folders: dict[str, Path], file: Path, last: Session, script: _Script, rounds: int
+) -> Iterator[tuple[str, str, Json]]:
+    for system, folder in folders.items():
+        if folder.exists():
+            shutil.rmtree(folder)
+        yield system, "import", apart(phases.importing, system, folder, file)
+    for system, measures in _searches(folders, script, rounds).items():
+        yield system, "search", measures
+    turns = [
+        (Session(last.id, last.time + timedelta(minutes=minutes), said), question)
+        for minutes, (said, question) in enumerate(script.turns, 1)
+    ]
+    for system, folder in folders.items():
+        if system == "memo":
+            yield system, "start", phases.starting(folder, script.questions[:_STARTS])
+        # bm25s cannot add to an index.
+        if system != "bm25s":
+            yield system, "turn", apart(phases.turning, system, folder, script.warm_up, turns)
 
 
-def _at_size(size: str, file: Path, chosen: list[str], script: _Script) -> Json:
+def _at_size(size: str, file: Path, args: Namespace, script: _Script) -> Json:
     facts, last = _survey(file)
-    systems: Json = {name: {} for name in _SYSTEMS if {name, f"{name}@{size}"} & {*chosen}}
-    for system, measured in systems.items():
-        folder = file.parent / "stores" / f"{size}-{system}"
-        for phase, measures in _measure(system, folder, file, last, script):
-            if phase == "import":
-                measures["us_per_message"] = 1e6 * measures["seconds"] / facts["messages"]
-            measured[phase] = measures
-            print(speed_report.line(f"{size}, {system}, {phase}", measures), flush=True)
+    systems: Json = {name: {} for name in _SYSTEMS if {name, f"{name}@{size}"} & {*args.systems}}
+    folders = {system: file.parent / "stores" / f"{size}-{system}" for system in systems}
+    for system, phase, measures in _measure(folders, file, last, script, args.rounds):
+        if phase == "import":
+            measures["us_per_message"] = 1e6 * measures["seconds"] / facts["messages"]
+        systems[system][phase] = measures
+        print(speed_report.line(f"{size}, {system}, {phase}", measures), flush=True)
     return facts | {"systems": systems}
 
 
@@ -159,7 +182,7 @@ def run(args: Namespace) -> None:
     work.mkdir(parents=True, exist_ok=True)
     results: Json = {"questions": len(script.questions), "sizes": {}}
     for size in args.sizes:
-        results["sizes"][size] = _at_size(size, _history(real, size, work), args.systems, script)
+        results["sizes"][size] = _at_size(size, _history(real, size, work), args, script)
         rows = speed_report.rows(results["sizes"])
         results["targets"] = [row._asdict() | {"holds": row.holds} for row in rows]
         # After each size, so that a long run that is cut short leaves something.

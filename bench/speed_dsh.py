@@ -46,7 +46,7 @@ class Cost(NamedTuple):
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sessions", type=int, default=2000, help="sessions of 120 events")
     parser.add_argument("--events", type=int, default=120_000, help="events in the giant session")
-    parser.add_argument("--rounds", type=int, default=5, help="runs behind each median")
+    parser.add_argument("--rounds", type=int, default=15, help="runs behind each median")
     parser.add_argument("--only", choices=("many", "giant"), help="run one half")
 
 

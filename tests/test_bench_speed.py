@@ -86,6 +86,7 @@ def test_every_phase_runs_and_is_reported(tmp_path, capsys):
         path.write_text(json.dumps(list(map(haystack, numbers))))
     work, file = tmp_path / "work", tmp_path / "speed.json"
     options = "--sizes pooled 90 --questions 2 --systems memo fts5@pooled tantivy@90 bm25s@90"
+    options += " --rounds 2"
     main(["speed", str(tmp_path), "--work", str(work), "--json", str(file), *options.split()])
 
     results, printed = json.loads(file.read_bytes()), capsys.readouterr().out

@@ -122,6 +122,20 @@ def test_functions_passed_as_values_are_listed(project, symbol, user):
     assert all(place["reason"] for place in reply["possible"])
 
 
+def test_a_docstring_mentions_a_symbol_only_as_code(project):
+    docs = {
+        "sentence": "Find the rate of tax, the rate, or no\n    rate.",
+        "quoted": "See `rate`.",
+        "dotted": "See tax.rate for more.",
+        "called": "Call rate() first.",
+        "doctest": "So:\n    >>> apply(f, rate, 1)\n    ",
+    }
+    files = {f"{name}.py": f'def f():\n    """{doc}"""\n' for name, doc in docs.items()}
+    project.write(files | {"tax.py": "def rate(): ...\n", "run.py": 'exec("x = rate ")\n'})
+    possible = paths(project.impact("rate")["possible"])
+    assert possible == ["called.py", "doctest.py", "dotted.py", "quoted.py", "run.py"]
+
+
 def test_a_namesake_is_told_apart(project):
     project.write(
         {

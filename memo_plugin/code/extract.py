@@ -123,6 +123,7 @@ class _Extraction:
         facts, spans = self._facts, self._spans
         facts.members = {end: start for start, end in spans["access"]}
         facts.strings, facts.comments = _flat(spans["string"]), _flat(spans["comment"])
+        facts.prose = _flat(spans["prose"])
         facts.labels = sorted(start for start, _ in spans["label"])
         facts.keys = sorted(start for start, _ in spans["key"])
         definitions = []
@@ -274,6 +275,7 @@ class _Extraction:
 
 
 _PLAIN = frozenset(
-    {"access", "string", "comment", "label", "key", "branch", "scope", "scope.members", "outer"}
+    {"string", "prose", "comment"}
+    | {"access", "label", "key", "branch", "scope", "scope.members", "outer"}
 )
 _BOUND = ("type", "value", "element")

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 #: Raise it when extraction or a built-in query file changes, and every tree is read again.
-VERSION = 1
+VERSION = 2
 
 Span = tuple[int, int]
 FUNCTIONS = frozenset({"function", "method"})
@@ -94,6 +94,8 @@ class Facts(Struct, array_like=True, gc=False):
     #: Starts and ends in turn, in order.
     strings: list[int] = []
     comments: list[int] = []
+    #: The strings that document, such as Python's docstrings.
+    prose: list[int] = []
     errors: list[int] = []
     #: Where names stand that refer to nothing, such as a keyword argument's.
     labels: list[int] = []

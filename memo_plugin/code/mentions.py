@@ -17,6 +17,7 @@ from memo_plugin.code.project import Project
 
 _WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum()) | {ord("_")}
 CALLED = re.compile(rb"\s*(?:<[^()]*>)?\s*[({]")
+_SENTENCE_WORD = re.compile(rb'[\s"][A-Za-z][a-z]*(?:[\s,;]|[.:][\s"])')
 _STRUCTURAL = re.compile(rb"Protocol|ABC|abstract")
 
 
@@ -45,6 +46,14 @@ def occurrences(source: bytes, word: str) -> Iterator[tuple[int, int, int]]:
 
 def is_listed(places: list[int], at: int) -> bool:
     return places[bisect_left(places, at) :][:1] == [at]
+
+
+def _is_english(file: File, start: int) -> bool:
+    """Whether a name is just a word of a docstring's sentence. Examples in one are code."""
+    if not inside(file.facts.prose, start) or not _SENTENCE_WORD.match(file.source, start - 1):
+        return False
+    before = file.source[file.source.rfind(b"\n", 0, start) + 1 : start]
+    return not any(sign in before for sign in (b">>>", b"...", b"="))
 
 
 def is_call(file: File, start: int, end: int) -> bool:
@@ -150,7 +159,8 @@ class Search:
         """Why a mention is only possible, and whether it imports; ``None`` if it is no use."""
         facts = file.facts
         if inside(facts.strings, start):
-            return None if self._is_nested or inside(file.importing, start) else ("string", False)
+            idle = self._is_nested or inside(file.importing, start) or _is_english(file, start)
+            return None if idle else ("string", False)
         if inside(facts.comments, start):
             return None
         if (index := file.defined_at.get(start)) is not None:

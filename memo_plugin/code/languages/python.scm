@@ -37,6 +37,8 @@
 (attribute) @access
 (keyword_argument name: (identifier) @label)
 (string_content) @string
+(module (string) @prose)
+(block (string) @prose)
 (comment) @comment
 [(if_statement) (elif_clause) (for_statement) (while_statement) (except_clause) (case_clause)
  (conditional_expression) (boolean_operator) (for_in_clause) (if_clause)] @branch

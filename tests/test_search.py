@@ -137,6 +137,12 @@ def test_since_and_until_choose_messages(load, search, found):
     ]
 
 
+def test_a_title_is_an_event_only_when_nothing_else_matches(load, search):
+    load(a=[{"text": "crack the walnut", "title": "Walnut plans"}])
+    for query, role in (("walnut", "user"), ("plans", "title")):
+        assert [event["role"] for event in search(query)["sessions"][0]["events"]] == [role]
+
+
 def test_only_the_latest_title_is_searched(load, found, search):
     load(a=[{"text": "hello", "title": "Walnut plans"}])
     assert search("walnut")["sessions"][0]["title"] == "Walnut plans"

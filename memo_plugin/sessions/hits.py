@@ -5,7 +5,7 @@ import numpy as np
 from memo_plugin.model import Json
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Hit, Ranking
-from memo_plugin.store.archive import ROLES, Reader, Session, Stored
+from memo_plugin.store.archive import ROLES, TITLE, Reader, Session, Stored
 from memo_plugin.text.matches import passage
 from memo_plugin.text.times import day
 
@@ -36,8 +36,10 @@ def ranked(
         snippet = ranking.snippet(best, chars)
         shown.append(_hit(sessions[hit.group], reader.message(best), mode, snippet, project))
         if events and place < _HITS_WITH_EVENTS:
+            # The hit shows the title already.
+            said = [doc for doc in hit.docs if doc == best or reader.message(doc).kind != TITLE]
             shown[-1]["events"] = [
-                _event(reader.message(doc), ranking.snippet(doc, chars)) for doc in hit.docs
+                _event(reader.message(doc), ranking.snippet(doc, chars)) for doc in said
             ]
             shown[-1]["events"].sort(key=lambda event: event["seq"])
     return shown

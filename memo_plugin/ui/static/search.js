@@ -60,8 +60,7 @@ function why(shares) {
 }
 
 function hitCard(hit, words, judge) {
-  const said = hit.events?.filter((event) => event.role !== "title");
-  const events = said?.length ? said : [hit];
+  const events = hit.events?.length ? hit.events : [hit];
   const evidence = (event) =>
     h(
       "a.evidence",

@@ -17,6 +17,7 @@ from memo_plugin import Memo, MemoError
 
 LINES = 500_000
 QUESTIONS = 60
+ROUNDS = 5
 
 
 def assemble(work: Path) -> Path:
@@ -49,6 +50,11 @@ def _parse(files: list[Path]) -> None:
         parser.parse(file.read_bytes())
 
 
+def _first_index(root: Path, symbol: str) -> float:
+    with TemporaryDirectory() as home, Memo(home) as memo:
+        return _seconds(impact, memo, root, symbol)
+
+
 def _symbols(root: Path, files: list[Path]) -> list[str]:
     modules, symbols = Modules(root), set()
     for file in sample(files, 3 * QUESTIONS):
@@ -78,9 +84,10 @@ def measure(root: Path) -> Json:
     # Counting also reads every file, so that neither side pays for a cold disk.
     lines = sum(file.read_bytes().count(b"\n") for file in files)
     first, *symbols = _symbols(root, files)
-    parsing = _seconds(_parse, files)
+    rounds = [(_seconds(_parse, files), _first_index(root, first)) for _ in range(ROUNDS)]
+    parsing, indexing = sorted(rounds, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
     with TemporaryDirectory() as home, Memo(home) as memo:
-        indexing = _seconds(impact, memo, root, first)
+        impact(memo, root, first)
         pairs = list(_warm(memo, root, symbols))
     return {
         "files": len(files),

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -16,11 +17,7 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
-    """No test sees the user's homes, Memo's or any host's."""
-    user = tmp_path / "user"
-    user.mkdir()
+def move_home(monkeypatch, user):
     for name in list(os.environ):
         if name.startswith(
             ("XDG_", "DSH_", "CLAUDE_", "CODEX_", "CLINE_", "CONTINUE_", "MEMO_", "GIT_")
@@ -28,6 +25,22 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(user))
+
+
+def pytest_configure(config):
+    """Imports and shared fixtures come before ``isolated``, and jedi picks its cache on import."""
+    user, monkeypatch = TemporaryDirectory(), pytest.MonkeyPatch()
+    config.add_cleanup(user.cleanup)
+    config.add_cleanup(monkeypatch.undo)
+    move_home(monkeypatch, user.name)
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test sees the user's homes, Memo's or any host's."""
+    user = tmp_path / "user"
+    user.mkdir()
+    move_home(monkeypatch, user)
     monkeypatch.setenv("MEMO_HOME", str(tmp_path / "memo"))
     monkeypatch.chdir(user)
 

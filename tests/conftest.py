@@ -1,14 +1,17 @@
+import io
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
 import memo_plugin
+from memo_plugin.cli import main
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -54,6 +57,21 @@ def home(tmp_path):
 def memo(home):
     with memo_plugin.Memo(home) as opened:
         yield opened
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+
+    def cli(*argv, status=0, typed=None):
+        if typed is not None:
+            monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        returned = main([str(word) for word in argv])
+        out, err = capsys.readouterr()
+        assert returned == status, err
+        return SimpleNamespace(out=out, err=err, json=lambda: json.loads(out))
+
+    return cli
 
 
 @pytest.fixture

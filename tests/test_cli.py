@@ -12,7 +12,7 @@ import pytest
 
 import memo_plugin
 from memo_plugin.app import Engine
-from memo_plugin.cli import demo, main, parsing, progress
+from memo_plugin.cli import demo, parsing, progress
 from memo_plugin.errors import Busy
 from memo_plugin.hosts.apply import apply
 from memo_plugin.model import Edit
@@ -27,17 +27,6 @@ def ordinary_terminal(monkeypatch):
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "60")
-
-
-@pytest.fixture
-def cli(capsys):
-    def cli(*argv, status=0):
-        returned = main([str(word) for word in argv])
-        out, err = capsys.readouterr()
-        assert returned == status, err
-        return SimpleNamespace(out=out, err=err, json=lambda: json.loads(out))
-
-    return cli
 
 
 @pytest.fixture

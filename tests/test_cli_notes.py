@@ -1,32 +1,14 @@
-import io
-import json
 import os
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from helpers import everything_in
 
-from memo_plugin.cli import main
 from memo_plugin.notes.splitting import split
 
 FRONT = "---\ntitle: x\n---\n"
 PAGE = FRONT + "# Ops\n## Café\nShip it.\n\n```sh\n# no heading\n\nls\n```\n## DB\nPostgres\n"
 PARTS = ["Ops > Café\n\nShip it.\n\n```sh\n# no heading\n\nls\n```", "Ops > DB\n\nPostgres"]
-
-
-@pytest.fixture
-def cli(capsys, monkeypatch):
-    monkeypatch.delenv("FORCE_COLOR", raising=False)
-
-    def cli(*argv, status=0, typed=""):
-        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        returned = main([str(word) for word in argv])
-        out, err = capsys.readouterr()
-        assert returned == status, err
-        return SimpleNamespace(out=out, err=err, json=lambda: json.loads(out))
-
-    return cli
 
 
 @pytest.fixture

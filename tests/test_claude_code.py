@@ -107,6 +107,25 @@ def test_a_fork_of_a_fork_doubles_nothing_in_any_order_of_writing(log, memo, fou
         assert len(found(word, cwd=third.cwd)) == 1
 
 
+def test_a_fork_whose_replies_name_their_session_leaves_each_turn_to_it(log, memo, found):
+    def fork(original, session, start=0):
+        copy = ClaudeCode(session, original.cwd, time=original.time + 500)
+        for row in original.rows[start:]:
+            named = {"requestSessionId": original.session} if row["type"] == "assistant" else {}
+            copy.write(named | row | {"sessionId": session})
+        return copy
+
+    second = fork(log.turn("walnut"), "two").turn("hazel")
+    fork(second, "three").turn("pecan")
+    fork(log.compact("about nuts").turn("almond"), "four", start=2).turn("cashew")
+    for age, original in enumerate((log, second)):
+        os.utime(original.path, (4e9 - age, 4e9 - age))
+    memo.sync()
+    owners = {"walnut": "one", "hazel": "two", "pecan": "three", "almond": "one", "cashew": "four"}
+    for word, owner in owners.items():
+        assert found(word, cwd=log.cwd) == [owner]
+
+
 def test_a_moved_session_is_not_doubled(log, memo, tmp_path):
     log.turn("walnut")
     assert memo.sync()["messages"] == 2

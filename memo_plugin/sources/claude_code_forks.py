@@ -1,9 +1,11 @@
 """Finds the transcripts from which a Claude Code fork or resumed session copied its first turns.
 
-Some copies name their original and have new ids. Others keep the ids and name nothing. So files
-that begin with the same message form a family, in which each leaves to its elders what they hold.
+Some copies name their original and have new ids. Others keep the ids, and name it only in the
+replies, or not at all. So files that begin with the same message form a family, in which each
+leaves to its elders what they hold.
 """
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,13 +24,15 @@ _SKEW_SECONDS = 86_400
 
 
 class _Head(NamedTuple):
-    """A transcript's first message."""
+    """How a transcript begins."""
 
-    #: The id that it has in the original.
+    #: The id that its first message has in the original, and that message's time.
     mark: str
     time: int
-    #: The session that it says it was copied from.
-    origin: str | None
+    #: The sessions that it says it copied from. A fork of a fork may name several.
+    origins: frozenset[str]
+    #: When the first reply came that it does not call a copy.
+    answered: float
 
 
 def marks(row: Json) -> tuple[str | None, str | None]:
@@ -54,7 +58,7 @@ def _spawners(path: Path, parent: str) -> list[Path]:
         return []
     other = f"{folder}.jsonl"
     theirs = _head(other)
-    return [Path(other)] if theirs and (head.origin == parent or theirs.mark == head.mark) else []
+    return [Path(other)] if theirs and (parent in head.origins or theirs.mark == head.mark) else []
 
 
 def _elders(path: Path) -> Iterator[Path]:
@@ -72,19 +76,19 @@ def _elders(path: Path) -> Iterator[Path]:
                 family.add(other := Path(entry.path))
                 if _rank(other, theirs) < rank:
                     yield other
-    if head.origin and os.path.basename(head.origin) == head.origin:
-        # The original may have moved to another project.
+    # The original may have moved to another project, or begin with turns that were compacted away.
+    for origin in (name for name in head.origins if os.path.basename(name) == name):
         for project in entries(path.parent.parent):
-            other = Path(project.path, f"{head.origin}.jsonl")
+            other = Path(project.path, f"{origin}.jsonl")
             if other not in family and os.path.isfile(other):
                 yield other
 
 
-def _rank(path: Path, head: _Head) -> tuple[bool, float, str]:
+def _rank(path: Path, head: _Head) -> tuple[bool, float, float, str]:
     stat = path.stat()
     # Python has no birth time on Linux. Any order gives one hit; this one is usually the true one.
     born = getattr(stat, "st_birthtime", stat.st_ctime if os.name == "nt" else stat.st_mtime)
-    return head.origin is not None, born, path.name
+    return bool(head.origins), head.answered, born, path.name
 
 
 def _head(path: str) -> _Head | None:
@@ -96,13 +100,28 @@ def _head(path: str) -> _Head | None:
 
 @lru_cache(maxsize=8192)
 def _read_head(path: str, *_version: int) -> _Head | None:
+    first, origins, answered = None, set[str](), math.inf
     with Lines(Path(path)) as lines:
         for row in lines:
             own, copied = marks(row)
-            if own and row.get("type") in ("user", "assistant") and not row.get("isMeta"):
-                origin = string((row["forkedFrom"] if copied else row).get("sessionId"))
-                origin = None if origin == Path(path).stem else origin
-                if row.get("isSidechain") and not copied:
-                    origin = None  # a subagent's rows always bear its parent's id
-                return _Head(copied or own, moment(row.get("timestamp")) or 0, origin)
-    return None
+            if not own or row.get("type") not in ("user", "assistant") or row.get("isMeta"):
+                continue
+            time = moment(row.get("timestamp")) or 0
+            first = first or (copied or own, time)
+            if origin := _origin(row, Path(path).stem):
+                origins.add(origin)
+            elif row["type"] == "assistant":
+                answered = time
+                break
+    return _Head(*first, frozenset(origins), answered) if first else None
+
+
+def _origin(row: Json, session: str) -> str | None:
+    """The other session that a row says it comes from."""
+    if marks(row)[1]:
+        named = row["forkedFrom"].get("sessionId")
+    elif row.get("isSidechain"):
+        return None  # a subagent's rows always bear its parent's id
+    else:
+        named = row.get("requestSessionId") or row.get("sessionId")
+    return None if named == session else string(named)

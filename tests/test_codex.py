@@ -49,6 +49,23 @@ def busy(log):
     return log.turn("again", "Yes.").shell("memo search walnut").edit("/srv/b.py")
 
 
+def test_a_command_that_a_script_ran_is_kept_and_a_plain_one_is_not_doubled(log):
+    ran = {"type": "CommandExecution", "command": ["/bin/bash", "-lc", "make lint"]}
+    log.shell("make lint").event("item_completed", item=ran | {"id": "call_one_1"})
+    log.event("item_completed", item=ran | {"id": "exec-1", "command": ["sh", "-c", "make test"]})
+    log.event("exec_command_end", call_id="exec-2", command=["make", "docs"])
+    assert said(SOURCE, log.root) == [
+        ("command", f"make {job}") for job in ("lint", "test", "docs")
+    ]
+
+
+def test_a_summary_that_was_first_logged_as_a_reply_is_only_a_summary(log):
+    log.turn("walnut", "Yes.").compact("first")
+    log.item("message", role="assistant", content="second").compact("second")
+    summaries = [("summary", "first"), ("summary", "second")]
+    assert said(SOURCE, log.root) == [("user", "walnut"), ("assistant", "Yes."), *summaries]
+
+
 @pytest.mark.parametrize("kept", ["response_item", "event_msg", "bare"])
 def test_either_stream_is_enough(log, kept):
     log.context("<environment_context><cwd>/srv</cwd></environment_context>")

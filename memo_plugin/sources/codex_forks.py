@@ -26,6 +26,8 @@ class _Header(NamedTuple):
     #: The host runs the thread for itself, over copies of other threads.
     chore: bool = False
     review: bool = False
+    #: What a subagent was called. Its task is encrypted, so it has no prompt to take a title from.
+    name: str | None = None
 
 
 class _Marks(Reader):
@@ -57,7 +59,7 @@ def reader(path: Path, key: str, threads: Callable[[], Threads]) -> Reader:
 
     rows = Reader(path, thread, originals)
     rows.out.cwd, rows.out.created, rows.out.parent = header.cwd, header.created, header.parent
-    rows.chore, rows.review = header.chore, header.review
+    rows.chore, rows.review, rows.out.title = header.chore, header.review, header.name
     if header.start and (header.forked or header.parent) in threads():
         rows.start = header.start
     return rows
@@ -106,4 +108,5 @@ def _described(meta: Json) -> _Header:
         start=start if isinstance(start, int) else 0,
         chore=chore,
         review=meta.get("source") == {"subagent": "review"},
+        name=(string(meta.get("agent_path")) or "").rpartition("/")[2] if parent else None,
     )

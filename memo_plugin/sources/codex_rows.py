@@ -13,6 +13,8 @@ from memo_plugin.sources.common import absolute, string
 from memo_plugin.sources.rows import Rows, checksum, holds_text, moment
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
+#: How the ids begin of the calls that a script makes. Only their events tell of those.
+_SCRIPTED = "exec-"
 _BOOKKEEPING = ("session_meta", "world_state", "inter_agent_communication")
 #: Records that have words in them and are not conversation.
 _ASIDES = ("reasoning", "agent_reasoning", "error", "warning", "stream_error")
@@ -43,13 +45,20 @@ class Reader(Rows):
             case "turn_context":
                 self._turn(row["payload"])
             case "compacted":
-                # Just before, since the summary itself is in the model's context.
-                self.out.compacted = self._time and self._time - 1
-                self._say("summary", text.summary(row["payload"].get("message") or ""))
+                self._compact(text.summary(row["payload"].get("message") or ""))
             case kind if kind not in _BOOKKEEPING:
                 # The first versions wrote the model's items bare.
                 return self._item(row)
         return True
+
+    def _compact(self, summary: str) -> None:
+        # Just before, since the summary itself is in the model's context.
+        self.out.compacted = self._time and self._time - 1
+        # It was logged as a reply first. As one, it could bring back what a pause withheld.
+        last = self.out.messages[-1:]
+        if last and last[0].role == "assistant" and text.summary(last[0].text) == summary:
+            self.out.messages.pop()
+        self._say("summary", summary)
 
     def _item(self, item: Json) -> bool | None:
         match item.get("type"):
@@ -85,6 +94,8 @@ class Reader(Rows):
                 return self._completed(event["item"])
             case "task_started" | "turn_started":
                 self._turn(event)
+            case "exec_command_end":
+                self._ran(string(event.get("call_id")), event)
             case "patch_apply_end" if event.get("success"):
                 self._changed(event.get("changes"))
             case "thread_name_updated" if event.get("thread_id") in (self.out.session, None):
@@ -101,11 +112,17 @@ class Reader(Rows):
             case "AgentMessage":
                 said = text.prose("\n".join(text.parts(item["content"])))
                 self._once("assistant", said, preferred=False)
+            case "CommandExecution":
+                self._ran(string(item.get("id")), item)
             case "FileChange" if item.get("status") == "completed":
                 self._changed(item.get("changes"))
             case kind if kind.endswith("Message"):
                 return False
         return True
+
+    def _ran(self, call: str | None, event: Json) -> None:
+        if call and call.startswith(_SCRIPTED):
+            self._say("command", text.command(event), call)
 
     def _turn(self, context: Json) -> None:
         for name in ("turn_id", "cwd"):

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import anyio
 import pytest
@@ -446,6 +447,15 @@ def test_ids_in_the_request_name_the_caller(project):
         assert client.found({"claudecode/toolUseId": "toolu_one"}, **ASKING) == {"two", "thread"}
         named = {"x-codex-turn-metadata": {"thread_id": "thread"}}
         assert client.found(named, **ASKING) == {"one", "two"}
+
+
+def test_a_call_that_claude_code_logs_late_is_waited_for(project, home, monkeypatch):
+    turn, meta = ClaudeTurn("one", project, 5), {"claudecode/toolUseId": "toolu_one"}
+    request = Request("memo_search", ASKING, meta, "claude-code", str(project), lambda: False)
+    clock = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: turn.call(ASKING))
+    monkeypatch.setattr("memo_plugin.hosts.mcp.callers.time", clock)
+    with Engine(home) as engine:
+        assert Callers(engine).find(request).session == "one"
 
 
 def test_a_turn_without_an_end_mark_is_finished_once_the_log_is_quiet(project):

@@ -1,6 +1,7 @@
 """Works out which session is calling, which MCP does not say."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,6 +15,8 @@ from memo_plugin.sessions.scope import ANY_HOST, Unsure
 #: A call may wait this long for the person's permission after it was logged.
 _RECENT_MS = 3_600_000
 _MOST_LOGS = 32
+#: Claude Code logs a call about a tenth of a second after making it.
+_FLUSH_SECONDS = 0.5
 #: Words in a client's name. The editors' forks come first, since they also name their ancestor.
 _CLIENTS = {
     "claude-code": "claude-code",
@@ -51,8 +54,13 @@ class Request:
                 return thread if self.host in (None, "codex") else None
         return None
 
+    def call_id(self) -> str | None:
+        """The id under which Claude Code logs this call."""
+        given = self.meta.get("claudecode/toolUseId")
+        return given if isinstance(given, str) else None
+
     def is_logged_as(self, call: tails.Call) -> bool:
-        if isinstance(given := self.meta.get("claudecode/toolUseId"), str):
+        if given := self.call_id():
             return call.id == given
         return call.name.endswith(self.tool) and (call.arguments or {}) == self.arguments
 
@@ -63,6 +71,12 @@ class Callers:
         self._sessions: dict[Path, str] = {}
 
     def find(self, request: Request) -> Caller:
+        deadline = time.monotonic() + (_FLUSH_SECONDS if request.call_id() else 0)
+        while (caller := self._look(request)).session is None and time.monotonic() < deadline:
+            time.sleep(0.03)
+        return caller
+
+    def _look(self, request: Request) -> Caller:
         now, cwd, cancelled = datetime.now().astimezone(), request.cwd, request.cancelled
         if thread := request.thread():
             return Caller(cwd=cwd, now=now, session=thread, host="codex", cancelled=cancelled)

@@ -2,6 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+# Up here it is imported with the collector off. Codex waits only a second for a server's tools.
+from memo_plugin.hosts.mcp.process import serve
+
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -12,6 +15,4 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from memo_plugin.hosts.mcp.process import serve
-
     serve(args.home, args.host)

@@ -106,6 +106,10 @@ CLIENTS = [
             edit_tools="apply_patch|Edit|Write",
             advice=("Codex runs a new or changed hook only once you trust it: type /hooks there.",),
         ),
+        advice=(
+            "Codex waits one second for its servers. If `codex exec` starts without Memo's tools, "
+            "put `mcp_optional_startup_grace_ms = 5000` at the top of its config.toml.",
+        ),
     ),
     Client(
         name="cursor",

@@ -116,8 +116,13 @@ def _risk(path: str, name: str, reply: Json) -> str:
     places = ", ".join(
         f"{one['path']}:{one['line']}" for one in reply["callers"] or reply["possible"]
     )
+    users = " and ".join(
+        f"{counts[key]} {noun}{'s' * (counts[key] != 1)}"
+        for key, noun in (("callers", "caller"), ("possible", "possible user"))
+        if counts[key]
+    )
     return clipped(
-        f"- Changing {name} in {path} is {reply['risk']} risk: {counts['callers']} callers and "
-        f"{counts['possible']} possible users, such as {places}. See memo_impact.",
+        f"- Changing {name} in {path} is {reply['risk']} risk: {users}, such as {places}. "
+        "See memo_impact.",
         400,
     )

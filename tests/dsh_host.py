@@ -5,14 +5,13 @@ import os
 import re
 import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
 import zstandard
+from scripted import Handler, Loopback, as_message
 
 #: The rows that would reach beyond this machine.
 ONLINE = (
@@ -42,25 +41,19 @@ def gone(process):
     return True
 
 
-class Model(ThreadingHTTPServer):
+class Model(Loopback):
     """Gives each session its scripted steps: a text, or a ``(tool, arguments)`` call.
 
     The steps under ``None`` serve any session.
     """
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.steps = {}
         #: The tools that each session's last request offered, by name.
         self.tools = {}
         #: The messages of the last such request.
         self.messages = []
-        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
-
-    def close(self):
-        self.shutdown()
-        self.server_close()
 
     def step(self, session, request):
         if not request.get("tools"):
@@ -71,35 +64,10 @@ class Model(ThreadingHTTPServer):
         return steps.pop(0) if steps else "Done."
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(Handler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        step = self.server.step(self.headers["x-deepseek-harness-session-id"], request)
-        if isinstance(step, str):
-            block, stop = {"type": "text", "text": ""}, "end_turn"
-            delta = {"type": "text_delta", "text": step}
-        else:
-            call = f"call_{os.urandom(4).hex()}"
-            block, stop = {"type": "tool_use", "id": call, "name": step[0], "input": {}}, "tool_use"
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}
-        usage = {"input_tokens": 1, "output_tokens": 1}
-        self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
-        self.end_headers()
-        for kind, data in (
-            ("message_start", {"message": {"usage": usage}}),
-            ("content_block_start", {"index": 0, "content_block": block}),
-            ("content_block_delta", {"index": 0, "delta": delta}),
-            ("content_block_stop", {"index": 0}),
-            ("message_delta", {"delta": {"stop_reason": stop}, "usage": usage}),
-            ("message_stop", {}),
-        ):
-            self.wfile.write(
-                f"event: {kind}\ndata: {json.dumps({'type': kind} | data)}\n\n".encode()
-            )
+        step = self.server.step(self.headers["x-deepseek-harness-session-id"], self.body())
+        self.stream(as_message(step))
 
 
 def _offline(dsh_home, patches=()):

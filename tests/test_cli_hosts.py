@@ -1,0 +1,130 @@
+"""Memo within the real Claude Code and Codex, as ``memo setup`` leaves it."""
+
+from contextlib import ExitStack, closing
+
+import pytest
+from cli_hosts import PROGRAMS, ClaudeCode, Codex
+from helpers import repository
+
+pytestmark = pytest.mark.skipif(not PROGRAMS, reason="needs the hosts in $REAL_HOSTS; see .ci/run")
+
+FACT = "The ledger uses Postgres for serializable transactions"
+QUESTION = "Why does the ledger use Postgres?"
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = repository(tmp_path / "shop")
+    (folder / "cart.py").write_text("def total(items):\n    return sum(items)\n")
+    (folder / "pay.py").write_text("from cart import total\n\ndef pay():\n    total([])\n")
+    return folder
+
+
+@pytest.fixture
+def start(project, cli):
+    with ExitStack() as stack:
+
+        def start(kind):
+            host = stack.enter_context(closing(kind(project)))
+            cli("setup", host.name, "--hooks", "--yes")
+            return host
+
+        yield start
+
+
+@pytest.fixture(params=[ClaudeCode, Codex])
+def host(request, start):
+    return start(request.param)
+
+
+@pytest.fixture
+def said(memo, project):
+    def said(session):
+        memo.sync()
+        reply = memo.call("memo_read", {"sessionId": session, "seq": 0, "after": 50}, cwd=project)
+        assert "warnings" not in reply
+        return [(message["role"], message["text"]) for message in reply["messages"]]
+
+    return said
+
+
+def tool(name, **arguments):
+    return f"mcp__memo__memo_{name}", arguments
+
+
+@pytest.mark.parametrize(("teller", "asker"), [(ClaudeCode, Codex), (Codex, ClaudeCode)])
+def test_a_fact_from_one_host_is_recalled_in_the_other(start, teller, asker, cli):
+    told = start(teller).turn(FACT, "Noted.")
+    host = start(asker)
+    asking = host.turn(
+        QUESTION,
+        tool("remember", text="Refunds are queued"),
+        tool("search", query=QUESTION),
+        tool("read", sessionId=told, seq=0),
+        tool("impact", symbol="total"),
+        tool("stats"),
+    )
+    noted, found, read, impact, stats = host.replies()
+    assert noted["note"]["sessionId"] == asking
+    (hit,) = found["sessions"]
+    assert (hit["sessionId"], hit["host"], hit["snippet"]) == (told, teller.name, FACT)
+    assert [message["text"] for message in read["messages"]] == [FACT, "Noted."]
+    assert [place["symbol"] for place in impact["callers"]] == ["pay"]
+    assert stats["notes"] == 1
+    cli("doctor")
+
+
+def test_the_hooks_recall_and_only_the_conversation_is_kept(host, project, memo, remember, said):
+    remember("Refunds are queued", cwd=project, kind="decision")
+    remember("Totals stay in cents", cwd=project, about="total")
+    edit = host.edit("cart.py", "    return sum(items)", "    return sum(items, 0)")
+    session = host.turn("Start from zero", host.shell("echo zebra"), *edit, "Changed.")
+    assert "Refunds are queued" in str(host.requests[0])
+    assert "Totals stay in cents" not in str(host.requests[0])
+    assert "Totals stay in cents" in host.seen()
+    assert "low risk: 1 caller, such as pay.py:4" in host.seen()
+    spoken = [("user", "Start from zero"), ("command", "echo zebra"), ("assistant", "Changed.")]
+    assert said(session) == spoken
+    history = memo.call("memo_impact", {"symbol": "total"}, cwd=project)["history"]
+    assert [hit["sessionId"] for hit in history] == [session]
+
+
+def test_a_fork_keeps_only_its_own_turns_though_the_original_went_on(host, said):
+    original = host.turn("walnut", "One.")
+    fork = host.turn("hazel", "Two.", fork=original)
+    grandchild = host.turn("pecan", "Three.", fork=fork)
+    host.turn("almond", "Four.", resume=fork)
+    host.turn("cashew", "Five.", resume=original)
+    assert [text for _, text in said(original)] == ["walnut", "One.", "cashew", "Five."]
+    assert [text for _, text in said(fork)] == ["hazel", "Two.", "almond", "Four."]
+    assert [text for _, text in said(grandchild)] == ["pecan", "Three."]
+
+
+def test_after_a_compaction(host, project, remember, said, found):
+    session = host.turn(FACT, "Noted.")
+    remember("Refunds are queued", cwd=project, kind="decision")
+    host.compact(session, "We chose a database.", "And the invoices?")
+    assert "Refunds are queued" in host.seen()
+    fork = host.turn("hazel", "Two.", fork=session)
+    assert [role for role, text in said(session) if "We chose a database." in text] == ["summary"]
+    assert said(fork) == [("user", "hazel"), ("assistant", "Two.")]
+    assert found("serializable", cwd=project, session_id=session) == [session]
+    assert found("invoices", cwd=project, session_id=session) == []
+
+
+def test_a_subagent_is_a_session_with_a_title(host, project, said, search):
+    parent = host.turn(
+        "Survey the farm", *host.delegate("herd", "Count", "Seven llamas."), "Seven."
+    )
+    assert said(parent) == [("user", "Survey the farm"), ("assistant", "Seven.")]
+    (hit,) = search("llamas", cwd=project)["sessions"]
+    assert (hit["title"], hit["snippet"], hit["subagent"]) == ("herd", "Seven llamas.", True)
+
+
+def test_the_host_runs_without_memo_once_it_is_uninstalled(host, cli, project, remember):
+    remember("Refunds are queued", cwd=project, kind="decision")
+    assert "memo_plugin" in host.run("mcp", "list")
+    cli("uninstall", host.name, "--yes")
+    assert "memo_plugin" not in host.run("mcp", "list")
+    host.turn("Hello", "Hello.")
+    assert "Refunds are queued" not in host.seen()

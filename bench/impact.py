@@ -63,26 +63,24 @@ def _measure(package: Package, work: Path, with_misses: bool) -> Json:
     with opened(package, work) as (root, oracle), TemporaryDirectory() as home, Memo(home) as memo:
         symbols = scoring.sample(oracle.uses, scoring.SYMBOLS)
         asked = {symbol: scoring.ask_memo(memo, root, symbol) for symbol in symbols}
-        whole = {symbol: answer for symbol, answer in asked.items() if not answer.cut}
-        words = {symbol: scoring.ask_grep(root, symbol) for symbol in whole}
+        words = {symbol: scoring.ask_grep(root, symbol) for symbol in asked}
         systems = {
-            "Memo": scoring.score(oracle, whole),
+            "Memo": scoring.score(oracle, asked),
             "git grep -w": scoring.score(oracle, words, scoring.GREP_LINES),
         }
         if oracle.traced:
-            systems["jedi"] = scoring.score_judge(oracle, whole)
+            systems["jedi"] = scoring.score_judge(oracle, asked)
         result = {
             "version": package.version,
             "held_out": package.held_out,
             "used": len(oracle.uses),
             "asked": len(asked),
-            "cut": [symbol for symbol in asked if symbol not in whole],
             "refused": [symbol for symbol, answer in asked.items() if answer.refused],
             "systems": systems,
         }
         if with_misses:
             result["misses"] = [
-                _miss(root, *each) for each in sorted(scoring.misses(oracle, whole))
+                _miss(root, *each) for each in sorted(scoring.misses(oracle, asked))
             ]
     return result
 
@@ -102,7 +100,6 @@ def _accuracy(package: Package, result: Json) -> Iterator[str]:
     yield f"## {package.name} {package.version} ({package.language}{held_out})"
     yield (
         f"Asked about {result['asked']} of the {result['used']} symbols in use. "
-        f"Left out because Memo's lists were cut: {len(result['cut'])}. "
         f"Refused by Memo, and counted as missed: {len(result['refused'])}."
     )
     systems = result["systems"]

@@ -22,7 +22,6 @@ GREP_LINES = 300
 class Answer:
     callers: set[Place]
     possible: set[Place] = field(default_factory=set)
-    cut: bool = False
     refused: bool = False
 
 
@@ -31,9 +30,9 @@ def sample(items: Iterable[Any], size: int) -> list[Any]:
     return sorted(random.Random(0).sample(ordered, min(size, len(ordered))))
 
 
-def impact(memo: Memo, root: Path, symbol: str) -> Json:
+def impact(memo: Memo, root: Path, symbol: str, offset: int = 0) -> Json:
     path, _, qualified = symbol.partition("::")
-    arguments = {"symbol": qualified, "path": path, "limit": 200}
+    arguments = {"symbol": qualified, "path": path, "limit": 200, "offset": offset}
     while "indexing" in (reply := memo.call("memo_impact", arguments, cwd=root)):
         pass
     return reply
@@ -41,18 +40,18 @@ def impact(memo: Memo, root: Path, symbol: str) -> Json:
 
 def ask_memo(memo: Memo, root: Path, symbol: str) -> Answer:
     try:
-        return read_reply(impact(memo, root, symbol))
+        return Answer(*(_whole(memo, root, symbol, key) for key in ("callers", "possible")))
     except MemoError:
         # A symbol that Memo does not know has all its uses missed.
         return Answer(set(), refused=True)
 
 
-def read_reply(reply: Json) -> Answer:
-    lists = {key: reply.get(key, []) for key in ("callers", "possible")}
-    counts = reply.get("counts", {})
-    cut = any(counts.get(key, 0) > len(places) for key, places in lists.items())
-    callers, possible = ({(p["path"], p["line"]) for p in places} for places in lists.values())
-    return Answer(callers, possible, cut)
+def _whole(memo: Memo, root: Path, symbol: str, key: str) -> set[Place]:
+    """One list of the reply, page by page."""
+    places: list[Json] = []
+    while page := impact(memo, root, symbol, len(places))[key]:
+        places += page
+    return {(place["path"], place["line"]) for place in places}
 
 
 def git_grep(root: Path, symbol: str) -> bytes:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench.impact_score import Answer, ask_grep, misses, read_reply, score
+from bench.impact_score import Answer, ask_grep, ask_memo, misses, score
 from bench.impact_sources import track
 from bench.oracles import python
 
@@ -93,7 +93,9 @@ def test_possible_is_found_but_not_resolved(oracle):
     assert kinds == {"possible": 8, "missed": 4, "disputed": 11}
 
 
-@pytest.mark.parametrize(("count", "cut"), [(1, False), (2, True)])
-def test_a_cut_list_is_noticed(count, cut):
-    reply = {"callers": [{"path": "a.py", "line": 3}], "counts": {"callers": count}}
-    assert read_reply(reply) == Answer({("a.py", 3)}, cut=cut)
+def test_a_list_that_no_reply_holds_is_scored_whole(memo, tmp_path):
+    root = tmp_path / "busy"
+    root.mkdir()
+    (root / "a.py").write_text("def rate(): ...\n" + "rate()\n" * 450)
+    track(root)
+    assert ask_memo(memo, root, "a.py::rate") == Answer({("a.py", n) for n in range(2, 452)})

@@ -321,6 +321,16 @@ def test_counts_stay_exact_when_lists_are_cut(shop):
     assert "cut to fit" in reply["warnings"][0]
 
 
+def test_an_offset_gives_the_rest_of_a_cut_list(shop):
+    shop.write({"many.py": "from shop.tax import rate\n" + "rate(1)\n" * 30}).note("rate")
+    whole = shop.impact("rate", limit=200)
+    pages = [shop.impact("rate", offset=offset) for offset in (0, 20, 40)]
+    assert [len(page["callers"]) for page in pages] == [20, 11, 0]
+    assert [place for page in pages for place in page["callers"]] == whole["callers"]
+    for name in ("definitions", "notes", "counts", "risk", "hedges"):
+        assert pages[2][name] == whole[name]
+
+
 def test_history_has_the_sessions_that_discussed_it(shop, load, tmp_path):
     load(
         cwd=shop.root, talk=["Why does checkout round down?"], mine=["checkout again"], idle=["Hi"]

@@ -28,12 +28,14 @@ def declare(parser: ArgumentParser) -> None:
     add("--diff", type=text, metavar="REV", help="all symbols changed since this git revision")
     add("--depth", type=int, metavar="N", help="levels of callers (default: 1)")
     add("-n", "--limit", type=int, metavar="N", help="most places in each list (default: 20)")
+    add("--offset", type=int, metavar="N", help="places to skip in each list (default: 0)")
 
 
 def run(args: Namespace) -> int:
     if not (args.symbol or args.path or args.diff):
         args.misuse("name a SYMBOL, or pass --path or --diff")
-    arguments = {name: vars(args)[name] for name in ("symbol", "path", "diff", "depth", "limit")}
+    names = "symbol", "path", "diff", "depth", "limit", "offset"
+    arguments = {name: vars(args)[name] for name in names}
     title = args.symbol or (f"Changes since {args.diff}" if args.diff else args.path)
     titles = _TITLES if args.symbol or args.diff else _TITLES | _FILE_TITLES
     reply = calls.call(args, "memo_impact", arguments)
@@ -65,7 +67,7 @@ def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
 
 def _counted(heading: str, leaves: list[str], count: int) -> tuple[str, list[str]]:
     if count > len(leaves):
-        leaves = [*leaves, paint(f"{count - len(leaves):,} more; raise --limit", "dim")]
+        leaves = [*leaves, paint(f"{count - len(leaves):,} more; raise --limit or --offset", "dim")]
     return f"{heading} ({count:,})", leaves
 
 

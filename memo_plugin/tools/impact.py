@@ -19,6 +19,7 @@ class Impact(Struct, rename="camel", kw_only=True):
     diff: Annotated[str | None, described("Or a git revision: all symbols changed since")] = None
     depth: Annotated[int, within(1, 5, "Levels of callers")] = 1
     limit: Annotated[int, within(1, 200, "Most places in each list")] = LIMIT
+    offset: Annotated[int, within(0, 1_000_000, "Places to skip in each list")] = 0
 
 
 def impact(context: Context, arguments: Impact) -> Json:

@@ -13,10 +13,12 @@ from memo_plugin.tools.subjects import Subject
 
 _LOW, _MEDIUM = 2, 10
 _HISTORY = 5
-_LISTS = ("definitions", "callers", "possible", "callees", "tests", "reexports", "files", "notes")
+#: The lists that ``offset`` moves through. The others say what the reply is about.
+_PAGED = ("callers", "possible", "callees", "tests", "reexports")
+_LISTS = ("definitions", *_PAGED, "files", "notes")
 #: How much of the room each list deserves when not all fit.
 _SHARES = {"callers": 4, "possible": 3, "tests": 3, "definitions": 2, "history": 2}
-_CUT = "Lists were cut to fit; `counts` has their full lengths. Raise `limit`, or narrow the call"
+_CUT = "Lists were cut to fit; `counts` has their full lengths. Raise `limit` or `offset`"
 
 
 def answer(context: Context, arguments: Impact) -> Json:
@@ -34,7 +36,8 @@ def answer(context: Context, arguments: Impact) -> Json:
     reply["notes"] = recalling.notes(context, subject.names, subject.paths)
     reply["counts"] = {name: len(reply[name]) for name in _LISTS if name in reply}
     for name in reply["counts"]:
-        del reply[name][arguments.limit :]
+        start = arguments.offset if name in _PAGED else 0
+        reply[name] = reply[name][start : start + arguments.limit]
     sessions = min(arguments.limit, max(_HISTORY, arguments.limit // 4))
     reply |= recalling.history(context, subject.names, subject.paths, sessions)
     coding.admit(reply, tree)

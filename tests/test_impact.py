@@ -454,7 +454,12 @@ def test_the_commands(shop, load, capsys, monkeypatch):
     shop.note("rate")
     tree = run("impact", "rate", "--depth", "2", "-n", "1")
     assert tree.startswith("rate  risk low\n├─ Definitions (1)\n")
-    for row in ("├─ shop/cart.py:6  Cart.total", "1 more", "fixed by law", "Is the rate right?"):
+    for row in (
+        "├─ shop/cart.py:6  Cart.total",
+        "1 not shown",
+        "fixed by law",
+        "Is the rate right?",
+    ):
         assert row in tree
     assert json.loads(run("impact", "rate", "--json")) == shop.impact("rate")
     assert "Importers (1)" in run("impact", "--path", "shop/tax.py")

@@ -67,7 +67,8 @@ def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
 
 def _counted(heading: str, leaves: list[str], count: int) -> tuple[str, list[str]]:
     if count > len(leaves):
-        leaves = [*leaves, paint(f"{count - len(leaves):,} more; raise --limit or --offset", "dim")]
+        hint = f"{count - len(leaves):,} not shown; change --limit or --offset"
+        leaves = [*leaves, paint(hint, "dim")]
     return f"{heading} ({count:,})", leaves
 
 

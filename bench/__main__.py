@@ -4,30 +4,37 @@ import argparse
 import sys
 from importlib import import_module
 
-#: Each is a module of this package with ``declare(parser)`` and ``run(args)``.
+#: Each command's module, which has ``declare(parser)`` and ``run(args)``, and its summary.
 COMMANDS = {
-    "recall": "Measure how often Memo and its peers find the right session",
-    "fit": "Fit the ranker's weights on the tuning data",
-    "redaction": "Measure which secrets are caught, and how much else is changed",
-    "impact": "Measure how completely, exactly and quickly the users of a symbol are found",
-    "speed": "Measure the time, disk and memory of Memo and its peers, up to a million messages",
-    "dsh": "Measure what Memo costs the real DSH",
-    "crash": "Kill writers at random points, and check that nothing is lost",
-    "dogfood": "Replay the searches that you judged",
-    "hooks": "Time the start hook against a bare Python start",
+    "recall": ("recall.command", "Measure how often Memo and its peers find the right session"),
+    "fit": ("recall.fit", "Fit the ranker's weights on the tuning data"),
+    "redaction": (
+        "redaction.command",
+        "Measure which secrets are caught, and how much else is changed",
+    ),
+    "impact": (
+        "impact.command",
+        "Measure how completely, exactly and quickly the users of a symbol are found",
+    ),
+    "speed": (
+        "speed.command",
+        "Measure the time, disk and memory of Memo and its peers, up to a million messages",
+    ),
+    "dsh": ("speed.dsh", "Measure what Memo costs the real DSH"),
+    "crash": ("crash", "Kill writers at random points, and check that nothing is lost"),
+    "dogfood": ("recall.dogfood", "Replay the searches that you judged"),
+    "hooks": ("speed.hooks", "Time the start hook against a bare Python start"),
 }
-#: The commands whose module has another name.
-_MODULES = {"dsh": "speed_dsh"}
 
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m bench", description="Memo's benchmarks.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, (path, summary) in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         # Only the chosen command is imported, so it needs no other's libraries.
         if argv[:1] == [name]:
-            module = import_module(f"bench.{_MODULES.get(name, name)}")
+            module = import_module(f"bench.{path}")
             module.declare(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(argv)

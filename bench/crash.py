@@ -20,8 +20,8 @@ from random import Random
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller, Json, Log, Message, Source, Transcript
-from memo_plugin.sessions import history, importing, sync
-from memo_plugin.upkeep import erasing
+from memo_plugin.sessions import history, importer, sync
+from memo_plugin.upkeep import erasure
 
 _CALLS = {"execute", "executescript", "open", "write", "flush", "fsync", "replace", "unlink"}
 _WORDS = ["walnut", "ledger", "queue", "parser", "cache", "socket", "lantern", "缓存过期", "retry"]
@@ -95,7 +95,7 @@ def _erasing(engine: Engine, say: Say) -> None:
         with engine.history.archive.reading() as reader:
             sessions = reader.sessions("id = ?", name)
         notes = [note for note in engine.notebook.read().all if note.text == f"mark{name}"]
-        erasing.erase(context, erasing.Erasure(sessions, notes))
+        erasure.erase(context, erasure.Erasure(sessions, notes))
         say(f"erased {name}")
 
 
@@ -116,7 +116,7 @@ JOBS = {
 
 def _work(home: Path, job: str, fatal: int, delay: float) -> None:
     """Runs in a child, which dies at its ``fatal``-th call. Its word goes to a file beside home."""
-    history.BATCH_CHARS = importing.BATCH_CHARS = sync.BATCH_CHARS = _BATCH_CHARS
+    history.BATCH_CHARS = importer.BATCH_CHARS = sync.BATCH_CHARS = _BATCH_CHARS
     said = os.open(home.with_suffix(".said"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     kill, calls = (os.getpid(), signal.SIGKILL), 0
 

@@ -18,7 +18,7 @@ import Stemmer
 import tantivy
 from bm25s.stopwords import STOPWORDS_CHINESE, STOPWORDS_EN_PLUS
 
-from bench.data import Session
+from bench.recall.data import Session
 
 #: What one document is. A session of message documents ranks by its best one.
 Unit = Literal["session", "message"]

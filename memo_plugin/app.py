@@ -10,19 +10,20 @@ from typing import TYPE_CHECKING, Self
 
 from memo_plugin import files
 from memo_plugin.errors import MemoError
+from memo_plugin.formats import arguments as schema
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
-from memo_plugin.notes.book import Notebook
+from memo_plugin.notes.notebook import Notebook
 from memo_plugin.plugins import Plugins
+from memo_plugin.recall import replies
+from memo_plugin.recall.context import Context
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.sync import Sync
 from memo_plugin.settings import Settings, load
 from memo_plugin.store.home import Home, current_folder
-from memo_plugin.tools import replies, schema
-from memo_plugin.tools.context import Context
-from memo_plugin.upkeep import erasing
+from memo_plugin.upkeep import erasure
 
 if TYPE_CHECKING:
-    from memo_plugin.code.workspace import Workspaces
+    from memo_plugin.code.worktree.workspace import Workspaces
 
 StrPath = str | os.PathLike[str]
 
@@ -66,7 +67,7 @@ class Engine:
         self.history.close()
 
     def workspaces(self) -> "Workspaces":
-        from memo_plugin.code.workspace import Workspaces
+        from memo_plugin.code.worktree.workspace import Workspaces
 
         with self._opening:
             if self._workspaces is None:
@@ -122,7 +123,7 @@ class Engine:
         """
         with explained(), files.waiting(wait):
             context, warnings = self.context(), []
-            erasing.finish(context)
+            erasure.finish(context)
             sync, patterns = (
                 Sync(self.history, context.settings, cancelled),
                 context.settings.redact_patterns,
@@ -147,13 +148,13 @@ class Engine:
             sync.run()
 
     def import_sessions(self, path: StrPath, progress: Progress | None = None) -> Json:
-        from memo_plugin.sessions.importing import Import
-        from memo_plugin.upkeep import transfer
+        from memo_plugin.sessions.importer import Import
+        from memo_plugin.upkeep import exports
 
         with explained():
-            erasing.finish(self.context())
-            if transfer.is_export(Path(path)):
-                return transfer.Restore(self.context()).run(Path(path), progress)
+            erasure.finish(self.context())
+            if exports.is_export(Path(path)):
+                return exports.Restore(self.context()).run(Path(path), progress)
             return Import(self.history, self.settings).run(Path(path), progress)
 
     def record_folders(self) -> None:

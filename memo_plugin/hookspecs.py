@@ -5,6 +5,9 @@ from collections.abc import Iterable
 import pluggy
 
 from memo_plugin.model import (
+    Call,
+    Caller,
+    Detector,
     Edit,
     Files,
     Host,
@@ -12,13 +15,19 @@ from memo_plugin.model import (
     Log,
     Message,
     Plan,
+    Resolver,
     Setup,
     Source,
+    Tail,
     Tool,
+    ToolContext,
     Transcript,
 )
 
 __all__ = [
+    "Call",
+    "Caller",
+    "Detector",
     "Edit",
     "Files",
     "Host",
@@ -26,9 +35,12 @@ __all__ = [
     "Log",
     "Message",
     "Plan",
+    "Resolver",
     "Setup",
     "Source",
+    "Tail",
     "Tool",
+    "ToolContext",
     "Transcript",
     "hookimpl",
 ]
@@ -58,4 +70,12 @@ def memo_languages() -> Iterable[Language]:
 @hookspec
 def memo_hosts() -> Iterable[Host]:
     """Return installers for ``memo setup``."""
+    raise NotImplementedError
+
+
+@hookspec
+def memo_refuse_note(
+    text: str, kind: str, tags: list[str], about: list[str], caller: Caller
+) -> str | None:
+    """Return a reason not to save a note, or ``None``. The note is already redacted."""
     raise NotImplementedError

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime
+from enum import IntEnum
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, Self
 
 from msgspec import Struct
 
 Json = dict[str, Any]
+#: The kinds of message that a source may yield, by their names in ``MessageKind``.
 Role = Literal["user", "assistant", "summary", "command"]
 #: Told how much is done and how much there is in all.
 Progress = Callable[[int, int], None]
@@ -24,6 +26,35 @@ TIMES = range(222 * 10**12)
 INCOMPLETE = "is incomplete"
 
 
+class MessageKind(IntEnum):
+    """Every kind of stored message, with its number and what a word in it counts for.
+
+    The archive and the index store the numbers, so a new kind takes a new one.
+    """
+
+    USER = 0, 1.0
+    ASSISTANT = 1, 1.0
+    SUMMARY = 2, 1.0
+    COMMAND = 3, 0.25
+    TITLE = 4, 1.0
+
+    weight: float
+
+    def __new__(cls, number: int, weight: float) -> Self:
+        kind = int.__new__(cls, number)
+        kind._value_, kind.weight = number, weight
+        return kind
+
+    @property
+    def role(self) -> str:
+        """The name by which sources, replies and exports know it."""
+        return self.name.lower()
+
+    @classmethod
+    def of(cls, role: Role) -> "MessageKind":
+        return cls[role.upper()]
+
+
 class Message(Struct, kw_only=True):
     """One thing said, as a source read it. Memo redacts it before storing it."""
 
@@ -36,7 +67,7 @@ class Message(Struct, kw_only=True):
 
 
 class Transcript(Struct, kw_only=True):
-    """A stretch of one session. A source yields a long log as several, in order."""
+    """A stretch of one session. A source yields several for a long log, or a log of many."""
 
     #: The host's id for the session.
     session: str
@@ -59,6 +90,9 @@ class Transcript(Struct, kw_only=True):
     #: The reader knows the format, and is sure that this stretch holds no conversation.
     #: ``memo doctor`` reports any other log that gives no message.
     blank: bool = False
+    #: This is the whole session, and replaces what is stored: for hosts that rewrite their
+    #: sessions. A message keeps its ``seq`` while it keeps its ``id``.
+    whole: bool = False
 
 
 class Log(Struct, kw_only=True):
@@ -71,6 +105,41 @@ class Log(Struct, kw_only=True):
     #: Epoch milliseconds. The newest logs are read first.
     modified: int = 0
     path: Path | None = None
+
+
+class Call(Struct, kw_only=True):
+    """A call of a tool, as a host logged it."""
+
+    id: str
+    #: With whatever the host put before the tool's own name.
+    name: str
+    arguments: object
+    time: int
+
+
+class Tail(Struct, kw_only=True):
+    """What the end of a log says of the present."""
+
+    #: The calls that have no result yet, by id.
+    waiting: dict[str, Call] = {}
+    #: When the last finished turn ended, in epoch milliseconds.
+    settled: int = 0
+
+
+class Detector(Struct, kw_only=True):
+    """Tells which of a host's sessions is calling over MCP, which the protocol does not say.
+
+    Memo leaves that session out of a search, which would otherwise find its own question.
+    """
+
+    #: Reads the end of a log. The number is the time now, in epoch milliseconds.
+    tail: Callable[[Log, int], Tail]
+    #: Given a request's ``_meta``, the calling session's id, if the host sends it.
+    session_id: Callable[[Json], str | None] = lambda meta: None
+    #: Given a request's ``_meta``, the id under which the host logs the call, if it sends that.
+    call_id: Callable[[Json], str | None] = lambda meta: None
+    #: The environment variable in which the host tells its servers the project's folder.
+    project_variable: str | None = None
 
 
 class Source(Struct, kw_only=True):
@@ -93,6 +162,9 @@ class Source(Struct, kw_only=True):
     notes: str | None = None
     #: The command that resumes a session, as words, with ``{id}`` for the host's id.
     resume: tuple[str, ...] = ()
+    #: Further folders that hold this host's logs, such as those of an editor's other editions.
+    more_folders: Callable[[], Iterable[Path]] = tuple
+    detector: Detector | None = None
 
 
 class Caller(Struct, kw_only=True):
@@ -110,6 +182,16 @@ class Caller(Struct, kw_only=True):
     cancelled: Callable[[], bool] = lambda: False
 
 
+class ToolContext(Protocol):
+    """What a tool's function is given besides its arguments."""
+
+    @property
+    def caller(self) -> Caller: ...
+
+    def call(self, name: str, arguments: Json, /) -> Json:
+        """Run another tool for the same caller."""
+
+
 class Tool(Struct, kw_only=True):
     """A tool, declared once for every host."""
 
@@ -117,9 +199,13 @@ class Tool(Struct, kw_only=True):
     description: str
     #: A msgspec struct. The schema and the validation come from it.
     arguments: type[Struct]
-    #: Takes the call's context and the arguments, and returns a JSON-ready reply.
+    #: Takes a ``ToolContext`` and the arguments, and returns a JSON-ready reply.
     run: Callable[[Any, Any], Json]
     read_only: bool = True
+    #: Hints for MCP clients: whether it can remove something, and whether it reaches beyond
+    #: this machine. ``None`` leaves that unsaid.
+    destructive: bool | None = None
+    open_world: bool | None = None
 
 
 class Setup(Struct, kw_only=True):
@@ -129,6 +215,8 @@ class Setup(Struct, kw_only=True):
     python: str
     #: Whether to recall without being asked. ``None`` leaves it as it is.
     hooks: bool | None = None
+    #: The tools of the enabled plugins, for a host that must be told of them in advance.
+    tools: tuple[Tool, ...] = ()
 
 
 class Edit(Struct, kw_only=True):
@@ -156,6 +244,8 @@ class Host(Struct, kw_only=True):
     present: Callable[[], bool]
     install: Callable[[Setup], Plan]
     uninstall: Callable[[Setup], Plan]
+    #: Names by which its MCP client introduces itself, in lower case with hyphens between words.
+    clients: tuple[str, ...] = ()
 
 
 class Files(Protocol):

@@ -7,21 +7,26 @@ from typing import TypeVar
 
 import pluggy
 
-from memo_plugin import hookspecs
-from memo_plugin.model import Host, Language, Source, Tool
+from memo_plugin import hookspecs, hosts
+from memo_plugin.model import Caller, Host, Language, Source, Tool
+from memo_plugin.notes.log import Note
 
 GROUP = "memo_plugin"
-# By hook, so that a search never imports the installers.
+_TOOLS = ("search", "read", "remember", "forget", "impact", "stats")
+_HOSTS = [f"hosts.{name}" for name in hosts.BUILT_IN]
+# By hook, so that a process imports only what it uses.
 _BUILT_IN = {
-    "memo_tools": ["tools.builtin"],
-    "memo_sources": ["sources.dsh", "sources.claude_code", "sources.codex"],
+    "memo_tools": [f"tools.{name}" for name in _TOOLS],
+    "memo_sources": _HOSTS,
     "memo_languages": ["code.languages.builtin"],
-    "memo_hosts": ["hosts.dsh.install", "hosts.installers.builtin"],
+    "memo_hosts": _HOSTS,
 }
 _Record = TypeVar("_Record", Tool, Source, Host, Language)
 
 
 class Plugins:
+    """The built-in plugins and the installed ones. Each hook is asked when first needed."""
+
     def __init__(self, disabled: Collection[str] = ()) -> None:
         self.problems: list[str] = []
         self._manager = pluggy.PluginManager(GROUP)
@@ -40,7 +45,9 @@ class Plugins:
             self._skip(entry.name, f"{type(error).__name__}: {error}")
 
     def _skip(self, plugin: str, why: str) -> None:
-        self.problems.append(f"The plugin {plugin} was skipped ({why:.200}). Mend or uninstall it")
+        problem = f"The plugin {plugin} was skipped ({why:.200}). Mend or uninstall it"
+        if problem not in self.problems:
+            self.problems.append(problem)
 
     def _collect(self, hook: str, kind: type[_Record]) -> dict[str, _Record]:
         for name in _BUILT_IN[hook]:
@@ -78,6 +85,21 @@ class Plugins:
     @cached_property
     def hosts(self) -> dict[str, Host]:
         return self._collect("memo_hosts", Host)
+
+    def refusal(self, note: Note, caller: Caller) -> str | None:
+        """Why some plugin will not have a note saved, if one will not."""
+        given = {"text": note.text, "kind": note.kind, "tags": note.tags, "about": note.about}
+        arguments = given | {"caller": caller}
+        for offer in self._manager.hook.memo_refuse_note.get_hookimpls():
+            try:
+                reason = offer.function(*(arguments[name] for name in offer.argnames))
+            except Exception as error:
+                # Its message may quote the note.
+                self._skip(offer.plugin_name, f"memo_refuse_note: {type(error).__name__}")
+                continue
+            if reason:
+                return f"The plugin {offer.plugin_name} refused the note: {reason!s:.500}"
+        return None
 
 
 def _check(record: object, kind: type[_Record], taken: Collection[str]) -> None:

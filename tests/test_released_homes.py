@@ -15,7 +15,7 @@ import pytest
 
 from memo_plugin import Memo
 from memo_plugin.model import Caller
-from memo_plugin.upkeep import erasing, pausing
+from memo_plugin.upkeep import erasure, pauses
 
 HOMES = Path(__file__).with_name("homes")
 MAY_8 = 1_778_248_560_000
@@ -52,9 +52,9 @@ def make(folder):
         memo.call("memo_forget", {"noteId": note["note"]["id"]}, now=on(10))
         memo.call("memo_forget", {"sessionId": "hidden"}, cwd="/shop")
         context = memo._engine.context(Caller(cwd="/shop", now=on(11), author="person"))
-        erasing.erase(context, erasing.plan_one(context, "erased"))
-        pausing.pause(context)
-        pausing.resume(memo._engine.context(Caller(cwd="/shop", now=on(12))))
+        erasure.erase(context, erasure.plan_one(context, "erased"))
+        pauses.pause(context)
+        pauses.resume(memo._engine.context(Caller(cwd="/shop", now=on(12))))
     shutil.rmtree(folder / "home" / "locks")
 
 

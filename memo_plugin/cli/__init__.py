@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from memo_plugin.cli import parsing, terminal
+from memo_plugin.cli.shared import parsing, terminal
 from memo_plugin.errors import MemoError
 
 

@@ -5,11 +5,11 @@ from argparse import ArgumentParser, Namespace
 import msgspec
 
 from memo_plugin.app import Engine, explained
-from memo_plugin.cli import calls, terminal
-from memo_plugin.cli.terminal import Style, line, paint
+from memo_plugin.cli.shared import calls, terminal
+from memo_plugin.cli.shared.terminal import Style, line, paint
 from memo_plugin.errors import MemoError
-from memo_plugin.upkeep import checkup
-from memo_plugin.upkeep.checkup import Finding
+from memo_plugin.upkeep import doctor
+from memo_plugin.upkeep.doctor import Finding
 
 _STYLES: dict[str, Style] = {"ok": "good", "notice": "warning", "fault": "error"}
 
@@ -43,8 +43,8 @@ def _examine(args: Namespace) -> list[Finding]:
         if args.repair:
             try:
                 with explained():
-                    checkup.repair(context)
+                    doctor.repair(context)
                 calls.sync(engine)
             except MemoError as error:
                 failed.append(Finding("fault", "repair", str(error)))
-        return failed + checkup.findings(context, engine.plugins)
+        return failed + doctor.findings(context, engine.plugins)

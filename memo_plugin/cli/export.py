@@ -6,13 +6,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memo_plugin import files
-from memo_plugin.cli import calls, parsing
-from memo_plugin.cli.terminal import count, line
+from memo_plugin.cli.shared import calls, parsing
+from memo_plugin.cli.shared.terminal import count, line
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes import vault
-from memo_plugin.tools.context import Context
-from memo_plugin.upkeep import listing, transfer
+from memo_plugin.recall.context import Context
+from memo_plugin.upkeep import exports, note_list
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -27,12 +27,12 @@ def run(args: Namespace) -> int:
     target = args.markdown or args.file
     with calls.opened(args, catch_up=True) as context:
         if target is None or target == Path("-"):
-            transfer.export(context, sys.stdout.buffer)
+            exports.export(context, sys.stdout.buffer)
             return 0
         if Path(os.path.realpath(target)).is_relative_to(context.home.path.resolve()):
             raise MemoError(f"{target} is inside Memo's home. Export to another place.")
         if args.markdown:
-            reply = vault.export(listing.notes(context, scope="all", replaced=True), target)
+            reply = vault.export(note_list.notes(context, scope="all", replaced=True), target)
         else:
             reply = _to_file(context, target)
     reply["path"] = os.path.abspath(target)
@@ -45,7 +45,7 @@ def _to_file(context: Context, path: Path) -> Json:
     if not path.parent.is_dir():
         raise MemoError(f"There is no folder {path.parent}. Create it first.")
     with files.replacing(path) as file:
-        counts = transfer.export(context, file)
+        counts = exports.export(context, file)
         if path.exists():  # its mode would pass to the new file
             path.chmod(0o600)
     return counts

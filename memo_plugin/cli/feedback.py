@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls, parsing
-from memo_plugin.cli.terminal import line, paint
+from memo_plugin.cli.shared import calls, parsing
+from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.tools.context import Context
+from memo_plugin.recall.context import Context
 from memo_plugin.upkeep import feedback
 
 _SHOWN_HITS = 3

@@ -4,10 +4,10 @@ import os
 import shlex
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls, erasing, parsing
-from memo_plugin.cli.terminal import line
+from memo_plugin.cli.shared import calls, erasures, parsing
+from memo_plugin.cli.shared.terminal import line
 from memo_plugin.tools import forget
-from memo_plugin.upkeep.erasing import plan_one, plan_project
+from memo_plugin.upkeep.erasure import plan_one, plan_project
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -28,9 +28,9 @@ def run(args: Namespace) -> int:
     _check(args)
     if args.project:
         folder = os.path.abspath(parsing.path(args.project))
-        return erasing.carry_out(args, lambda context: plan_project(context, folder))
+        return erasures.carry_out(args, lambda context: plan_project(context, folder))
     if args.erase:
-        return erasing.carry_out(args, lambda context: plan_one(context, args.id))
+        return erasures.carry_out(args, lambda context: plan_one(context, args.id))
     with calls.opened(args, catch_up=not args.undo) as context:
         if args.undo:
             forget.restore(context, args.id)

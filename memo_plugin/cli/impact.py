@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls, noting, parsing
-from memo_plugin.cli.terminal import Style, line, paint
+from memo_plugin.cli.shared import calls, note_text, parsing
+from memo_plugin.cli.shared.terminal import Style, line, paint
 from memo_plugin.model import Json
 
 _RISKS: dict[str, Style] = {"low": "good", "high": "error"}
@@ -85,7 +85,7 @@ def _place(place: Json) -> str:
 
 
 def _note(note: Json) -> str:
-    return f"{noting.heading(note)}\n{line(note['text'])}"
+    return f"{note_text.heading(note)}\n{line(note['text'])}"
 
 
 def _session(hit: Json) -> str:

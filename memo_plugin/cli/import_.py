@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from memo_plugin.app import Engine
-from memo_plugin.cli import calls, parsing, progress, terminal
-from memo_plugin.cli.terminal import count
+from memo_plugin.cli.shared import calls, parsing, progress, terminal
+from memo_plugin.cli.shared.terminal import count
 from memo_plugin.model import Json
 
 _COUNTS = ("messages", "skipped", "notes", "withheld")

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 # Up here it is imported with the collector off. Codex waits only a second for a server's tools.
-from memo_plugin.hosts.mcp.process import serve
+from memo_plugin.doors.mcp.process import serve
 
 
 def declare(parser: ArgumentParser) -> None:

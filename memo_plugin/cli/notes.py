@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
-from memo_plugin.cli import calls, noting, parsing
+from memo_plugin.cli.shared import calls, note_text, parsing
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Kind
-from memo_plugin.upkeep import listing
+from memo_plugin.upkeep import note_list
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -22,12 +22,12 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     filters = {name: vars(args)[name] for name in ("kind", "tags", "about", "replaced", "hidden")}
     with calls.opened(args, catch_up=True) as context:
-        reply: Json = {"notes": listing.notes(context, scope=args.scope or "project", **filters)}
+        reply: Json = {"notes": note_list.notes(context, scope=args.scope or "project", **filters)}
         if warnings := context.notebook.warnings():
             reply["warnings"] = warnings
 
     def view(reply: Json) -> None:
         notes = [note if args.scope == "all" else note | {"project": ""} for note in reply["notes"]]
-        print("\n\n".join(map(noting.whole, notes)) or "No notes.")
+        print("\n\n".join(map(note_text.whole, notes)) or "No notes.")
 
     return calls.show(args, reply, view)

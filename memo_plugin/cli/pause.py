@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls
-from memo_plugin.upkeep import pausing
+from memo_plugin.cli.shared import calls
+from memo_plugin.upkeep import pauses
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -12,7 +12,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with calls.opened(args) as context:
-        changed = pausing.pause(context)
+        changed = pauses.pause(context)
     state = "Paused." if changed else "Already paused."
     reply = {"paused": True, "changed": changed}
     return calls.show(args, reply, lambda _: print(state, "Nothing is stored until `memo resume`."))

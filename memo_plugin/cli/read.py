@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from memo_plugin.app import Engine, explained
-from memo_plugin.cli import calls, noting, parsing
-from memo_plugin.cli.terminal import clean, line, paint
+from memo_plugin.cli.shared import calls, note_text, parsing
+from memo_plugin.cli.shared.terminal import clean, line, paint
 from memo_plugin.model import Json, Source
 from memo_plugin.store import logs
 from memo_plugin.store.archive import Reader
@@ -95,10 +95,10 @@ def _code(reply: Json) -> None:
 
 
 def _trail(reply: Json) -> None:
-    print("\n\n".join(map(noting.whole, reply["trail"])))
+    print("\n\n".join(map(note_text.whole, reply["trail"])))
     if reply.get("related"):
         print(f"\n{paint('About the same things', 'bold')}\n")
-        print("\n\n".join(map(noting.whole, reply["related"])))
+        print("\n\n".join(map(note_text.whole, reply["related"])))
     _more(reply)
 
 

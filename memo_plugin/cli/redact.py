@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls
-from memo_plugin.cli.terminal import count
+from memo_plugin.cli.shared import calls
+from memo_plugin.cli.shared.terminal import count
 from memo_plugin.model import Json
-from memo_plugin.upkeep import redacting
+from memo_plugin.upkeep import redaction
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -14,7 +14,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with calls.opened(args) as context:
-        reply = redacting.redact_again(context)
+        reply = redaction.redact_again(context)
     return calls.show(args, reply, _view)
 
 

@@ -3,9 +3,9 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls, parsing
-from memo_plugin.cli.terminal import count, line
-from memo_plugin.upkeep import relinking
+from memo_plugin.cli.shared import calls, parsing
+from memo_plugin.cli.shared.terminal import count, line
+from memo_plugin.upkeep import relinks
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -16,6 +16,6 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     old, new = os.path.abspath(args.old), os.path.abspath(args.new)
     with calls.opened(args, catch_up=True) as context:
-        reply = relinking.relink(context, old, new)
+        reply = relinks.relink(context, old, new)
     size = f"{count(reply['sessions'], 'session')} and {count(reply['notes'], 'note')}"
     return calls.show(args, reply, lambda _: print(f"Moved {size} to {line(new)}."))

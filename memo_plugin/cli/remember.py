@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
-from memo_plugin.cli import calls, noting, parsing, progress
-from memo_plugin.cli.terminal import count, line, paint
+from memo_plugin.cli.shared import calls, note_text, parsing, progress
+from memo_plugin.cli.shared.terminal import count, line, paint
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Kind
@@ -35,20 +35,20 @@ def run(args: Namespace) -> int:
 
 
 def _from_file(args: Namespace, arguments: Json) -> Json:
-    from memo_plugin.notes import splitting
+    from memo_plugin.notes import note_file
     from memo_plugin.tools.remember import MAX_TEXT_CHARS
-    from memo_plugin.upkeep import listing
+    from memo_plugin.upkeep import note_list
 
     given = {name: value for name, value in arguments.items() if value is not None}
     with calls.opened(args) as context:
-        parts = splitting.parts(args.file, MAX_TEXT_CHARS, context.settings.redact_patterns)
+        parts = note_file.parts(args.file, MAX_TEXT_CHARS, context.settings.redact_patterns)
         if args.kind == "handoff" and len(parts) > 1:
             raise MemoError(
                 f"{args.file} makes {len(parts)} notes, and each handoff would replace the last. "
                 "To save it as one: memo remember --kind handoff - < FILE"
             )
         # Replaced and hidden notes count, or reading the file again would undo a correction.
-        notes = listing.notes(context, replaced=True, hidden=True)
+        notes = note_list.notes(context, replaced=True, hidden=True)
         known = {note["text"] for note in notes if note["scope"] == (args.scope or "project")}
         fresh, replies = [part for part in parts if part not in known], list[Json]()
         with progress.bar("Saving notes") as report:
@@ -64,7 +64,7 @@ def _from_file(args: Namespace, arguments: Json) -> Json:
 
 def _file_view(reply: Json) -> None:
     for note in reply["notes"]:
-        print(noting.brief(note["id"], note["text"]))
+        print(note_text.brief(note["id"], note["text"]))
     known = f"; {reply['skipped']:,} already known" if reply["skipped"] else ""
     print(f"Saved {count(len(reply['notes']), 'note')}{known}.")
 
@@ -76,6 +76,6 @@ def _view(reply: Json) -> None:
     if note.get("replaces") and not reply.get("duplicate"):
         print(f"It replaces {paint(line(note['replaces']), 'name')}.")
     for other in reply.get("similar", []):
-        print(f"Similar to {noting.brief(other['id'], other['text'])}")
+        print(f"Similar to {note_text.brief(other['id'], other['text'])}")
     if reply.get("similar"):
         print(paint("If one no longer holds: memo forget ID, or next time --replaces ID", "dim"))

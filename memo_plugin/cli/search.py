@@ -5,8 +5,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
-from memo_plugin.cli import calls, noting, parsing, read
-from memo_plugin.cli.terminal import highlight, line, paint, wrap
+from memo_plugin.cli import read
+from memo_plugin.cli.shared import calls, note_text, parsing
+from memo_plugin.cli.shared.terminal import highlight, line, paint, wrap
 from memo_plugin.model import Json
 
 
@@ -67,7 +68,7 @@ def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -
 
 
 def _note(note: Json, query: str) -> list[str]:
-    lines = [noting.heading(note), *_passage("", note["text"], query)]
+    lines = [note_text.heading(note), *_passage("", note["text"], query)]
     if note.get("replaces"):
         trail = f"Replaces {note['replaces']}. Its trail: memo read {note['id']}"
         lines.append(f"  {paint(line(trail), 'dim')}")

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from memo_plugin.app import Engine
-from memo_plugin.cli import calls, plans, sync, terminal
+from memo_plugin.cli import sync
+from memo_plugin.cli.shared import calls, plans, terminal
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.store.home import Home

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls
-from memo_plugin.cli.terminal import count, line, paint
+from memo_plugin.cli.shared import calls
+from memo_plugin.cli.shared.terminal import count, line, paint
 from memo_plugin.model import Json
 
 

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from memo_plugin.app import Engine
-from memo_plugin.cli import calls
-from memo_plugin.cli.terminal import count
+from memo_plugin.cli.shared import calls
+from memo_plugin.cli.shared.terminal import count
 from memo_plugin.model import Json
 
 

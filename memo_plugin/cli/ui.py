@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing, suppress
 
 from memo_plugin.app import Engine
-from memo_plugin.cli import calls, terminal
+from memo_plugin.cli.shared import calls, terminal
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -35,8 +35,8 @@ def serve(engine: Engine, args: Namespace, *, cwd: str, sync: bool) -> int:
     """Serve the page until interrupted. ``sync`` reads the hosts' logs meanwhile."""
     import webbrowser
 
-    from memo_plugin.ui.desk import Desk
-    from memo_plugin.ui.server import Server
+    from memo_plugin.doors.page.backend import Desk
+    from memo_plugin.doors.page.server import Server
 
     # Being terminated unwinds like Ctrl+C, so that a caller's temporary home is removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import plans, terminal
+from memo_plugin.cli.shared import plans, terminal
 
 
 def declare(parser: ArgumentParser) -> None:

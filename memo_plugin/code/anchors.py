@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from hashlib import blake2b
 
-from memo_plugin.code.facts import Definition
+from memo_plugin.code.parse.facts import Definition
 from memo_plugin.model import Language
 
 _MOST_BYTES = 8_000_000
@@ -55,7 +55,7 @@ class Anchors:
         return self._sources[root, path]
 
     def _symbol(self, root: str, path: str, qualified: str) -> str | None:
-        from memo_plugin.code.extract import extract
+        from memo_plugin.code.parse.extract import extract
 
         source = self._source(root, path) or b""
         if (root, path) not in self._parsed:

@@ -1,1 +1,12 @@
-"""Thin doors between hosts and the tools."""
+"""One package for each host, written as an outside plugin would be."""
+
+#: The packages, in the order in which ``memo setup`` goes through them.
+BUILT_IN = (
+    "dsh",
+    "claude_code",
+    "codex",
+    "cursor",
+    "vscode",
+    "cline",
+    "continue_",
+)

@@ -11,9 +11,8 @@ from pyroaring import AbstractBitMap, FrozenBitMap
 
 from memo_plugin.index.build import Document, build
 from memo_plugin.index.segment import Columns, Segment
+from memo_plugin.model import MessageKind
 
-#: The kind of document that ranking counts apart from all others: what the person said.
-PRIMARY = 0
 #: Rows of ``Snapshot.totals``.
 DOCS, LENGTH, PRIMARY_DOCS, PRIMARY_LENGTH = range(4)
 _NEVER = np.iinfo(np.int64).max
@@ -119,7 +118,7 @@ def _runs(group: NDArray[np.int32]) -> NDArray[np.intp]:
 
 
 def _count(totals: NDArray[np.int64], columns: Columns, sign: int) -> None:
-    starts, primary = _runs(columns.group), columns.kind == PRIMARY
+    starts, primary = _runs(columns.group), columns.kind == MessageKind.USER
     groups = columns.group[starts]
     np.add.at(totals[DOCS], groups, sign * np.diff(starts, append=len(primary)))
     rows = {LENGTH: columns.length, PRIMARY_DOCS: primary, PRIMARY_LENGTH: columns.length * primary}

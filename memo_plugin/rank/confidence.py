@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from memo_plugin.index.snapshot import LENGTH, PRIMARY
+from memo_plugin.index.snapshot import LENGTH
+from memo_plugin.model import MessageKind
 from memo_plugin.rank.evidence import Evidence, saturated
 from memo_plugin.rank.query import Concept, Query, burstiness, idf
 from memo_plugin.rank.reading import Held, Reading
@@ -61,7 +62,7 @@ def support(evidence: Evidence, reading: Reading, leaders: dict[int, Held]) -> f
     largeness = corpus.totals[LENGTH] / (corpus.totals[LENGTH] + _HALFWAY_TERMS)
     absent = [concept for concept in query.absent if not concept.token.joined]
     whole = sum(weights) + sum(_absence(concept, largeness) for concept in absent)
-    voices = np.where(evidence.kinds == PRIMARY, 1, _NOT_THE_PERSON)[:, None]
+    voices = np.where(evidence.kinds == MessageKind.USER, 1, _NOT_THE_PERSON)[:, None]
     said = (np.maximum.reduceat(evidence.present * voices, evidence.starts) * weights).sum(axis=1)
     docs = [doc for best in leaders.values() for doc in best]
     sentences = [(reading.fullest(doc, weights), reading.voice(doc)) for doc in docs]

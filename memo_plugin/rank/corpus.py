@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.model import MessageKind
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-#: What a word counts for in each kind of document: user, assistant, summary, command, title.
-KIND_WEIGHTS = np.array([1, 1, 1, 0.25, 1], np.float32)
-COMMAND, TITLE = 3, 4
+#: What a word counts for in a document, by the number of its kind.
+KIND_WEIGHTS = np.zeros(max(MessageKind) + 1, np.float32)
+KIND_WEIGHTS[list(MessageKind)] = [kind.weight for kind in MessageKind]
 
 
 def picked(column: NDArray[Any], places: Numbers) -> NDArray[Any]:

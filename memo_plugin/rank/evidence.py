@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from memo_plugin.index.snapshot import DOCS, LENGTH, PRIMARY, PRIMARY_DOCS, PRIMARY_LENGTH
+from memo_plugin.index.snapshot import DOCS, LENGTH, PRIMARY_DOCS, PRIMARY_LENGTH
+from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus, Floats, Mask, Numbers, picked
 from memo_plugin.rank.query import NEAR, Query
 
@@ -100,7 +101,9 @@ class Evidence:
         """Likewise, for the person's messages alone, which are far shorter than the others."""
         totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
         stretched = stretch(lengths, totals[PRIMARY_LENGTH], totals[PRIMARY_DOCS])
-        return np.asarray(self.counts * ((self.kinds == PRIMARY) / stretched)[:, None], np.float32)
+        return np.asarray(
+            self.counts * ((self.kinds == MessageKind.USER) / stretched)[:, None], np.float32
+        )
 
     def rows(self, at: int) -> range:
         return range(self._bounds[at], self._bounds[at + 1])

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.text import chinese, dates, related, terms
+from memo_plugin.text import chinese, related, terms
+from memo_plugin.text.dates.periods import Period, periods
 
 #: A pasted stack trace is searched by its weightiest terms.
 MAX_CONCEPTS = 64
@@ -43,7 +44,7 @@ class Query:
     #: The whole question as a phrase, and the phrases that quotes require.
     wording: list[str] = field(default_factory=list)
     required: list[list[str]] = field(default_factory=list)
-    periods: list[dates.Period] = field(default_factory=list)
+    periods: list[Period] = field(default_factory=list)
     #: Misspelled words, and what was searched for instead.
     corrections: dict[str, str] = field(default_factory=dict)
 
@@ -66,7 +67,7 @@ def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
     quotes = [] if pasted else _QUOTED.findall(text)[:_MAX_QUOTES]
     query = Query(wording=terms.wording(text))
     query.required = [words for quoted in quotes if (words := terms.wording("".join(quoted)))]
-    query.periods = dates.periods(text, now) if now and not pasted else []
+    query.periods = periods(text, now) if now and not pasted else []
     distinct: dict[str, terms.Token] = {}
     for token in terms.tokens(text):
         distinct.setdefault(token.term, token)

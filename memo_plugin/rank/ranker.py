@@ -14,8 +14,9 @@ from itertools import islice
 import numpy as np
 
 from memo_plugin.index.snapshot import LENGTH
+from memo_plugin.model import MessageKind
 from memo_plugin.rank import confidence, phrases, signals
-from memo_plugin.rank.corpus import TITLE, Corpus, Floats
+from memo_plugin.rank.corpus import Corpus, Floats
 from memo_plugin.rank.evidence import Evidence, gather, promise
 from memo_plugin.rank.query import parse
 from memo_plugin.rank.reading import FROM_TEXT, Held, Reading
@@ -192,7 +193,7 @@ class _Table:
     def _scores(self) -> list[float]:
         scores = signals.row_scores(self.evidence)
         # A title is a poor snippet, and a document with a quoted phrase is the best.
-        scores[self.evidence.kinds == TITLE] *= 1e-3
+        scores[self.evidence.kinds == MessageKind.TITLE] *= 1e-3
         if self.quoted:
             scores += 10 * np.isin(self.evidence.docs, list(self.quoted))
         return list(scores.tolist())

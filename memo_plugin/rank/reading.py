@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from memo_plugin.index.snapshot import PRIMARY
+from memo_plugin.model import MessageKind
 from memo_plugin.rank import phrases
 from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus
 from memo_plugin.rank.query import NEAR, Query
@@ -54,7 +54,7 @@ class Reading:
 
     def voice(self, doc: int) -> float:
         kind = self._corpus.snapshot.columns.kind[doc]
-        return 1.0 if kind == PRIMARY else _NOT_THE_PERSON * float(KIND_WEIGHTS[kind])
+        return 1.0 if kind == MessageKind.USER else _NOT_THE_PERSON * float(KIND_WEIGHTS[kind])
 
     def _sentences(self, doc: int) -> list[list[Match]]:
         """The matches, parted where a sentence ends."""

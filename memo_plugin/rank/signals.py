@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from memo_plugin.index.snapshot import PRIMARY, PRIMARY_LENGTH
+from memo_plugin.index.snapshot import PRIMARY_LENGTH
+from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Floats, Numbers
 from memo_plugin.rank.evidence import Evidence, saturated, stretch
 from memo_plugin.rank.query import NEAR
-from memo_plugin.text.dates import Period
+from memo_plugin.text.dates.periods import Period
 
 _DAY = 86_400_000
 # People speak of a day after it, so closeness fades slowly after a period and quickly before it.
@@ -31,7 +32,7 @@ def coverage(evidence: Evidence) -> Floats:
 
 def speaker(evidence: Evidence) -> Floats:
     """BM25 over all that the person said in the session."""
-    corpus, own = evidence.corpus, (evidence.kinds == PRIMARY)[:, None]
+    corpus, own = evidence.corpus, (evidence.kinds == MessageKind.USER)[:, None]
     counts = np.add.reduceat(evidence.counts * own, evidence.starts)
     near = np.logical_or.reduceat(evidence.near & own, evidence.starts)
     lengths = corpus.snapshot.totals[PRIMARY_LENGTH, evidence.groups]

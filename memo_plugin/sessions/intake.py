@@ -9,9 +9,8 @@ from hashlib import blake2b
 
 from memo_plugin import files
 from memo_plugin.model import MAX_COMMAND_CHARS, MAX_MESSAGE_CHARS, TIMES, Message, Transcript
-from memo_plugin.sessions import moves
 from memo_plugin.sessions.consent import Consent
-from memo_plugin.store import archive, projects
+from memo_plugin.store import archive, moves, projects
 from memo_plugin.store.archive import KEY_BYTES, ROLES, TITLE, TITLE_SEQ, Session, Stored, Writer
 from memo_plugin.text import redact
 

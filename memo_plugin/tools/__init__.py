@@ -1,1 +1,1 @@
-"""One module per tool: arguments in, a bounded reply out."""
+"""One module or package for each tool: arguments in, a bounded reply out."""

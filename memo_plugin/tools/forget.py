@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from memo_plugin.errors import MemoError
+from memo_plugin.formats.arguments import described
+from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
-from memo_plugin.tools import noting
-from memo_plugin.tools.context import Context
-from memo_plugin.tools.schema import described
+from memo_plugin.recall import note_views
+from memo_plugin.recall.context import Context
 
 
 class Forget(Struct, rename="camel", kw_only=True):
@@ -21,7 +22,7 @@ def forget(context: Context, arguments: Forget) -> Json:
     scope = context.scope(arguments.scope)
     if arguments.note_id and not arguments.session_id:
         notes = context.notebook.read()
-        note = noting.find(context, notes, "noteId", arguments.note_id, scope.project)
+        note = note_views.find(context, notes, "noteId", arguments.note_id, scope.project)
         context.notebook.record({"hide": note.id}, context.now)
     elif arguments.session_id and not arguments.note_id:
         with context.history.archive.writing() as writer:
@@ -58,10 +59,17 @@ def restore(context: Context, name: str) -> None:
                 writer.save(session)
 
 
-TOOL = Tool(
+_TOOL = Tool(
     name="memo_forget",
     description="Hide a wrong or unwanted note or session from every search. The user can undo it.",
     arguments=Forget,
     run=forget,
     read_only=False,
+    destructive=True,
+    open_world=False,
 )
+
+
+@hookimpl
+def memo_tools() -> list[Tool]:
+    return [_TOOL]

@@ -6,14 +6,15 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from memo_plugin.errors import MemoError
+from memo_plugin.formats.arguments import described
+from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Kind, Note, listed
 from memo_plugin.notes.trails import Notes
+from memo_plugin.recall import note_anchors, note_views, replies
+from memo_plugin.recall.context import Context
 from memo_plugin.store import withheld
-from memo_plugin.tools import anchoring, noting, replies
-from memo_plugin.tools.context import Context
-from memo_plugin.tools.schema import described
 
 MAX_TEXT_CHARS = 4000
 MAX_ITEMS, MAX_ITEM_CHARS = 20, 200
@@ -68,7 +69,7 @@ def _draft(context: Context, arguments: Remember) -> Note:
 
 def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -> Note | None:
     if arguments.replaces:
-        old = noting.find(context, notes, "replaces", arguments.replaces, context.project)
+        old = note_views.find(context, notes, "replaces", arguments.replaces, context.project)
         if notes.successor(old):
             current = notes.standing(old)
             mend = f"Replace {current.id} instead." if current else "Save a new note instead."
@@ -93,7 +94,7 @@ def _about(context: Context, arguments: Remember, draft: Note) -> list[str]:
 def remember(context: Context, arguments: Remember) -> Json:
     draft, similar = _draft(context, arguments), []
     # Before the lock is taken, since it may read code.
-    anchors, warnings = anchoring.tie(context, _about(context, arguments, draft))
+    anchors, warnings = note_anchors.tie(context, _about(context, arguments, draft))
 
     def prepare(note: Note, notes: Notes) -> Note | None:
         if old := _replaced(context, arguments, note, notes):
@@ -114,17 +115,19 @@ def remember(context: Context, arguments: Remember) -> Json:
     notes = context.notebook.read()
     reply: Json = {
         "ok": True,
-        "note": noting.shown(context, notes, note),
+        "note": note_views.shown(context, notes, note),
         "path": str(context.notebook.path),
     }
     reply |= {"duplicate": True} if note is not draft else {}
     if similar:
-        reply["similar"] = [noting.brief(noting.shown(context, notes, other)) for other in similar]
+        reply["similar"] = [
+            note_views.brief(note_views.shown(context, notes, other)) for other in similar
+        ]
     replies.warn(reply, *warnings, *context.notebook.warnings())
     return reply
 
 
-TOOL = Tool(
+_TOOL = Tool(
     name="memo_remember",
     description=(
         "Save a decision, fact or preference for later sessions. When one changes, pass `replaces`."
@@ -132,4 +135,11 @@ TOOL = Tool(
     arguments=Remember,
     run=remember,
     read_only=False,
+    destructive=False,
+    open_world=False,
 )
+
+
+@hookimpl
+def memo_tools() -> list[Tool]:
+    return [_TOOL]

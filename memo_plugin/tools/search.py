@@ -7,19 +7,20 @@ from typing import Annotated, Any, Literal
 from msgspec import Struct
 
 from memo_plugin.errors import Damaged, MemoError
+from memo_plugin.formats.arguments import described, within
+from memo_plugin.hookspecs import hookimpl
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.log import listed
 from memo_plugin.rank import confidence
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Ranking
+from memo_plugin.recall import note_views, replies
+from memo_plugin.recall.context import Context
 from memo_plugin.sessions import hits
 from memo_plugin.sessions.scope import Scope, during, own_session
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import parse_time
-from memo_plugin.tools import noting, replies
-from memo_plugin.tools.context import Context
-from memo_plugin.tools.schema import described, within
 
 MAX_QUERY_CHARS = 100_000
 _LIMIT, _SNIPPET_CHARS = 10, 240
@@ -77,10 +78,10 @@ def search(context: Context, arguments: Search) -> Json:
         replies.warn(reply, f"{damage} The index was rebuilt from the archive; nothing is lost.")
     asked = arguments.kind == "history" and arguments.query.strip()
     if asked and context.settings.tally and context.caller.tallied:
-        from memo_plugin.tools import tallying
+        from memo_plugin.recall.search import tally
 
         narrowing = {"scope": arguments.scope, "since": since, "until": until, "host": scope.host}
-        tallying.record(
+        tally.record(
             context, arguments.query, narrowing | {"sessionId": arguments.session_id}, reply
         )
     cheap = arguments.limit <= _LIMIT and arguments.snippet_chars <= _SNIPPET_CHARS
@@ -101,21 +102,21 @@ class _Search:
         with context.history.view() as (reader, snapshot):
             reply["sessions"] = self._sessions(reader, snapshot)
             reply["notes"] = self._notes()
-            noting.mark_replaced(context.notebook.read(), reply["sessions"], self._scope.project)
+            note_views.mark_replaced(
+                context.notebook.read(), reply["sessions"], self._scope.project
+            )
             reply["limit"] = self._arguments.limit
             self._judge(reply)
             replies.admit(reply, context, reader, snapshot.end)
         return reply
 
     def _code(self) -> Json:
-        from memo_plugin.tools import search_code
+        from memo_plugin.recall.search import code
 
         context, arguments = self._context, self._arguments
         if not self._asked:
             raise MemoError('memo_search: kind "code" needs a `query`, such as a name or words.')
-        reply = search_code.search(
-            context, arguments.query, arguments.limit, arguments.snippet_chars
-        )
+        reply = code.search(context, arguments.query, arguments.limit, arguments.snippet_chars)
         reply["notes"] = self._notes()
         replies.warn(reply, *context.notebook.warnings())
         scope = self._scope
@@ -190,7 +191,7 @@ class _Search:
             found = sorted(standing.values(), key=lambda note: note.time)[::-1]
         distinct = list({note.id: note for note in found}.values())[:limit]
         return [
-            noting.shown(self._context, notes, note, project=scope.project is None)
+            note_views.shown(self._context, notes, note, project=scope.project is None)
             for note in distinct
         ]
 
@@ -208,12 +209,12 @@ def _shrink(reply: Json, chars: int | None) -> None:
         sessions.pop()
     for note in reversed(notes):
         if not replies.fits(reply, chars):
-            noting.brief(note)
+            note_views.brief(note)
     while (notes or sessions) and not replies.fits(reply, chars):
         (notes if len(notes) > 1 or not sessions else sessions).pop()
 
 
-TOOL = Tool(
+_TOOL = Tool(
     name="memo_search",
     description=(
         "Search this project's past sessions and saved notes. Use it before answering about "
@@ -223,4 +224,11 @@ TOOL = Tool(
     ),
     arguments=Search,
     run=search,
+    destructive=False,
+    open_world=False,
 )
+
+
+@hookimpl
+def memo_tools() -> list[Tool]:
+    return [_TOOL]

@@ -3,11 +3,12 @@
 from msgspec import Struct
 
 from memo_plugin.errors import Damaged
+from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
+from memo_plugin.recall import replies
+from memo_plugin.recall.context import Context
 from memo_plugin.store.archive import DEAD, Session
 from memo_plugin.text.times import day
-from memo_plugin.tools import replies
-from memo_plugin.tools.context import Context
 
 _VISIBLE = "messages > 0 AND NOT vanished AND NOT hidden"
 
@@ -56,9 +57,16 @@ def stats(context: Context, arguments: Stats) -> Json:
     return reply
 
 
-TOOL = Tool(
+_TOOL = Tool(
     name="memo_stats",
     description="Count the remembered sessions and notes, list the newest, and show index health.",
     arguments=Stats,
     run=stats,
+    destructive=False,
+    open_world=False,
 )
+
+
+@hookimpl
+def memo_tools() -> list[Tool]:
+    return [_TOOL]

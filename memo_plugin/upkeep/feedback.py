@@ -7,10 +7,10 @@ import msgspec
 from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
+from memo_plugin.recall.context import Context
 from memo_plugin.tally import log
 from memo_plugin.tally.log import Tally, Verdict
 from memo_plugin.text.times import day
-from memo_plugin.tools.context import Context
 
 VERDICTS: tuple[str, ...] = get_args(Verdict)
 

@@ -2,29 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterable
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from memo_plugin.errors import MemoError
-from memo_plugin.hookspecs import hookimpl
-from memo_plugin.model import Edit, Host, Json, Plan, Setup, Tool
-from memo_plugin.sources.dsh import home
+from memo_plugin.formats.arguments import declarations
+from memo_plugin.hosts.dsh import patch
+from memo_plugin.hosts.dsh.logs import home
+from memo_plugin.model import Edit, Host, Plan, Setup
 
 #: The row's id, and the folder under the host's home. ``memo`` is dsh-memo's.
 NAME = "memo-plugin"
 PATCH = "cordis.patch.yml"
 
 
-@hookimpl
-def memo_hosts() -> Iterable[Host]:
-    title = "DeepSeek Harness"
-    return [Host(name="dsh", title=title, present=present, install=install, uninstall=uninstall)]
-
-
 def present() -> bool:
-    import shutil
-
     return home().is_dir() or shutil.which("dsh") is not None
 
 
@@ -34,25 +27,13 @@ def bundle() -> Path:
     return package / "patches" if (package / "patches").is_dir() else package.parent / "patches"
 
 
-def declarations(tools: Iterable[Tool]) -> list[Json]:
-    """The tools as the bridge registers them."""
-    from memo_plugin.tools.schema import schema
-
-    return [
-        {"name": tool.name, "description": tool.description, "parameters": schema(tool)}
-        for tool in tools
-    ]
-
-
 def install(setup: Setup) -> Plan:
-    from memo_plugin.hosts.dsh import patch
-    from memo_plugin.plugins import Plugins
-
     folder = home()
-    tools = json.dumps(declarations(Plugins().tools.values()), indent=2, ensure_ascii=False)
+    tools = json.dumps(declarations(setup.tools), indent=2, ensure_ascii=False)
     config = {"python": setup.python, "home": str(setup.home)}
     had_hooks = patch.config(_text(folder / PATCH), NAME, folder / PATCH).get("hooks") == "on"
-    config |= {"hooks": "on"} if (had_hooks if setup.hooks is None else setup.hooks) else {}
+    if setup.hooks or (setup.hooks is None and had_hooks):
+        config["hooks"] = "on"
     row = {"id": NAME, "name": f"./{NAME}/bridge.mjs", "config": config}
     patched = patch.add(_text(folder / PATCH), row, folder / PATCH)
     # A copy, because some hosts do not boot once a row's file has gone with its virtualenv.
@@ -66,8 +47,6 @@ def install(setup: Setup) -> Plan:
 
 
 def uninstall(setup: Setup) -> Plan:
-    from memo_plugin.hosts.dsh import patch
-
     folder = home()
     edits = _changes(
         (
@@ -118,3 +97,13 @@ def _clashes(folder: Path) -> list[str]:
                 advice.append(f"{clash} Remove its row from {path}. {kept}")
     twice = "Memo is also a bundle, and would load twice."
     return advice + [f"{twice} Run `{command}`." for command in _removals(folder, NAME)]
+
+
+HOST = Host(
+    name="dsh",
+    title="DeepSeek Harness",
+    present=present,
+    install=install,
+    uninstall=uninstall,
+    clients=("dsh", "deepseek"),
+)

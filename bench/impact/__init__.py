@@ -1,0 +1,1 @@
+"""How complete, exact and fast ``memo_impact`` is."""

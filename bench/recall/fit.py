@@ -1,0 +1,145 @@
+"""Fit the ranker's weights, and the bar for strong confidence, on the tuning data alone."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from bench.recall import data
+from memo_plugin.index.build import Document
+from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.rank import weights
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.ranker import READ, Ranking
+
+#: Each set's say in the loss. Forty questions are too few to have as much as a thousand.
+SAY = {"locomo": 1.0, "locomo-zh": 0.6, "longmemeval": 0.35, "pooled": 0.45}
+#: No question in the data is a phrase of its answer, so this weight cannot be learnt from it.
+UNFITTED = {"phrase": 2.0}
+#: How often another haystack's question may be called strong. The tuning questions are of few
+#: types and so resemble each other; a stratified sample raises about two points fewer alarms.
+FALSE_ALARMS = 0.115
+_RIDGE = 1e-3
+_NAMES = [name for name in weights.WEIGHTS if name not in UNFITTED]
+
+
+class Store:
+    """A history indexed in memory, since fitting needs the signals and not the replies."""
+
+    def __init__(self, history: data.History) -> None:
+        self.history = history
+        self._documents: list[Document] = []
+        for group, session in enumerate(history.sessions, 1):
+            time = int(session.time.timestamp() * 1000)
+            for seq, (role, text) in enumerate(session.messages):
+                number, kind = len(self._documents), int(role != "user")
+                self._documents.append(Document(number, group, seq, kind, time, text))
+        self._snapshot = Snapshot.of(self._documents)
+
+    def ranking(self, question: data.Question) -> Ranking:
+        corpus = Corpus(self._snapshot, lambda doc: self._documents[doc].text)
+        return Ranking(corpus, question.text, question.now.astimezone())
+
+    def examples(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each question, the leading sessions' signals, and which of them are gold."""
+        for question in self.history.questions:
+            hits = self.ranking(question).groups(READ)
+            gold = [self.history.sessions[hit.group - 1].id in question.gold for hit in hits]
+            yield np.array([[hit.signals[name] for name in _NAMES] for hit in hits]), np.array(gold)
+
+
+def tuning_stores(folder: Path) -> dict[str, list[Store]]:
+    haystacks = list(data.longmemeval(folder / "longmemeval" / "s-tune-40.json.xz"))
+    histories = {
+        "locomo": data.locomo(folder / "locomo/locomo10.json.xz", 0, data.TUNED_CONVERSATIONS),
+        "locomo-zh": data.locomo(
+            folder / "locomo/locomo10-zh.json.xz", 0, data.TUNED_CONVERSATIONS
+        ),
+        "longmemeval": haystacks,
+        "pooled": [data.pooled(haystacks)],
+    }
+    return {name: list(map(Store, found)) for name, found in histories.items()}
+
+
+def fit(examples: list[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarray:
+    """Maximise the softmax's chance of a gold session, by Newton's method. None is negative."""
+    fitted = np.ones(len(_NAMES))
+    for _ in range(15):
+        gradient, curvature = _RIDGE * fitted, _RIDGE * np.eye(len(fitted))
+        for signals, gold, say in examples:
+            chances = np.exp(signals @ fitted)
+            chances /= chances.sum()
+            gradient += say * signals.T @ (chances - chances * gold / (chances @ gold))
+            centred = signals - chances @ signals
+            curvature += say * (centred.T * chances) @ centred
+        free = (fitted > 0) | (gradient < 0)
+        fitted[free] -= np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
+        fitted = np.maximum(fitted, 0)
+    return fitted
+
+
+def fit_weights(stores: dict[str, list[Store]]) -> dict[str, float]:
+    examples = []
+    for name, found in stores.items():
+        asked = [example for store in found for example in store.examples()]
+        first = np.mean([len(gold) and gold[0] for _, gold in asked])
+        print(f"{name}: hit@1 {100 * first:.1f} of {len(asked)}")
+        examples += [
+            (signals, gold, SAY[name] / len(asked)) for signals, gold in asked if gold.any()
+        ]
+    return dict(zip(_NAMES, fit(examples).round(1).tolist(), strict=True)) | UNFITTED
+
+
+def fit_strong(stores: list[Store]) -> float:
+    """Ask every haystack every question, and set the bar by those that are not its own."""
+    own, foreign = [], []
+    for store in stores:
+        held = {session.id for session in store.history.sessions}
+        for other in stores:
+            question = other.history.questions[0]
+            if other is store or not question.gold & held:
+                ranking = store.ranking(question)
+                ranking.groups(10)
+                (own if other is store else foreign).append(ranking.support)
+    bar = round(float(np.quantile(foreign, 1 - FALSE_ALARMS)), 3)
+    print(f"strong from {bar}: {np.mean(np.array(own) >= bar):.0%} of the haystacks' own questions")
+    return bar
+
+
+def report_small(stores: list[Store], bar: float) -> None:
+    """Confidence in histories of a few sessions: a gold one and some others, or others alone."""
+    for size in (1, 3, 10):
+        strong: dict[bool, list[bool]] = {True: [], False: []}
+        for store in stores:
+            question, sessions = store.history.questions[0], store.history.sessions
+            others = [session for session in sessions if session.id not in question.gold]
+            gold = next(session for session in sessions if session.id in question.gold)
+            for has_gold, chosen in ((True, [gold, *others]), (False, others)):
+                ranking = Store(data.History("small", chosen[:size], [])).ranking(question)
+                ranking.groups(10)
+                strong[has_gold].append(ranking.support >= bar)
+        with_gold, without = np.mean(strong[True]), np.mean(strong[False])
+        print(f"{size} sessions: strong {with_gold:.0%} with a gold one, {without:.0%} without")
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    parser.add_argument("--write", action="store_true", help="rewrite rank/weights.py")
+
+
+def run(args: Namespace) -> int:
+    stores = tuning_stores(args.data)
+    # The weights choose which sessions lead, so the second round sees the first one's choice.
+    for _ in range(2):
+        weights.WEIGHTS.update(fit_weights(stores))
+        print(weights.WEIGHTS)
+    bar = fit_strong(stores["longmemeval"])
+    report_small(stores["longmemeval"], bar)
+    if args.write:
+        rows = "".join(f'    "{name}": {weight},\n' for name, weight in weights.WEIGHTS.items())
+        Path(weights.__file__).write_text(
+            f'"""{weights.__doc__}"""\n\nWEIGHTS = {{\n{rows}}}\n'
+            f"#: The least support that is called strong.\nSTRONG = {bar}\n"
+        )
+    return 0

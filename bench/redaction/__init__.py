@@ -1,0 +1,1 @@
+"""Which secrets are caught, and how much harmless text is changed."""

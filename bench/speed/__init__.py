@@ -1,0 +1,1 @@
+"""Time, disk and memory, each beside a peer in the same run."""

@@ -1,0 +1,1 @@
+"""``memo demo``, and the made-up shop that it searches."""

@@ -1,0 +1,63 @@
+"""Search the history of a made-up shop in a temporary home. Your own logs are not read."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from memo_plugin.app import Engine
+from memo_plugin.cli import search, ui
+from memo_plugin.cli.demo import shop
+from memo_plugin.cli.shared import calls, parsing
+from memo_plugin.cli.shared.terminal import count, line, paint
+from memo_plugin.model import Caller, Json
+from memo_plugin.upkeep import feedback
+
+QUERY = "why did we pick Postgres?"
+SUGGESTIONS = ("parseAmount", "how do I deploy to staging", "缓存", '"idempotency key"')
+
+
+def declare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("query", nargs="*", type=parsing.text, metavar="QUERY", help=f"default: {QUERY}")
+    add(
+        "-n",
+        "--limit",
+        type=int,
+        default=3,
+        metavar="N",
+        help="at most this many hits (default: 3)",
+    )
+    add("--ui", action="store_true", help="show it in a browser instead")
+    ui.add_options(parser)
+
+
+def run(args: Namespace) -> int:
+    query = parsing.phrase(args.query) or QUERY
+    with TemporaryDirectory(prefix="memo-demo-") as folder, Engine(Path(folder, "home")) as engine:
+        caller = calls.person(str(Path(folder, "shop")))
+        shop.fill(engine, caller)
+        if args.ui:
+            _tally(engine, caller)
+            return ui.serve(engine, args, cwd=caller.cwd, sync=False)
+        stats = engine.call("memo_stats", {}, caller)
+        reply = engine.call("memo_search", {"query": query, "limit": args.limit}, caller)
+    return calls.show(args, reply, lambda reply: _view(reply, query, stats))
+
+
+def _tally(engine: Engine, caller: Caller) -> None:
+    """Some searches for the visitor to judge."""
+    feedback.switch(engine.context(caller), True)
+    for query in (*SUGGESTIONS, QUERY):
+        engine.call("memo_search", {"query": query}, caller)
+
+
+def _view(reply: Json, query: str, stats: Json) -> None:
+    size = f"{count(stats['sessions'], 'session')} and {count(stats['notes'], 'note')}"
+    print(f"Searching {size} of a made-up shop for: {paint(line(query), 'bold')}\n")
+    search.results(reply, query)
+    print()
+    for suggestion in SUGGESTIONS:
+        quoted = f"'{suggestion}'" if '"' in suggestion else suggestion
+        print(paint(f"Try: memo demo {quoted}", "dim"))
+    print(paint("To see it in a browser: memo demo --ui", "dim"))
+    print(paint("To search your own sessions: memo setup", "dim"))

@@ -1,0 +1,33 @@
+"""How a note looks in a terminal."""
+
+from memo_plugin.cli.shared.terminal import clean, line, paint
+from memo_plugin.model import Json
+
+
+def heading(note: Json) -> str:
+    kind = note.get("kind", "fact")
+    title = "Note" if kind == "fact" else f"Note ({kind})"
+    details = [" ".join(f"#{tag}" for tag in note.get("tags", []))]
+    if note.get("about"):
+        details.append(f"about {', '.join(note['about'])}")
+    details.append("global" if note.get("scope") == "global" else note.get("project", ""))
+    parts = [
+        paint(line(title), "bold"),
+        note.get("date"),
+        paint(line(note["id"]), "name"),
+        *(paint(line(detail), "dim") for detail in details),
+        note.get("replacedBy") and paint(line(f"replaced by {note['replacedBy']}"), "warning"),
+        note.get("stale") and paint(line(f"stale: {note['staleReason']}"), "warning"),
+        note.get("hidden") and paint("hidden", "warning"),
+    ]
+    return "  ".join(filter(None, parts))
+
+
+def whole(note: Json) -> str:
+    rows = [f"  {row}".rstrip() for row in clean(note["text"]).split("\n")]
+    return "\n".join([heading(note), *rows])
+
+
+def brief(note_id: str, text: str) -> str:
+    text = line(text)
+    return f"{paint(line(note_id), 'name')}: {text[:100]}{'…' * (len(text) > 100)}"

@@ -1,0 +1,301 @@
+"""From a file to its facts, as the captures of its language's query direct."""
+
+import gc
+import threading
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from memo_plugin.code.parse.facts import (
+    CONTAINERS,
+    FUNCTIONS,
+    Binding,
+    Definition,
+    Facts,
+    Import,
+    Scope,
+    Span,
+)
+from memo_plugin.model import Language
+
+#: The name under which a function's scope keeps what it returns.
+RETURNED = "<return>"
+#: A binding's ``member`` that says it is a parameter, whose caller may pass anything.
+PARAMETER = "<parameter>"
+
+Captures = dict[str, list[Any]]
+_queries: dict[tuple[str, int], Any] = {}
+_compiling = threading.Lock()
+
+
+def _query(language: Language) -> Any:
+    from tree_sitter import Query
+
+    with _compiling:
+        key = (language.name, language.version)
+        if key not in _queries:
+            text = "\n".join(path.read_text(encoding="utf-8") for path in language.queries)
+            grammar = language.grammar()
+            _queries[key] = grammar, Query(grammar, text)
+        return _queries[key]
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A file's captures are thousands of short-lived objects, none of them in a cycle.
+
+    Each few hundred would start the garbage collector, which then took as long as the parser.
+    """
+    if not gc.isenabled():  # Whoever switched it off, perhaps another thread, switches it on.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
+def extract(language: Language, source: bytes) -> Facts:
+    from tree_sitter import Parser, QueryCursor
+
+    grammar, query = _query(language)
+    root = Parser(grammar).parse(source).root_node
+    extraction = _Extraction(language, source)
+    extraction.sort(QueryCursor(query).matches(root))
+    facts = extraction.finish()
+    if root.has_error:
+        facts.errors = _flat(_errors(root))
+    return facts
+
+
+def _errors(root: Any) -> list[Span]:
+    found, waiting = [], [root]
+    while waiting:
+        node = waiting.pop()
+        if node.is_error or node.is_missing:
+            found.append(node.byte_range)
+        else:
+            waiting += [child for child in node.children if child.has_error]
+    return found or [(0, 0)]
+
+
+def _flat(spans: list[Span]) -> list[int]:
+    edges: list[int] = []
+    for start, end in sorted(spans):
+        if edges and start < edges[-1]:
+            edges[-1] = max(edges[-1], end)
+        else:
+            edges += (start, end)
+    return edges
+
+
+def inside(edges: list[int], at: int) -> bool:
+    return bisect_right(edges, at) % 2 == 1
+
+
+def innermost(scopes: list[Scope], starts: list[int], at: int) -> int:
+    number = max(0, bisect_right(starts, at) - 1)
+    while number and scopes[number].end <= at:
+        number = scopes[number].parent
+    return number
+
+
+def _span(captures: Captures, name: str) -> Span | None:
+    nodes = captures.get(name)
+    return nodes[0].byte_range if nodes else None
+
+
+class _Extraction:
+    def __init__(self, language: Language, source: bytes) -> None:
+        self._language, self._source = language, source
+        self._facts = Facts()
+        self._spans: defaultdict[str, list[Span]] = defaultdict(list)
+        #: By where the name stands. Several patterns may each say something of one name.
+        self._named: dict[int, Captures] = {}
+        self._others: list[Captures] = []
+        self._starts: list[int] = []
+
+    def sort(self, matches: list[tuple[int, Captures]]) -> None:
+        spans, named = self._spans, []
+        for pattern, captures in matches:
+            if len(captures) == 1:
+                ((name, nodes),) = captures.items()
+                if name in _PLAIN:
+                    spans[name].append(nodes[0].byte_range)
+                    continue
+            if "name" in captures:
+                named.append((pattern, captures))
+            else:
+                self._others.append(captures)
+        # Of two patterns that give a name a kind, the earlier in the query file wins.
+        for _, captures in sorted(named, key=lambda match: match[0]):
+            known = self._named.setdefault(captures["name"][0].start_byte, captures)
+            for name, nodes in captures.items():
+                if name == "bases" and known is not captures:
+                    known[name] = [*known.get(name, ()), *nodes]
+                known.setdefault(name, nodes)
+
+    def finish(self) -> Facts:
+        facts, spans = self._facts, self._spans
+        facts.members = {end: start for start, end in spans["access"]}
+        facts.strings, facts.comments = _flat(spans["string"]), _flat(spans["comment"])
+        facts.prose = _flat(spans["prose"])
+        facts.labels = sorted(start for start, _ in spans["label"])
+        facts.keys = sorted(start for start, _ in spans["key"])
+        definitions = []
+        for _, captures in sorted(self._named.items()):
+            if kind := next((name for name in captures if name.startswith("definition.")), None):
+                node, kind = captures[kind][0], kind.partition(".")[2]
+                whole = node.byte_range if kind in FUNCTIONS | CONTAINERS else None
+                definitions.append((captures, kind, node, _span(captures, "body") or whole))
+        bodies = self._nest([body for *_, body in definitions if body])
+        for _, kind, _, body in definitions:
+            if body and kind in ("class", "interface"):
+                facts.scopes[bodies[body]].members = True
+        self._branches = sorted(start for start, _ in spans["branch"])
+        for captures, kind, node, body in definitions:
+            self._define(captures, kind, node, bodies[body] if body else -1)
+        for captures in self._others:
+            self._bind(captures)
+        for start, end in spans["outer"]:
+            if scope := self._scope_at(start):
+                facts.scopes[scope].names.pop(self._text((start, end)), None)
+        return facts
+
+    def _nest(self, bodies: list[Span]) -> dict[Span, int]:
+        scopes, numbers = self._facts.scopes, {}
+        scopes.append(Scope(0, len(self._source) + 1, -1))
+        objects = set(self._spans["scope.members"])
+        for span in sorted({*bodies, *objects, *self._spans["scope"]}, key=lambda s: (s[0], -s[1])):
+            parent = len(scopes) - 1
+            while scopes[parent].end < span[1] or scopes[parent].end <= span[0]:
+                parent = scopes[parent].parent
+            numbers[span] = len(scopes)
+            scopes.append(Scope(*span, parent, members=span in objects))
+        self._starts = [scope.start for scope in scopes]
+        return numbers
+
+    def _scope_at(self, at: int) -> int:
+        return innermost(self._facts.scopes, self._starts, at)
+
+    def _text(self, span: Span) -> str:
+        return self._source[span[0] : span[1]].decode("utf-8", "replace")
+
+    def _enclosing(self, number: int) -> Definition | None:
+        scopes = self._facts.scopes
+        while number > 0 and scopes[number].definition < 0:
+            number = scopes[number].parent
+        return self._facts.definitions[scopes[number].definition] if number > 0 else None
+
+    def _define(self, captures: Captures, kind: str, node: Any, body: int) -> None:
+        facts, scopes, name_node = self._facts, self._facts.scopes, captures["name"][0]
+        at, name = name_node.start_byte, self._text(name_node.byte_range)
+        number = self._scope_at(at)
+        number = scopes[body].parent if number == body else number
+        while kind == "field" and number > 0 and not scopes[number].members:
+            number = scopes[number].parent
+        scope, outer = scopes[number], self._enclosing(number)
+        declared, value = _span(captures, "type"), _span(captures, "value")
+        if kind == "field" and not scope.members:
+            return
+        in_namespace = outer is not None and outer.kind == "namespace" and outer.body == number
+        if kind == "variable" and number and not (scope.members or in_namespace):
+            scope.names.setdefault(name, []).append(Binding(at, type=declared, value=value))
+            return
+        owner = self._text(captures["owner"][0].byte_range) if "owner" in captures else None
+        if scope.members or owner:
+            kind = {"function": "method", "variable": "field"}.get(kind, kind)
+        extent = captures.get("extent", [node])[0]
+        start, line = self._documented(extent.start_byte), name_node.start_point[0] + 1
+        branches = bisect_left(self._branches, node.end_byte) - bisect_left(self._branches, start)
+        definition = Definition(
+            name,
+            ".".join(filter(None, (outer.qualified if outer else None, owner, name))),
+            kind,
+            at,
+            line,
+            start,
+            extent.end_byte,
+            line - self._source.count(b"\n", start, at),
+            line + self._source.count(b"\n", at, extent.end_byte - 1),
+            1 + branches,
+            body,
+            number,
+            declared,
+            value,
+            [base.byte_range for base in captures.get("bases", ())],
+            owner,
+            [mark[5:] for mark in captures if mark.startswith("mark.")],
+        )
+        binding = Binding(at, len(facts.definitions))
+        facts.definitions.append(definition)
+        if body >= 0:
+            scopes[body].definition = binding.definition
+        if owner is None:
+            scope.names.setdefault(name, []).append(binding)
+        if "default" in definition.marks:
+            facts.exports.setdefault("default", []).append(binding)
+
+    def _documented(self, start: int) -> int:
+        """Go back to the line's start, and over the comments and attributes right above."""
+        source, comments = self._source, self._facts.comments
+        line = source.rfind(b"\n", 0, start) + 1
+        if start - line > 80 or any(sign in source[line:start] for sign in b";{},("):
+            return start
+        while line:
+            above = source.rfind(b"\n", 0, line - 1) + 1
+            text = source[above:line]
+            first = above + len(text) - len(text.lstrip())
+            if text.strip() and inside(comments, first):
+                opening = comments[bisect_right(comments, first) - 1]
+                above = source.rfind(b"\n", 0, opening) + 1
+                if source[above:opening].strip():
+                    break
+            elif not text.lstrip().startswith((b"#[", b"@")):
+                break
+            line = above
+        return line
+
+    def _bind(self, captures: Captures) -> None:
+        facts = self._facts
+        if "member" in captures and "receiver" in captures:
+            facts.members[captures["member"][0].end_byte] = captures["receiver"][0].start_byte
+        elif nodes := captures.get("local") or captures.get("parameter"):
+            span = nodes[0].byte_range
+            declared, value, element = (_span(captures, part) for part in _BOUND)
+            binding = Binding(span[0], type=declared, value=value, element=element)
+            if "parameter" in captures:
+                binding.member = PARAMETER
+            elif "destructured" in captures:
+                binding.member = self._text(span)
+            names = facts.scopes[self._scope_at(span[0])].names
+            names.setdefault(self._text(span), []).append(binding)
+        elif returned := _span(captures, "return"):
+            if function := self._enclosing(self._scope_at(returned[0])):
+                names = facts.scopes[function.body].names
+                names.setdefault(RETURNED, []).append(Binding(returned[0], value=returned))
+        elif nodes := captures.get("import") or captures.get("reexport"):
+            self._import(nodes[0], exported="reexport" in captures)
+        elif exported := _span(captures, "export"):
+            name = self._text(_span(captures, "as") or (0, 0)) or "default"
+            facts.exports.setdefault(name, []).append(Binding(exported[0], value=exported))
+
+    def _import(self, node: Any, *, exported: bool) -> None:
+        facts = self._facts
+        for module, name, alias in self._language.imports(node):
+            binding = Binding(node.start_byte, imported=len(facts.imports))
+            facts.imports.append(Import(module, name, alias, binding.at, node.end_byte, exported))
+            names = facts.exports if exported else facts.scopes[self._scope_at(binding.at)].names
+            if alias:
+                names.setdefault(alias, []).append(binding)
+
+
+_PLAIN = frozenset(
+    {"string", "prose", "comment"}
+    | {"access", "label", "key", "branch", "scope", "scope.members", "outer"}
+)
+_BOUND = ("type", "value", "element")

@@ -1,0 +1,1 @@
+"""What each mention of a name refers to, and so who uses a symbol."""

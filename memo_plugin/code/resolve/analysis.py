@@ -1,0 +1,248 @@
+"""Questions about a tree: its symbols, their users and callees, and its imports."""
+
+import re
+import threading
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from memo_plugin.code.parse.extract import extract, inside
+from memo_plugin.code.parse.facts import FUNCTIONS, Definition
+from memo_plugin.code.resolve import syntax
+from memo_plugin.code.resolve.meanings import File, Module, Symbol, Vague
+from memo_plugin.code.resolve.mentions import (
+    CALLED,
+    Search,
+    Use,
+    holders_of,
+    is_call,
+    is_listed,
+    occurrences,
+)
+from memo_plugin.code.resolve.names import Names
+from memo_plugin.code.resolve.project import Project
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.model import Language
+
+__all__ = ["Analysis", "Symbol", "Use"]
+
+
+def _by_line(uses: list[Use]) -> list[Use]:
+    best: dict[tuple[str, int], Use] = {}
+    for use in sorted(uses, key=lambda use: (use.reason is not None, use.importing)):
+        best.setdefault((use.path, use.line), use)
+    return [best[place] for place in sorted(best)]
+
+
+class Analysis:
+    """Questions about one state of a tree. Any thread may ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._names = project, Names(project)
+        self._lock = threading.RLock()
+        self.definition = project.definition
+        self.imports = cache(self._imports)
+        self.uses = lru_cache(maxsize=2000)(self._uses)
+
+    @classmethod
+    def of(cls, tree: Tree) -> "Analysis":
+        if "analysis" not in tree.memo:
+            tree.memo["analysis"] = cls(Project(tree))
+        analysis: Analysis = tree.memo["analysis"]
+        return analysis
+
+    def symbols(self, path: str) -> list[Symbol]:
+        file = self._project.file(path)
+        return (
+            list(dict.fromkeys(map(file.symbol, range(len(file.facts.definitions)))))
+            if file
+            else []
+        )
+
+    def find(self, name: str, path: str | None = None) -> list[Symbol]:
+        """Definitions by a bare or qualified name, in a file or under a folder if one is given."""
+        parts = re.split(r"::|\.|->|(?<=\w)#|[:/]", name.strip().removesuffix("()"))
+        parts = [part for part in parts if part not in ("", "prototype")] or [""]
+        folder = f"{path.strip('/')}/" if path and path != "." else ""
+        found = []
+        for place in sorted(self._project.tree.defining(parts[-1])):
+            module = [
+                part for part in re.split(r"/", place.rpartition(".")[0]) if part != "__init__"
+            ]
+            for symbol in self.symbols(place) if f"{place}/".startswith(folder) else ():
+                own = self.definition(symbol).qualified.split(".")
+                if parts in ((module + own)[-len(parts) :], (module[:-1] + own)[-len(parts) :]):
+                    found.append(symbol)
+        defined = [symbol for symbol in found if "prototype" not in self.definition(symbol).marks]
+        found = defined or found
+        # Within one file, "rate" means the function and not also Cart.rate.
+        exact = [one for one in found if self.definition(one).qualified == ".".join(parts)]
+        return exact if exact and (len(parts) > 1 or path in self._project.paths) else found
+
+    def _uses(self, symbol: Symbol) -> list[Use]:
+        with self._lock:
+            definition, file = self.definition(symbol), self._project.file_of(symbol)
+            found = list(Search(self._project, self._names, symbol).uses())
+            if definition.name in file.language.constructors:
+                found += self._constructions(symbol)
+            return _by_line(found)
+
+    def _constructions(self, constructor: Symbol) -> Iterator[Use]:
+        """Calls of its class, and of the subclasses that inherit it."""
+        name, waiting = (
+            self.definition(constructor).name,
+            holders_of(self._project, self._names, constructor),
+        )
+        for holder in waiting:
+            search = Search(self._project, self._names, holder)
+            for use in search.uses():
+                heir = use.owner if use.reason is None and not use.importing else None
+                if (
+                    heir
+                    and (use.path, use.line) not in search.calls
+                    and holder in self._names.bases(heir)
+                ):
+                    if constructor in self._names.member(heir, name):
+                        waiting += [heir] * (heir not in waiting)
+                    else:
+                        yield from self._super_calls(heir, name)
+                elif (use.path, use.line) in search.calls:
+                    yield use
+                elif (use.path, use.line) in search.values:
+                    yield use._replace(reason=use.reason or "its class is passed on")
+
+    def _super_calls(self, heir: Symbol, name: str) -> Iterator[Use]:
+        """``super(...)`` in a subclass's constructor, where that is how a base's is called."""
+        file = self._project.file_of(heir)
+        for start, end, line in occurrences(file.code, "super") if name == "constructor" else ():
+            definition = self.definition(heir)
+            if definition.start <= start < definition.end and CALLED.match(file.code, end):
+                yield Use(file.path, line, file.owner_at(start))
+
+    def uses_of_removed(
+        self, path: str, language: Language, old_source: bytes, qualified: str
+    ) -> list[Use]:
+        """What still refers to a symbol that a file used to define."""
+        tree = self._project.tree
+        old = File(path, language, extract(language, old_source), lambda _: old_source)
+        before = Analysis(Project(tree, old))
+        gone = [
+            one for one in before.symbols(path) if before.definition(one).qualified == qualified
+        ]
+        # Places in the old file mean nothing now, so the new one is searched by itself.
+        found = [use for symbol in gone for use in before.uses(symbol) if use.path != path]
+        file, name = (
+            self._project.file(path) if path in tree.paths else None,
+            qualified.split(".")[-1],
+        )
+        with self._lock:
+            for start, end, line in occurrences(file.code, name) if file else ():
+                assert file is not None
+                meanings = self._names.referent(file, start, end)
+                if start not in file.defined_at and (not meanings or Vague.UNKNOWN in meanings):
+                    reason = "unknown receiver" if meanings else None
+                    found.append(Use(path, line, file.owner_at(start), reason))
+        return _by_line(found)
+
+    def callees(self, symbol: Symbol) -> list[Symbol]:
+        """The project's functions and classes that a symbol's source refers to."""
+        file, definition = self._project.file_of(symbol), self.definition(symbol)
+        found: dict[Symbol, None] = {}
+        with self._lock:
+            for word in syntax.WORD.finditer(file.code, definition.start, definition.end):
+                start, end = word.span()
+                if start in file.defined_at or is_listed(file.facts.labels, start):
+                    continue
+                for one in self._names.referent(file, start, end):
+                    if isinstance(one, Symbol) and one != symbol:
+                        kind = self.definition(one).kind
+                        if kind in FUNCTIONS or (kind == "class" and is_call(file, start, end)):
+                            found[one] = None
+        return sorted(found)
+
+    def _imports(self, path: str) -> list[tuple[str, int]]:
+        """The project's files that a file imports, each with the line that does."""
+        file, found = self._project.file(path), dict[str, int]()
+        with self._lock:
+            for statement in file.facts.imports if file else ():
+                module = Module(statement.module, path)
+                inner = self._project.submodule(module, statement.name or "")
+                paths = (
+                    statement.name and self._project.paths_of(inner)
+                ) or self._project.paths_of(module)
+                for other in paths or ():
+                    found.setdefault(
+                        other, self._project.source(path).count(b"\n", 0, statement.start) + 1
+                    )
+        return [(other, line) for other, line in found.items() if other != path]
+
+    def importers(self, path: str) -> list[Use]:
+        tree, found = self._project.tree, []
+        for other in sorted(tree.paths):
+            if tree.language(other):
+                found += [
+                    Use(other, line, None, None, True)
+                    for to, line in self.imports(other)
+                    if to == path
+                ]
+        sure = {path, *(use.path for use in found)}
+        folder, _, name = path.rpartition("/")
+        stem = name.partition(".")[0]
+        stem = folder.rpartition("/")[2] if stem in ("__init__", "index", "mod") else stem
+        for other in tree.mentioning(max(re.findall(r"\w+", stem) or [""], key=len)):
+            file = self._project.file(other)
+            for start, _, line in () if other in sure else occurrences(tree.source(other), stem):
+                if (
+                    file is None
+                    or inside(file.facts.strings, start)
+                    or inside(file.facts.errors, start)
+                ):
+                    found.append(Use(other, line, None, "string" if file else "no grammar", True))
+        # Files of one package use each other without importing.
+        for symbol in (
+            self.symbols(path)
+            if (own := self._project.file(path)) and own.family in ("go", "java")
+            else ()
+        ):
+            uses = [use for use in self.uses(symbol) if use.reason is None and use.path not in sure]
+            found += {use.path: use for use in reversed(uses)}.values()
+            sure |= {use.path for use in uses}
+        return _by_line(found)
+
+    def hedges(self, symbol: Symbol) -> list[str]:
+        """The ways in which it may be used that no search of the tree can show."""
+        definition, file = self.definition(symbol), self._project.file_of(symbol)
+        name, found = definition.qualified, []
+        with self._lock:
+            holders = holders_of(self._project, self._names, symbol)
+            bases = [base for holder in holders for base in self._names.bases(holder)]
+            inherited = {one for base in bases for one in self._names.member(base, definition.name)}
+        if _is_public(file, definition):
+            found.append(f"{name} is public, so code outside this project may use it")
+        if "decorated" in definition.marks and "property" not in definition.marks:
+            found.append(f"{name} is decorated, so a framework may call it without naming it")
+        special = definition.name.startswith("__") and definition.name.endswith("__")
+        if special or definition.name in (*file.language.constructors, "main", "init"):
+            found.append(f"The language calls {name} without naming it")
+        if overridden := sorted(
+            self.definition(one).qualified for one in inherited if isinstance(one, Symbol)
+        ):
+            found.append(f"{name} overrides {overridden[0]}, whose callers may reach it")
+        elif Vague.UNKNOWN in bases:
+            found.append(f"{name} may override a method of a base outside this project")
+        if file.facts.errors:
+            found.append(f"{symbol.path} has syntax errors, so it may be misread")
+        return found
+
+
+def _is_public(file: File, definition: Definition) -> bool:
+    if "private" in definition.marks or definition.name.startswith(("_", "#")):
+        return False
+    if file.family == "go":
+        return definition.name[:1].isupper()
+    if file.family in ("javascript", "rust") and not definition.scope and not definition.owner:
+        exports = (
+            binding.value for bindings in file.facts.exports.values() for binding in bindings
+        )
+        listed = any(span and file.text(span) == definition.name for span in exports)
+        return listed or not {"exported", "default"}.isdisjoint(definition.marks)
+    return True

@@ -1,0 +1,104 @@
+"""A tree's parsed files, and each language's resolver."""
+
+from collections.abc import Iterable
+
+from memo_plugin.code.parse.facts import FUNCTIONS, Binding, Definition
+from memo_plugin.code.resolve.meanings import NOTHING, File, Meanings, Module, Symbol
+from memo_plugin.code.resolve.syntax import WORD
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.model import Resolver
+
+_FEW_FILES = 3
+
+
+class Project:
+    def __init__(self, tree: Tree, instead: File | None = None) -> None:
+        """``instead`` stands in for the file at its path, which need not exist."""
+        self.tree = tree
+        self.paths = {*tree.paths, instead.path} if instead else tree.paths
+        self._files: dict[str, File | None] = {instead.path: instead} if instead else {}
+        self._instead = instead
+        self._resolvers: dict[str, Resolver] = {}
+        self._located: dict[Module, list[File] | None] = {}
+        self._defining: dict[str, set[str]] = {}
+
+    def source(self, path: str) -> bytes:
+        stand_in = self._instead
+        return stand_in.source if stand_in and stand_in.path == path else self.tree.source(path)
+
+    def file(self, path: str) -> File | None:
+        if path not in self._files:
+            language, facts = self.tree.language(path), self.tree.facts(path)
+            parsed = File(path, language, facts, self.source) if language and facts else None
+            self._files[path] = parsed
+        return self._files[path]
+
+    def _parsed(self, paths: Iterable[str]) -> list[File]:
+        return [file for path in paths if (file := self.file(path))]
+
+    def file_of(self, symbol: Symbol) -> File:
+        file = self.file(symbol.path)
+        assert file is not None, "symbols come only from parsed files"
+        return file
+
+    def definition(self, symbol: Symbol) -> Definition:
+        return self.file_of(symbol).facts.definitions[symbol.index]
+
+    def _resolver(self, file: File) -> Resolver:
+        if file.family not in self._resolvers:
+            self._resolvers[file.family] = file.language.resolver(self)
+        return self._resolvers[file.family]
+
+    def paths_of(self, module: Module) -> list[str] | None:
+        importer = self.file(module.importer)
+        return self._resolver(importer).locate(module.name, module.importer) if importer else None
+
+    def located(self, module: Module) -> list[File] | None:
+        """Empty for a module outside the project; ``None`` where that cannot be told."""
+        if module not in self._located:
+            paths = self.paths_of(module)
+            files = None if paths is None else self._parsed(paths)
+            self._located[module] = None if paths and not files else files
+        return self._located[module]
+
+    def submodule(self, module: Module, name: str) -> Module:
+        importer = self.file(module.importer)
+        separator = (importer and importer.language.separator) or "\0"
+        joint = "" if module.name.endswith(separator) else separator
+        return Module(module.name + joint + name, module.importer)
+
+    def _definers(self, name: str) -> set[str]:
+        if name not in self._defining:
+            stand_in = [self._instead.path] if self._instead else []
+            self._defining[name] = {*self.tree.defining(name), *stand_in}
+        return self._defining[name]
+
+    def defining(self, file: File, name: str) -> list[File]:
+        """The files of a file's family of languages that define a name."""
+        found = self._parsed(sorted(self._definers(name)))
+        return [other for other in found if other.family == file.family]
+
+    def holding(self, files: list[File], name: str) -> list[File]:
+        """Narrows a package's many files to those that define a name."""
+        few = len(files) <= _FEW_FILES
+        return [file for file in files if few or file.path in self._definers(name)]
+
+    def siblings(self, file: File, name: str) -> list[File]:
+        paths = self._resolver(file).siblings(file.path)
+        return self._parsed(path for path in paths if path in self._definers(name))
+
+    def provided(self, file: File, parameter: Binding) -> Meanings:
+        """The function that supplies a parameter of its name, as a pytest fixture does."""
+        providers = getattr(self._resolver(file), "providers", None)
+        paths = providers(file.path) if providers else ()
+        word = WORD.match(file.source, parameter.at) if paths else None
+        for other in self._parsed(paths):
+            for binding in other.facts.scopes[0].names.get(
+                file.text(word.span()) if word else "", ()
+            ):
+                definition = (
+                    other.facts.definitions[binding.definition] if binding.definition >= 0 else None
+                )
+                if definition and definition.kind in FUNCTIONS and "provider" in definition.marks:
+                    return frozenset({other.symbol(binding.definition)})
+        return NOTHING

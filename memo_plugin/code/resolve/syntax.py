@@ -1,0 +1,145 @@
+"""The little of expressions and types that resolving needs, read alike in every language.
+
+tree-sitter has already said where each begins and ends, and strings and comments are blanked, so
+what is left is names, dots and brackets. Anything else is reported as not understood.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memo_plugin.code.parse.facts import Span
+
+WORD = re.compile(rb"[A-Za-z_$#\x80-\xff][\w$\x80-\xff]*")
+_SPACE = re.compile(rb"[\s\\]*")
+_PREFIX = re.compile(rb"(?:[\s\\&*]|(?:await|new|mut|typeof)\b)*")
+_LITERAL = re.compile(rb"""[A-Za-z]{0,2}(\"\"\"|'''|["'`])[^"'`]*\1|\d[\w.]*\w|\d""")
+_DOT = re.compile(rb"(?:\?\.|\.|->|::)[\s\\]*")
+_OTHERWISE = re.compile(rb"or\b|\|\||\?\?|if\b.*?\belse\b", re.DOTALL)
+_CAST = re.compile(rb"(?:as|satisfies)\b")
+_BRACKET = re.compile(rb"[][(){}]")
+_TYPE_SIGN = re.compile(rb"[=-]>|[][(){}<>,|&+]|\b(?:extends|implements)\b")
+_TYPE_NOISE = re.compile(
+    rb"""(?:[\s:&*"']|\[\d*\]|(?:const|mut|dyn|impl|readonly|typeof|struct|class|public|private"""
+    rb"|protected|virtual|final)\b)*"
+)
+_TYPE_NAME = re.compile(rb"[\w$\x80-\xff]+(?:(?:\.|::)[\w$\x80-\xff]+)*")
+_LONGEST = 20_000
+
+CALL, INDEX = "()", "[]"
+
+
+class Chain(NamedTuple):
+    """A name, a literal or a parenthesis, and what is done to it."""
+
+    #: "name", "literal" or "group".
+    root: str
+    span: Span
+    #: Members' names, ``CALL`` and ``INDEX``.
+    steps: list[str]
+    #: What follows: a type that it is cast to, an alternative value, or something not understood.
+    cast: Span | None = None
+    otherwise: Span | None = None
+    obscure: bool = False
+
+
+def _after(pattern: re.Pattern[bytes], text: bytes, at: int, end: int) -> int:
+    found = pattern.match(text, at, end)
+    return found.end() if found else at
+
+
+def _closing(text: bytes, at: int, end: int) -> int:
+    """Just past the bracket that closes the one at ``at``."""
+    depth = 0
+    for bracket in _BRACKET.finditer(text, at, end):
+        depth += 1 if bracket[0] in b"([{" else -1
+        if not depth:
+            return bracket.end()
+    return end
+
+
+def _closing_angle(text: bytes, at: int, end: int) -> int | None:
+    depth = 0
+    for sign in _TYPE_SIGN.finditer(text, at, end):
+        depth += (sign[0] == b"<") - (sign[0] == b">")
+        if not depth:
+            return sign.end()
+    return None
+
+
+def chain(text: bytes, start: int, end: int) -> Chain | None:
+    at = _after(_PREFIX, text, start, end)
+    if at >= end or end - at > _LONGEST:
+        return None
+    if found := _LITERAL.match(text, at, end):
+        root, span, at = "literal", found.span(), found.end()
+    elif found := WORD.match(text, at, end):
+        root, span, at = "name", found.span(), found.end()
+    elif text[at] in b"([{":
+        closed = _closing(text, at, end)
+        root, span, at = (
+            "group" if text[at] == ord("(") else "literal",
+            (at + 1, closed - 1),
+            closed,
+        )
+    else:
+        return None
+    steps: list[str] = []
+    while (at := _after(_SPACE, text, at, end)) < end:
+        if dot := _DOT.match(text, at, end):
+            at = dot.end()
+            if name := WORD.match(text, at, end):
+                steps.append(name[0].decode("utf-8", "replace"))
+                at = name.end()
+        elif text[at] in b"([{":
+            steps.append(INDEX if text[at] == ord("[") else CALL)
+            at = _closing(text, at, end)
+        elif text[at] == ord("<") and (past := _closing_angle(text, at, end)):
+            at = past
+        elif found := _OTHERWISE.match(text, at, end):
+            return Chain(root, span, steps, otherwise=(found.end(), end))
+        elif found := _CAST.match(text, at, end):
+            return Chain(root, span, steps, cast=(found.end(), end))
+        elif text[at] in b"!?" and text[at + 1 : min(at + 2, end)] in (b"", b".", b"(", b"["):
+            at += 1
+        else:
+            return Chain(root, span, steps, obscure=True)
+    return Chain(root, span, steps)
+
+
+class Type(NamedTuple):
+    #: Empty where the type is not a name, such as a function's.
+    name: Span
+    arguments: list[Span]
+    array: bool = False
+
+
+def _parts(text: bytes, start: int, end: int, separators: tuple[bytes, ...]) -> Iterator[Span]:
+    depth = 0
+    for sign in _TYPE_SIGN.finditer(text, start, end):
+        if len(sign[0]) == 1:
+            depth += (sign[0] in b"([{<") - (sign[0] in b")]}>")
+        if not depth and sign[0] in separators:
+            yield start, sign.start()
+            start = sign.end()
+    yield start, end
+
+
+def types(text: bytes, start: int, end: int) -> Iterator[Type]:
+    """The alternatives of a union, or the entries of a list of bases."""
+    start = _after(_SPACE, text, start, end)
+    if text[start : start + 1] == b"(" and _closing(text, start, end) == end:
+        start, end = start + 1, end - 1
+    for first, last in _parts(
+        text, start, end, (b",", b"|", b"&", b"+", b"extends", b"implements")
+    ):
+        at = _after(_TYPE_NOISE, text, first, last)
+        name = _TYPE_NAME.match(text, at, last)
+        rest = text[name.end() if name else at : last].rstrip(b" \t\r\n\"'*")
+        if not name or b"=" in rest[:2]:
+            yield from [Type((at, at), [])] * bool(rest and not name)
+            continue
+        array = b"[" in text[first:at] or rest.endswith(b"[]")
+        inner = (name.end() + 1, name.end() + len(rest) - 1)
+        generic = rest[:1] in (b"[", b"<") and not array
+        yield Type(name.span(), list(_parts(text, *inner, (b",",))) if generic else [], array)

@@ -1,0 +1,1 @@
+"""Finding symbols and Markdown sections by words."""

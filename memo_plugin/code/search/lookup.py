@@ -1,0 +1,100 @@
+"""Finds symbols and Markdown sections by words."""
+
+import re
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
+
+from memo_plugin.code.search.units import VALUES, Unit
+from memo_plugin.code.search.word_index import Shelf, body_of
+from memo_plugin.code.worktree import entries
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.errors import Damaged
+from memo_plugin.rank.ranker import Ranking
+from memo_plugin.text.matches import passage
+from memo_plugin.text.redact import storable
+
+_IDENTIFIER = re.compile(r"`?([\w$#]+(?:(?:\.|::)[\w$#]+)*)(?:\(\))?`?")
+_TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?)[/_.-]")
+#: The support of an exact name, which leaves no doubt.
+_CERTAIN = 2.0
+
+
+@dataclass
+class Found:
+    #: Each has ``path``, ``line``, ``symbol``, ``kind`` and ``snippet``.
+    hits: list[dict[str, Any]]
+    support: float
+    corrections: dict[str, str]
+
+
+class _Side(NamedTuple):
+    """What was found in the code, or in the prose: units, best first, with their snippets."""
+
+    found: dict[Unit, str]
+    support: float
+    corrections: dict[str, str]
+
+
+def search(tree: Tree, query: str, limit: int, snippet_chars: int) -> Found:
+    """Code and prose have their own statistics, so their scores do not compare. They take turns."""
+    code, prose = (_side(tree, query, limit, snippet_chars, prose=kind) for kind in (False, True))
+    if exact := _named(tree, query, limit):
+        found = {unit: passage(unit.shown_body(tree), 0, 0, snippet_chars) for unit in exact}
+        found |= {unit: snippet for unit, snippet in code.found.items() if unit not in found}
+        code = _Side(found, max(_CERTAIN, code.support), {})
+    sides = [code, prose] if exact or code.support >= prose.support else [prose, code]
+    turns = filter(None, chain(*zip_longest(*(side.found.items() for side in sides))))
+    hits = [_hit(tree, unit, snippet) for unit, snippet in list(turns)[:limit]]
+    # A word that the better side holds as typed was not misspelled.
+    return Found(hits, max(code.support, prose.support), sides[0].corrections)
+
+
+def _hit(tree: Tree, unit: Unit, snippet: str) -> dict[str, Any]:
+    place = {"path": unit.path, "line": unit.line, "symbol": unit.shown_title(tree)}
+    return place | {"kind": unit.kind, "snippet": storable(snippet, tree.cache.patterns)}
+
+
+def _shelf(tree: Tree, *, prose: bool) -> Shelf:
+    if (Shelf, prose) not in tree.memo:
+        tree.memo[Shelf, prose] = Shelf(tree, prose=prose)
+    shelf: Shelf = tree.memo[Shelf, prose]
+    return shelf
+
+
+def _side(tree: Tree, query: str, limit: int, chars: int, *, prose: bool) -> _Side:
+    try:
+        return _ranked(_shelf(tree, prose=prose), query, limit, chars)
+    except Damaged:
+        shelf = tree.memo[Shelf, prose] = Shelf(tree, prose=prose, anew=True)
+        return _ranked(shelf, query, limit, chars)
+
+
+def _ranked(shelf: Shelf, query: str, limit: int, chars: int) -> _Side:
+    corpus = shelf.corpus()
+    if not corpus.size:
+        return _Side({}, 0.0, {})
+    ranking = Ranking(corpus, query)
+    ranked = [(shelf.unit(hit.group), body_of(hit.group)) for hit in ranking.groups(limit)]
+    found = {unit: ranking.snippet(doc, chars) for unit, doc in ranked if unit}
+    return _Side(found, ranking.support, ranking.query.corrections if found else {})
+
+
+def _named(tree: Tree, query: str, limit: int) -> list[Unit]:
+    """The definitions of a query that is one name. Stems and stop words would blur it."""
+    identifier = _IDENTIFIER.fullmatch(query.strip())
+    if not identifier:
+        return []
+    name, shelf = identifier[1].replace("::", "."), _shelf(tree, prose=False)
+    paths = [p for p in tree.defining(name.rpartition(".")[2]) if not entries.holds_secrets(p)]
+    found: list[Unit] = []
+    for path in sorted(paths, key=_is_test):
+        found += (unit for unit in shelf.units(path) if f".{unit.title}".endswith(f".{name}"))
+        if len(found) >= 4 * limit:
+            break
+    found.sort(key=lambda u: (_is_test(u.path), u.kind in VALUES, u.title != name))
+    return found[:limit]
+
+
+def _is_test(path: str) -> bool:
+    return _TEST.search(path) is not None

@@ -1,0 +1,130 @@
+"""The things that a search of the code can find: symbols, and sections of Markdown."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from memo_plugin.code.parse.facts import CONTAINERS, Definition, Facts
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.text.redact import storable
+
+SECTION = "section"
+#: Kinds that are defined anew by each assignment, of which the first stands for all.
+VALUES = ("variable", "field")
+#: Only the start of a longer body is searched.
+MAX_BODY_CHARS = 20_000
+_MARKDOWN = (".md", ".markdown", ".mdx")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
+_UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})\s*")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_PRIVATE_TAG = re.compile(rb"(?i)<(/?)private>")
+_BLANKED = bytes(byte if byte == 10 else 32 for byte in range(256))
+_TITLE_CHARS = 200
+
+
+class Unit(NamedTuple):
+    path: str
+    line: int
+    kind: str
+    #: A qualified name or a heading, and the text that is its own. Neither is redacted yet.
+    title: str
+    body: str
+
+    def shown_title(self, tree: Tree) -> str:
+        return storable(self.title, tree.cache.patterns)[:_TITLE_CHARS]
+
+    def shown_body(self, tree: Tree) -> str:
+        # Cut only after redacting, or half of a secret might pass for none.
+        redacted = storable(self.body[: 2 * MAX_BODY_CHARS], tree.cache.patterns)
+        return redacted[:MAX_BODY_CHARS]
+
+
+def is_prose(path: str) -> bool:
+    return path.lower().endswith(_MARKDOWN)
+
+
+def units(tree: Tree, path: str) -> list[Unit]:
+    if is_prose(path):
+        text = _public(tree.source(path), unclosed=True).decode("utf-8-sig", "replace")
+        return list(_sections(path, text.split("\n")))
+    # Not ``tree.facts``, which would keep every file's in memory.
+    facts = tree.entries[path].decoded()
+    if facts is None:
+        return []
+    return list(_symbols(path, facts, _public(tree.source(path), unclosed=False)))
+
+
+def _public(source: bytes, *, unclosed: bool) -> bytes:
+    """Blank the ``<private>`` spans, keeping every offset, since one may cover several units."""
+    spans, depth, start = [], 0, 0
+    for tag in _PRIVATE_TAG.finditer(source):
+        if not tag[1]:
+            start, depth = start if depth else tag.start(), depth + 1
+        elif depth:
+            depth -= 1
+            spans.append((start, tag.end()))
+    if depth and unclosed:
+        spans.append((start, len(source)))
+    blanked = bytearray(source)
+    for start, end in spans:
+        blanked[start:end] = source[start:end].translate(_BLANKED)
+    return bytes(blanked)
+
+
+def _is_local(found: Definition, facts: Facts) -> bool:
+    if found.kind != "variable" or not found.scope:
+        return False
+    scope = facts.scopes[found.scope]
+    owner = facts.definitions[scope.definition].kind if scope.definition >= 0 else None
+    return not scope.members and owner not in CONTAINERS
+
+
+def _symbols(path: str, facts: Facts, source: bytes) -> Iterator[Unit]:
+    kept = [found for found in facts.definitions if not _is_local(found, facts)]
+    kept.sort(key=lambda found: (found.start, -found.end))
+    assigned: set[str] = set()
+    for place, found in enumerate(kept):
+        if source[found.at : found.at + 1].isspace():
+            continue  # it was private
+        if found.kind in VALUES:
+            if found.qualified in assigned:
+                continue
+            assigned.add(found.qualified)
+        # A method's words are its own, or its class would match whatever it does.
+        pieces, done = [], found.start
+        for inner in map(kept.__getitem__, range(place + 1, len(kept))):
+            if inner.start >= found.end or inner.start == found.start:
+                break
+            if inner.start >= done and inner.kind not in VALUES:
+                pieces.append(source[done : inner.start])
+                done = inner.end
+        body = b"".join([*pieces, source[done : found.end]]).decode("utf-8", "replace")
+        yield Unit(path, found.line, found.kind, found.qualified, body)
+
+
+def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
+    fence = ""
+    bare = [line.rstrip() for line in lines]
+    # The rule that ends front matter is no underline.
+    first = bare.index("---", 1) + 1 if bare[0] == "---" and "---" in bare[1:] else 0
+    for at, line in enumerate(bare[first:], first):
+        marks = _FENCE.match(line)
+        if fence:
+            fence = (
+                "" if marks and marks[1].startswith(fence) and marks.end() == len(line) else fence
+            )
+        elif marks:
+            fence = marks[1]
+        elif heading := _HEADING.match(line):
+            title, closed = heading[1], heading[1].rstrip("#")
+            yield at, closed.strip() if closed.endswith(" ") else title
+        elif at > first and _UNDERLINE.fullmatch(line) and bare[at - 1][:1].isalnum():
+            yield at - 1, bare[at - 1]
+
+
+def _sections(path: str, lines: list[str]) -> Iterator[Unit]:
+    starts = [*({0: path.rpartition("/")[2]} | dict(_headings(lines))).items(), (len(lines), "")]
+    for (start, title), (end, _) in pairwise(starts):
+        if body := "\n".join(lines[start:end]).strip():
+            yield Unit(path, start + 1, SECTION, title, body)

@@ -1,0 +1,157 @@
+"""The word index of a tree's symbols, or of its prose.
+
+One file holds a table and a segment. Files that have changed since are indexed in memory, until
+there are enough to be worth merging in. A unit is a group of two documents: its title and its body.
+"""
+
+import re
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import suppress
+from hashlib import sha256
+from io import BytesIO
+from itertools import accumulate
+from zlib import crc32
+
+import msgspec
+from pyroaring import BitMap
+
+from memo_plugin import files
+from memo_plugin.code.search.units import Unit, is_prose, units
+from memo_plugin.code.worktree import entries
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.errors import Damaged
+from memo_plugin.index import segment
+from memo_plugin.index.build import Document, build, merge
+from memo_plugin.index.segment import Segment
+from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.model import MessageKind
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.text import terms
+
+#: Raise it when any file would give other units or documents.
+VERSION = 1
+#: With more units than this added or gone, the file is written again.
+UNSAVED_UNITS = 500
+_BATCH_CHARS = 16 * 2**20
+_BODY = 1
+_HEADER = struct.Struct("<II")
+# A string of one word may be a password that no rule knows.
+_ONE_WORD_STRING = re.compile(r"\"[^\s\"]+\"|'[^\s']+'")
+
+#: For each file in turn, a hash of its path and content, and how many units it has.
+_Table = list[tuple[bytes, int]]
+
+
+class Shelf:
+    """Searching it may raise ``Damaged``; then make another with ``anew``."""
+
+    def __init__(self, tree: Tree, *, prose: bool, anew: bool = False) -> None:
+        self._tree = tree
+        versions = f"{VERSION}-{segment.VERSION}-{terms.VERSION}"
+        name = f"{'prose' if prose else 'symbols'}.{versions}.{tree.cache.stamp}"
+        self._file = tree.cache.folder / name
+        self._paths = {
+            sha256(f"{path}\0{entry.stamp}\0".encode() + entry.digest).digest()[:12]: path
+            for path, entry in tree.entries.items()
+            if (prose if is_prose(path) else entry.facts and not prose)
+            and not entries.holds_secrets(path)
+        }
+        self._table: _Table = []
+        self._segments: list[Segment] = []
+        self._units: dict[str, list[Unit]] = {}
+        self._texts: dict[int, str] = {}
+        if not anew:
+            self._load()
+        self._update()
+        self._firsts = [0, *accumulate(count for _, count in self._table)]
+        self._snapshot = Snapshot().advanced(self._segments, self._dead())
+
+    def _load(self) -> None:
+        with suppress(OSError, Damaged, struct.error, msgspec.DecodeError):
+            stored = Segment(file := open(self._file, "rb", buffering=0), self._file.name)  # noqa: SIM115
+            file.seek(0)
+            size, checksum = _HEADER.unpack(file.read(_HEADER.size))
+            if size < stored.size and crc32(data := file.read(size)) == checksum:
+                table = msgspec.msgpack.decode(data, type=_Table)
+                # Numbers are never used again, so a table that is mostly gaps starts afresh.
+                if 4 * sum(count for key, count in table if key in self._paths) >= stored.end:
+                    self._table, self._segments = table, [stored]
+
+    def _dead(self, *, unpurged: bool = False) -> BitMap:
+        dead, start = BitMap(), 0
+        for key, count in self._table:
+            if key not in self._paths and (key or not unpurged):
+                dead.add_range(start, start + 2 * count)
+            start += 2 * count
+        return dead
+
+    def _update(self) -> None:
+        stored = self._segments[0].end if self._segments else 0
+        end = stored
+        for batch in self._batches(stored):
+            build(file := BytesIO(), end, end + len(batch), batch)
+            self._segments.append(Segment(file))
+            end += len(batch)
+        if end and (
+            not stored or end - stored + len(self._dead(unpurged=True)) > 2 * UNSAVED_UNITS
+        ):
+            with suppress(OSError):  # the tree already warns of a cache that cannot be written
+                self._save()
+
+    def _batches(self, number: int) -> Iterator[list[Document]]:
+        """The documents of the files that the table lacks, which are entered in it."""
+        known, batch, size = dict(self._table), list[Document](), 0
+        for key, path in self._paths.items():
+            if key in known:
+                continue
+            found = units(self._tree, path)
+            # What was edited since the view was taken must not be filed under its old content.
+            unchanged = entries.digest(self._tree.source(path)) == self._tree.entries[path].digest
+            self._table.append((key if unchanged else b"", len(found)))
+            for unit in found:
+                body = _ONE_WORD_STRING.sub(" ", unit.shown_body(self._tree))
+                group = number // 2 + 1
+                batch.append(
+                    Document(number, group, 0, MessageKind.USER, 0, unit.shown_title(self._tree))
+                )
+                batch.append(Document(number + 1, group, 1, _BODY, 0, body))
+                number, size = number + 2, size + len(body)
+            if size > _BATCH_CHARS:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def _save(self) -> None:
+        table = [(key if key in self._paths else b"", count) for key, count in self._table]
+        data = msgspec.msgpack.encode(table)
+        self._tree.cache.create()
+        with files.replacing(self._file, durable=False) as file:
+            file.write(_HEADER.pack(len(data), crc32(data)) + data)
+            merge(file, self._segments, self._dead())
+
+    def unit(self, group: int) -> Unit | None:
+        """``None`` if its file has just lost it."""
+        at = bisect_right(self._firsts, group - 1) - 1
+        found, place = self.units(self._paths[self._table[at][0]]), group - 1 - self._firsts[at]
+        return found[place] if place < len(found) else None
+
+    def units(self, path: str) -> list[Unit]:
+        if path not in self._units:
+            self._units[path] = units(self._tree, path)
+        return self._units[path]
+
+    def _text(self, doc: int) -> str:
+        if doc not in self._texts:
+            unit, shown = self.unit(doc // 2 + 1), Unit.shown_body if doc % 2 else Unit.shown_title
+            self._texts[doc] = shown(unit, self._tree) if unit else ""
+        return self._texts[doc]
+
+    def corpus(self) -> Corpus:
+        return Corpus(self._snapshot, self._text)
+
+
+def body_of(group: int) -> int:
+    return 2 * group - 1

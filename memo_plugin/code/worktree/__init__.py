@@ -1,0 +1,1 @@
+"""Which files a working tree has, and the index that follows their changes."""

@@ -1,0 +1,1 @@
+"""The door for hosts' hooks, which recall without being asked."""

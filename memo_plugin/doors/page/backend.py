@@ -1,0 +1,85 @@
+"""What every request of the page stands on: the engine, the projects and the running sync."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+
+from msgspec import Struct
+
+from memo_plugin.app import Engine
+from memo_plugin.doors.background import Background
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Caller, Json
+from memo_plugin.recall.context import Context
+from memo_plugin.store import projects
+
+#: Stands for every project.
+ALL = "*"
+_SYNC_EVERY_SECONDS = 30
+
+
+class Asked(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
+    #: A remembered project's path, or ``ALL``. Empty means the one that the server started in.
+    project: str = ""
+
+    @property
+    def scope(self) -> str:
+        return "all" if self.project == ALL else "project"
+
+
+class Desk:
+    def __init__(self, engine: Engine, cwd: str, *, sync: bool) -> None:
+        self.engine, self.cwd, self.here = engine, cwd, projects.project(cwd)
+        self._progress = (0, 0)
+        self._warnings: list[str] = []
+        self._poked = float("-inf")
+        self._sync = Background(self._read) if sync else None
+        self.syncing()
+
+    def close(self) -> None:
+        if self._sync:
+            self._sync.stop()
+
+    def caller(self, project: str = "", *, tallied: bool = False) -> Caller:
+        cwd = self.cwd if project in ("", ALL, self.here) else project
+        if cwd != self.cwd and cwd not in self.projects():
+            raise MemoError(f"Memo remembers no project at {project:.200}. Choose another.")
+        return Caller(cwd=cwd, now=datetime.now().astimezone(), author="person", tallied=tallied)
+
+    def context(self, project: str = "") -> Context:
+        return self.engine.context(self.caller(project))
+
+    def call(self, tool: str, arguments: Json, project: str, *, tallied: bool = False) -> Json:
+        given = {name: value for name, value in arguments.items() if value not in (None, "")}
+        return self.engine.call(tool, given, self.caller(project, tallied=tallied))
+
+    def projects(self) -> dict[str, int]:
+        """Those that have sessions or notes, each with its number of sessions."""
+        context = self.context()
+        query = (
+            "SELECT project, count(*) FROM sessions "
+            "WHERE messages > 0 AND NOT vanished AND NOT hidden GROUP BY 1"
+        )
+        found = {note.project: 0 for note in context.notebook.read().all if not note.erased}
+        with context.history.archive.reading() as reader:
+            found |= dict(reader.execute(query).fetchall())
+        return {path: n for path, n in found.items() if path and not context.excludes(path)}
+
+    def syncing(self, *, now: bool = False) -> Json | None:
+        """How the sync stands. Asking keeps it going, so the logs are read only while watched."""
+        if self._sync is None:
+            return None
+        if now or time.monotonic() - self._poked > _SYNC_EVERY_SECONDS:
+            self._poked = time.monotonic()
+            self._sync.poke()
+        # A sync with nothing to read ends within this, and so never shows as running.
+        running, (done, total) = not self._sync.wait(0.1), self._progress
+        problems = [self._sync.failure] if self._sync.failure else self._warnings
+        return {"running": running, "done": done, "total": total, "problems": problems}
+
+    def _read(self, cancelled: Callable[[], bool]) -> None:
+        def progress(done: int, total: int) -> None:
+            self._progress = (done, total)
+
+        progress(0, 0)
+        self._warnings = self.engine.sync(progress=progress, cancelled=cancelled)["warnings"]

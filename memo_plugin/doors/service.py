@@ -1,0 +1,68 @@
+"""What the doors that stay open share: a call waits briefly for the sync, and admits the rest."""
+
+import logging
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+
+from memo_plugin.app import Engine
+from memo_plugin.doors.background import Background
+from memo_plugin.errors import Cancelled
+from memo_plugin.model import Caller, Json
+from memo_plugin.recall.replies import warn
+
+#: How long a search waits for the sync, so that a small history is whole on the first call.
+WAIT_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Service:
+    engine: Engine
+    sync: Background
+    #: Further readers that a call waits for.
+    others: Sequence[Background] = ()
+    #: Entered while a call waits.
+    hurried: Callable[[], AbstractContextManager[object]] = nullcontext
+
+    def call(
+        self,
+        name: str,
+        arguments: Json,
+        caller: Callable[[], Caller],
+        cancelled: Callable[[], bool],
+    ) -> Json:
+        """``caller`` is asked after the wait, when the host has had the longest to write."""
+        tool = self.engine.tools.get(name)
+        reads = tool is not None and tool.read_only
+        level = not reads or self._catch_up(cancelled)
+        who = caller()
+        if cancelled():
+            raise Cancelled("The call was cancelled.")
+        reply = self.engine.call(name, arguments, who)
+        if reads and self.sync.failure:
+            warn(reply, f"Recent sessions may be missing. The sync failed: {self.sync.failure}")
+        elif not level and "indexing" not in reply:
+            warn(reply, "Recent sessions may be missing: they are still being read.")
+        return reply
+
+    def _catch_up(self, cancelled: Callable[[], bool]) -> bool:
+        deadline = time.monotonic() + WAIT_SECONDS
+        # Other processes on this home announce nothing, so look at the disk each time.
+        self.sync.poke()
+        with self.hurried():
+            while not cancelled() and time.monotonic() < deadline:
+                if all(reader.wait(0.05) for reader in (self.sync, *self.others)):
+                    return True
+        return False
+
+
+def report(error: Exception) -> str:
+    """Log an error that nobody expected, and return what to tell the agent."""
+    # The frames without the message, which may quote a conversation.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("a tool failed\n%s%s", frames, type(error).__name__)
+    return f"Memo failed with {type(error).__name__}. The host's stderr says where."

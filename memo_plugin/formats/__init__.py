@@ -1,0 +1,1 @@
+"""Reading and editing other programs' files. Nothing here knows a particular host."""

@@ -1,0 +1,73 @@
+"""Gathers the changes to one host's files into edits, with a receipt for undoing them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from memo_plugin.errors import MemoError
+from memo_plugin.formats.config.splice import Config, Trace
+from memo_plugin.model import Edit
+
+
+class Draft:
+    def __init__(self, home: Path, host: str) -> None:
+        self._receipt = home / "hosts" / f"{host}.json"
+        self._edits: list[Edit] = []
+        self._traces = self._recorded()
+
+    def _recorded(self) -> dict[str, Trace]:
+        try:
+            return msgspec.json.decode(self._receipt.read_bytes(), type=dict[str, Trace])
+        except (OSError, ValueError, msgspec.DecodeError):
+            return {}  # without it, uninstalling only leaves an empty section behind
+
+    @contextmanager
+    def editing(self, path: Path, kind: type[Config], purpose: str) -> Iterator[Config]:
+        old = read(path)
+        config = kind(path, old, self._traces.get(str(path), Trace()))
+        yield config
+        if (new := config.result()) != old:
+            self._edits.append(Edit(path=path, text=new, purpose=purpose))
+            self._traces[str(path)] = config.trace if mentions_memo(new) else Trace()
+
+    def changes(self, path: Path) -> bool:
+        return any(edit.path == path for edit in self._edits)
+
+    def edits(self) -> list[Edit]:
+        traces = {path: trace for path, trace in self._traces.items() if trace != Trace()}
+        if not self._edits or traces == self._recorded():
+            return self._edits
+        text = msgspec.json.encode(traces).decode() + "\n" if traces else None
+        purpose = "the record of what uninstalling restores"
+        return [*self._edits, Edit(path=self._receipt, text=text, purpose=purpose)]
+
+
+def mentions_memo(text: str | None) -> bool:
+    return "memo_plugin" in (text or "")
+
+
+def may_hold_memo(path: Path) -> bool:
+    """A file without Memo in it need not even parse, when there is nothing to add to it."""
+    data = _bytes(path) or b""
+    return mentions_memo(data.replace(b"\0", b"").decode(errors="replace"))  # UTF-16 too
+
+
+def read(path: Path) -> str | None:
+    data = _bytes(path)
+    try:
+        return None if data is None else data.decode()
+    except UnicodeDecodeError:
+        raise MemoError(
+            f"{path} is not UTF-8, and was left alone. Save it as UTF-8 and try again."
+        ) from None
+
+
+def _bytes(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise MemoError(f"Cannot read {path}: {error.strerror}. Mend that and try again.") from None

@@ -1,0 +1,191 @@
+"""Edits JSON that may have comments and trailing commas."""
+
+import json
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from memo_plugin.formats.config.splice import Config, Keys, Unreadable, line_start
+
+_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
+_GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*+", re.DOTALL)
+_REST_OF_LINE = re.compile(rf"(?:[ \t]+|{_COMMENT})*+(?=[\r\n])", re.DOTALL)
+_INDENT = re.compile(r"[ \t]*")
+_SCALAR = json.JSONDecoder().raw_decode
+
+
+class Node(Struct):
+    start: int
+    end: int
+    value: Any
+    items: "list[Item]" = []
+
+
+class Item(Struct):
+    key: str | int
+    #: Where its name begins, or its value in a list.
+    start: int
+    node: Node
+    comma: int | None
+
+
+class Jsonc(Config):
+    format = "JSON"
+    _parsed: tuple[str, Node | None] = ("", None)
+
+    def _root(self, text: str) -> Node | None:
+        # Claude Code's file grows to megabytes, and one change looks at it several times.
+        if self._parsed[0] != text:
+            self._parsed = (text, _document(text))
+        return self._parsed[1]
+
+    def _load(self, text: str) -> Any:
+        root = self._root(text)
+        if root and root.value is None:
+            raise _fault(text, root.start)
+        return root.value if root else None
+
+    def _seed(self) -> str:
+        return "{}" + self.newline
+
+    def _node(self, keys: Keys) -> Node:
+        node = self._root(self.text)
+        assert node is not None
+        for key in keys:
+            node = node.items[_position(node, key)].node
+        return node
+
+    def _span(self, keys: Keys) -> tuple[int, int]:
+        node = self._node(keys)
+        return node.start, node.end
+
+    def _insert(self, keys: Keys, value: Any) -> str:
+        text, parent = self.text, self._node(keys[:-1])
+        name = f"{_inline(keys[-1])}: " if isinstance(keys[-1], str) else ""
+        outer = self._indent(parent.start)
+        indent = outer + self._step()
+        if not text[parent.start + 1 : parent.end - 1].strip():
+            lines = ["", indent + name + self._spread(value, indent), outer]
+            return text[: parent.start + 1] + self.newline.join(lines) + text[parent.end - 1 :]
+        at, before, after = parent.start + 1, "", ""
+        if parent.items:
+            last = parent.items[-1]
+            if line_start(text, last.start) > parent.start:
+                indent = self._indent(last.start)
+            if last.comma is None:
+                at, before = last.node.end, ","
+            else:
+                at, after = last.comma + 1, ","
+        # A comment at the end of the line stays with the item that it is about.
+        if rest := _REST_OF_LINE.match(text, at):
+            item = rest[0] + self.newline + indent + name + self._spread(value, indent)
+            return text[:at] + before + item + after + text[rest.end() :]
+        return f"{text[:at]}{before} {name}{_inline(value)}{after}{text[at:]}"
+
+    def _replace(self, keys: Keys, value: Any) -> str:
+        start, end = self._span(keys)
+        return self.text[:start] + self._spread(value, self._indent(start)) + self.text[end:]
+
+    def _cut(self, keys: Keys) -> str:
+        parent = self._node(keys[:-1])
+        position = _position(parent, keys[-1])
+        item = parent.items[position]
+        head, tail = self.text[: item.start], self.text[item.node.end :]
+        if item.comma is not None:
+            tail = self.text[item.node.end : item.comma] + self.text[item.comma + 1 :]
+        elif position and (comma := parent.items[position - 1].comma) is not None:
+            head = head[:comma] + head[comma + 1 :]
+        line = line_start(head, len(head))
+        if head[line:].strip():
+            return head.removesuffix(" ") + tail
+        if tail.lstrip(" \t").startswith(("\r", "\n")):
+            head = head[:line].removesuffix("\n").removesuffix("\r")
+        return head + tail
+
+    def _indent(self, index: int) -> str:
+        found = _INDENT.match(self.text, line_start(self.text, index))
+        return found[0] if found else ""
+
+    def _step(self) -> str:
+        items = self._node(()).items
+        return (items and self._indent(items[0].start)) or "  "
+
+    def _spread(self, value: Any, indent: str) -> str:
+        """Over several lines, but a command's words on one."""
+        inner = indent + self._step()
+        if isinstance(value, dict):
+            marks = "{}"
+            rows = [f"{_inline(key)}: {self._spread(one, inner)}" for key, one in value.items()]
+        elif isinstance(value, list) and any(isinstance(one, dict) for one in value):
+            marks, rows = "[]", [self._spread(one, inner) for one in value]
+        else:
+            return _inline(value)
+        body = ",".join(self.newline + inner + row for row in rows)
+        return marks[0] + body + self.newline + indent + marks[1]
+
+
+def _inline(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _position(parent: Node, key: str | int) -> int:
+    """Of a repeated name the last counts, as in the hosts' parsers."""
+    return max(at for at, item in enumerate(parent.items) if item.key == key)
+
+
+def _fault(text: str, at: int) -> Unreadable:
+    return Unreadable(text.count("\n", 0, at) + 1)
+
+
+def _skip(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
+
+
+def _document(text: str) -> Node | None:
+    if (start := _skip(text, 0)) == len(text):
+        return None
+    try:
+        root = _value(text, start)
+    except RecursionError:
+        raise Unreadable(None) from None
+    if (end := _skip(text, root.end)) != len(text):
+        raise _fault(text, end)
+    return root
+
+
+def _value(text: str, at: int) -> Node:
+    if text.startswith(("{", "["), at):
+        return _container(text, at)
+    try:
+        value, end = _SCALAR(text, at)
+    except ValueError:
+        raise _fault(text, at) from None
+    return Node(at, end, value)
+
+
+def _container(text: str, start: int) -> Node:
+    named = text[start] == "{"
+    items: list[Item] = []
+    at = _skip(text, start + 1)
+    while not text.startswith("}" if named else "]", at):
+        if items and items[-1].comma is None:
+            raise _fault(text, at)
+        key, begin = _member(text, at) if named else (len(items), at)
+        node = _value(text, begin)
+        after = _skip(text, node.end)
+        comma = after if text.startswith(",", after) else None
+        items.append(Item(key, at, node, comma))
+        at = after if comma is None else _skip(text, after + 1)
+    values = {item.key: item.node.value for item in items}
+    return Node(start, at + 1, values if named else list(values.values()), items)
+
+
+def _member(text: str, at: int) -> tuple[str | int, int]:
+    """A member's name, and where its value begins."""
+    name = _value(text, at)
+    colon = _skip(text, name.end)
+    if not isinstance(name.value, str) or not text.startswith(":", colon):
+        raise _fault(text, at)
+    return name.value, _skip(text, colon + 1)

@@ -1,0 +1,99 @@
+"""Edits TOML.
+
+Whole tables are added and cut as lines, because tomlkit counts the comments that follow a table
+as part of it and would delete them with it.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable
+
+from memo_plugin.formats.config.splice import Config, Keys, Unreadable, add_lines, cut_lines
+
+
+class Toml(Config):
+    format = "TOML"
+
+    def _load(self, text: str) -> Any:
+        try:
+            return tomlkit.parse(text).unwrap()
+        except TOMLKitError as error:
+            raise Unreadable(getattr(error, "line", None)) from None
+
+    def _seed(self) -> str:
+        return ""
+
+    def _span(self, keys: Keys) -> None:
+        return None
+
+    def _insert(self, keys: Keys, value: Any) -> str:
+        if not isinstance(value, dict) or isinstance(self._open(keys)[1], InlineTable):
+            return self._replace(keys, value)
+        for key in reversed(keys):
+            value = {key: value}
+        lines = [""] * bool(self.text) + tomlkit.dumps(value).removesuffix("\n").split("\n")
+        return add_lines(self.text, len(self.text), lines, self.newline)
+
+    def _replace(self, keys: Keys, value: Any) -> str:
+        document, parent = self._open(keys)
+        if isinstance(value, dict):
+            table = tomlkit.inline_table()
+            table.update(value)
+            value = table
+        parent[keys[-1]] = value
+        return document.as_string()
+
+    def _cut(self, keys: Keys) -> str:
+        document, parent = self._open(keys)
+        if isinstance(parent, InlineTable):
+            del parent[str(keys[-1])]
+            return document.as_string()
+        text = self.text
+        for start, end in reversed(list(_spans(text, keys))):
+            text = cut_lines(text, start, end)
+        return text
+
+    def _open(self, keys: Keys) -> tuple[tomlkit.TOMLDocument, Any]:
+        """The document, and the table in it that holds the last key."""
+        document = tomlkit.parse(self.text)
+        parent: Any = document
+        for key in keys[:-1]:
+            parent = parent[key]
+        return document, parent
+
+
+def _spans(text: str, keys: Keys) -> Iterator[tuple[int, int]]:
+    """The lines that define what is under the keys, each header with a blank line above it."""
+    table: Keys = ()
+    blank = None
+    for start, end, data in _statements(text):
+        line = text[start:end].strip()
+        header = line.startswith("[")
+        if header:
+            table = _way(data)
+        if data and (table if header else table + _way(data))[: len(keys)] == keys:
+            yield (blank if header and blank is not None else start), end
+        blank = None if line else start
+
+
+def _statements(text: str) -> Iterator[tuple[int, int, Any]]:
+    """A statement is the fewest lines that parse, so a header inside a string is not one."""
+    start = 0
+    for line in re.finditer(r"[^\n]*\n|[^\n]+", text):
+        try:
+            data = tomlkit.parse(text[start : line.end()]).unwrap()
+        except TOMLKitError:
+            continue
+        yield start, line.end(), data
+        start = line.end()
+
+
+def _way(data: Any) -> Keys:
+    if isinstance(data, dict) and len(data) == 1:
+        [(key, inner)] = data.items()
+        return (key, *_way(inner))
+    return ()

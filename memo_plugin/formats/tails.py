@@ -1,0 +1,58 @@
+"""Follows the end of a log, to learn which calls are waiting and when the last turn ended."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+
+from memo_plugin.formats.jsonl import Lines
+from memo_plugin.model import Call, Json, Log, Tail
+
+#: Room for a call and for the results of those that ran beside it.
+TAIL_BYTES = 2**20
+#: Older formats mark no end of a turn. Prose that nothing follows for this long was an answer.
+QUIET_MS = 30_000
+
+
+class Turn:
+    """The turn that is under way. A host's package tells it what each row means."""
+
+    def __init__(self) -> None:
+        self.tail = Tail()
+        #: When the assistant last spoke, if that may have ended the turn.
+        self.prose: int | None = None
+
+    def call(self, call: str, name: str, arguments: object, time: int) -> None:
+        if isinstance(arguments, str):
+            with suppress(msgspec.DecodeError, RecursionError):
+                arguments = msgspec.json.decode(arguments.strip() or "{}")
+        self.tail.waiting[call] = Call(id=call, name=name, arguments=arguments, time=time)
+        self.prose = None
+
+    def answer(self, call: str) -> None:
+        self.tail.waiting.pop(call, None)
+        self.prose = None
+
+    def end(self, time: int) -> None:
+        self.tail.waiting.clear()
+        self.tail.settled = max(self.tail.settled, time)
+        self.prose = None
+
+    def end_at_prose(self) -> None:
+        """Take the assistant's last words for its answer, unless a call is still waiting."""
+        if self.prose is not None and not self.tail.waiting:
+            self.end(self.prose)
+
+
+def read(log: Log, now: int, follow: Callable[[Turn, Json], None]) -> Tail:
+    """Give ``follow`` each of the last rows of a JSON Lines log."""
+    turn = Turn()
+    if log.path is None:
+        return turn.tail
+    # A start in the middle of a line or frame costs only that line or frame.
+    with Lines(log.path, {"offset": max(0, log.path.stat().st_size - TAIL_BYTES)}) as lines:
+        for row in lines:
+            follow(turn, row)
+    if turn.prose is not None and now - turn.prose > QUIET_MS:
+        turn.end_at_prose()
+    return turn.tail

@@ -1,0 +1,126 @@
+"""Finds the transcripts from which a Claude Code fork or resumed session copied its first turns.
+
+Some copies name their original and have new ids. Others keep the ids, and name it only in the
+replies, or not at all. So files that begin with the same message form a family, in which each
+leaves to its elders what they hold.
+"""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from memo_plugin.formats.fields import moment, string
+from memo_plugin.formats.folders import entries
+from memo_plugin.formats.jsonl import Lines
+from memo_plugin.model import Json
+
+#: File times and records' times may come from different clocks.
+_SKEW_SECONDS = 86_400
+
+
+class _Head(NamedTuple):
+    """How a transcript begins."""
+
+    #: The id that its first message has in the original, and that message's time.
+    mark: str
+    time: int
+    #: The sessions that it says it copied from. A fork of a fork may name several.
+    origins: frozenset[str]
+    #: When the first reply came that it does not call a copy.
+    answered: float
+
+
+def marks(row: Json) -> tuple[str | None, str | None]:
+    """A row's id, and the id of the row that it copies."""
+    fork = row.get("forkedFrom")
+    copied = fork.get("messageUuid") if isinstance(fork, dict) else None
+    return string(row.get("uuid")), string(copied)
+
+
+def originals(path: Path, parent: str | None) -> set[str]:
+    """The ids of the rows that this transcript should leave to others."""
+    found: set[str] = set()
+    for other in _spawners(path, parent) if parent else _elders(path):
+        with suppress(OSError), Lines(other) as lines:
+            found.update(mark for row in lines for mark in marks(row) if mark)
+    return found
+
+
+def _spawners(path: Path, parent: str) -> list[Path]:
+    """A subagent may begin with a copy of its parent's conversation."""
+    folder = next((folder for folder in path.parents if folder.name == parent), None)
+    if folder is None or not (head := _head(str(path))):
+        return []
+    other = f"{folder}.jsonl"
+    theirs = _head(other)
+    return [Path(other)] if theirs and (parent in head.origins or theirs.mark == head.mark) else []
+
+
+def _elders(path: Path) -> Iterator[Path]:
+    if not (head := _head(str(path))):
+        return
+    family, rank = {path}, _rank(path, head)
+    for entry in entries(path.parent):
+        if not entry.name.endswith(".jsonl") or entry.name.startswith("agent-"):
+            continue
+        with suppress(OSError):
+            # A file that was last written before this message was cannot hold it.
+            if entry.stat().st_mtime + _SKEW_SECONDS < head.time / 1000 or not entry.is_file():
+                continue
+            if (theirs := _head(entry.path)) and theirs.mark == head.mark:
+                family.add(other := Path(entry.path))
+                if _rank(other, theirs) < rank:
+                    yield other
+    # The original may have moved to another project, or begin with turns that were compacted away.
+    for origin in (name for name in head.origins if os.path.basename(name) == name):
+        for project in entries(path.parent.parent):
+            other = Path(project.path, f"{origin}.jsonl")
+            if other not in family and os.path.isfile(other):
+                yield other
+
+
+def _rank(path: Path, head: _Head) -> tuple[bool, float, float, str]:
+    stat = path.stat()
+    # Python has no birth time on Linux. Any order gives one hit; this one is usually the true one.
+    born = getattr(stat, "st_birthtime", stat.st_ctime if os.name == "nt" else stat.st_mtime)
+    return bool(head.origins), head.answered, born, path.name
+
+
+def _head(path: str) -> _Head | None:
+    with suppress(OSError):
+        stat = os.stat(path)
+        return _read_head(path, stat.st_size, stat.st_mtime_ns)
+    return None
+
+
+@lru_cache(maxsize=8192)
+def _read_head(path: str, *_version: int) -> _Head | None:
+    first, origins, answered = None, set[str](), math.inf
+    with Lines(Path(path)) as lines:
+        for row in lines:
+            own, copied = marks(row)
+            if not own or row.get("type") not in ("user", "assistant") or row.get("isMeta"):
+                continue
+            time = moment(row.get("timestamp")) or 0
+            first = first or (copied or own, time)
+            if origin := _origin(row, Path(path).stem):
+                origins.add(origin)
+            elif row["type"] == "assistant":
+                answered = time
+                break
+    return _Head(*first, frozenset(origins), answered) if first else None
+
+
+def _origin(row: Json, session: str) -> str | None:
+    """The other session that a row says it comes from."""
+    if marks(row)[1]:
+        named = row["forkedFrom"].get("sessionId")
+    elif row.get("isSidechain"):
+        return None  # a subagent's rows always bear its parent's id
+    else:
+        named = row.get("requestSessionId") or row.get("sessionId")
+    return None if named == session else string(named)

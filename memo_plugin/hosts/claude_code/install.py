@@ -1,0 +1,23 @@
+"""Registers Memo with Claude Code."""
+
+from pathlib import Path
+
+from memo_plugin.formats.config.client import Client, Hooks
+from memo_plugin.formats.config.places import chosen
+
+
+def _folder() -> Path:
+    return chosen("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
+
+
+HOST = Client(
+    name="claude-code",
+    title="Claude Code",
+    signs=lambda: [_folder()],
+    program="claude",
+    files=lambda: [(chosen("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"],
+    fresh={"type": "stdio"},
+    hooks=Hooks(
+        file=lambda: _folder() / "settings.json", edit_tools="Edit|MultiEdit|Write", takes_args=True
+    ),
+).host()

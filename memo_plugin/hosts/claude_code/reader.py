@@ -1,0 +1,184 @@
+"""What the rows of a Claude Code transcript mean."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from memo_plugin.formats.commands import command_text
+from memo_plugin.formats.fields import absolute, moment, string
+from memo_plugin.formats.jsonl import Lines
+from memo_plugin.formats.rows import LogRows, holds_text
+from memo_plugin.hosts.claude_code import forks
+from memo_plugin.hosts.claude_code.prompts import objection, summary, typed
+from memo_plugin.model import Json, Role
+
+_BOOKKEEPING = (
+    "attachment",
+    "file-history-snapshot",
+    "last-prompt",
+    "mode",
+    "permission-mode",
+    "progress",
+    "queue-operation",
+    "system",
+)
+#: A title's row type, with its precedence and its field.
+_TITLES = {
+    "summary": (1, "summary"),
+    "ai-title": (2, "aiTitle"),
+    "custom-title": (3, "customTitle"),
+}
+_SHELLS = ("Bash", "PowerShell")
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+#: Agents that the host runs for itself.
+_CHORES = ("agent-acompact-", "agent-aprompt_suggestion-")
+_PENDING = 64
+_RECENT = 4
+
+
+class Reader(LogRows):
+    def __init__(self, path: Path, parent: str | None) -> None:
+        self._agent = path.name.startswith("agent-")
+        if self._agent and parent is None:
+            parent = _named_session(path)  # older versions keep subagents beside their parents
+        session = f"{parent}:{path.stem}" if parent else path.stem
+        super().__init__(path, session, lambda: forks.originals(path, parent))
+        self.out.parent = parent
+        self.out.title = _description(path) if self._agent else None
+        #: The rows of edits that await their result. The cursor keeps only where they are.
+        self._calls: dict[str, Json] = {}
+
+    def feed(self, row: Json) -> bool | None:
+        kind = row.get("type")
+        self.out.cwd = self.out.cwd or string(row.get("cwd"))
+        match row:
+            case {"type": "user" | "assistant"}:
+                return self._message(row)
+            case {"type": "attachment", "attachment": {"type": "queued_command"} as queued}:
+                self._queued(row, queued)
+            case {"type": "system", "subtype": "compact_boundary"}:
+                self._compact(row)
+            case {"type": str(name)} if name in _TITLES:
+                self._title(row, *_TITLES[name])
+            case _ if kind not in _BOOKKEEPING:
+                return False if holds_text(row) else None
+        return True
+
+    def _message(self, row: Json) -> bool:
+        blocks = _blocks(row["message"]["content"])
+        if self._is_chore(row, blocks) or (row.get("isSidechain") and not self._agent):
+            return True
+        if name := string(row.get("uuid")):
+            self.state["recent"] = [*self.state.get("recent", ()), name][-_RECENT:]
+        if row.get("isMeta") or self.inherited(*forks.marks(row)):
+            return True
+        if row.get("isCompactSummary"):
+            self._compact(row)
+            self._say(row, "summary", summary("\n".join(_texts(blocks))))
+        elif row["type"] == "assistant":
+            self._reply(row, blocks)
+        else:
+            self._prompt(row, blocks)
+        return not any(block["type"] != "text" and block.get("text") for block in blocks)
+
+    def _is_chore(self, row: Json, blocks: list[Json]) -> bool:
+        """Some versions warm their cache with agents that are asked "Warmup", or nothing."""
+        if self._agent and "chore" not in self.state:
+            unasked = row["type"] == "assistant" and not row.get("parentUuid")
+            warmup = unasked or _texts(blocks) == ["Warmup"]
+            self.state["chore"] = warmup or self.path.name.startswith(_CHORES)
+        return bool(self.state.get("chore"))
+
+    def _queued(self, row: Json, queued: Json) -> None:
+        """A prompt typed while the agent was working."""
+        if queued.get("commandMode", "prompt") != "prompt" or queued.get("isMeta"):
+            return
+        if not self.inherited(*forks.marks(row)):
+            self._prompt(row | {"origin": queued.get("origin")}, _blocks(queued["prompt"]))
+
+    def _prompt(self, row: Json, blocks: list[Json]) -> None:
+        results = [block for block in blocks if block["type"] == "tool_result"]
+        for result in results:
+            self._result(result)
+        match row.get("origin"):
+            case {"kind": "task-notification" | "coordinator" | "peer"}:
+                return
+        parts = [typed(text) for text in _texts(blocks)]
+        parts += [("user", objection(one.get("content"))) for one in results if one.get("is_error")]
+        self._say(row, "user", "\n".join(text for role, text in parts if text and role == "user"))
+        for at, (role, text) in enumerate(parts):
+            if role == "command":
+                self._say(row, role, text, at + 1)
+
+    def _reply(self, row: Json, blocks: list[Json]) -> None:
+        if row.get("isApiErrorMessage") or row["message"].get("model") == "<synthetic>":
+            return
+        self._say(row, "assistant", "\n".join(_texts(blocks)).strip())
+        for at, block in enumerate(blocks):
+            match block:
+                case {"name": tool, "input": {"command": str(command)}} if tool in _SHELLS:
+                    self._say(row, "command", command_text(command), at + 1)
+                case {"name": tool, "id": str(call)} if tool in _EDITORS:
+                    pending = [*self.state.get("edits", {}).items(), (call, self.offset)]
+                    self.state["edits"] = edits = dict(pending[-_PENDING:])
+                    rows = self._calls | {call: row}
+                    self._calls = {name: rows[name] for name in edits if name in rows}
+
+    def _result(self, result: Json) -> None:
+        edits, call = dict(self.state.get("edits", {})), result.get("tool_use_id", "")
+        if (offset := edits.pop(call, None)) is None:
+            return
+        self.state["edits"] = edits
+        if result.get("is_error"):
+            return
+        row = self._calls.pop(call, None) or _row_at(self.path, offset)
+        for block in _blocks(row.get("message", {}).get("content", [])):
+            if block.get("id") == call and isinstance(given := block.get("input"), dict):
+                path = string(given.get("file_path") or given.get("notebook_path"))
+                if path and (path := absolute(path, string(row.get("cwd")))):
+                    self.out.files.append(path)
+
+    def _say(self, row: Json, role: Role, text: str, part: int = 0) -> None:
+        name = string(row.get("uuid"))
+        name = f"{name}.{part}" if name and part else name
+        self.say(role, text, name, moment(row.get("timestamp")))
+
+    def _compact(self, row: Json) -> None:
+        if time := moment(row.get("timestamp")):
+            # Just before, since the summary itself is in the model's context.
+            self.out.compacted = max(self.out.compacted or 0, time - 1)
+
+    def _title(self, row: Json, rank: int, field: str) -> None:
+        # The host files summaries of other sessions in whichever transcript is open.
+        if field == "summary" and row.get("leafUuid") not in self.state.get("recent", ()):
+            return
+        if rank >= self.state.get("title", 0) and (title := row[field].strip()):
+            self.out.title, self.state["title"] = title, rank
+
+
+def _blocks(content: Any) -> list[Json]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+
+
+def _texts(blocks: list[Json]) -> list[str]:
+    return [block["text"] for block in blocks if block["type"] == "text"]
+
+
+def _row_at(path: Path, offset: int) -> Json:
+    with Lines(path, {"offset": offset}) as lines:
+        return next(iter(lines), {})
+
+
+def _named_session(path: Path) -> str | None:
+    with Lines(path) as lines:
+        return next((name for row in lines if (name := string(row.get("sessionId")))), None)
+
+
+def _description(path: Path) -> str | None:
+    """The few words with which a subagent was given its task."""
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        meta = msgspec.json.decode(path.with_suffix(".meta.json").read_bytes(), type=dict)
+        return string(meta.get("description"))
+    return None

@@ -1,0 +1,31 @@
+"""Registers Memo with Codex."""
+
+from pathlib import Path
+
+from memo_plugin.formats.config.client import Client, Hooks
+from memo_plugin.formats.config.places import chosen
+from memo_plugin.formats.config.toml import Toml
+
+
+def _folder() -> Path:
+    return chosen("CODEX_HOME") or Path.home() / ".codex"
+
+
+HOST = Client(
+    name="codex",
+    title="Codex",
+    signs=lambda: [_folder()],
+    program="codex",
+    files=lambda: [_folder() / "config.toml"],
+    format=Toml,
+    section="mcp_servers",
+    hooks=Hooks(
+        file=lambda: _folder() / "hooks.json",
+        edit_tools="apply_patch|Edit|Write",
+        advice=("Codex runs a new or changed hook only once you trust it: type /hooks there.",),
+    ),
+    advice=(
+        "Codex waits one second for its servers. If `codex exec` starts without Memo's tools, "
+        "put `mcp_optional_startup_grace_ms = 5000` at the top of its config.toml.",
+    ),
+).host()

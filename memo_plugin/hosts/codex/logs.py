@@ -1,0 +1,104 @@
+"""Codex's logs on disk: ``rollout-<time>-<id>.jsonl[.zst]``, live or archived."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+
+from memo_plugin.formats.folders import log_of, walk
+from memo_plugin.hosts.codex import caller
+from memo_plugin.model import Detector, Json, Log, Source, Transcript
+
+# In this order, so that a rollout that is archived while we list is still seen.
+_FOLDERS = ("sessions", "archived_sessions")
+_NAME = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?")
+
+
+class _Name(msgspec.Struct):
+    id: str
+    thread_name: str
+
+
+def logs(folder: Path) -> list[Log]:
+    """List the rollouts without opening one. A key survives archiving and compression."""
+    if not any(name in _FOLDERS for name in os.listdir(folder)):
+        raise FileNotFoundError(folder / _FOLDERS[0])
+    titles = _titles(folder)
+    found: dict[str, Log] = {}
+    for entry in (entry for name in _FOLDERS for entry in walk(folder / name)):
+        if named := _NAME.fullmatch(entry.name):
+            key = named[1]
+            # A rename leaves the rollout untouched.
+            title = zlib.crc32(titles.get(thread_of(key), "").encode())
+            log = log_of(entry, key, f":{title}")
+            if log and (key not in found or _precedence(log) > _precedence(found[key])):
+                found[key] = log
+    return list(found.values())
+
+
+def thread_of(key: str) -> str:
+    """A reverted thread goes on in a file named ``<thread>_<rollout>``."""
+    return key.partition("_")[0]
+
+
+def read(log: Log, cursor: Json) -> Iterator[Transcript]:
+    from memo_plugin.hosts.codex.forks import reader
+
+    if log.path is None:
+        return
+    folder = next((up.parent for up in log.path.parents if up.name in _FOLDERS), None)
+    title = _titles(folder).get(thread_of(log.key)) if folder else None
+    for transcript in reader(log.path, log.key, lambda: _threads(folder)).read(cursor):
+        transcript.title = title or transcript.title
+        yield transcript
+
+
+def _threads(folder: Path | None) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    with suppress(OSError):
+        for log in logs(folder) if folder else ():
+            if log.path:
+                found.setdefault(thread_of(log.key), []).append(log.path)
+    return found
+
+
+def _precedence(log: Log) -> tuple[bool, int]:
+    """The host appends to the plain file, and may leave the compressed one behind."""
+    return str(log.path).endswith(".jsonl"), log.modified
+
+
+def _titles(folder: Path) -> dict[str, str]:
+    path = folder / "session_index.jsonl"
+    with suppress(OSError):
+        stat = path.stat()
+        return _read_titles(path, stat.st_size, stat.st_mtime_ns)
+    return {}
+
+
+@lru_cache(maxsize=4)
+def _read_titles(path: Path, *_version: int) -> dict[str, str]:
+    decode, titles = msgspec.json.Decoder(_Name).decode, {}
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for line in file:
+            try:
+                name = decode(line)
+            except (msgspec.DecodeError, RecursionError):
+                continue
+            titles[name.id] = name.thread_name.strip()
+    return titles
+
+
+SOURCE = Source(
+    name="codex",
+    folder="~/.codex",
+    variable="CODEX_HOME",
+    logs=logs,
+    read=read,
+    resume=("codex", "resume", "{id}"),
+    detector=Detector(tail=caller.tail, session_id=caller.session_id),
+)

@@ -1,0 +1,174 @@
+"""What the rows of a Codex rollout mean.
+
+Each message is written twice: as the model saw it, and as an event for display. Prompts are taken
+from the events, which hold no injected context, and replies from what the model saw, which is
+whole. Until the preferred stream has shown itself in a log, the other one stands in for it.
+"""
+
+import re
+
+from memo_plugin.formats.fields import absolute, moment, string
+from memo_plugin.formats.rows import LogRows, checksum, holds_text
+from memo_plugin.hosts.codex import text
+from memo_plugin.model import Json, Role
+
+_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
+#: How the ids begin of the calls that a script makes. Only their events tell of those.
+_SCRIPTED = "exec-"
+_BOOKKEEPING = ("session_meta", "world_state", "inter_agent_communication")
+#: Records that have words in them and are not conversation.
+_ASIDES = ("reasoning", "agent_reasoning", "error", "warning", "stream_error")
+#: How the prompts begin that the host writes for ``/review``.
+_REVIEWS = (
+    "Review the code changes against the base branch '",
+    "Review the code changes introduced by commit ",
+    "Review the current code changes (staged, unstaged",
+)
+
+
+class Reader(LogRows):
+    #: Records before this ordinal are context that a subagent was given.
+    start = 0
+    chore = False
+    review = False
+    _time: int | None = None
+
+    def feed(self, row: Json) -> bool | None:
+        self._time = moment(row.get("timestamp"))
+        if self.chore or (self.start and row.get("ordinal", self.start) < self.start):
+            return True
+        match row.get("type"):
+            case "response_item":
+                return self._item(row["payload"])
+            case "event_msg":
+                return self._event(row["payload"])
+            case "turn_context":
+                self._turn(row["payload"])
+            case "compacted":
+                self._compact(text.summary(row["payload"].get("message") or ""))
+            case kind if kind not in _BOOKKEEPING:
+                # The first versions wrote the model's items bare.
+                return self._item(row)
+        return True
+
+    def _compact(self, summary: str) -> None:
+        # Just before, since the summary itself is in the model's context.
+        self.out.compacted = self._time and self._time - 1
+        # It was logged as a reply first. As one, it could bring back what a pause withheld.
+        last = self.out.messages[-1:]
+        if last and last[0].role == "assistant" and text.summary(last[0].text) == summary:
+            self.out.messages.pop()
+        self._say("summary", summary)
+
+    def _item(self, item: Json) -> bool | None:
+        match item.get("type"):
+            case "message":
+                return self._message(item["role"], item["content"])
+            case "function_call" if item["name"] in _SHELLS:
+                self._say("command", text.command(item["arguments"]), string(item.get("call_id")))
+            case "local_shell_call":
+                self._say("command", text.command(item["action"]), string(item.get("call_id")))
+            case "function_call_output" | "custom_tool_call_output":
+                self._edited(text.patched(item.get("output")))
+            case kind:
+                return False if kind not in _ASIDES and holds_text(item) else None
+        return True
+
+    def _message(self, role: str, content: list[Json]) -> bool:
+        parts = text.parts(content)
+        if role == "assistant":
+            self._once("assistant", text.prose("\n".join(parts)), preferred=True)
+        elif role == "user":
+            self._locate(parts)
+            own = [part for part in parts if not text.is_context(part)]
+            self._once("user", text.typed("\n".join(own)), preferred=False)
+        return role in ("user", "assistant", "developer", "system") and bool(parts or not content)
+
+    def _event(self, event: Json) -> bool | None:
+        match event["type"]:
+            case "user_message" if event.get("kind", "plain") in ("plain", None):
+                self._once("user", text.typed(event["message"]), preferred=True)
+            case "agent_message":
+                self._once("assistant", text.prose(event["message"]), preferred=False)
+            case "item_completed":
+                return self._completed(event["item"])
+            case "task_started" | "turn_started":
+                self._turn(event)
+            case "exec_command_end":
+                self._ran(string(event.get("call_id")), event)
+            case "patch_apply_end" if event.get("success"):
+                self._changed(event.get("changes"))
+            case "thread_name_updated" if event.get("thread_id") in (self.out.session, None):
+                self.out.title = string(event.get("thread_name")) or self.out.title
+            case kind:
+                return False if kind not in _ASIDES and holds_text(event) else None
+        return True
+
+    def _completed(self, item: Json) -> bool:
+        match item["type"]:
+            case "UserMessage":
+                said = text.typed("\n".join(text.parts(item["content"])))
+                self._once("user", said, preferred=True)
+            case "AgentMessage":
+                said = text.prose("\n".join(text.parts(item["content"])))
+                self._once("assistant", said, preferred=False)
+            case "CommandExecution":
+                self._ran(string(item.get("id")), item)
+            case "FileChange" if item.get("status") == "completed":
+                self._changed(item.get("changes"))
+            case kind if kind.endswith("Message"):
+                return False
+        return True
+
+    def _ran(self, call: str | None, event: Json) -> None:
+        if call and call.startswith(_SCRIPTED):
+            self._say("command", text.command(event), call)
+
+    def _turn(self, context: Json) -> None:
+        for name in ("turn_id", "cwd"):
+            if value := string(context.get(name)):
+                self.state[name] = value
+        self.out.cwd = self.out.cwd or self.state.get("cwd")
+
+    def _locate(self, parts: list[str]) -> None:
+        """The first versions name the folder only to the model."""
+        for part in parts if self.out.cwd is None else ():
+            found = part.startswith("<environment_context>") and re.search("<cwd>([^<]+)<", part)
+            if found:
+                self._turn({"cwd": found[1]})
+
+    def _once(self, role: Role, said: str, *, preferred: bool) -> None:
+        """``state[role]`` is the last stand-in's checksum, then ``True`` once none is needed."""
+        last = self.state.get(role)
+        if not said or (last is True and not preferred):
+            return
+        # The two streams join a message's parts differently.
+        mark = last is True or checksum("".join(said.split()))
+        self.state[role] = preferred or mark
+        if not (preferred and last is not True and last == mark):
+            self._say(role, said)
+
+    def _say(self, role: Role, said: str, name: str | None = None) -> None:
+        if self.review and role == "user" and said.startswith(_REVIEWS):
+            self.out.title = self.out.title or "Code review"
+            return
+        if not said:
+            return
+        # A copy has a new time, but keeps its turn. Older logs' turns have no ids, and are counted.
+        self.state["prompts"] = prompts = self.state.get("prompts", 0) + (role == "user")
+        turn, content = self.state.get("turn_id", prompts), checksum(said)
+        copied = self.state["copied"] = self.inherited(f"{turn}:{role}:{content}")
+        if not copied:
+            # Some providers number their calls afresh in each reply, so an id is not enough.
+            self.say(role, said, f"{role}:{self._time}:{turn}:{name}:{content}", self._time)
+
+    def _changed(self, changes: Json | None) -> None:
+        for path, change in (changes or {}).items():
+            moved = string(change.get("move_path")) if isinstance(change, dict) else None
+            self._edited([path, moved] if moved else [path])
+
+    def _edited(self, paths: list[str]) -> None:
+        base = self.state.get("cwd") or self.out.cwd
+        for path in () if self.state.get("copied") else paths:
+            if found := absolute(path, base):
+                self.out.files.append(found)

@@ -1,0 +1,10 @@
+"""Continue."""
+
+from memo_plugin.hookspecs import Host, hookimpl
+
+
+@hookimpl
+def memo_hosts() -> list[Host]:
+    from memo_plugin.hosts.continue_.install import HOST
+
+    return [HOST]

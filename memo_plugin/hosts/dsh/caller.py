@@ -1,0 +1,24 @@
+"""Tells which session is calling, when the host reaches Memo over MCP and not the bridge."""
+
+from memo_plugin.formats import tails
+from memo_plugin.formats.fields import epoch
+from memo_plugin.formats.tails import Turn
+from memo_plugin.model import Json, Log, Tail
+
+
+def tail(log: Log, now: int) -> Tail:
+    return tails.read(log, now, _follow)
+
+
+def _follow(turn: Turn, row: Json) -> None:
+    time = epoch(row.get("time")) or 0
+    match row.get("type"), row.get("data"):
+        case "tool/call", {"callId": str(call), "name": str(name), "arguments": arguments}:
+            turn.call(call, name, arguments, time)
+        case "tool/result", (
+            {"message": {"toolCallId": str(call)}}
+            | {"message": {"content": [{"toolCallId": str(call)}, *_]}}  # before format 4
+        ):
+            turn.answer(call)
+        case "turn/end", _:
+            turn.end(time)

@@ -1,0 +1,140 @@
+"""The DeepSeek Harness's logs on disk: ``sessions/<project>/<id>/session[.vN].jsonl[.zstd]``."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from memo_plugin.errors import Damaged
+from memo_plugin.formats.jsonl import Lines
+from memo_plugin.formats.rows import bookmarked
+from memo_plugin.hosts.dsh import caller
+from memo_plugin.hosts.dsh.reader import transcripts
+from memo_plugin.model import Detector, Json, Log, Source, Transcript
+
+_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
+
+
+def home() -> Path:
+    """The folder that the host would use if it were started now."""
+    return Path(os.environ.get("DSH_HOME", "").strip() or SOURCE.folder).expanduser().absolute()
+
+
+def logs(folder: Path) -> list[Log]:
+    """List the sessions without opening a file. A log's key is its session's id."""
+    found: dict[str, Log] = {}
+    for project in _folders(folder / "sessions"):
+        with suppress(FileNotFoundError):  # deleted while we list
+            for session in _folders(project):
+                log = log_in(session)
+                if log and log.modified >= found.get(log.key, log).modified:
+                    found[log.key] = log
+    return list(found.values())
+
+
+def log_in(session: str | Path) -> Log | None:
+    """The log in a session's folder. Migration leaves older formats beside it."""
+    try:
+        names = [name for name in os.listdir(session) if _NAME.fullmatch(name)]
+        if not names:
+            return None
+        name = max(names, key=lambda name: (format_of(name), name))
+        path = os.path.join(session, name)
+        stat = os.stat(path)
+    except FileNotFoundError:
+        return None
+    except PermissionError:
+        # Listed all the same, so that it is reported alone and its session is not hidden.
+        return Log(key=_session_id(session), token="denied", path=Path(session, "session.jsonl"))
+    return Log(
+        key=_session_id(session),
+        token=f"{format_of(name)}:{stat.st_size}:{stat.st_mtime_ns}",
+        modified=stat.st_mtime_ns // 1_000_000,
+        path=Path(path),
+    )
+
+
+def format_of(name: str) -> int:
+    found = _NAME.fullmatch(name)
+    return int(found[1] or 0) if found else 0
+
+
+def resume(cursor: Json, version: int) -> Json:
+    """Migration renumbers events, so a cursor holds for one format only."""
+    return cursor if cursor.get("format") == version else {"format": version}
+
+
+def read(
+    log: Log, cursor: Json, through: Callable[[Iterable[Json]], Iterable[Json]] = iter
+) -> Iterator[Transcript]:
+    """Read on from the cursor's byte offset. The rows pass ``through`` a caller's observer.
+
+    Other routes move only its ``seq``. What they have read is read again, and known by its ids.
+    """
+    path = log.path
+    if path is None or not path.stat().st_size:
+        return
+    cursor = resume(cursor, format_of(path.name))
+    header = _header(path) or _guess_header(log.key, path)
+    if cursor.get("inherited") is None:
+        cursor = cursor | {"inherited": _inherited(header, path)}
+    with Lines(path, cursor.get("place")) as lines:
+        yield from bookmarked(transcripts(header, through(lines), cursor), lines)
+
+
+def _folders(parent: str | Path) -> list[str]:
+    with os.scandir(parent) as entries:
+        return [entry.path for entry in entries if entry.is_dir()]
+
+
+def _session_id(folder: str | Path) -> str:
+    """The host writes each unsafe UTF-16 unit of an id as ``~XXXX``."""
+    name = os.path.basename(folder)
+    if "~" not in name and name.isascii():
+        return name
+    units = re.sub(r"~([0-9A-F]{4})", lambda found: chr(int(found[1], 16)), name)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _header(path: Path) -> Json | None:
+    with Lines(path) as lines:
+        row = next(iter(lines), {})
+    return row if row.get("type") == "session" and isinstance(row.get("id"), str) else None
+
+
+def _guess_header(session: str, path: Path) -> Json:
+    """Borrow a neighbour's folder, since a session without one would show in every project."""
+    with Lines(path) as lines:
+        readable = any("seq" in row for row in lines)
+    for folder in _folders(path.parent.parent) if readable else ():
+        with suppress(OSError):
+            if (log := log_in(folder)) and log.path and (header := _header(log.path)):
+                return {"id": session, "cwd": header.get("cwd"), "isSeeded": True}
+    raise Damaged(f"{path} does not begin with a session header. Restore or delete it.")
+
+
+def _inherited(header: Json, path: Path) -> int | None:
+    """How many events a fork copied. A fork of a fork holds several marks; the last is its own."""
+    if isinstance(length := header.get("seedLength"), int):
+        return length
+    if not header.get("isSeeded"):
+        return 0
+    count = None
+    with Lines(path) as lines:
+        for row in lines:
+            match row:
+                case {"type": "session/end-seed", "seq": int(seq), "data": {"inherited": True}}:
+                    count = seq
+    return count
+
+
+SOURCE = Source(
+    name="dsh",
+    folder="~/.dsh",
+    variable="DSH_HOME",
+    notes="memo/notes.jsonl",
+    logs=logs,
+    read=read,
+    detector=Detector(tail=caller.tail),
+)

@@ -1,0 +1,149 @@
+"""Turns DeepSeek Harness events into transcripts. Every route to a session ends here."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from memo_plugin.formats.commands import command_text
+from memo_plugin.formats.fields import absolute, epoch, string
+from memo_plugin.formats.rows import Rows
+from memo_plugin.model import Json, Role, Transcript
+
+#: The events whose ``data`` matters. Of the others, only ``seq`` and ``time`` do.
+TYPES = (
+    "user/message",
+    "assistant/message",
+    "compaction/summary",
+    "session/title",
+    "tool/call",
+    "tool/result",
+    "working-directory/change",
+)
+
+#: How many of the latest messages' times a cursor keeps, to date a later compaction.
+_MARKS = 16
+_SHELLS = ("bash", "pwsh")
+
+
+def transcripts(header: Json, events: Iterable[Json], cursor: Json) -> Iterator[Transcript]:
+    """Read events that follow the cursor, in stretches. There is always at least one.
+
+    ``cursor["inherited"]`` says how many events a fork copied from its parent.
+    """
+    return _Reader(header, cursor).stretches(events)
+
+
+def _prose(blocks: Any) -> str:
+    if isinstance(blocks, str):
+        return blocks
+    return "\n".join(block["text"] for block in blocks if block.get("type") == "text")
+
+
+class _Reader(Rows):
+    def __init__(self, header: Json, cursor: Json) -> None:
+        super().__init__(header["id"])
+        self.state = dict(cursor)
+        self.out.cwd, self.out.created = string(header.get("cwd")), epoch(header.get("createdAt"))
+        if header.get("origin") == "subagent" or header.get("delegationDepth"):
+            self.out.parent = string(header.get("parentSession"))
+        self._seeded = bool(header.get("isSeeded"))
+        #: The times of the messages read so far, by seq.
+        self._marks: dict[int, int] = dict(cursor.get("marks", ()))
+        #: Edits that await their result, by call.
+        self._edits: dict[str, str] = {}
+        self._began_turn = False
+
+    def take(self) -> Transcript:
+        self.state["marks"] = sorted(self._marks.items())[-_MARKS:]
+        out = super().take()
+        # Every turn has a prompt, so only a stretch without one is surely free of conversation.
+        out.blank, self._began_turn = not self._began_turn, False
+        return out
+
+    def locate(self, row: Json) -> str:
+        return f"event {row['seq']} ({row['type']})"
+
+    def feed(self, row: Json) -> None:
+        seq, kind, time = row.get("seq"), row.get("type"), epoch(row.get("time"))
+        if not isinstance(seq, int):
+            return  # a header, or format 0's packed deltas
+        self.state["seq"], self.state["time"] = seq + 1, time
+        if kind == "working-directory/change":
+            self.state["cwd"] = string(row["data"]["cwd"])
+        elif self._inherited(seq, time):
+            return
+        elif kind == "turn/start":
+            self._began_turn = True
+        elif kind in TYPES:
+            self._read(kind, seq, time, row["data"])
+
+    def _inherited(self, seq: int, time: int | None) -> bool:
+        count: int | None = self.state.get("inherited")
+        if count is not None:
+            return seq < count
+        # The mark that ends the copy is lost, but copies keep their times.
+        return self._seeded and (time or 0) < (self.out.created or 0)
+
+    def _read(self, kind: str, seq: int, time: int | None, data: Json) -> None:
+        match kind:
+            case "user/message" if data["source"]["kind"] == "user":
+                self._say("user", _prose(data["content"]), data.get("id"), seq, time)
+            case "assistant/message":
+                message = data["message"]
+                self._say("assistant", _prose(message["content"]), message.get("id"), seq, time)
+            case "compaction/summary":
+                self._compact(data.get("shadowedSeqs") or [])
+                self._say("summary", _prose(data["summary"]), data.get("compactionId"), seq, time)
+            case "session/title":
+                self.out.title = data["title"].strip() or self.out.title
+            case "tool/call":
+                self._call(data, seq, time)
+            case "tool/result":
+                self._result(data)
+
+    def _say(self, role: Role, text: str, name: Any, seq: int, time: int | None) -> None:
+        if not text.strip():
+            return
+        # Never the seq, which a change of format renumbers.
+        name = string(name) or f"{role}:{time}:{zlib.crc32(text.encode()):x}"
+        self.say(role, text, name, time)
+        if time is not None:
+            self._marks[seq] = time
+
+    def _compact(self, shadowed: list[int]) -> None:
+        if times := [self._marks[seq] for seq in shadowed if seq in self._marks]:
+            self.out.compacted = max(times)
+        elif shadowed and self._marks and min(shadowed) < min(self._marks):
+            # Too far back to know. Erring late only shows the agent what it still remembers.
+            self.out.compacted = min(self._marks.values()) - 1
+
+    def _call(self, data: Json, seq: int, time: int | None) -> None:
+        tool = data["name"]
+        if tool not in (*_SHELLS, "write", "edit", "str_replace_editor"):
+            return
+        try:
+            arguments = msgspec.json.decode(data["arguments"], type=dict)
+        except (msgspec.DecodeError, RecursionError):
+            return  # the model's slip, which the host refused to run
+        command = string(arguments.get("command")) or ""
+        if tool in _SHELLS:
+            # Some providers number their calls afresh in each reply.
+            name = f"{data.get('turn')}.{data.get('step')}.{data['callId']}"
+            self._say("command", command_text(command), name, seq, time)
+        elif command != "view" and (
+            path := string(arguments.get("file_path") or arguments.get("path"))
+        ):
+            self._edits[data["callId"]] = path
+
+    def _result(self, data: Json) -> None:
+        result, meta = data["message"], data.get("meta")
+        if "toolCallId" not in result:
+            result = result["content"][0]  # before format 4
+        path = self._edits.pop(result["toolCallId"], None)
+        if isinstance(meta, dict) and "diffs" in meta:
+            path = string(meta.get("path")) or path
+        base = self.state.get("cwd") or self.out.cwd
+        if path and not result.get("isError") and (path := absolute(path, base)):
+            self.out.files.append(path)

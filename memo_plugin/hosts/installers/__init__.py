@@ -1,1 +1,0 @@
-"""Installers for the hosts that reach Memo over MCP, and the editing of their files."""

@@ -1,0 +1,14 @@
+"""Registers Memo with VS Code."""
+
+from memo_plugin.formats.config.client import Client
+from memo_plugin.formats.config.places import editor_profiles
+
+HOST = Client(
+    name="vscode",
+    title="VS Code",
+    signs=editor_profiles,
+    program="code",
+    files=lambda: [profile / "mcp.json" for profile in editor_profiles()],
+    section="servers",
+    fresh={"type": "stdio"},
+).host("visual-studio-code")

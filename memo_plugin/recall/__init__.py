@@ -1,0 +1,1 @@
+"""Where sessions, notes and code meet to answer a call."""

@@ -1,0 +1,70 @@
+"""Notes as the tools find and show them."""
+
+import os
+
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Json
+from memo_plugin.notes.log import Note
+from memo_plugin.notes.trails import Notes, is_shown
+from memo_plugin.recall.context import Context
+from memo_plugin.text.times import day
+
+_BRIEF_CHARS = 400
+
+
+def find(context: Context, notes: Notes, argument: str, note_id: str, project: str | None) -> Note:
+    note = notes.by_id.get(note_id.strip())
+    if note is None or not is_shown(note) or context.excludes(note.project):
+        raise MemoError(
+            f"{argument}: no note {note_id[:80]!r} is remembered. Take the id from memo_search."
+        )
+    if project is not None and note.project not in (None, project):
+        raise MemoError(f"{argument}: the note {note.id} belongs to another project.")
+    return note
+
+
+def staleness(context: Context, note: Note) -> str | None:
+    """What has become of the code that a note is tied to, if it is no longer the same."""
+    if not note.anchors or note.project is None:
+        return None
+    root = context.root if note.project == context.project else note.project
+    if not os.path.isdir(root):
+        return None  # a project on another machine may well be unchanged
+    found = (context.anchors.outdated(root, anchor) for anchor in note.anchors.values())
+    return next(filter(None, found), None)
+
+
+def shown(context: Context, notes: Notes, note: Note, *, project: bool = False) -> Json:
+    """A note that is not current always says so."""
+    successor, stale = notes.successor(note), staleness(context, note)
+    fields: Json = {"id": note.id, "text": note.text, "tags": note.tags, "kind": note.kind}
+    fields |= {"date": day(note.time), "time": note.time, "author": note.author or "person"}
+    fields["scope"] = "global" if note.project is None else "project"
+    optional = {
+        "about": note.about,
+        "sessionId": note.session,
+        "project": project and note.project,
+        "replaces": note.replaces,
+        "replacedBy": successor and successor.id,
+        "hidden": note.hidden,
+        "stale": bool(stale),
+        "staleReason": stale,
+    }
+    return fields | {name: value for name, value in optional.items() if value}
+
+
+def brief(note: Json) -> Json:
+    if len(note["text"]) > _BRIEF_CHARS:
+        note.update(text=note["text"][:_BRIEF_CHARS] + "…", cut=True)
+    return note
+
+
+def mark_replaced(notes: Notes, hits: list[Json], project: str | None) -> None:
+    """Tell a hit that a note from its session no longer holds."""
+    replaced = [note for note in notes.shown(project) if note.session and notes.successor(note)]
+    for hit in hits if replaced else ():
+        for note in replaced:
+            names = (note.session, f"{note.session}@{note.host}")
+            if hit["sessionId"] in names and note.host in (None, hit["host"]):
+                marker = {"id": note.id, "replacedBy": notes.trail(note)[-1].id}
+                hit["replacedNotes"] = [*hit.get("replacedNotes", ()), marker][-3:]

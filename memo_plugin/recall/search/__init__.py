@@ -1,0 +1,1 @@
+"""One searcher for each kind of thing that is remembered."""

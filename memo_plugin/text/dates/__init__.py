@@ -1,0 +1,1 @@
+"""Dates that a question names, in English or Chinese."""

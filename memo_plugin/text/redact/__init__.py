@@ -1,0 +1,90 @@
+"""Secrets and private spans are replaced before any text is written.
+
+Every rule stands behind a substring test, since most messages hold nothing like a secret and one
+big regular expression is ten times slower.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from memo_plugin.text.redact.assignments import assigned
+from memo_plugin.text.redact.places import placed
+from memo_plugin.text.redact.shapes import Span, compiled, key_blocks, provider_keys
+
+#: Raise it when the rules catch more, so that stored text is offered for redacting again.
+VERSION = 1
+MARK = "[redacted]"
+PRIVATE = "[private]"
+
+_MARKS = f"{re.escape(MARK)}|{re.escape(PRIVATE)}"
+#: A user's pattern might find something new after every pass.
+_MOST_PASSES = 8
+
+
+def _secrets(text: str) -> Iterator[Span]:
+    # The dotted capital I alone grows when lowered, which would shift every span after it.
+    lower = text.replace("İ", "I").lower()
+    yield from provider_keys(text)
+    if "K" in text and "PRIVATE KEY" in text:
+        yield from key_blocks(text)
+    yield from placed(text, lower)
+    yield from assigned(text, lower)
+
+
+def _cuts(mark: Span, start: int, end: int) -> bool:
+    return mark == (start, end) or mark[0] < start < mark[1] or mark[0] < end < mark[1]
+
+
+def _own(text: str, patterns: Sequence[str]) -> Iterator[Span]:
+    """What the user's patterns match, short of the marks, which must survive a second pass."""
+    for pattern in patterns:
+        for found in compiled(pattern).finditer(text):
+            start, end = found.span()
+            marks = compiled(_MARKS).finditer(text, max(0, start - len(MARK)), end + len(MARK))
+            if not any(_cuts(mark.span(), start, end) for mark in marks):
+                yield start, end
+
+
+def _marked(text: str, spans: Iterable[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in sorted(span for span in spans if span[1] > span[0]):
+        if start >= done:
+            pieces += [text[done:start], MARK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def redact(text: str, patterns: Sequence[str] = ()) -> str:
+    """Replace secrets with ``[redacted]``, and ``<private>`` spans with ``[private]``.
+
+    ``patterns`` are the user's own regular expressions, whose matches count as secrets.
+    """
+    if "<" in text:
+        text = _without_private(text)
+    # A mark can uncover a secret that was glued to another, so passes go on until nothing changes.
+    for _ in range(_MOST_PASSES):
+        before, text = text, _marked(text, [*_secrets(text), *_own(text, patterns)])
+        if text == before:
+            break
+    return text
+
+
+def _without_private(text: str) -> str:
+    """Spans may nest, and one that is never closed runs to the end."""
+    pieces, depth, done = [], 0, 0
+    for tag in re.finditer(r"(?ai)<(/?)private>", text):
+        if not tag[1]:
+            if not depth:
+                pieces += [text[done : tag.start()], PRIVATE]
+            depth += 1
+        elif depth:
+            depth -= 1
+            done = tag.end()
+    return "".join(pieces) + ("" if depth else text[done:])
+
+
+def storable(text: str, patterns: Sequence[str] = ()) -> str:
+    """Redacted, and free of the lone surrogates that JSON allows and UTF-8 does not."""
+    if not text.isascii():
+        text = text.encode("utf-8", "replace").decode()
+    return redact(text, patterns)

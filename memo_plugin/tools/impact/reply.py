@@ -1,0 +1,131 @@
+"""The reply of ``memo_impact``. It may overcount with a label, but never undercounts silently."""
+
+from memo_plugin.code import diff
+from memo_plugin.code.resolve.analysis import Analysis
+from memo_plugin.code.resolve.reach import Found, Reach, Walk
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Json
+from memo_plugin.recall import code_history, note_views, replies, worktree
+from memo_plugin.recall.context import Context
+from memo_plugin.tools.impact import LIMIT, Impact, subjects
+from memo_plugin.tools.impact.subjects import Subject
+
+_LOW, _MEDIUM = 2, 10
+_HISTORY = 5
+#: The lists that ``offset`` moves through. The others say what the reply is about.
+_PAGED = ("callers", "possible", "callees", "tests", "reexports")
+_LISTS = ("definitions", *_PAGED, "files", "notes")
+#: How much of the room each list deserves when not all fit.
+_SHARES = {"callers": 4, "possible": 3, "tests": 3, "definitions": 2, "history": 2}
+_CUT = "Lists were cut to fit; `counts` has their full lengths. Raise `limit` or `offset`"
+
+
+def answer(context: Context, arguments: Impact) -> Json:
+    tree, subject = _subject(context, arguments)
+    analysis = Analysis.of(tree)
+    walk = Walk(tree, context.caller.cancelled)
+    reach = walk.reach(subject.nodes, arguments.depth, subject.uses)
+    users = sum(found.depth == 1 for found in (*reach.callers, *reach.possible))
+    reply: Json = {"definitions": subject.definitions}
+    for name in ("callers", "possible", "tests", *["reexports"] * bool(reach.reexports)):
+        reply[name] = [_place(analysis, found) for found in getattr(reach, name)]
+    reply |= {"callees": subject.callees} | subject.more
+    reply["risk"] = _risk(users, certain=subject.known and not tree.indexing)
+    reply["hedges"] = _hedges(tree, subject, reach)
+    reply["notes"] = code_history.notes(context, subject.names, subject.paths)
+    reply["counts"] = {name: len(reply[name]) for name in _LISTS if name in reply}
+    for name in reply["counts"]:
+        start = arguments.offset if name in _PAGED else 0
+        reply[name] = reply[name][start : start + arguments.limit]
+    sessions = min(arguments.limit, max(_HISTORY, arguments.limit // 4))
+    reply |= code_history.history(context, subject.names, subject.paths, sessions)
+    worktree.admit(reply, tree)
+    _shrink(reply, replies.DEFAULT_CHARS if arguments.limit <= LIMIT else None)
+    return reply
+
+
+def _subject(context: Context, arguments: Impact) -> tuple[Tree, Subject]:
+    """Arguments are checked first, so that a mistake does not wait for the index."""
+    name, revision = worktree.symbol(arguments.symbol), (arguments.diff or "").strip()
+    if name and revision:
+        raise MemoError("memo_impact takes either `symbol` or `diff`, not both.")
+    path = worktree.path(context, arguments.path, existing=not revision)
+    if revision:
+        commit = diff.commit(context.root, revision)
+        tree = worktree.tree(context)
+        found = diff.since(tree, commit, context.languages(), path)
+        return tree, subjects.diff(tree, Analysis.of(tree), found)
+    if name:
+        tree = worktree.tree(context)
+        return tree, subjects.symbol(tree, Analysis.of(tree), name, path)
+    if path:
+        tree = worktree.tree(context)
+        return tree, subjects.file(tree, Analysis.of(tree), path)
+    raise MemoError(
+        'memo_impact needs a `symbol`, a `path` within the project, or a `diff` such as "HEAD".'
+    )
+
+
+def _place(analysis: Analysis, found: Found) -> Json:
+    use = found.use
+    owner = analysis.definition(use.owner).qualified if use.owner else None
+    place = {"path": use.path, "line": use.line, "symbol": owner, "depth": found.depth}
+    return place | ({"reason": use.reason} if use.reason else {})
+
+
+def _risk(users: int, *, certain: bool) -> str:
+    if users > _MEDIUM:
+        return "high"
+    if users > _LOW:
+        return "medium"
+    return "low" if certain else "unknown"
+
+
+def _hedges(tree: Tree, subject: Subject, reach: Reach) -> list[str]:
+    hedges = list(subject.hedges)
+    if progress := tree.indexing:
+        hedges.insert(
+            0,
+            f"Only {progress[0]} of {progress[1]} files are indexed, so any list may be short. "
+            "Ask again soon",
+        )
+    if subject.known and not reach.callers:
+        hedges.append(
+            "No caller was resolved. Names built at run time, frameworks, ignored files and "
+            "other projects cannot be seen"
+        )
+    if reach.tests_cut_at:
+        hedges.append(
+            "The search for tests stopped early (a larger `depth` lets it go on), so tests "
+            f"beyond depth {reach.tests_cut_at} may be missing. Run the whole suite"
+        )
+    elif reach.doubtful_tests_cut:
+        hedges.append(
+            "Every test that reaches it through callers is counted. More may reach it through "
+            "possible users (a larger `depth` finds more)"
+        )
+    return hedges
+
+
+def _shrink(reply: Json, chars: int | None) -> None:
+    """Notes keep their room first. The other lists give way in proportion."""
+    if replies.fits(reply, chars):
+        return
+    replies.warn(reply, _CUT)
+    lists = [name for name in (*_LISTS, "history") if name in reply and name != "notes"]
+    _trim(reply, chars, lists, keep=3)
+    for note in reversed(reply["notes"]):
+        if not replies.fits(reply, chars):
+            note_views.brief(note)
+    _trim(reply, chars, lists, keep=1)
+    _trim(reply, chars, ["notes"], keep=1)
+    _trim(reply, chars, [*lists, "notes"], keep=0)
+
+
+def _trim(reply: Json, chars: int | None, lists: list[str], keep: int) -> None:
+    while not replies.fits(reply, chars):
+        longer = [name for name in lists if len(reply[name]) > keep]
+        if not longer:
+            return
+        reply[max(longer, key=lambda name: len(reply[name]) / _SHARES.get(name, 1))].pop()

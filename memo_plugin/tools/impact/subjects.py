@@ -1,0 +1,157 @@
+"""What ``memo_impact`` is asked about: a symbol, a file, or all that a diff touches."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from memo_plugin.code import diff as changes
+from memo_plugin.code.parse.facts import Definition
+from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
+from memo_plugin.code.resolve.reach import Node
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Json
+from memo_plugin.recall import worktree
+
+_NAMED, _MOST_HEDGED = 5, 20
+
+
+@dataclass
+class Subject:
+    nodes: list[Node] = field(default_factory=list)
+    #: Uses that no node leads to, such as those of a removed symbol.
+    uses: list[Use] = field(default_factory=list)
+    definitions: list[Json] = field(default_factory=list)
+    callees: list[Json] = field(default_factory=list)
+    hedges: list[str] = field(default_factory=list)
+    #: What sessions and notes would call it, and the files that it lies in.
+    names: list[str] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
+    #: Whether it was found, so that finding no user means something.
+    known: bool = True
+    #: More fields for the reply.
+    more: Json = field(default_factory=dict)
+
+
+def _some(items: Sequence[str]) -> str:
+    rest = len(items) - _NAMED
+    return ", ".join(items[:_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def _place(path: str, definition: Definition) -> Json:
+    return {"path": path, "line": definition.line, "symbol": definition.qualified}
+
+
+def _defined(path: str, definition: Definition) -> Json:
+    return _place(path, definition) | {"kind": definition.kind, "complexity": definition.complexity}
+
+
+def _of_symbols(analysis: Analysis, symbols: list[Symbol]) -> Subject:
+    callees = dict.fromkeys(callee for one in symbols for callee in analysis.callees(one))
+    hedges = (hedge for one in symbols[:_MOST_HEDGED] for hedge in analysis.hedges(one))
+    return Subject(
+        nodes=list(symbols),
+        definitions=[_defined(one.path, analysis.definition(one)) for one in symbols],
+        callees=[_place(one.path, analysis.definition(one)) for one in callees],
+        hedges=list(dict.fromkeys(hedges))[:_NAMED],
+        names=list(dict.fromkeys(analysis.definition(one).qualified for one in symbols)),
+        paths=list(dict.fromkeys(one.path for one in symbols)),
+    )
+
+
+def _skipped(tree: Tree, names: Iterable[str]) -> list[str]:
+    words = list(dict.fromkeys(map(worktree.last_name, names)))[:_MOST_HEDGED]
+    paths = sorted({path for word in words for path in tree.skipped_mentioning(word)})
+    return [f"Files that were skipped mention it too: {_some(paths)}"] if paths else []
+
+
+def symbol(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subject:
+    subject = _of_symbols(analysis, analysis.find(name, path))
+    distinct = {(one["path"], one["symbol"]) for one in subject.definitions}
+    if len(distinct) > 1:
+        subject.more["ambiguous"] = True
+        subject.hedges.insert(
+            0,
+            f"{name} has {len(distinct)} definitions, and this is the impact of them all. "
+            "Narrow it with `path` or a qualified name",
+        )
+    if not distinct:
+        subject = _unknown(tree, analysis, name, path)
+    subject.hedges += _skipped(tree, [name])
+    return subject
+
+
+def _unknown(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subject:
+    word = worktree.last_name(name)
+    hedges = [f"No definition of {name} was found{f' in {path}' if path else ''}"]
+    hedges[0] += ", so its users are unknown"
+    others = analysis.find(word) if word else []
+    if others:
+        hedges.append(f"{word} is defined in {_some(sorted({one.path for one in others}))}")
+    elif word and (mentions := sorted(tree.mentioning(word))):
+        hedges.append(f"The word {word} occurs in {_some(mentions)}")
+    near = [analysis.definition(one).qualified for one in others] + worktree.near(tree, name)
+    suggestions = [one for one in dict.fromkeys(near) if one != name][:_NAMED]
+    return Subject(hedges=hedges, names=[name], known=False, more={"suggestions": suggestions})
+
+
+def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
+    """A file's callers are its importers, and its callees are what it imports."""
+    paths = sorted(one for one in tree.paths if f"{one}/".startswith(f"{path}/"))
+    if not paths and not tree.indexing:
+        raise MemoError(
+            f"`path`: {path} is ignored, binary, generated or too large, so it is not indexed. "
+            "Pass a source file."
+        )
+    subject = Subject(nodes=list(paths), names=[path], paths=paths, known=bool(paths))
+    imported = {target for one in paths for target, _ in analysis.imports(one)} - set(paths)
+    subject.callees = [{"path": one, "line": 1, "symbol": None} for one in sorted(imported)]
+    symbols = [one for each in paths for one in analysis.symbols(each)]
+    tops = [one for one in symbols if "." not in analysis.definition(one).qualified]
+    subject.definitions = [_defined(one.path, analysis.definition(one)) for one in tops]
+    inside = set(paths)
+    for use in (use for one in paths[:_MOST_HEDGED] for use in analysis.importers(one)):
+        if use.path not in inside:
+            subject.uses.append(use._replace(owner=None, importing=False))
+    if len(paths) > _MOST_HEDGED:
+        subject.hedges.append(
+            f"Mere mentions were sought for the first {_MOST_HEDGED} files only. Narrow `path`"
+        )
+    # Files behind a barrel use a file without importing it.
+    seen = inside | {use.path for use in subject.uses if use.reason is None}
+    seen |= {one for one in tree.paths if any(to in inside for to, _ in analysis.imports(one))}
+    for use in (use for one in tops for use in analysis.uses(one)):
+        if use.reason is None and use.path not in seen:
+            seen.add(use.path)
+            subject.uses.append(use._replace(reason="indirect use", importing=False))
+    return subject
+
+
+def diff(tree: Tree, analysis: Analysis, found: changes.Changes) -> Subject:
+    how = {(one.path, one.definition.qualified): one.how for one in found.symbols}
+    present = [
+        one
+        for path, state in found.files.items()
+        for one in (analysis.symbols(path) if state != "removed" else ())
+        if (path, analysis.definition(one).qualified) in how
+    ]
+    subject = _of_symbols(analysis, present)
+    removed = [one for one in found.symbols if one.how == "removed"]
+    for path, definition, _ in removed:
+        subject.uses += analysis.uses_of_removed(
+            path, found.languages[path], found.old_sources[path], definition.qualified
+        )
+    # What is gone breaks its users for certain, and what is new has none yet.
+    ordered = sorted(found.symbols, key=lambda one: ("removed", "changed", "added").index(one.how))
+    subject.definitions = [_defined(*one[:2]) | {"change": one.how} for one in ordered]
+    subject.names = list(dict.fromkeys(one.definition.qualified for one in ordered))
+    subject.paths = list(found.files)
+    subject.more["files"] = [{"path": path, "change": state} for path, state in found.files.items()]
+    if not found.files:
+        subject.hedges.append("No indexed file differs from that revision")
+    if found.beyond_symbols:
+        subject.hedges.append(
+            f"Changes outside any symbol are not followed, in {_some(found.beyond_symbols)}. "
+            "Pass each as `path` alone"
+        )
+    subject.hedges += _skipped(tree, subject.names)
+    return subject

@@ -1,0 +1,189 @@
+"""What ``memo doctor`` looks at. Checking changes nothing; each finding says how to mend it."""
+
+import os
+import sqlite3
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Literal, Protocol
+
+import msgspec
+
+from memo_plugin.errors import Damaged, MemoError
+from memo_plugin.model import Host, Log, Setup, Source
+from memo_plugin.recall.context import Context
+from memo_plugin.store import logs, withheld
+from memo_plugin.text import redact
+from memo_plugin.upkeep import erasure
+
+_LISTED = 10
+
+
+class Finding(msgspec.Struct, omit_defaults=True):
+    #: A notice needs no mending to work; a fault does.
+    level: Literal["ok", "notice", "fault"]
+    subject: str
+    text: str
+    mend: str | None = None
+
+
+class Loaded(Protocol):
+    """The plugins, which live a floor above."""
+
+    problems: list[str]
+
+    @property
+    def sources(self) -> Mapping[str, Source]: ...
+
+    @property
+    def hosts(self) -> Mapping[str, Host]: ...
+
+
+def findings(context: Context, plugins: Loaded) -> list[Finding]:
+    sources, hosts = plugins.sources, plugins.hosts
+    checks: list[tuple[str, Callable[[], Iterable[Finding]]]] = [
+        (check.__name__[1:], partial(check, context)) for check in (_home, _archive, _index, _notes)
+    ]
+    checks += [(f"{name} logs", partial(_source, context, one)) for name, one in sources.items()]
+    checks += [(name, partial(_host, context, host)) for name, host in hosts.items()]
+    found = [Finding("fault", "plugins", f"{problem}.") for problem in plugins.problems]
+    for subject, check in checks:
+        try:
+            found += check()
+        except MemoError as error:  # its message holds the mend
+            found.append(Finding("fault", subject, str(error)))
+        except Exception as error:  # a plugin's, or the system's
+            text = f"The check failed: {type(error).__name__}: {error}"
+            found.append(
+                Finding("fault", subject, text, "Check its files' permissions, or its plugin.")
+            )
+    return found
+
+
+def repair(context: Context) -> None:
+    """Rebuild what is derived. The archive and the notes are never touched."""
+    if os.name != "nt":
+        context.home.path.chmod(0o700)
+    context.workspaces().discard(None)
+    context.history.index.discard()
+    context.history.catch_up()
+    erasure.finish(context)
+
+
+def _home(context: Context) -> Iterator[Finding]:
+    path, record = context.home.path, withheld.read(context.home)
+    if not os.access(path, os.W_OK):
+        yield Finding("fault", "home", f"{path} is read-only.", "Make it writable.")
+    elif os.name != "nt" and path.stat().st_mode & 0o077:
+        yield Finding(
+            "fault", "home", f"Other users can open {path}.", "Run `memo doctor --repair`."
+        )
+    else:
+        yield Finding("ok", "home", str(path))
+    if record.unfinished:
+        yield Finding("fault", "home", "An erasure was interrupted.", "Run `memo doctor --repair`.")
+    if record.paused:
+        yield Finding(
+            "notice", "home", "Memo is paused.", "Run `memo resume` to go on remembering."
+        )
+
+
+def _archive(context: Context) -> Iterator[Finding]:
+    archive = context.history.archive
+    with archive.reading() as reader:
+        verdict = reader.execute("PRAGMA integrity_check(1)").fetchone()[0]
+        if verdict != "ok":
+            raise archive.database.damaged(" ".join(verdict.split()))
+        messages = sum(said.seq >= 0 for _, _, block in reader.blocks(0) for said in block)
+        rules = reader.meta("redaction")
+    yield Finding("ok", "archive", f"{messages:,} messages, in SQLite {sqlite3.sqlite_version}")
+    if rules < redact.VERSION and messages:
+        text = "Some text was stored under older redaction rules."
+        yield Finding("notice", "archive", text, "Run `memo redact`.")
+
+
+def _index(context: Context) -> Iterator[Finding]:
+    history = context.history
+    try:
+        history.index.verify()
+        backlog = history.backlog()
+    except Damaged as damage:
+        yield Finding("fault", "index", str(damage), "Run `memo doctor --repair`. Nothing is lost.")
+        return
+    if backlog:
+        yield Finding(
+            "notice", "index", f"{backlog:,} messages are not indexed.", "Run `memo sync`."
+        )
+    else:
+        yield Finding("ok", "index", "every checksum holds")
+
+
+def _notes(context: Context) -> Iterator[Finding]:
+    warnings = context.notebook.warnings()
+    for warning in warnings:
+        yield Finding("fault", "notes", f"{warning}.", "Mend or delete the line, or upgrade Memo.")
+    if not warnings:
+        yield Finding("ok", "notes", f"{len(context.notebook.read().current(None)):,} current")
+
+
+def _source(context: Context, source: Source) -> Iterator[Finding]:
+    subject = f"{source.name} logs"
+    for folder in context.home.folders(source):
+        try:
+            listed = list(source.logs(folder))
+        except FileNotFoundError:
+            yield Finding("ok", subject, f"none in {folder}")
+            continue
+        except OSError as error:
+            text = f"{error.filename or folder} cannot be listed: {error.strerror}."
+            yield Finding("fault", subject, text, "Make it readable.")
+            continue
+        with context.history.archive.reading() as reader:
+            known = logs.bookmarks(reader, "source = ? AND folder = ?", source.name, str(folder))
+            spoken = {session.number for session in reader.sessions("messages > 0")}
+        marks = {mark.key: mark for mark in known}
+        read = [(log, marks[log.key]) for log in listed if log.key in marks]
+        faults = [(log, mark.problem) for log, mark in read if mark.problem]
+        fine = {log.key for log, mark in read if mark.problem or mark.session in spoken}
+        silent = (log for log in listed if log.key not in fine)
+        faults += [(log, problem) for log in silent if (problem := _misread(source, log))]
+        mend = "If the host has changed its format, upgrade Memo. Else restore or delete the file."
+        for log, problem in faults[:_LISTED]:
+            yield Finding("fault", subject, f"{log.path or log.key}: {problem}.", mend)
+        if len(faults) > _LISTED:
+            yield Finding("fault", subject, f"And {len(faults) - _LISTED} more logs.", mend)
+        if unread := len(listed) - sum(mark.token == log.token for log, mark in read):
+            text = f"{unread:,} of {len(listed):,} in {folder} have something new."
+            yield Finding("notice", subject, text, "Run `memo sync`, or just search.")
+        elif not faults:
+            yield Finding("ok", subject, f"{len(listed):,} in {folder}")
+
+
+def _misread(source: Source, log: Log) -> str | None:
+    """Why a log gives no message, unless its reader is sure that it holds none."""
+    if log.path is not None and not log.path.stat().st_size:
+        return None
+    blank = False
+    for transcript in source.read(log, {}):
+        if transcript.messages or transcript.problems:
+            return next(iter(transcript.problems), None)
+        blank = transcript.blank
+    return None if blank else "it is not empty, but no message was found in it"
+
+
+def _host(context: Context, host: Host) -> Iterator[Finding]:
+    setup, mend = (
+        Setup(home=context.home.path, python=sys.executable),
+        f"Run `memo setup {host.name}`.",
+    )
+    if not host.present():
+        yield Finding("ok", host.name, "not installed")
+    elif not host.uninstall(setup).edits:
+        yield Finding(
+            "notice", host.name, f"{host.title} is installed, and Memo is not set up in it.", mend
+        )
+    elif stale := host.install(setup).edits:
+        text = f"{stale[0].path} does not start this Memo with this home, or is out of date."
+        yield Finding("fault", host.name, text, mend)
+    else:
+        yield Finding("ok", host.name, "Memo is set up")

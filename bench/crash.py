@@ -21,6 +21,7 @@ from random import Random
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller, Json, Log, Message, Source, Transcript
 from memo_plugin.sessions import history, importer, sync
+from memo_plugin.store.memory import Selection
 from memo_plugin.upkeep import erasure
 
 _CALLS = {"execute", "executescript", "open", "write", "flush", "fsync", "replace", "unlink"}
@@ -92,10 +93,9 @@ def _merging(engine: Engine, say: Say) -> None:
 def _erasing(engine: Engine, say: Say) -> None:
     context = engine.context()
     for name in _ERASED:
-        with engine.history.archive.reading() as reader:
-            sessions = reader.sessions("id = ?", name)
-        notes = [note for note in engine.notebook.read().all if note.text == f"mark{name}"]
-        erasure.erase(context, erasure.Erasure(sessions, notes))
+        notes = [note.id for note in engine.notebook.read().all if note.text == f"mark{name}"]
+        for chosen in (name, *notes):
+            erasure.erase(context, Selection(id=chosen))
         say(f"erased {name}")
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
-from memo_plugin.formats import arguments as schema
+from memo_plugin.errors import MemoError, PluginFault
+from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.plugins import Plugins
+from memo_plugin.rank import signals
 from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions.history import History
@@ -81,7 +82,13 @@ class Engine:
     @property
     def settings(self) -> Settings:
         """Read each time, so that a host that is running obeys a change at once."""
-        return load(self.home.config)
+        settings = load(self.home.config)
+        if unknown := [name for name in settings.disabled_signals if name not in signals.NAMES]:
+            raise MemoError(
+                f"{self.home.config} is not valid: disabled_signals names {unknown[0]!r}. "
+                f"The signals are: {', '.join(signals.NAMES)}."
+            )
+        return settings
 
     def context(self, caller: Caller | None = None, progress: Progress | None = None) -> Context:
         who = caller or Caller(cwd=str(self.home.path), now=datetime.now().astimezone())
@@ -93,7 +100,7 @@ class Engine:
             self.history,
             self.notebook,
             self.workspaces,
-            lambda: self.plugins.languages,
+            self.plugins,
             progress,
         )
 
@@ -104,7 +111,7 @@ class Engine:
         if tool is None:
             raise MemoError(f"There is no tool {name!r}. The tools are: {', '.join(self.tools)}.")
         with explained():
-            reply = tool.run(self.context(caller, progress), schema.parse(tool, arguments))
+            reply = tool.run(self.context(caller, progress), parse(tool, arguments))
         if name == "memo_stats":
             replies.warn(reply, *self.plugins.problems)
         return reply
@@ -129,7 +136,11 @@ class Engine:
                 context.settings.redact_patterns,
             )
             for source in self.plugins.sources.values():
-                folders = dict.fromkeys(self.home.folders(source), source)
+                try:
+                    folders = dict.fromkeys(self.home.folders(source), source)
+                except PluginFault as fault:
+                    warnings.append(str(fault))
+                    continue
                 if instead and instead.name == source.name:
                     folders[current_folder(instead)] = instead
                 for folder, reader in folders.items():
@@ -154,7 +165,7 @@ class Engine:
         with explained():
             erasure.finish(self.context())
             if exports.is_export(Path(path)):
-                return exports.Restore(self.context()).run(Path(path), progress)
+                return exports.restore(self.context(), Path(path), progress)
             return Import(self.history, self.settings).run(Path(path), progress)
 
     def record_folders(self) -> None:

@@ -15,3 +15,7 @@ class Damaged(MemoError):
 
 class Cancelled(MemoError):
     """The caller gave up."""
+
+
+class PluginFault(MemoError):
+    """A plugin broke its contract. Only its own part of the work is lost."""

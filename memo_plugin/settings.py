@@ -9,15 +9,13 @@ import msgspec
 
 from memo_plugin.errors import MemoError
 
-Signal = Literal[
-    "window", "coverage", "speaker", "prompt", "sentence", "adjacency", "date", "phrase"
-]
-
 
 class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
+    """The keys of the file, each with its default."""
+
     ranker: Literal["default", "df-proxy"] = "default"
     #: Signals that the default ranker leaves out.
-    disabled_signals: tuple[Signal, ...] = ()
+    disabled_signals: tuple[str, ...] = ()
     #: Folders under which nothing is stored, and nothing stored earlier is shown.
     excluded_projects: tuple[str, ...] = ()
     #: Whether an agent may pass ``scope: "all"``.

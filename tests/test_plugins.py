@@ -128,3 +128,29 @@ def test_a_broken_installer_does_not_hold_up_the_others(chat, install, capsys):
     assert main(["setup", "--yes"]) == 1
     assert "installer for rusty failed (ZeroDivisionError" in capsys.readouterr().err
     assert chat.with_name("memo.conf").exists()
+
+
+def test_a_disabled_plugin_has_no_tool_in_dsh(chat, home, cli):
+    def offered():
+        cli("setup", "dsh", "--yes")
+        listed = (Path.home() / ".dsh" / "memo-plugin" / "tools.json").read_text("utf-8")
+        return {tool["name"] for tool in json.loads(listed)}
+
+    assert "memo_first_mention" in offered()
+    (home / "config.toml").write_text('disabled_plugins = ["scribe"]')
+    assert "memo_search" in offered() and "memo_first_mention" not in offered()
+    cli("doctor")
+
+
+def test_a_plugin_may_refuse_a_note(install, home):
+    code = "def memo_refuse_note(text, caller):\n return 'No tickets.' if 'ACME' in text else None"
+    install("strict", "memo_strict", HOOK + code)
+    install("rusty", "memo_rusty", HOOK + "def memo_refuse_note(text): raise KeyError(text)")
+    with memo_plugin.Memo(home) as memo:
+        with pytest.raises(memo_plugin.MemoError, match="strict refused the note: No tickets"):
+            memo.call("memo_remember", {"text": "See ACME-7"})
+        memo.call("memo_remember", {"text": "walnut"})
+        stats = memo.call("memo_stats")
+    assert stats["notes"] == 1
+    [warning] = stats["warnings"]
+    assert "rusty" in warning and "walnut" not in warning

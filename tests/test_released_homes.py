@@ -52,7 +52,7 @@ def make(folder):
         memo.call("memo_forget", {"noteId": note["note"]["id"]}, now=on(10))
         memo.call("memo_forget", {"sessionId": "hidden"}, cwd="/shop")
         context = memo._engine.context(Caller(cwd="/shop", now=on(11), author="person"))
-        erasure.erase(context, erasure.plan_one(context, "erased"))
+        erasure.erase(context, erasure.select_one(context, "erased"))
         pauses.pause(context)
         pauses.resume(memo._engine.context(Caller(cwd="/shop", now=on(12))))
     shutil.rmtree(folder / "home" / "locks")

@@ -47,4 +47,4 @@ def _examine(args: Namespace) -> list[Finding]:
                 calls.sync(engine)
             except MemoError as error:
                 failed.append(Finding("fault", "repair", str(error)))
-        return failed + doctor.findings(context, engine.plugins)
+        return failed + doctor.findings(context)

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls, erasures, parsing
 from memo_plugin.cli.shared.terminal import line
-from memo_plugin.tools import forget
-from memo_plugin.upkeep.erasure import plan_one, plan_project
+from memo_plugin.recall import hiding
+from memo_plugin.upkeep.erasure import select_one, select_project
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -28,16 +28,16 @@ def run(args: Namespace) -> int:
     _check(args)
     if args.project:
         folder = os.path.abspath(parsing.path(args.project))
-        return erasures.carry_out(args, lambda context: plan_project(context, folder))
+        return erasures.carry_out(args, lambda context: select_project(context, folder))
     if args.erase:
-        return erasures.carry_out(args, lambda context: plan_one(context, args.id))
+        return erasures.carry_out(args, lambda context: select_one(context, args.id))
     with calls.opened(args, catch_up=not args.undo) as context:
         if args.undo:
-            forget.restore(context, args.id)
+            hiding.restore(context, args.id)
             reply, outcome = {"ok": True}, f"{args.id} is no longer hidden."
         else:
             reply = context.call(
-                "memo_forget", forget.identify(context, args.id) | {"scope": "all"}
+                "memo_forget", hiding.identify(context, args.id) | {"scope": "all"}
             )
             outcome = f"Hid {args.id}. To bring it back: memo forget --undo {shlex.quote(args.id)}"
     return calls.show(args, reply, lambda _: print(line(outcome)))

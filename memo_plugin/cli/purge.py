@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import erasures
-from memo_plugin.upkeep.erasure import plan_everything
+from memo_plugin.upkeep.erasure import select_everything
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -11,4 +11,4 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    return erasures.carry_out(args, plan_everything)
+    return erasures.carry_out(args, select_everything)

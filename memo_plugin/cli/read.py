@@ -74,7 +74,7 @@ def _resume(reader: Reader, sources: Mapping[str, Source], name: str) -> str | N
         if not (parent := reader.keyed(session.source, session.parent)):
             break
         session = parent
-    if not logs.bookmarks(reader, "session = ? AND NOT gone", session.number):
+    if all(log.gone for log in logs.holding(reader, session.number)):
         return None  # the host no longer has it
     key = session.parent or session.key
     command = shlex.join(word.replace("{id}", key) for word in source.resume)

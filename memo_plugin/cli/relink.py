@@ -4,7 +4,8 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls, parsing
-from memo_plugin.cli.shared.terminal import count, line
+from memo_plugin.cli.shared.terminal import line
+from memo_plugin.text.plural import count
 from memo_plugin.upkeep import relinks
 
 

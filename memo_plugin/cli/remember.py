@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from typing import get_args
 
 from memo_plugin.cli.shared import calls, note_text, parsing, progress
-from memo_plugin.cli.shared.terminal import count, line, paint
+from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Kind
+from memo_plugin.text.plural import count
 
 
 def declare(parser: ArgumentParser) -> None:

@@ -113,7 +113,9 @@ def _hint(reply: Json, *, everywhere: bool) -> str:
     if reply["sessions"]:
         best = reply["sessions"][0]
         command = ["memo", "read", best["sessionId"], str(best.get("seq", 0))]
-        return line(f"Read on: {shlex.join(command + ['--all'] * everywhere)}")
+        if everywhere:
+            command.append("--all")
+        return line(f"Read on: {shlex.join(command)}")
     if reply["notes"]:
         return ""
     if everywhere:

@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls
-from memo_plugin.cli.shared.terminal import count, line, paint
+from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Json
+from memo_plugin.text.plural import count
 
 
 def declare(parser: ArgumentParser) -> None:

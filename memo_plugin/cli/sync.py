@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from memo_plugin.app import Engine
 from memo_plugin.cli.shared import calls
-from memo_plugin.cli.shared.terminal import count
 from memo_plugin.model import Json
+from memo_plugin.text.plural import count
 
 
 def declare(parser: ArgumentParser) -> None:

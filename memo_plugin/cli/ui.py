@@ -35,13 +35,13 @@ def serve(engine: Engine, args: Namespace, *, cwd: str, sync: bool) -> int:
     """Serve the page until interrupted. ``sync`` reads the hosts' logs meanwhile."""
     import webbrowser
 
-    from memo_plugin.doors.page.backend import Desk
+    from memo_plugin.doors.page.backend import Backend
     from memo_plugin.doors.page.server import Server
 
     # Being terminated unwinds like Ctrl+C, so that a caller's temporary home is removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(Desk(engine, cwd, sync=sync)) as desk, suppress(KeyboardInterrupt):
-        server = Server(desk, args.port)
+    with closing(Backend(engine, cwd, sync=sync)) as backend, suppress(KeyboardInterrupt):
+        server = Server(backend, args.port)
         if args.json:
             terminal.print_json({"address": server.address})
         else:

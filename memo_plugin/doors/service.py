@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Service:
+    """The engine together with the sync that runs behind it."""
+
     engine: Engine
     sync: Background
     #: Further readers that a call waits for.

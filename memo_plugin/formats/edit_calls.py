@@ -10,6 +10,8 @@ _PATCHED = re.compile(r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+?)\r?$")
 
 
 class Change(NamedTuple):
+    """One replacement in one file."""
+
     path: str
     #: The text that goes, or ``None`` for the whole file, and the text that comes.
     old: str | None

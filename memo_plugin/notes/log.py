@@ -21,6 +21,8 @@ Kind = Literal["fact", "decision", "preference", "constraint", "rejected", "todo
 
 
 class Note(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """One statement that a person or an agent saved."""
+
     v: int
     id: str
     time: int
@@ -70,6 +72,8 @@ class _Version(msgspec.Struct):
 
 
 class Contents(msgspec.Struct):
+    """What the log holds, with its events applied."""
+
     notes: dict[str, Note] = {}
     #: The id of the note on each line, by the line's number.
     ids: dict[int, str] = {}
@@ -148,8 +152,9 @@ def parse(data: bytes, modified: int) -> Contents:
 def _apply(event: _Line, notes: dict[str, Note]) -> None:
     if target := notes.get(event.hide or event.show or ""):
         target.hidden = event.hide is not None
-    for note in notes.values() if event.moved else ():
-        note.project = event.moved.get(note.project or "", note.project)
+    if event.moved:
+        for note in notes.values():
+            note.project = event.moved.get(note.project or "", note.project)
 
 
 def encode(record: Note | Json) -> bytes:

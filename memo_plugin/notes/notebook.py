@@ -17,6 +17,8 @@ from memo_plugin.text.redact import storable
 
 
 class Notebook:
+    """The log is parsed again whenever its file has changed, since a person may edit it."""
+
     def __init__(self, home: Home) -> None:
         self.path = home.notes
         self._home = home
@@ -48,7 +50,7 @@ class Notebook:
         contents, found = self.read().contents, []
         for lines, what in ((contents.broken, "unreadable"), (contents.newer, "of a newer Memo")):
             if lines:
-                listed = ", ".join(map(str, lines[:10])) + ", …" * (len(lines) > 10)
+                listed = ", ".join(map(str, lines[:10])) + (", …" if len(lines) > 10 else "")
                 found.append(f"{self.path}: line {listed} is {what}; it is kept, but not searched")
         return found
 

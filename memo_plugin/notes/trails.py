@@ -12,7 +12,8 @@ from memo_plugin.notes.log import Contents, Note
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.text import terms
 
-_RESEMBLING = 0.4
+#: The share of their words that two notes must have in common, and the bonus for a shared subject.
+_RESEMBLING, _SAME_SUBJECT = 0.4, 0.2
 
 
 def _terms(text: str) -> set[str]:
@@ -20,6 +21,8 @@ def _terms(text: str) -> set[str]:
 
 
 class Notes:
+    """A trail is a note and those that replaced it in turn. Only its last note is current."""
+
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         self.by_id = contents.notes
@@ -78,9 +81,9 @@ class Notes:
         for other in self.current(project):
             theirs = _terms(other.text)
             shared = len(words & theirs)
-            likeness = shared / max(1, len(words | theirs)) + 0.2 * bool(
-                {*note.about} & {*other.about}
-            )
+            likeness = shared / max(1, len(words | theirs))
+            if not set(note.about).isdisjoint(other.about):
+                likeness += _SAME_SUBJECT
             if other.id != note.replaces and shared and likeness >= _RESEMBLING:
                 scored.append((likeness, other.time, other))
         return [other for *_, other in sorted(scored, key=lambda row: row[:2], reverse=True)]

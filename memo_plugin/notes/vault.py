@@ -111,7 +111,9 @@ def _pages(notes: list[Json]) -> Iterator[tuple[str, str]]:
     things: dict[str, tuple[str, list[str]]] = {}
     for note in notes:
         yield f"{names[note['id']]}.md", _note_page(note, links)
-        row = f"- {note['date']} {links[note['id']]}" + " (replaced)" * ("replacedBy" in note)
+        row = f"- {note['date']} {links[note['id']]}"
+        if "replacedBy" in note:
+            row += " (replaced)"
         for thing in note.get("about", ()):
             things.setdefault(_about_name(thing), (thing, []))[1].append(row)
     for name, (thing, rows) in things.items():

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from memo_plugin.code.anchors import Anchors
 from memo_plugin.errors import MemoError
-from memo_plugin.model import Caller, Json, Language, Progress
+from memo_plugin.model import Caller, Host, Json, Language, Progress, Source, Tool
+from memo_plugin.notes.log import Note
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.scope import Scope
@@ -19,9 +20,29 @@ if TYPE_CHECKING:
     from memo_plugin.code.worktree.workspace import Workspaces
 
 
+class Plugins(Protocol):
+    """What the plugins offer. They are loaded on a higher floor."""
+
+    problems: list[str]
+
+    @property
+    def tools(self) -> Mapping[str, Tool]: ...
+
+    @property
+    def sources(self) -> Mapping[str, Source]: ...
+
+    @property
+    def hosts(self) -> Mapping[str, Host]: ...
+
+    @property
+    def languages(self) -> Mapping[str, Language]: ...
+
+    def refusal(self, note: Note, caller: Caller) -> str | None: ...
+
+
 @dataclass
 class Context:
-    """Plugins may rely on ``caller`` and ``call``. The rest is for the built-in tools."""
+    """One call's view of a home. Outside plugins may rely only on what ``ToolContext`` has."""
 
     caller: Caller
     call: Callable[[str, Json], Json]
@@ -29,9 +50,9 @@ class Context:
     settings: Settings
     history: History
     notebook: Notebook
-    #: Functions, since most calls need neither and both are slow to import.
+    #: A function, since most calls do not need it and it is slow to import.
     workspaces: Callable[[], "Workspaces"]
-    languages: Callable[[], Mapping[str, Language]]
+    plugins: Plugins
     #: Told how far a first index of the code has come.
     progress: Progress | None = None
 
@@ -42,7 +63,7 @@ class Context:
 
     @cached_property
     def anchors(self) -> Anchors:
-        return Anchors(self.languages)
+        return Anchors(lambda: self.plugins.languages)
 
     @cached_property
     def project(self) -> str:

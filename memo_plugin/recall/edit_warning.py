@@ -3,22 +3,20 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from memo_plugin import files
-from memo_plugin.app import Engine
 from memo_plugin.code import anchors
 from memo_plugin.code.parse.extract import extract
-from memo_plugin.formats.edit_calls import Change, changes
+from memo_plugin.formats.edit_calls import Change
 from memo_plugin.model import Caller, Json
 from memo_plugin.recall import code_history, worktree
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.hook_text import ROOM, clipped
 from memo_plugin.store.withheld import fingerprint
+from memo_plugin.text.plural import count
 
 #: After this long, what has been found so far is said.
 SECONDS = 3.0
@@ -42,25 +40,25 @@ class _Told:
         if not subjects or not self._keeps:
             return
         self._path.parent.mkdir(mode=0o700, exist_ok=True)
-        for other in () if self._known else self._path.parent.iterdir():
-            if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                other.unlink()
+        if not self._known:  # once in each session, the records of old ones are cleared away
+            for other in self._path.parent.iterdir():
+                if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    other.unlink()
         with open(self._path, "a", opener=files.private) as file:
             file.write("".join(f"{fingerprint(subject)}\n" for subject in subjects))
 
 
-def warning(home: str, host: str, session: str | None, cwd: str, arguments: Any) -> str:
+def warning(home: Path, caller: Caller, edits: list[Change], opened: Callable[[], Context]) -> str:
+    """``opened`` opens the home, which counts toward the time that the agent waits."""
     found: dict[str, str] = {}
-    told = _Told(Path(home), host, session)
+    told = _Told(home, caller.host or "", caller.session)
 
     def gather() -> None:
-        now = datetime.now().astimezone()
-        context = Engine(home).context(Caller(cwd=cwd, now=now, session=session, host=host))
-        if not context.excludes(context.project, cwd):
-            for subject, row in _rows(context, list(changes(arguments)), told):
+        context = opened()
+        if not context.excludes(context.project, caller.cwd):
+            for subject, row in _rows(context, edits, told):
                 found[subject] = row
 
-    threading.excepthook = lambda failure: None
     worker = threading.Thread(target=gather, daemon=True)
     worker.start()
     worker.join(SECONDS)
@@ -80,9 +78,11 @@ def _rows(context: Context, edits: list[Change], told: _Told) -> Iterator[tuple[
     symbols: dict[tuple[str, str], None] = {}
     for change in edits:
         path = anchors.relative(context.root, os.path.join(context.caller.cwd, change.path))
-        names = _touched(context, path, change) if path else []
-        symbols |= {(path or "", name): None for name in names}
-        for note in code_history.notes(context, [*names, path], [path]) if path else ():
+        if not path:
+            continue
+        names = _touched(context, path, change)
+        symbols |= {(path, name): None for name in names}
+        for note in code_history.notes(context, [*names, path], [path]):
             if note["id"] not in told:
                 stale = f" (stale: {note['staleReason']})" if note.get("stale") else ""
                 text = clipped(note["text"] + stale, _NOTE_CHARS + len(stale))
@@ -97,7 +97,7 @@ def _rows(context: Context, edits: list[Change], told: _Told) -> Iterator[tuple[
 
 def _touched(context: Context, path: str, change: Change) -> list[str]:
     """The innermost definitions that an edit changes."""
-    file, language = Path(context.root, path), anchors.language_of(path, context.languages())
+    file, language = Path(context.root, path), anchors.language_of(path, context.plugins.languages)
     if not language or not file.is_file() or file.stat().st_size > _MOST_BYTES:
         return []
     source = file.read_bytes()
@@ -117,7 +117,7 @@ def _risk(path: str, name: str, reply: Json) -> str:
         f"{one['path']}:{one['line']}" for one in reply["callers"] or reply["possible"]
     )
     users = " and ".join(
-        f"{counts[key]} {noun}{'s' * (counts[key] != 1)}"
+        count(counts[key], noun)
         for key, noun in (("callers", "caller"), ("possible", "possible user"))
         if counts[key]
     )

@@ -62,7 +62,7 @@ def brief(note: Json) -> Json:
 def mark_replaced(notes: Notes, hits: list[Json], project: str | None) -> None:
     """Tell a hit that a note from its session no longer holds."""
     replaced = [note for note in notes.shown(project) if note.session and notes.successor(note)]
-    for hit in hits if replaced else ():
+    for hit in hits:
         for note in replaced:
             names = (note.session, f"{note.session}@{note.host}")
             if hit["sessionId"] in names and note.host in (None, hit["host"]):

@@ -27,7 +27,7 @@ def warn(reply: Json, *warnings: str) -> None:
 
 def admit(reply: Json, context: Context, reader: Reader, indexed: int) -> None:
     """State whatever makes a reply less than complete."""
-    stored = reader.meta("next")
+    stored = reader.end()
     progress = logs.progress(reader) or (indexed < stored and (indexed, stored))
     if progress:
         reply["indexing"] = {"indexed": progress[0], "total": progress[1]}

@@ -7,6 +7,8 @@ from memo_plugin.store.withheld import Withheld, fingerprint
 
 
 class Consent:
+    """The erasures, pauses and exclusions as they stand at one moment."""
+
     def __init__(self, withheld: Withheld, settings: Settings) -> None:
         self._withheld = withheld
         self._excluded = settings.excluded_projects

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Collection
 
-from memo_plugin.store import projects
-from memo_plugin.store.archive import Reader, Session
+from memo_plugin.store import edits, projects
+from memo_plugin.store.archive import Reader
+from memo_plugin.store.records import Session
 
 
 def _is_worktree(top: str, session: Session, project: str) -> bool:
@@ -17,10 +18,8 @@ def _is_worktree(top: str, session: Session, project: str) -> bool:
 def editors(reader: Reader, project: str, paths: Collection[str]) -> dict[int, str]:
     """For each session's number, one of the relative paths that it edited."""
     found: dict[int, str] = {}
-    query = "SELECT path, session FROM edits WHERE replace(substr(path, ?), '\\', '/') = ?"
     for path in paths:
-        rows = reader.execute(query, (-len(path) - 1, f"/{path}")).fetchall()
-        for edited, number in rows:
+        for edited, number in edits.ending_in(reader, path):
             session = None if number in found else reader.numbered([number]).get(number)
             if session and _is_worktree(edited[: -len(path) - 1], session, project):
                 found[number] = path

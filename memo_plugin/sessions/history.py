@@ -15,9 +15,10 @@ from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.sessions.consent import Consent
 from memo_plugin.settings import Settings
 from memo_plugin.store import withheld
-from memo_plugin.store.archive import DEAD, Archive, Reader
+from memo_plugin.store.archive import Archive, Reader
 from memo_plugin.store.database import Database, Unreadable, is_hollow, unreadable
 from memo_plugin.store.home import Home
+from memo_plugin.store.records import DEAD
 
 #: How much text one segment is built from. It bounds memory, and how long a lock is held.
 BATCH_CHARS = 10_000_000
@@ -26,6 +27,8 @@ _BULK_SEGMENTS = 128
 
 
 class History:
+    """Keeps the index level with the archive, and rebuilds it when it is damaged."""
+
     def __init__(self, home: Home) -> None:
         self._home = home
         self._database: Database | None = None
@@ -49,7 +52,7 @@ class History:
     @cached_property
     def index(self) -> Index:
         with self.archive.reading() as reader:
-            return Index(self._home.index, reader.meta("owner"), self._home.locks)
+            return Index(self._home.index, reader.owner(), self._home.locks)
 
     def close(self) -> None:
         if self._database:
@@ -89,8 +92,7 @@ class History:
 
     def _stored(self) -> int:
         with self.archive.reading() as reader:
-            stored: int = reader.meta("next")
-        return stored
+            return reader.end()
 
     def consent(self, settings: Settings) -> Consent:
         """Ask within a write, so that no erasure comes between the answer and its use."""
@@ -104,7 +106,7 @@ class History:
         documents: list[Document] = []
         chars = 0
         with self.archive.reading() as reader:
-            end: int = reader.meta("next")
+            end = reader.end()
             for doc, session, messages in reader.blocks(start):
                 # With some slack, so that a batch of the archive's is one segment and no sliver.
                 if chars >= 1.15 * BATCH_CHARS:
@@ -149,7 +151,7 @@ class History:
         try:
             with ExitStack() as stack:
                 reader, snapshot = self._view(stack)
-                if snapshot.end != reader.meta("next"):
+                if snapshot.end != reader.end():
                     # A writer was killed, or the index was deleted. If one is at work, leave it be.
                     stack.close()
                     with suppress(Busy, OSError):

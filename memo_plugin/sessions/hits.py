@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from memo_plugin.model import Json
+from memo_plugin.model import Json, MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Hit, Ranking
-from memo_plugin.store.archive import ROLES, TITLE, Reader, Session, Stored
+from memo_plugin.store.archive import Reader
+from memo_plugin.store.records import Session, Stored
 from memo_plugin.text.matches import passage
 from memo_plugin.text.times import day
 
@@ -15,7 +16,7 @@ _HITS_WITH_EVENTS = 3
 def _event(message: Stored, snippet: str) -> Json:
     # A match in the title points at the session's start.
     seq = max(0, message.seq)
-    return {"seq": seq, "role": ROLES[message.kind], "time": message.time, "snippet": snippet}
+    return {"seq": seq, "role": message.kind.role, "time": message.time, "snippet": snippet}
 
 
 def _hit(session: Session, message: Stored, mode: str, snippet: str, project: bool) -> Json:
@@ -37,7 +38,11 @@ def ranked(
         shown.append(_hit(sessions[hit.group], reader.message(best), mode, snippet, project))
         if events and place < _HITS_WITH_EVENTS:
             # The hit shows the title already.
-            said = [doc for doc in hit.docs if doc == best or reader.message(doc).kind != TITLE]
+            said = [
+                doc
+                for doc in hit.docs
+                if doc == best or reader.message(doc).kind != MessageKind.TITLE
+            ]
             shown[-1]["events"] = [
                 _event(reader.message(doc), ranking.snippet(doc, chars)) for doc in said
             ]

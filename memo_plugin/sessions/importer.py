@@ -16,6 +16,8 @@ _LISTED_ERRORS = 100
 
 
 class Import:
+    """One import. It is stored in batches, so that a large file needs little memory."""
+
     def __init__(self, history: History, settings: Settings) -> None:
         self._history, self._settings = history, settings
         self._batch: list[Arrival] = []

@@ -8,10 +8,18 @@ from functools import cache
 from hashlib import blake2b
 
 from memo_plugin import files
-from memo_plugin.model import MAX_COMMAND_CHARS, MAX_MESSAGE_CHARS, TIMES, Message, Transcript
+from memo_plugin.model import (
+    MAX_COMMAND_CHARS,
+    MAX_MESSAGE_CHARS,
+    TIMES,
+    Message,
+    MessageKind,
+    Transcript,
+)
 from memo_plugin.sessions.consent import Consent
-from memo_plugin.store import archive, moves, projects
-from memo_plugin.store.archive import KEY_BYTES, ROLES, TITLE, TITLE_SEQ, Session, Stored, Writer
+from memo_plugin.store import archive, edits, moves, projects
+from memo_plugin.store.archive import Writer
+from memo_plugin.store.records import KEY_BYTES, TITLE_SEQ, Session, Stored
 from memo_plugin.text import redact
 
 _OPENING_CHARS = 100
@@ -31,7 +39,7 @@ class Keys:
         self._earlier: dict[tuple[str, str], bytes] = {}
 
     def of(self, source: str, transcript: Transcript) -> list[bytes]:
-        earlier = self._earlier.get((source, transcript.session), b"")
+        earlier = b"" if transcript.whole else self._earlier.get((source, transcript.session), b"")
         repeats = Counter(archive.split_keys(earlier))
         keys, contents = [], []
         for message in transcript.messages:
@@ -68,8 +76,6 @@ class Arrival:
     patterns: Sequence[str]
     #: The version of the source that read it from a log; 0 for an import.
     reader: int = 0
-    #: It is the whole session, as a better reader sees it.
-    replaces: bool = False
     original: Original | None = None
 
     def __post_init__(self) -> None:
@@ -83,8 +89,6 @@ class Arrival:
 
 
 def _clean(message: Message, patterns: Sequence[str]) -> None:
-    if message.role not in ROLES[:TITLE]:
-        raise ValueError(f"a message's role must be one of {', '.join(ROLES[:TITLE])}")
     # Cutting comes second, since half a secret would no longer be recognised.
     limit = MAX_COMMAND_CHARS if message.role == "command" else MAX_MESSAGE_CHARS
     message.text = redact.storable(message.text[: limit + 50_000], patterns)[:limit]
@@ -92,7 +96,8 @@ def _clean(message: Message, patterns: Sequence[str]) -> None:
 
 
 def _time(value: int | None) -> int | None:
-    return None if value is None or int(value) not in TIMES else int(value)
+    # A comparison, unlike int(), also takes the infinities and NaN.
+    return int(value) if value is not None and TIMES.start <= value < TIMES.stop else None
 
 
 def _name(text: str) -> str:
@@ -126,9 +131,10 @@ class Intake:
         self._add_messages(session, arrival, allowed)
         if not excluded and not (session.guarded and (arrival.reader or erased)):
             self._retitle(session, transcript.title)
-        for path in transcript.files if len(allowed) == len(arrival.keys) and not excluded else ():
-            path = moves.followed(self._moves, _name(path), session.updated)
-            self._writer.execute("REPLACE INTO edits VALUES (?, ?)", (path, session.number))
+        if len(allowed) == len(arrival.keys) and not excluded:
+            for path in transcript.files:
+                path = moves.followed(self._moves, _name(path), session.updated)
+                edits.add(self._writer, path, session.number)
         self._writer.save(session)
         return session
 
@@ -170,8 +176,9 @@ class Intake:
 
     def _add_messages(self, session: Session, arrival: Arrival, allowed: list[int]) -> None:
         seqs: dict[bytes, int] = {}
-        if arrival.replaces and allowed:
+        if arrival.transcript.whole and allowed and not self._only_adds(session, arrival, allowed):
             seqs = {key: old.seq for key, old in self._writer.keyed_messages(session.number)}
+            self.changed.add(session.number)
             self._writer.drop(session.number, 0)
             session.messages, session.opening = 0, None
         known, messages = self._known(session, arrival.keys), arrival.transcript.messages
@@ -191,11 +198,21 @@ class Intake:
                 session.next_seq = seqs[key] + 1
                 self.added += 1
                 self.changed.add(session.number)
-            fresh.append((key, Stored(seqs[key], ROLES.index(message.role), clock, message.text)))
+            fresh.append(
+                (key, Stored(seqs[key], MessageKind.of(message.role), clock, message.text))
+            )
         if fresh:
             fresh.sort(key=lambda pair: pair[1].seq)
             self._writer.append(session.number, fresh)
             _account(session, [message for _, message in fresh])
+
+    def _only_adds(self, session: Session, arrival: Arrival, allowed: list[int]) -> bool:
+        """Whether every stored message is still as it was, so that none need be indexed again."""
+        said = {arrival.keys[at]: arrival.transcript.messages[at] for at in reversed(allowed)}
+        return all(
+            key in said and (said[key].role, said[key].text) == (old.kind.role, old.text)
+            for key, old in self._writer.keyed_messages(session.number)
+        )
 
     def _known(self, session: Session, keys: list[bytes]) -> set[bytes]:
         stored = self._writer.keys(session.number) if session.messages and keys else b""
@@ -214,7 +231,7 @@ class Intake:
         self._writer.drop(session.number, TITLE_SEQ, TITLE_SEQ)
         session.title = None if copied else title
         if session.title:
-            stored = Stored(TITLE_SEQ, TITLE, session.created or files.now(), title)
+            stored = Stored(TITLE_SEQ, MessageKind.TITLE, session.created or files.now(), title)
             self._writer.append(session.number, [(bytes(KEY_BYTES), stored)])
 
 
@@ -244,5 +261,5 @@ def _account(session: Session, messages: list[Stored]) -> None:
     session.created = min(times) if session.created is None else min(session.created, *times)
     session.updated = max(session.updated or 0, *times)
     if session.opening is None:
-        prompts = (message.text for message in messages if message.kind == 0)
+        prompts = (message.text for message in messages if message.kind == MessageKind.USER)
         session.opening = next(map(opening, prompts), None)

@@ -8,16 +8,16 @@ from pyroaring import BitMap
 
 from memo_plugin.errors import MemoError
 from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.model import Caller
+from memo_plugin.model import Caller, MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.store import projects
-from memo_plugin.store.archive import ROLES, VISIBLE, Reader, Session, host_set, project_set
+from memo_plugin.store.archive import Reader
+from memo_plugin.store.records import VISIBLE, Session, host_set, project_set
 
 #: Stands for the host of a caller that did not say which it is.
 ANY_HOST = "mcp"
 #: An unfinished turn that began this recently may be the one that is calling.
 UNDER_WAY_MS = 300_000
-_USER, _ASSISTANT = ROLES.index("user"), ROLES.index("assistant")
 
 
 class Unsure(Caller, kw_only=True):
@@ -31,6 +31,8 @@ class Unsure(Caller, kw_only=True):
 
 @dataclass(frozen=True)
 class Scope:
+    """The project, host and span of time that a call is limited to."""
+
     #: ``None`` means every project.
     project: str | None
     since: int | None = None
@@ -44,9 +46,10 @@ class Scope:
             found &= reader.members(project_set(self.project)) | reader.members(project_set(None))
         if self.host is not None:
             found &= reader.members(host_set(self.host))
-        for project in reader.projects() if self.excluded else ():
-            if projects.within(self.excluded, project):
-                found -= reader.members(project_set(project))
+        if self.excluded:
+            for project in reader.projects():
+                if projects.within(self.excluded, project):
+                    found -= reader.members(project_set(project))
         return found
 
     def find(self, reader: Reader, session_id: str) -> Session:
@@ -104,10 +107,10 @@ def _under_way(
         settled = caller.settled.get((session.source, session.key))
         if settled is None:
             # Without a word from the log, a prompt is finished once it has an answer.
-            unfinished = seq > seq[kind == _ASSISTANT].max(initial=-1)
+            unfinished = seq > seq[kind == MessageKind.ASSISTANT].max(initial=-1)
         else:
             unfinished = time > settled
-        prompts = seq[unfinished & (kind == _USER) & (time >= since)]
+        prompts = seq[unfinished & (kind == MessageKind.USER) & (time >= since)]
         if len(prompts):
             # A host makes the title out of a prompt.
             found.append(docs[(seq >= prompts.min()) | (seq < 0)])

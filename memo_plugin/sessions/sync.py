@@ -10,16 +10,17 @@ from msgspec.structs import replace
 
 from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.model import INCOMPLETE, Json, Log, Progress, Source, Transcript
+from memo_plugin.sessions import validation
 from memo_plugin.sessions.history import BATCH_CHARS, History
 from memo_plugin.sessions.intake import Arrival, Intake, Keys
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
 from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.logs import Bookmark
+from memo_plugin.store.records import Session
 
 _BATCH_SECONDS = 1.0
 _GIANT_MESSAGES = 2000
-_LISTING = "listing:"
 
 
 @dataclass
@@ -29,7 +30,7 @@ class _Job:
     bookmark: Bookmark
 
 
-def _describe(error: Exception) -> str:
+def describe(error: Exception) -> str:
     """Other errors' messages may quote a log, and what is recorded here holds no user text."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
@@ -42,14 +43,14 @@ def _printable(text: str) -> str:
 
 def warnings(reader: Reader) -> list[str]:
     """What the last syncs could not read, and what imports have not."""
-    rows = reader.execute("SELECT value FROM meta WHERE key GLOB 'listing:*'")
-    found = [problem for (problem,) in rows]
+    found = logs.listing_problems(reader)
     if troubled := logs.troubled(reader):
-        first, many = troubled[0], len(troubled) > 1
-        found.append(
-            f"{len(troubled)} log{'s' * many} could not be read in full"
-            f" ({'such as ' * many}{first.source} {first.key}: {first.problem})"[:400]
-        )
+        first = troubled[0]
+        example = f"{first.source} {first.key}: {first.problem}"[:340]
+        if len(troubled) == 1:
+            found.append(f"1 log could not be read in full ({example})")
+        else:
+            found.append(f"{len(troubled)} logs could not be read in full (such as {example})")
     if imports := logs.unfinished_imports(reader):
         found.append(
             f"An import is unfinished after {imports[0]:,} messages, so later ones are missing. "
@@ -76,15 +77,15 @@ class Sync:
         """List a folder, and note which logs have changed, vanished or returned."""
         place, problem, listed = _printable(str(folder)), None, None
         try:
-            listed = {_printable(log.key): log for log in source.logs(folder)}
+            listed = {_printable(log.key): log for log in listed_logs(source, folder)}
         except Cancelled:
             raise
         except Exception as error:
-            problem = f"The {source.name} logs in {place} could not be listed: {_describe(error)}"
+            problem = f"The {source.name} logs in {place} could not be listed: {describe(error)}"
             missing = isinstance(error, FileNotFoundError)
         with self._history.archive.reading() as reader:
-            known = logs.bookmarks(reader, "source = ? AND folder = ?", source.name, place)
-            recorded = reader.meta(f"{_LISTING}{source.name}:{place}")
+            known = logs.in_folder(reader, source.name, place)
+            recorded = logs.listing_problem(reader, source.name, place)
         if listed is None:
             problem = None if missing else problem
             changed = [replace(mark, pending=False) for mark in known if mark.pending]
@@ -92,7 +93,7 @@ class Sync:
             changed = self._compare(source, place, listed, known)
         if changed or problem != recorded:
             with self._history.archive.writing() as writer:
-                writer.set_meta(f"{_LISTING}{source.name}:{place}", problem)
+                logs.set_listing_problem(writer, source.name, place, problem)
                 for mark in changed:
                     _mark(writer, source, mark)
 
@@ -139,10 +140,15 @@ class Sync:
         source, log = job.source, job.log
         with self._history.archive.reading() as reader:
             # Another process may have read it since the survey.
-            mark = _current(reader, job.bookmark) or job.bookmark
-            outdated = mark.session is not None and mark.reader < source.version
-            replaces = outdated and _is_only_origin(reader, mark)
-            giant = reader.sessions("number = ? AND messages > ?", mark.session, _GIANT_MESSAGES)
+            mark = logs.latest(reader, job.bookmark)
+            stored = logs.sessions_in(reader, mark)
+            # A better reader's sessions are gathered whole, to replace what the old one made.
+            gathered: dict[str, list[Transcript]] = {
+                session.key: []
+                for session in stored
+                if mark.reader < source.version and _has_one_origin(reader, session)
+            }
+        giant = sum(session.messages for session in stored) > _GIANT_MESSAGES
         if mark.token == log.token and mark.reader >= source.version:
             if mark.pending:
                 self._queue(None, replace(mark, pending=False))
@@ -153,28 +159,27 @@ class Sync:
             # From the start, which also shows whether a damaged log has been restored.
             mark, problems = replace(mark, cursor=b"{}"), []
         mark = replace(mark, token="", problem=None, gone=False, reader=source.version)
-        keys, whole = Keys(), []
-        transcripts = _guarded(source, log, msgspec.json.decode(mark.cursor))
-        token = log.token
-        for transcript in transcripts:
+        keys, token = Keys(), log.token
+        # Until the gathered sessions are stored, a stopped sync must read the log again.
+        unfinished = replace(mark, reader=0) if gathered else None
+        for transcript in guarded(source, log, msgspec.json.decode(mark.cursor)):
             if self._cancelled():
                 raise Cancelled("The sync was cancelled; the next one goes on from here.")
             if isinstance(transcript, Exception):
-                problems.append(_describe(transcript))
+                problems.append(describe(transcript))
                 token = ""  # try again at the next sync
                 break
             problems += transcript.problems
             cursor = msgspec.json.encode(transcript.cursor)
             mark = replace(mark, cursor=cursor, problem=_summary(problems))
-            if replaces:
-                whole.append(transcript)
+            if transcript.session in gathered:
+                gathered[transcript.session].append(transcript)
             else:
-                self._queue(self._arrival(source, transcript, keys), mark)
+                self._queue(self._arrival(source, transcript, keys), unfinished or mark)
         mark = replace(mark, token=token, problem=_summary(problems), pending=False)
-        if whole:
-            arrival = self._arrival(source, _joined(whole), keys)
-            arrival.replaces = not problems and bool(arrival.keys)
-            self._queue(arrival, mark)
+        for parts in filter(None, gathered.values()):
+            joined = _joined(parts, whole=not problems)
+            self._queue(self._arrival(source, joined, keys), unfinished or mark)
         self._queue(None, mark)
 
     def _arrival(self, source: Source, transcript: Transcript, keys: Keys) -> Arrival:
@@ -196,26 +201,38 @@ class Sync:
         with self._history.archive.writing() as writer:
             intake = Intake(writer, self._history.consent(self._settings))
             for arrival, mark in batch:
-                session = intake.store(arrival) if arrival else None
-                known = session.number if session else (_current(writer, mark) or mark).session
-                logs.save(writer, replace(mark, session=known))
+                if arrival and (session := intake.store(arrival)):
+                    logs.link(writer, mark, session.number)
+                logs.save(writer, mark)
         self._added += intake.added
         self._changed |= intake.changed
 
 
-def _guarded(source: Source, log: Log, cursor: Json) -> Iterable[Transcript | Exception]:
+def listed_logs(source: Source, folder: Path) -> list[Log]:
+    listed = list(source.logs(folder))
+    for log in listed:
+        validation.check(log, Log)
+    return listed
+
+
+def guarded(source: Source, log: Log, cursor: Json) -> Iterable[Transcript | Exception]:
     """A reader's failure costs that log alone."""
     try:
-        yield from source.read(log, cursor)
+        for transcript in source.read(log, cursor):
+            validation.check(transcript, Transcript)
+            yield transcript
     except Cancelled:
         raise
     except Exception as error:
         yield error
 
 
-def _joined(parts: list[Transcript]) -> Transcript:
+def _joined(parts: list[Transcript], *, whole: bool) -> Transcript:
+    # A stretch that is itself the whole session makes those before it void.
+    parts = parts[max((at for at, part in enumerate(parts) if part.whole), default=0) :]
     return replace(
         parts[0],
+        whole=whole or parts[0].whole,
         messages=[message for part in parts for message in part.messages],
         files=[path for part in parts for path in part.files],
         title=next((part.title for part in reversed(parts) if part.title), None),
@@ -224,28 +241,23 @@ def _joined(parts: list[Transcript]) -> Transcript:
 
 
 def _summary(problems: list[str]) -> str | None:
-    more = ", and more" * (len(problems) > 1)
-    return _printable(problems[0].removesuffix(more) + more) if problems else None
+    if len(problems) > 1:
+        return _printable(problems[0].removesuffix(", and more") + ", and more")
+    return _printable(problems[0]) if problems else None
 
 
-def _current(reader: Reader, mark: Bookmark) -> Bookmark | None:
-    where = "source = ? AND folder = ? AND key = ?"
-    return next(iter(logs.bookmarks(reader, where, mark.source, mark.folder, mark.key)), None)
-
-
-def _is_only_origin(reader: Reader, mark: Bookmark) -> bool:
-    """Only then may what a new reading of this log lacks be dropped from its session."""
-    sessions = reader.sessions("number = ? AND NOT imported", mark.session)
-    return bool(sessions) and len(logs.bookmarks(reader, "session = ?", mark.session)) == 1
+def _has_one_origin(reader: Reader, session: Session) -> bool:
+    """Only then may what a new reading of its log lacks be dropped from a session."""
+    return not session.imported and len(logs.holding(reader, session.number)) == 1
 
 
 def _mark(writer: Writer, source: Source, mark: Bookmark) -> None:
     """Record that a log is due, gone or back, leaving alone what others have read meanwhile."""
-    stored = _current(writer, mark) or mark
+    stored = logs.latest(writer, mark)
     logs.save(writer, replace(stored, pending=mark.pending, gone=mark.gone))
-    if stored.gone != mark.gone and not source.expires:
-        for session in writer.sessions("number = ? AND NOT imported", stored.session):
-            session.vanished = not logs.bookmarks(
-                writer, "session = ? AND NOT gone", session.number
-            )
+    if stored.gone == mark.gone or source.expires:
+        return
+    for session in logs.sessions_in(writer, mark):
+        if not session.imported:
+            session.vanished = all(log.gone for log in logs.holding(writer, session.number))
             writer.save(session)

@@ -14,73 +14,13 @@ import zstandard
 from pyroaring import BitMap
 
 from memo_plugin.store.database import Database
+from memo_plugin.store.records import DEAD, KEY_BYTES, TITLE_SEQ, Session, Stored
 
-#: A message's ``kind`` is its place here.
-ROLES = ("user", "assistant", "summary", "command", "title")
-TITLE = ROLES.index("title")
-#: The title is stored as a message that comes before all others.
-TITLE_SEQ = -1
-KEY_BYTES = 8
 # Large enough to compress well, and small enough to unpack for one snippet.
 _BLOCK_CHARS = 24_000
-
-#: Names of sets. The first holds document numbers; the others hold session numbers.
-DEAD = "dead"
-VISIBLE = "visible"
-
-
-class Stored(msgspec.Struct, array_like=True, gc=False):
-    seq: int
-    kind: int
-    time: int
-    text: str
-
-
-class Session(msgspec.Struct):
-    """A row of the ``sessions`` table."""
-
-    number: int
-    id: str
-    source: str
-    #: The host's own id.
-    key: str
-    title: str | None = None
-    #: The start of the first prompt, which stands in for a missing title.
-    opening: str | None = None
-    cwd: str | None = None
-    project: str | None = None
-    parent: str | None = None
-    created: int | None = None
-    updated: int | None = None
-    compacted: int | None = None
-    messages: int = 0
-    next_seq: int = 0
-    reader: int = 0
-    imported: bool = False
-    vanished: bool = False
-    hidden: bool = False
-    #: Some of it was withheld, which its later titles and summaries might repeat.
-    guarded: bool = False
-
-    @property
-    def label(self) -> str:
-        return self.title or self.opening or ""
-
-    @property
-    def visible(self) -> bool:
-        return self.messages > 0 and not (self.vanished or self.hidden)
-
-    def sets(self) -> set[str]:
-        return {project_set(self.project), host_set(self.source), *[VISIBLE] * self.visible}
-
-
-def project_set(project: str | None) -> str:
-    return f"project:{project or ''}"
-
-
-def host_set(source: str) -> str:
-    return f"host:{source}"
-
+_LAST_SEQ = 2**31
+#: Matches the sessions whose numbers are given as one JSON list.
+_AMONG = "number IN (SELECT value FROM json_each(?))"
 
 _decoder = msgspec.msgpack.Decoder(list[Stored])
 
@@ -92,11 +32,29 @@ class Reader:
         self._database = database
         self._unpacker = zstandard.ZstdDecompressor()
         self._seen: dict[int, Stored] = {}
+        #: For the modules of this package alone.
         self.execute = connection.execute
 
     def meta(self, key: str) -> Any:
         row = self.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
         return row[0] if row else None
+
+    def owner(self) -> str:
+        """A random name for this archive, by which its index knows it."""
+        return str(self.meta("owner"))
+
+    def end(self) -> int:
+        """The document number that the next message will get."""
+        return int(self.meta("next"))
+
+    def redaction(self) -> int:
+        """The oldest version of the redaction rules under which some text may have been stored."""
+        return int(self.meta("redaction"))
+
+    def verify(self) -> None:
+        verdict = self.execute("PRAGMA integrity_check(1)").fetchone()[0]
+        if verdict != "ok":
+            raise self._database.damaged(" ".join(verdict.split()))
 
     def members(self, name: str) -> BitMap:
         row = self.execute("SELECT members FROM sets WHERE name = ?", (name,)).fetchone()
@@ -109,29 +67,43 @@ class Reader:
         rows = self.execute("SELECT name FROM sets WHERE name GLOB 'project:?*'")
         return [name.partition(":")[2] for (name,) in rows]
 
-    def sessions(self, where: str = "1", *values: object) -> list[Session]:
+    def _select(self, where: str, *values: object) -> list[Session]:
         rows = self.execute(f"SELECT * FROM sessions WHERE {where}", values)
         return [Session(*row) for row in rows]
 
+    def sessions(self) -> list[Session]:
+        """Every session, also those that are not visible."""
+        return self._select("1")
+
     def numbered(self, numbers: Iterable[int]) -> dict[int, Session]:
-        wanted = msgspec.json.encode(list(numbers)).decode()
-        found = self.sessions("number IN (SELECT value FROM json_each(?))", wanted)
-        return {session.number: session for session in found}
+        return {session.number: session for session in self._select(_AMONG, _listed(numbers))}
 
     def named(self, session_id: str) -> Session | None:
-        return next(iter(self.sessions("id = ?", session_id)), None)
+        return next(iter(self._select("id = ?", session_id)), None)
 
     def keyed(self, source: str, key: str) -> Session | None:
-        return next(iter(self.sessions("key = ? AND source = ?", key, source)), None)
+        return next(iter(self._select("key = ? AND source = ?", key, source)), None)
+
+    def newest(self, numbers: Iterable[int], limit: int) -> list[Session]:
+        """Those of some sessions that began last."""
+        return self._select(f"{_AMONG} ORDER BY created DESC LIMIT ?", _listed(numbers), limit)
+
+    def counts_by_host(self, numbers: Iterable[int]) -> dict[str, tuple[int, int]]:
+        """How many of some sessions each host has, and how many messages those hold."""
+        query = f"SELECT source, count(*), sum(messages) FROM sessions WHERE {_AMONG} GROUP BY 1"
+        rows = self.execute(query, (_listed(numbers),))
+        return {host: (sessions, messages) for host, sessions, messages in rows}
 
     def family(self, session: Session) -> list[Session]:
         """A session and its subagents, and theirs."""
-        found = {session.number: session}
-        for member in (members := [session]):
-            for child in self.sessions("parent = ? AND source = ?", member.key, member.source):
-                if found.setdefault(child.number, child) is child:
-                    members.append(child)
-        return members
+        found, waiting = {session.number: session}, [session]
+        while waiting:
+            parent = waiting.pop(0)
+            for child in self._select("parent = ? AND source = ?", parent.key, parent.source):
+                if child.number not in found:
+                    found[child.number] = child
+                    waiting.append(child)
+        return list(found.values())
 
     def _unpack(self, data: bytes) -> list[Stored]:
         try:
@@ -150,12 +122,12 @@ class Reader:
                 raise self._database.damaged("an indexed message is missing")
         return self._seen[doc]
 
-    def messages(self, session: int, first: int = 0, last: int = 2**31) -> Iterator[Stored]:
+    def messages(self, session: int, first: int = 0, last: int = _LAST_SEQ) -> Iterator[Stored]:
         """A session's messages from seq ``first`` to ``last``, in order."""
         return (message for _, message in self.keyed_messages(session, first, last))
 
     def keyed_messages(
-        self, session: int, first: int = 0, last: int = 2**31
+        self, session: int, first: int = 0, last: int = _LAST_SEQ
     ) -> Iterator[tuple[bytes, Stored]]:
         query = "SELECT keys, data FROM blocks WHERE session = ? AND first <= ? AND last >= ?"
         for keys, data in self.execute(f"{query} ORDER BY first", (session, last, first)):
@@ -174,6 +146,10 @@ class Reader:
             yield first, session, self._unpack(data)
 
 
+def _listed(numbers: Iterable[int]) -> str:
+    return msgspec.json.encode(list(numbers)).decode()
+
+
 def split_keys(keys: bytes) -> list[bytes]:
     return [keys[at : at + KEY_BYTES] for at in range(0, len(keys), KEY_BYTES)]
 
@@ -185,13 +161,16 @@ class Writer(Reader):
         super().__init__(database, connection)
         self._packer = zstandard.ZstdCompressor(level=3, write_checksum=True)
         self._sets: dict[str, BitMap] = {}
-        self._next: int = self.meta("next")
+        self._next = self.end()
 
     def set_meta(self, key: str, value: object) -> None:
         if value is None:
             self.execute("DELETE FROM meta WHERE key = ?", (key,))
         else:
             self.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+    def set_redaction(self, version: int) -> None:
+        self.set_meta("redaction", version)
 
     def _set(self, name: str) -> BitMap:
         if name not in self._sets:
@@ -209,7 +188,7 @@ class Writer(Reader):
         session.number = inserted.lastrowid or 0
 
     def _leave_sets(self, number: int) -> None:
-        for old in self.sessions("number = ?", number):
+        for old in self._select("number = ?", number):
             for name in old.sets():
                 self._set(name).discard(number)
 
@@ -236,7 +215,7 @@ class Writer(Reader):
         self.execute("INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)", row)
         self._next += len(block)
 
-    def drop(self, session: int, first: int, last: int = 2**31) -> None:
+    def drop(self, session: int, first: int, last: int = _LAST_SEQ) -> None:
         """Delete the blocks that begin within a range of seqs."""
         where, values = "session = ? AND first BETWEEN ? AND ?", (session, first, last)
         for doc, size in self.execute(
@@ -249,7 +228,8 @@ class Writer(Reader):
         self.drop(session.number, TITLE_SEQ)
         self._leave_sets(session.number)
         self.execute("DELETE FROM sessions WHERE number = ?", (session.number,))
-        self.execute("UPDATE logs SET session = NULL WHERE session = ?", (session.number,))
+        for table in ("edits", "log_sessions"):
+            self.execute(f"DELETE FROM {table} WHERE session = ?", (session.number,))
 
     def finish(self) -> None:
         self.set_meta("next", self._next)
@@ -262,6 +242,8 @@ class Writer(Reader):
 
 
 class Archive:
+    """Hands out transactions on the archive."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
 

@@ -41,7 +41,29 @@ MIGRATIONS = (
     CREATE INDEX logs_pending ON logs (pending) WHERE pending;
     CREATE INDEX logs_with_problems ON logs (gone) WHERE problem IS NOT NULL;
     """,
+    # A log may hold several sessions.
+    """
+    CREATE TABLE log_sessions (
+        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, session INTEGER NOT NULL,
+        PRIMARY KEY (source, folder, key, session)
+    ) WITHOUT ROWID;
+    CREATE INDEX log_sessions_by_session ON log_sessions (session);
+    INSERT INTO log_sessions SELECT source, folder, key, session FROM logs WHERE session NOT NULL;
+    CREATE TABLE bookmarks (
+        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, token TEXT NOT NULL,
+        cursor BLOB NOT NULL, reader INTEGER NOT NULL, problem TEXT,
+        pending INTEGER NOT NULL, gone INTEGER NOT NULL, PRIMARY KEY (source, folder, key)
+    ) WITHOUT ROWID;
+    INSERT INTO bookmarks
+        SELECT source, folder, key, token, cursor, reader, problem, pending, gone FROM logs;
+    DROP TABLE logs;
+    ALTER TABLE bookmarks RENAME TO logs;
+    CREATE INDEX logs_pending ON logs (pending) WHERE pending;
+    CREATE INDEX logs_with_problems ON logs (gone) WHERE problem IS NOT NULL;
+    """,
 )
+
+SQLITE_VERSION = sqlite3.sqlite_version
 
 
 # SQLite's smallest page. It takes some shorter files for new databases.

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import MemoError, PluginFault
 from memo_plugin.model import Source
 
 
@@ -20,6 +20,8 @@ def default_path() -> Path:
 
 
 class Home:
+    """The paths in a home. Making one creates the folder."""
+
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.path = Path(os.path.abspath(os.path.expanduser(path or default_path())))
         self.archive = self.path / "archive.db"
@@ -61,6 +63,7 @@ class Home:
         found = [Path(folder) for folder in self._recorded().get(source.name, [])]
         if not found or os.environ.get(source.variable or ""):
             found.append(current_folder(source))
+        found += _further(source)
         return list(dict.fromkeys(found))
 
     def record(self, sources: list[Source]) -> None:
@@ -68,7 +71,8 @@ class Home:
         with files.locked(self.locks / "sources.lock"):
             recorded = self._recorded()
             for source in sources:
-                folder, known = current_folder(source), recorded.setdefault(source.name, [])
+                known = recorded.setdefault(source.name, [])
+                folder = current_folder(source)
                 if folder.is_dir() and str(folder) not in known:
                     known.append(str(folder))
             files.remove_drafts(self._folders)
@@ -76,5 +80,18 @@ class Home:
 
 
 def current_folder(source: Source) -> Path:
-    folder = os.environ.get(source.variable or "") or source.folder
+    return _resolved(os.environ.get(source.variable or "") or source.folder)
+
+
+def _further(source: Source) -> list[Path]:
+    try:
+        return [_resolved(folder) for folder in source.more_folders()]
+    except Exception as error:  # a plugin's fault
+        raise PluginFault(
+            f"The source {source.name} could not name its folders ({type(error).__name__}). "
+            "Mend or uninstall its plugin"
+        ) from error
+
+
+def _resolved(folder: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(folder)))

@@ -4,9 +4,11 @@ import msgspec
 
 from memo_plugin import files
 from memo_plugin.store.archive import Reader, Writer
+from memo_plugin.store.records import Session
 
 # An import that was given up must not be complained of for ever.
 _IMPORT_REMINDER_MS = 7 * 86_400_000
+_LOG = "source = ? AND folder = ? AND key = ?"
 
 
 class Bookmark(msgspec.Struct):
@@ -19,15 +21,44 @@ class Bookmark(msgspec.Struct):
     token: str = ""
     cursor: bytes = b"{}"
     reader: int = 0
-    session: int | None = None
     problem: str | None = None
     #: Listed with something new that is not read yet.
     pending: bool = False
     gone: bool = False
 
+    @property
+    def name(self) -> tuple[str, str, str]:
+        return self.source, self.folder, self.key
 
-def bookmarks(reader: Reader, where: str, *values: object) -> list[Bookmark]:
+
+def _select(reader: Reader, where: str, *values: object) -> list[Bookmark]:
     return [Bookmark(*row) for row in reader.execute(f"SELECT * FROM logs WHERE {where}", values)]
+
+
+def in_folder(reader: Reader, source: str, folder: str) -> list[Bookmark]:
+    return _select(reader, "source = ? AND folder = ?", source, folder)
+
+
+def latest(reader: Reader, mark: Bookmark) -> Bookmark:
+    """The bookmark as it is stored now, or as given if it is not stored."""
+    return next(iter(_select(reader, _LOG, *mark.name)), mark)
+
+
+def holding(reader: Reader, session: int) -> list[Bookmark]:
+    """The logs that a session was read from."""
+    names = "SELECT source, folder, key FROM log_sessions WHERE session = ?"
+    return _select(reader, f"(source, folder, key) IN ({names})", session)
+
+
+def sessions_in(reader: Reader, mark: Bookmark) -> list[Session]:
+    """The sessions that were read from a log."""
+    rows = reader.execute(f"SELECT session FROM log_sessions WHERE {_LOG}", mark.name)
+    return list(reader.numbered(number for (number,) in rows).values())
+
+
+def link(writer: Writer, mark: Bookmark, session: int) -> None:
+    """Record that a log holds a session."""
+    writer.execute("REPLACE INTO log_sessions VALUES (?, ?, ?, ?)", (*mark.name, session))
 
 
 def save(writer: Writer, bookmark: Bookmark) -> None:
@@ -58,4 +89,26 @@ def unfinished_imports(reader: Reader) -> list[int]:
 
 
 def troubled(reader: Reader) -> list[Bookmark]:
-    return bookmarks(reader, "problem IS NOT NULL AND gone = 0")
+    return _select(reader, "problem IS NOT NULL AND gone = 0")
+
+
+def listing_problem(reader: Reader, source: str, folder: str) -> str | None:
+    """Why a folder's logs could not be listed the last time."""
+    problem: str | None = reader.meta(f"listing:{source}:{folder}")
+    return problem
+
+
+def set_listing_problem(writer: Writer, source: str, folder: str, problem: str | None) -> None:
+    writer.set_meta(f"listing:{source}:{folder}", problem)
+
+
+def listing_problems(reader: Reader) -> list[str]:
+    rows = reader.execute("SELECT value FROM meta WHERE key GLOB 'listing:*'")
+    return [problem for (problem,) in rows]
+
+
+def clear(writer: Writer) -> None:
+    """Forget every log and import, since their names tell of the projects."""
+    writer.execute("DELETE FROM logs")
+    writer.execute("DELETE FROM log_sessions")
+    writer.execute("DELETE FROM meta WHERE key GLOB 'import:*'")

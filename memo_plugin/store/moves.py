@@ -8,6 +8,8 @@ from memo_plugin.store.archive import Reader, Writer
 
 
 class Move(msgspec.Struct, array_like=True):
+    """A folder's old and new path, and when the move was recorded."""
+
     old: str
     new: str
     time: int
@@ -27,8 +29,13 @@ def record(writer: Writer, move: Move) -> None:
     writer.set_meta("moves", msgspec.json.encode([*recorded(writer), move]))
 
 
+def clear(writer: Writer) -> None:
+    writer.set_meta("moves", None)
+
+
 def followed(moves: list[Move], path: str, time: int | None) -> str:
     """Where a path of that time is now. The old place may since hold another project."""
     for move in moves:
-        path = move.applied(path) if (time or 0) <= move.time else path
+        if (time or 0) <= move.time:
+            path = move.applied(path)
     return path

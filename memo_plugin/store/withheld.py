@@ -22,6 +22,8 @@ def fingerprint(*parts: str) -> str:
 
 
 class Withheld(msgspec.Struct):
+    """The contents of the file."""
+
     v: int = VERSION
     #: By fingerprint, the time up to which a session's or a project's messages are erased.
     sessions: dict[str, int] = {}
@@ -31,6 +33,8 @@ class Withheld(msgspec.Struct):
     pauses: list[tuple[int, int]] = []
     #: Work that was promised and is not known to be done: sessions by number, and the scrubbing.
     doomed: list[int] = []
+    #: The code indexes still to be deleted, by the hash in their folders' names.
+    doomed_code: list[str] = []
     unfinished: bool = False
 
     @property

@@ -15,6 +15,8 @@ Verdict = Literal["useful", "partial", "wrong", "missed"]
 
 
 class Search(msgspec.Struct, kw_only=True, tag="search", omit_defaults=True):
+    """A search that was made, and what it found."""
+
     v: int
     id: str
     time: int
@@ -34,6 +36,8 @@ class Search(msgspec.Struct, kw_only=True, tag="search", omit_defaults=True):
 
 
 class Judgement(msgspec.Struct, tag="verdict", omit_defaults=True):
+    """What a person thought of a search."""
+
     v: int
     search: str
     verdict: Verdict
@@ -48,13 +52,17 @@ _decoder = msgspec.json.Decoder(Search | Judgement)
 
 
 class Tally:
+    """Reads and writes the tally of one home."""
+
     def __init__(self, home: Home) -> None:
         self._path, self._lock = home.path / "tally.jsonl", home.locks / "tally.lock"
 
     def read(self) -> list[Search]:
         """Oldest first, each with its last verdict. A torn line is passed over."""
+        if not self._path.exists():
+            return []
         searches: dict[str, Search] = {}
-        for line in self._path.read_bytes().splitlines() if self._path.exists() else ():
+        for line in self._path.read_bytes().splitlines():
             try:
                 if msgspec.json.decode(line, type=_Version).v > VERSION:
                     raise MemoError(f"{self._path} was written by a newer Memo. Upgrade Memo.")

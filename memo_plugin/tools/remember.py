@@ -1,4 +1,4 @@
-"""``memo_remember``"""
+"""``memo_remember`` saves a note, or replaces one."""
 
 import os
 from typing import Annotated, Literal
@@ -22,6 +22,8 @@ _SIMILAR = 3
 
 
 class Remember(Struct, rename="camel", kw_only=True):
+    """The arguments of the tool."""
+
     text: Annotated[str, described("One self-contained statement, with its reason")]
     tags: Annotated[str | list[str], described("Comma-separated")] = ""
     kind: Annotated[Kind | None, described("A handoff replaces the project's last one")] = None
@@ -64,7 +66,10 @@ def _draft(context: Context, arguments: Remember) -> Note:
         session=caller.session,
         host=caller.host,
     )
-    return log.redacted(note, context.settings.redact_patterns)
+    note = log.redacted(note, context.settings.redact_patterns)
+    if refusal := context.plugins.refusal(note, caller):
+        raise MemoError(refusal)
+    return note
 
 
 def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -> Note | None:
@@ -118,7 +123,8 @@ def remember(context: Context, arguments: Remember) -> Json:
         "note": note_views.shown(context, notes, note),
         "path": str(context.notebook.path),
     }
-    reply |= {"duplicate": True} if note is not draft else {}
+    if note is not draft:
+        reply["duplicate"] = True
     if similar:
         reply["similar"] = [
             note_views.brief(note_views.shown(context, notes, other)) for other in similar

@@ -1,33 +1,36 @@
-"""``memo_search``"""
+"""``memo_search`` asks the searcher of each kind, and joins their findings in one reply."""
 
 from collections import ChainMap
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct
 
-from memo_plugin.errors import Damaged, MemoError
+from memo_plugin.errors import MemoError
 from memo_plugin.formats.arguments import described, within
 from memo_plugin.hookspecs import hookimpl
-from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.log import listed
 from memo_plugin.rank import confidence
-from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import Ranking
 from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
-from memo_plugin.sessions import hits
-from memo_plugin.sessions.scope import Scope, during, own_session
-from memo_plugin.store.archive import Reader
+from memo_plugin.recall.search import code, notes, sessions, tally
+from memo_plugin.recall.search.question import Findings, Question, Searcher
 from memo_plugin.text.times import parse_time
 
 MAX_QUERY_CHARS = 100_000
 _LIMIT, _SNIPPET_CHARS = 10, 240
 _DAY = 86_400_000
+#: For each ``kind``, the searchers to ask, by the field of the reply that each fills.
+_SEARCHERS: dict[str, dict[str, Searcher]] = {
+    "history": {"sessions": sessions.search, "notes": notes.search},
+    "code": {"code": code.search, "notes": notes.search},
+}
 
 
 class Search(Struct, rename="camel", kw_only=True):
+    """The arguments of the tool."""
+
     query: Annotated[
         str, described('A question or keywords; "quotes" require a phrase. Omit for the newest')
     ] = ""
@@ -70,16 +73,19 @@ def search(context: Context, arguments: Search) -> Json:
     if since is not None and until is not None and since > until:
         raise MemoError("memo_search: `since` is after `until`. Swap them.")
     scope = replace(context.scope(arguments.scope, since, until), host=arguments.host or None)
-    try:
-        reply = _Search(context, arguments, scope).run()
-    except Damaged as damage:
-        context.history.index.discard()
-        reply = _Search(context, arguments, scope).run()
-        replies.warn(reply, f"{damage} The index was rebuilt from the archive; nothing is lost.")
+    question = Question(
+        text=arguments.query,
+        scope=scope,
+        limit=arguments.limit,
+        snippet_chars=arguments.snippet_chars,
+        session_id=arguments.session_id,
+        tags=tuple(listed(arguments.tags)),
+        explain=arguments.explain,
+    )
+    searchers = _SEARCHERS[arguments.kind]
+    reply = _joined({name: find(context, question) for name, find in searchers.items()}, question)
     asked = arguments.kind == "history" and arguments.query.strip()
     if asked and context.settings.tally and context.caller.tallied:
-        from memo_plugin.recall.search import tally
-
         narrowing = {"scope": arguments.scope, "since": since, "until": until, "host": scope.host}
         tally.record(
             context, arguments.query, narrowing | {"sessionId": arguments.session_id}, reply
@@ -89,111 +95,19 @@ def search(context: Context, arguments: Search) -> Json:
     return reply
 
 
-class _Search:
-    def __init__(self, context: Context, arguments: Search, scope: Scope) -> None:
-        self._context, self._arguments, self._scope = context, arguments, scope
-        self._rankings: list[Ranking] = []
-        self._asked = bool(arguments.query.strip())
-
-    def run(self) -> Json:
-        context, reply = self._context, dict[str, Any]()
-        if self._arguments.kind == "code":
-            return self._code()
-        with context.history.view() as (reader, snapshot):
-            reply["sessions"] = self._sessions(reader, snapshot)
-            reply["notes"] = self._notes()
-            note_views.mark_replaced(
-                context.notebook.read(), reply["sessions"], self._scope.project
-            )
-            reply["limit"] = self._arguments.limit
-            self._judge(reply)
-            replies.admit(reply, context, reader, snapshot.end)
-        return reply
-
-    def _code(self) -> Json:
-        from memo_plugin.recall.search import code
-
-        context, arguments = self._context, self._arguments
-        if not self._asked:
-            raise MemoError('memo_search: kind "code" needs a `query`, such as a name or words.')
-        reply = code.search(context, arguments.query, arguments.limit, arguments.snippet_chars)
-        reply["notes"] = self._notes()
-        replies.warn(reply, *context.notebook.warnings())
-        scope = self._scope
-        if arguments.session_id or scope.project is None or scope.since or scope.until:
-            replies.warn(reply, "Code is searched as it is now, and in this working tree only")
-        return reply
-
-    def _ranking(self, corpus: Corpus) -> Ranking:
-        disabled = self._context.settings.disabled_signals
-        ranking = Ranking(corpus, self._arguments.query, self._context.caller.now, disabled)
-        self._rankings.append(ranking)
-        return ranking
-
-    def _judge(self, reply: Json) -> None:
-        rankings = self._rankings
-        support = max((ranking.support for ranking in rankings), default=0)
-        if not self._asked:
-            support = float(bool(reply["sessions"] or reply["notes"]))
-        reply["confidence"] = confidence.grade(support, bool(reply["sessions"] or reply["notes"]))
-        corrections = [ranking.query.corrections for ranking in rankings if ranking.support]
-        if any(corrections):
-            reply["corrections"] = dict(ChainMap(*corrections))
-        if any(ranking.cut_short for ranking in rankings):
-            replies.warn(reply, "Not every message was checked for the quote; add rarer words")
-
-    def _sessions(self, reader: Reader, snapshot: Snapshot) -> list[Json]:
-        arguments, scope = self._arguments, self._scope
-        limit, chars, project = arguments.limit, arguments.snippet_chars, scope.project is None
-        named = scope.find(reader, arguments.session_id) if arguments.session_id else None
-        own = None if named else own_session(reader, self._context.caller)
-        corpus = scope.corpus(reader, snapshot, own, None if named else self._context.caller)
-        if not self._asked:
-            if named:
-                corpus.allowed[: named.number] = corpus.allowed[named.number + 1 :] = False
-            return hits.recent(reader, corpus, limit, chars, project=project)
-        ranking = self._ranking(corpus)
-        found = ranking.documents(named.number, limit) if named else ranking.groups(limit)
-        if self._context.settings.ranker == "df-proxy" and not named:
-            from memo_plugin.rank import dfproxy
-
-            found, ranking.query.periods = dfproxy.rank(corpus, arguments.query, limit), []
-        shown = hits.ranked(reader, ranking, found, chars, project=project, events=not named)
-        for hit, ranked in zip(shown, found, strict=True) if arguments.explain else ():
-            hit["why"] = ranking.shares(ranked)
-        if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
-            # "What did we do yesterday?" shares no word with its answer.
-            start, end, _ = ranking.query.periods[0]
-            corpus.allowed[[hit.group for hit in found]] = False
-            then = during(corpus, start, end - 1)
-            shown += hits.recent(reader, then, limit - len(shown), chars, project=project)
-        return shown
-
-    def _notes(self) -> list[Json]:
-        """A replaced note's wording still counts, and leads to the note now in its place."""
-        notes, scope, limit = self._context.notebook.read(), self._scope, self._arguments.limit
-        tags = set(map(str.casefold, listed(self._arguments.tags)))
-        standing = {
-            note.id: current
-            for note in notes.shown(scope.project)
-            if (scope.until is None or note.time <= scope.until)
-            and (current := notes.standing(note, scope.until))
-            and (scope.project is None or current.project in (None, scope.project))
-            and (not tags or not tags.isdisjoint(map(str.casefold, current.tags)))
-            and (scope.since is None or current.time >= scope.since)
-            and not self._context.excludes(current.project)
-        }
-        if standing and self._asked:
-            ranking = self._ranking(notes.corpus(map(notes.by_id.__getitem__, standing)))
-            most = limit + len(standing) - len({note.id for note in standing.values()})
-            found = [standing[notes.all[hit.docs[0]].id] for hit in ranking.groups(most)]
-        else:
-            found = sorted(standing.values(), key=lambda note: note.time)[::-1]
-        distinct = list({note.id: note for note in found}.values())[:limit]
-        return [
-            note_views.shown(self._context, notes, note, project=scope.project is None)
-            for note in distinct
-        ]
+def _joined(parts: dict[str, Findings], question: Question) -> Json:
+    reply: Json = {name: found.hits for name, found in parts.items()}
+    reply["limit"] = question.limit
+    # Notes that come with a search of the code say nothing of whether the code was found.
+    judged = [parts["code"]] if "code" in parts else list(parts.values())
+    support = max(found.support for found in judged)
+    reply["confidence"] = confidence.grade(support, any(found.hits for found in judged))
+    if corrections := dict(ChainMap(*(found.corrections for found in judged))):
+        reply["corrections"] = corrections
+    for found in parts.values():
+        replies.warn(reply, *found.caveats.pop("warnings", ()))
+        reply |= found.caveats
+    return reply
 
 
 def _shrink(reply: Json, chars: int | None) -> None:
@@ -201,17 +115,17 @@ def _shrink(reply: Json, chars: int | None) -> None:
     if replies.fits(reply, chars):
         return
     replies.warn(reply, "The reply was cut to fit. Narrow the search, or use memo_read")
-    sessions, notes = reply["code" if "code" in reply else "sessions"], reply["notes"]
-    for hit in reversed(sessions):
+    hits, saved = reply["code" if "code" in reply else "sessions"], reply["notes"]
+    for hit in reversed(hits):
         if hit.get("events") and not replies.fits(reply, chars):
             del hit["events"]
-    while len(sessions) > 1 and not replies.fits(reply, chars):
-        sessions.pop()
-    for note in reversed(notes):
+    while len(hits) > 1 and not replies.fits(reply, chars):
+        hits.pop()
+    for note in reversed(saved):
         if not replies.fits(reply, chars):
             note_views.brief(note)
-    while (notes or sessions) and not replies.fits(reply, chars):
-        (notes if len(notes) > 1 or not sessions else sessions).pop()
+    while (saved or hits) and not replies.fits(reply, chars):
+        (saved if len(saved) > 1 or not hits else hits).pop()
 
 
 _TOOL = Tool(

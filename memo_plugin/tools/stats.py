@@ -1,4 +1,4 @@
-"""``memo_stats``"""
+"""``memo_stats`` counts what the home holds."""
 
 from msgspec import Struct
 
@@ -7,14 +7,14 @@ from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
-from memo_plugin.store.archive import DEAD, Session
+from memo_plugin.store.records import DEAD, VISIBLE, Session
 from memo_plugin.text.times import day
 
-_VISIBLE = "messages > 0 AND NOT vanished AND NOT hidden"
+_RECENT = 10
 
 
 class Stats(Struct):
-    pass
+    """The tool takes no arguments."""
 
 
 def _recent(session: Session) -> Json:
@@ -32,20 +32,18 @@ def stats(context: Context, arguments: Stats) -> Json:
         segments, damage = (), [f"{error} The next search rebuilds it."]
     indexed = segments[-1].end if segments else 0
     with history.archive.reading() as reader:
-        query = f"SELECT source, count(*), sum(messages) FROM sessions WHERE {_VISIBLE} GROUP BY 1"
-        hosts = reader.execute(query).fetchall()
-        here = f"{_VISIBLE} AND (project = ? OR project IS NULL) ORDER BY created DESC LIMIT 10"
-        recent = reader.sessions(here, context.project)
+        hosts = reader.counts_by_host(reader.members(VISIBLE))
+        recent = reader.newest(context.scope("project").sessions(reader), _RECENT)
         reply: Json = {
-            "sessions": sum(sessions for _, sessions, _ in hosts),
-            "messages": sum(messages for _, _, messages in hosts),
+            "sessions": sum(sessions for sessions, _ in hosts.values()),
+            "messages": sum(messages for _, messages in hosts.values()),
             "notes": len(context.notebook.read().current(None)),
-            "recent": [_recent(one) for one in recent if not context.excludes(one.project)],
-            "hosts": {host: sessions for host, sessions, _ in hosts},
+            "recent": [_recent(one) for one in recent],
+            "hosts": {host: sessions for host, (sessions, _) in hosts.items()},
             "index": {
                 "segments": len(segments),
                 "messages": indexed - reader.members(DEAD).range_cardinality(0, indexed),
-                "pending": max(0, reader.meta("next") - indexed),
+                "pending": max(0, reader.end() - indexed),
                 "bytes": sum(segment.size for segment in segments),
             },
             "home": str(context.home.path),

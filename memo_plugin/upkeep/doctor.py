@@ -1,18 +1,20 @@
 """What ``memo doctor`` looks at. Checking changes nothing; each finding says how to mend it."""
 
 import os
-import sqlite3
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Literal, Protocol
+from typing import Literal
 
 import msgspec
 
+from memo_plugin.code.worktree import cache
 from memo_plugin.errors import Damaged, MemoError
 from memo_plugin.model import Host, Log, Setup, Source
 from memo_plugin.recall.context import Context
+from memo_plugin.sessions import sync
 from memo_plugin.store import logs, withheld
+from memo_plugin.store.database import SQLITE_VERSION
 from memo_plugin.text import redact
 from memo_plugin.upkeep import erasure
 
@@ -20,6 +22,8 @@ _LISTED = 10
 
 
 class Finding(msgspec.Struct, omit_defaults=True):
+    """One line of the doctor's report."""
+
     #: A notice needs no mending to work; a fault does.
     level: Literal["ok", "notice", "fault"]
     subject: str
@@ -27,19 +31,8 @@ class Finding(msgspec.Struct, omit_defaults=True):
     mend: str | None = None
 
 
-class Loaded(Protocol):
-    """The plugins, which live a floor above."""
-
-    problems: list[str]
-
-    @property
-    def sources(self) -> Mapping[str, Source]: ...
-
-    @property
-    def hosts(self) -> Mapping[str, Host]: ...
-
-
-def findings(context: Context, plugins: Loaded) -> list[Finding]:
+def findings(context: Context) -> list[Finding]:
+    plugins = context.plugins
     sources, hosts = plugins.sources, plugins.hosts
     checks: list[tuple[str, Callable[[], Iterable[Finding]]]] = [
         (check.__name__[1:], partial(check, context)) for check in (_home, _archive, _index, _notes)
@@ -64,7 +57,7 @@ def repair(context: Context) -> None:
     """Rebuild what is derived. The archive and the notes are never touched."""
     if os.name != "nt":
         context.home.path.chmod(0o700)
-    context.workspaces().discard(None)
+    context.workspaces().discard(cache.ALL)
     context.history.index.discard()
     context.history.catch_up()
     erasure.finish(context)
@@ -91,12 +84,10 @@ def _home(context: Context) -> Iterator[Finding]:
 def _archive(context: Context) -> Iterator[Finding]:
     archive = context.history.archive
     with archive.reading() as reader:
-        verdict = reader.execute("PRAGMA integrity_check(1)").fetchone()[0]
-        if verdict != "ok":
-            raise archive.database.damaged(" ".join(verdict.split()))
+        reader.verify()
         messages = sum(said.seq >= 0 for _, _, block in reader.blocks(0) for said in block)
-        rules = reader.meta("redaction")
-    yield Finding("ok", "archive", f"{messages:,} messages, in SQLite {sqlite3.sqlite_version}")
+        rules = reader.redaction()
+    yield Finding("ok", "archive", f"{messages:,} messages, in SQLite {SQLITE_VERSION}")
     if rules < redact.VERSION and messages:
         text = "Some text was stored under older redaction rules."
         yield Finding("notice", "archive", text, "Run `memo redact`.")
@@ -130,7 +121,7 @@ def _source(context: Context, source: Source) -> Iterator[Finding]:
     subject = f"{source.name} logs"
     for folder in context.home.folders(source):
         try:
-            listed = list(source.logs(folder))
+            listed = sync.listed_logs(source, folder)
         except FileNotFoundError:
             yield Finding("ok", subject, f"none in {folder}")
             continue
@@ -139,12 +130,16 @@ def _source(context: Context, source: Source) -> Iterator[Finding]:
             yield Finding("fault", subject, text, "Make it readable.")
             continue
         with context.history.archive.reading() as reader:
-            known = logs.bookmarks(reader, "source = ? AND folder = ?", source.name, str(folder))
-            spoken = {session.number for session in reader.sessions("messages > 0")}
+            known = logs.in_folder(reader, source.name, str(folder))
+            spoken = {
+                mark.key
+                for mark in known
+                if any(session.messages for session in logs.sessions_in(reader, mark))
+            }
         marks = {mark.key: mark for mark in known}
         read = [(log, marks[log.key]) for log in listed if log.key in marks]
         faults = [(log, mark.problem) for log, mark in read if mark.problem]
-        fine = {log.key for log, mark in read if mark.problem or mark.session in spoken}
+        fine = {log.key for log, mark in read if mark.problem or mark.key in spoken}
         silent = (log for log in listed if log.key not in fine)
         faults += [(log, problem) for log in silent if (problem := _misread(source, log))]
         mend = "If the host has changed its format, upgrade Memo. Else restore or delete the file."
@@ -164,7 +159,9 @@ def _misread(source: Source, log: Log) -> str | None:
     if log.path is not None and not log.path.stat().st_size:
         return None
     blank = False
-    for transcript in source.read(log, {}):
+    for transcript in sync.guarded(source, log, {}):
+        if isinstance(transcript, Exception):
+            return sync.describe(transcript)
         if transcript.messages or transcript.problems:
             return next(iter(transcript.problems), None)
         blank = transcript.blank
@@ -172,10 +169,9 @@ def _misread(source: Source, log: Log) -> str | None:
 
 
 def _host(context: Context, host: Host) -> Iterator[Finding]:
-    setup, mend = (
-        Setup(home=context.home.path, python=sys.executable),
-        f"Run `memo setup {host.name}`.",
-    )
+    tools = tuple(context.plugins.tools.values())
+    setup = Setup(home=context.home.path, python=sys.executable, tools=tools)
+    mend = f"Run `memo setup {host.name}`."
     if not host.present():
         yield Finding("ok", host.name, "not installed")
     elif not host.uninstall(setup).edits:

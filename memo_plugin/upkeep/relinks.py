@@ -5,7 +5,7 @@ import os
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.store import moves, projects
+from memo_plugin.store import edits, moves, projects
 
 
 def relink(context: Context, old: str, new: str) -> Json:
@@ -25,10 +25,7 @@ def relink(context: Context, old: str, new: str) -> Json:
             session.project = moved[str(session.project)]
             session.cwd = session.cwd and move.applied(session.cwd)
             writer.save(session)
-        for (path,) in writer.execute("SELECT DISTINCT path FROM edits").fetchall():
-            if move.covers(path):
-                query = "UPDATE OR REPLACE edits SET path = ? WHERE path = ?"
-                writer.execute(query, (move.applied(path), path))
+        edits.follow(writer, move)
         moves.record(writer, move)
     if notes:
         context.notebook.record({"moved": moved}, context.now)

@@ -221,7 +221,7 @@ def test_erasing_gets_past_a_damaged_index(filled, name, harm):
     harm(next((filled / "index").glob(name)))
     with Engine(filled) as engine:
         context = engine.context(calls.person())
-        erasure.erase(context, erasure.plan_one(context, "a"))
+        erasure.erase(context, erasure.select_one(context, "a"))
     assert ids(ask(filled)) == ["b"]
 
 

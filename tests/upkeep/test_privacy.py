@@ -6,7 +6,7 @@ from helpers import FakeHost, everything_in
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.model import Caller, Message
-from memo_plugin.tools import forget
+from memo_plugin.recall import hiding
 from memo_plugin.upkeep import erasure, exports, pauses, redaction, relinks
 
 
@@ -45,7 +45,7 @@ def test_forgetting_hides_and_can_be_undone(load, memo, remember, search, person
         with pytest.raises(MemoError, match="is remembered"):
             memo.call("memo_read", arguments)
     for name in (new, "a"):
-        forget.restore(person(), name)
+        hiding.restore(person(), name)
     assert search("walnut")["notes"] == before["notes"]
     assert search("walnut")["sessions"][0]["sessionId"] == "a"
 
@@ -65,7 +65,7 @@ def test_an_erased_session_is_in_no_file_and_stays_out(engine, person, home, fou
     with Memo(home) as other:  # another process has it all open
         assert other.call("memo_search", {"query": "zanzibar"})["sessions"]
         assert b"zanzibar" in everything_in(home)
-        erasure.erase(person(), erasure.plan_one(person(), "a"))
+        erasure.erase(person(), erasure.select_one(person(), "a"))
         assert other.call("memo_search", {"query": "zanzibar"})["sessions"] == []
         host.logs["a"].append(said("zanzibar again", time=2**42))
         FakeHost(engine, version=2).logs = host.logs
@@ -80,11 +80,11 @@ def test_erasing_a_note_revives_nothing(remember, person, search, home, memo):
     ids = [None]
     for text in ("walnut polled", "walnut zanzibar", "walnut pushed"):
         ids.append(remember(text, replaces=ids[-1], tags=text)["note"]["id"])
-    erasure.erase(person(), erasure.plan_one(person(), ids[2]))
+    erasure.erase(person(), erasure.select_one(person(), ids[2]))
     assert b"zanzibar" not in everything_in(home)
     trail = memo.call("memo_read", {"noteId": ids[1]})["trail"]
     assert [note["text"] for note in trail] == ["walnut polled", "walnut pushed"]
-    erasure.erase(person(), erasure.plan_one(person(), ids[3]))
+    erasure.erase(person(), erasure.select_one(person(), ids[3]))
     assert search("walnut") | {"limit": 0} == search("pecan") | {"limit": 0}
 
 
@@ -94,7 +94,7 @@ def test_erasing_a_project_covers_logs_not_yet_read(engine, person, remember, ho
     host.fields = {name: {"cwd": "/shop"} for name in ("a", "late", "new")} | {"b": {"cwd": "/b"}}
     engine.sync()
     remember("zanzibar", cwd="/shop")
-    erasure.erase(person(), erasure.plan_project(person(), "/shop"))
+    erasure.erase(person(), erasure.select_project(person(), "/shop"))
     host.logs |= {"late": [said("zanzibar")], "new": [said("pecan", time=2**42)]}
     engine.sync()
     assert b"zanzibar" not in everything_in(home)
@@ -113,7 +113,7 @@ def test_a_purge_is_not_undone_by_any_source(engine, person, home, search, tmp_p
     pauses.pause(person(2**42))
     pauses.resume(person(2**42 + 10))
     for _ in range(2):
-        erasure.erase(person(), erasure.plan_everything(person()))
+        erasure.erase(person(), erasure.select_everything(person()))
     host.logs["a"] += [said("zanzibar", 2**42 + 5), said("pecan", 2**42 + 20)]
     host.logs["a"] += [said("zanzibar and pecan", 2**42 + 30, "summary")]
     engine.sync()

@@ -8,8 +8,9 @@ from memo_plugin.app import Engine
 from memo_plugin.cli import search, ui
 from memo_plugin.cli.demo import shop
 from memo_plugin.cli.shared import calls, parsing
-from memo_plugin.cli.shared.terminal import count, line, paint
+from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Caller, Json
+from memo_plugin.text.plural import count
 from memo_plugin.upkeep import feedback
 
 QUERY = "why did we pick Postgres?"

@@ -6,49 +6,48 @@ from collections.abc import Callable
 
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, note_text, terminal
-from memo_plugin.cli.shared.terminal import count, line, paint, say
+from memo_plugin.cli.shared.terminal import line, say
 from memo_plugin.errors import MemoError
 from memo_plugin.recall.context import Context
-from memo_plugin.upkeep import erasure as erasing
+from memo_plugin.store.memory import Item, Selection
+from memo_plugin.text.plural import count
+from memo_plugin.upkeep import erasure
 
 _LISTED = 20
 
 
-def carry_out(args: Namespace, plan: Callable[[Context], erasing.Erasure]) -> int:
+def carry_out(args: Namespace, select: Callable[[Context], Selection]) -> int:
     with Engine(args.home) as engine, explained():
         # What is still only in a host's log must be on the list too.
         terminal.warn(calls.sync_if_able(engine))
-        erasure = plan(engine.context(calls.person()))
-        size = f"{count(len(erasure.sessions), 'session')} and {count(len(erasure.notes), 'note')}"
+        context = engine.context(calls.person())
+        selection = select(context)
+        items = erasure.items(context, selection)
+        size = " and ".join(count(len(found), noun) for noun, found in items.items())
         say(args, f"This erases {size} for good.")
-        _list(args, erasure)
+        _list(args, selection, items)
         agreed = args.yes or _agreed(args)
         if agreed:
             # A new context, since the question may have waited for a long time.
-            erasing.erase(engine.context(calls.person()), erasure)
+            erasure.erase(engine.context(calls.person()), selection)
     say(args, f"Erased {size}." if agreed else "Nothing was erased.")
-    if agreed and erasure.sessions:
+    if agreed and items["session"]:
         say(args, "The hosts' own logs, and any exports or backups, still hold their copies.")
     if args.json:
-        gone = {"sessions": len(erasure.sessions), "notes": len(erasure.notes)}
-        terminal.print_json({"ok": agreed} | (gone if agreed else dict.fromkeys(gone, 0)))
+        gone = {f"{noun}s": len(found) if agreed else 0 for noun, found in items.items()}
+        terminal.print_json({"ok": agreed} | gone)
     return 0 if agreed else 1
 
 
-def _list(args: Namespace, erasure: erasing.Erasure) -> None:
-    sessions = [
-        f"{paint(line(one.id), 'name')}: {line(one.label or 'Untitled')} "
-        f"({line(one.source)}, {count(one.messages, 'message')})"
-        for one in erasure.sessions
-    ]
-    notes = [note_text.brief(note.id, note.text) for note in erasure.notes]
-    for project in erasure.projects:
-        say(args, f"  project {line(project)}")
-    for noun, rows in (("session", sessions), ("note", notes)):
-        for row in rows[:_LISTED]:
-            say(args, f"  {noun} {row}")
-        if len(rows) > _LISTED:
-            say(args, f"  and {count(len(rows) - _LISTED, f'more {noun}')}")
+def _list(args: Namespace, selection: Selection, items: dict[str, list[Item]]) -> None:
+    if selection.project:
+        say(args, f"  project {line(selection.project)}")
+    for noun, found in items.items():
+        for item in found[:_LISTED]:
+            detail = f" ({line(item.detail)})" if item.detail else ""
+            say(args, f"  {noun} {note_text.brief(item.id, item.label)}{detail}")
+        if len(found) > _LISTED:
+            say(args, f"  and {count(len(found) - _LISTED, f'more {noun}')}")
 
 
 def _agreed(args: Namespace) -> bool:

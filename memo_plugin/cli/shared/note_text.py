@@ -30,4 +30,4 @@ def whole(note: Json) -> str:
 
 def brief(note_id: str, text: str) -> str:
     text = line(text)
-    return f"{paint(line(note_id), 'name')}: {text[:100]}{'…' * (len(text) > 100)}"
+    return f"{paint(line(note_id), 'name')}: {text[:100]}{'…' if len(text) > 100 else ''}"

@@ -163,7 +163,8 @@ def _trimmed(old: str, new: list[str]) -> tuple[str, str]:
     head = _shared(gone, come)
     tail = _shared(gone[head:][::-1], come[head:][::-1])
     first, second = ("".join(words[head : len(words) - tail]) for words in (gone, come))
-    lead, trail = " … " * bool(head), " …" * bool(tail)
+    lead = " … " if head else ""
+    trail = " …" if tail else ""
     return first and lead + first + trail, second and lead + second + trail
 
 

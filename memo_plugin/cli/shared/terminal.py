@@ -83,10 +83,6 @@ def wrap(text: str, indent: int) -> list[str]:
     return lines
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def print_json(reply: object) -> None:
     import json
 

@@ -28,9 +28,12 @@ MAX_PACKS = 24
 #: The cache of a worktree that nobody has opened for this long is deleted.
 UNUSED_DAYS = 60
 _DRAFT_SECONDS = 3600
+#: In place of a key, it stands for every worktree.
+ALL = "*"
 
 
-def _key(path: str) -> str:
+def key(path: str) -> str:
+    """Stands for a project or a worktree in the name of a cache's folder."""
     return sha256(path.encode("utf-8", "replace")).hexdigest()[:16]
 
 
@@ -38,14 +41,14 @@ def _folders(home: Home) -> list[Path]:
     return list((home.path / "code").glob("*"))
 
 
-def belongs(folder: Path, root: str | None) -> bool:
+def belongs(folder: Path, owner: str) -> bool:
     """The name tells, since the worktree itself may be gone."""
-    return root is None or _key(root) in folder.name.split("-")
+    return owner == ALL or owner in folder.name.split("-")
 
 
-def discard(home: Home, root: str | None) -> None:
+def discard(home: Home, owner: str) -> None:
     for folder in _folders(home):
-        if belongs(folder, root):
+        if belongs(folder, owner):
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -57,14 +60,16 @@ def _age(path: Path) -> float:
 
 
 class Cache:
+    """The folder that holds one worktree's index."""
+
     def __init__(self, home: Home, root: str, patterns: Sequence[str]) -> None:
         self._home = home
         #: The user's own patterns for secrets.
         self.patterns = patterns
         versions = entries.VERSION, facts.VERSION, redact.VERSION, sys.byteorder, *patterns
         #: Ends the name of each file that was written under today's rules.
-        self.stamp = _key(repr(versions))
-        self.folder = home.path / "code" / f"{_key(projects.project(root))}-{_key(root)}"
+        self.stamp = key(repr(versions))
+        self.folder = home.path / "code" / f"{key(projects.project(root))}-{key(root)}"
         #: The packs that this process has read or written, and how many entries each has.
         self._known: dict[str, int] = {}
         with suppress(OSError):

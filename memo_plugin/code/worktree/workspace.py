@@ -70,17 +70,17 @@ class Workspaces:
                 del self._open[other]
             return workspace
 
-    def discard(self, root: str | None) -> None:
-        """Delete what is stored for a project's worktrees, or with ``None`` for all."""
-        self._stop(root)
-        cache.discard(self._home, root)
+    def discard(self, owner: str) -> None:
+        """Delete what is stored for the project or worktree with this ``cache.key``."""
+        self._stop(owner)
+        cache.discard(self._home, owner)
 
     def close(self) -> None:
-        self._stop(None)
+        self._stop(cache.ALL)
 
-    def _stop(self, root: str | None) -> None:
+    def _stop(self, owner: str) -> None:
         with self._guard:
-            chosen = [w for w in self._open.values() if cache.belongs(w.cache.folder, root)]
+            chosen = [w for w in self._open.values() if cache.belongs(w.cache.folder, owner)]
             for workspace in chosen:
                 del self._open[workspace.root]
         for workspace in chosen:

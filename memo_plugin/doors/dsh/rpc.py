@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 
 class Packet(msgspec.Struct):
+    """A request, a notice or an answer."""
+
     id: int | None = None
     method: str | None = None
     params: Json = {}

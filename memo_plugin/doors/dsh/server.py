@@ -23,6 +23,8 @@ SETTLE_SECONDS = 1.0
 
 
 class Server:
+    """Serves one running host."""
+
     def __init__(self, engine: Engine, peer: Peer) -> None:
         self._engine, self._peer = engine, peer
         self._live = Live()

@@ -20,7 +20,7 @@ def _recall(moment: str, home: str, host: str) -> tuple[str, str]:
         from memo_plugin.recall.brief import brief
 
         return "SessionStart", brief(home, cwd)
-    from memo_plugin.recall.edit_warning import warning
+    from memo_plugin.doors.hook.edit import warning
 
     session = event.get("session_id") or event.get("sessionId")
     return "PreToolUse", warning(home, host, session, cwd, event.get("tool_input"))

@@ -4,10 +4,12 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from memo_plugin.app import Engine
+from memo_plugin.errors import PluginFault
 from memo_plugin.model import Call, Caller, Detector, Json, Log, Source, Tail
 from memo_plugin.sessions.scope import ANY_HOST, Unsure
 
@@ -116,11 +118,11 @@ class Callers:
 
     def _recent(self, source: Source, since: int) -> list[Log]:
         found: list[Log] = []
-        for folder in self._engine.home.folders(source):
-            try:
-                found += [one for one in source.logs(folder) if one.modified >= since]
-            except Exception:
-                continue  # the host is not installed, or the sync reports the fault
+        # On any failure the host is not installed, or else the sync reports the fault.
+        with suppress(PluginFault):
+            for folder in self._engine.home.folders(source):
+                with suppress(Exception):
+                    found += [one for one in source.logs(folder) if one.modified >= since]
         return sorted(found, key=lambda one: one.modified)[-_MOST_LOGS:]
 
     def _session(self, source: Source, recent: Log) -> str | None:

@@ -10,6 +10,7 @@ from memo_plugin.app import Engine
 from memo_plugin.doors.background import Background
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Json
+from memo_plugin.recall import project_list
 from memo_plugin.recall.context import Context
 from memo_plugin.store import projects
 
@@ -18,7 +19,9 @@ ALL = "*"
 _SYNC_EVERY_SECONDS = 30
 
 
-class Asked(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
+class Body(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
+    """The body of a request. Each action adds its own fields."""
+
     #: A remembered project's path, or ``ALL``. Empty means the one that the server started in.
     project: str = ""
 
@@ -27,7 +30,9 @@ class Asked(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
         return "all" if self.project == ALL else "project"
 
 
-class Desk:
+class Backend:
+    """The engine as the page uses it: from one folder, with a sync that runs while it is open."""
+
     def __init__(self, engine: Engine, cwd: str, *, sync: bool) -> None:
         self.engine, self.cwd, self.here = engine, cwd, projects.project(cwd)
         self._progress = (0, 0)
@@ -54,16 +59,7 @@ class Desk:
         return self.engine.call(tool, given, self.caller(project, tallied=tallied))
 
     def projects(self) -> dict[str, int]:
-        """Those that have sessions or notes, each with its number of sessions."""
-        context = self.context()
-        query = (
-            "SELECT project, count(*) FROM sessions "
-            "WHERE messages > 0 AND NOT vanished AND NOT hidden GROUP BY 1"
-        )
-        found = {note.project: 0 for note in context.notebook.read().all if not note.erased}
-        with context.history.archive.reading() as reader:
-            found |= dict(reader.execute(query).fetchall())
-        return {path: n for path, n in found.items() if path and not context.excludes(path)}
+        return project_list.session_counts(self.context())
 
     def syncing(self, *, now: bool = False) -> Json | None:
         """How the sync stands. Asking keeps it going, so the logs are read only while watched."""

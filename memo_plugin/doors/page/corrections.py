@@ -3,24 +3,24 @@
 from msgspec import field
 
 from memo_plugin.doors.page import markup
-from memo_plugin.doors.page.backend import Asked, Desk
+from memo_plugin.doors.page.backend import Backend, Body
 from memo_plugin.model import Json
-from memo_plugin.tools import forget as forgetting
+from memo_plugin.recall import hiding
 from memo_plugin.upkeep import feedback, note_list
 
 _SEARCHES = 200
 
 
-class Remember(Asked):
+class Remember(Body):
     #: The arguments of ``memo_remember``, which checks them.
     note: Json = field(default_factory=dict)
 
 
-class Named(Asked):
+class Named(Body):
     id: str
 
 
-class Switch(Asked):
+class Switch(Body):
     on: bool
 
 
@@ -29,10 +29,10 @@ class Judge(Named):
     session_id: str | None = None
 
 
-def notes(desk: Desk, asked: Asked) -> Json:
+def notes(backend: Backend, body: Body) -> Json:
     """Each trail newest first, and the trails by their latest change."""
-    context = desk.context(asked.project)
-    listed = note_list.notes(context, scope=asked.scope, replaced=True, hidden=True)
+    context = backend.context(body.project)
+    listed = note_list.notes(context, scope=body.scope, replaced=True, hidden=True)
     book = context.notebook.read()
     trails: dict[str, list[Json]] = {}
     for note in listed:
@@ -41,30 +41,30 @@ def notes(desk: Desk, asked: Asked) -> Json:
     return {"trails": list(trails.values()), "warnings": context.notebook.warnings()}
 
 
-def remember(desk: Desk, asked: Remember) -> Json:
-    return desk.call("memo_remember", asked.note, asked.project)
+def remember(backend: Backend, body: Remember) -> Json:
+    return backend.call("memo_remember", body.note, body.project)
 
 
-def forget(desk: Desk, asked: Named) -> Json:
-    named = forgetting.identify(desk.context(), asked.id)
-    return desk.call("memo_forget", named | {"scope": "all"}, "")
+def forget(backend: Backend, body: Named) -> Json:
+    named = hiding.identify(backend.context(), body.id)
+    return backend.call("memo_forget", named | {"scope": "all"}, "")
 
 
-def restore(desk: Desk, asked: Named) -> Json:
-    forgetting.restore(desk.context(), asked.id)
+def restore(backend: Backend, body: Named) -> Json:
+    hiding.restore(backend.context(), body.id)
     return {"ok": True}
 
 
-def tally(desk: Desk, asked: Asked) -> Json:
-    context = desk.context()
+def tally(backend: Backend, body: Body) -> Json:
+    context = backend.context()
     return {"on": feedback.is_on(context), "searches": feedback.searches(context, _SEARCHES)}
 
 
-def switch(desk: Desk, asked: Switch) -> Json:
-    feedback.switch(desk.context(), asked.on)
+def switch(backend: Backend, body: Switch) -> Json:
+    feedback.switch(backend.context(), body.on)
     return {"ok": True}
 
 
-def judge(desk: Desk, asked: Judge) -> Json:
-    feedback.judge(desk.context(), asked.id, asked.verdict, asked.session_id)
+def judge(backend: Backend, body: Judge) -> Json:
+    feedback.judge(backend.context(), body.id, body.verdict, body.session_id)
     return {"ok": True}

@@ -43,9 +43,11 @@ _COLOURS = {
 
 def marked(text: str, query: str) -> list[Node]:
     """Plain text, with the query's words marked."""
+    if not query:
+        return [text]
     nodes: list[Node] = []
     at = 0
-    for start, end in highlights(text, query) if query else ():
+    for start, end in highlights(text, query):
         nodes += [text[at:start], ["mark", {}, text[start:end]]]
         at = end
     return [*nodes, text[at:]]

@@ -5,43 +5,43 @@ from collections import Counter
 import msgspec
 
 from memo_plugin import __version__
-from memo_plugin.doors.page.backend import Asked, Desk
+from memo_plugin.doors.page.backend import Backend, Body
 from memo_plugin.model import Json
 from memo_plugin.text.times import day
-from memo_plugin.upkeep import doctor as checkup
 from memo_plugin.upkeep import feedback
+from memo_plugin.upkeep.doctor import findings
 
 
-class State(Asked):
+class State(Body):
     #: Read the hosts' logs now.
     sync: bool = False
 
 
-def state(desk: Desk, asked: State) -> Json:
+def state(backend: Backend, body: State) -> Json:
     """What the frame around every view shows."""
-    sync, stats = desk.syncing(now=asked.sync), desk.call("memo_stats", {}, "")
-    projects = sorted(desk.projects().items(), key=lambda row: (-row[1], row[0]))
+    sync, stats = backend.syncing(now=body.sync), backend.call("memo_stats", {}, "")
+    projects = sorted(backend.projects().items(), key=lambda row: (-row[1], row[0]))
     return {
         "version": __version__,
-        "here": desk.here,
+        "here": backend.here,
         "projects": [{"path": path, "sessions": sessions} for path, sessions in projects],
         "hosts": sorted(stats["hosts"]),
         "sessions": stats["sessions"],
-        "tally": feedback.is_on(desk.context()),
+        "tally": feedback.is_on(backend.context()),
         "sync": sync,
     }
 
 
-def overview(desk: Desk, asked: Asked) -> Json:
-    context = desk.context(asked.project)
+def overview(backend: Backend, body: Body) -> Json:
+    context = backend.context(body.project)
     with context.history.archive.reading() as reader:
-        sessions = reader.numbered(context.scope(asked.scope).sessions(reader)).values()
+        sessions = reader.numbered(context.scope(body.scope).sessions(reader)).values()
     begun = Counter((day(one.created), one.source) for one in sessions if one.created)
     activity = [{"date": date, "host": host, "sessions": n} for (date, host), n in begun.items()]
     activity.sort(key=lambda row: str(row["date"]))
-    return desk.call("memo_stats", {}, asked.project) | {"activity": activity}
+    return backend.call("memo_stats", {}, body.project) | {"activity": activity}
 
 
-def doctor(desk: Desk, asked: Asked) -> Json:
+def doctor(backend: Backend, body: Body) -> Json:
     """Apart from the overview, since it reads the whole archive."""
-    return {"findings": msgspec.to_builtins(checkup.findings(desk.context(), desk.engine.plugins))}
+    return {"findings": msgspec.to_builtins(findings(backend.context()))}

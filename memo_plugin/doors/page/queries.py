@@ -5,9 +5,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from memo_plugin.doors.page import markup
-from memo_plugin.doors.page.backend import Asked, Desk
+from memo_plugin.doors.page.backend import Backend, Body
 from memo_plugin.model import Json
-from memo_plugin.store.archive import ROLES, Stored
+from memo_plugin.store.records import Stored
 
 _SNIPPET_CHARS = 280
 #: A pasted log would otherwise bury the conversation around it.
@@ -16,7 +16,7 @@ _PLACES = 100
 _Seq = Annotated[int, Meta(ge=0, le=2**31)]
 
 
-class Search(Asked):
+class Search(Body):
     query: str = ""
     host: str = ""
     since: str = ""
@@ -26,7 +26,7 @@ class Search(Asked):
     commit: bool = False
 
 
-class Conversation(Asked):
+class Conversation(Body):
     session_id: str
     first: _Seq = 0
     count: Annotated[int, Meta(ge=1, le=200)] = 40
@@ -35,18 +35,18 @@ class Conversation(Asked):
     whole: int | None = None
 
 
-class Impact(Asked):
+class Impact(Body):
     symbol: str = ""
     path: str = ""
     diff: str = ""
 
 
-def search(desk: Desk, asked: Search) -> Json:
-    arguments: Json = {name: getattr(asked, name) for name in ("query", "host", "since", "until")}
-    arguments |= {"limit": asked.limit, "scope": asked.scope}
+def search(backend: Backend, body: Search) -> Json:
+    arguments: Json = {name: getattr(body, name) for name in ("query", "host", "since", "until")}
+    arguments |= {"limit": body.limit, "scope": body.scope}
     arguments |= {"explain": True, "snippetChars": _SNIPPET_CHARS}
-    reply = desk.call("memo_search", arguments, asked.project, tallied=asked.commit)
-    reply["words"] = words = " ".join([asked.query, *reply.get("corrections", {}).values()]).strip()
+    reply = backend.call("memo_search", arguments, body.project, tallied=body.commit)
+    reply["words"] = words = " ".join([body.query, *reply.get("corrections", {}).values()]).strip()
     for hit in reply["sessions"]:
         for event in (hit, *hit.get("events", ())):
             event["marked"] = markup.snippet(event["snippet"], event["role"], words)
@@ -55,13 +55,13 @@ def search(desk: Desk, asked: Search) -> Json:
     return reply
 
 
-def conversation(desk: Desk, asked: Conversation) -> Json:
+def conversation(backend: Backend, body: Conversation) -> Json:
     """Unlike ``memo_read``, it pages both ways, and by messages instead of characters."""
-    context = desk.context()
+    context = backend.context()
     with context.history.archive.reading() as reader:
-        session = context.scope("all").find(reader, asked.session_id)
-        first = min(asked.first, session.next_seq - 1)
-        end = min(first + asked.count, session.next_seq)
+        session = context.scope("all").find(reader, body.session_id)
+        first = min(body.first, session.next_seq - 1)
+        end = min(first + body.count, session.next_seq)
         messages = list(reader.messages(session.number, first, end - 1))
     return {
         "title": session.label,
@@ -72,26 +72,26 @@ def conversation(desk: Desk, asked: Conversation) -> Json:
         "count": session.messages,
         "first": first,
         "next": end if end < session.next_seq else None,
-        "messages": [_message(message, asked) for message in messages],
+        "messages": [_message(message, body) for message in messages],
     }
 
 
-def _message(message: Stored, asked: Conversation) -> Json:
-    role = ROLES[message.kind]
-    text = message.text if message.seq == asked.whole else message.text[:_FOLDED_CHARS]
+def _message(message: Stored, body: Conversation) -> Json:
+    role = message.kind.role
+    text = message.text if message.seq == body.whole else message.text[:_FOLDED_CHARS]
     if role == "command":
-        body = [markup.code(text, "bash", asked.query)]
+        nodes = [markup.code(text, "bash", body.query)]
     else:
-        body = markup.markdown(text, asked.query)
-    shown = {"seq": message.seq, "role": role, "time": message.time, "body": body}
+        nodes = markup.markdown(text, body.query)
+    shown = {"seq": message.seq, "role": role, "time": message.time, "body": nodes}
     return shown | {"more": len(message.text) - len(text)}
 
 
-def impact(desk: Desk, asked: Impact) -> Json:
-    arguments = {"symbol": asked.symbol, "path": asked.path, "diff": asked.diff, "limit": _PLACES}
-    reply = desk.call("memo_impact", arguments, asked.project)
+def impact(backend: Backend, body: Impact) -> Json:
+    arguments = {"symbol": body.symbol, "path": body.path, "diff": body.diff, "limit": _PLACES}
+    reply = backend.call("memo_impact", arguments, body.project)
     for note in reply["notes"]:
         note["body"] = markup.markdown(note["text"])
     for hit in reply["history"]:
-        hit["marked"] = markup.snippet(hit.get("snippet", ""), hit.get("role"), asked.symbol)
+        hit["marked"] = markup.snippet(hit.get("snippet", ""), hit.get("role"), body.symbol)
     return reply

@@ -17,7 +17,7 @@ from starlette.routing import Route
 
 from memo_plugin.app import explained
 from memo_plugin.doors.page import corrections, overview, queries
-from memo_plugin.doors.page.backend import Asked, Desk
+from memo_plugin.doors.page.backend import Backend, Body
 from memo_plugin.doors.page.guard import Guard
 from memo_plugin.doors.service import report
 from memo_plugin.errors import MemoError
@@ -29,18 +29,18 @@ MAX_BODY_BYTES = 256 * 1024
 # Not from `mimetypes`: some Windows registries call JavaScript plain text, and modules then fail.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TYPES[".svg"] = "image/svg+xml"
-_ACTIONS: dict[str, tuple[type[Asked], Callable[[Desk, Any], Json]]] = {
+_ACTIONS: dict[str, tuple[type[Body], Callable[[Backend, Any], Json]]] = {
     "state": (overview.State, overview.state),
-    "overview": (Asked, overview.overview),
-    "doctor": (Asked, overview.doctor),
+    "overview": (Body, overview.overview),
+    "doctor": (Body, overview.doctor),
     "search": (queries.Search, queries.search),
     "conversation": (queries.Conversation, queries.conversation),
     "impact": (queries.Impact, queries.impact),
-    "notes": (Asked, corrections.notes),
+    "notes": (Body, corrections.notes),
     "remember": (corrections.Remember, corrections.remember),
     "forget": (corrections.Named, corrections.forget),
     "restore": (corrections.Named, corrections.restore),
-    "tally": (Asked, corrections.tally),
+    "tally": (Body, corrections.tally),
     "switch": (corrections.Switch, corrections.switch),
     "judge": (corrections.Judge, corrections.judge),
 }
@@ -50,7 +50,7 @@ def _json(reply: Json, status: int = 200) -> Response:
     return Response(msgspec.json.encode(reply), status, media_type="application/json")
 
 
-def _act(desk: Desk, name: str, body: bytes) -> Response:
+def _act(backend: Backend, name: str, body: bytes) -> Response:
     shape, action = _ACTIONS[name]
     try:
         asked = msgspec.json.decode(body, type=shape)
@@ -58,7 +58,7 @@ def _act(desk: Desk, name: str, body: bytes) -> Response:
         return _json({"error": f"{name}: {error}. Check the link, or reload the page."}, 400)
     try:
         with explained():
-            return _json(action(desk, asked))
+            return _json(action(backend, asked))
     except MemoError as error:
         return _json({"error": str(error)}, 400)
     except Exception as error:
@@ -67,7 +67,7 @@ def _act(desk: Desk, name: str, body: bytes) -> Response:
         return _json({"error": failure}, 500)
 
 
-def _routes(desk: Desk) -> list[Route]:
+def _routes(backend: Backend) -> list[Route]:
     static = {file.name: file for file in (files("memo_plugin.doors.page") / "static").iterdir()}
 
     def page(request: Request) -> Response:
@@ -85,7 +85,7 @@ def _routes(desk: Desk) -> list[Route]:
             if len(body) > MAX_BODY_BYTES:
                 error = f"The request is over {MAX_BODY_BYTES // 1024} KiB. Send less text."
                 return _json({"error": error}, 413)
-        return await run_in_threadpool(_act, desk, name, body)
+        return await run_in_threadpool(_act, backend, name, body)
 
     return [
         Route("/", page),
@@ -108,13 +108,13 @@ def _listen(port: int | None) -> socket.socket:
 class Server:
     """Listens from the start, so that its address may be opened before ``run`` is called."""
 
-    def __init__(self, desk: Desk, port: int | None = None) -> None:
+    def __init__(self, backend: Backend, port: int | None = None) -> None:
         self._socket = _listen(port)
         self.port: int = self._socket.getsockname()[1]
         self.token = secrets.token_urlsafe(32)
         self.address = f"http://127.0.0.1:{self.port}/?token={self.token}"
         config = uvicorn.Config(
-            Guard(Starlette(routes=_routes(desk)), self.port, self.token),
+            Guard(Starlette(routes=_routes(backend)), self.port, self.token),
             # An access log would hold the token.
             access_log=False,
             log_config=None,

@@ -39,6 +39,8 @@ _RECENT = 4
 
 
 class Reader(LogRows):
+    """Reads one transcript. ``parent`` is the session that spawned it, if it is a subagent's."""
+
     def __init__(self, path: Path, parent: str | None) -> None:
         self._agent = path.name.startswith("agent-")
         if self._agent and parent is None:

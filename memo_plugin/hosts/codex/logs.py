@@ -60,8 +60,10 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
 
 def _threads(folder: Path | None) -> dict[str, list[Path]]:
     found: dict[str, list[Path]] = {}
+    if folder is None:
+        return found
     with suppress(OSError):
-        for log in logs(folder) if folder else ():
+        for log in logs(folder):
             if log.path:
                 found.setdefault(thread_of(log.key), []).append(log.path)
     return found

@@ -27,6 +27,8 @@ _REVIEWS = (
 
 
 class Reader(LogRows):
+    """Reads one rollout."""
+
     #: Records before this ordinal are context that a subagent was given.
     start = 0
     chore = False
@@ -132,7 +134,9 @@ class Reader(LogRows):
 
     def _locate(self, parts: list[str]) -> None:
         """The first versions name the folder only to the model."""
-        for part in parts if self.out.cwd is None else ():
+        if self.out.cwd is not None:
+            return
+        for part in parts:
             found = part.startswith("<environment_context>") and re.search("<cwd>([^<]+)<", part)
             if found:
                 self._turn({"cwd": found[1]})
@@ -168,7 +172,9 @@ class Reader(LogRows):
             self._edited([path, moved] if moved else [path])
 
     def _edited(self, paths: list[str]) -> None:
+        if self.state.get("copied"):
+            return
         base = self.state.get("cwd") or self.out.cwd
-        for path in () if self.state.get("copied") else paths:
+        for path in paths:
             if found := absolute(path, base):
                 self.out.files.append(found)

@@ -107,10 +107,11 @@ def _guess_header(session: str, path: Path) -> Json:
     """Borrow a neighbour's folder, since a session without one would show in every project."""
     with Lines(path) as lines:
         readable = any("seq" in row for row in lines)
-    for folder in _folders(path.parent.parent) if readable else ():
-        with suppress(OSError):
-            if (log := log_in(folder)) and log.path and (header := _header(log.path)):
-                return {"id": session, "cwd": header.get("cwd"), "isSeeded": True}
+    if readable:
+        for folder in _folders(path.parent.parent):
+            with suppress(OSError):
+                if (log := log_in(folder)) and log.path and (header := _header(log.path)):
+                    return {"id": session, "cwd": header.get("cwd"), "isSeeded": True}
     raise Damaged(f"{path} does not begin with a session header. Restore or delete it.")
 
 

@@ -1,20 +1,23 @@
-"""``memo_search`` of the working tree: symbols and Markdown sections, by words."""
+"""Searches the working tree: its symbols and Markdown sections."""
 
-from memo_plugin.code.search import lookup
-from memo_plugin.model import Json
-from memo_plugin.rank import confidence
-from memo_plugin.recall import worktree
+from memo_plugin.errors import MemoError
+from memo_plugin.recall import replies, worktree
 from memo_plugin.recall.context import Context
+from memo_plugin.recall.search.question import Findings, Question
 from memo_plugin.text.redact import redact
 
 
-def search(context: Context, query: str, limit: int, chars: int) -> Json:
+def search(context: Context, question: Question) -> Findings:
+    from memo_plugin.code.search import lookup  # slow to import, and most searches do without
+
+    if not question.asked:
+        raise MemoError('memo_search: kind "code" needs a `query`, such as a name or words.')
     tree, patterns = worktree.tree(context), context.settings.redact_patterns
-    found = lookup.search(tree, query, limit, chars)
-    hits = [hit | {"snippet": redact(hit["snippet"], patterns)} for hit in found.hits]
-    reply: Json = {"code": hits, "limit": limit}
-    reply["confidence"] = confidence.grade(found.support, bool(hits))
-    if found.corrections:
-        reply["corrections"] = found.corrections
-    worktree.admit(reply, tree)
-    return reply
+    result = lookup.search(tree, question.text, question.limit, question.snippet_chars)
+    hits = [hit | {"snippet": redact(hit["snippet"], patterns)} for hit in result.hits]
+    found = Findings(hits, result.support, result.corrections)
+    worktree.admit(found.caveats, tree)
+    scope = question.scope
+    if question.session_id or scope.project is None or scope.since or scope.until:
+        replies.warn(found.caveats, "Code is searched as it is now, and in this working tree only")
+    return found

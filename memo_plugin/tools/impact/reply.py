@@ -8,7 +8,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall import code_history, note_views, replies, worktree
 from memo_plugin.recall.context import Context
-from memo_plugin.tools.impact import LIMIT, Impact, subjects
+from memo_plugin.tools.impact.arguments import LIMIT, Impact, subjects
 from memo_plugin.tools.impact.subjects import Subject
 
 _LOW, _MEDIUM = 2, 10
@@ -28,8 +28,10 @@ def answer(context: Context, arguments: Impact) -> Json:
     reach = walk.reach(subject.nodes, arguments.depth, subject.uses)
     users = sum(found.depth == 1 for found in (*reach.callers, *reach.possible))
     reply: Json = {"definitions": subject.definitions}
-    for name in ("callers", "possible", "tests", *["reexports"] * bool(reach.reexports)):
+    for name in ("callers", "possible", "tests"):
         reply[name] = [_place(analysis, found) for found in getattr(reach, name)]
+    if reach.reexports:
+        reply["reexports"] = [_place(analysis, found) for found in reach.reexports]
     reply |= {"callees": subject.callees} | subject.more
     reply["risk"] = _risk(users, certain=subject.known and not tree.indexing)
     reply["hedges"] = _hedges(tree, subject, reach)
@@ -54,7 +56,7 @@ def _subject(context: Context, arguments: Impact) -> tuple[Tree, Subject]:
     if revision:
         commit = diff.commit(context.root, revision)
         tree = worktree.tree(context)
-        found = diff.since(tree, commit, context.languages(), path)
+        found = diff.since(tree, commit, context.plugins.languages, path)
         return tree, subjects.diff(tree, Analysis.of(tree), found)
     if name:
         tree = worktree.tree(context)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from memo_plugin.code import diff as changes
+from memo_plugin.code.diff import Changes
 from memo_plugin.code.parse.facts import Definition
 from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
 from memo_plugin.code.resolve.reach import Node
@@ -17,6 +17,8 @@ _NAMED, _MOST_HEDGED = 5, 20
 
 @dataclass
 class Subject:
+    """The code whose users are sought, and what the reply says of that code itself."""
+
     nodes: list[Node] = field(default_factory=list)
     #: Uses that no node leads to, such as those of a removed symbol.
     uses: list[Use] = field(default_factory=list)
@@ -126,7 +128,7 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
     return subject
 
 
-def diff(tree: Tree, analysis: Analysis, found: changes.Changes) -> Subject:
+def diff(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
     how = {(one.path, one.definition.qualified): one.how for one in found.symbols}
     present = [
         one

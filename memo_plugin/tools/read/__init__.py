@@ -1,4 +1,4 @@
-"""``memo_read``"""
+"""``memo_read`` gives a session's messages, a note's trail or a symbol's source, in pages."""
 
 from typing import Annotated, Literal
 
@@ -10,12 +10,14 @@ from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.recall import note_views, replies, worktree
 from memo_plugin.recall.context import Context
-from memo_plugin.store.archive import ROLES, Stored
+from memo_plugin.store.records import Stored
 
 _MAX_CHARS, _AFTER, _PAGE = 6000, 4, 200
 
 
 class Read(Struct, rename="camel", kw_only=True):
+    """The arguments of the tool."""
+
     session_id: Annotated[str | None, described("From a memo_search hit")] = None
     seq: Annotated[int | None, described("The message to read around; omit for the start")] = None
     before: Annotated[int, within(0, _PAGE, "Messages before it")] = 2
@@ -35,11 +37,11 @@ def read(context: Context, arguments: Read) -> Json:
     if symbol and (arguments.session_id or arguments.note_id):
         raise MemoError("memo_read takes either `symbol` or an id, not both.")
     if symbol:
-        from memo_plugin.tools.read import symbol as read_code
+        from memo_plugin.tools.read.symbol import read_symbol
 
         room, offset = arguments.max_chars, max(0, arguments.offset)
         chars = replies.DEFAULT_CHARS if room <= _MAX_CHARS else None
-        return read_code.read(context, symbol, arguments.path, offset, room, chars)
+        return read_symbol(context, symbol, arguments.path, offset, room, chars)
     if arguments.note_id:
         return _trail(context, arguments, arguments.note_id)
     if arguments.session_id:
@@ -108,7 +110,7 @@ def _session(context: Context, arguments: Read, session_id: str) -> Json:
 
 
 def _shown(message: Stored, text: str) -> Json:
-    shown = {"seq": message.seq, "role": ROLES[message.kind], "time": message.time, "text": text}
+    shown = {"seq": message.seq, "role": message.kind.role, "time": message.time, "text": text}
     return shown | ({"cut": True} if len(text) < len(message.text) else {})
 
 

@@ -11,7 +11,7 @@ from memo_plugin.text.redact import redact
 _NAMED = 8
 
 
-def read(
+def read_symbol(
     context: Context, name: str, given_path: str | None, offset: int, room: int, chars: int | None
 ) -> Json:
     path, most = worktree.path(context, given_path), room

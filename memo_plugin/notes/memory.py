@@ -1,0 +1,70 @@
+"""Notes as a kind of memory: erased, redacted and exported like the others."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from memo_plugin.model import Json
+from memo_plugin.notes.log import Note
+from memo_plugin.notes.notebook import Notebook
+from memo_plugin.settings import Settings
+from memo_plugin.store import projects
+from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
+from memo_plugin.store.withheld import Withheld
+
+
+class _Exported(Note, tag="note", kw_only=True):
+    pass
+
+
+class NoteMemory(Memory):
+    """The log of notes."""
+
+    noun = "note"
+
+    def __init__(self, notebook: Notebook) -> None:
+        self._notebook = notebook
+
+    def items(self, selection: Selection) -> list[Item]:
+        return [
+            Item(note.id, note.text)
+            for note in self._notebook.read().all
+            if not note.erased
+            and selection.id in (None, note.id)
+            and selection.project in (None, note.project)
+        ]
+
+    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+        record.notes |= {item.id for item in self.items(selection)}
+
+    def erase(self, erasure: Erasure) -> None:
+        if erasure.purge:
+            self._notebook.clear()
+        else:
+            self._notebook.erase(erasure.record.notes)
+
+    def redact(self, patterns: Sequence[str]) -> Json:
+        return {"notes": self._notebook.redact(patterns)}
+
+    def export(self, counts: Json) -> Iterator[msgspec.Struct]:
+        notes = self._notebook.read().all
+        counts["notes"] = sum(not note.erased for note in notes)
+        return (_Exported(**msgspec.structs.asdict(note)) for note in notes)
+
+    def restorer(self, settings: Settings) -> Restorer:
+        return _Restorer(self._notebook, settings)
+
+
+class _Restorer:
+    records: tuple[type[msgspec.Struct], ...] = (_Exported,)
+
+    def __init__(self, notebook: Notebook, settings: Settings) -> None:
+        self._notebook, self._settings = notebook, settings
+        self._notes: list[Note] = []
+
+    def take(self, record: _Exported) -> None:
+        if not projects.within(self._settings.excluded_projects, record.project):
+            self._notes.append(Note(**msgspec.structs.asdict(record)))
+
+    def finish(self) -> Json:
+        return {"notes": self._notebook.merge(self._notes, self._settings.redact_patterns)}

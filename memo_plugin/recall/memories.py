@@ -1,0 +1,19 @@
+"""The one list of the kinds of thing that a home holds."""
+
+from memo_plugin.code.memory import CodeMemory
+from memo_plugin.notes.memory import NoteMemory
+from memo_plugin.recall.context import Context
+from memo_plugin.sessions.memory import SessionMemory
+from memo_plugin.store.memory import Memory
+from memo_plugin.tally.log import Tally
+from memo_plugin.tally.memory import TallyMemory
+
+
+def memories(context: Context) -> list[Memory]:
+    """Sessions come last, because erasing the others needs to know their names."""
+    return [
+        CodeMemory(context.workspaces()),
+        TallyMemory(Tally(context.home)),
+        NoteMemory(context.notebook),
+        SessionMemory(context.home, context.history),
+    ]

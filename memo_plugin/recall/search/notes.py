@@ -1,0 +1,51 @@
+"""Searches the notes. A replaced note's wording still counts, and leads to its successor."""
+
+from collections.abc import Iterable
+
+from memo_plugin.model import Json
+from memo_plugin.notes.log import Note
+from memo_plugin.notes.trails import Notes
+from memo_plugin.rank.ranker import Ranking
+from memo_plugin.recall import note_views, replies
+from memo_plugin.recall.context import Context
+from memo_plugin.recall.search.question import Findings, Question
+
+
+def search(context: Context, question: Question) -> Findings:
+    notes = context.notebook.read()
+    standing = _standing(context, notes, question)
+    if standing and question.asked:
+        corpus = notes.corpus(notes.by_id[name] for name in standing)
+        disabled = context.settings.disabled_signals
+        ranking = Ranking(corpus, question.text, context.caller.now, disabled)
+        # Each replaced note may take a place that then goes to its successor.
+        replaced = len(standing) - len({note.id for note in standing.values()})
+        hits = ranking.groups(question.limit + replaced)
+        best = [standing[notes.all[hit.docs[0]].id] for hit in hits]
+        found = Findings.ranked(_shown(context, notes, question, best), ranking)
+    else:
+        newest = sorted(standing.values(), key=lambda note: note.time)[::-1]
+        found = Findings.listed(_shown(context, notes, question, newest))
+    replies.warn(found.caveats, *context.notebook.warnings())
+    return found
+
+
+def _standing(context: Context, notes: Notes, question: Question) -> dict[str, Note]:
+    """For each note in scope, by its id, the note that now stands for it."""
+    scope, tags = question.scope, set(map(str.casefold, question.tags))
+    return {
+        note.id: current
+        for note in notes.shown(scope.project)
+        if (scope.until is None or note.time <= scope.until)
+        and (current := notes.standing(note, scope.until))
+        and (scope.project is None or current.project in (None, scope.project))
+        and (not tags or not tags.isdisjoint(map(str.casefold, current.tags)))
+        and (scope.since is None or current.time >= scope.since)
+        and not context.excludes(current.project)
+    }
+
+
+def _shown(context: Context, notes: Notes, question: Question, found: Iterable[Note]) -> list[Json]:
+    distinct = list({note.id: note for note in found}.values())[: question.limit]
+    everywhere = question.scope.project is None
+    return [note_views.shown(context, notes, note, project=everywhere) for note in distinct]

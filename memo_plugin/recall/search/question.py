@@ -1,0 +1,58 @@
+"""What a searcher is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from memo_plugin.model import Json
+from memo_plugin.rank.ranker import Ranking
+from memo_plugin.recall.context import Context
+from memo_plugin.sessions.scope import Scope
+
+
+@dataclass(frozen=True)
+class Question:
+    """A search, with its arguments checked."""
+
+    text: str
+    scope: Scope
+    limit: int
+    snippet_chars: int
+    #: Search within this session alone.
+    session_id: str | None = None
+    tags: tuple[str, ...] = ()
+    explain: bool = False
+
+    @property
+    def asked(self) -> bool:
+        """Without words, a search lists the newest things."""
+        return bool(self.text.strip())
+
+
+@dataclass
+class Findings:
+    """One searcher's part of the reply."""
+
+    hits: list[Json]
+    #: How well the best hit bears out the question. The reply's ``confidence`` comes from it.
+    support: float = 0.0
+    #: Misspelled words, and what was searched for instead.
+    corrections: dict[str, str] = field(default_factory=dict)
+    #: Further fields for the reply, such as ``indexing`` and ``warnings``.
+    caveats: Json = field(default_factory=dict)
+
+    @classmethod
+    def ranked(cls, hits: list[Json], ranking: Ranking) -> "Findings":
+        found = cls(hits, ranking.support, ranking.query.corrections if ranking.support else {})
+        if ranking.cut_short:
+            found.caveats["warnings"] = [
+                "Not every message was checked for the quote; add rarer words"
+            ]
+        return found
+
+    @classmethod
+    def listed(cls, hits: list[Json]) -> "Findings":
+        """A listing of the newest things leaves no doubt, unless it is empty."""
+        return cls(hits, support=1.0 if hits else 0.0)
+
+
+Searcher = Callable[[Context, Question], Findings]

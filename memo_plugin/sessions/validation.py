@@ -1,0 +1,59 @@
+"""Checks what a source yields, so that a plugin's slip costs one log and not the sync."""
+
+from typing import get_args
+
+import msgspec
+
+from memo_plugin.errors import PluginFault
+from memo_plugin.model import Log, Message, Role, Transcript
+
+_NOTHING = type(None)
+_TEXT, _TIME, _LIST = (str, _NOTHING), (int, float, _NOTHING), (list, tuple, set)
+#: The types that each field may have.
+_FIELDS: dict[type, dict[str, tuple[type, ...]]] = {
+    Log: {"key": (str,), "token": (str, int, float), "modified": (int, float)},
+    Message: {"role": (str,), "text": (str,), "time": _TIME},
+    Transcript: {
+        "session": (str,),
+        "messages": (list, tuple),
+        "title": _TEXT,
+        "cwd": _TEXT,
+        "created": _TIME,
+        "parent": _TEXT,
+        "compacted": _TIME,
+        "files": _LIST,
+        "cursor": (dict,),
+        "problems": _LIST,
+    },
+}
+_ROLES = get_args(Role)
+
+
+def check(record: object, kind: type) -> None:
+    """Raise an error that names the field. It quotes no value, which may be a user's text."""
+    if not isinstance(record, kind):
+        raise _fault(f"a {type(record).__name__} in place of a {kind.__name__}")
+    for name, types in _FIELDS[kind].items():
+        value = getattr(record, name)
+        if not isinstance(value, types):
+            raise _fault(f"a {kind.__name__} whose {name} is of type {type(value).__name__}")
+    if isinstance(record, Message) and record.role not in _ROLES:
+        raise _fault(f"a Message whose role is none of {', '.join(_ROLES)}")
+    if isinstance(record, Transcript):
+        _check_contents(record)
+
+
+def _check_contents(transcript: Transcript) -> None:
+    for message in transcript.messages:
+        check(message, Message)
+    for name in ("files", "problems"):
+        if not all(isinstance(item, str) for item in getattr(transcript, name)):
+            raise _fault(f"a Transcript whose {name} are not all strings")
+    try:
+        msgspec.json.encode(transcript.cursor)
+    except (TypeError, ValueError):
+        raise _fault("a Transcript whose cursor is not JSON") from None
+
+
+def _fault(what: str) -> PluginFault:
+    return PluginFault(f"its source gave {what}")

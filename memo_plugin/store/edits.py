@@ -1,0 +1,28 @@
+"""The files that each session edited, by their absolute paths."""
+
+from memo_plugin.store.archive import Reader, Writer
+from memo_plugin.store.moves import Move
+
+
+def add(writer: Writer, path: str, session: int) -> None:
+    writer.execute("REPLACE INTO edits VALUES (?, ?)", (path, session))
+
+
+def ending_in(reader: Reader, relative: str) -> list[tuple[str, int]]:
+    """The edited paths that end in a relative one, each with its session's number."""
+    query = "SELECT path, session FROM edits WHERE replace(substr(path, ?), '\\', '/') = ?"
+    return reader.execute(query, (-len(relative) - 1, f"/{relative}")).fetchall()
+
+
+def by_session(reader: Reader) -> dict[int, list[str]]:
+    found: dict[int, list[str]] = {}
+    for path, number in reader.execute("SELECT path, session FROM edits"):
+        found.setdefault(number, []).append(path)
+    return found
+
+
+def follow(writer: Writer, move: Move) -> None:
+    for (path,) in writer.execute("SELECT DISTINCT path FROM edits").fetchall():
+        if move.covers(path):
+            query = "UPDATE OR REPLACE edits SET path = ? WHERE path = ?"
+            writer.execute(query, (move.applied(path), path))

@@ -1,0 +1,88 @@
+"""What every kind of thing remembered offers, so that upkeep need not know the kinds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import msgspec
+
+from memo_plugin.model import Json
+from memo_plugin.settings import Settings
+from memo_plugin.store.records import Session
+from memo_plugin.store.withheld import Withheld
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a person chose to erase: one thing, one project, or with neither, everything."""
+
+    id: str | None = None
+    project: str | None = None
+
+    @property
+    def everything(self) -> bool:
+        return self.id is None and self.project is None
+
+
+class Item(NamedTuple):
+    """Something that an erasure would remove, as the person is told of it."""
+
+    id: str
+    label: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What is recorded as erased, and may still be in some file."""
+
+    record: Withheld
+    #: The erased sessions that the archive still holds.
+    sessions: list[Session]
+    #: Also remove what belongs to no one thing, such as the bookmarks of logs.
+    purge: bool = False
+
+
+class Restorer(Protocol):
+    """Takes one kind's lines of an export back in."""
+
+    #: The tagged structs of those lines.
+    records: tuple[type[msgspec.Struct], ...]
+
+    def take(self, record: Any) -> None:
+        """Raises ``ValueError`` for a line that cannot be right."""
+
+    def finish(self) -> Json:
+        """Store what is left, and return counts for the import's reply."""
+
+
+class Memory(ABC):
+    """One kind of thing that a home holds.
+
+    Erasing has two steps, so that a crash can delay it but not undo it. ``condemn`` writes into
+    the record what must go, and ``erase`` acts on the record, as often as it takes.
+    """
+
+    #: What one of its items is called, if a person can name and count them.
+    noun: str | None = None
+
+    def items(self, selection: Selection) -> list[Item]:
+        return []
+
+    @abstractmethod
+    def condemn(self, selection: Selection, record: Withheld, now: int) -> None: ...
+
+    @abstractmethod
+    def erase(self, erasure: Erasure) -> None: ...
+
+    @abstractmethod
+    def redact(self, patterns: Sequence[str]) -> Json:
+        """Apply today's rules to what is stored. Returns counts of what changed."""
+
+    def export(self, counts: Json) -> Iterator[msgspec.Struct]:
+        """Its lines of an export, whose numbers go in ``counts``. A derived kind has none."""
+        return iter(())
+
+    def restorer(self, settings: Settings) -> Restorer | None:
+        return None

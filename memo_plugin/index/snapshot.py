@@ -14,7 +14,7 @@ from memo_plugin.index.segment import Columns, Segment
 from memo_plugin.model import MessageKind
 
 #: Rows of ``Snapshot.totals``.
-DOCS, LENGTH, PRIMARY_DOCS, PRIMARY_LENGTH = range(4)
+DOCS, LENGTH, USER_DOCS, USER_LENGTH = range(4)
 _NEVER = np.iinfo(np.int64).max
 
 
@@ -118,10 +118,10 @@ def _runs(group: NDArray[np.int32]) -> NDArray[np.intp]:
 
 
 def _count(totals: NDArray[np.int64], columns: Columns, sign: int) -> None:
-    starts, primary = _runs(columns.group), columns.kind == MessageKind.USER
+    starts, by_user = _runs(columns.group), columns.kind == MessageKind.USER
     groups = columns.group[starts]
-    np.add.at(totals[DOCS], groups, sign * np.diff(starts, append=len(primary)))
-    rows = {LENGTH: columns.length, PRIMARY_DOCS: primary, PRIMARY_LENGTH: columns.length * primary}
+    np.add.at(totals[DOCS], groups, sign * np.diff(starts, append=len(by_user)))
+    rows = {LENGTH: columns.length, USER_DOCS: by_user, USER_LENGTH: columns.length * by_user}
     for row, values in rows.items():
         np.add.at(totals[row], groups, sign * np.add.reduceat(values, starts, dtype=np.int64))
     totals[:, 0] = 0

@@ -7,8 +7,9 @@ import numpy as np
 
 from memo_plugin.index.snapshot import LENGTH
 from memo_plugin.model import MessageKind
-from memo_plugin.rank.evidence import Evidence, saturated
-from memo_plugin.rank.query import Concept, Query, burstiness, idf
+from memo_plugin.rank.bm25 import idf, saturation
+from memo_plugin.rank.evidence import Evidence
+from memo_plugin.rank.query import Concept, Query, burstiness
 from memo_plugin.rank.reading import Held, Reading
 from memo_plugin.rank.weights import STRONG
 from memo_plugin.text import english, terms
@@ -68,7 +69,7 @@ def support(evidence: Evidence, reading: Reading, leaders: dict[int, Held]) -> f
     sentences = [(reading.fullest(doc, weights), reading.voice(doc)) for doc in docs]
     held = said[list(leaders)].max() + max(weight * voice for weight, voice in sentences)
     fullest = max(weight for weight, _ in sentences)
-    pairs = saturated(evidence.weighed + evidence.following(evidence.weighed))
+    pairs = saturation(evidence.weighed + evidence.following(evidence.weighed))
     held += (pairs * weights).sum(axis=1).max()
     # No passage holds every word of a long question, and half of one is more than chance.
     share = float((held + fullest) / 4 / whole * max(1, whole) ** _LENGTH_POWER)

@@ -5,26 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from memo_plugin.index.snapshot import DOCS, LENGTH, PRIMARY_DOCS, PRIMARY_LENGTH
+from memo_plugin.index.snapshot import DOCS, LENGTH, USER_DOCS, USER_LENGTH
 from memo_plugin.model import MessageKind
+from memo_plugin.rank import bm25
 from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus, Floats, Mask, Numbers, picked
 from memo_plugin.rank.query import NEAR, Query
 
-# BM25's saturation and length normalisation (Robertson and Zaragoza, 2009).
-K1 = 1.2
-B = 0.7
 #: A term in more groups than this is common.
 _COMMON = 5000
-
-
-def saturated(counts: Floats) -> Floats:
-    """From 0 to 1, so that every signal is a share of the query's weight."""
-    return counts / (counts + np.float32(K1))
-
-
-def stretch(lengths: Numbers, total: int, count: int) -> Floats:
-    """What BM25 divides a count by, given the total length of ``count`` such texts."""
-    return np.asarray(1 - B + B * lengths / max(1.0, total / max(1, count)), np.float32)
 
 
 def promise(corpus: Corpus, query: Query) -> Floats:
@@ -32,7 +20,7 @@ def promise(corpus: Corpus, query: Query) -> Floats:
     columns, totals = corpus.snapshot.columns, corpus.totals
     scores = np.zeros(corpus.snapshot.end, np.float32)
     covered = np.zeros(len(corpus.allowed), np.float32)
-    slope = np.float32(K1 * B / max(1.0, totals[LENGTH] / totals[DOCS]))
+    average = bm25.average_length(totals[LENGTH], totals[DOCS])
     whole = sum(concept.weight for concept in query.concepts)
     heaviest = max(concept.weight for concept in query.concepts)
     for concept in query.concepts:
@@ -44,12 +32,8 @@ def promise(corpus: Corpus, query: Query) -> Floats:
         # The longest lists say the least, and the pool's scoring will count them in any case.
         if postings.frequency > _COMMON and concept.weight < heaviest / 3:
             continue
-        counts = postings.counts.astype(np.float32)
-        damping = np.multiply(picked(columns.length, postings.docs), slope, dtype=np.float32)
-        damping += counts
-        damping += np.float32(K1 * (1 - B))
-        counts *= np.float32(share)
-        np.add.at(scores, postings.docs, np.divide(counts, damping, out=counts))
+        counts, lengths = postings.counts.astype(np.float32), picked(columns.length, postings.docs)
+        np.add.at(scores, postings.docs, bm25.term_scores(counts, lengths, average, share))
     best = np.zeros(len(corpus.allowed), np.float32)
     # Folding only the better documents into their groups is enough, if those are in scope.
     for floor in (scores.max() / 4, 0):
@@ -93,17 +77,17 @@ class Evidence:
     def weighed(self) -> Floats:
         """The counts, after each document's length and kind."""
         totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
-        factors = KIND_WEIGHTS[self.kinds] / stretch(lengths, totals[LENGTH], totals[DOCS])
+        norms = bm25.length_norm(lengths, bm25.average_length(totals[LENGTH], totals[DOCS]))
+        factors = KIND_WEIGHTS[self.kinds] / norms
         return np.asarray(self.counts * factors[:, None], np.float32)
 
     @cached_property
     def prompts(self) -> Floats:
         """Likewise, for the person's messages alone, which are far shorter than the others."""
         totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
-        stretched = stretch(lengths, totals[PRIMARY_LENGTH], totals[PRIMARY_DOCS])
-        return np.asarray(
-            self.counts * ((self.kinds == MessageKind.USER) / stretched)[:, None], np.float32
-        )
+        average = bm25.average_length(totals[USER_LENGTH], totals[USER_DOCS])
+        factors = (self.kinds == MessageKind.USER) / bm25.length_norm(lengths, average)
+        return np.asarray(self.counts * factors[:, None], np.float32)
 
     def rows(self, at: int) -> range:
         return range(self._bounds[at], self._bounds[at + 1])

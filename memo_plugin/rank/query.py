@@ -1,10 +1,10 @@
 """A question as the concepts to look for. No character is syntax, except a pair of quotes."""
 
-import math
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from memo_plugin.rank.bm25 import idf
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.text import chinese, related, terms
 from memo_plugin.text.dates.periods import Period, periods
@@ -47,11 +47,6 @@ class Query:
     periods: list[Period] = field(default_factory=list)
     #: Misspelled words, and what was searched for instead.
     corrections: dict[str, str] = field(default_factory=dict)
-
-
-def idf(frequency: int, size: int) -> float:
-    """Lucene's form, which stays positive for a term that every session holds."""
-    return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
 
 def burstiness(corpus: Corpus, term: str) -> float:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from memo_plugin.index.snapshot import PRIMARY_LENGTH
+from memo_plugin.index.snapshot import USER_LENGTH
 from memo_plugin.model import MessageKind
+from memo_plugin.rank.bm25 import average_length, length_norm, saturation
 from memo_plugin.rank.corpus import Floats, Numbers
-from memo_plugin.rank.evidence import Evidence, saturated, stretch
+from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.query import NEAR
 from memo_plugin.text.dates.periods import Period
 
@@ -20,7 +21,7 @@ _DAYS_BEFORE, _DAYS_AFTER_SOON, _DAYS_AFTER = 1.5, 3, 20
 def window(evidence: Evidence) -> Floats:
     """BM25 of the best two adjacent messages. The root gives a first match its due."""
     pairs = evidence.weighed + evidence.following(evidence.weighed)
-    return np.sqrt(evidence.best(evidence.weigh(saturated(pairs))))
+    return np.sqrt(evidence.best(evidence.weigh(saturation(pairs))))
 
 
 def coverage(evidence: Evidence) -> Floats:
@@ -35,14 +36,14 @@ def speaker(evidence: Evidence) -> Floats:
     corpus, own = evidence.corpus, (evidence.kinds == MessageKind.USER)[:, None]
     counts = np.add.reduceat(evidence.counts * own, evidence.starts)
     near = np.logical_or.reduceat(evidence.near & own, evidence.starts)
-    lengths = corpus.snapshot.totals[PRIMARY_LENGTH, evidence.groups]
-    stretched = stretch(lengths, corpus.totals[PRIMARY_LENGTH], corpus.size)
-    return evidence.weigh(saturated((counts + near * np.float32(NEAR)) / stretched[:, None]))
+    lengths = corpus.snapshot.totals[USER_LENGTH, evidence.groups]
+    norms = length_norm(lengths, average_length(corpus.totals[USER_LENGTH], corpus.size))
+    return evidence.weigh(saturation((counts + near * np.float32(NEAR)) / norms[:, None]))
 
 
 def prompt(evidence: Evidence) -> Floats:
     """BM25 of the person's best single message."""
-    return evidence.best(evidence.weigh(saturated(evidence.prompts)))
+    return evidence.best(evidence.weigh(saturation(evidence.prompts)))
 
 
 def closeness(first: Numbers, last: Numbers, periods: Sequence[Period]) -> Floats:
@@ -70,7 +71,7 @@ FROM_INDEX: dict[str, Callable[[Evidence], Floats]] = {
 
 def likeness(evidence: Evidence) -> Floats:
     """Each message's own BM25, and again if it is the person's."""
-    return evidence.weigh(saturated(evidence.weighed) + saturated(evidence.prompts))
+    return evidence.weigh(saturation(evidence.weighed) + saturation(evidence.prompts))
 
 
 def row_scores(evidence: Evidence) -> Floats:
@@ -79,5 +80,5 @@ def row_scores(evidence: Evidence) -> Floats:
     context = 0.3 * evidence.preceding(weighed) + 0.2 * evidence.following(weighed)
     asks = evidence.corpus.snapshot.columns.asks[evidence.docs]
     raised = evidence.preceding(present * np.where(asks, 1, 1 / 3).astype(np.float32)[:, None])
-    own = saturated(weighed + context) + 0.5 * saturated(evidence.prompts) + 0.5 * present
+    own = saturation(weighed + context) + 0.5 * saturation(evidence.prompts) + 0.5 * present
     return evidence.weigh(np.asarray(own + np.maximum(0, raised - present), np.float32))

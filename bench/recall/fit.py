@@ -9,12 +9,13 @@ import numpy as np
 from bench.recall import data
 from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.model import MessageKind
 from memo_plugin.rank import weights
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import READ, Ranking
+from memo_plugin.rank.ranker import RERANK_DEPTH, Ranking
 
-#: Each set's say in the loss. Forty questions are too few to have as much as a thousand.
-SAY = {"locomo": 1.0, "locomo-zh": 0.6, "longmemeval": 0.35, "pooled": 0.45}
+#: Each set's weight in the loss. Forty questions are too few to count as much as a thousand.
+SET_WEIGHTS = {"locomo": 1.0, "locomo-zh": 0.6, "longmemeval": 0.35, "pooled": 0.45}
 #: No question in the data is a phrase of its answer, so this weight cannot be learnt from it.
 UNFITTED = {"phrase": 2.0}
 #: How often another haystack's question may be called strong. The tuning questions are of few
@@ -33,7 +34,8 @@ class Store:
         for group, session in enumerate(history.sessions, 1):
             time = int(session.time.timestamp() * 1000)
             for seq, (role, text) in enumerate(session.messages):
-                number, kind = len(self._documents), int(role != "user")
+                number = len(self._documents)
+                kind = MessageKind.USER if role == "user" else MessageKind.ASSISTANT
                 self._documents.append(Document(number, group, seq, kind, time, text))
         self._snapshot = Snapshot.of(self._documents)
 
@@ -44,7 +46,7 @@ class Store:
     def examples(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each question, the leading sessions' signals, and which of them are gold."""
         for question in self.history.questions:
-            hits = self.ranking(question).groups(READ)
+            hits = self.ranking(question).groups(RERANK_DEPTH)
             gold = [self.history.sessions[hit.group - 1].id in question.gold for hit in hits]
             yield np.array([[hit.signals[name] for name in _NAMES] for hit in hits]), np.array(gold)
 
@@ -67,12 +69,12 @@ def fit(examples: list[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarray:
     fitted = np.ones(len(_NAMES))
     for _ in range(15):
         gradient, curvature = _RIDGE * fitted, _RIDGE * np.eye(len(fitted))
-        for signals, gold, say in examples:
+        for signals, gold, weight in examples:
             chances = np.exp(signals @ fitted)
             chances /= chances.sum()
-            gradient += say * signals.T @ (chances - chances * gold / (chances @ gold))
+            gradient += weight * signals.T @ (chances - chances * gold / (chances @ gold))
             centred = signals - chances @ signals
-            curvature += say * (centred.T * chances) @ centred
+            curvature += weight * (centred.T * chances) @ centred
         free = (fitted > 0) | (gradient < 0)
         fitted[free] -= np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
         fitted = np.maximum(fitted, 0)
@@ -83,10 +85,10 @@ def fit_weights(stores: dict[str, list[Store]]) -> dict[str, float]:
     examples = []
     for name, found in stores.items():
         asked = [example for store in found for example in store.examples()]
-        first = np.mean([len(gold) and gold[0] for _, gold in asked])
+        first = np.mean([gold[:1].any() for _, gold in asked])
         print(f"{name}: hit@1 {100 * first:.1f} of {len(asked)}")
         examples += [
-            (signals, gold, SAY[name] / len(asked)) for signals, gold in asked if gold.any()
+            (signals, gold, SET_WEIGHTS[name] / len(asked)) for signals, gold in asked if gold.any()
         ]
     return dict(zip(_NAMES, fit(examples).round(1).tolist(), strict=True)) | UNFITTED
 
@@ -101,7 +103,10 @@ def fit_strong(stores: list[Store]) -> float:
             if other is store or not question.gold & held:
                 ranking = store.ranking(question)
                 ranking.groups(10)
-                (own if other is store else foreign).append(ranking.support)
+                if other is store:
+                    own.append(ranking.support)
+                else:
+                    foreign.append(ranking.support)
     bar = round(float(np.quantile(foreign, 1 - FALSE_ALARMS)), 3)
     print(f"strong from {bar}: {np.mean(np.array(own) >= bar):.0%} of the haystacks' own questions")
     return bar

@@ -1,7 +1,13 @@
-"""The signals that the index alone gives. Each is pure, and from 0 to 1 for each group."""
+"""The signals whose weighted sum is a group's score. Each is pure, and from 0 to 1.
+
+To add one, write its function, list it in ``FROM_INDEX`` or ``FROM_TEXT``, and give it a first
+weight in ``weights.py`` for ``python -m bench fit`` to refine. The function's name is the signal's
+name in ``disabled_signals`` and in explained hits, so a released one must keep it.
+"""
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,42 +17,46 @@ from memo_plugin.rank.bm25 import average_length, length_norm, saturation
 from memo_plugin.rank.corpus import Floats, Numbers
 from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.query import NEAR
+from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
+from memo_plugin.text import terms
 from memo_plugin.text.dates.periods import Period
 
 _DAY = 86_400_000
-# People speak of a day after it, so closeness fades slowly after a period and quickly before it.
+# People speak of a day after it, so proximity fades slowly after a period and quickly before it.
 _DAYS_BEFORE, _DAYS_AFTER_SOON, _DAYS_AFTER = 1.5, 3, 20
+#: Two matches this far apart are not adjacent, whatever stands between them.
+_GAP_CHARS = 40
 
 
 def window(evidence: Evidence) -> Floats:
-    """BM25 of the best two adjacent messages. The root gives a first match its due."""
-    pairs = evidence.weighed + evidence.following(evidence.weighed)
-    return np.sqrt(evidence.best(evidence.weigh(saturation(pairs))))
+    """BM25 of the best two adjacent messages. The square root favours the first matches."""
+    pairs = evidence.normalized_counts + evidence.following(evidence.normalized_counts)
+    return np.sqrt(evidence.group_max(evidence.weighted_sum(saturation(pairs))))
 
 
 def coverage(evidence: Evidence) -> Floats:
     """How much of the question the best three adjacent messages hold, near terms included."""
     present = evidence.present
     around = np.maximum(evidence.preceding(present), evidence.following(present))
-    return evidence.best(evidence.weigh(np.maximum(present, around)))
+    return evidence.group_max(evidence.weighted_sum(np.maximum(present, around)))
 
 
 def speaker(evidence: Evidence) -> Floats:
-    """BM25 over all that the person said in the session."""
-    corpus, own = evidence.corpus, (evidence.kinds == MessageKind.USER)[:, None]
-    counts = np.add.reduceat(evidence.counts * own, evidence.starts)
-    near = np.logical_or.reduceat(evidence.near & own, evidence.starts)
+    """BM25 over all that the user said in the session."""
+    corpus, by_user = evidence.corpus, (evidence.kinds == MessageKind.USER)[:, None]
+    counts = np.add.reduceat(evidence.counts * by_user, evidence.starts)
+    near = np.logical_or.reduceat(evidence.near & by_user, evidence.starts)
     lengths = corpus.snapshot.totals[USER_LENGTH, evidence.groups]
     norms = length_norm(lengths, average_length(corpus.totals[USER_LENGTH], corpus.size))
-    return evidence.weigh(saturation((counts + near * np.float32(NEAR)) / norms[:, None]))
+    return evidence.weighted_sum(saturation((counts + near * np.float32(NEAR)) / norms[:, None]))
 
 
 def prompt(evidence: Evidence) -> Floats:
-    """BM25 of the person's best single message."""
-    return evidence.best(evidence.weigh(saturation(evidence.prompts)))
+    """BM25 of the user's best single message."""
+    return evidence.group_max(evidence.weighted_sum(saturation(evidence.user_counts)))
 
 
-def closeness(first: Numbers, last: Numbers, periods: Sequence[Period]) -> Floats:
+def time_proximity(first: Numbers, last: Numbers, periods: Sequence[Period]) -> Floats:
     """How near spans of time are to any of some periods. A long period says less."""
     best = np.zeros(len(first), np.float32)
     for period in periods:
@@ -61,24 +71,58 @@ def closeness(first: Numbers, last: Numbers, periods: Sequence[Period]) -> Float
 def date(evidence: Evidence) -> Floats:
     """How near a matching message is to a date that the question names."""
     times = evidence.corpus.snapshot.columns.time[evidence.docs]
-    return evidence.best(closeness(times, times, evidence.query.periods))
+    return evidence.group_max(time_proximity(times, times, evidence.query.periods))
 
 
+def sentence(text: TextEvidence, docs: DocConcepts) -> float:
+    """How much of the question one sentence holds."""
+    best = 0.0
+    for doc, concepts in docs.items():
+        role_weight = text.role_weight(doc)
+        # No sentence holds more than its document, so the text is read only if it could win.
+        ceiling = role_weight * sum([text.weights[concept] for concept in concepts])
+        if ceiling <= best:
+            continue
+        if len(concepts) == 1:
+            best = ceiling
+        else:
+            best = max(best, role_weight * text.best_sentence_weight(doc, text.weights))
+    return best
+
+
+def adjacency(text: TextEvidence, docs: DocConcepts) -> float:
+    """How much of the question stands in its by_user order, with only stop words between."""
+    # For each concept, the highest role weight of a document that has it beside its neighbour.
+    paired = [0.0] * len(text.weights)
+    for doc, concepts in docs.items():
+        role_weight = text.role_weight(doc)
+        neighbours = (one for one, other in pairwise(concepts) if other == one + 1)
+        if all(min(paired[one : one + 2]) >= role_weight for one in neighbours):
+            continue  # reading this document could raise nothing
+        content = text.corpus.text(doc)
+        for one, other in pairwise(text.exact_matches(doc)):
+            if (
+                other.concept == one.concept + 1
+                and other.start - one.end < _GAP_CHARS
+                and terms.STOPS.issuperset(terms.wording(content[one.end : other.start]))
+            ):
+                for concept in (one.concept, other.concept):
+                    paired[concept] = max(paired[concept], role_weight)
+    return sum(credit * weight for credit, weight in zip(paired, text.weights, strict=True))
+
+
+def phrase(text: TextEvidence, docs: DocConcepts) -> float:
+    """Whether a document holds the question, or a quote in it, word for word."""
+    several_words = len(text.query.wording) > 1
+    return float(several_words and any(text.is_phrase(doc, docs[doc]) for doc in docs))
+
+
+#: The signals that need only the index. Each scores all the candidate groups at once.
 FROM_INDEX: dict[str, Callable[[Evidence], Floats]] = {
     signal.__name__: signal for signal in (window, coverage, speaker, prompt, date)
 }
-
-
-def likeness(evidence: Evidence) -> Floats:
-    """Each message's own BM25, and again if it is the person's."""
-    return evidence.weigh(saturation(evidence.weighed) + saturation(evidence.prompts))
-
-
-def row_scores(evidence: Evidence) -> Floats:
-    """How well each message answers. A reply seldom repeats the words that it replies to."""
-    weighed, present = evidence.weighed, evidence.present
-    context = 0.3 * evidence.preceding(weighed) + 0.2 * evidence.following(weighed)
-    asks = evidence.corpus.snapshot.columns.asks[evidence.docs]
-    raised = evidence.preceding(present * np.where(asks, 1, 1 / 3).astype(np.float32)[:, None])
-    own = saturation(weighed + context) + 0.5 * saturation(evidence.prompts) + 0.5 * present
-    return evidence.weigh(np.asarray(own + np.maximum(0, raised - present), np.float32))
+#: The signals that need the text. Each scores one leading group, by a few of its documents.
+FROM_TEXT: dict[str, Callable[[TextEvidence, DocConcepts], float]] = {
+    signal.__name__: signal for signal in (sentence, adjacency, phrase)
+}
+NAMES = (*FROM_INDEX, *FROM_TEXT)

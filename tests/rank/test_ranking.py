@@ -2,15 +2,15 @@ import math
 import random
 from datetime import UTC, datetime
 from itertools import pairwise
-from typing import get_args
 
 import pytest
 
-from memo_plugin import Memo, MemoError, settings
+from memo_plugin import Memo, MemoError
 from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import POOL, Ranking
+from memo_plugin.rank.signals import NAMES
 from memo_plugin.rank.weights import WEIGHTS
 
 DAY = 86_400_000
@@ -206,4 +206,7 @@ def test_the_settings_choose_the_ranker(load, home, found):
     (home / "config.toml").write_text('disabled_signals = ["luck"]')
     with pytest.raises(MemoError, match=r"config\.toml.*luck"):
         Memo(home)
-    assert set(get_args(settings.Signal)) == set(WEIGHTS)
+
+
+def test_every_signal_has_a_weight():
+    assert sorted(NAMES) == sorted(WEIGHTS)

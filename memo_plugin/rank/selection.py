@@ -1,0 +1,131 @@
+"""Chooses documents within a group: those to read for the text's signals, and those to show."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import islice
+
+import numpy as np
+
+from memo_plugin.model import MessageKind
+from memo_plugin.rank.bm25 import saturation
+from memo_plugin.rank.corpus import Floats
+from memo_plugin.rank.evidence import Evidence
+from memo_plugin.rank.text_evidence import DocConcepts
+from memo_plugin.text import chinese, english, terms
+
+#: How many of a group's documents are read for its signals, and how many are shown.
+READ_DOCS, SHOWN_DOCS = 2, 3
+#: More than any score, so that a document with a quoted phrase comes before all others.
+_QUOTE_BONUS = 10
+#: How many later messages are searched for a revision, and how far into each.
+_REVISION_DOCS, _REVISION_CHARS = 24, 300
+
+
+def _similarity_scores(evidence: Evidence) -> Floats:
+    """Each message's own BM25, counted a second time if it is the user's."""
+    return evidence.weighted_sum(
+        saturation(evidence.normalized_counts) + saturation(evidence.user_counts)
+    )
+
+
+def _answer_scores(evidence: Evidence) -> Floats:
+    """How well each message answers the question.
+
+    A reply seldom repeats the words that it replies to, so it is credited with those of the message
+    before it: in full if that ends in a question, and otherwise with a third.
+    """
+    counts, present = evidence.normalized_counts, evidence.present
+    context = 0.3 * evidence.preceding(counts) + 0.2 * evidence.following(counts)
+    asks = evidence.corpus.snapshot.columns.asks[evidence.docs]
+    asked = evidence.preceding(present * np.where(asks, 1, 1 / 3).astype(np.float32)[:, None])
+    own = saturation(counts + context) + 0.5 * saturation(evidence.user_counts) + 0.5 * present
+    return evidence.weighted_sum(np.asarray(own + np.maximum(0, asked - present), np.float32))
+
+
+@dataclass
+class Selection:
+    """Orders the documents of each group. ``at`` is always a group's place in the evidence."""
+
+    evidence: Evidence
+    #: The documents that hold a quoted phrase.
+    quoted: set[int] = field(default_factory=set)
+    _closest: dict[int, DocConcepts] = field(default_factory=dict)
+
+    @cached_property
+    def _answer(self) -> list[float]:
+        scores = _answer_scores(self.evidence)
+        # A title makes a poor snippet, so it is shown only for want of another match.
+        scores[self.evidence.kinds == MessageKind.TITLE] *= 1e-3
+        return self._with_quote_bonus(scores)
+
+    @cached_property
+    def _similarity(self) -> list[float]:
+        return self._with_quote_bonus(_similarity_scores(self.evidence))
+
+    @cached_property
+    def _docs(self) -> list[int]:
+        return list(self.evidence.docs.tolist())
+
+    def _with_quote_bonus(self, scores: Floats) -> list[float]:
+        if self.quoted:
+            scores += _QUOTE_BONUS * np.isin(self.evidence.docs, list(self.quoted))
+        return list(scores.tolist())
+
+    def concepts(self, rows: list[int]) -> DocConcepts:
+        """The documents of some rows, each with the concepts that it holds."""
+        counts = self.evidence.counts
+        return {self._docs[row]: counts[row].nonzero()[0].tolist() for row in rows}
+
+    def closest(self, at: int) -> DocConcepts:
+        """The documents that are most like the question, whether or not they answer it."""
+        if at not in self._closest:
+            rows = sorted(self.evidence.rows(at), key=self._similarity.__getitem__, reverse=True)
+            self._closest[at] = self.concepts(rows[:READ_DOCS])
+        return self._closest[at]
+
+    def answer_rows(self, at: int, most: int) -> list[int]:
+        """The rows that answer the question best, best first."""
+        return sorted(self.evidence.rows(at), key=self._answer.__getitem__, reverse=True)[:most]
+
+    def answers(self, at: int) -> list[int]:
+        """The documents to show for a group, best first."""
+        return [self._docs[row] for row in self.answer_rows(at, SHOWN_DOCS)]
+
+    def with_revision(self, at: int, docs: list[int]) -> list[int]:
+        """``docs``, with room made for the later messages that may have changed the answer.
+
+        Those are the last that goes back on something, and the last that matches about as well.
+        """
+        rows, scores, text = self.evidence.rows(at), self._answer, self.evidence.corpus.text
+        best = self._docs.index(docs[0], rows.start, rows.stop)
+        newest_first = range(rows.stop - 1, best, -1)
+        later = [row for row in newest_first if scores[row] >= scores[best] / 6][:_REVISION_DOCS]
+        revising = (row for row in later if _revises(text(self._docs[row])))
+        substantial = (row for row in later if scores[row] >= 0.7 * scores[best])
+        chosen = [self._docs[row] for row in (*islice(revising, 1), *islice(substantial, 1))]
+        return list(dict.fromkeys([docs[0], *chosen, *docs]))[:SHOWN_DOCS]
+
+
+def _revises(text: str) -> bool:
+    """Whether a message opens by going back on something, as with "actually" or "instead"."""
+    head = text[:_REVISION_CHARS].lower()
+    if head.isascii() and _revision_cues().isdisjoint(terms.chunks(head.replace(".", " "))):
+        return False
+    return _revision_pattern().search(head) is not None
+
+
+@cache
+def _revision_pattern() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{english.REVISIONS})\b|{chinese.REVISIONS}")
+
+
+@cache
+def _revision_cues() -> frozenset[bytes]:
+    """The longest word of each English phrase of revision.
+
+    A text with none of them cannot match the pattern, and looking them up is ten times faster.
+    """
+    return frozenset(
+        max(phrase.split(), key=len).encode() for phrase in english.REVISIONS.split("|")
+    )

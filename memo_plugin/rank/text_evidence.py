@@ -1,0 +1,108 @@
+"""What only the text can tell: where the query's terms stand. It is read for few documents."""
+
+import re
+from collections.abc import Sequence
+
+from memo_plugin.model import MessageKind
+from memo_plugin.rank import phrases
+from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus
+from memo_plugin.rank.query import NEAR, Query
+from memo_plugin.text.matches import Match, Matcher, densest, passage
+
+#: Documents, each with the concepts that the index says it holds. Often that settles a signal,
+#: and the text need not be read.
+DocConcepts = dict[int, list[int]]
+
+# People say what a session is about; an assistant's long answers touch on everything.
+_NON_USER_WEIGHT = 0.5
+#: A longer sentence is judged by its densest part of this length.
+_SENTENCE_CHARS = 300
+_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+
+
+class TextEvidence:
+    """Finds one query's matches in the documents of a corpus, and remembers them."""
+
+    def __init__(self, corpus: Corpus, query: Query, quotes: phrases.Quotes) -> None:
+        self.corpus, self.query, self._quotes = corpus, query, quotes
+        self._size = len(query.concepts)
+        whole = sum(concept.weight for concept in query.concepts)
+        #: The concepts' weights, which sum to 1.
+        self.weights = [concept.weight / whole for concept in query.concepts]
+        # A near term is numbered as one more concept, which only a snippet takes notice of.
+        numbers = {concept.term: at for at, concept in enumerate(query.concepts)}
+        for at, concept in enumerate(query.concepts):
+            numbers = dict.fromkeys(concept.near, at + self._size) | numbers
+        self._matcher = Matcher(numbers)
+        self._matches: dict[int, list[Match]] = {}
+        self._exact_matches: dict[int, list[Match]] = {}
+        self._sentence_matches: dict[int, list[list[Match]]] = {}
+        self._holds_question: dict[int, bool] = {}
+        # A joined token is no word of its own: "max pool" holds the question "max_pool".
+        self._needed = {at for at, concept in enumerate(query.concepts) if not concept.token.joined}
+        self._may_be_phrase = all(concept.token.joined for concept in query.absent)
+
+    def _all_matches(self, doc: int) -> list[Match]:
+        if doc not in self._matches:
+            self._matches[doc] = self._matcher.find(self.corpus.text(doc))
+        return self._matches[doc]
+
+    def exact_matches(self, doc: int) -> list[Match]:
+        """The matches of the concepts' own terms, in order, without those of near terms."""
+        if doc not in self._exact_matches:
+            matches = self._all_matches(doc)
+            self._exact_matches[doc] = [match for match in matches if match.concept < self._size]
+        return self._exact_matches[doc]
+
+    def role_weight(self, doc: int) -> float:
+        """What a match in a document counts for, given who wrote it."""
+        kind = self.corpus.snapshot.columns.kind[doc]
+        if kind == MessageKind.USER:
+            return 1.0
+        return _NON_USER_WEIGHT * float(KIND_WEIGHTS[kind])
+
+    def _sentences(self, doc: int) -> list[list[Match]]:
+        """The matches, parted where a sentence ends."""
+        if doc not in self._sentence_matches:
+            text, sentences, end = self.corpus.text(doc), [], -1
+            for match in self.exact_matches(doc):
+                if match.start >= end:
+                    stop = _SENTENCE_END.search(text, match.end)
+                    end = stop.end() if stop else len(text)
+                    sentences.append([match])
+                else:
+                    sentences[-1].append(match)
+            self._sentence_matches[doc] = sentences
+        return self._sentence_matches[doc]
+
+    def best_sentence_weight(self, doc: int, weights: Sequence[float]) -> float:
+        """The most weight that one sentence of a document holds."""
+        best = 0.0
+        for matches in self._sentences(doc):
+            held = weights[matches[0].concept]
+            if len(matches) > 1:
+                held = sum([weights[concept] for concept in sorted({m.concept for m in matches})])
+                if held > best and matches[-1].end - matches[0].start > _SENTENCE_CHARS:
+                    held = densest(matches, weights, _SENTENCE_CHARS)[0]
+            if held > best:
+                best = held
+        return best
+
+    def is_phrase(self, doc: int, concepts: list[int]) -> bool:
+        """Whether a document holds a quoted phrase or, without quotes, the whole question."""
+        if self.query.required:
+            return doc in self._quotes.docs
+        if not (self._may_be_phrase and self._needed.issubset(concepts)):
+            return False
+        if doc not in self._holds_question:
+            self._holds_question[doc] = phrases.holds(self.corpus.text(doc), self.query.wording)
+        return self._holds_question[doc]
+
+    def snippet(self, doc: int, chars: int) -> str:
+        """The passage of at most ``chars`` characters that shows the most of the query."""
+        text = self.corpus.text(doc)
+        if len(text) <= chars:
+            return passage(text, 0, 0, chars)
+        weights = self.weights + [weight * NEAR / 2 for weight in self.weights]
+        _, start, end = densest(self._all_matches(doc), weights, chars - 2)  # less the ellipses
+        return passage(text, start, end, chars)

@@ -14,7 +14,9 @@ import numpy as np
 
 from memo_plugin.rank import phrases
 from memo_plugin.rank.corpus import Corpus, Numbers
-from memo_plugin.rank.ranker import Hit
+from memo_plugin.rank.evidence import gather
+from memo_plugin.rank.ranker import LEADERS, Hit, Ranking
+from memo_plugin.rank.selection import Selection
 from memo_plugin.text import terms
 
 MAX_TOKENS = 8
@@ -162,3 +164,18 @@ def rank(corpus: Corpus, question: str, limit: int) -> list[Hit]:
         best_first = sorted(docs, key=docs.__getitem__, reverse=True)
         hits.append(Hit(group, sums.get(group, 0.0), best_first, group in exact))
     return hits
+
+
+class DfProxyRanking(Ranking):
+    """Orders groups by ``rank``. Snippets and the search within a group are the default's."""
+
+    def groups(self, limit: int) -> list[Hit]:
+        # This ranking knows no dates, so a search must not add a period's sessions to its hits.
+        self.query.periods = []
+        hits = rank(self.corpus, self._question, limit)
+        if hits and self.query.concepts:
+            evidence = gather(self.corpus, self.query, [hit.group for hit in hits[:LEADERS]])
+            # A hit that matched only stop words has no evidence, and supports nothing.
+            if len(evidence.docs):
+                self._judge(Selection(evidence), range(len(evidence.groups)))
+        return hits

@@ -51,6 +51,7 @@ class Ranking:
         disabled: Collection[str] = (),
     ) -> None:
         self.corpus = corpus
+        self._question = question
         self.query = parse(question, corpus, now)
         self.weights = {name: weight for name, weight in WEIGHTS.items() if name not in disabled}
         #: How well the best hit is borne out, once there is one.

@@ -1,4 +1,5 @@
 import math
+from datetime import UTC, datetime
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,8 @@ from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.dfproxy import kept, rank, tokens
+from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.rankers import chosen
 
 
 def corpus_of(sessions, allowed=None):
@@ -78,6 +81,40 @@ def test_hidden_sessions_are_neither_found_nor_counted():
     corpus = corpus_of(["pool", "pool", "other"], np.array([False, True, False, True]))
     [hit] = rank(corpus, "pool", 5)
     assert (hit.group, hit.score) == (1, pytest.approx(4 * math.log(3 / 2)))
+
+
+def test_a_ranker_is_chosen_by_name():
+    assert chosen("default") is Ranking
+    with pytest.raises(ValueError, match="luck"):
+        chosen("luck")
+
+
+def test_as_a_ranker_it_replaces_only_the_order_of_groups(monkeypatch):
+    monkeypatch.delattr(Ranking, "groups")
+    corpus = corpus_of(["pools", ["lunch", "word " * 50 + "the pool is full"]])
+    asked = (corpus, "pool yesterday", datetime(2026, 6, 10, tzinfo=UTC), ())
+    ranking, default = chosen("df-proxy")(*asked), Ranking(*asked)
+    [hit] = ranking.groups(5)
+    assert [hit] == rank(corpus, "pool yesterday", 5)
+    assert default.query.periods
+    assert (ranking.query.periods, ranking.shares(hit), ranking.cut_short) == ([], {}, False)
+    assert ranking.snippet(hit.docs[0], 80) == default.snippet(hit.docs[0], 80)
+    assert ranking.documents(1, 5) == default.documents(1, 5) != []
+
+
+@pytest.mark.parametrize(
+    ("question", "found", "supported"),
+    [
+        ("pools", [1], True),
+        ("pool", [], False),
+        ("the pool", [2], False),
+        ("the zebra", [2], False),
+    ],
+)
+def test_its_support_is_that_of_its_own_hits(question, found, supported):
+    ranking = chosen("df-proxy")(corpus_of(["pools", "the lunch"]), question)
+    assert [hit.group for hit in ranking.groups(5)] == found
+    assert (ranking.support > 0) == supported
 
 
 def brute_force(corpus, question, limit):

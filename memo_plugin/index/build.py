@@ -15,7 +15,7 @@ from memo_plugin.text import terms
 
 
 class Document(NamedTuple):
-    """One text. Documents with the same ``group`` (from 1) are ranked together."""
+    """A document is one text to index. Those of one ``group`` (from 1) are ranked together."""
 
     number: int
     group: int
@@ -32,11 +32,13 @@ def build(file: BinaryIO, start: int, end: int, documents: Sequence[Document]) -
     for name in ("group", "seq", "kind", "time"):
         getattr(columns, name)[places] = [getattr(document, name) for document in documents]
     columns.asks[places] = [doc.text[-20:].rstrip().endswith(("?", "？")) for doc in documents]
-    vocabulary, pairs = _pairs(documents, places)
+    vocabulary, pairs = _occurrences(documents, places)
+    # Equal pairs are neighbours, and the length of a run of them is the term's frequency.
     firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
     counts = np.diff(firsts, append=len(pairs))
     pairs = pairs[firsts]
     term_ids, docs = pairs >> 32, pairs & 0xFFFFFFFF
+    # Stop words do not count towards a document's length.
     content = np.array([term not in terms.STOPS for term in vocabulary], bool)
     columns.length[:] = np.bincount(docs, counts * content[term_ids], end - start)
     bounds = np.searchsorted(term_ids, np.arange(len(vocabulary) + 1)).tolist()
@@ -49,7 +51,7 @@ def build(file: BinaryIO, start: int, end: int, documents: Sequence[Document]) -
     segment.write(file, start, columns, entries)
 
 
-def _pairs(documents: Sequence[Document], places: np.ndarray) -> tuple[list[str], np.ndarray]:
+def _occurrences(documents: Sequence[Document], places: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The sorted terms, and ``term << 32 | document`` for every occurrence, sorted."""
     analysed, ids, sizes = chunking.analyse([document.text for document in documents])
     expanded = list(chain.from_iterable(analysed))
@@ -58,6 +60,8 @@ def _pairs(documents: Sequence[Document], places: np.ndarray) -> tuple[list[str]
     shifted = np.array(list(map(numbers.__getitem__, expanded)), np.int64) << 32
     widths = np.array(list(map(len, analysed)), np.int32)
     width = widths[ids]
+    # ``shifted`` has each distinct chunk's terms in a row. Every occurrence of a chunk is
+    # expanded to the places of those terms, without a loop in Python.
     at = np.repeat(np.cumsum(widths, dtype=np.int32)[ids] - np.cumsum(width, dtype=np.int32), width)
     at += np.arange(len(at), dtype=np.int32)
     pairs = shifted[at]

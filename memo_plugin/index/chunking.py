@@ -1,7 +1,7 @@
 """Splits a batch of texts into chunks without making a Python object for each occurrence.
 
-A chunk of up to 16 bytes is two machine words, so numpy can tell equal ones apart. Only the
-distinct chunks, a thirtieth of all, then pass through the tokenizer.
+A chunk is a run of the bytes that words are made of. One of up to 16 bytes is two machine words, so
+numpy can find the equal ones. Only the distinct chunks, a thirtieth of all, are then tokenized.
 """
 
 from collections import defaultdict
@@ -15,7 +15,7 @@ from memo_plugin.text import terms
 
 _SHORT = 16
 _KEPT_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
-_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+_HASH_MULTIPLIERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
 def analyse(
@@ -26,42 +26,47 @@ def analyse(
     bounds = np.cumsum([1, *(len(text) + 1 for text in encoded)])
     data = b" ".join([b"", *encoded, b" " * _SHORT]).translate(terms.SPACED)
     del encoded
-    solid = np.frombuffer(data, np.uint8) != ord(" ")
-    edges = np.flatnonzero(solid[1:] != solid[:-1]) + 1
+    in_chunk = np.frombuffer(data, np.uint8) != ord(" ")
+    edges = np.flatnonzero(in_chunk[1:] != in_chunk[:-1]) + 1
     starts, ends = edges[0::2].copy(), edges[1::2].copy()
-    del solid, edges
-    twins = _twins(data, starts, ends - starts)
+    del in_chunk, edges
+    representatives = _representatives(data, starts, ends - starts)
 
     def cut(places: NDArray[np.intp]) -> list[bytes]:
         spans = zip(starts[places].tolist(), ends[places].tolist(), strict=True)
         return [data[start:end] for start, end in spans]
 
-    firsts = np.flatnonzero(twins == np.arange(len(twins), dtype=np.int32))
-    numbers = np.zeros(len(twins), np.int32)
+    firsts = np.flatnonzero(representatives == np.arange(len(representatives), dtype=np.int32))
+    numbers = np.zeros(len(representatives), np.int32)
     numbers[firsts] = np.arange(len(firsts))
-    ids, rest = numbers[twins], np.flatnonzero(twins < 0)
+    ids, rest = numbers[representatives], np.flatnonzero(representatives < 0)
+    # The chunks without a representative are numbered by a dict, which is slower but exact.
     others: defaultdict[bytes, int] = defaultdict(count(len(firsts)).__next__)
     ids[rest] = list(map(others.__getitem__, cut(rest)))
     analysed = [*map(terms.short_chunk_terms, cut(firsts)), *map(terms.chunk_terms, others)]
     return analysed, ids, np.diff(np.searchsorted(starts, bounds))
 
 
-def _twins(data: bytes, starts: NDArray[np.intp], sizes: NDArray[np.intp]) -> NDArray[np.int32]:
+def _representatives(
+    data: bytes, starts: NDArray[np.intp], sizes: NDArray[np.intp]
+) -> NDArray[np.int32]:
     """For each chunk, one equal chunk that stands for it; -1 if it is long or lost a collision."""
+    # A view with an 8-byte word at every byte, so that one lookup reads a chunk's beginning.
     words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     head, tail = words[starts], np.zeros(len(starts), np.uint64)
     head &= _KEPT_BYTES[np.minimum(sizes, 8)]
     longer = np.flatnonzero(sizes > 8)
     tail[longer] = words[starts[longer] + 8] & _KEPT_BYTES[np.minimum(sizes[longer] - 8, 8)]
     too_long = longer[sizes[longer] > _SHORT]
-    head[too_long] = 0  # no real chunk begins so, and none is taken for these
+    head[too_long] = 0  # no chunk begins with zeros, so no short one can equal these
+    # A hash table without probing: the last chunk written to a slot stands for those equal to it.
     bits = min(20, len(starts).bit_length() + 2)
-    slots = head * _MIXERS[0]
-    slots[longer] ^= tail[longer] * _MIXERS[1]
+    slots = head * _HASH_MULTIPLIERS[0]
+    slots[longer] ^= tail[longer] * _HASH_MULTIPLIERS[1]
     slots >>= np.uint64(64 - bits)
     table = np.zeros(2**bits, np.int32)
     table[slots.view(np.int64)] = np.arange(len(starts), dtype=np.int32)
-    twins: NDArray[np.int32] = table[slots.view(np.int64)]
-    twins[(head[twins] != head) | (tail[twins] != tail)] = -1
-    twins[too_long] = -1
-    return twins
+    representatives: NDArray[np.int32] = table[slots.view(np.int64)]
+    representatives[(head[representatives] != head) | (tail[representatives] != tail)] = -1
+    representatives[too_long] = -1
+    return representatives

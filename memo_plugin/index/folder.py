@@ -27,7 +27,7 @@ _LARGE_BYTES = 1_000_000
 Feed = Callable[[int], tuple[int, Sequence[Document]]]
 
 
-class _File(msgspec.Struct, frozen=True):
+class _SegmentFile(msgspec.Struct, frozen=True):
     name: str
     start: int
     end: int
@@ -37,10 +37,13 @@ class _File(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True):
+    """The manifest lists the segments that make up the index, in document order."""
+
+    #: The versions of the layout and of the terms, and whose data is indexed.
     stamp: str
     #: New with each rebuild, after which a document's number may mean something else.
     generation: str
-    segments: tuple[_File, ...] = ()
+    segments: tuple[_SegmentFile, ...] = ()
 
     @property
     def end(self) -> int:
@@ -56,22 +59,32 @@ def clear_orphan(folder: Path, data: Path) -> None:
     """Delete an index if the file that it was derived from is gone."""
     # Listed first, so that nothing is taken from a process that is just making both anew.
     stale = list(folder.glob("*"))
-    for path in () if data.exists() else stale:
+    if data.exists():
+        return
+    for path in stale:
         path.unlink(missing_ok=True)
 
 
-def _due(entries: Sequence[_File], most: int) -> Sequence[_File]:
+def _due_for_merge(entries: Sequence[_SegmentFile], most: int) -> Sequence[_SegmentFile]:
     """The newest segments, if it is time to merge them."""
     sizes = [entry.size for entry in entries]
+    # Merging starts at the first segment that is no larger than all the later ones together.
     outweighed = (at for at, size in enumerate(sizes) if size <= sum(sizes[at + 1 :]))
     due = entries[min(next(outweighed, len(sizes)), MAX_SEGMENTS - 1) :]
-    # Large ones are merged as soon as a bulk ends, or some later turn would wait for that.
+    # A bulk load passes a higher ``most``. Once it ends, its large segments are merged at once,
+    # or some later turn would have to wait for that.
     large = most <= MAX_SEGMENTS and sum(entry.size >= _LARGE_BYTES for entry in due) > 1
-    return due if len(due) > 1 and (large or len(entries) > most) else ()
+    if len(due) > 1 and (large or len(entries) > most):
+        return due
+    return ()
 
 
 class Index:
-    """Any number of processes may read and write one. Readers take no lock."""
+    """An index is a folder that any number of processes may read and write.
+
+    Readers take no lock. Writers take one to append and another to merge, so that a long merge
+    does not hold up an append.
+    """
 
     def __init__(self, folder: Path, owner: str, locks: Path) -> None:
         """``owner`` names the data that is indexed. An index of other data is as good as none."""
@@ -79,7 +92,7 @@ class Index:
         self._stamp = f"{segment.VERSION}.{terms.VERSION}.{owner}"
         self._locks = locks
         self._guard = threading.Lock()
-        self._open: dict[_File, tuple[Segment, tuple[int, int]]] = {}
+        self._open: dict[_SegmentFile, tuple[Segment, tuple[int, int]]] = {}
         self._latest = ("", Snapshot())
 
     def manifest(self) -> Manifest:
@@ -90,13 +103,13 @@ class Index:
             return Manifest(self._stamp, "")
         except (msgspec.DecodeError, UnicodeError):
             raise Damaged(f"The index manifest in {self.folder} is damaged.") from None
-        if [0, *(part.end for part in manifest.segments)][:-1] != [
-            part.start for part in manifest.segments
-        ]:
+        # Each segment must begin where the one before it ends.
+        ends = [0, *(part.end for part in manifest.segments)]
+        if [part.start for part in manifest.segments] != ends[:-1]:
             raise Damaged(f"The index manifest in {self.folder} is damaged.")
         return manifest if manifest.stamp == self._stamp else Manifest(self._stamp, "")
 
-    def _segment(self, entry: _File) -> Segment:
+    def _segment(self, entry: _SegmentFile) -> Segment:
         path = os.path.join(self.folder, entry.name)
         status = os.stat(path)
         state = (status.st_size, status.st_mtime_ns)
@@ -141,22 +154,22 @@ class Index:
     def _lock(self, job: str, seconds: float = files.LOCK_SECONDS) -> AbstractContextManager[None]:
         return files.locked(self._locks / f"{self.folder.name}-{job}.lock", seconds)
 
-    def _write(self, start: int, end: int, fill: Callable[[BinaryIO], None]) -> _File:
+    def _write(self, start: int, end: int, fill: Callable[[BinaryIO], None]) -> _SegmentFile:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         path = self.folder / f"{start}-{end}-{os.urandom(4).hex()}.segment"
         # Not synced: a segment that a power cut tears fails its checksums and is made again.
         with files.replacing(path, durable=False) as file:
             fill(file)
         status = path.stat()
-        return _File(path.name, start, end, status.st_size, status.st_mtime_ns)
+        return _SegmentFile(path.name, start, end, status.st_size, status.st_mtime_ns)
 
-    def _publish(self, generation: str, segments: Sequence[_File]) -> None:
+    def _publish(self, generation: str, segments: Sequence[_SegmentFile]) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         manifest = Manifest(self._stamp, generation or os.urandom(8).hex(), tuple(segments))
         files.write(self.folder / "manifest.json", msgspec.json.encode(manifest), durable=False)
 
     def begin(self, seconds: float = files.LOCK_SECONDS) -> bool:
-        """Publish an empty index, by which a new one is told from a lost one. False if one is."""
+        """Publish an empty index, to tell a new one from a lost one. False if one exists."""
         with self._lock("append", seconds):
             if self.manifest().generation:
                 return False
@@ -181,9 +194,9 @@ class Index:
         The newest are merged until each segment outweighs all that follow it, so a document is
         rewritten a logarithmic number of times, and a new turn seldom stirs a large segment.
         """
-        if _due(self.manifest().segments, most):
+        if _due_for_merge(self.manifest().segments, most):
             with suppress(Busy), self._lock("merge", 0):
-                if entries := _due(self.manifest().segments, most):
+                if entries := _due_for_merge(self.manifest().segments, most):
                     self._merge(entries, dead())
 
     def purge(self, dead: AbstractBitMap) -> None:
@@ -194,11 +207,13 @@ class Index:
                 self._sweep(entries)
             for entry in entries:
                 inside = dead & type(dead)(range(entry.start, entry.end))
-                groups = self._held([entry])[0].columns().group if inside else ()
+                if not inside:
+                    continue
+                groups = self._open_segments([entry])[0].columns().group
                 if any(groups[number - entry.start] for number in inside):
                     self._merge([entry], dead)
 
-    def _held(self, entries: Sequence[_File]) -> list[Segment]:
+    def _open_segments(self, entries: Sequence[_SegmentFile]) -> list[Segment]:
         """With the merge lock held nobody removes a segment, so one that is missing is lost."""
         try:
             with self._guard:
@@ -206,8 +221,8 @@ class Index:
         except FileNotFoundError as error:
             raise Damaged(f"Index segment {error.filename} is missing.") from None
 
-    def _merge(self, entries: Sequence[_File], dead: AbstractBitMap) -> None:
-        start, end, segments = entries[0].start, entries[-1].end, self._held(entries)
+    def _merge(self, entries: Sequence[_SegmentFile], dead: AbstractBitMap) -> None:
+        start, end, segments = entries[0].start, entries[-1].end, self._open_segments(entries)
         merged = self._write(start, end, lambda file: merge(file, segments, dead))
         with self._lock("append"):
             manifest = self.manifest()
@@ -218,30 +233,30 @@ class Index:
                 self._publish(manifest.generation, kept)
             self._sweep(kept)
 
-    def _strays(self, kept: Sequence[_File]) -> list[Path]:
+    def _strays(self, kept: Sequence[_SegmentFile]) -> list[Path]:
         names = {"manifest.json", *(entry.name for entry in kept)}
         return [path for path in self.folder.glob("*") if path.name not in names]
 
-    def _sweep(self, kept: Sequence[_File]) -> None:
+    def _sweep(self, kept: Sequence[_SegmentFile]) -> None:
         """Delete merged segments and what killed writers left. Both locks must be held."""
         for path in self._strays(kept):
             with suppress(OSError):  # Windows keeps a file that a reader has open
                 path.unlink()
 
     @contextmanager
-    def _alone(self, seconds: float = files.LOCK_SECONDS) -> Iterator[None]:
+    def _both_locks(self, seconds: float = files.LOCK_SECONDS) -> Iterator[None]:
         with self._lock("merge", seconds), self._lock("append", seconds):
             yield
 
     def tidy(self) -> None:
         """Delete what killed writers left, unless a live one is at work."""
         if self._strays(self.manifest().segments):
-            with suppress(Busy, OSError), self._alone(0):
+            with suppress(Busy, OSError), self._both_locks(0):
                 self._sweep(self.manifest().segments)
 
     def discard(self) -> None:
         """Start again from nothing."""
-        with self._alone():
+        with self._both_locks():
             (self.folder / "manifest.json").unlink(missing_ok=True)
             self._sweep([])
             self._publish("", [])  # last, since a full disk has room only now

@@ -7,6 +7,7 @@ has a CRC-32, since a flipped bit in a bitmap silently gives another set. Files 
 mapped: a truncated mapping kills the process, and mapped pages count as its memory.
 """
 
+import os
 import struct
 import threading
 from array import array
@@ -29,7 +30,8 @@ _TRAILER = struct.Struct("<II4s")
 _MAGIC = b"MEMO"
 _BLOCK_TERMS = 128
 _CACHED_BLOCKS = 1024
-# Most terms are this rare, and a bitmap's header alone takes 16 bytes.
+# Up to this many documents are stored as plain numbers. Most terms are that rare, and a bitmap's
+# header alone takes 16 bytes.
 _PLAIN_IDS = 8
 _T = TypeVar("_T")
 
@@ -38,11 +40,14 @@ Entry = tuple[str, bytes, bytes]
 
 
 class Columns(NamedTuple):
-    """What ranking needs to know of each document. Group 0 means that there is none."""
+    """The columns hold what ranking needs to know of each document, one array for each fact."""
 
+    #: 0 means that no document has this number.
     group: NDArray[Any]
+    #: The document's place in its group.
     seq: NDArray[Any]
     kind: NDArray[Any]
+    #: How many terms it has, without stop words.
     length: NDArray[Any]
     time: NDArray[Any]
     #: Whether the text ends in a question.
@@ -70,6 +75,7 @@ class _Block(msgspec.Struct, array_like=True, gc=False):
 class _Footer(msgspec.Struct, array_like=True):
     start: int
     end: int
+    #: The first term of each block, by which a term's block is found.
     firsts: list[str]
     blocks: list[_Part]
     columns: list[_Part]
@@ -111,7 +117,7 @@ class Segment:
         self._lock = threading.Lock()
         self._blocks: dict[int, _Block] = {}
         self.name = name
-        self.size = file.seek(0, 2)
+        self.size = file.seek(0, os.SEEK_END)
         body = self.size - _TRAILER.size
         size, checksum, magic = _TRAILER.unpack(self._read(body, _TRAILER.size))
         if magic != _MAGIC:

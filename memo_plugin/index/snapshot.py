@@ -13,14 +13,17 @@ from memo_plugin.index.build import Document, build
 from memo_plugin.index.segment import Columns, Segment
 from memo_plugin.model import MessageKind
 
-#: Rows of ``Snapshot.totals``.
+#: Rows of ``Snapshot.totals``: a group's documents and their length, then those of the user alone.
 DOCS, LENGTH, USER_DOCS, USER_LENGTH = range(4)
 _NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Immutable. Growing one costs what was added and a few numbers per group, not per document."""
+    """A snapshot is the index as it stood at one moment, and never changes.
+
+    Making the next one costs what was added and a few numbers per group, not per document.
+    """
 
     segments: tuple[Segment, ...] = ()
     #: Indexed by document number. Documents that are removed or left out are in group 0.
@@ -31,7 +34,7 @@ class Snapshot:
     last: NDArray[np.int64] = field(default_factory=lambda: np.full(1, -_NEVER))
     dead: AbstractBitMap = field(default_factory=FrozenBitMap)
     #: The columns with room to grow. Older snapshots see only their own part of it.
-    _room: Columns = field(default_factory=lambda: Columns.blank(0))
+    _buffer: Columns = field(default_factory=lambda: Columns.blank(0))
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> "Snapshot":
@@ -75,29 +78,29 @@ class Snapshot:
         return replace(grown, segments=tuple(segments), dead=seen)
 
     def _grown(self, segments: Sequence[Segment]) -> "Snapshot":
-        start, end, room = self.end, segments[-1].end, self._room
-        if end > len(room.group):
-            room = Columns.blank(end + end // 8 + 1024)
-            for new, old in zip(room, self.columns, strict=True):
+        start, end, buffer = self.end, segments[-1].end, self._buffer
+        if end > len(buffer.group):
+            buffer = Columns.blank(end + end // 8 + 1024)
+            for new, old in zip(buffer, self.columns, strict=True):
                 new[:start] = old
         for part in segments:
             if part.start >= start:
-                part.columns(Columns(*(column[part.start : part.end] for column in room)))
+                part.columns(Columns(*(column[part.start : part.end] for column in buffer)))
                 continue
-            for column, values in zip(room, part.columns(), strict=True):
+            for column, values in zip(buffer, part.columns(), strict=True):
                 column[start : part.end] = values[start - part.start :]
-        added = Columns(*(column[start:end] for column in room))
+        added = Columns(*(column[start:end] for column in buffer))
         more = max(0, int(added.group.max()) + 1 - len(self.first))
         totals = np.concatenate([self.totals, np.zeros((4, more), np.int64)], axis=1)
         earliest = np.concatenate([self.first, np.full(more, _NEVER)])
         latest = np.concatenate([self.last, np.full(more, -_NEVER)])
-        _count(totals, added, 1)
+        _add_to_totals(totals, added, 1)
         runs = _runs(added.group)
         np.minimum.at(earliest, added.group[runs], np.minimum.reduceat(added.time, runs))
         np.maximum.at(latest, added.group[runs], np.maximum.reduceat(added.time, runs))
-        columns = Columns(*(column[:end] for column in room))
+        columns = Columns(*(column[:end] for column in buffer))
         return replace(
-            self, columns=columns, totals=totals, first=earliest, last=latest, _room=room
+            self, columns=columns, totals=totals, first=earliest, last=latest, _buffer=buffer
         )
 
     def without(self, docs: NDArray[np.intp]) -> "Snapshot":
@@ -105,11 +108,13 @@ class Snapshot:
         docs = docs[self.columns.group[docs] > 0]
         if not len(docs):
             return self
-        totals, group = self.totals.copy(), self._room.group.copy()
-        _count(totals, Columns(*(column[docs] for column in self.columns)), -1)
+        totals, group = self.totals.copy(), self._buffer.group.copy()
+        _add_to_totals(totals, Columns(*(column[docs] for column in self.columns)), -1)
         group[docs] = 0
         columns = self.columns._replace(group=group[: self.end])
-        return replace(self, columns=columns, totals=totals, _room=self._room._replace(group=group))
+        return replace(
+            self, columns=columns, totals=totals, _buffer=self._buffer._replace(group=group)
+        )
 
 
 def _runs(group: NDArray[np.int32]) -> NDArray[np.intp]:
@@ -117,11 +122,11 @@ def _runs(group: NDArray[np.int32]) -> NDArray[np.intp]:
     return np.flatnonzero(np.concatenate([[True], group[1:] != group[:-1]]))
 
 
-def _count(totals: NDArray[np.int64], columns: Columns, sign: int) -> None:
+def _add_to_totals(totals: NDArray[np.int64], columns: Columns, sign: int) -> None:
     starts, by_user = _runs(columns.group), columns.kind == MessageKind.USER
     groups = columns.group[starts]
     np.add.at(totals[DOCS], groups, sign * np.diff(starts, append=len(by_user)))
     rows = {LENGTH: columns.length, USER_DOCS: by_user, USER_LENGTH: columns.length * by_user}
     for row, values in rows.items():
         np.add.at(totals[row], groups, sign * np.add.reduceat(values, starts, dtype=np.int64))
-    totals[:, 0] = 0
+    totals[:, 0] = 0  # group 0 holds the numbers that have no document

@@ -26,7 +26,7 @@ def picked(column: NDArray[Any], places: Numbers) -> NDArray[Any]:
 
 
 class Postings:
-    """One term's documents, and the groups among them that the search may see."""
+    """Holds one term's documents, and which of their groups the search may see."""
 
     def __init__(self, corpus: "Corpus", term: str) -> None:
         self.docs, self.counts = corpus.snapshot.postings(term)
@@ -35,20 +35,26 @@ class Postings:
         self.present[self.groups] = True
         anywhere = np.count_nonzero(self.present)
         self.present &= corpus.allowed
-        #: Sessions, not messages, stand for document frequency.
+        #: How many allowed groups hold the term. This stands for BM25's document frequency.
         self.frequency = int(np.count_nonzero(self.present))
+        # None if every group that holds the term is allowed, so that nothing need be filtered.
         self._allowed = None if anywhere == self.frequency else corpus.allowed
 
     @cached_property
     def occurrences(self) -> int:
-        seen = (
-            self.counts if self._allowed is None else self.counts * self._allowed.take(self.groups)
-        )
-        return int(seen.sum(dtype=np.uint32))
+        """How often the term occurs in the allowed groups."""
+        counts = self.counts
+        if self._allowed is not None:
+            counts = counts * self._allowed.take(self.groups)
+        return int(counts.sum(dtype=np.uint32))
 
 
 class Corpus:
-    """A snapshot narrowed to some groups. Every statistic counts those groups alone."""
+    """A corpus is a snapshot narrowed to some groups. Every statistic counts those alone.
+
+    A group is what is ranked: a session, a note or a unit of code. Its documents are its texts,
+    such as a session's messages, and ``text`` reads one by its number.
+    """
 
     def __init__(
         self, snapshot: Snapshot, text: Callable[[int], str], allowed: Mask | None = None
@@ -72,13 +78,13 @@ class Corpus:
             self._postings[term] = Postings(self, term)
         return self._postings[term]
 
-    def held(self, candidates: Iterable[str], most: int | None = None) -> list[str]:
+    def known_terms(self, candidates: Iterable[str], most: int | None = None) -> list[str]:
         """Those of some terms that an allowed group holds."""
         found = (term for term in dict.fromkeys(candidates) if self.postings(term).frequency)
         return list(islice(found, most))
 
-    def commonest(self, term: str) -> tuple[int, str]:
-        """A sort key."""
+    def commonest_first(self, term: str) -> tuple[int, str]:
+        """A sort key that puts the terms of the most groups first."""
         return -self.postings(term).frequency, term
 
     def examples(self, term: str, most: int = 5) -> list[int]:
@@ -89,4 +95,5 @@ class Corpus:
         return [int(doc) for doc in docs[order[:most]]]
 
     def release(self, term: str) -> None:
+        """Free a term's postings, which a long query would otherwise pile up."""
         self._postings.pop(term, None)

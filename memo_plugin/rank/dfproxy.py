@@ -1,6 +1,6 @@
 """dsh-memo's ``df-proxy`` ranking, kept as the reference that others are measured against.
 
-Its tokens are unstemmed and the index is stemmed, so postings name suspects and the text decides.
+Its tokens are unstemmed and the index is stemmed, so postings name candidates and the text decides.
 """
 
 import math
@@ -83,31 +83,41 @@ class _Finder:
         if token in _CLITICS:
             ceiling[:] = _UNBOUNDED
         elif not token.isascii():
-            ceiling[phrases.suspects(self._corpus, [token])] = _UNBOUNDED
+            ceiling[phrases.candidates(self._corpus, [token])] = _UNBOUNDED
         else:
             # The "don" of "don't" is indexed as "dont".
-            for word in (token, token + "t") if token.endswith("n") else (token,):
+            words = [token]
+            if token.endswith("n"):
+                words.append(token + "t")
+            for word in words:
                 docs, counts = self._corpus.snapshot.postings(terms.stem(word))
                 ceiling[docs] += np.where(counts < _SATURATED, counts.astype(np.intp), _UNBOUNDED)
         return ceiling
 
-    def _suspects(self, phrase: Phrase) -> Iterator[_Message]:
+    def _candidates(self, phrase: Phrase) -> Iterator[_Message]:
         """Messages that may hold the phrase, each as good as it could be, best first."""
         ceiling = self._corpus.allowed[self._columns.group] * np.intp(_UNBOUNDED)
         for token in dict.fromkeys(phrase):
             np.minimum(ceiling, self._ceiling(token), out=ceiling)
             if not ceiling.any():
                 break
-        docs, of = np.flatnonzero(ceiling), self._columns
-        keys = [-ceiling[docs], of.length[docs], -of.time[docs], of.group[docs], of.seq[docs], docs]
+        docs, columns = np.flatnonzero(ceiling), self._columns
+        keys = [
+            -ceiling[docs],
+            columns.length[docs],
+            -columns.time[docs],
+            columns.group[docs],
+            columns.seq[docs],
+            docs,
+        ]
         order = np.lexsort(keys[::-1])
         return map(_Message._make, zip(*(key[order].tolist() for key in keys), strict=True))
 
     def frequency(self, token: str) -> int:
         groups: set[int] = set()
-        for suspect in self._suspects((token,)):
-            if suspect.group not in groups and self._count((token,), suspect.doc):
-                groups.add(suspect.group)
+        for candidate in self._candidates((token,)):
+            if candidate.group not in groups and self._count((token,), candidate.doc):
+                groups.add(candidate.group)
                 if len(groups) == MAX_FREQUENCY:
                     break
         return len(groups)
@@ -116,13 +126,13 @@ class _Finder:
         """The best message of each of the ``most`` best sessions."""
         leaders: dict[int, _Message] = {}
         worst = None
-        for suspect in self._suspects(phrase):
-            if worst and worst < suspect:
+        for candidate in self._candidates(phrase):
+            if worst and worst < candidate:
                 break
-            rival = leaders.get(suspect.group)
-            if (rival and rival < suspect) or not (count := self._count(phrase, suspect.doc)):
+            rival = leaders.get(candidate.group)
+            if (rival and rival < candidate) or not (count := self._count(phrase, candidate.doc)):
                 continue
-            message = suspect._replace(minus_count=-count)
+            message = candidate._replace(minus_count=-count)
             leaders[message.group] = min(message, rival or message)
             if len(leaders) > most:
                 del leaders[max(leaders.values()).group]
@@ -160,7 +170,9 @@ def rank(corpus: Corpus, question: str, limit: int) -> list[Hit]:
     )
     hits = []
     for group in [*exact, *others][:limit]:
-        docs = credits.get(group, {}) | ({exact[group]: math.inf} if group in exact else {})
+        docs = credits.get(group, {})
+        if group in exact:
+            docs[exact[group]] = math.inf
         best_first = sorted(docs, key=docs.__getitem__, reverse=True)
         hits.append(Hit(group, sums.get(group, 0.0), best_first, group in exact))
     return hits

@@ -1,4 +1,4 @@
-"""Phrases. The index holds no positions, so it names suspects and their text decides."""
+"""Phrase matching. The index holds no positions, so it names candidates and their text decides."""
 
 from collections.abc import Iterable
 from functools import reduce
@@ -10,13 +10,16 @@ from memo_plugin.text import terms
 
 #: How much text one search reads to check quotes before it says that it stopped.
 BUDGET_CHARS = 20_000_000
+#: Fetching a document takes time however short it is, so each is charged this much more.
+_FETCH_CHARS = 2000
 
 
 def holds(text: str, phrase: list[str]) -> bool:
+    """Whether a text has these words in a row, whatever their case and punctuation."""
     return f" {' '.join(phrase)} " in f" {' '.join(terms.wording(text))} "
 
 
-def suspects(corpus: Corpus, phrase: list[str]) -> Numbers:
+def candidates(corpus: Corpus, phrase: list[str]) -> Numbers:
     """The documents that hold all of a phrase's words."""
     wanted = dict.fromkeys(token.term for word in phrase[:40] for token in terms.tokens(word))
     lists = sorted((corpus.snapshot.postings(term)[0] for term in wanted), key=len)
@@ -30,15 +33,16 @@ class Quotes:
 
     def __init__(self, corpus: Corpus, phrases: list[list[str]]) -> None:
         self._corpus = corpus
-        self._suspects = []
+        self._candidates = []
         self._budget = BUDGET_CHARS
+        #: The groups in which, for each phrase, some document has all of its words.
         self.possible = corpus.allowed.copy()
         #: The documents found to hold one of the phrases.
         self.docs: set[int] = set()
         for phrase in phrases:
-            docs = suspects(corpus, phrase)
+            docs = candidates(corpus, phrase)
             groups = corpus.snapshot.columns.group[docs]
-            self._suspects.append((phrase, docs, groups))
+            self._candidates.append((phrase, docs, groups))
             self.possible &= np.bincount(groups, minlength=len(self.possible)) > 0
 
     @property
@@ -52,16 +56,18 @@ class Quotes:
             if len(passed) == most or self.exhausted:
                 break
             if all(
-                self._any(phrase, docs[of == group], each) for phrase, docs, of in self._suspects
+                self._find(phrase, docs[owners == group], each)
+                for phrase, docs, owners in self._candidates
             ):
                 passed.append(group)
         return passed
 
-    def _any(self, phrase: list[str], docs: Numbers, most: int) -> bool:
+    def _find(self, phrase: list[str], docs: Numbers, most: int) -> bool:
+        """Note the first ``most`` of the documents that hold a phrase. False if none does."""
         found = 0
         for doc in docs[np.argsort(self._corpus.snapshot.columns.seq[docs])].tolist():
             text = self._corpus.text(doc)
-            self._budget -= len(text) + 2000
+            self._budget -= len(text) + _FETCH_CHARS
             if holds(text, phrase):
                 self.docs.add(doc)
                 found += 1

@@ -25,12 +25,16 @@ _QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」')
 
 @dataclass
 class Concept:
+    """A concept is one word of the question, with the other terms that may stand for it."""
+
     token: terms.Token
     #: What is searched for: the token's term, or its stand-in if the corpus lacks that.
     term: str
+    #: Synonyms, other forms and respellings that the corpus holds.
     near: list[str] = field(default_factory=list)
     #: How much of its weight the word deserves for what it is, whatever the corpus holds.
     emphasis: float = 1.0
+    #: IDF times burstiness times emphasis.
     weight: float = 0.0
     #: It has a capital within the question, as the name of a thing does.
     named: bool = False
@@ -38,6 +42,8 @@ class Concept:
 
 @dataclass
 class Query:
+    """A query is a question, parsed and weighted against one corpus."""
+
     #: The concepts that the corpus holds, in the question's order, and those that it lacks.
     concepts: list[Concept] = field(default_factory=list)
     absent: list[Concept] = field(default_factory=list)
@@ -57,6 +63,7 @@ def burstiness(corpus: Corpus, term: str) -> float:
 
 
 def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
+    """The query for a question. Dates are read only if ``now`` says what they count from."""
     # In pasted output, which has several lines, quotes and dates are not the asker's.
     pasted = "\n" in text.strip()
     quotes = [] if pasted else _QUOTED.findall(text)[:_MAX_QUOTES]
@@ -71,8 +78,8 @@ def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
         concept = Concept(token, token.term, emphasis=_emphasis(token, query))
         concept.named = token.start > 0 and text[token.start].isupper()
         if len(content) <= MAX_CONCEPTS and concept.emphasis == 1:
-            _widen(concept, text[token.start : token.end], query, corpus)
-        _admit(concept, query, corpus)
+            _expand(concept, text[token.start : token.end], query, corpus)
+        _add_concept(concept, query, corpus)
     searched = {concept.term for concept in query.concepts}
     for concept in query.concepts:
         concept.near = [term for term in concept.near if term not in searched]
@@ -84,29 +91,34 @@ def _emphasis(token: terms.Token, query: Query) -> float:
     return _LIGHT if dated or not chinese.FUNCTION_CHARACTERS.isdisjoint(token.term) else 1.0
 
 
-def _widen(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
+def _expand(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
     """Find what else may stand for a word. Only terms within the corpus's scope are offered."""
     term, prefix = concept.term, related.form_prefix(concept.term)
     forms = related.forms(term, corpus.snapshot.terms(prefix)) if prefix else []
-    concept.near = corpus.held(related.synonyms(term)) + corpus.held(forms, _MAX_FORMS)
+    concept.near = corpus.known_terms(related.synonyms(term)) + corpus.known_terms(
+        forms, _MAX_FORMS
+    )
     if corpus.postings(term).frequency:
         return
     typos_left = len(query.corrections) + len(query.absent) < _MAX_TYPOS
     known = bool(related.synonyms(term))
-    if not known and typos_left and (meant := _respelled(word.lower(), corpus)):
+    if not known and typos_left and (meant := _corrected(word.lower(), corpus)):
         query.corrections[word] = meant
         concept.near = list(dict.fromkeys([terms.stem(meant), *concept.near]))
     if concept.near:
         concept.term, concept.emphasis = concept.near.pop(0), NEAR
 
 
-def _respelled(word: str, corpus: Corpus) -> str | None:
+def _corrected(word: str, corpus: Corpus) -> str | None:
+    """The word of the corpus that is one typing slip from this one, if there is any."""
     if len(word) not in _TYPO_LETTERS or not (word.isascii() and word.isalpha()):
         return None
     known = corpus.snapshot.terms(word[0]) - terms.STOPS
     spellings = [other for other in related.respellings(word) if terms.stem(other) in known]
     # Stems forgive a wrong ending, so only a spelling that the text really has will do.
-    for term in sorted(corpus.held(map(terms.stem, spellings)), key=corpus.commonest)[:3]:
+    for term in sorted(corpus.known_terms(map(terms.stem, spellings)), key=corpus.commonest_first)[
+        :3
+    ]:
         written = {
             word for doc in corpus.examples(term) for word in terms.wording(corpus.text(doc))
         }
@@ -117,7 +129,8 @@ def _respelled(word: str, corpus: Corpus) -> str | None:
     return None
 
 
-def _admit(concept: Concept, query: Query, corpus: Corpus) -> None:
+def _add_concept(concept: Concept, query: Query, corpus: Corpus) -> None:
+    """Add a concept as present or absent, and drop the lightest if there are too many."""
     frequency = corpus.postings(concept.term).frequency
     if not frequency:
         query.absent.append(concept)

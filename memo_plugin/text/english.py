@@ -45,5 +45,5 @@ RECALLING = """
 remind remember recall mention discuss talk tell say ask think wonder suggest recommend decide
 choose pick use conversation chat session
 """
-#: Nor need these, but they do narrow what is asked.
+#: Words of time that narrow such a question, and need not occur in its answer either.
 DATING = "previous earlier ago last recently currently ever"

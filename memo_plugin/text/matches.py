@@ -14,6 +14,8 @@ _LONG_CHUNK = 200
 
 
 class Match(NamedTuple):
+    """A match is a span of text that holds one of the query's terms."""
+
     start: int
     end: int
     #: Which of the query's concepts stands here.
@@ -27,6 +29,7 @@ class Matcher(dict[str, tuple[Match, ...]]):
         self._concepts = concepts
         self._literal = [(term, at) for term, at in concepts.items() if terms.is_cjk(term)]
         spelled = (term for term in concepts if term.isascii())
+        # "?" stands for any letter outside ASCII, so a chunk with one is always analysed.
         self._beginnings = {"?", *(start for term in spelled for start in terms.beginnings(term))}
 
     def __missing__(self, chunk: str) -> tuple[Match, ...]:
@@ -38,10 +41,10 @@ class Matcher(dict[str, tuple[Match, ...]]):
         self[chunk] = found
         return found
 
-    def _suspects(self, spaced: str) -> list[int]:
+    def _candidate_chunks(self, spaced: str) -> list[int]:
         """Which chunks may hold a term. Finding their beginnings spares analysing the rest."""
         bare = spaced.lower().replace("-", "").replace("_", "").replace("'", "")
-        if not bare.isascii():  # an accent may hide a beginning, so every such chunk is a suspect
+        if not bare.isascii():  # an accent may hide a beginning, so it becomes "?"
             bare = bare.encode("ascii", "replace").decode()
         places = []
         for beginning in self._beginnings:
@@ -50,6 +53,7 @@ class Matcher(dict[str, tuple[Match, ...]]):
                 places.append(at)
                 at = bare.find(beginning, at + len(beginning))
         places.sort()
+        # A chunk's number is the count of spaces before it.
         spaces = map(bare.count, repeat(" "), [0, *places], places)
         return list(dict.fromkeys(accumulate(spaces)))
 
@@ -60,9 +64,11 @@ class Matcher(dict[str, tuple[Match, ...]]):
             data = terms.without_cjk(text).encode("utf-8", "replace")
         spaced = data.translate(terms.SPACED).decode()
         chunks, found, offset, passed = spaced.split(" "), [], 0, 0
-        for at in self._suspects(spaced):
+        for at in self._candidate_chunks(spaced):
             if held := self[chunks[at]]:
-                offset, passed = offset + len("".join(chunks[passed:at])) + at - passed, at
+                # Move past the chunks since the last match, and the space after each.
+                offset += len("".join(chunks[passed:at])) + at - passed
+                passed = at
                 found += [Match(offset + start, offset + end, which) for start, end, which in held]
         for term, concept in self._literal:
             at = text.find(term)
@@ -76,7 +82,7 @@ class Matcher(dict[str, tuple[Match, ...]]):
 def densest(
     matches: Sequence[Match], weights: Sequence[float], chars: int
 ) -> tuple[float, int, int]:
-    """The weight, start and end of the stretch within ``chars`` that holds the most concepts."""
+    """The weight, start and end of the span within ``chars`` that holds the most concepts."""
     best = (0.0, 0, 0)
     inside = [0] * len(weights)
     weight, first = 0.0, 0
@@ -105,7 +111,7 @@ def _splits_word(text: str, at: int) -> bool:
 
 
 def passage(text: str, start: int, end: int, chars: int) -> str:
-    """At most ``chars`` of text around a stretch, on one line and cut between words."""
+    """At most ``chars`` of text around a span, on one line and cut between words."""
     if len(text) <= chars:
         return " ".join(text.split())
     room = chars - 2  # for the ellipses
@@ -126,14 +132,20 @@ def passage(text: str, start: int, end: int, chars: int) -> str:
     if right == left:
         right = limit
     words = " ".join(text[left:right].split())
-    return "…" * (left > 0) + words + "…" * (right < len(text))
+    if left > 0:
+        words = "…" + words
+    if right < len(text):
+        words += "…"
+    return words
 
 
 def highlights(text: str, query: str) -> list[tuple[int, int]]:
     """The spans of a text that hold the query's words, merged where they touch."""
     wanted = {token.term for token in terms.tokens(query)}
+    # Stop words are marked only if the query has nothing else.
+    wanted = (wanted - terms.STOPS) or wanted
     spans: list[tuple[int, int]] = []
-    for start, end, _ in Matcher(dict.fromkeys(wanted - terms.STOPS or wanted, 0)).find(text):
+    for start, end, _ in Matcher(dict.fromkeys(wanted, 0)).find(text):
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import takewhile
-from operator import eq
 from string import ascii_lowercase
 
 from memo_plugin.text.terms import stem
@@ -47,7 +45,7 @@ def forms(term: str, candidates: Iterable[str]) -> list[str]:
             continue
         if len(other) > len(term) + _LONGEST_ENDING or not other.isalpha():
             continue
-        shared = len(list(takewhile(bool, map(eq, term, other))))
+        shared = _shared_prefix_length(term, other)
         shorter, longer = sorted((len(term) - shared, len(other) - shared))
         near = shorter == 0 or (shorter <= 2 and shared > _PREFIX)
         if near and 0 < longer <= _LONGEST_ENDING:
@@ -55,8 +53,15 @@ def forms(term: str, candidates: Iterable[str]) -> list[str]:
     return [other for _, other in sorted(found)]
 
 
+def _shared_prefix_length(one: str, other: str) -> int:
+    for at, (letter, other_letter) in enumerate(zip(one, other, strict=False)):
+        if letter != other_letter:
+            return at
+    return min(len(one), len(other))
+
+
 def respellings(word: str) -> Iterator[str]:
-    """One slip away. The first letter is trusted, as it is seldom the wrong one."""
+    """The words one edit away. The first letter is kept, as it is seldom the wrong one."""
     for at in range(1, len(word) + 1):
         head, tail = word[:at], word[at:]
         yield head + tail[1:]

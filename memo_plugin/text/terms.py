@@ -21,7 +21,7 @@ _UNSPACED = (
     "\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 )
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
-_DIGITS = re.compile(r"(?<!\d)\.|\.(?!\d)")
+_SEPARATING_DOT = re.compile(r"(?<!\d)\.|\.(?!\d)")
 _CLITIC = re.compile(r"['’](?:s|ll|re|ve|d|m)$", re.IGNORECASE)
 _SUBWORD = re.compile(r"[^-_.'’+#]+(?:['’][tT]\b)?")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -39,6 +39,8 @@ _stemmers = threading.local()
 
 
 class Token(NamedTuple):
+    """A token is a term, with the span of text that it came from."""
+
     term: str
     start: int
     end: int
@@ -70,7 +72,7 @@ def stem(word: str) -> str:
     """The term for a folded word."""
     word = word[:MAX_TERM_CHARS]
     if word in STOPS:
-        # Unstemmed, or "being" and "others" would make stop words of their like.
+        # Stop words stay unstemmed, so that a term can be looked up in ``STOPS`` as it is.
         return word
     try:
         stemmer = _stemmers.english
@@ -87,6 +89,7 @@ def _plain(word: str) -> str:
 
 
 def _identifier(word: str, at: int) -> Iterator[Token]:
+    """The parts of a word such as ``maxPool_size``, and the wholes that they form."""
     subwords = list(_SUBWORD.finditer(word))
     for subword in subwords:
         start, text = at + subword.start(), subword[0]
@@ -105,7 +108,8 @@ def _identifier(word: str, at: int) -> Iterator[Token]:
         yield Token(stem(whole), at, at + len(word), True)
 
 
-def _grams(run: str, at: int) -> Iterator[Token]:
+def _ngrams(run: str, at: int) -> Iterator[Token]:
+    """Each character of a CJK run, and each pair of neighbours."""
     end = at + len(run)
     run = unicodedata.normalize("NFKC", run)
     for place, character in enumerate(run):
@@ -120,13 +124,13 @@ def tokens(text: str) -> list[Token]:
     found: list[Token] = []
     if not text.isascii():
         for run in unspaced().finditer(text):
-            found += _grams(run[0], run.start())
+            found += _ngrams(run[0], run.start())
         text = without_cjk(text)
     mixed = bool(found)
     for match in _words(text.isascii()).finditer(text):
         at = match.start()
         # A dot joins digits (v2.10.1) and parts anything else (pool.py).
-        for word in _DIGITS.split(_CLITIC.sub("", match[0])):
+        for word in _SEPARATING_DOT.split(_CLITIC.sub("", match[0])):
             found += (token for token in _identifier(word, at) if token.term)
             at += len(word) + 1
     return sorted(found, key=lambda token: token.start) if mixed else found
@@ -152,6 +156,7 @@ def shingles(text: str) -> list[bytes]:
 
 
 def chunk_terms(chunk: bytes) -> tuple[str, ...]:
+    """The terms of one of the pieces that ``chunks`` gives."""
     chunk = chunk.strip(b".-_'")
     if chunk.isalnum() and not _HUMPED.search(chunk):
         return (stem(chunk.decode().lower()),)
@@ -176,12 +181,12 @@ def beginnings(term: str) -> list[str]:
     kept = term[:-1] if len(term) > 1 and term[-1] in "eily" else term
     return [
         kept[:4].replace("-", "").replace("_", "").replace("'", ""),
-        *_odd_forms().get(term, ()),
+        *_irregular_forms().get(term, ()),
     ]
 
 
 @cache
-def _odd_forms() -> dict[str, list[str]]:
+def _irregular_forms() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for form in (*_BASES, "dying", "lying", "tying", "vying"):
         found.setdefault(stem(form), []).append(form)

@@ -13,7 +13,9 @@ _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
 class Days(NamedTuple):
-    first: date
+    """This is a run of whole days, in no time zone."""
+
+    start: date
     #: The day after the last.
     end: date
 
@@ -23,6 +25,8 @@ Reader = Callable[[re.Match[str], date], Days | None]
 
 
 class Rule(NamedTuple):
+    """A rule is one way to write a date: a pattern, and the function that reads its match."""
+
     pattern: str
     read: Reader
     #: The words are a date only after the grammar's ``lead``, or as one end of a range.
@@ -30,6 +34,8 @@ class Rule(NamedTuple):
 
 
 class Grammar(NamedTuple):
+    """A grammar holds one language's rules, and its patterns for the words around a date."""
+
     rules: list[Rule]
     #: Ends the text that comes before a weak date.
     lead: str
@@ -67,6 +73,7 @@ def ago(today: date, least: float, most: float, unit: str) -> Days:
 
 
 def past(today: date, count: float, unit: str) -> Days:
+    """The last ``count`` units, up to and including today."""
     return Days(today - round(count * LENGTHS[unit]) * DAY, today + DAY)
 
 
@@ -77,7 +84,7 @@ def weekday(number: int, latest: date) -> Days:
 
 def weekend(latest: date) -> Days:
     """The last weekend that does not begin after ``latest``."""
-    saturday = weekday(5, latest).first
+    saturday = weekday(5, latest).start
     return Days(saturday, saturday + 2 * DAY)
 
 
@@ -91,7 +98,7 @@ def in_year(make: Callable[[int], Days], year: int | None, today: date) -> Days:
             days = make(today.year - back)
         except ValueError:
             continue
-        if days.first <= today:
+        if days.start <= today:
             return days
     raise ValueError("no year has this date")
 
@@ -103,8 +110,8 @@ def season(year: int, number: int) -> Days:
 
 def third(days: Days, number: int) -> Days:
     """The early (0), middle (1) or late (2) part."""
-    length = (days.end - days.first).days
-    first, end = (days.first + length * step // 3 * DAY for step in (number, number + 1))
+    length = (days.end - days.start).days
+    first, end = (days.start + length * step // 3 * DAY for step in (number, number + 1))
     return Days(first, max(end, first + DAY))
 
 
@@ -112,7 +119,7 @@ def nth(days: Days, number: int, unit: str) -> Days:
     """A week or weekend of a period, counted from 0. The last is -1."""
     if number < 0:
         return weekend(days.end - DAY) if unit == "weekend" else beside(day(days.end), 1, unit, -1)
-    first = days.first + 7 * number * DAY
+    first = days.start + 7 * number * DAY
     if first >= days.end:
         raise ValueError("the period has no such week")
     if unit == "weekend":
@@ -123,14 +130,14 @@ def nth(days: Days, number: int, unit: str) -> Days:
 def beside(days: Days, count: float, unit: str, side: int) -> Days:
     """The ``count`` units just before (``side`` is -1) or just after (1) a period."""
     if unit == "weekend":
-        return weekend(days.first - 2 * DAY if side < 0 else days.end + 6 * DAY)
+        return weekend(days.start - 2 * DAY if side < 0 else days.end + 6 * DAY)
     length = round(count * LENGTHS[unit]) * DAY
-    return Days(days.first - length, days.first) if side < 0 else Days(days.end, days.end + length)
+    return Days(days.start - length, days.start) if side < 0 else Days(days.end, days.end + length)
 
 
 def away(days: Days, least: float, most: float, unit: str, side: int) -> Days:
     """Like ``ago``, but counted from either side of a period."""
-    back = ago(days.first, least, most, unit)
+    back = ago(days.start, least, most, unit)
     if side < 0:
         return back
-    return Days(days.end + (days.first - back.end), days.end + (days.first - back.first))
+    return Days(days.end + (days.start - back.end), days.end + (days.start - back.start))

@@ -8,7 +8,7 @@ from memo_plugin.text.dates.calendar import DAY, Days, Grammar, Rule
 
 Match = re.Match[str]
 
-#: One character for another, so that offsets hold.
+#: Turns full-width and traditional forms into plain ones, one for one, so that offsets hold.
 NARROWED = str.maketrans(
     "０１２３４５６７８９\u3000週個號兩這禮幾後過從來間〇", "0123456789 周个号两这礼几后过从来间零"
 )
@@ -65,8 +65,12 @@ def _count(match: Match) -> tuple[float, float]:
         # 两三天 is two or three days.
         least, most = sorted(map(_number, text))
         return least, most
-    number = _number(text) + 0.5 * ("半" in match[0])
-    return number, number + 0.5 * ("多" in match[0])
+    number = float(_number(text))
+    if "半" in match[0]:  # 两个半月 is two and a half months
+        number += 0.5
+    if "多" in match[0]:  # 两个多月 is somewhat over two months
+        return number, number + 0.5
+    return number, number
 
 
 def _offset(match: Match) -> int:
@@ -103,7 +107,7 @@ def _bare_month(match: Match, today: date) -> Days | None:
 
 
 def _relative_month(match: Match, today: date) -> Days:
-    first = calendar.whole("month", today, _offset(match)).first
+    first = calendar.whole("month", today, _offset(match)).start
     return _in_month(match, first.year, first.month)
 
 
@@ -125,7 +129,7 @@ def _week(match: Match, today: date) -> Days:
     if match["weekend"]:
         return calendar.whole("weekend", today, offset) if offset else calendar.weekend(today)
     week = calendar.whole("week", today, offset)
-    return calendar.day(week.first, _weekday_number(match)) if match["weekday"] else week
+    return calendar.day(week.start, _weekday_number(match)) if match["weekday"] else week
 
 
 def _ago(match: Match, today: date) -> Days | None:
@@ -146,14 +150,14 @@ def _moved(match: Match, days: Days) -> Days:
     if match["third"]:
         return calendar.third(days, _THIRDS[match["third"]])
     if match["half"]:
-        middle = days.first + (days.end - days.first) // 2
-        return Days(days.first, middle + DAY) if match["half"] == "上" else Days(middle, days.end)
+        middle = days.start + (days.end - days.start) // 2
+        return Days(days.start, middle + DAY) if match["half"] == "上" else Days(middle, days.end)
     if match["nth_unit"]:
         unit = "weekend" if match["nth_unit"] == "周末" else "week"
         return calendar.nth(days, _number(match["nth"] or "0") - 1, unit)
     side = -1 if match["side"] == "前" else 1
     if match["weekday"]:
-        latest = days.first - DAY if side < 0 else days.end + 6 * DAY
+        latest = days.start - DAY if side < 0 else days.end + 6 * DAY
         return calendar.weekday(_weekday_number(match), latest)
     if match["weekend"]:
         return calendar.beside(days, 1, "weekend", side)
@@ -174,6 +178,7 @@ def _rule(pattern: str, read: calendar.Reader) -> Rule:
     return Rule(_spaced(pattern), read)
 
 
+# Empty groups, so that a rule without a year can share the readers that ask for one.
 _NO_YEAR = "(?P<year>)(?P<years>)"
 GRAMMAR = Grammar(
     rules=[

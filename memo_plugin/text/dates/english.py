@@ -131,7 +131,7 @@ def _season(match: Match, today: date) -> Days | None:
         return None
     days = calendar.in_year(lambda year: calendar.season(year, number), year, today)
     if year is None and (match["which"] or "").lower() == "last" and today < days.end:
-        return calendar.season(days.first.year - 1, number)
+        return calendar.season(days.start.year - 1, number)
     return days
 
 
@@ -162,7 +162,7 @@ def _whole(match: Match, today: date) -> Days:
 def _weekday(match: Match, today: date) -> Days:
     number = _WEEKDAYS[match["weekday"].lower()]
     if match["week"]:
-        monday = calendar.whole("week", today, _OFFSETS[match["week"].lower()]).first
+        monday = calendar.whole("week", today, _OFFSETS[match["week"].lower()]).start
         return calendar.day(monday, number)
     which = (match["which"] or "").lower()
     if which == "next":
@@ -182,19 +182,19 @@ def _part(match: Match, days: Days) -> Days:
     if match["third"]:
         return calendar.third(days, _THIRDS[match["third"].lower()])
     if match["around"]:
-        single = days.end - days.first == DAY
-        return calendar.whole(match["around"].lower(), days.first) if single else days
+        single = days.end - days.start == DAY
+        return calendar.whole(match["around"].lower(), days.start) if single else days
     number, unit = _ORDINALS[match["nth"].lower()], match["unit"].lower()
     if unit == "half":
-        middle = days.first + (days.end - days.first) // 2
-        return Days(middle, days.end) if number else Days(days.first, middle + DAY)
+        middle = days.start + (days.end - days.start) // 2
+        return Days(middle, days.end) if number else Days(days.start, middle + DAY)
     return calendar.nth(days, number, unit)
 
 
 def _counted(match: Match, days: Days) -> Days:
     side = 1 if match["side"].lower() == "after" else -1
     if match["weekday"]:
-        latest = days.first - DAY if side < 0 else days.end + 6 * DAY
+        latest = days.start - DAY if side < 0 else days.end + 6 * DAY
         return calendar.weekday(_WEEKDAYS[match["weekday"].lower()], latest)
     unit = (match["unit"] or match["weekend"]).lower()
     if match["count"] and match["unit"]:

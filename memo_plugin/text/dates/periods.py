@@ -17,6 +17,8 @@ _CHINESE_CUE = re.compile("[天日周週月年晚早夜期拜季]")
 
 
 class Period(NamedTuple):
+    """A period is a span of time that a question names."""
+
     #: Epoch milliseconds; ``end`` is the first moment after the period.
     start: int
     end: int
@@ -52,8 +54,8 @@ def periods(question: str, now: datetime) -> list[Period]:
     found = []
     for span, days in _named(text, _mentions(text, grammars, now.date()), now.date()):
         # Counts such as "900 years ago" leave the range that timestamps have everywhere.
-        if days.first.year >= 1900 and days.first < days.end and days.end.year < 2200:
-            found.append(Period(_midnight(days.first, now), _midnight(days.end, now), span))
+        if days.start.year >= 1900 and days.start < days.end and days.end.year < 2200:
+            found.append(Period(_midnight(days.start, now), _midnight(days.end, now), span))
     return found
 
 
@@ -102,7 +104,7 @@ def _before(text: str, at: int) -> str:
     return text[max(0, at - _REACH) : at]
 
 
-def _stands(text: str, mention: _Mention) -> bool:
+def _stands_alone(text: str, mention: _Mention) -> bool:
     """Whether the words are a date without help from another."""
     if not mention.rule.weak:
         return True
@@ -111,6 +113,7 @@ def _stands(text: str, mention: _Mention) -> bool:
 
 
 def _range(text: str, left: _Mention, right: _Mention) -> Days | None:
+    """The days from one date to the next, if the words between them make a range."""
     first, last = left.days, right.days
     between = text[left.span[1] : right.span[0]]
     if first is None or last is None or len(between) > _REACH:
@@ -122,10 +125,10 @@ def _range(text: str, left: _Mention, right: _Mention) -> Days | None:
     if left.yearless:
         first = left.seen_from(last.end - DAY)
     elif right.yearless:
-        last = right.seen_from(first.first + 364 * DAY)
-    elif "weekday" in left.match.groupdict() and first.first > last.first:
-        first = left.seen_from(last.first)
-    return Days(first.first, last.end) if first and last and first.first < last.end else None
+        last = right.seen_from(first.start + 364 * DAY)
+    elif "weekday" in left.match.groupdict() and first.start > last.start:
+        first = left.seen_from(last.start)
+    return Days(first.start, last.end) if first and last and first.start < last.end else None
 
 
 def _named(
@@ -136,7 +139,7 @@ def _named(
         mention = waiting.pop()
         if waiting and (days := _range(text, mention, waiting[-1])):
             yield (mention.span[0], waiting.pop().span[1]), days
-        elif (days := mention.days) and _stands(text, mention):
+        elif (days := mention.days) and _stands_alone(text, mention):
             if re.search(mention.grammar.since, _before(text, mention.span[0])):
-                days = Days(days.first, max(days.end, today + DAY))
+                days = Days(days.start, max(days.end, today + DAY))
             yield mention.span, days

@@ -32,11 +32,16 @@ def _found(pattern: str, lower: str, text: str, *, random: bool = False) -> Iter
 
 
 def placed(text: str, lower: str) -> Iterator[Span]:
-    """One character is found many times faster than a word, so most tests begin with one."""
+    """The spans of such secrets. ``lower`` is the text in lower case.
+
+    One character is found many times faster than a word, so most tests begin with one.
+    """
     if "/" in text:
         if "://" in text:
-            yield from _found(_URL_PASSWORD, lower, text) if "@" in text else ()
-            yield from _found(_URL_SIGNATURE, lower, text, random=True) if "=" in text else ()
+            if "@" in text:
+                yield from _found(_URL_PASSWORD, lower, text)
+            if "=" in text:
+                yield from _found(_URL_SIGNATURE, lower, text, random=True)
         if "hook" in lower:
             yield from _found(_WEBHOOK, lower, text)
         if "<" in text:

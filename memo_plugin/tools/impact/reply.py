@@ -8,7 +8,8 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall import code_history, note_views, replies, worktree
 from memo_plugin.recall.context import Context
-from memo_plugin.tools.impact.arguments import LIMIT, Impact, subjects
+from memo_plugin.tools.impact import subjects
+from memo_plugin.tools.impact.arguments import LIMIT, Impact
 from memo_plugin.tools.impact.subjects import Subject
 
 _LOW, _MEDIUM = 2, 10

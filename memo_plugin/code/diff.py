@@ -6,11 +6,11 @@ text converters and monitors that a repository's configuration names.
 
 import hashlib
 import os
-import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from memo_plugin import git
 from memo_plugin.code.anchors import digest, language_of
 from memo_plugin.code.parse.extract import extract
 from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Definition
@@ -42,20 +42,16 @@ class Changes:
     languages: dict[str, Language] = field(default_factory=dict)
 
 
-def _git(root: str, *arguments: str, given: bytes = b"") -> bytes | None:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    # A partial clone would otherwise fetch what it lacks.
-    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
-    command = ["git", "-C", root, "-c", "core.fsmonitor=false", *arguments]
+def _ask_git(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """What git prints, or ``None`` if it fails."""
     try:
-        done = subprocess.run(
-            command, input=given, capture_output=True, env=environment, timeout=_SECONDS
-        )
-    except FileNotFoundError:
+        return git.run(root, *arguments, stdin=stdin, seconds=_SECONDS)
+    except git.GitMissing:
         raise MemoError("`diff` needs git on the PATH. Install it, or pass `symbol`.") from None
-    except subprocess.TimeoutExpired:
+    except git.GitTimeout:
         raise MemoError(f"`diff`: git took over {_SECONDS} s. Pass `symbol` instead.") from None
-    return None if done.returncode else done.stdout
+    except git.GitFailed:
+        return None
 
 
 def commit(root: str, revision: str) -> str:
@@ -63,7 +59,9 @@ def commit(root: str, revision: str) -> str:
         raise MemoError(f"`diff` needs a git repository, and {root} is none. Pass `symbol`.")
     found = None
     if revision.isprintable() and not revision.startswith(("-", "^")) and len(revision) <= 300:
-        found = _git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        found = _ask_git(
+            root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"
+        )
     if not found:
         raise MemoError(
             f"`diff`: git knows no commit {revision[:80]!r} here. "
@@ -80,7 +78,7 @@ def _unreadable(name: str) -> MemoError:
 
 def _listing(root: str, commit_id: str) -> dict[str, tuple[str, int]]:
     """Each regular file's object and size."""
-    listed = _git(root, "ls-tree", "-r", "-l", "-z", commit_id)
+    listed = _ask_git(root, "ls-tree", "-r", "-l", "-z", commit_id)
     if listed is None:
         raise _unreadable("the files")
     found = {}
@@ -94,7 +92,7 @@ def _listing(root: str, commit_id: str) -> dict[str, tuple[str, int]]:
 
 def _blobs(root: str, objects: dict[str, str]) -> dict[str, bytes]:
     asked = "".join(f"{name}\n" for name in objects.values()).encode()
-    data, at, found = _git(root, "cat-file", "--batch", given=asked) or b"", 0, {}
+    data, at, found = _ask_git(root, "cat-file", "--batch", stdin=asked) or b"", 0, {}
     for path in objects:
         end = data.find(b"\n", at)
         size = data[at : max(at, end)].rpartition(b" ")[2]

@@ -1,13 +1,13 @@
 """Which files belong to a project: git says so, or else the .gitignore files do."""
 
 import os
-import subprocess
 import sys
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Protocol
 
+from memo_plugin import git
 from memo_plugin.code.worktree import disk
 from memo_plugin.errors import MemoError
 
@@ -28,26 +28,18 @@ class Rules(Protocol):
         """The rules inside a folder that has a .gitignore."""
 
 
-def git(folder: str, *arguments: str, given: bytes = b"") -> bytes | None:
-    """What git prints, or ``None`` if it fails. No program that the repository names is run."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    # A broken .git must not make git answer for a repository further up.
-    environment |= {"GIT_CEILING_DIRECTORIES": os.path.dirname(folder), "GIT_OPTIONAL_LOCKS": "0"}
-    # A partial clone would fetch a missing object through its configured remote.
-    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-    command = ["git", "-C", folder, "--work-tree=.", "-c", "core.fsmonitor=", *arguments]
+def _ask_git(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """What git prints, or ``None`` if it is missing or fails."""
     try:
-        done = subprocess.run(
-            command, input=given, capture_output=True, env=environment, timeout=GIT_SECONDS
-        )
-    except subprocess.TimeoutExpired:
+        # Status 1 only says that nothing matched.
+        return git.run(folder, *arguments, stdin=stdin, seconds=GIT_SECONDS, ok=(0, 1))
+    except git.GitTimeout:
         raise MemoError(
             f"git took more than {GIT_SECONDS} seconds to list {folder}. "
             "Add its data and build folders to .gitignore, or ask from a smaller project."
         ) from None
-    except OSError:
+    except git.GitError:
         return None
-    return done.stdout if done.returncode in (0, 1) else None  # 1 says that nothing matched
 
 
 def _folded(path: str) -> str:
@@ -73,7 +65,7 @@ class GitRules:
         """The rules of the repository at ``prefix``, unless git cannot read it."""
         top = os.path.normpath(os.path.join(root, prefix))
         options = ["--cached", "--others", "--exclude-standard", "--exclude=node_modules/"]
-        listed = git(top, "ls-files", "-z", *options)
+        listed = _ask_git(top, "ls-files", "-z", *options)
         return None if listed is None else cls(top, prefix, listed)
 
     def keeps(self, path: str) -> bool:
@@ -89,7 +81,7 @@ class GitRules:
         if not asked:
             return folders
         options = ["--no-index", "-z", "--stdin"]
-        answer = git(self._top, "check-ignore", *options, given=b"\0".join(asked) + b"\0")
+        answer = _ask_git(self._top, "check-ignore", *options, stdin=b"\0".join(asked) + b"\0")
         ignored = {asked.get(name) for name in (answer or b"").split(b"\0")}
         return [folder for folder in folders if folder not in ignored]
 

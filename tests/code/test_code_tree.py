@@ -344,7 +344,7 @@ def test_a_long_build_answers_early_and_is_saved(folder, view, opened, settled, 
 def test_several_processes_build_one_tree(folder, view, home, opened, examined):
     write(folder, {f"m{number}.py": f"def f{number}(): pass" for number in range(300)})
     script = (
-        "import sys; from memo_plugin.code.workspace import Home, Workspaces;"
+        "import sys; from memo_plugin.code.worktree.workspace import Home, Workspaces;"
         "from memo_plugin.plugins import Plugins; languages = Plugins().languages;"
         "tree = Workspaces(Home(), lambda: languages).tree(sys.argv[1], seconds=None);"
         "print(len(tree.names()), tree.warnings)"

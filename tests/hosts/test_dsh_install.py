@@ -22,6 +22,8 @@ FILES = [
     "\ufeff[]\n",
     "  - id: a\n    config:\n      text: |\n        two\n        lines\n",
     "- id: a\n  config:\n    key: !!js process.env.KEY\n- insert:\n    - {id: b, name: ./b.js}\n",
+    "- # a well-known row\n  id: a\n",
+    "- id: a\n  config:\n# the end\n",
     '[{"id": "a", "disabled": true}]',
     '[\n  {"id": "a"},  # mine\n]\n',
 ]

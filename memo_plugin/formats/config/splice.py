@@ -13,7 +13,7 @@ from memo_plugin.model import Json
 #: The way to a value: names in maps, and positions in lists.
 Keys = tuple[str | int, ...]
 
-_BOM = "\ufeff"
+BOM = "\ufeff"
 _HOLLOW = re.compile(r"[\s\[\]{}]*|null|~")
 
 
@@ -41,8 +41,8 @@ class Config(ABC):
 
     def __init__(self, path: Path, text: str | None, trace: Trace) -> None:
         self.path, self.trace, self._original = path, trace, text
-        self._bom = _BOM if text and text.startswith(_BOM) else ""
-        self.text = (text or "").removeprefix(_BOM)
+        self._bom = BOM if text and text.startswith(BOM) else ""
+        self.text = (text or "").removeprefix(BOM)
         ending = re.search(r"\r\n|\n|\r", self.text)
         self.newline = ending[0] if ending else "\n"
         try:

@@ -3,10 +3,11 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from memo_plugin.errors import MemoError
+from memo_plugin.formats import markdown
 from memo_plugin.text.redact import PRIVATE, storable
 
 MAX_BYTES = 1_000_000
@@ -19,23 +20,13 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-# It must open with a key, since a page may also open with a horizontal rule.
+# Front matter must open with a key, since a page may also open with a horizontal rule.
 _FRONT_MATTER = re.compile(
     r"(?:---[ \t]*\n(?=[\w-]+:|---)|\+\+\+[ \t]*\n).*?^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.S | re.M
 )
-_FENCE = re.compile(r"\s*+(?:[-*+] |\d+\. )?(`{3,}+(?!.*`)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_UNDERLINE = re.compile(r" {0,3}(?:={3,}|-{3,})")
-_RULE = re.compile(r" {0,3}[-*_=][-*_= ]{2,}")
 _BREAKS = ("\n", ". ", "。", " ")
+#: A longer heading is taken for text, since it would fill each note below it.
 _TITLE_CHARS = 300
-
-
-@dataclass
-class _Block:
-    text: str
-    #: A heading's level, and 0 for anything else.
-    level: int = 0
 
 
 def parts(path: Path, limit: int, patterns: Sequence[str] = ()) -> list[str]:
@@ -56,9 +47,8 @@ def split(text: str, limit: int) -> list[str]:
     text = text.lstrip("\n")
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
-    blocks = list(_blocks(text))
     found = []
-    for title, body in _sections(blocks):
+    for title, body in _bodies(_sections(text)):
         lead = f"{title}\n\n" if title else ""
         found += [(lead + piece).strip() for piece in _packed(body, limit - len(lead))]
     return list(dict.fromkeys(part for part in found if part and part != PRIVATE))
@@ -92,51 +82,29 @@ def _encoding(data: bytes) -> str:
     return "utf-8"
 
 
-def _blocks(text: str) -> Iterator[_Block]:
-    """Headings and paragraphs. Fenced code stays inside its paragraph, blank lines and all."""
-    held: list[str] = []
-    fence = ""
-    for row in map(str.rstrip, text.split("\n")):
-        if fence:
-            held.append(row)
-            if row.lstrip().startswith(fence) and not row.lstrip().strip(fence[0]):
-                fence = ""
-        elif opening := _FENCE.match(row):
-            held.append(row)
-            fence = opening[1]
-        elif len(held) == 1 and len(held[0]) <= _TITLE_CHARS and _UNDERLINE.fullmatch(row):
-            yield _Block(held.pop().strip(), 1 if "=" in row else 2)
-        elif (heading := _HEADING.match(row)) or not row or _RULE.fullmatch(row):
-            if held:
-                yield _Block("\n".join(held))
-            held = []
-            if heading:
-                title = heading[2].rstrip("#")
-                title = title.strip() if title.endswith(" ") else heading[2]
-                yield _Block(title, len(heading[1]) if len(title) <= _TITLE_CHARS else 0)
+def _sections(text: str) -> list[markdown.Section]:
+    found: list[markdown.Section] = []
+    for section in markdown.sections(text.split("\n")):
+        if len(section.title) > _TITLE_CHARS:
+            found[-1].paragraphs.extend([section.title, *section.paragraphs])
         else:
-            held.append(row)
-    if held:
-        yield _Block("\n".join(held))
+            found.append(section)
+    return found
 
 
-def _sections(blocks: list[_Block]) -> Iterator[tuple[str, list[str]]]:
-    """Each body under the headings above it, which give a note its context."""
-    above: list[_Block] = []
-    body: list[str] = []
-    for block in [*blocks, _Block("", 1)]:
-        if block.level:
-            titles = [heading.text for heading in above]
-            if body:
-                yield " > ".join(titles), body
-            elif above and above[-1].level >= block.level:  # the heading is all that is said
-                yield " > ".join(titles), [""]
-            above = [*(heading for heading in above if heading.level < block.level), block]
-            body = []
-        elif above:
-            body.append(block.text)
-        else:
-            yield "", [block.text]
+def _bodies(sections: list[markdown.Section]) -> Iterator[tuple[str, list[str]]]:
+    """Each section's paragraphs, with the headings above them, which give a note its context."""
+    untitled, *titled = sections
+    for paragraph in untitled.paragraphs:
+        yield "", [paragraph]
+    above: list[markdown.Section] = []
+    for section, following in zip_longest(titled, titled[1:]):
+        above = [*(outer for outer in above if outer.level < section.level), section]
+        title = " > ".join(outer.title for outer in above)
+        if section.paragraphs:
+            yield title, section.paragraphs
+        elif following is None or following.level <= section.level:
+            yield title, [""]  # with no text and no subsection, the heading is the note
 
 
 def _packed(paragraphs: list[str], room: int) -> list[str]:

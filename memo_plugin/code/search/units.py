@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memo_plugin.code.parse.facts import CONTAINERS, Definition, Facts
 from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.formats import markdown
 from memo_plugin.text.redact import storable
 
 SECTION = "section"
@@ -15,9 +16,6 @@ VALUES = ("variable", "field")
 #: Only the start of a longer body is searched.
 MAX_BODY_CHARS = 20_000
 _MARKDOWN = (".md", ".markdown", ".mdx")
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
-_UNDERLINE = re.compile(r" {0,3}(?:=+|-{2,})\s*")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _PRIVATE_TAG = re.compile(rb"(?i)<(/?)private>")
 _BLANKED = bytes(byte if byte == 10 else 32 for byte in range(256))
 _TITLE_CHARS = 200
@@ -103,28 +101,21 @@ def _symbols(path: str, facts: Facts, source: bytes) -> Iterator[Unit]:
         yield Unit(path, found.line, found.kind, found.qualified, body)
 
 
-def _headings(lines: list[str]) -> Iterator[tuple[int, str]]:
-    fence = ""
+def _front_matter_end(lines: list[str]) -> int:
+    """The index of the first line after the front matter, whose comments are no headings."""
     bare = [line.rstrip() for line in lines]
-    # The rule that ends front matter is no underline.
-    first = bare.index("---", 1) + 1 if bare[0] == "---" and "---" in bare[1:] else 0
-    for at, line in enumerate(bare[first:], first):
-        marks = _FENCE.match(line)
-        if fence:
-            fence = (
-                "" if marks and marks[1].startswith(fence) and marks.end() == len(line) else fence
-            )
-        elif marks:
-            fence = marks[1]
-        elif heading := _HEADING.match(line):
-            title, closed = heading[1], heading[1].rstrip("#")
-            yield at, closed.strip() if closed.endswith(" ") else title
-        elif at > first and _UNDERLINE.fullmatch(line) and bare[at - 1][:1].isalnum():
-            yield at - 1, bare[at - 1]
+    if bare[0] == "---" and "---" in bare[1:]:
+        return bare.index("---", 1) + 1
+    return 0
 
 
 def _sections(path: str, lines: list[str]) -> Iterator[Unit]:
-    starts = [*({0: path.rpartition("/")[2]} | dict(_headings(lines))).items(), (len(lines), "")]
-    for (start, title), (end, _) in pairwise(starts):
+    # What stands before the first heading, front matter included, goes by the file's name.
+    titles = {0: path.rpartition("/")[2]}
+    skipped = _front_matter_end(lines)
+    for section in markdown.sections(lines[skipped:]):
+        if section.level:
+            titles[skipped + section.start] = section.title
+    for start, end in pairwise([*titles, len(lines)]):
         if body := "\n".join(lines[start:end]).strip():
-            yield Unit(path, start + 1, SECTION, title, body)
+            yield Unit(path, start + 1, SECTION, titles[start], body)

@@ -31,7 +31,7 @@ from memo_plugin.rank.corpus import Corpus
 from memo_plugin.text import terms
 
 #: Raise it when any file would give other units or documents.
-VERSION = 1
+VERSION = 2
 #: With more units than this added or gone, the file is written again.
 UNSAVED_UNITS = 500
 _BATCH_CHARS = 16 * 2**20

@@ -1,6 +1,5 @@
 """Import files: JSON Lines, one message a line."""
 
-import codecs
 import io
 import json
 import os
@@ -125,8 +124,9 @@ def _rows(path: Path, lines: Iterator[str | None]) -> Iterator[Row | Bad]:
 def _lines(file: io.BufferedReader, progress: Progress | None) -> Iterator[str | None]:
     """Yield each line, or ``None`` for one that is too long to hold."""
     size = os.fstat(file.fileno()).st_size if file.seekable() else 0
-    encoding = _encoding(file.peek(4)[:4])
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
+    encoding = json.detect_encoding(file.peek(4))
+    # Bytes that are not UTF-8 become surrogates, by which their line is later refused.
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     with io.TextIOWrapper(file, encoding, errors) as text:
         count = 0
         while line := text.readline(MAX_LINE_BYTES + 1):
@@ -146,18 +146,6 @@ def _lines(file: io.BufferedReader, progress: Progress | None) -> Iterator[str |
 def _too_long(line: str) -> bool:
     size = len(line) if line.isascii() else len(line.encode(errors="replace"))
     return size - line.endswith("\n") > MAX_LINE_BYTES
-
-
-def _encoding(head: bytes) -> str:
-    if head in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
-        return "utf-32"
-    if head[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return "utf-16"
-    # JSON opens with ASCII, so without a mark the zero bytes give UTF-16 away.
-    zeros = [byte == 0 for byte in head]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else "utf-8-sig"
 
 
 def _parse(line: str | None) -> Row | None:

@@ -1,6 +1,5 @@
 """A Markdown or text file as notes: one for each heading, or else for each paragraph."""
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -13,13 +12,8 @@ from memo_plugin.text.redact import PRIVATE, storable
 MAX_BYTES = 1_000_000
 MAX_PARTS = 1000
 
-# UTF-32's little-endian mark starts with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+# A legacy code page can only be guessed at, so none is listed, and a file in one is refused.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Front matter must open with a key, since a page may also open with a horizontal rule.
 _FRONT_MATTER = re.compile(
     r"(?:---[ \t]*\n(?=[\w-]+:|---)|\+\+\+[ \t]*\n).*?^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.S | re.M
@@ -55,6 +49,8 @@ def split(text: str, limit: int) -> list[str]:
 
 
 def _read(path: Path) -> str:
+    import chardet  # slow to import
+
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -62,24 +58,15 @@ def _read(path: Path) -> str:
         raise MemoError(f"Cannot read {path}: {error.strerror}. Name a text file.") from None
     if len(data) > MAX_BYTES:
         raise MemoError(f"{path} is over {MAX_BYTES // 10**6} MB. Keep what is worth a note.")
+    detected = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
     try:
-        text = data.decode(_encoding(data))
+        # chardet names no encoding for ASCII with control characters, such as a terminal's colours.
+        text = data.decode(detected["encoding"] or "utf-8")
     except UnicodeDecodeError:
         raise MemoError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
     if "\0" in text:
         raise MemoError(f"{path} is a binary file. Name a Markdown or text file.")
     return re.sub("\r{0,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
-
-
-def _encoding(data: bytes) -> str:
-    for mark, name in _MARKS.items():
-        if data.startswith(mark):
-            return name
-    # Without a mark, UTF-16 shows in the zero bytes that pad Latin letters, all on one side.
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if max(even, odd) > max(len(data) // 4, 10 * min(even, odd)):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
 
 
 def _sections(text: str) -> list[markdown.Section]:

@@ -102,6 +102,30 @@ def test_a_file_is_split_once(cli, texts, encoding, newline):
     assert cli("remember", "--file", "a.md").out == "Saved 0 notes; 2 already known.\n"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize(
+    "text", ["部署 needs Postgres", "一 is the first rule", "🚀 Ship on Monday"]
+)
+def test_a_file_may_open_with_any_character(cli, texts, encoding, text):
+    Path("a.md").write_bytes(text.encode(encoding))
+    cli("remember", "--file", "a.md")
+    assert texts() == [text]
+
+
+def test_a_file_may_hold_control_characters(cli, texts):
+    Path("a.txt").write_bytes(b"\x1b[31mfailed\x1b[0m twice\x1a")
+    cli("remember", "--file", "a.txt")
+    assert texts() == ["\x1b[31mfailed\x1b[0m twice"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("café", "cp1252"), ("Заметки\n", "cp1251"), ("# 部署\n\n", "gbk")]
+)
+def test_a_legacy_code_page_is_not_guessed_at(cli, text, encoding):
+    Path("a.md").write_bytes(text.encode(encoding))
+    assert "Save it as UTF-8" in cli("remember", "--file", "a.md", status=1).err
+
+
 def test_a_file_is_redacted_before_it_is_split(cli, texts):
     Path("a.txt").write_text("one <private>a\n\n# b\n\nwalnut</private>\n\ntwo")
     cli("remember", "--file", "a.txt")

@@ -48,9 +48,7 @@ def sections(lines: list[str]) -> list[Section]:
 
     underline = None
     for number, line in enumerate(lines):
-        heading = headings.get(number)
-        # Dashes below several lines of text are meant as a rule, whatever CommonMark says.
-        if heading and not (heading.underlined and paragraph):
+        if heading := headings.get(number):
             end_paragraph()
             found.append(Section(number, heading.level, heading.title, []))
             underline = number + 1 if heading.underlined else None
@@ -80,12 +78,18 @@ def _parse(lines: list[str]) -> tuple[dict[int, _Heading], set[int]]:
                 title = tokens[position + 1].content
                 if title and not lines[start].expandtabs(4).startswith(_CODE_INDENT):
                     headings[start] = _Heading(level, title, underlined=False)
-            elif _is_underlined_title(title := lines[end - 2].strip(), lines[end - 1]):
-                headings[end - 2] = _Heading(level, title, underlined=True)
+            elif _is_underlined_title(lines[start:end]):
+                headings[end - 2] = _Heading(level, lines[end - 2].strip(), underlined=True)
     return headings, fenced
 
 
-def _is_underlined_title(title: str, underline: str) -> bool:
+def _is_underlined_title(lines: list[str]) -> bool:
+    """Whether what CommonMark takes for an underlined heading is likely meant as one."""
+    *above, title, underline = lines
+    # Dashes below several lines of text are a rule. A title may have a rule above it, though.
+    if above and not _RULE.fullmatch(above[-1]):
+        return False
+    title = title.strip()
     if title.startswith(_LIST_OR_QUOTE) or _RULE.fullmatch(title):
         return False
     if underline.expandtabs(4).startswith(_CODE_INDENT):

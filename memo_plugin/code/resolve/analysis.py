@@ -11,8 +11,8 @@ from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.meanings import File, Module, Symbol, Vague
 from memo_plugin.code.resolve.mentions import (
     CALLED,
-    Search,
     Use,
+    UseSearch,
     holders_of,
     is_call,
     is_listed,
@@ -27,6 +27,7 @@ __all__ = ["Analysis", "Symbol", "Use"]
 
 
 def _by_line(uses: list[Use]) -> list[Use]:
+    """One use for each line, in order. A resolved use is preferred, and a call to an import."""
     best: dict[tuple[str, int], Use] = {}
     for use in sorted(uses, key=lambda use: (use.reason is not None, use.importing)):
         best.setdefault((use.path, use.line), use)
@@ -34,7 +35,7 @@ def _by_line(uses: list[Use]) -> list[Use]:
 
 
 class Analysis:
-    """Questions about one state of a tree. Any thread may ask."""
+    """An analysis answers questions about one state of a tree. Any thread may ask."""
 
     def __init__(self, project: Project) -> None:
         self._project, self._names = project, Names(project)
@@ -52,11 +53,9 @@ class Analysis:
 
     def symbols(self, path: str) -> list[Symbol]:
         file = self._project.file(path)
-        return (
-            list(dict.fromkeys(map(file.symbol, range(len(file.facts.definitions)))))
-            if file
-            else []
-        )
+        if file is None:
+            return []
+        return list(dict.fromkeys(map(file.symbol, range(len(file.facts.definitions)))))
 
     def find(self, name: str, path: str | None = None) -> list[Symbol]:
         """Definitions by a bare or qualified name, in a file or under a folder if one is given."""
@@ -65,10 +64,10 @@ class Analysis:
         folder = f"{path.strip('/')}/" if path and path != "." else ""
         found = []
         for place in sorted(self._project.tree.defining(parts[-1])):
-            module = [
-                part for part in re.split(r"/", place.rpartition(".")[0]) if part != "__init__"
-            ]
-            for symbol in self.symbols(place) if f"{place}/".startswith(folder) else ():
+            if not f"{place}/".startswith(folder):
+                continue
+            module = [part for part in place.rpartition(".")[0].split("/") if part != "__init__"]
+            for symbol in self.symbols(place):
                 own = self.definition(symbol).qualified.split(".")
                 if parts in ((module + own)[-len(parts) :], (module[:-1] + own)[-len(parts) :]):
                     found.append(symbol)
@@ -81,40 +80,39 @@ class Analysis:
     def _uses(self, symbol: Symbol) -> list[Use]:
         with self._lock:
             definition, file = self.definition(symbol), self._project.file_of(symbol)
-            found = list(Search(self._project, self._names, symbol).uses())
+            found = list(UseSearch(self._project, self._names, symbol).uses())
             if definition.name in file.language.constructors:
                 found += self._constructions(symbol)
             return _by_line(found)
 
     def _constructions(self, constructor: Symbol) -> Iterator[Use]:
         """Calls of its class, and of the subclasses that inherit it."""
-        name, waiting = (
-            self.definition(constructor).name,
-            holders_of(self._project, self._names, constructor),
-        )
+        name = self.definition(constructor).name
+        waiting = holders_of(self._project, self._names, constructor)
         for holder in waiting:
-            search = Search(self._project, self._names, holder)
+            search = UseSearch(self._project, self._names, holder)
             for use in search.uses():
-                heir = use.owner if use.reason is None and not use.importing else None
+                subclass = use.owner if use.reason is None and not use.importing else None
                 if (
-                    heir
+                    subclass
                     and (use.path, use.line) not in search.calls
-                    and holder in self._names.bases(heir)
+                    and holder in self._names.bases(subclass)
                 ):
-                    if constructor in self._names.member(heir, name):
-                        waiting += [heir] * (heir not in waiting)
-                    else:
-                        yield from self._super_calls(heir, name)
+                    if constructor not in self._names.member(subclass, name):
+                        yield from self._super_calls(subclass, name)
+                    elif subclass not in waiting:
+                        waiting.append(subclass)
                 elif (use.path, use.line) in search.calls:
                     yield use
                 elif (use.path, use.line) in search.values:
                     yield use._replace(reason=use.reason or "its class is passed on")
 
-    def _super_calls(self, heir: Symbol, name: str) -> Iterator[Use]:
+    def _super_calls(self, subclass: Symbol, name: str) -> Iterator[Use]:
         """``super(...)`` in a subclass's constructor, where that is how a base's is called."""
-        file = self._project.file_of(heir)
-        for start, end, line in occurrences(file.code, "super") if name == "constructor" else ():
-            definition = self.definition(heir)
+        if name != "constructor":
+            return
+        file, definition = self._project.file_of(subclass), self.definition(subclass)
+        for start, end, line in occurrences(file.code, "super"):
             if definition.start <= start < definition.end and CALLED.match(file.code, end):
                 yield Use(file.path, line, file.owner_at(start))
 
@@ -130,13 +128,11 @@ class Analysis:
         ]
         # Places in the old file mean nothing now, so the new one is searched by itself.
         found = [use for symbol in gone for use in before.uses(symbol) if use.path != path]
-        file, name = (
-            self._project.file(path) if path in tree.paths else None,
-            qualified.split(".")[-1],
-        )
+        file = self._project.file(path) if path in tree.paths else None
+        if file is None:
+            return _by_line(found)
         with self._lock:
-            for start, end, line in occurrences(file.code, name) if file else ():
-                assert file is not None
+            for start, end, line in occurrences(file.code, qualified.split(".")[-1]):
                 meanings = self._names.referent(file, start, end)
                 if start not in file.defined_at and (not meanings or Vague.UNKNOWN in meanings):
                     reason = "unknown receiver" if meanings else None
@@ -161,9 +157,12 @@ class Analysis:
 
     def _imports(self, path: str) -> list[tuple[str, int]]:
         """The project's files that a file imports, each with the line that does."""
-        file, found = self._project.file(path), dict[str, int]()
+        file = self._project.file(path)
+        if file is None:
+            return []
+        found: dict[str, int] = {}
         with self._lock:
-            for statement in file.facts.imports if file else ():
+            for statement in file.facts.imports:
                 module = Module(statement.module, path)
                 inner = self._project.submodule(module, statement.name or "")
                 paths = (
@@ -189,20 +188,21 @@ class Analysis:
         stem = name.partition(".")[0]
         stem = folder.rpartition("/")[2] if stem in ("__init__", "index", "mod") else stem
         for other in tree.mentioning(max(re.findall(r"\w+", stem) or [""], key=len)):
+            if other in sure:
+                continue
             file = self._project.file(other)
-            for start, _, line in () if other in sure else occurrences(tree.source(other), stem):
+            for start, _, line in occurrences(tree.source(other), stem):
                 if (
                     file is None
                     or inside(file.facts.strings, start)
                     or inside(file.facts.errors, start)
                 ):
                     found.append(Use(other, line, None, "string" if file else "no grammar", True))
-        # Files of one package use each other without importing.
-        for symbol in (
-            self.symbols(path)
-            if (own := self._project.file(path)) and own.family in ("go", "java")
-            else ()
-        ):
+        own = self._project.file(path)
+        if own is None or own.family not in ("go", "java"):
+            return _by_line(found)
+        # In Go and Java, the files of one package use each other without importing.
+        for symbol in self.symbols(path):
             uses = [use for use in self.uses(symbol) if use.reason is None and use.path not in sure]
             found += {use.path: use for use in reversed(uses)}.values()
             sure |= {use.path for use in uses}

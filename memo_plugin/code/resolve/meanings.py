@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
@@ -15,24 +15,30 @@ _RECEIVER = re.compile(rb"(?:[\w)\]]+(?:\.|::|->))+\Z")
 
 
 class Symbol(NamedTuple):
+    """A symbol is one definition in one file."""
+
     path: str
     #: Its place among the file's definitions.
     index: int  # type: ignore[assignment]
 
 
 class Module(NamedTuple):
+    """A module is named as an import spells it, so its meaning depends on the importer."""
+
     name: str
     importer: str
 
 
 class Many(NamedTuple):
-    """A collection. One of the language's own has none of the project's methods."""
+    """This value is a collection. A built-in one has none of the project's methods."""
 
     elements: "Meanings"
     built_in: bool
 
 
 class Vague(Enum):
+    """These are the meanings that point to no particular symbol or module."""
+
     #: It could be anything, the symbol asked about included.
     UNKNOWN = "unknown"
     #: It is surely not one of the project's symbols: a local variable, or a string's method.
@@ -46,7 +52,13 @@ UNKNOWN: Meanings = frozenset({Vague.UNKNOWN})
 OTHER: Meanings = frozenset({Vague.OTHER})
 
 
+def union(parts: Iterable[Meanings]) -> Meanings:
+    return frozenset().union(*parts)
+
+
 class File:
+    """A file joins its parsed facts to its source, which is read when first needed."""
+
     def __init__(
         self, path: str, language: Language, facts: Facts, read: Callable[[str], bytes]
     ) -> None:
@@ -109,7 +121,9 @@ class File:
             return Symbol(self.path, index)
         bodies = [one for one in same if definitions[one].kind not in ("variable", "field")]
         getters = [one for one in bodies if "property" in definitions[one].marks]
-        return Symbol(self.path, getters[0] if getters else bodies[-1] if bodies else same[0])
+        if getters:
+            return Symbol(self.path, getters[0])
+        return Symbol(self.path, bodies[-1] if bodies else same[0])
 
     def owner_at(self, at: int) -> Symbol | None:
         """The innermost definition that holds a place, not counting a method's assignments."""
@@ -119,7 +133,8 @@ class File:
         # A decorator stands before its function, and a variable's value after its name.
         after = bisect_left(self.facts.definitions, at, key=lambda definition: definition.at)
         for index in (after, after - 1):
-            near = self.facts.definitions[index : index + 1] if index >= 0 else []
-            if near and near[0].scope == number and near[0].start <= at < near[0].end:
-                return self.symbol(index)
+            if 0 <= index < len(self.facts.definitions):
+                near = self.facts.definitions[index]
+                if near.scope == number and near.start <= at < near.end:
+                    return self.symbol(index)
         return self.symbol(scopes[number].definition) if number else None

@@ -1,7 +1,7 @@
 """One symbol's mentions, each judged.
 
 It starts from every place where the symbol's name is written, as a word search would, and sets one
-aside only when it surely means something else. What cannot be resolved is so never lost.
+aside only when it surely means something else. So what cannot be resolved is never lost.
 """
 
 import re
@@ -22,11 +22,20 @@ _STRUCTURAL = re.compile(rb"Protocol|ABC|abstract")
 
 
 class Use(NamedTuple):
+    """A use is a line that refers to a symbol, or may do so."""
+
     path: str
     line: int
     #: The enclosing definition; ``None`` at the top of a file.
     owner: Symbol | None
     #: Why it is only a possible user. ``None`` for a resolved one.
+    reason: str | None = None
+    importing: bool = False
+
+
+class _Verdict(NamedTuple):
+    """How a mention counts as a use. The fields are those of ``Use``."""
+
     reason: str | None = None
     importing: bool = False
 
@@ -45,7 +54,8 @@ def occurrences(source: bytes, word: str) -> Iterator[tuple[int, int, int]]:
 
 
 def is_listed(places: list[int], at: int) -> bool:
-    return places[bisect_left(places, at) :][:1] == [at]
+    index = bisect_left(places, at)
+    return index < len(places) and places[index] == at
 
 
 def _is_english(file: File, start: int) -> bool:
@@ -80,8 +90,8 @@ def holders_of(project: Project, names: Names, symbol: Symbol) -> list[Symbol]:
     return [file.symbol(scope.definition)] if scope.members and scope.definition >= 0 else []
 
 
-class Search:
-    """One symbol's uses, under its own name and every other that it is given."""
+class UseSearch:
+    """This finds one symbol's uses, under its own name and every alias that it is given."""
 
     def __init__(self, project: Project, names: Names, symbol: Symbol) -> None:
         self._project, self._names, self._symbol = project, names, symbol
@@ -98,7 +108,7 @@ class Search:
 
     def uses(self) -> Iterator[Use]:
         if "default" in self._definition.marks:
-            self._also("default", None)
+            self._add_word("default", None)
         for word, only in self._words:
             if word == "default":
                 yield from self._default_importers()
@@ -107,7 +117,7 @@ class Search:
             for path in [only] if only else self._project.tree.mentioning(bare):
                 yield from self._in_file(path, word)
 
-    def _also(self, word: str, path: str | None) -> None:
+    def _add_word(self, word: str, path: str | None) -> None:
         if (word, path) not in self._words and (word, None) not in self._words:
             self._words.append((word, path))
 
@@ -117,14 +127,15 @@ class Search:
             language = self._project.tree.language(path)
             kin = language and (language.family or language.name) == self._home.family
             file = self._project.file(path) if kin else None
-            for statement in file.facts.imports if file else ():
-                assert file is not None
-                if statement.name in ("default", None) and self._is_it(
+            if file is None:
+                continue
+            for statement in file.facts.imports:
+                if statement.name in ("default", None) and self._means_symbol(
                     self._names.imported(file, statement)
                 ):
                     line = file.source.count(b"\n", 0, statement.start) + 1
                     if statement.alias:
-                        self._also(statement.alias, None if statement.exported else path)
+                        self._add_word(statement.alias, None if statement.exported else path)
                         yield Use(path, line, None, None, True)
                     else:
                         yield Use(path, line, file.owner_at(statement.start), "dynamic import")
@@ -135,17 +146,19 @@ class Search:
         for start, end, line in occurrences(source, word):
             if file is None:
                 why = "not parsed" if self._project.tree.language(path) else "no grammar"
-                yield from [Use(path, line, None, why)] * own_name
+                if own_name:
+                    yield Use(path, line, None, why)
                 continue
             verdict = self._judge(file, start, end, word)
             if verdict is None and file.facts.errors and inside(file.facts.errors, start):
-                verdict = "parse error", False
-            if verdict and (own_name or verdict[0] is None):
-                if not verdict[1] and verdict[0] in (None, "unknown receiver", "unresolved name"):
-                    self._note_manner(file, start, end, line)
+                verdict = _Verdict("parse error")
+            if verdict and (own_name or verdict.reason is None):
+                in_code = verdict.reason in (None, "unknown receiver", "unresolved name")
+                if in_code and not verdict.importing:
+                    self._note_call_or_value(file, start, end, line)
                 yield Use(path, line, file.owner_at(start), *verdict)
 
-    def _note_manner(self, file: File, start: int, end: int, line: int) -> None:
+    def _note_call_or_value(self, file: File, start: int, end: int, line: int) -> None:
         if self._definition.kind != "class":
             return
         first = file.access(start, end)
@@ -155,64 +168,62 @@ class Search:
         elif after != b"." and before.endswith((b"=", b",", b"(", b"return")):
             self.values.add((file.path, line))
 
-    def _judge(self, file: File, start: int, end: int, word: str) -> tuple[str | None, bool] | None:
+    def _judge(self, file: File, start: int, end: int, word: str) -> _Verdict | None:
         """Why a mention is only possible, and whether it imports; ``None`` if it is no use."""
         facts = file.facts
         if inside(facts.strings, start):
             idle = self._is_nested or inside(file.importing, start) or _is_english(file, start)
-            return None if idle else ("string", False)
+            return None if idle else _Verdict("string")
         if inside(facts.comments, start):
             return None
         if (index := file.defined_at.get(start)) is not None:
             again = file.symbol(index) == self._symbol and index != self._symbol.index
             assigned = file.access(start, end) < start and file.symbol(index) != self._symbol
             if assigned and self._is_member and self._inherits(file.symbol(index)):
-                return "dynamic dispatch", False
-            return (
-                (None, False)
-                if again and facts.definitions[index].kind in ("variable", "field")
-                else None
-            )
+                return _Verdict("dynamic dispatch")
+            if again and facts.definitions[index].kind in ("variable", "field"):
+                return _Verdict()  # a later assignment to the symbol
+            return None
         if file.family != self._home.family:
             unbound = file.access(start, end) < start or not self._names.referent(file, start, end)
-            return ("another language", False) if unbound and not self._is_nested else None
+            return _Verdict("another language") if unbound and not self._is_nested else None
         if inside(file.importing, start):
             return self._judge_import(file, start, word)
         if is_listed(facts.labels, start):
-            return ("keyword argument", False) if self._definition.kind == "field" else None
+            return _Verdict("keyword argument") if self._definition.kind == "field" else None
         meanings = self._names.referent(file, start, end)
         is_key = is_listed(facts.keys, start)
-        if self._is_it(meanings) and not (is_key and file.source[end : end + 1] == b":"):
-            return None, self._follow(file, end)
+        if self._means_symbol(meanings) and not (is_key and file.source[end : end + 1] == b":"):
+            return _Verdict(importing=self._follow_alias(file, end))
         if is_key:
-            return None if self._is_nested else ("object key", False)
+            return None if self._is_nested else _Verdict("object key")
         if facts.errors and file is not self._home and Vague.OTHER in meanings:
-            return "parse error", False
+            return _Verdict("parse error")
         receiver = file.code[file.access(start, end) : start]
         reason = self._doubt(file, meanings, qualified=bool(receiver))
         if reason == "dynamic dispatch" and receiver in (b"super().", b"super."):
             return None
-        return (reason, False) if reason else None
+        return _Verdict(reason) if reason else None
 
-    def _judge_import(self, file: File, at: int, word: str) -> tuple[str | None, bool] | None:
-        verdict: tuple[str | None, bool] | None = None
+    def _judge_import(self, file: File, at: int, word: str) -> _Verdict | None:
+        verdict: _Verdict | None = None
         for statement in file.facts.imports:
             if statement.start <= at < statement.end and statement.name == word:
                 meanings = self._names.imported(file, statement)
-                if self._is_it(meanings):
+                if self._means_symbol(meanings):
                     # In Python and Rust, what a file imports can be imported from it.
                     passes_on = statement.exported or bool(file.language.separator)
-                    self._also(statement.alias or word, None if passes_on else file.path)
-                    return None, True
+                    self._add_word(statement.alias or word, None if passes_on else file.path)
+                    return _Verdict(importing=True)
                 if Vague.UNKNOWN in meanings and not self._is_member:
-                    verdict = "unresolved import", False
+                    verdict = _Verdict("unresolved import")
         return verdict
 
-    def _follow(self, file: File, end: int) -> bool:
+    def _follow_alias(self, file: File, end: int) -> bool:
         """Look for the name that a mention gives the symbol, if any. True if it only exports."""
         for name, bindings in file.facts.exports.items():
             if any(binding.value and binding.value[1] == end for binding in bindings):
-                self._also(name, None)
+                self._add_word(name, None)
                 return True
         if self._definition.kind in FUNCTIONS | CONTAINERS and file.code[end : end + 1] in b"\r\n;":
             number = file.scope_at(end - 1)
@@ -224,10 +235,10 @@ class Search:
                         else binding
                     )
                     if defined.value and defined.value[1] == end and name.isidentifier():
-                        self._also(name, None if binding.definition >= 0 else file.path)
+                        self._add_word(name, None if binding.definition >= 0 else file.path)
         return False
 
-    def _is_it(self, meanings: Meanings) -> bool:
+    def _means_symbol(self, meanings: Meanings) -> bool:
         if self._symbol in meanings:
             return True
         # A header's declaration and the definition that it announces are one symbol.
@@ -241,9 +252,9 @@ class Search:
         if self._is_nested and not qualified:
             return None
         if Vague.UNKNOWN in meanings:
-            return (
-                "unknown receiver" if qualified else None if self._is_member else "unresolved name"
-            )
+            if qualified:
+                return "unknown receiver"
+            return None if self._is_member else "unresolved name"
         if not meanings:
             near = file is self._home or file.language.implicit_self
             return "unresolved name" if near or not self._is_member else None

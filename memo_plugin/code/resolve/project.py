@@ -12,6 +12,8 @@ _FEW_FILES = 3
 
 
 class Project:
+    """A project gives a tree's files as parsed, and finds those that an import leads to."""
+
     def __init__(self, tree: Tree, instead: File | None = None) -> None:
         """``instead`` stands in for the file at its path, which need not exist."""
         self.tree = tree
@@ -63,6 +65,7 @@ class Project:
 
     def submodule(self, module: Module, name: str) -> Module:
         importer = self.file(module.importer)
+        # In a language without submodules, the NUL makes a name that no resolver finds.
         separator = (importer and importer.language.separator) or "\0"
         joint = "" if module.name.endswith(separator) else separator
         return Module(module.name + joint + name, module.importer)
@@ -91,14 +94,15 @@ class Project:
         """The function that supplies a parameter of its name, as a pytest fixture does."""
         providers = getattr(self._resolver(file), "providers", None)
         paths = providers(file.path) if providers else ()
-        word = WORD.match(file.source, parameter.at) if paths else None
+        if not paths:
+            return NOTHING
+        word = WORD.match(file.source, parameter.at)
+        name = file.text(word.span()) if word else ""
         for other in self._parsed(paths):
-            for binding in other.facts.scopes[0].names.get(
-                file.text(word.span()) if word else "", ()
-            ):
-                definition = (
-                    other.facts.definitions[binding.definition] if binding.definition >= 0 else None
-                )
-                if definition and definition.kind in FUNCTIONS and "provider" in definition.marks:
+            for binding in other.facts.scopes[0].names.get(name, ()):
+                if binding.definition < 0:
+                    continue
+                definition = other.facts.definitions[binding.definition]
+                if definition.kind in FUNCTIONS and "provider" in definition.marks:
                     return frozenset({other.symbol(binding.definition)})
         return NOTHING

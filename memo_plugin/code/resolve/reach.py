@@ -27,12 +27,16 @@ Node = Symbol | str
 
 
 class Found(NamedTuple):
+    """This is a use, and its distance from the code asked about. A direct use has depth 1."""
+
     use: Use
     depth: int
 
 
 @dataclass
 class Reach:
+    """A reach lists the code and the tests that a change may affect."""
+
     callers: list[Found] = field(default_factory=list)
     possible: list[Found] = field(default_factory=list)
     #: Statements that only hand the symbol on to one of its users.
@@ -46,7 +50,7 @@ class Reach:
 
 
 class Walk:
-    """One question's steps from code to its users."""
+    """A walk follows uses outwards from some code, for one question."""
 
     def __init__(self, tree: Tree, cancelled: Callable[[], bool]) -> None:
         self._tree, self._analysis, self._cancelled = tree, Analysis.of(tree), cancelled
@@ -101,7 +105,8 @@ class Walk:
                 place = use.path, use.line
                 if use.reason is None and place in possible and possible[place].depth < depth:
                     continue  # a nearer doubt says more than a farther certainty
-                (possible if use.reason else callers).setdefault(place, Found(use, depth))
+                group = possible if use.reason else callers
+                group.setdefault(place, Found(use, depth))
                 node = use.path if by_file else use.owner
                 if use.reason is None and node is not None and node not in seen:
                     seen.add(node)
@@ -114,7 +119,8 @@ class Walk:
         """An import is no call, but a file that only imports would still break on a rename."""
         using = {use.path for use in direct if not use.importing}
         idle = {use.path: use for use in reversed(direct) if use.path not in using}
-        passed, queue = set[str](), list(using) if idle else []
+        passed: set[str] = set()
+        queue = list(using) if idle else []
         while queue:
             for path, _ in self._analysis.imports(queue.pop()):
                 if path not in passed and (path in idle or _BARREL.search(path)):
@@ -133,7 +139,8 @@ class Walk:
         certain: deque[tuple[Use, int]] = deque()
         doubtful: deque[tuple[Use, int]] = deque()
         tests: dict[object, Found] = {}
-        budget = budget if self._has_tests else 0
+        if not self._has_tests:
+            budget = 0
 
         def meet(uses: Iterable[Use], depth: int, doubt: str | None) -> None:
             for use in uses:
@@ -166,7 +173,7 @@ class Walk:
     def _cost(self, node: Node) -> int:
         if isinstance(node, str):
             return 0
-        name, _, holder = self._analysis.definition(node).qualified.rpartition(".")[::-1]
+        holder, _, name = self._analysis.definition(node).qualified.rpartition(".")
         # A constructor is called by the name of its class.
         names = (
             [name, holder.rpartition(".")[2]] if name.startswith(("__", "constructor")) else [name]

@@ -30,7 +30,7 @@ CALL, INDEX = "()", "[]"
 
 
 class Chain(NamedTuple):
-    """A name, a literal or a parenthesis, and what is done to it."""
+    """A chain is a name, a literal or a parenthesis, and the steps applied to it."""
 
     #: "name", "literal" or "group".
     root: str
@@ -61,7 +61,10 @@ def _closing(text: bytes, at: int, end: int) -> int:
 def _closing_angle(text: bytes, at: int, end: int) -> int | None:
     depth = 0
     for sign in _TYPE_SIGN.finditer(text, at, end):
-        depth += (sign[0] == b"<") - (sign[0] == b">")
+        if sign[0] == b"<":
+            depth += 1
+        elif sign[0] == b">":
+            depth -= 1
         if not depth:
             return sign.end()
     return None
@@ -77,11 +80,8 @@ def chain(text: bytes, start: int, end: int) -> Chain | None:
         root, span, at = "name", found.span(), found.end()
     elif text[at] in b"([{":
         closed = _closing(text, at, end)
-        root, span, at = (
-            "group" if text[at] == ord("(") else "literal",
-            (at + 1, closed - 1),
-            closed,
-        )
+        root = "group" if text[at] == ord("(") else "literal"
+        span, at = (at + 1, closed - 1), closed
     else:
         return None
     steps: list[str] = []
@@ -108,6 +108,8 @@ def chain(text: bytes, start: int, end: int) -> Chain | None:
 
 
 class Type(NamedTuple):
+    """A type is read from an annotation as a name and its generic arguments."""
+
     #: Empty where the type is not a name, such as a function's.
     name: Span
     arguments: list[Span]
@@ -117,8 +119,10 @@ class Type(NamedTuple):
 def _parts(text: bytes, start: int, end: int, separators: tuple[bytes, ...]) -> Iterator[Span]:
     depth = 0
     for sign in _TYPE_SIGN.finditer(text, start, end):
-        if len(sign[0]) == 1:
-            depth += (sign[0] in b"([{<") - (sign[0] in b")]}>")
+        if sign[0] in (b"(", b"[", b"{", b"<"):
+            depth += 1
+        elif sign[0] in (b")", b"]", b"}", b">"):
+            depth -= 1
         if not depth and sign[0] in separators:
             yield start, sign.start()
             start = sign.end()
@@ -137,7 +141,8 @@ def types(text: bytes, start: int, end: int) -> Iterator[Type]:
         name = _TYPE_NAME.match(text, at, last)
         rest = text[name.end() if name else at : last].rstrip(b" \t\r\n\"'*")
         if not name or b"=" in rest[:2]:
-            yield from [Type((at, at), [])] * bool(rest and not name)
+            if rest and not name:
+                yield Type((at, at), [])
             continue
         array = b"[" in text[first:at] or rest.endswith(b"[]")
         inner = (name.end() + 1, name.end() + len(rest) - 1)

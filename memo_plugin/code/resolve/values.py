@@ -1,0 +1,198 @@
+"""Type inference: what an expression, a variable or a declared type may hold.
+
+Where the answer is not clear it includes ``UNKNOWN``, which makes a mention a possible user.
+"""
+
+from typing import Protocol
+
+from memo_plugin.code.parse.extract import PARAMETER, RETURNED
+from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Span
+from memo_plugin.code.resolve import syntax
+from memo_plugin.code.resolve.answers import Answers
+from memo_plugin.code.resolve.meanings import (
+    NOTHING,
+    OTHER,
+    UNKNOWN,
+    File,
+    Many,
+    Meaning,
+    Meanings,
+    Module,
+    Symbol,
+    Vague,
+    union,
+)
+from memo_plugin.code.resolve.project import Project
+
+_EMPTY = frozenset({"None", "null", "undefined", "nil", "void", "never", "NULL", "nullptr"})
+_PRIMITIVE = frozenset({"str", "bytes", "int", "float", "bool", "string", "number", "boolean"})
+#: Generic types whose values behave as those of their argument.
+_TRANSPARENT = frozenset(
+    "Optional Union Type type Final ClassVar Promise Awaitable Readonly Partial Box Rc Arc"  # noqa: SIM905
+    " unique_ptr shared_ptr".split()
+)
+_BUILT_IN_MANY = frozenset("list List set Set frozenset dict Dict Array Vec vector".split())  # noqa: SIM905
+_MANY = _BUILT_IN_MANY | {"Sequence", "Iterable", "Iterator", "Mapping", "ReadonlyArray", "deque"}
+
+
+class NameResolver(Protocol):
+    """This is what inference needs of ``Names``, which in turn needs it for ``a.b``."""
+
+    def value_of_name(self, file: File, name: str, at: int) -> Meanings: ...
+
+    def bound(self, file: File, binding: Binding) -> Meanings: ...
+
+    def members(self, values: Meanings, name: str) -> Meanings: ...
+
+    def owners(self, file: File, definition: Definition) -> Meanings: ...
+
+    def bases(self, symbol: Symbol) -> Meanings: ...
+
+
+class Values:
+    """This infers values in one state of a project. One thread may use it at a time."""
+
+    def __init__(self, project: Project, names: NameResolver, answers: Answers) -> None:
+        self._project, self._names, self._answers = project, names, answers
+
+    def of_binding(self, file: File, binding: Binding) -> Meanings:
+        """The value of a bound name."""
+        if binding.type:
+            return self.of_type(file, binding.type)
+        if binding.element:
+            return self._step(self.of_expression(file, binding.element), syntax.INDEX)
+        if binding.member == PARAMETER:
+            return self._step(self._project.provided(file, binding), syntax.CALL) or UNKNOWN
+        if binding.definition >= 0 or binding.imported >= 0 or binding.member:
+            return self.of_all(self._names.bound(file, binding))
+        return self.of_expression(file, binding.value) if binding.value else UNKNOWN
+
+    def of_all(self, meanings: Meanings) -> Meanings:
+        return union(self._of_meaning(one) for one in meanings)
+
+    def _of_meaning(self, meaning: Meaning) -> Meanings:
+        """The value of what a name refers to. A class stands for its instances too."""
+        if not isinstance(meaning, Symbol):
+            return frozenset({meaning})
+        file, definition = self._project.file_of(meaning), self._project.definition(meaning)
+        if "property" in definition.marks:
+            return self._returned(meaning)
+        if definition.kind in FUNCTIONS | CONTAINERS or definition.body >= 0:
+            return frozenset({meaning})
+        bindings = file.facts.scopes[definition.scope].names.get(definition.name, ())
+        same = [file.facts.definitions[one.definition] for one in bindings if one.definition >= 0]
+        if declared := [one.type for one in same if one.type]:
+            return union(self.of_type(file, span) for span in declared) or frozenset({meaning})
+        return union(self.of_expression(file, one.value) if one.value else UNKNOWN for one in same)
+
+    def _returned(self, function: Symbol) -> Meanings:
+        file, definition = self._project.file_of(function), self._project.definition(function)
+        if definition.type:
+            return self.of_type(file, definition.type)
+        returns = file.facts.scopes[definition.body].names.get(RETURNED, ())
+        return union(self.of_expression(file, one.value) for one in returns if one.value) or UNKNOWN
+
+    def of_expression(self, file: File, span: Span) -> Meanings:
+        return self._answers.once(
+            ("value", file.path, span), lambda: self._of_expression(file, span), UNKNOWN
+        )
+
+    def _of_expression(self, file: File, span: Span) -> Meanings:
+        chain = syntax.chain(file.code, *span)
+        if chain is None or chain.obscure:
+            return UNKNOWN
+        if chain.cast:
+            return self.of_type(file, chain.cast)
+        if chain.root == "name":
+            found = self._root(file, chain.span)
+        else:
+            is_object = file.code[chain.span[0] - 1 : chain.span[0]] == b"{"
+            literal = UNKNOWN if is_object and not file.language.separator else OTHER
+            found = self.of_expression(file, chain.span) if chain.root == "group" else literal
+        for step in chain.steps:
+            found = self._step(found or UNKNOWN, step)
+        return found | self.of_expression(file, chain.otherwise) if chain.otherwise else found
+
+    def _root(self, file: File, span: Span) -> Meanings:
+        name, language = file.text(span), file.language
+        if name in _EMPTY:
+            return NOTHING
+        if name in language.selves or name in language.supers:
+            selves = self._self(file, span[0])
+            if name in language.supers:
+                selves = union(self._names.bases(one) for one in selves if isinstance(one, Symbol))
+            if selves:
+                return selves
+        found = self._names.value_of_name(file, name, span[0])
+        if not found and language.separator == "::":
+            return frozenset({Module(name, file.path)})
+        return found or UNKNOWN
+
+    def _self(self, file: File, at: int) -> Meanings:
+        scopes, number = file.facts.scopes, file.scope_at(at)
+        in_method = False
+        while number > 0:
+            index = scopes[number].definition
+            if index >= 0 and file.facts.definitions[index].owner:
+                return self._names.owners(file, file.facts.definitions[index])
+            # An object literal is `this` for its methods, but not for its other values.
+            if scopes[number].members and (index >= 0 or in_method):
+                return frozenset({file.symbol(index)}) if index >= 0 else UNKNOWN
+            in_method = in_method or index >= 0
+            number = scopes[number].parent
+        return NOTHING
+
+    def _step(self, values: Meanings, step: str) -> Meanings:
+        if step == syntax.INDEX:
+            return union(one.elements if isinstance(one, Many) else UNKNOWN for one in values)
+        if step == syntax.CALL:
+            return union(self._called(one) for one in values)
+        members = self._names.members(values, step)
+        # What a built-in's member holds or returns may well be one of the project's things.
+        return self.of_all(members - OTHER) | (UNKNOWN if Vague.OTHER in members else NOTHING)
+
+    def _called(self, value: Meaning) -> Meanings:
+        if not isinstance(value, Symbol):
+            return UNKNOWN
+        definition = self._project.definition(value)
+        if definition.kind not in FUNCTIONS:
+            return frozenset({value})
+        # An old-style constructor function stands for its instances, as a class does.
+        constructs = definition.name[:1].isupper() and definition.type is None
+        return self._returned(value) | ({value} if constructs else NOTHING)
+
+    def of_type(self, file: File, span: Span) -> Meanings:
+        """The values that a declared type allows."""
+
+        def work() -> Meanings:
+            return union(self._of_type(file, one) for one in syntax.types(file.source, *span))
+
+        return self._answers.once(("type", file.path, span), work, UNKNOWN)
+
+    def _of_type(self, file: File, declared: syntax.Type) -> Meanings:
+        if declared.array:
+            return frozenset({Many(self.of_type(file, declared.name), True)})
+        words = [word.span() for word in syntax.WORD.finditer(file.source, *declared.name)]
+        if not words:
+            return UNKNOWN
+        name = file.text(words[-1])
+        if name == "Self":
+            found = self._self(file, words[0][0])
+        else:
+            found = self._root(file, words[0])
+            for word in words[1:]:
+                found = self._step(found, file.text(word))
+        if found and all(isinstance(one, Symbol) for one in found):
+            return found
+        if name in _TRANSPARENT and declared.arguments:
+            return union(self.of_type(file, argument) for argument in declared.arguments)
+        if name in _MANY and declared.arguments:
+            elements = self.of_type(file, declared.arguments[-1])
+            keyed = len(declared.arguments) > 1  # looping gives keys, and indexing values
+            return frozenset(
+                {Many(elements | UNKNOWN if keyed else elements, name in _BUILT_IN_MANY)}
+            )
+        if name in _PRIMITIVE or name in _BUILT_IN_MANY:
+            return OTHER
+        # A foreign type may be a protocol, or a base of the project's own.
+        return frozenset(Vague.UNKNOWN if isinstance(one, Module) else one for one in found)

@@ -38,7 +38,7 @@ def language_of(path: str, languages: Mapping[str, Language]) -> Language | None
 
 
 class Anchors:
-    """Reads each file once, so it serves one call."""
+    """This makes and checks anchors. It reads each file once, so it serves only one call."""
 
     def __init__(self, languages: Callable[[], Mapping[str, Language]]) -> None:
         self._languages = languages

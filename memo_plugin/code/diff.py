@@ -23,6 +23,8 @@ _MOST_BYTES = 2_000_000
 
 
 class Change(NamedTuple):
+    """A change is one symbol that differs from the revision."""
+
     path: str
     #: As it is now, or as it was if it is removed.
     definition: Definition
@@ -32,6 +34,8 @@ class Change(NamedTuple):
 
 @dataclass
 class Changes:
+    """This holds all that differs between a revision and the working tree."""
+
     symbols: list[Change] = field(default_factory=list)
     #: Every file that differs, and how.
     files: dict[str, str] = field(default_factory=dict)
@@ -110,7 +114,7 @@ def _is_object(source: bytes, name: str) -> bool:
 
 
 def outer(definitions: list[Definition]) -> list[Definition]:
-    """Those that are not local to a function."""
+    """The definitions that are not local to a function."""
     functions = {one.qualified for one in definitions if one.kind in FUNCTIONS}
 
     def is_local(qualified: str) -> bool:
@@ -132,8 +136,9 @@ def _texts(source: bytes, definitions: list[Definition]) -> dict[str, str]:
     """A digest by name, and under "" that of the rest. A class does not change with its methods."""
     texts = {"": _without(source, 0, len(source), definitions)}
     for one in definitions:
-        others = definitions if one.kind in CONTAINERS else ()
-        inner = [other for other in others if one.start < other.start and other.end <= one.end]
+        inner = []
+        if one.kind in CONTAINERS:
+            inner = [part for part in definitions if one.start < part.start and part.end <= one.end]
         text = _without(source, one.start, one.end, inner)
         texts[one.qualified] = texts.get(one.qualified, b"") + text
     return {name: digest(text) for name, text in texts.items()}

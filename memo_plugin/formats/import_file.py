@@ -42,7 +42,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Row(Struct):
-    """A message, and what its line says about its session."""
+    """A row is a message, with what its line says about its session."""
 
     session: str
     message: Message
@@ -52,7 +52,7 @@ class Row(Struct):
 
 
 class Bad(Struct):
-    """A line that was left out. The reason holds none of its text."""
+    """This reports a line that was left out. The reason holds none of its text."""
 
     line: int
     reason: str
@@ -145,7 +145,9 @@ def _lines(file: io.BufferedReader, progress: Progress | None) -> Iterator[str |
 
 def _too_long(line: str) -> bool:
     size = len(line) if line.isascii() else len(line.encode(errors="replace"))
-    return size - line.endswith("\n") > MAX_LINE_BYTES
+    if line.endswith("\n"):
+        size -= 1
+    return size > MAX_LINE_BYTES
 
 
 def _parse(line: str | None) -> Row | None:

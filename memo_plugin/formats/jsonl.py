@@ -16,7 +16,8 @@ MAX_PROBLEMS = 5
 _CHUNK = 2**20
 _MAGIC = b"\x28\xb5\x2f\xfd"
 _MAX_BLOCK = 128 * 1024
-_SEAL_BYTES = 64
+_RLE_BLOCK, _RESERVED_BLOCK = 1, 3
+_CHECKSUM_BYTES = 64
 _ESCAPES = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
 
 
@@ -31,7 +32,7 @@ class _BadFrame(Exception):
 
 
 class Lines:
-    """The JSON objects in a log, from a place that an earlier reading returned.
+    """This reads the JSON objects in a log, from a place that an earlier reading returned.
 
     Damage costs only the line or frame that holds it, and is described in ``problems``. A torn
     end is left for the next reading. A reading that stops inside a frame resumes at its start.
@@ -51,7 +52,9 @@ class Lines:
         self.problems: list[str] = []
         #: Every row before this byte has been yielded.
         self.offset: int = place.get("offset", 0) if place else 0
-        if place and (self.offset > self._size or place.get("seal") not in (None, self._seal())):
+        if place and (
+            self.offset > self._size or place.get("seal") not in (None, self._checksum())
+        ):
             self.offset = 0  # the log was rewritten
 
     def __enter__(self) -> Self:
@@ -65,10 +68,10 @@ class Lines:
 
     def place(self) -> Json:
         """Where to go on, with a checksum that tells a grown log from a rewritten one."""
-        return {"offset": self.offset, "seal": self._seal()}
+        return {"offset": self.offset, "seal": self._checksum()}
 
-    def _seal(self) -> int:
-        count = min(self.offset, _SEAL_BYTES)
+    def _checksum(self) -> int:
+        count = min(self.offset, _CHECKSUM_BYTES)
         return zlib.crc32(self._at(self.offset - count, count))
 
     def _at(self, start: int, count: int) -> bytes:
@@ -183,18 +186,22 @@ class Lines:
         if len(head) < 5:
             raise _BadFrame(INCOMPLETE)
         flags = head[4]
-        single = flags >> 5 & 1
-        end = start + 5 + (1 - single) + (0, 1, 2, 4)[flags & 3] + (single, 2, 4, 8)[flags >> 6]
+        single_segment = flags >> 5 & 1
+        window_bytes = 0 if single_segment else 1
+        dictionary_id_bytes = (0, 1, 2, 4)[flags & 3]
+        content_size_bytes = (single_segment, 2, 4, 8)[flags >> 6]
+        end = start + 5 + window_bytes + dictionary_id_bytes + content_size_bytes
         last = 0
         while not last:
             if len(header := self._at(end, 3)) < 3:
                 raise _BadFrame(INCOMPLETE)
             block = int.from_bytes(header, "little")
             last, kind, size = block & 1, block >> 1 & 3, block >> 3
-            if not block or kind == 3 or size > _MAX_BLOCK:
+            if not block or kind == _RESERVED_BLOCK or size > _MAX_BLOCK:
                 raise _BadFrame("is damaged")
-            end += 3 + (1 if kind == 1 else size)
-        end += 4 if flags & 4 else 0
+            end += 3 + (1 if kind == _RLE_BLOCK else size)
+        if flags & 4:  # the frame ends with a checksum
+            end += 4
         if end > self._size:
             raise _BadFrame(INCOMPLETE)
         return end

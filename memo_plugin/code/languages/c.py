@@ -11,6 +11,8 @@ def imports(node: Any) -> Iterator[Imported]:
 
 
 class C(Layout):
+    """This resolver finds the headers that a C or C++ file includes."""
+
     def locate(self, module: str, importer: str) -> list[str] | None:
         # The include path is not known, so a header that is not beside the file may be anywhere.
         return self.existing(joined(upwards(importer)[0], module)) or self.ending(module)

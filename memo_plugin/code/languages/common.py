@@ -46,7 +46,10 @@ def upwards(path: str) -> list[str]:
 
 
 class Layout:
-    """A resolver's view of the tree. By default, files see no siblings."""
+    """A layout is the base of a resolver, and finds files by their paths.
+
+    By default, a file sees no names of its siblings.
+    """
 
     def __init__(self, files: Files) -> None:
         self.files = files

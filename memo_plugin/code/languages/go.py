@@ -15,6 +15,8 @@ def imports(node: Any) -> Iterator[Imported]:
 
 
 class Go(Layout):
+    """This resolver finds a Go package's files, by the module paths in ``go.mod``."""
+
     @cached_property
     def _modules(self) -> dict[str, str]:
         named = (

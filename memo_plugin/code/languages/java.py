@@ -14,6 +14,8 @@ def imports(node: Any) -> Iterator[Imported]:
 
 
 class Java(Layout):
+    """This resolver finds the files of a Java class or package."""
+
     def _package(self, tail: str) -> list[str]:
         folders = (folder for folder in self.folders if f"/{folder}".endswith(f"/{tail}"))
         return [path for f in folders for path in self.folders[f] if path.endswith(".java")]

@@ -66,6 +66,8 @@ def _required(node: Any) -> Iterator[Imported]:
 
 
 class JavaScript(Layout):
+    """This resolver finds the file that a JavaScript or TypeScript import names."""
+
     def __init__(self, files: Files) -> None:
         super().__init__(files)
         self._configs: dict[str, list[tuple[str, list[str]]]] = {}
@@ -100,8 +102,10 @@ class JavaScript(Layout):
             extended = settings.get("extends")
             referred = [_of(dict, one).get("path") for one in _of(list, settings.get("references"))]
             for other in [*(_of(list, extended) or [extended]), *referred]:
+                if not other:
+                    continue
                 path = joined(folder, _of(str, other))
-                for parent in self.existing(path, f"{path}.json") if other else ():
+                for parent in self.existing(path, f"{path}.json"):
                     found += self._aliases(parent)
         return self._configs[config]
 
@@ -140,7 +144,8 @@ class JavaScript(Layout):
 
     def _is_foreign(self, module: str) -> bool:
         """Any other bare name may be a bundler's alias for one of the project's folders."""
-        name = "/".join(module.split("/")[: 1 + module.startswith("@")])
+        name_parts = 2 if module.startswith("@") else 1  # as in "@scope/package"
+        name = "/".join(module.split("/")[:name_parts])
         kinds = ("dependencies", "devDependencies", "peerDependencies")
         declared = (_of(dict, one.get(kind)) for one in self._packages.values() for kind in kinds)
         return name.startswith("node:") or name in _BUILT_IN or any(name in one for one in declared)

@@ -25,6 +25,8 @@ def imports(node: Any) -> Iterator[Imported]:
 
 
 class Python(Layout):
+    """This resolver finds a Python module's file, and the files that hold pytest's fixtures."""
+
     def locate(self, module: str, importer: str) -> list[str] | None:
         name = module.lstrip(".")
         tail, dots, folders = name.replace(".", "/"), len(module) - len(name), upwards(importer)

@@ -14,13 +14,17 @@ def imports(node: Any) -> Iterator[Imported]:
     if node.type == "mod_item":
         yield f"self::{field(node, 'name')}", None, field(node, "name")
         return
-    inline, outer = 0, node.parent
+    inline, outer = False, node.parent
     while outer is not None:
-        inline, outer = inline + (outer.type == "mod_item"), outer.parent
+        if outer.type == "mod_item":
+            inline = True
+        outer = outer.parent
     for parts, alias in _paths(node.child_by_field_name("argument"), []):
         # Within `mod tests { ... }`, `super` is still this file.
-        parts = ["self", *parts[1:]] if inline and parts[0] == "super" else parts
-        parts = parts[:-1] if parts[-1] == "self" and len(parts) > 1 else parts
+        if inline and parts[0] == "super":
+            parts = ["self", *parts[1:]]
+        if parts[-1] == "self" and len(parts) > 1:
+            parts = parts[:-1]
         if len(parts) == 1:
             yield parts[0], None, alias or parts[0]
         else:
@@ -45,6 +49,8 @@ def _paths(node: Any, prefix: list[str]) -> Iterator[tuple[list[str], str]]:
 
 
 class Rust(Layout):
+    """This resolver finds a Rust module's file, in any crate of the project."""
+
     @cached_property
     def _crates(self) -> dict[str, str]:
         pattern = re.compile(r'(?m)^name\s*=\s*"([^"]+)"')

@@ -84,6 +84,7 @@ def _errors(root: Any) -> list[Span]:
 
 
 def _flat(spans: list[Span]) -> list[int]:
+    """The spans' starts and ends in turn, in order, with those that overlap joined."""
     edges: list[int] = []
     for start, end in sorted(spans):
         if edges and start < edges[-1]:
@@ -94,10 +95,12 @@ def _flat(spans: list[Span]) -> list[int]:
 
 
 def inside(edges: list[int], at: int) -> bool:
+    """Whether a place lies in one of the spans whose starts and ends are given in turn."""
     return bisect_right(edges, at) % 2 == 1
 
 
 def innermost(scopes: list[Scope], starts: list[int], at: int) -> int:
+    """The number of the innermost scope that holds a place."""
     number = max(0, bisect_right(starts, at) - 1)
     while number and scopes[number].end <= at:
         number = scopes[number].parent
@@ -195,7 +198,8 @@ class _Extraction:
         facts, scopes, name_node = self._facts, self._facts.scopes, captures["name"][0]
         at, name = name_node.start_byte, self._text(name_node.byte_range)
         number = self._scope_at(at)
-        number = scopes[body].parent if number == body else number
+        if number == body:  # a name is bound outside the scope that it opens
+            number = scopes[body].parent
         while kind == "field" and number > 0 and not scopes[number].members:
             number = scopes[number].parent
         scope, outer = scopes[number], self._enclosing(number)
@@ -213,23 +217,23 @@ class _Extraction:
         start, line = self._documented(extent.start_byte), name_node.start_point[0] + 1
         branches = bisect_left(self._branches, node.end_byte) - bisect_left(self._branches, start)
         definition = Definition(
-            name,
-            ".".join(filter(None, (outer.qualified if outer else None, owner, name))),
-            kind,
-            at,
-            line,
-            start,
-            extent.end_byte,
-            line - self._source.count(b"\n", start, at),
-            line + self._source.count(b"\n", at, extent.end_byte - 1),
-            1 + branches,
-            body,
-            number,
-            declared,
-            value,
-            [base.byte_range for base in captures.get("bases", ())],
-            owner,
-            [mark[5:] for mark in captures if mark.startswith("mark.")],
+            name=name,
+            qualified=".".join(filter(None, (outer.qualified if outer else None, owner, name))),
+            kind=kind,
+            at=at,
+            line=line,
+            start=start,
+            end=extent.end_byte,
+            first_line=line - self._source.count(b"\n", start, at),
+            last_line=line + self._source.count(b"\n", at, extent.end_byte - 1),
+            complexity=1 + branches,
+            body=body,
+            scope=number,
+            type=declared,
+            value=value,
+            bases=[base.byte_range for base in captures.get("bases", ())],
+            owner=owner,
+            marks=[mark.removeprefix("mark.") for mark in captures if mark.startswith("mark.")],
         )
         binding = Binding(at, len(facts.definitions))
         facts.definitions.append(definition)

@@ -12,6 +12,8 @@ CONTAINERS = frozenset({"class", "interface", "namespace"})
 
 
 class Definition(Struct, array_like=True, gc=False):
+    """A definition is a place where a file defines a function, a type or a variable."""
+
     name: str
     #: With its enclosing definitions, such as ``Cart.total``.
     qualified: str
@@ -41,7 +43,7 @@ class Definition(Struct, array_like=True, gc=False):
 
 
 class Import(Struct, array_like=True, gc=False):
-    """One name that an import or a re-export binds."""
+    """An import is one name that an import statement or a re-export binds."""
 
     #: As the source spells it; the language's ``locate`` makes files of it.
     module: str
@@ -57,7 +59,7 @@ class Import(Struct, array_like=True, gc=False):
 
 
 class Binding(Struct, array_like=True, gc=False):
-    """What gives a name its meaning. With no definition, import, type or value, it is unknown."""
+    """A binding gives a name its meaning, which is unknown if no field but ``at`` is set."""
 
     at: int
     #: Places in ``Facts.definitions`` and ``Facts.imports``.
@@ -72,6 +74,8 @@ class Binding(Struct, array_like=True, gc=False):
 
 
 class Scope(Struct, array_like=True, gc=False):
+    """A scope is a stretch of a file in which names are bound."""
+
     start: int
     end: int
     parent: int
@@ -83,6 +87,8 @@ class Scope(Struct, array_like=True, gc=False):
 
 
 class Facts(Struct, array_like=True, gc=False):
+    """The facts are all that is kept of one parsed file."""
+
     #: In the order of their names. The file's own scope is the first.
     definitions: list[Definition] = []
     scopes: list[Scope] = []

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from memo_plugin.code.search.units import VALUES, Unit
-from memo_plugin.code.search.word_index import Shelf, body_of
+from memo_plugin.code.search.word_index import WordIndex, body_of
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
@@ -22,6 +22,8 @@ _CERTAIN = 2.0
 
 @dataclass
 class Found:
+    """This is the result of a search of the code and its Markdown."""
+
     #: Each has ``path``, ``line``, ``symbol``, ``kind`` and ``snippet``.
     hits: list[dict[str, Any]]
     support: float
@@ -55,27 +57,27 @@ def _hit(tree: Tree, unit: Unit, snippet: str) -> dict[str, Any]:
     return place | {"kind": unit.kind, "snippet": storable(snippet, tree.cache.patterns)}
 
 
-def _shelf(tree: Tree, *, prose: bool) -> Shelf:
-    if (Shelf, prose) not in tree.memo:
-        tree.memo[Shelf, prose] = Shelf(tree, prose=prose)
-    shelf: Shelf = tree.memo[Shelf, prose]
-    return shelf
+def _word_index(tree: Tree, *, prose: bool) -> WordIndex:
+    if (WordIndex, prose) not in tree.memo:
+        tree.memo[WordIndex, prose] = WordIndex(tree, prose=prose)
+    index: WordIndex = tree.memo[WordIndex, prose]
+    return index
 
 
 def _side(tree: Tree, query: str, limit: int, chars: int, *, prose: bool) -> _Side:
     try:
-        return _ranked(_shelf(tree, prose=prose), query, limit, chars)
+        return _ranked(_word_index(tree, prose=prose), query, limit, chars)
     except Damaged:
-        shelf = tree.memo[Shelf, prose] = Shelf(tree, prose=prose, anew=True)
-        return _ranked(shelf, query, limit, chars)
+        index = tree.memo[WordIndex, prose] = WordIndex(tree, prose=prose, rebuild=True)
+        return _ranked(index, query, limit, chars)
 
 
-def _ranked(shelf: Shelf, query: str, limit: int, chars: int) -> _Side:
-    corpus = shelf.corpus()
+def _ranked(index: WordIndex, query: str, limit: int, chars: int) -> _Side:
+    corpus = index.corpus()
     if not corpus.size:
         return _Side({}, 0.0, {})
     ranking = Ranking(corpus, query)
-    ranked = [(shelf.unit(hit.group), body_of(hit.group)) for hit in ranking.groups(limit)]
+    ranked = [(index.unit(hit.group), body_of(hit.group)) for hit in ranking.groups(limit)]
     found = {unit: ranking.snippet(doc, chars) for unit, doc in ranked if unit}
     return _Side(found, ranking.support, ranking.query.corrections if found else {})
 
@@ -85,11 +87,11 @@ def _named(tree: Tree, query: str, limit: int) -> list[Unit]:
     identifier = _IDENTIFIER.fullmatch(query.strip())
     if not identifier:
         return []
-    name, shelf = identifier[1].replace("::", "."), _shelf(tree, prose=False)
+    name, index = identifier[1].replace("::", "."), _word_index(tree, prose=False)
     paths = [p for p in tree.defining(name.rpartition(".")[2]) if not entries.holds_secrets(p)]
     found: list[Unit] = []
     for path in sorted(paths, key=_is_test):
-        found += (unit for unit in shelf.units(path) if f".{unit.title}".endswith(f".{name}"))
+        found += (unit for unit in index.units(path) if f".{unit.title}".endswith(f".{name}"))
         if len(found) >= 4 * limit:
             break
     found.sort(key=lambda u: (_is_test(u.path), u.kind in VALUES, u.title != name))

@@ -17,11 +17,13 @@ VALUES = ("variable", "field")
 MAX_BODY_CHARS = 20_000
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _PRIVATE_TAG = re.compile(rb"(?i)<(/?)private>")
-_BLANKED = bytes(byte if byte == 10 else 32 for byte in range(256))
+_BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _TITLE_CHARS = 200
 
 
 class Unit(NamedTuple):
+    """A unit is one thing that a search can find: a symbol or a section of Markdown."""
+
     path: str
     line: int
     kind: str
@@ -58,7 +60,9 @@ def _public(source: bytes, *, unclosed: bool) -> bytes:
     spans, depth, start = [], 0, 0
     for tag in _PRIVATE_TAG.finditer(source):
         if not tag[1]:
-            start, depth = start if depth else tag.start(), depth + 1
+            if not depth:
+                start = tag.start()
+            depth += 1
         elif depth:
             depth -= 1
             spans.append((start, tag.end()))
@@ -91,7 +95,8 @@ def _symbols(path: str, facts: Facts, source: bytes) -> Iterator[Unit]:
             assigned.add(found.qualified)
         # A method's words are its own, or its class would match whatever it does.
         pieces, done = [], found.start
-        for inner in map(kept.__getitem__, range(place + 1, len(kept))):
+        for later in range(place + 1, len(kept)):
+            inner = kept[later]
             if inner.start >= found.end or inner.start == found.start:
                 break
             if inner.start >= done and inner.kind not in VALUES:

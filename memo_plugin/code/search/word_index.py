@@ -44,10 +44,13 @@ _ONE_WORD_STRING = re.compile(r"\"[^\s\"]+\"|'[^\s']+'")
 _Table = list[tuple[bytes, int]]
 
 
-class Shelf:
-    """Searching it may raise ``Damaged``; then make another with ``anew``."""
+class WordIndex:
+    """This is the inverted index of a tree's symbols, or of its Markdown sections.
 
-    def __init__(self, tree: Tree, *, prose: bool, anew: bool = False) -> None:
+    Searching it may raise ``Damaged``. Then make another with ``rebuild``.
+    """
+
+    def __init__(self, tree: Tree, *, prose: bool, rebuild: bool = False) -> None:
         self._tree = tree
         versions = f"{VERSION}-{segment.VERSION}-{terms.VERSION}"
         name = f"{'prose' if prose else 'symbols'}.{versions}.{tree.cache.stamp}"
@@ -55,18 +58,19 @@ class Shelf:
         self._paths = {
             sha256(f"{path}\0{entry.stamp}\0".encode() + entry.digest).digest()[:12]: path
             for path, entry in tree.entries.items()
-            if (prose if is_prose(path) else entry.facts and not prose)
+            if is_prose(path) == prose
+            and (prose or entry.facts)
             and not entries.holds_secrets(path)
         }
         self._table: _Table = []
         self._segments: list[Segment] = []
         self._units: dict[str, list[Unit]] = {}
         self._texts: dict[int, str] = {}
-        if not anew:
+        if not rebuild:
             self._load()
         self._update()
         self._firsts = [0, *accumulate(count for _, count in self._table)]
-        self._snapshot = Snapshot().advanced(self._segments, self._dead())
+        self._snapshot = Snapshot().advanced(self._segments, self._deleted())
 
     def _load(self) -> None:
         with suppress(OSError, Damaged, struct.error, msgspec.DecodeError):
@@ -79,13 +83,14 @@ class Shelf:
                 if 4 * sum(count for key, count in table if key in self._paths) >= stored.end:
                     self._table, self._segments = table, [stored]
 
-    def _dead(self, *, unpurged: bool = False) -> BitMap:
-        dead, start = BitMap(), 0
+    def _deleted(self, *, unpurged: bool = False) -> BitMap:
+        """The documents of changed files. ``unpurged`` keeps to those that no save has dropped."""
+        deleted, start = BitMap(), 0
         for key, count in self._table:
             if key not in self._paths and (key or not unpurged):
-                dead.add_range(start, start + 2 * count)
+                deleted.add_range(start, start + 2 * count)
             start += 2 * count
-        return dead
+        return deleted
 
     def _update(self) -> None:
         stored = self._segments[0].end if self._segments else 0
@@ -94,9 +99,8 @@ class Shelf:
             build(file := BytesIO(), end, end + len(batch), batch)
             self._segments.append(Segment(file))
             end += len(batch)
-        if end and (
-            not stored or end - stored + len(self._dead(unpurged=True)) > 2 * UNSAVED_UNITS
-        ):
+        unsaved_documents = end - stored + len(self._deleted(unpurged=True))
+        if end and (not stored or unsaved_documents > 2 * UNSAVED_UNITS):
             with suppress(OSError):  # the tree already warns of a cache that cannot be written
                 self._save()
 
@@ -130,10 +134,10 @@ class Shelf:
         self._tree.cache.create()
         with files.replacing(self._file, durable=False) as file:
             file.write(_HEADER.pack(len(data), crc32(data)) + data)
-            merge(file, self._segments, self._dead())
+            merge(file, self._segments, self._deleted())
 
     def unit(self, group: int) -> Unit | None:
-        """``None`` if its file has just lost it."""
+        """The unit of a group, or ``None`` if an edit since the indexing has removed it."""
         at = bisect_right(self._firsts, group - 1) - 1
         found, place = self.units(self._paths[self._table[at][0]]), group - 1 - self._firsts[at]
         return found[place] if place < len(found) else None
@@ -145,8 +149,13 @@ class Shelf:
 
     def _text(self, doc: int) -> str:
         if doc not in self._texts:
-            unit, shown = self.unit(doc // 2 + 1), Unit.shown_body if doc % 2 else Unit.shown_title
-            self._texts[doc] = shown(unit, self._tree) if unit else ""
+            unit = self.unit(doc // 2 + 1)
+            if unit is None:
+                self._texts[doc] = ""
+            elif doc % 2:
+                self._texts[doc] = unit.shown_body(self._tree)
+            else:
+                self._texts[doc] = unit.shown_title(self._tree)
         return self._texts[doc]
 
     def corpus(self) -> Corpus:
@@ -154,4 +163,5 @@ class Shelf:
 
 
 def body_of(group: int) -> int:
+    """The number of the document that holds a unit's body."""
     return 2 * group - 1

@@ -24,7 +24,9 @@ TEXT = "text"
 SKIPPED = ("binary", "generated", "oversized", "links", "unreadable")
 
 _SNIFFED_BYTES, _HEADER_BYTES, _MINIFIED_LINE = 8192, 1500, 500
-_SPACED = bytes(b if b < 128 and (chr(b).isalnum() or b == 95) else 32 for b in range(256))
+_SPACED = bytes(
+    b if b < 128 and (chr(b).isalnum() or b == ord("_")) else ord(" ") for b in range(256)
+)
 _LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", ".lock")
 _GENERATED_NAMES = (*_LOCK_FILES, ".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map")
 _HEADER = re.compile(rb"(?m)^[ \t]*(?:#|//|/?\*|<!--|--|;|\"\"\").*(?:@generated\b|DO NOT EDIT)")
@@ -35,6 +37,8 @@ _SECRET_FILE = re.compile(
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False, frozen=True):
+    """An entry is what the code index knows of one file."""
+
     state: disk.State
     #: When it was read, in nanoseconds.
     seen: int

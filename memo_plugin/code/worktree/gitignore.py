@@ -16,7 +16,10 @@ _IGNORE_BYTES = 2**20
 
 
 class Rules(Protocol):
-    """Paths are relative to the worktree, and those of folders end in ``/``."""
+    """Rules say which paths belong to a project.
+
+    Paths are relative to the worktree, and those of folders end in ``/``.
+    """
 
     def keeps(self, path: str) -> bool:
         """Whether a file or a link belongs to the project."""
@@ -51,6 +54,8 @@ _key: Callable[[str], str] = _folded if sys.platform in ("darwin", "win32") else
 
 
 class GitRules:
+    """These rules keep the files that git lists as tracked, or as untracked and not ignored."""
+
     def __init__(self, top: str, prefix: str, listed: bytes) -> None:
         self._top, self._prefix = top, prefix
         names = filter(None, os.fsdecode(listed).split("\0"))
@@ -90,7 +95,7 @@ class GitRules:
 
 
 class PatternRules:
-    """The .gitignore files from the top down to one folder. The deepest that matches decides."""
+    """These rules follow the .gitignore files down to one folder. The deepest match decides."""
 
     def __init__(self, root: str, outer: "PatternRules | None" = None, folder: str = "") -> None:
         self._root, self._outer, self._folder = root, outer, folder

@@ -22,6 +22,8 @@ _CACHE_MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 
 @dataclass
 class Listing:
+    """A listing holds a worktree's files, and the means to tell whether it is still current."""
+
     #: Regular files, sorted. No link leads to any of them.
     paths: list[str] = field(default_factory=list)
     #: A folder of installed packages is not entered, and counts as one generated file.
@@ -134,7 +136,8 @@ class _Walk:
                 continue
             path = folder + name
             if _is_link(entry):
-                listing.skipped["links"] += rules.keeps(path)
+                if rules.keeps(path):
+                    listing.skipped["links"] += 1
             elif entry.is_dir():
                 inner.append(path + "/")
             elif not rules.keeps(path):

@@ -25,7 +25,10 @@ _CACHED_SOURCES = 256
 
 
 class Tree:
-    """Any thread may use it. Paths are relative to ``root`` and use ``/``."""
+    """A tree is a snapshot of a worktree, which any thread may use.
+
+    Paths are relative to ``root`` and use ``/``.
+    """
 
     def __init__(
         self,
@@ -40,7 +43,7 @@ class Tree:
         self.root = root
         #: Where what is derived from this worktree may be stored.
         self.cache = cache
-        #: For whatever its users work out from this view.
+        #: Other modules cache here what they derive from this snapshot, so that it goes with it.
         self.memo: dict[Any, Any] = {}
         #: The text files that are indexed.
         self.entries = {path: entry for path, entry in known.items() if entry.kind == TEXT}
@@ -58,11 +61,12 @@ class Tree:
         )
         self._mentions: dict[str, list[str]] = {}
         self._skipped_mentions: dict[str, list[str]] = {}
-        self._facts: dict[str, Facts | None] = {
-            path: facts
-            for path, facts in (previous._facts.copy() if previous else {}).items()
-            if previous and path in known and known[path].reads_as(previous.entries[path])
-        }
+        self._facts: dict[str, Facts | None] = {}
+        if previous:
+            # It is copied first, since other threads may still add to it.
+            for path, facts in previous._facts.copy().items():
+                if path in known and known[path].reads_as(previous.entries[path]):
+                    self._facts[path] = facts
 
     def _failures(self) -> list[str]:
         failed = [path for path, entry in self.entries.items() if entry.stamp and not entry.facts]

@@ -29,7 +29,7 @@ def _never() -> bool:
 
 
 class Workspaces:
-    """Any thread may use it."""
+    """This keeps the worktrees that a process has open. Any thread may use it."""
 
     def __init__(self, home: Home, languages: Callable[[], Mapping[str, Language]]) -> None:
         self._home, self._languages = home, languages
@@ -88,7 +88,7 @@ class Workspaces:
 
 
 class Workspace:
-    """One worktree. Callers find the changed files, and one thread reads them."""
+    """A workspace indexes one worktree. Callers find changed files, and a thread reads them."""
 
     def __init__(self, home: Home, root: str, patterns: Sequence[str]) -> None:
         self.root, self.cache = root, cache.Cache(home, root, patterns)

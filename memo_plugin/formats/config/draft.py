@@ -12,6 +12,8 @@ from memo_plugin.model import Edit
 
 
 class Draft:
+    """A draft collects the edits to one host's files, and writes nothing itself."""
+
     def __init__(self, home: Path, host: str) -> None:
         self._receipt = home / "hosts" / f"{host}.json"
         self._edits: list[Edit] = []

@@ -16,6 +16,8 @@ _SCALAR = json.JSONDecoder().raw_decode
 
 
 class Node(Struct):
+    """A node is a JSON value and the place where it is written."""
+
     start: int
     end: int
     value: Any
@@ -23,6 +25,8 @@ class Node(Struct):
 
 
 class Item(Struct):
+    """An item is a member of an object or an element of a list."""
+
     key: str | int
     #: Where its name begins, or its value in a list.
     start: int
@@ -31,6 +35,8 @@ class Item(Struct):
 
 
 class Jsonc(Config):
+    """This is a configuration file in JSON, which may have comments and trailing commas."""
+
     format = "JSON"
     _parsed: tuple[str, Node | None] = ("", None)
 
@@ -64,7 +70,7 @@ class Jsonc(Config):
         text, parent = self.text, self._node(keys[:-1])
         name = f"{_inline(keys[-1])}: " if isinstance(keys[-1], str) else ""
         outer = self._indent(parent.start)
-        indent = outer + self._step()
+        indent = outer + self._indent_unit()
         if not text[parent.start + 1 : parent.end - 1].strip():
             lines = ["", indent + name + self._spread(value, indent), outer]
             return text[: parent.start + 1] + self.newline.join(lines) + text[parent.end - 1 :]
@@ -107,13 +113,14 @@ class Jsonc(Config):
         found = _INDENT.match(self.text, line_start(self.text, index))
         return found[0] if found else ""
 
-    def _step(self) -> str:
+    def _indent_unit(self) -> str:
         items = self._node(()).items
-        return (items and self._indent(items[0].start)) or "  "
+        indent = self._indent(items[0].start) if items else ""
+        return indent or "  "
 
     def _spread(self, value: Any, indent: str) -> str:
-        """Over several lines, but a command's words on one."""
-        inner = indent + self._step()
+        """A value written over several lines. A list with no object in it stays on one."""
+        inner = indent + self._indent_unit()
         if isinstance(value, dict):
             marks = "{}"
             rows = [f"{_inline(key)}: {self._spread(one, inner)}" for key, one in value.items()]

@@ -14,11 +14,11 @@ from memo_plugin.model import Json
 Keys = tuple[str | int, ...]
 
 BOM = "\ufeff"
-_HOLLOW = re.compile(r"[\s\[\]{}]*|null|~")
+_EMPTY_VALUE = re.compile(r"[\s\[\]{}]*|null|~")
 
 
 class Trace(Struct, omit_defaults=True):
-    """What was added to make room for Memo's entries, which the file itself cannot tell."""
+    """A trace records what was added to make room for Memo, so that it can be taken out again."""
 
     created: bool = False
     #: What was appended to make the file a document.
@@ -35,7 +35,10 @@ class Unreadable(Exception):
 
 
 class Config(ABC):
-    """Each change is parsed again and compared with what was meant, before it is accepted."""
+    """A config is the text of one configuration file, with the edits made to it so far.
+
+    Each edit is parsed again and compared with what was meant, before it is accepted.
+    """
 
     format: str
 
@@ -101,7 +104,7 @@ class Config(ABC):
             return
         spelling = self.trace.containers.pop(_name(above))
         span = self._span(above) if self._holds(above) else None
-        if span and not _HOLLOW.fullmatch(self.text[span[0] : span[1]]):
+        if span and not _EMPTY_VALUE.fullmatch(self.text[span[0] : span[1]]):
             return  # the user has written a comment in it
         if spelling is None:
             self.remove(above)
@@ -143,7 +146,7 @@ class Config(ABC):
     def _note_empty(self, keys: Keys) -> None:
         self.trace.containers.pop(_name(keys), None)
         span = self._span(keys)
-        if span and _HOLLOW.fullmatch(spelling := self.text[span[0] : span[1]]):
+        if span and _EMPTY_VALUE.fullmatch(spelling := self.text[span[0] : span[1]]):
             self.trace.containers[_name(keys)] = spelling
 
     def _accept(self, text: str, meant: Any) -> None:

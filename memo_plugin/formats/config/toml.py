@@ -16,6 +16,8 @@ from memo_plugin.formats.config.splice import Config, Keys, Unreadable, add_line
 
 
 class Toml(Config):
+    """This is a configuration file in TOML, as Codex's is."""
+
     format = "TOML"
 
     def _load(self, text: str) -> Any:
@@ -35,7 +37,9 @@ class Toml(Config):
             return self._replace(keys, value)
         for key in reversed(keys):
             value = {key: value}
-        lines = [""] * bool(self.text) + tomlkit.dumps(value).removesuffix("\n").split("\n")
+        lines = tomlkit.dumps(value).removesuffix("\n").split("\n")
+        if self.text:
+            lines.insert(0, "")  # a blank line sets the table apart
         return add_lines(self.text, len(self.text), lines, self.newline)
 
     def _replace(self, keys: Keys, value: Any) -> str:
@@ -74,8 +78,8 @@ def _spans(text: str, keys: Keys) -> Iterator[tuple[int, int]]:
         line = text[start:end].strip()
         header = line.startswith("[")
         if header:
-            table = _way(data)
-        if data and (table if header else table + _way(data))[: len(keys)] == keys:
+            table = _key_path(data)
+        if data and (table if header else table + _key_path(data))[: len(keys)] == keys:
             yield (blank if header and blank is not None else start), end
         blank = None if line else start
 
@@ -92,8 +96,8 @@ def _statements(text: str) -> Iterator[tuple[int, int, Any]]:
         start = line.end()
 
 
-def _way(data: Any) -> Keys:
+def _key_path(data: Any) -> Keys:
     if isinstance(data, dict) and len(data) == 1:
         [(key, inner)] = data.items()
-        return (key, *_way(inner))
+        return (key, *_key_path(inner))
     return ()

@@ -363,9 +363,9 @@ def test_discard_takes_a_projects_worktrees_or_all(repo, view, opened, home, tmp
     spaces = opened()
     for place in (repo, tmp_path / "linked", tmp_path / "other"):
         view(place, spaces)
-    spaces.discard(projects.project(str(repo)))
+    spaces.discard(cache.key(projects.project(str(repo))))
     assert len(list((home / "code").iterdir())) == 1
-    spaces.discard(None)
+    spaces.discard(cache.ALL)
     assert stored(home) == []
     assert view(repo, spaces).paths == {"a"}
 

@@ -19,7 +19,8 @@ from memo_plugin.model import Setup
 from memo_plugin.plugins import Plugins
 from memo_plugin.upkeep.hosts import apply
 
-HOSTS = {name: host for name, host in Plugins().hosts.items() if name != "dsh"}
+# Each host's functions are methods of its Client, which also knows the files and sections.
+HOSTS = {name: host.install.__self__ for name, host in Plugins().hosts.items() if name != "dsh"}
 FILES = {
     "claude-code": ".claude.json",
     "codex": ".codex/config.toml",

@@ -47,6 +47,8 @@ class Live:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._unread: dict[str, tuple[Json, deque[Json]]] = {}
+        #: The last seq of each session whose log has not been seen on disk yet.
+        self.unwritten: dict[str, int] = {}
         #: The sessions that are in the middle of a turn.
         self.running: set[str] = set()
         #: Until when, on the monotonic clock, the host is starting a turn.
@@ -59,6 +61,7 @@ class Live:
             if events and event["seq"] != events[-1]["seq"] + 1:
                 events.clear()
             events.append(event)
+            self.unwritten[session] = event["seq"]
         if event["type"] == "turn/end":
             self.running.discard(session)
         elif event["type"] in ("turn/start", "step/start"):
@@ -107,8 +110,12 @@ class Routes:
         listed = disk.logs(folder)
         self._folders = {log.key: log.path.parent for log in listed if log.path}
         ends = self._live.ends()
-        unwritten = [Log(key=session, token="") for session in ends if session not in self._folders]
-        return [_ahead(log, ends) for log in listed + unwritten]
+        for session in self._folders.keys() & self._live.unwritten.copy():
+            self._live.unwritten.pop(session, None)
+        # Listed even once their events are read, or they would count as deleted.
+        unwritten = self._live.unwritten.copy()
+        waiting = [_ahead(Log(key=session, token=""), unwritten) for session in unwritten]
+        return [_ahead(log, ends) for log in listed] + waiting
 
     def logs_of(self, sessions: set[str]) -> list[Log]:
         """These sessions' logs, without listing the others once their folders are known."""

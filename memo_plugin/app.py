@@ -3,19 +3,19 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError, PluginFault
+from memo_plugin.errors import Busy, MemoError, PluginFault
 from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.plugins import Plugins
 from memo_plugin.rank import signals
-from memo_plugin.recall import replies
+from memo_plugin.recall import project_survey, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.sync import Sync
@@ -27,6 +27,11 @@ if TYPE_CHECKING:
     from memo_plugin.code.worktree.workspace import Workspaces
 
 StrPath = str | os.PathLike[str]
+
+_LOST = (
+    "Memo cannot tell which project this is, and used {}. Have the client send its roots, or "
+    "start `memo mcp` in the project's folder"
+)
 
 
 @contextmanager
@@ -91,6 +96,7 @@ class Engine:
         return settings
 
     def context(self, caller: Caller | None = None, progress: Progress | None = None) -> Context:
+        self.history.check_present()
         who = caller or Caller(cwd=str(self.home.path), now=datetime.now().astimezone())
         return Context(
             who,
@@ -114,7 +120,13 @@ class Engine:
             reply = tool.run(self.context(caller, progress), parse(tool, arguments))
         if name == "memo_stats":
             replies.warn(reply, *self.plugins.problems)
+        if caller.lost:
+            replies.warn(reply, _LOST.format(caller.cwd))
         return reply
+
+    def _survey(self) -> None:
+        with suppress(Busy, OSError):  # the next sync does it
+            project_survey.survey(self.home, self.history, self.notebook)
 
     def sync(
         self,
@@ -148,11 +160,13 @@ class Engine:
                         warnings += self.notebook.take_over(folder / source.notes, patterns)
                     sync.survey(reader, folder)
             report = sync.run(progress)
+            self._survey()
         report["warnings"] += warnings + self.plugins.problems
         return report
 
     def refresh(self, source: Source, logs: Iterable[Log]) -> None:
         """Read some logs of a host's current folder, without listing the rest."""
+        self.history.check_present()
         sync = Sync(self.history, self.settings)
         with explained():
             sync.want(source, current_folder(source), logs)
@@ -165,8 +179,11 @@ class Engine:
         with explained():
             erasure.finish(self.context())
             if exports.is_export(Path(path)):
-                return exports.restore(self.context(), Path(path), progress)
-            return Import(self.history, self.settings).run(Path(path), progress)
+                report = exports.restore(self.context(), Path(path), progress)
+            else:
+                report = Import(self.history, self.settings).run(Path(path), progress)
+            self._survey()
+        return report
 
     def record_folders(self) -> None:
         with explained():

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from memo_plugin.errors import Busy
+from memo_plugin.errors import Busy, MemoError
 
 LOCK_SECONDS = 120.0
 #: The longest that the work at hand waits for any lock.
@@ -101,6 +101,8 @@ def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
     """Exclude other processes and threads. The system frees the lock if its holder dies."""
     import filelock  # slow to import, and readers never need it
 
+    if not path.parent.is_dir():  # filelock would make it again, and open to every user
+        raise MemoError(f"{path.parent} is gone. Restart the program that runs Memo.")
     lock = filelock.FileLock(path, mode=0o600)
     try:
         lock.acquire(timeout=min(seconds, patience.get()), poll_interval=0.004)

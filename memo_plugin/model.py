@@ -24,6 +24,8 @@ MAX_COMMAND_CHARS = 300
 TIMES = range(222 * 10**12)
 #: Ends a reader's problem that the host's next write may mend, such as a half-written line.
 INCOMPLETE = "is incomplete"
+#: Part of a reader's problem that may mean a change of format, which a newer Memo can mend.
+UNKNOWN_SHAPE = "has an unknown shape"
 
 
 class MessageKind(IntEnum):
@@ -64,6 +66,23 @@ class Message(Struct, kw_only=True):
     time: int | None = None
     #: The host's id, unique in the session. A message whose id is already stored is skipped.
     id: str | None = None
+    #: The folder in which it was said, if the session has left the transcript's ``cwd``.
+    cwd: str | None = None
+    #: The git branch that was checked out there.
+    branch: str | None = None
+    #: What every copy of it has in common, and no other message of this host has. By this a
+    #: withheld message is known when a fork repeats it. It is stored as a hash.
+    mark: str | None = None
+    #: It may have been copied from one of the transcript's ``origins``, and not said here.
+    copied: bool = False
+
+
+class Origin(Struct, kw_only=True, frozen=True):
+    """A session that another was forked, resumed or imported from."""
+
+    session: str
+    #: The name of its source, if that is another host's.
+    source: str | None = None
 
 
 class Transcript(Struct, kw_only=True):
@@ -93,6 +112,21 @@ class Transcript(Struct, kw_only=True):
     #: This is the whole session, and replaces what is stored: for hosts that rewrite their
     #: sessions. A message keeps its ``seq`` while it keeps its ``id``.
     whole: bool = False
+    #: What a person withheld from these sessions stays out of this one's summaries and titles.
+    origins: list[Origin] = []
+    #: Messages that the log repeats from another log, which stores them. They are only judged.
+    copies: list[Message] = []
+    #: Between which times the title was set, as far as the log tells.
+    title_after: int | None = None
+    title_before: int | None = None
+    #: Spans of time, each with its first and last moment, whose messages the person took back.
+    rewound: list[tuple[int, int]] = []
+    #: The times of the first and last record read. If the log has lost older or newer records,
+    #: a reading that replaces the session keeps what is stored from those.
+    span: tuple[int, int] | None = None
+    #: The URL of the repository's ``origin``, and its commit, when the session began.
+    remote: str | None = None
+    commit: str | None = None
 
 
 class Log(Struct, kw_only=True):
@@ -105,6 +139,8 @@ class Log(Struct, kw_only=True):
     #: Epoch milliseconds. The newest logs are read first.
     modified: int = 0
     path: Path | None = None
+    #: The session that it holds, if that is known without reading it. Forks then wait for it.
+    session: str | None = None
 
 
 class Call(Struct, kw_only=True):
@@ -124,6 +160,8 @@ class Tail(Struct, kw_only=True):
     waiting: dict[str, Call] = {}
     #: When the last finished turn ended, in epoch milliseconds.
     settled: int = 0
+    #: The folder that the session is in now.
+    cwd: str | None = None
 
 
 class Detector(Struct, kw_only=True):
@@ -178,6 +216,8 @@ class Caller(Struct, kw_only=True):
     author: Literal["agent", "person"] = "agent"
     #: Whether a search counts in the tally. One made for each keystroke, or replayed, does not.
     tallied: bool = True
+    #: The door could not learn the caller's folder, so ``cwd`` is only where Memo was started.
+    lost: bool = False
     #: Polled between the steps of a long call.
     cancelled: Callable[[], bool] = lambda: False
 

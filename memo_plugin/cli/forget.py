@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from memo_plugin.cli.shared import calls, erasures, parsing
 from memo_plugin.cli.shared.terminal import line
 from memo_plugin.recall import hiding
-from memo_plugin.upkeep.erasure import select_one, select_project
+from memo_plugin.upkeep.erasure import select_excluded, select_one, select_project
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -22,10 +22,15 @@ def declare(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="with --erase: all of a project (default: this one)",
     )
+    add(
+        "--excluded", action="store_true", help="with --erase: what is stored from excluded folders"
+    )
 
 
 def run(args: Namespace) -> int:
     _check(args)
+    if args.excluded:
+        return erasures.carry_out(args, select_excluded)
     if args.project:
         folder = os.path.abspath(parsing.path(args.project))
         return erasures.carry_out(args, lambda context: select_project(context, folder))
@@ -50,5 +55,7 @@ def _check(args: Namespace) -> None:
         args.misuse("--project was given an empty DIR")
     if args.project and not args.erase:
         args.misuse("--project needs --erase. To hide a project, set excluded_projects")
-    if bool(args.id) == bool(args.project):
-        args.misuse("give either an ID or --erase --project [DIR]")
+    if args.excluded and not args.erase:
+        args.misuse("--excluded needs --erase")
+    if sum(map(bool, (args.id, args.project, args.excluded))) != 1:
+        args.misuse("give either an ID, --erase --project [DIR] or --erase --excluded")

@@ -11,7 +11,8 @@ from memo_plugin.cli.shared import calls, note_text, parsing
 from memo_plugin.cli.shared.terminal import clean, line, paint
 from memo_plugin.model import Json, Source
 from memo_plugin.store import logs
-from memo_plugin.store.archive import Reader
+from memo_plugin.store.home import current_folder, default_folder
+from memo_plugin.store.reader import Reader
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -74,10 +75,15 @@ def _resume(reader: Reader, sources: Mapping[str, Source], name: str) -> str | N
         if not (parent := reader.keyed(session.source, session.parent)):
             break
         session = parent
-    if all(log.gone for log in logs.holding(reader, session.number)):
+    folders = [log.folder for log in logs.holding(reader, session.number) if not log.gone]
+    if not folders:
         return None  # the host no longer has it
     key = session.parent or session.key
     command = shlex.join(word.replace("{id}", key) for word in source.resume)
+    if source.variable and str(default_folder(source)) not in folders:
+        command = f"{source.variable}={shlex.quote(folders[0])} {command}"
+    elif source.variable and str(current_folder(source)) not in folders:
+        command = f"env -u {source.variable} {command}"
     command = f"cd {shlex.quote(session.cwd)} && {command}" if session.cwd else command
     return None if "\n" in command else command
 
@@ -111,6 +117,8 @@ def _view(reply: Json, resumable: Mapping[str, str]) -> None:
         print(resume)
     for message in reply["messages"]:
         label = paint(f"[{message['seq']}] {message['role']}", "bold")
+        if message.get("rewound"):
+            label += " " + paint("(rewound)", "warning")
         print(f"\n{label}  {paint(_minute(message.get('time')), 'dim')}".rstrip())
         print(clean(message["text"]).rstrip())
     _more(reply)

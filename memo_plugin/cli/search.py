@@ -81,7 +81,8 @@ def _hit(hit: Json, query: str, resume: str | None) -> list[str]:
     messages = {message.get("seq", 0): message for message in [*hit.get("events", []), hit]}
     for seq, message in sorted(messages.items()):
         if message.get("snippet"):
-            lines += _passage(f"[{seq}] {message.get('role', '')}: ", message["snippet"], query)
+            speaker = message.get("role", "") + (" (rewound)" if message.get("rewound") else "")
+            lines += _passage(f"[{seq}] {speaker}: ", message["snippet"], query)
     for old in hit.get("replacedNotes", []):
         marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."
         lines.append(f"  {paint(line(marker), 'warning')}")

@@ -54,14 +54,23 @@ class Anchors:
                     self._sources[root, path] = file.read(_MOST_BYTES)
         return self._sources[root, path]
 
-    def _symbol(self, root: str, path: str, qualified: str) -> str | None:
+    def _definitions(self, root: str, path: str) -> list[Definition]:
         from memo_plugin.code.parse.extract import extract
 
-        source = self._source(root, path) or b""
         if (root, path) not in self._parsed:
-            language = language_of(path, self._languages())
-            self._parsed[root, path] = extract(language, source).definitions if language else []
-        same = [one for one in self._parsed[root, path] if one.qualified == qualified]
+            language, source = language_of(path, self._languages()), self._source(root, path)
+            self._parsed[root, path] = (
+                extract(language, source or b"").definitions if language else []
+            )
+        return self._parsed[root, path]
+
+    def defined(self, root: str, path: str) -> set[str]:
+        """The qualified names that a file defines."""
+        return {one.qualified for one in self._definitions(root, path)}
+
+    def _symbol(self, root: str, path: str, qualified: str) -> str | None:
+        source = self._source(root, path) or b""
+        same = [one for one in self._definitions(root, path) if one.qualified == qualified]
         return digest(b"\n".join(source[one.start : one.end] for one in same)) if same else None
 
     def make(self, root: str, places: Iterable[tuple[str, str]]) -> str:

@@ -16,9 +16,8 @@ class CodeMemory(Memory):
         self._workspaces = workspaces
 
     def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
-        if selection.project is not None:
-            record.doomed_code.append(cache.key(selection.project))
-        elif selection.everything:
+        record.doomed_code += map(cache.key, selection.projects)
+        if selection.everything or selection.excluded:
             record.doomed_code.append(cache.ALL)
 
     def erase(self, erasure: Erasure) -> None:

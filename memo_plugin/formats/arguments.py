@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -28,6 +29,7 @@ class _Argument(NamedTuple):
     schema: Json
     #: Numbers outside it are clamped.
     bounds: tuple[int, int] | None
+    takes_list: bool
 
 
 def within(low: int, high: int, description: str) -> msgspec.Meta:
@@ -52,6 +54,14 @@ def _typed(kind: inspect.Type) -> Json:
     return {"type": _NAMES.get(type(kind), "object")}
 
 
+def _takes_list(kind: inspect.Type) -> bool:
+    if isinstance(kind, inspect.Metadata):
+        return _takes_list(kind.type)
+    if isinstance(kind, inspect.UnionType):
+        return any(map(_takes_list, kind.types))
+    return isinstance(kind, inspect.ListType)
+
+
 @cache
 def _arguments(struct: type[msgspec.Struct]) -> dict[str, _Argument]:
     found = {}
@@ -61,7 +71,9 @@ def _arguments(struct: type[msgspec.Struct]) -> dict[str, _Argument]:
         shown = _typed(kind)
         if type(field.default) in (int, str) and field.default != "" and "description" in shown:
             shown["description"] += f". Default {field.default}"
-        argument = _Argument(field.name, field.type, field.required, shown, extra.get("range"))
+        argument = _Argument(
+            field.name, field.type, field.required, shown, extra.get("range"), _takes_list(kind)
+        )
         found[field.encode_name] = argument
     return found
 
@@ -83,11 +95,22 @@ def declarations(tools: Iterable[Tool]) -> list[Json]:
     ]
 
 
+def _as_meant(text: str, argument: _Argument) -> object:
+    """Models send a list as JSON text, and a choice in any letter case."""
+    if argument.takes_list and text.lstrip().startswith("["):
+        with suppress(msgspec.DecodeError, RecursionError):
+            return msgspec.json.decode(text, type=list)
+    choices = argument.schema.get("enum", ())
+    return next((one for one in choices if str(one).casefold() == text.strip().casefold()), text)
+
+
 def _value(tool: Tool, name: str, argument: _Argument, value: object) -> object:
     if argument.bounds and isinstance(value, float) and not math.isnan(value):
         value = int(min(max(value, argument.bounds[0]), argument.bounds[1]))
     if isinstance(value, str) and not value.isascii():
         value = value.encode("utf-8", "replace").decode()
+    if isinstance(value, str):
+        value = _as_meant(value, argument)
     try:
         # Not strict, since models often quote their numbers. A number never passes for text.
         value = msgspec.convert(value, argument.annotation, strict=False)
@@ -102,11 +125,18 @@ def _value(tool: Tool, name: str, argument: _Argument, value: object) -> object:
 
 
 def parse(tool: Tool, given: object) -> msgspec.Struct:
-    """``null`` counts as left out."""
+    """``null`` counts as left out, and so does a blank where the argument may be left out."""
     if not isinstance(given, dict | None):
         raise MemoError(f"{tool.name}: the arguments must be an object, such as {{}}.")
     arguments, values = _arguments(tool.arguments), {}
-    for name, value in (given or {}).items():
+    # Models also write session_id or SessionID for sessionId.
+    spellings = {name.replace("_", "").casefold(): name for name in arguments}
+    for spelled, value in (given or {}).items():
+        name = (
+            spelled
+            if spelled in arguments
+            else spellings.get(str(spelled).replace("_", "").casefold(), spelled)
+        )
         if name not in arguments:
             import difflib
 
@@ -114,7 +144,8 @@ def parse(tool: Tool, given: object) -> msgspec.Struct:
             mend = f"Did you mean `{near[0]}`?" if near else f"It takes: {', '.join(arguments)}."
             mend = mend if arguments else "It takes none."
             raise MemoError(f"{tool.name} has no argument `{name!s:.80}`. {mend}")
-        if value is not None:
+        blank = isinstance(value, str) and not value.strip() and not arguments[name].required
+        if value is not None and not blank:
             values[arguments[name].attribute] = _value(tool, name, arguments[name], value)
     for name, argument in arguments.items():
         if argument.required and argument.attribute not in values:

@@ -1,8 +1,8 @@
 """Finding the logs of hosts that keep one file for each session."""
 
+import errno
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from memo_plugin.model import Log
@@ -10,15 +10,33 @@ from memo_plugin.model import Log
 
 def entries(folder: str | Path) -> list[os.DirEntry[str]]:
     """Nothing if the folder is gone: hosts delete and move things while we list."""
-    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as found:
-        return list(found)
-    return []
+    try:
+        with os.scandir(folder) as found:
+            return list(found)
+    except OSError as error:
+        if leads_nowhere(error):
+            return []
+        raise
+
+
+def leads_nowhere(error: OSError) -> bool:
+    """Whether a path names nothing, as a link that loops does. That costs only its own entry."""
+    return error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+
+
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError as error:
+        if leads_nowhere(error):
+            return False
+        raise
 
 
 def walk(folder: str | Path, depth: int = 5) -> Iterator[os.DirEntry[str]]:
     """The files below a folder. Links are followed, and the depth ends a loop of them."""
     for entry in entries(folder):
-        if not entry.is_dir():
+        if not is_folder(entry):
             yield entry
         elif depth:
             yield from walk(entry.path, depth - 1)
@@ -27,8 +45,10 @@ def walk(folder: str | Path, depth: int = 5) -> Iterator[os.DirEntry[str]]:
 def log_of(entry: os.DirEntry[str], key: str, extra: str = "") -> Log | None:
     try:
         stat = entry.stat()
-    except FileNotFoundError:
-        return None
+    except OSError as error:
+        if leads_nowhere(error):
+            return None
+        raise
     if not entry.is_file():
         return None
     return Log(

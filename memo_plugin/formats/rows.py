@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memo_plugin.formats.jsonl import Lines
-from memo_plugin.model import Json, Message, Role, Transcript
+from memo_plugin.model import UNKNOWN_SHAPE, Json, Message, Origin, Transcript
 
 _STRETCH_ROWS = 5000
 _STRETCH_CHARS = 1_000_000
@@ -31,6 +31,8 @@ class Rows(ABC):
         self.state: Json = {}
         #: The stretch that is being filled.
         self.out = Transcript(session=session)
+        #: Whether the current row is a copy that another log stores.
+        self.copying = False
         self._chars = 0
 
     @abstractmethod
@@ -53,11 +55,33 @@ class Rows(ABC):
                 yield self.take()
         yield self.take()
 
-    def say(self, role: Role, text: str, name: str | None, time: int | None) -> None:
-        if text.strip():
-            name = name or f"{role}:{time}:{checksum(text)}"
-            self.out.messages.append(Message(role=role, text=text, time=time, id=name))
-            self._chars += len(text)
+    def tick(self, time: int | None) -> None:
+        """Note the time of a row, before anything else is taken from it."""
+        if time is None:
+            return
+        out = self.out
+        first, last = out.span or (time, time)
+        out.span = min(first, time), max(last, time)
+        if out.title and out.title_before is None:
+            out.title_before = time
+        self.state["clock"] = time
+
+    def say(self, message: Message) -> None:
+        if message.text.strip():
+            message.id = message.id or f"{message.role}:{message.time}:{checksum(message.text)}"
+            (self.out.copies if self.copying else self.out.messages).append(message)
+            self._chars += len(message.text)
+
+    def entitle(self, title: str, time: int | None = None) -> None:
+        """A title without a time was set between the rows around its first appearance."""
+        if title and checksum(title) != self.state.get("titled"):
+            self.state["titled"] = checksum(title)
+            self.out.title, self.out.title_before = title, time
+            self.out.title_after = time or self.state.get("clock")
+
+    def descend_from(self, origin: Origin) -> None:
+        if origin not in self.out.origins:
+            self.out.origins.append(origin)
 
     def take(self) -> Transcript:
         """Finish the stretch, and begin the next."""
@@ -67,7 +91,13 @@ class Rows(ABC):
         out.blank = not out.messages and self.state.get("known", False)
         self._chars = 0
         self.out = Transcript(
-            session=out.session, cwd=out.cwd, created=out.created, parent=out.parent
+            session=out.session,
+            cwd=out.cwd,
+            created=out.created,
+            parent=out.parent,
+            origins=list(out.origins),
+            remote=out.remote,
+            commit=out.commit,
         )
         return out
 
@@ -77,7 +107,7 @@ class Rows(ABC):
         except (AttributeError, KeyError, TypeError):
             known = False
             if not self.out.problems:
-                self.out.problems.append(f"{self.locate(row)} has an unknown shape")
+                self.out.problems.append(f"{self.locate(row)} {UNKNOWN_SHAPE}")
         if known is not None:
             self.state["known"] = known and self.state.get("known", True)
 

@@ -23,13 +23,14 @@ class Document(NamedTuple):
     kind: int
     time: int
     text: str
+    rewound: bool = False
 
 
 def build(file: BinaryIO, start: int, end: int, documents: Sequence[Document]) -> None:
     """Write the segment for the numbers from ``start`` to ``end``, of which some may be unused."""
     columns = Columns.blank(end - start)
     places = np.array([document.number - start for document in documents], np.int64)
-    for name in ("group", "seq", "kind", "time"):
+    for name in ("group", "seq", "kind", "time", "rewound"):
         getattr(columns, name)[places] = [getattr(document, name) for document in documents]
     columns.asks[places] = [doc.text[-20:].rstrip().endswith(("?", "？")) for doc in documents]
     vocabulary, pairs = _occurrences(documents, places)

@@ -155,7 +155,7 @@ class Index:
         return files.locked(self._locks / f"{self.folder.name}-{job}.lock", seconds)
 
     def _write(self, start: int, end: int, fill: Callable[[BinaryIO], None]) -> _SegmentFile:
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
         path = self.folder / f"{start}-{end}-{os.urandom(4).hex()}.segment"
         # Not synced: a segment that a power cut tears fails its checksums and is made again.
         with files.replacing(path, durable=False) as file:
@@ -164,7 +164,7 @@ class Index:
         return _SegmentFile(path.name, start, end, status.st_size, status.st_mtime_ns)
 
     def _publish(self, generation: str, segments: Sequence[_SegmentFile]) -> None:
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
         manifest = Manifest(self._stamp, generation or os.urandom(8).hex(), tuple(segments))
         files.write(self.folder / "manifest.json", msgspec.json.encode(manifest), durable=False)
 

@@ -25,7 +25,7 @@ from pyroaring import BitMap
 
 from memo_plugin.errors import Damaged
 
-VERSION = 1
+VERSION = 2
 _TRAILER = struct.Struct("<II4s")
 _MAGIC = b"MEMO"
 _BLOCK_TERMS = 128
@@ -52,10 +52,12 @@ class Columns(NamedTuple):
     time: NDArray[Any]
     #: Whether the text ends in a question.
     asks: NDArray[Any]
+    #: Whether the person took the message back.
+    rewound: NDArray[Any]
 
     @classmethod
     def blank(cls, size: int) -> "Columns":
-        return cls(*(np.zeros(size, kind) for kind in ("<i4", "<i4", "u1", "<i4", "<i8", "?")))
+        return cls(*(np.zeros(size, kind) for kind in ("<i4", "<i4", "u1", "<i4", "<i8", "?", "?")))
 
 
 class _Part(msgspec.Struct, array_like=True, gc=False):

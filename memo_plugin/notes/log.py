@@ -13,6 +13,7 @@ import msgspec
 
 from memo_plugin import files
 from memo_plugin.model import Json
+from memo_plugin.store.projects import Folders
 from memo_plugin.text.redact import storable
 from memo_plugin.text.times import parse_time
 
@@ -41,6 +42,8 @@ class Note(msgspec.Struct, kw_only=True, omit_defaults=True):
     anchors: dict[str, str] = {}
     hidden: bool = False
     erased: bool = False
+    #: The folder in which it was saved, unless that is the project's own.
+    folder: str | None = None
 
 
 class _Line(msgspec.Struct):
@@ -61,6 +64,7 @@ class _Line(msgspec.Struct):
     anchors: dict[str, str] = {}
     hidden: bool = False
     erased: bool = False
+    folder: str | None = None
     #: Events: the id of a note to hide or to show, or projects' old and new paths.
     hide: str | None = None
     show: str | None = None
@@ -105,7 +109,7 @@ def redacted(note: Note, patterns: Sequence[str]) -> Note:
 def _note(line: _Line, fallback_time: int) -> Note:
     if not line.text.strip() and not line.erased:
         raise ValueError("a note needs text")
-    copied = ("replaces", "author", "session", "host", "anchors", "hidden", "erased")
+    copied = ("replaces", "author", "session", "host", "anchors", "hidden", "erased", "folder")
     return Note(
         v=VERSION,
         id=str(line.id or _derived_id(line.time, line.project, line.text)),
@@ -154,7 +158,23 @@ def _apply(event: _Line, notes: dict[str, Note]) -> None:
         target.hidden = event.hide is not None
     if event.moved:
         for note in notes.values():
-            note.project = event.moved.get(note.project or "", note.project)
+            old = note.project or ""
+            if old in event.moved:
+                note.project = event.moved[old]
+                if note.folder and note.folder.startswith(old):
+                    note.folder = note.project + note.folder.removeprefix(old)
+
+
+def without_moves(raw: bytes, folders: Folders) -> bytes:
+    """A line without the moves that lead into some folders. Any other line stays as it is."""
+    try:
+        line = msgspec.json.decode(raw, type=_Line)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return raw
+    kept = {old: new for old, new in line.moved.items() if not folders.holds(new)}
+    if kept == line.moved:
+        return raw
+    return encode({"v": line.v, "time": line.time, "moved": kept}).strip() if kept else b""
 
 
 def encode(record: Note | Json) -> bytes:

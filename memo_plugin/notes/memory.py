@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from memo_plugin.model import Json
+from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.settings import Settings
@@ -22,16 +23,21 @@ class NoteMemory(Memory):
 
     noun = "note"
 
-    def __init__(self, notebook: Notebook) -> None:
-        self._notebook = notebook
+    def __init__(self, notebook: Notebook, patterns: Sequence[str]) -> None:
+        self._notebook, self._patterns = notebook, patterns
 
     def items(self, selection: Selection) -> list[Item]:
+        excluded = projects.Folders(selection.excluded)
         return [
             Item(note.id, note.text)
             for note in self._notebook.read().all
             if not note.erased
-            and selection.id in (None, note.id)
-            and selection.project in (None, note.project)
+            and (
+                selection.everything
+                or note.id == selection.id
+                or note.project in selection.projects
+                or excluded.holds(note.project, note.folder)
+            )
         ]
 
     def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
@@ -41,13 +47,14 @@ class NoteMemory(Memory):
         if erasure.purge:
             self._notebook.clear()
         else:
-            self._notebook.erase(erasure.record.notes)
+            self._notebook.erase(erasure.record.notes, erasure.folders)
 
     def redact(self, patterns: Sequence[str]) -> Json:
         return {"notes": self._notebook.redact(patterns)}
 
     def export(self, counts: Json) -> Iterator[msgspec.Struct]:
-        notes = self._notebook.read().all
+        book = self._notebook.read()
+        notes = [log.redacted(one, self._patterns) for one in book.all if not book.is_veiled(one)]
         counts["notes"] = sum(not note.erased for note in notes)
         return (_Exported(**msgspec.structs.asdict(note)) for note in notes)
 
@@ -63,7 +70,7 @@ class _Restorer:
         self._notes: list[Note] = []
 
     def take(self, record: _Exported) -> None:
-        if not projects.within(self._settings.excluded_projects, record.project):
+        if not projects.within(self._settings.excluded_projects, record.project, record.folder):
             self._notes.append(Note(**msgspec.structs.asdict(record)))
 
     def finish(self) -> Json:

@@ -10,9 +10,11 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
-from memo_plugin.notes.trails import Notes, is_shown
+from memo_plugin.notes.trails import Notes
+from memo_plugin.settings import load
 from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
+from memo_plugin.store.projects import Folders
 from memo_plugin.text.redact import storable
 
 
@@ -22,20 +24,24 @@ class Notebook:
     def __init__(self, home: Home) -> None:
         self.path = home.notes
         self._home = home
-        self._cached: tuple[tuple[int, ...], Notes] = ((), Notes(log.Contents()))
+        self._cached: tuple[tuple[object, ...], Notes] = ((), Notes(log.Contents()))
 
     def read(self) -> Notes:
         try:
             status = os.stat(self.path)
         except FileNotFoundError:
             return Notes(log.Contents())
-        state, notes = (status.st_ino, status.st_size, status.st_mtime_ns), self._cached[1]
+        settings = load(self._home.config)
+        state, notes = (
+            (status.st_ino, status.st_size, status.st_mtime_ns, settings),
+            self._cached[1],
+        )
         if state != self._cached[0]:
             contents = log.parse(self.path.read_bytes(), status.st_mtime_ns // 10**6)
             for note in contents.notes.values():
                 if note.author is None:  # written by hand, so never redacted
-                    contents.notes[note.id] = log.redacted(note, ())
-            self._cached = state, (notes := Notes(contents))
+                    contents.notes[note.id] = log.redacted(note, settings.redact_patterns)
+            self._cached = state, (notes := Notes(contents, Folders(settings.excluded_projects)))
         return notes
 
     @contextmanager
@@ -85,7 +91,7 @@ class Notebook:
             fresh = [n for n in fresh if n.id in linked or (n.project, n.text) not in here]
             if fresh:
                 log.append(self.path, fresh)
-        return sum(map(is_shown, fresh))
+        return sum(not (note.hidden or note.erased) for note in fresh)
 
     def take_over(self, path: Path, patterns: Sequence[str]) -> list[str]:
         """Add another tool's notes as global ones, leaving its file alone. Returns warnings."""
@@ -119,9 +125,13 @@ class Notebook:
                 files.write(self.path, b"".join(line + b"\n" for line in new if line))
             return changed
 
-    def erase(self, ids: Collection[str]) -> None:
+    def erase(self, ids: Collection[str], folders: Folders) -> None:
+        """``folders`` are those of an erased project, which no record of a move may name."""
+
         def blank(raw: bytes, note: Note | None) -> bytes:
-            if note is None or note.id not in ids:
+            if note is None:
+                return log.without_moves(raw, folders)
+            if note.id not in ids:
                 return raw
             if self.read().trail(note) == [note] or all(
                 n.id in ids for n in self.read().trail(note)

@@ -39,6 +39,10 @@ class Evidence:
         return self.corpus.snapshot.columns.kind[self.docs].astype(np.intp)
 
     @cached_property
+    def rewound(self) -> Mask:
+        return self.corpus.snapshot.columns.rewound[self.docs]
+
+    @cached_property
     def present(self) -> Floats:
         """1 for a concept's term and less for a near one, multiplied by the kind's weight."""
         held = np.where(self.counts > 0, np.float32(1), self.near * np.float32(NEAR))

@@ -133,7 +133,9 @@ class Ranking:
 
     def _put_phrases_first(self, hit: Hit, docs: DocConcepts) -> None:
         exact = [doc for doc in docs if self._text.is_phrase(doc, docs[doc])]
-        hit.docs = list(dict.fromkeys([*exact, *hit.docs]))[:SHOWN_DOCS]
+        rewound = self.corpus.snapshot.columns.rewound
+        standing = [doc for doc in exact if not rewound[doc]]
+        hit.docs = list(dict.fromkeys([*standing, *hit.docs]))[:SHOWN_DOCS]
         hit.phrase = bool(exact)
 
     def _add_text_signals(self, hit: Hit, docs: DocConcepts) -> None:

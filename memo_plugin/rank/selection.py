@@ -18,6 +18,8 @@ from memo_plugin.text import chinese, english, terms
 READ_DOCS, SHOWN_DOCS = 2, 3
 #: More than any score, so that a document with a quoted phrase comes before all others.
 _QUOTE_BONUS = 10
+#: What a message counts for once the person has taken it back.
+_REWOUND = 0.25
 #: How many later messages are searched for a revision, and how far into each.
 _REVISION_DOCS, _REVISION_CHARS = 24, 300
 
@@ -57,11 +59,14 @@ class Selection:
         scores = _answer_scores(self.evidence)
         # A title makes a poor snippet, so it is shown only for want of another match.
         scores[self.evidence.kinds == MessageKind.TITLE] *= 1e-3
+        scores[self.evidence.rewound] *= _REWOUND
         return self._with_quote_bonus(scores)
 
     @cached_property
     def _similarity(self) -> list[float]:
-        return self._with_quote_bonus(_similarity_scores(self.evidence))
+        scores = _similarity_scores(self.evidence)
+        scores[self.evidence.rewound] *= _REWOUND
+        return self._with_quote_bonus(scores)
 
     @cached_property
     def _docs(self) -> list[int]:

@@ -13,7 +13,7 @@ from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions import edits, hits
 from memo_plugin.sessions.scope import own_session
-from memo_plugin.store.archive import Reader
+from memo_plugin.store.reader import Reader
 
 _SNIPPET_CHARS = 240
 #: A large diff is recalled by its first names and files.

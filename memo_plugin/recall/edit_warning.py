@@ -55,7 +55,7 @@ def warning(home: Path, caller: Caller, edits: list[Change], opened: Callable[[]
 
     def gather() -> None:
         context = opened()
-        if not context.excludes(context.project, caller.cwd):
+        if not context.excluded:
             for subject, row in _rows(context, edits, told):
                 found[subject] = row
 

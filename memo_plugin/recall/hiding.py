@@ -3,8 +3,8 @@
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.store.archive import Writer
 from memo_plugin.store.records import Session
+from memo_plugin.store.writer import Writer
 
 
 def set_hidden(writer: Writer, session: Session, hidden: bool) -> None:
@@ -19,7 +19,7 @@ def identify(context: Context, name: str) -> Json:
     note = context.notebook.read().by_id.get(name)
     if note and not note.erased:
         return {"noteId": name}
-    with context.history.archive.reading() as reader:
+    with context.history.archive.reading(veiled=False) as reader:
         if reader.named(name):
             return {"sessionId": name}
     raise MemoError(

@@ -14,6 +14,6 @@ def memories(context: Context) -> list[Memory]:
     return [
         CodeMemory(context.workspaces()),
         TallyMemory(Tally(context.home)),
-        NoteMemory(context.notebook),
-        SessionMemory(context.home, context.history),
+        NoteMemory(context.notebook, context.settings.redact_patterns),
+        SessionMemory(context.history),
     ]

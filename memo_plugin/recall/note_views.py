@@ -4,21 +4,24 @@ import os
 
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.notes.log import Note
-from memo_plugin.notes.trails import Notes, is_shown
+from memo_plugin.notes.log import Note, redacted
+from memo_plugin.notes.trails import Notes
 from memo_plugin.recall.context import Context
+from memo_plugin.store.repositories import Project
 from memo_plugin.text.times import day
 
 _BRIEF_CHARS = 400
 
 
-def find(context: Context, notes: Notes, argument: str, note_id: str, project: str | None) -> Note:
+def find(
+    context: Context, notes: Notes, argument: str, note_id: str, project: Project | None
+) -> Note:
     note = notes.by_id.get(note_id.strip())
-    if note is None or not is_shown(note) or context.excludes(note.project):
+    if note is None or not notes.shows(note):
         raise MemoError(
             f"{argument}: no note {note_id[:80]!r} is remembered. Take the id from memo_search."
         )
-    if project is not None and note.project not in (None, project):
+    if project is not None and not project.sees(note.project):
         raise MemoError(f"{argument}: the note {note.id} belongs to another project.")
     return note
 
@@ -27,7 +30,7 @@ def staleness(context: Context, note: Note) -> str | None:
     """What has become of the code that a note is tied to, if it is no longer the same."""
     if not note.anchors or note.project is None:
         return None
-    root = context.root if note.project == context.project else note.project
+    root = context.root if note.project in context.project else note.project
     if not os.path.isdir(root):
         return None  # a project on another machine may well be unchanged
     found = (context.anchors.outdated(root, anchor) for anchor in note.anchors.values())
@@ -37,6 +40,7 @@ def staleness(context: Context, note: Note) -> str | None:
 def shown(context: Context, notes: Notes, note: Note, *, project: bool = False) -> Json:
     """A note that is not current always says so."""
     successor, stale = notes.successor(note), staleness(context, note)
+    note = redacted(note, context.settings.redact_patterns)  # the rules may be newer than it is
     fields: Json = {"id": note.id, "text": note.text, "tags": note.tags, "kind": note.kind}
     fields |= {"date": day(note.time), "time": note.time, "author": note.author or "person"}
     fields["scope"] = "global" if note.project is None else "project"
@@ -59,7 +63,7 @@ def brief(note: Json) -> Json:
     return note
 
 
-def mark_replaced(notes: Notes, hits: list[Json], project: str | None) -> None:
+def mark_replaced(notes: Notes, hits: list[Json], project: Project | None) -> None:
     """Tell a hit that a note from its session no longer holds."""
     replaced = [note for note in notes.shown(project) if note.session and notes.successor(note)]
     for hit in hits:

@@ -1,15 +1,53 @@
-"""The projects that a home knows."""
+"""The projects that a home knows, each with all of its paths."""
+
+import os
+from dataclasses import dataclass, field
+
+from pyroaring import BitMap
 
 from memo_plugin.recall.context import Context
-from memo_plugin.store.records import VISIBLE, project_set
+from memo_plugin.store import repositories
+from memo_plugin.store.records import project_set
 
 
-def session_counts(context: Context) -> dict[str, int]:
-    """The projects that have sessions or notes, each with its number of sessions."""
-    found = {note.project: 0 for note in context.notebook.read().all if not note.erased}
+@dataclass
+class Entry:
+    """One project. The first of its paths is one that exists, if any does."""
+
+    paths: list[str] = field(default_factory=list)
+    sessions: BitMap = field(default_factory=BitMap)
+    notes: int = 0
+
+    @property
+    def gone(self) -> bool:
+        return not os.path.isdir(self.paths[0])
+
+
+def entries(context: Context) -> list[Entry]:
+    """Those with a visible session or any note, the one with the most sessions first."""
+    here, found = context.project, dict[str, Entry]()
+    registry = repositories.read(context.home)
+
+    def entry(path: str) -> Entry:
+        one = found.setdefault(here.identity if path in here else registry.identity(path), Entry())
+        if path not in one.paths:
+            one.paths.append(path)
+        return one
+
     with context.history.archive.reading() as reader:
-        visible = reader.members(VISIBLE)
-        for project in reader.projects():
-            if sessions := len(reader.members(project_set(project)) & visible):
-                found[project] = sessions
-    return {path: count for path, count in found.items() if path and not context.excludes(path)}
+        visible = reader.visible()
+        for path in reader.projects():
+            sessions = reader.members(project_set(path)) & visible
+            if sessions and not context.excludes(path):
+                entry(path).sessions |= sessions
+    notes = context.notebook.read()
+    for note in notes.all:
+        if note.project and not (note.erased or notes.is_veiled(note)):
+            one = entry(note.project)
+            if notes.shows(note) and not notes.successor(note):
+                one.notes += 1
+    for one in found.values():
+        if one.paths[0] in here and here.path not in one.paths:
+            one.paths.append(here.path)
+        one.paths.sort(key=lambda path: (path != here.path, not os.path.isdir(path), path))
+    return sorted(found.values(), key=lambda one: (-len(one.sessions), one.paths))

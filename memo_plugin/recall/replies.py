@@ -4,9 +4,9 @@ import msgspec
 
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.sessions import sync
+from memo_plugin.sessions import problems
 from memo_plugin.store import logs, withheld
-from memo_plugin.store.archive import Reader
+from memo_plugin.store.reader import Reader
 
 #: What a reply may take when the caller asked for no more, in characters of JSON.
 DEFAULT_CHARS = 8_000
@@ -31,7 +31,7 @@ def admit(reply: Json, context: Context, reader: Reader, indexed: int) -> None:
     progress = logs.progress(reader) or (indexed < stored and (indexed, stored))
     if progress:
         reply["indexing"] = {"indexed": progress[0], "total": progress[1]}
-    warn(reply, *context.history.repairs_for_reader())
-    warn(reply, *sync.warnings(reader), *context.notebook.warnings())
+    warn(reply, *context.history.news_for_reader())
+    warn(reply, *problems.standing(reader), *context.notebook.warnings())
     if withheld.read(context.home).paused:
         warn(reply, "Memo is paused: what is said now is not remembered")

@@ -21,7 +21,7 @@ MAX_NAME_CHARS = 500
 
 def tree(context: Context, seconds: float | None = None) -> "Tree":
     caller = context.caller
-    if context.excludes(context.project, caller.cwd):
+    if context.excluded:
         raise MemoError(f"No code is indexed here: see excluded_projects in {context.home.config}.")
     if seconds is None and caller.author != "person":
         seconds = AGENT_SECONDS
@@ -37,6 +37,8 @@ def path(context: Context, given: str | None, *, existing: bool = True) -> str |
     found = anchors.relative(context.root, given, context.caller.cwd)
     if found is None:
         raise MemoError(f"`path`: {given[:200]!r} is outside {context.root}. Pass a path within.")
+    if context.excludes(os.path.join(context.root, found)):
+        raise MemoError(f"`path`: {given[:200]!r} is excluded in {context.home.config}.")
     if existing and not os.path.exists(os.path.join(context.root, found)):
         raise MemoError(
             f"`path`: there is no {given[:200]!r} in {context.root}. "

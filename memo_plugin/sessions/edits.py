@@ -4,18 +4,22 @@ import os
 from collections.abc import Collection
 
 from memo_plugin.store import edits, projects
-from memo_plugin.store.archive import Reader
+from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
+from memo_plugin.store.repositories import Project
 
 
-def _is_worktree(top: str, session: Session, project: str) -> bool:
+def _is_worktree(top: str, session: Session, project: Project) -> bool:
     if os.path.isdir(top):
-        return projects.worktree(top) == projects.resolved(top) and projects.project(top) == project
+        return projects.worktree(top) == projects.resolved(top) and projects.project(top) in project
     # Worktrees are removed once their work is merged, and then only the session remembers.
-    return session.project == project and projects.within([top], session.cwd)
+    return any(
+        place.project in project and projects.within([top], place.folder)
+        for place in session.places
+    )
 
 
-def editors(reader: Reader, project: str, paths: Collection[str]) -> dict[int, str]:
+def editors(reader: Reader, project: Project, paths: Collection[str]) -> dict[int, str]:
     """For each session's number, one of the relative paths that it edited."""
     found: dict[int, str] = {}
     for path in paths:

@@ -6,12 +6,14 @@ from typing import cast
 import msgspec
 
 from memo_plugin.model import Json, Message, Role, Transcript
+from memo_plugin.sessions.arrival import Arrival, Original
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.importer import Import
-from memo_plugin.sessions.intake import Arrival, Original
+from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
-from memo_plugin.store.archive import Reader
-from memo_plugin.store.records import KEY_BYTES, Session
+from memo_plugin.store import lineage
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.records import KEY_BYTES, Place, Session
 
 _STRETCH = 200
 
@@ -29,9 +31,12 @@ class _Session(msgspec.Struct, tag="session", omit_defaults=True, rename="camel"
     hidden: bool = False
     vanished: bool = False
     files: list[str] = []
+    places: list[Place] = []
+    #: The fingerprints of the sessions that it descends from.
+    origins: list[str] = []
 
 
-class _Message(msgspec.Struct, tag="message"):
+class _Message(msgspec.Struct, tag="message", omit_defaults=True):
     source: str
     session: str
     seq: int
@@ -40,6 +45,9 @@ class _Message(msgspec.Struct, tag="message"):
     text: str
     #: By this the message is known when its host's log is read as well.
     key: str
+    place: int = 0
+    mark: str = ""
+    rewound: bool = False
 
 
 def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspec.Struct]:
@@ -56,10 +64,23 @@ def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspe
         hidden=bool(session.hidden),
         vanished=bool(session.vanished),
         files=files,
+        places=session.places,
+        origins=list(lineage.origins(reader, name_of(session))),
     )
     for key, said in reader.keyed_messages(session.number):
         role = cast(Role, said.kind.role)
-        yield _Message(session.source, session.key, said.seq, role, said.time, said.text, key.hex())
+        yield _Message(
+            session.source,
+            session.key,
+            said.seq,
+            role,
+            said.time,
+            said.text,
+            key.hex(),
+            said.place,
+            said.mark.hex(),
+            said.rewound,
+        )
 
 
 class SessionRestorer:
@@ -86,6 +107,8 @@ class SessionRestorer:
     def _take(self, message: _Message) -> None:
         if len(bytes.fromhex(message.key)) != KEY_BYTES or not 0 <= message.seq < 2**30:
             raise ValueError("its key or seq is out of range")
+        if len(bytes.fromhex(message.mark)) not in (0, KEY_BYTES):
+            raise ValueError("its mark is no hash")
         last = self._pending[-1] if self._pending else message
         if (last.source, last.session) != (message.source, message.session):
             self._flush()
@@ -99,14 +122,38 @@ class SessionRestorer:
             return
         name = said[0].source, said[0].session
         one = self._sessions.get(name) or _Session(name[1], *name)
+        places = one.places
+        if not places and one.project:  # version 1 knew one folder for each session
+            places = [Place(one.cwd or one.project, one.project)]
         transcript = Transcript(
             session=one.session,
-            messages=[Message(role=line.role, text=line.text, time=line.time) for line in said],
-            **{field: getattr(one, field) for field in ("title", "cwd", "parent", "files")},
+            messages=[_message(line, places) for line in said],
+            title=one.title,
+            cwd=one.cwd,
+            parent=one.parent,
+            files=one.files,
             created=one.created,
             compacted=one.compacted,
+            # The home that exported it has judged when the title was set.
+            title_after=one.created,
+            title_before=one.created,
+            rewound=[(line.time, line.time) for line in said if line.rewound],
         )
-        seqs = [line.seq for line in said]
-        original = Original(one.session_id, one.project, one.hidden, one.vanished, seqs)
+        original = Original(
+            id=one.session_id,
+            hidden=one.hidden,
+            vanished=one.vanished,
+            seqs=[line.seq for line in said],
+            marks=[bytes.fromhex(line.mark) for line in said],
+            places={place.folder: place for place in places if place.folder},
+            origins=one.origins,
+        )
         keys = [bytes.fromhex(line.key) for line in said]
         self._import.add(Arrival(one.source, transcript, keys, self._patterns, original=original))
+
+
+def _message(line: _Message, places: list[Place]) -> Message:
+    message = Message(role=line.role, text=line.text, time=line.time)
+    if 0 <= line.place < len(places):
+        message.cwd, message.branch = places[line.place].folder, places[line.place].branch
+    return message

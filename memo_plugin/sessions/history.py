@@ -1,5 +1,6 @@
 """The archive together with the index that is derived from it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -12,13 +13,16 @@ from memo_plugin.index import folder
 from memo_plugin.index.build import Document
 from memo_plugin.index.folder import MAX_SEGMENTS, Index
 from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.sessions.consent import Consent
-from memo_plugin.settings import Settings
-from memo_plugin.store import withheld
-from memo_plugin.store.archive import Archive, Reader
+from memo_plugin.sessions import upgrade
+from memo_plugin.sessions.gate import Gate
+from memo_plugin.settings import Settings, load
+from memo_plugin.store import lineage, withheld
+from memo_plugin.store.archive import Archive
 from memo_plugin.store.database import Database, Unreadable, is_hollow, unreadable
 from memo_plugin.store.home import Home
+from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import DEAD
+from memo_plugin.store.writer import Writer
 
 #: How much text one segment is built from. It bounds memory, and how long a lock is held.
 BATCH_CHARS = 10_000_000
@@ -32,11 +36,25 @@ class History:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._database: Database | None = None
-        #: Why the index was last rebuilt, for each audience that has yet to hear of it.
-        self._untold: dict[str, str] = {}
+        #: Warnings that are given once, by subject, for each audience that has yet to hear them.
+        self._untold_writer: dict[str, str] = {}
+        self._untold_reader: dict[str, str] = {}
         # Notes need no archive, so its damage is raised by each use of it instead.
         with suppress(Unreadable):
             _ = self.index
+            self._finish_upgrade()
+
+    def _finish_upgrade(self) -> None:
+        with self.archive.reading() as reader:
+            due = bool(lineage.flagged(reader))
+        if due and os.access(self._home.path, os.W_OK):
+            with self.archive.writing() as writer:
+                upgrade.guard_flagged(writer, withheld.read(self._home))
+
+    def check_present(self) -> None:
+        """Refuse to go on in a home that was deleted, and so to serve it or write it back."""
+        if self._database:
+            self._database.check_present()
 
     @cached_property
     def archive(self) -> Archive:
@@ -47,7 +65,7 @@ class History:
         elif is_hollow(path) and folder.holds_documents(index) and is_hollow(path):
             raise unreadable(path, "it is empty, but the index shows that it held messages")
         self._database = Database(path, self._home.locks / "archive.lock", self._prepare)
-        return Archive(self._database)
+        return Archive(self._database, lambda: load(self._home.config))
 
     @cached_property
     def index(self) -> Index:
@@ -59,17 +77,19 @@ class History:
             self._database.close()
 
     def _rebuilt(self, why: object) -> None:
-        warning = f"{why} The index was rebuilt from the archive; nothing is lost."
-        self._untold = {"writer": warning, "reader": warning}
+        self.tell_once(f"{why} The index was rebuilt from the archive; nothing is lost.", "index")
 
-    def repairs_for_writer(self) -> list[str]:
-        """A rebuild, told once. The next reader hears too, since a host shows no sync's report."""
-        warning = self._untold.pop("writer", None)
-        return [warning] if warning else []
+    def tell_once(self, warning: str, subject: str = "logs") -> None:
+        """The next reply says it as well as the sync's report, since a host shows no report."""
+        self._untold_writer[subject] = self._untold_reader[subject] = warning
 
-    def repairs_for_reader(self) -> list[str]:
-        untold, self._untold = self._untold, {}
-        return [untold["reader"]] if untold else []
+    def news_for_writer(self) -> list[str]:
+        news, self._untold_writer = self._untold_writer, {}
+        return list(news.values())
+
+    def news_for_reader(self) -> list[str]:
+        news, self._untold_reader, self._untold_writer = self._untold_reader, {}, {}
+        return list(news.values())
 
     def discard(self, damage: Damaged) -> None:
         """Drop the index, and remember to say so."""
@@ -94,9 +114,30 @@ class History:
         with self.archive.reading() as reader:
             return reader.end()
 
-    def consent(self, settings: Settings) -> Consent:
-        """Ask within a write, so that no erasure comes between the answer and its use."""
-        return Consent(withheld.read(self._home), settings)
+    def gate(self, writer: Writer, settings: Settings) -> Gate:
+        return Gate(writer, withheld.read(self._home), settings)
+
+    def scrub(self) -> None:
+        """Deleted text lingers in SQLite's free pages and journal, and as terms in the index."""
+        with self.archive.reading() as reader:
+            dead = reader.members(DEAD)
+        self.archive.database.scrub()
+        try:
+            self.index.purge(dead)
+        except Damaged as damage:
+            self.discard(damage)
+        self.catch_up()
+        with self.archive.writing() as writer:
+            if writer.members(DEAD) == dead:  # else more was deleted meanwhile
+                writer.set_traces(False)
+
+    def scrub_traces(self) -> None:
+        """Scrub if the gate has taken back something that was stored."""
+        with self.archive.reading() as reader:
+            due = reader.has_traces()
+        if due:
+            with suppress(Busy):  # the next sync tries again
+                self.scrub()
 
     def dead(self) -> BitMap:
         with self.archive.reading() as reader:
@@ -113,7 +154,9 @@ class History:
                     return doc, documents
                 for number, stored in enumerate(messages, doc):
                     seq, kind, time, text = stored.seq, stored.kind, stored.time, stored.text
-                    documents.append(Document(number, session, seq, kind, time, text))
+                    documents.append(
+                        Document(number, session, seq, kind, time, text, stored.rewound)
+                    )
                     # A CJK character gives two terms, where a letter gives a sixth of one.
                     wide = 0 if text.isascii() else len(text.encode()) - len(text)
                     chars += len(text) + 4 * wide + 100
@@ -129,6 +172,7 @@ class History:
 
     def catch_up(self, *, bulk: bool = False, seconds: float = files.LOCK_SECONDS) -> None:
         """Index what the archive has gained. ``bulk`` says that more is about to arrive."""
+        self.check_present()
         try:
             self._catch_up(bulk, seconds)
         except Damaged as damage:

@@ -5,7 +5,7 @@ import numpy as np
 from memo_plugin.model import Json, MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Hit, Ranking
-from memo_plugin.store.archive import Reader
+from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text.matches import passage
 from memo_plugin.text.times import day
@@ -16,7 +16,8 @@ _HITS_WITH_EVENTS = 3
 def _event(message: Stored, snippet: str) -> Json:
     # A match in the title points at the session's start.
     seq = max(0, message.seq)
-    return {"seq": seq, "role": message.kind.role, "time": message.time, "snippet": snippet}
+    event: Json = {"seq": seq, "role": message.kind.role, "time": message.time, "snippet": snippet}
+    return event | ({"rewound": True} if message.rewound else {})
 
 
 def _hit(session: Session, message: Stored, mode: str, snippet: str, project: bool) -> Json:
@@ -24,7 +25,17 @@ def _hit(session: Session, message: Stored, mode: str, snippet: str, project: bo
     hit |= {"date": day(message.time), "mode": mode}
     if session.parent:
         hit["subagent"] = True
-    return hit | _event(message, snippet) | ({"project": session.project} if project else {})
+    return (
+        hit
+        | _event(message, snippet)
+        | ({"project": _project(session, message)} if project else {})
+    )
+
+
+def _project(session: Session, message: Stored) -> str | None:
+    """The project in which this very message was said."""
+    places = session.places
+    return (message.place < len(places) and places[message.place].project) or session.project
 
 
 def ranked(

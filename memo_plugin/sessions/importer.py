@@ -4,12 +4,13 @@ from pathlib import Path
 
 from memo_plugin.formats import import_file
 from memo_plugin.model import Json, Progress, Transcript
+from memo_plugin.sessions.arrival import Arrival, Keys
 from memo_plugin.sessions.history import BATCH_CHARS, History
-from memo_plugin.sessions.intake import Arrival, Intake, Keys
+from memo_plugin.sessions.intake import Intake
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
-from memo_plugin.store.archive import Writer
 from memo_plugin.store.withheld import fingerprint
+from memo_plugin.store.writer import Writer
 
 SOURCE = "import"
 _LISTED_ERRORS = 100
@@ -30,6 +31,7 @@ class Import:
         keys, chars = Keys(), 0
         # Gathered by session, since interleaved rows would each make a block of their own.
         gathered: dict[tuple[str, str], Transcript] = {}
+        folders: dict[tuple[str, str], str] = {}
         for row in import_file.read(path, progress):
             if isinstance(row, import_file.Bad):
                 self.refuse(row.line, row.reason)
@@ -39,6 +41,10 @@ class Import:
                 name, Transcript(session=name[1])
             )
             transcript.messages.append(row.message)
+            # A line without a folder stays where the session's last line was.
+            row.message.cwd = row.cwd or folders.get(name)
+            if row.cwd:
+                folders[name] = row.cwd
             transcript.cwd = transcript.cwd or row.cwd
             transcript.title = row.title or transcript.title
             chars += len(row.message.text) + 100
@@ -77,7 +83,7 @@ class Import:
 
     def _flush(self, *, last: bool = False) -> None:
         with self._history.archive.writing() as writer:
-            intake = Intake(writer, self._history.consent(self._settings))
+            intake = Intake(writer, self._history.gate(writer, self._settings))
             for arrival in self._batch:
                 self._rows += len(arrival.keys)
                 intake.store(arrival)
@@ -91,7 +97,8 @@ class Import:
     def finish(self) -> Json:
         self._flush(last=True)
         self._history.catch_up()
-        repairs = self._history.repairs_for_writer()
+        self._history.scrub_traces()
+        repairs = self._history.news_for_writer()
         return {
             "sessions": len(self._changed),
             "messages": self._added,

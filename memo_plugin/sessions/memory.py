@@ -1,21 +1,24 @@
 """Sessions as a kind of memory: erased, redacted and exported like the others."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import msgspec
+from msgspec.structs import replace
+from pyroaring import BitMap
 
-from memo_plugin.errors import Damaged
-from memo_plugin.model import Json, MessageKind
+from memo_plugin.model import Json
 from memo_plugin.sessions import export
 from memo_plugin.sessions.history import History
-from memo_plugin.sessions.intake import opening
+from memo_plugin.sessions.rewrite import drop_retellings, guard, name_of, rewrite
 from memo_plugin.settings import Settings
-from memo_plugin.store import edits, logs, moves, withheld
-from memo_plugin.store.archive import Reader, Writer
-from memo_plugin.store.home import Home
+from memo_plugin.store import edits, lineage, logs, moves
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
-from memo_plugin.store.records import TITLE_SEQ, Session, Stored, project_set
-from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
+from memo_plugin.store.projects import Folders
+from memo_plugin.store.records import TITLE_SEQ, Session, Stored, host_set, project_set
+from memo_plugin.store.veil import Veil
+from memo_plugin.store.withheld import FOREVER, Withheld
+from memo_plugin.store.writer import Writer
 from memo_plugin.text import redact
 from memo_plugin.text.plural import count
 
@@ -25,71 +28,85 @@ class SessionMemory(Memory):
 
     noun = "session"
 
-    def __init__(self, home: Home, history: History) -> None:
-        self._home, self._history = home, history
+    def __init__(self, history: History) -> None:
+        self._history = history
 
     def _selected(self, selection: Selection) -> list[Session]:
-        with self._history.archive.reading() as reader:
+        with self._history.archive.reading(veiled=False) as reader:
             if selection.id is not None:
                 named = reader.named(selection.id)
                 return reader.family(named) if named else []
-            if selection.project is not None:
-                numbers = reader.members(project_set(selection.project))
+            if selection.projects:
+                numbers = BitMap.union(
+                    *(reader.members(project_set(one)) for one in selection.projects)
+                )
                 return list(reader.numbered(numbers).values())
+            if selection.excluded:
+                return reader.working_in(Folders(selection.excluded))
             return reader.sessions()
 
     def items(self, selection: Selection) -> list[Item]:
+        veil = Veil(Folders(selection.excluded))
         return [
-            Item(one.id, one.label or "Untitled", f"{one.source}, {count(one.messages, 'message')}")
+            Item(one.id, one.label or "Untitled", f"{one.source}, {_amount(one, veil)}")
             for one in self._selected(selection)
         ]
 
     def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+        veil = Veil(Folders(selection.excluded))
         for session in self._selected(selection):
-            name = fingerprint(session.source, session.key)
+            if selection.excluded and _shown_places(session, veil):
+                continue  # only some of its turns go, which the exclusion hides until then
+            name = name_of(session)
             # After a project or the home is erased, an open session may go on being remembered.
             until = FOREVER if selection.id else max(now, session.updated or 0)
             record.sessions[name] = max(until, record.sessions.get(name, 0))
             record.doomed.append(session.number)
 
     def erase(self, erasure: Erasure) -> None:
-        history = self._history
-        with history.archive.writing() as writer:
+        with self._history.archive.writing() as writer:
             for session in erasure.sessions:
+                lineage.withhold_marks(
+                    writer, [one.mark for one in writer.messages(session.number)]
+                )
+                logs.forget_cursors(writer, session.number)
                 writer.delete(session)
+            for session in erasure.sessions:
+                guard(writer, name_of(session), 0)
+            if erasure.selection and erasure.selection.excluded:
+                _drop_turns(writer, Veil(erasure.folders))
+            _drop_copies(writer, {session.source for session in erasure.sessions})
             if erasure.purge:
                 logs.clear(writer)
                 moves.clear(writer)
-        # Deleted text lingers in SQLite's free pages and journal, and as terms in the index.
-        history.archive.database.scrub()
-        try:
-            history.index.purge(history.dead())
-        except Damaged as damage:
-            history.discard(damage)
-        history.catch_up()
+            elif erasure.folders:
+                edits.remove_under(writer, erasure.folders)
+                moves.remove_touching(writer, erasure.folders)
+        self._history.scrub()
 
     def redact(self, patterns: Sequence[str]) -> Json:
         archive, changed = self._history.archive, 0
-        with archive.reading() as reader:
+
+        def redacted(message: Stored) -> Stored:
+            return replace(message, text=redact.storable(message.text, patterns))
+
+        with archive.reading(veiled=False) as reader:
             numbers = [session.number for session in reader.sessions()]
         for number in numbers:
-            with archive.reading() as reader:
-                changes = _changes(reader, number, patterns)
-            if changes:
-                if not changed:
-                    self._promise_scrubbing()
-                changed += changes
+            # Looking first, so that the lock is taken only for the few that change.
+            with archive.reading(veiled=False) as reader:
+                clean = all(redacted(old) == old for old in reader.messages(number, TITLE_SEQ))
+            if not clean:
                 with archive.writing() as writer:
-                    _rewrite(writer, number, patterns)
+                    for session in writer.numbered([number]).values():
+                        changed += rewrite(writer, session, redacted)
+                    writer.set_traces(True)
         with archive.writing() as writer:
             writer.set_redaction(redact.VERSION)
-        if changed:
-            self._promise_scrubbing()  # again, in case another process has seen to it meanwhile
+            lingering = writer.has_traces()
+        if lingering:
+            self._history.scrub()
         return {"messages": changed}
-
-    def _promise_scrubbing(self) -> None:
-        with withheld.changing(self._home) as record:
-            record.unfinished = True
 
     def export(self, counts: Json) -> Iterator[msgspec.Struct]:
         with self._history.archive.reading() as reader:
@@ -104,23 +121,45 @@ class SessionMemory(Memory):
         return export.SessionRestorer(self._history, settings)
 
 
-def _changes(reader: Reader, session: int, patterns: Sequence[str]) -> int:
-    messages = reader.messages(session, TITLE_SEQ)
-    return sum(redact.storable(message.text, patterns) != message.text for message in messages)
+def _shown_places(session: Session, veil: Veil) -> set[int]:
+    places = enumerate(session.places)
+    return {at for at, place in places if place.folder and not veil.hides_place(session, at)}
 
 
-def _rewrite(writer: Writer, number: int, patterns: Sequence[str]) -> None:
-    rows = [
-        (key, Stored(old.seq, old.kind, old.time, redact.storable(old.text, patterns)))
-        for key, old in writer.keyed_messages(number, TITLE_SEQ)
-    ]
-    writer.drop(number, TITLE_SEQ)
-    titles = [row for row in rows if row[1].kind == MessageKind.TITLE]
-    writer.append(number, titles)
-    writer.append(number, rows[len(titles) :])
-    for session in writer.numbered([number]).values():
-        session.title = titles[0][1].text if titles else None
-        session.opening = next(
-            (opening(new.text) for _, new in rows if new.kind == MessageKind.USER), None
-        )
+def _amount(session: Session, veil: Veil) -> str:
+    if veil.excluded and _shown_places(session, veil):
+        return "only its turns there"
+    return count(session.messages, "message")
+
+
+def _drop_turns(writer: Writer, veil: Veil) -> None:
+    """Drop what sessions said in excluded folders, and all that may retell it."""
+    for session in writer.working_in(veil.excluded):
+        veil.partial[session.number] = replace(session)
+        hidden = [one for one in writer.messages(session.number) if veil.hides(session.number, one)]
+        lineage.withhold_marks(writer, [message.mark for message in hidden])
+        rewrite(writer, session, partial(_unless_hidden, veil, session.number))
+        session.keep_places(_shown_places(session, veil))
         writer.save(session)
+        logs.forget_cursors(writer, session.number)
+        guard(writer, name_of(session), min((message.time for message in hidden), default=0))
+
+
+def _unless_hidden(veil: Veil, session: int, message: Stored) -> Stored | None:
+    return None if veil.hides(session, message) else message
+
+
+def _drop_copies(writer: Writer, sources: set[str]) -> None:
+    """Drop the copies of erased messages, which a fork keeps if it is read without its original."""
+    if not lineage.has_withheld_marks(writer):
+        return
+
+    def kept(message: Stored) -> Stored | None:
+        return None if message.mark and lineage.is_withheld(writer, message.mark) else message
+
+    for source in sources:
+        for number in writer.members(host_set(source)):
+            for session in writer.numbered([number]).values():
+                if rewrite(writer, session, kept):
+                    drop_retellings(writer, session, 0)
+                    guard(writer, name_of(session), 0)

@@ -10,9 +10,9 @@ from memo_plugin.errors import MemoError
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller, MessageKind
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.store import projects
-from memo_plugin.store.archive import Reader
-from memo_plugin.store.records import VISIBLE, Session, host_set, project_set
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.records import Session, host_set, project_set
+from memo_plugin.store.repositories import Project
 
 #: Stands for the host of a caller that did not say which it is.
 ANY_HOST = "mcp"
@@ -34,36 +34,28 @@ class Scope:
     """The project, host and span of time that a call is limited to."""
 
     #: ``None`` means every project.
-    project: str | None
+    project: Project | None
     since: int | None = None
     until: int | None = None
     host: str | None = None
-    excluded: tuple[str, ...] = ()
 
     def sessions(self, reader: Reader) -> BitMap:
-        found = reader.members(VISIBLE)
+        found = reader.visible()
         if self.project is not None:
-            found &= reader.members(project_set(self.project)) | reader.members(project_set(None))
+            paths = [None, *(path for path in reader.projects() if path in self.project)]
+            found &= BitMap.union(*(reader.members(project_set(path)) for path in paths))
         if self.host is not None:
             found &= reader.members(host_set(self.host))
-        if self.excluded:
-            for project in reader.projects():
-                if projects.within(self.excluded, project):
-                    found -= reader.members(project_set(project))
         return found
 
     def find(self, reader: Reader, session_id: str) -> Session:
         session = reader.named(session_id)
-        if (
-            session is None
-            or not session.visible
-            or projects.within(self.excluded, session.project)
-        ):
+        if session is None or not session.visible:
             raise MemoError(
                 f"sessionId: no session {session_id[:80]!r} is remembered. "
                 "Take the id from a memo_search hit."
             )
-        if self.project is not None and session.project not in (None, self.project):
+        if self.project is not None and not any(map(self.project.sees, session.projects)):
             raise MemoError(
                 f"sessionId: {session_id!r} belongs to another project. "
                 'Pass scope: "all" to reach it.'
@@ -71,12 +63,21 @@ class Scope:
         return session
 
     def corpus(
-        self, reader: Reader, snapshot: Snapshot, own: Session | None, caller: Caller | None = None
+        self,
+        reader: Reader,
+        snapshot: Snapshot,
+        own: Session | None,
+        caller: Caller | None = None,
+        among: BitMap | None = None,
     ) -> Corpus:
         """``own`` is the caller's session, of which only what compaction removed is seen."""
-        members = np.frombuffer(self.sessions(reader).to_array(), np.uint32).astype(np.intp)
+        members = np.frombuffer(
+            (self.sessions(reader) if among is None else among).to_array(), np.uint32
+        ).astype(np.intp)
         allowed = np.zeros(len(snapshot.first), bool)
         allowed[members[: np.searchsorted(members, len(allowed))]] = True
+        if veiled := [doc for doc in reader.veiled_docs() if doc < snapshot.end]:
+            snapshot = snapshot.without(np.array(veiled, np.intp))
         columns = snapshot.columns
         if own and own.number < len(allowed):
             if own.compacted is None:

@@ -1,26 +1,34 @@
 """Reading what is new in hosts' logs, newest first, in batches that a stop does not lose."""
 
+import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from memo_plugin.errors import Cancelled, MemoError
+from memo_plugin import files
+from memo_plugin.errors import Cancelled
 from memo_plugin.model import INCOMPLETE, Json, Log, Progress, Source, Transcript
-from memo_plugin.sessions import validation
+from memo_plugin.sessions import problems, validation
+from memo_plugin.sessions.arrival import Arrival, Keys
 from memo_plugin.sessions.history import BATCH_CHARS, History
-from memo_plugin.sessions.intake import Arrival, Intake, Keys
+from memo_plugin.sessions.intake import Intake
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
-from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.logs import Bookmark
+from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
+from memo_plugin.store.withheld import fingerprint
+from memo_plugin.store.writer import Writer
 
 _BATCH_SECONDS = 1.0
 _GIANT_MESSAGES = 2000
+#: How long a chain of forks is followed back, each of which keeps its log open meanwhile.
+_MOST_ANCESTORS = 50
 
 
 @dataclass
@@ -28,35 +36,11 @@ class _Job:
     source: Source
     log: Log
     bookmark: Bookmark
-
-
-def describe(error: Exception) -> str:
-    """Other errors' messages may quote a log, and what is recorded here holds no user text."""
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror
-    return str(error) if isinstance(error, MemoError) else type(error).__name__
+    begun: bool = False
 
 
 def _printable(text: str) -> str:
     return text.encode("utf-8", "backslashreplace").decode()
-
-
-def warnings(reader: Reader) -> list[str]:
-    """What the last syncs could not read, and what imports have not."""
-    found = logs.listing_problems(reader)
-    if troubled := logs.troubled(reader):
-        first = troubled[0]
-        example = f"{first.source} {first.key}: {first.problem}"[:340]
-        if len(troubled) == 1:
-            found.append(f"1 log could not be read in full ({example})")
-        else:
-            found.append(f"{len(troubled)} logs could not be read in full (such as {example})")
-    if imports := logs.unfinished_imports(reader):
-        found.append(
-            f"An import is unfinished after {imports[0]:,} messages, so later ones are missing. "
-            "Unless it is still running, import the same file again"
-        )
-    return found
 
 
 class Sync:
@@ -72,16 +56,20 @@ class Sync:
         self._chars = self._added = 0
         self._changed: set[int] = set()
         self._flushed = time.monotonic()
+        self._by_session: dict[tuple[str, str | None], list[_Job]] = {}
+        #: The logs in which this pass found damage that was not known.
+        self._damaged: list[Bookmark] = []
 
     def survey(self, source: Source, folder: Path) -> None:
         """List a folder, and note which logs have changed, vanished or returned."""
         place, problem, listed = _printable(str(folder)), None, None
         try:
-            listed = {_printable(log.key): log for log in listed_logs(source, folder)}
+            listed = {fingerprint(log.key): log for log in validation.listed_logs(source, folder)}
         except Cancelled:
             raise
         except Exception as error:
-            problem = f"The {source.name} logs in {place} could not be listed: {describe(error)}"
+            cause = validation.describe(error)
+            problem = f"The {source.name} logs in {place} could not be listed: {cause}"
             missing = isinstance(error, FileNotFoundError)
         with self._history.archive.reading() as reader:
             known = logs.in_folder(reader, source.name, place)
@@ -115,11 +103,13 @@ class Sync:
     def want(self, source: Source, folder: Path, wanted: Iterable[Log]) -> None:
         """Read these logs, whatever else the folder holds."""
         for log in wanted:
-            mark = Bookmark(source.name, _printable(str(folder)), _printable(log.key))
+            mark = Bookmark(source.name, _printable(str(folder)), fingerprint(log.key))
             self._jobs.append(_Job(source, log, mark))
 
     def run(self, progress: Progress | None = None) -> Json:
         self._jobs.sort(key=lambda job: -job.log.modified)
+        for job in self._jobs:
+            self._by_session.setdefault((job.source.name, job.log.session), []).append(job)
         try:
             for done, job in enumerate(self._jobs):
                 if progress:
@@ -130,61 +120,78 @@ class Sync:
             raise
         self._store()
         self._history.catch_up()
+        self._history.scrub_traces()
         if progress and self._jobs:
             progress(len(self._jobs), len(self._jobs))
         with self._history.archive.reading() as reader:
-            found = warnings(reader) + self._history.repairs_for_writer()
+            found = problems.standing(reader)
+        for warning in problems.of_logs(self._damaged):
+            self._history.tell_once(warning)
+        found += self._history.news_for_writer()
         return {"sessions": len(self._changed), "messages": self._added, "warnings": found}
 
-    def _read(self, job: _Job) -> None:
-        source, log = job.source, job.log
-        with self._history.archive.reading() as reader:
+    def _read(self, job: _Job, depth: int = 0) -> None:
+        if job.begun:
+            return
+        job.begun, source, log = True, job.source, job.log
+        with self._history.archive.reading(veiled=False) as reader:
             # Another process may have read it since the survey.
-            mark = logs.latest(reader, job.bookmark)
-            stored = logs.sessions_in(reader, mark)
+            before = logs.latest(reader, job.bookmark)
+            stored = logs.sessions_in(reader, before)
+            outdated = before.reader < source.version
             # A better reader's sessions are gathered whole, to replace what the old one made.
             gathered: dict[str, list[Transcript]] = {
                 session.key: []
                 for session in stored
-                if mark.reader < source.version and _has_one_origin(reader, session)
+                if outdated and _has_one_origin(reader, session)
             }
-        giant = sum(session.messages for session in stored) > _GIANT_MESSAGES
-        if mark.token == log.token and mark.reader >= source.version:
-            if mark.pending:
-                self._queue(None, replace(mark, pending=False))
+        if before.token == log.token and not outdated:
+            if before.pending:
+                self._queue(None, replace(before, pending=False))
             return
-        problems = [mark.problem] if mark.token and mark.problem else []
-        problems = [problem for problem in problems if not problem.endswith(INCOMPLETE)]
-        if mark.reader < source.version or (mark.problem and not giant):
-            # From the start, which also shows whether a damaged log has been restored.
-            mark, problems = replace(mark, cursor=b"{}"), []
-        mark = replace(mark, token="", problem=None, gone=False, reader=source.version)
+        mark, faults = _resumed(before, source, stored)
         keys, token = Keys(), log.token
         # Until the gathered sessions are stored, a stopped sync must read the log again.
         unfinished = replace(mark, reader=0) if gathered else None
-        for transcript in guarded(source, log, msgspec.json.decode(mark.cursor)):
+        for transcript in validation.guarded(source, log, msgspec.json.decode(mark.cursor)):
             if self._cancelled():
                 raise Cancelled("The sync was cancelled; the next one goes on from here.")
             if isinstance(transcript, Exception):
-                problems.append(describe(transcript))
+                faults.append(validation.describe(transcript))
                 token = ""  # try again at the next sync
                 break
-            problems += transcript.problems
-            cursor = msgspec.json.encode(transcript.cursor)
-            mark = replace(mark, cursor=cursor, problem=_summary(problems))
+            self._read_origins(source, transcript, depth)
+            faults += transcript.problems
+            mark = _with_faults(
+                replace(mark, cursor=msgspec.json.encode(transcript.cursor)), log, faults
+            )
             if transcript.session in gathered:
                 gathered[transcript.session].append(transcript)
             else:
-                self._queue(self._arrival(source, transcript, keys), unfinished or mark)
-        mark = replace(mark, token=token, problem=_summary(problems), pending=False)
+                self._queue(self._arrival(job, transcript, keys), unfinished or mark)
         for parts in filter(None, gathered.values()):
-            joined = _joined(parts, whole=not problems)
-            self._queue(self._arrival(source, joined, keys), unfinished or mark)
+            # A broken line is as broken as it was, but a reading that broke off is not the whole.
+            joined = _joined(parts, whole=bool(token) and (not faults or bool(parts[0].span)))
+            self._queue(self._arrival(job, joined, keys), unfinished or mark)
+        mark = _with_faults(replace(mark, token=token, pending=False), log, faults)
         self._queue(None, mark)
+        if mark.problem and not mark.failed and mark.problem != before.problem:
+            self._damaged.append(mark)
 
-    def _arrival(self, source: Source, transcript: Transcript, keys: Keys) -> Arrival:
-        named, patterns = keys.of(source.name, transcript), self._settings.redact_patterns
-        return Arrival(source.name, transcript, named, patterns, max(1, source.version))
+    def _read_origins(self, source: Source, transcript: Transcript, depth: int) -> None:
+        """The gate must know what a session's origins withheld before it judges the session."""
+        names = [(origin.source or source.name, origin.session) for origin in transcript.origins]
+        if transcript.parent:
+            names.append((source.name, transcript.parent))
+        if depth < _MOST_ANCESTORS:
+            for name in names:
+                for job in self._by_session.get(name, ()):
+                    self._read(job, depth + 1)
+
+    def _arrival(self, job: _Job, transcript: Transcript, keys: Keys) -> Arrival:
+        source, patterns = job.source, self._settings.redact_patterns
+        named, modified = keys.of(source.name, transcript), int(job.log.modified) or files.now()
+        return Arrival(source.name, transcript, named, patterns, max(1, source.version), modified)
 
     def _queue(self, arrival: Arrival | None, mark: Bookmark) -> None:
         self._batch.append((arrival, mark))
@@ -199,51 +206,58 @@ class Sync:
         if not batch:
             return
         with self._history.archive.writing() as writer:
-            intake = Intake(writer, self._history.consent(self._settings))
+            gate = self._history.gate(writer, self._settings)
+            intake = Intake(writer, gate)
             for arrival, mark in batch:
                 if arrival and (session := intake.store(arrival)):
                     logs.link(writer, mark, session.number)
+                stored = partial(logs.sessions_in, writer, mark)
+                if not gate.allows_cursor(msgspec.json.decode(mark.cursor), stored):
+                    mark = replace(mark, cursor=b"{}")
                 logs.save(writer, mark)
         self._added += intake.added
         self._changed |= intake.changed
 
 
-def listed_logs(source: Source, folder: Path) -> list[Log]:
-    listed = list(source.logs(folder))
-    for log in listed:
-        validation.check(log, Log)
-    return listed
-
-
-def guarded(source: Source, log: Log, cursor: Json) -> Iterable[Transcript | Exception]:
-    """A reader's failure costs that log alone."""
-    try:
-        for transcript in source.read(log, cursor):
-            validation.check(transcript, Transcript)
-            yield transcript
-    except Cancelled:
-        raise
-    except Exception as error:
-        yield error
-
-
 def _joined(parts: list[Transcript], *, whole: bool) -> Transcript:
     # A stretch that is itself the whole session makes those before it void.
     parts = parts[max((at for at, part in enumerate(parts) if part.whole), default=0) :]
+    titled = next((part for part in reversed(parts) if part.title), parts[0])
+    spans = [part.span for part in parts if part.span]
     return replace(
         parts[0],
         whole=whole or parts[0].whole,
         messages=[message for part in parts for message in part.messages],
         files=[path for part in parts for path in part.files],
-        title=next((part.title for part in reversed(parts) if part.title), None),
+        copies=[message for part in parts for message in part.copies],
+        origins=list(dict.fromkeys(origin for part in parts for origin in part.origins)),
+        rewound=[span for part in parts for span in part.rewound],
+        span=(min(first for first, _ in spans), max(last for _, last in spans)) if spans else None,
+        cwd=next((part.cwd for part in parts if part.cwd), None),
+        title=titled.title,
+        title_after=titled.title_after,
+        title_before=titled.title_before,
         compacted=max(part.compacted or 0 for part in parts),
     )
 
 
-def _summary(problems: list[str]) -> str | None:
-    if len(problems) > 1:
-        return _printable(problems[0].removesuffix(", and more") + ", and more")
-    return _printable(problems[0]) if problems else None
+def _resumed(mark: Bookmark, source: Source, stored: list[Session]) -> tuple[Bookmark, list[str]]:
+    """The bookmark to read on from, and the fault that is known to lie before it."""
+    lasting = mark.problem and not mark.failed and not mark.problem.endswith(INCOMPLETE)
+    faults = [mark.problem] if lasting and mark.problem else []
+    giant = sum(session.messages for session in stored) > _GIANT_MESSAGES
+    if mark.reader < source.version or (mark.problem and not giant):
+        # From the start, which also shows whether a damaged log has been restored.
+        mark, faults = replace(mark, cursor=b"{}"), []
+    return replace(mark, token="", problem=None, gone=False, reader=source.version), faults
+
+
+def _with_faults(mark: Bookmark, log: Log, faults: list[str]) -> Bookmark:
+    if not faults:
+        return replace(mark, problem=None, label=None)
+    problem = faults[0].removesuffix(", and more") + ", and more" if len(faults) > 1 else faults[0]
+    label = re.split(r"[/\\]", log.key)[-1]
+    return replace(mark, problem=_printable(problem), label=_printable(label))
 
 
 def _has_one_origin(reader: Reader, session: Session) -> bool:

@@ -1,18 +1,28 @@
 """Checks what a source yields, so that a plugin's slip costs one log and not the sync."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import get_args
 
 import msgspec
 
-from memo_plugin.errors import PluginFault
-from memo_plugin.model import Log, Message, Role, Transcript
+from memo_plugin.errors import Cancelled, MemoError, PluginFault
+from memo_plugin.model import Json, Log, Message, Origin, Role, Source, Transcript
 
 _NOTHING = type(None)
 _TEXT, _TIME, _LIST = (str, _NOTHING), (int, float, _NOTHING), (list, tuple, set)
 #: The types that each field may have.
 _FIELDS: dict[type, dict[str, tuple[type, ...]]] = {
-    Log: {"key": (str,), "token": (str, int, float), "modified": (int, float)},
-    Message: {"role": (str,), "text": (str,), "time": _TIME},
+    Log: {"key": (str,), "token": (str, int, float), "modified": (int, float), "session": _TEXT},
+    Message: {
+        "role": (str,),
+        "text": (str,),
+        "time": _TIME,
+        "cwd": _TEXT,
+        "branch": _TEXT,
+        "mark": _TEXT,
+    },
+    Origin: {"session": (str,), "source": _TEXT},
     Transcript: {
         "session": (str,),
         "messages": (list, tuple),
@@ -24,6 +34,13 @@ _FIELDS: dict[type, dict[str, tuple[type, ...]]] = {
         "files": _LIST,
         "cursor": (dict,),
         "problems": _LIST,
+        "origins": _LIST,
+        "copies": (list, tuple),
+        "title_after": _TIME,
+        "title_before": _TIME,
+        "rewound": (list, tuple),
+        "remote": _TEXT,
+        "commit": _TEXT,
     },
 }
 _ROLES = get_args(Role)
@@ -44,8 +61,14 @@ def check(record: object, kind: type) -> None:
 
 
 def _check_contents(transcript: Transcript) -> None:
-    for message in transcript.messages:
+    for message in (*transcript.messages, *transcript.copies):
         check(message, Message)
+    for origin in transcript.origins:
+        check(origin, Origin)
+    try:
+        msgspec.convert([transcript.span or (0, 0), *transcript.rewound], list[tuple[int, int]])
+    except msgspec.ValidationError:
+        raise _fault("a Transcript whose span or rewound holds no pair of times") from None
     for name in ("files", "problems"):
         if not all(isinstance(item, str) for item in getattr(transcript, name)):
             raise _fault(f"a Transcript whose {name} are not all strings")
@@ -57,3 +80,29 @@ def _check_contents(transcript: Transcript) -> None:
 
 def _fault(what: str) -> PluginFault:
     return PluginFault(f"its source gave {what}")
+
+
+def describe(error: Exception) -> str:
+    """Other errors' messages may quote a log, and what is recorded here holds no user text."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error) if isinstance(error, MemoError) else type(error).__name__
+
+
+def listed_logs(source: Source, folder: Path) -> list[Log]:
+    listed = list(source.logs(folder))
+    for log in listed:
+        check(log, Log)
+    return listed
+
+
+def guarded(source: Source, log: Log, cursor: Json) -> Iterable[Transcript | Exception]:
+    """A reader's failure costs that log alone."""
+    try:
+        for transcript in source.read(log, cursor):
+            check(transcript, Transcript)
+            yield transcript
+    except Cancelled:
+        raise
+    except Exception as error:
+        yield error

@@ -3,65 +3,12 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memo_plugin import files
 from memo_plugin.errors import Busy, MemoError
-
-#: Step ``n`` takes a file from version ``n`` to ``n + 1``. Released steps never change.
-MIGRATIONS = (
-    """
-    CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-    INSERT INTO meta VALUES ('owner', lower(hex(randomblob(8)))), ('next', 0), ('redaction', 1);
-    CREATE TABLE sessions (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
-        source TEXT NOT NULL, key TEXT NOT NULL, title TEXT, opening TEXT, cwd TEXT, project TEXT,
-        parent TEXT, created INTEGER, updated INTEGER, compacted INTEGER,
-        messages INTEGER NOT NULL, next_seq INTEGER NOT NULL, reader INTEGER NOT NULL,
-        imported INTEGER NOT NULL, vanished INTEGER NOT NULL, hidden INTEGER NOT NULL,
-        guarded INTEGER NOT NULL
-    );
-    CREATE UNIQUE INDEX sessions_by_key ON sessions (key, source);
-    CREATE TABLE blocks (
-        doc INTEGER PRIMARY KEY, session INTEGER NOT NULL, first INTEGER NOT NULL,
-        last INTEGER NOT NULL, keys BLOB NOT NULL, data BLOB NOT NULL
-    );
-    CREATE INDEX blocks_by_session ON blocks (session, first, last, keys);
-    CREATE TABLE edits (
-        path TEXT NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (path, session)
-    ) WITHOUT ROWID;
-    CREATE TABLE sets (name TEXT PRIMARY KEY, members BLOB NOT NULL);
-    CREATE TABLE logs (
-        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, token TEXT NOT NULL,
-        cursor BLOB NOT NULL, reader INTEGER NOT NULL, session INTEGER, problem TEXT,
-        pending INTEGER NOT NULL, gone INTEGER NOT NULL, PRIMARY KEY (source, folder, key)
-    ) WITHOUT ROWID;
-    CREATE INDEX logs_by_session ON logs (session);
-    CREATE INDEX logs_pending ON logs (pending) WHERE pending;
-    CREATE INDEX logs_with_problems ON logs (gone) WHERE problem IS NOT NULL;
-    """,
-    # A log may hold several sessions.
-    """
-    CREATE TABLE log_sessions (
-        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, session INTEGER NOT NULL,
-        PRIMARY KEY (source, folder, key, session)
-    ) WITHOUT ROWID;
-    CREATE INDEX log_sessions_by_session ON log_sessions (session);
-    INSERT INTO log_sessions SELECT source, folder, key, session FROM logs WHERE session NOT NULL;
-    CREATE TABLE bookmarks (
-        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, token TEXT NOT NULL,
-        cursor BLOB NOT NULL, reader INTEGER NOT NULL, problem TEXT,
-        pending INTEGER NOT NULL, gone INTEGER NOT NULL, PRIMARY KEY (source, folder, key)
-    ) WITHOUT ROWID;
-    INSERT INTO bookmarks
-        SELECT source, folder, key, token, cursor, reader, problem, pending, gone FROM logs;
-    DROP TABLE logs;
-    ALTER TABLE bookmarks RENAME TO logs;
-    CREATE INDEX logs_pending ON logs (pending) WHERE pending;
-    CREATE INDEX logs_with_problems ON logs (gone) WHERE problem IS NOT NULL;
-    """,
-)
+from memo_plugin.store.migrations import MIGRATIONS
 
 SQLITE_VERSION = sqlite3.sqlite_version
 
@@ -97,12 +44,16 @@ class Database:
         self.path = path
         self._prepare = prepare
         self._lock = lock
+        self._copy: str | None = None
         self._idle: list[sqlite3.Connection] = []
         try:
             with self._connection() as connection:
                 version = self._version(connection)
-            if version < len(MIGRATIONS):
-                self._migrate()
+            if 0 < version < len(MIGRATIONS) and not os.access(path.parent, os.W_OK):
+                self._migrate_a_copy()
+            elif version < len(MIGRATIONS):
+                with files.locked(self._lock):
+                    self._migrate()
         except BaseException:
             self.close()
             raise
@@ -117,7 +68,7 @@ class Database:
         return version
 
     def _migrate(self) -> None:
-        with files.locked(self._lock), self._connection() as connection:
+        with self._connection() as connection:
             version = self._version(connection)
             if not version:
                 if connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
@@ -126,10 +77,26 @@ class Database:
                 connection.execute("PRAGMA page_size = 1024")
                 connection.execute("PRAGMA journal_mode = WAL")
             for number, step in enumerate(MIGRATIONS[version:], version + 1):
-                script = f"BEGIN IMMEDIATE; {step}; PRAGMA user_version = {number}; COMMIT"
-                connection.executescript(script)
+                connection.execute("BEGIN IMMEDIATE")
+                step(connection)
+                connection.execute(f"PRAGMA user_version = {number}")
+                connection.execute("COMMIT")
+
+    def _migrate_a_copy(self) -> None:
+        """A read-only home of an older version, such as a backup, is read from a copy in memory."""
+        with self._connection() as original:
+            self._copy = f"file:memo-{os.urandom(8).hex()}?mode=memory&cache=shared"
+            copy = self._connect()
+            original.backup(copy)
+        self.close()
+        self._idle.append(copy)
+        self._migrate()
 
     def _connect(self) -> sqlite3.Connection:
+        if self._copy:
+            return sqlite3.connect(
+                self._copy, uri=True, isolation_level=None, check_same_thread=False
+            )
         mode = ""
         if not self.path.exists():
             os.close(files.private(str(self.path), os.O_CREAT | os.O_WRONLY))
@@ -184,15 +151,20 @@ class Database:
             connection.execute(f"PRAGMA busy_timeout = {int(files.patience.get() * 1000)}")
             yield connection
 
+    def check_present(self) -> None:
+        """An open connection would go on using a file that the user has deleted."""
+        with suppress(FileNotFoundError):
+            if self.path.stat().st_ino == self._inode:
+                return
+        raise MemoError(
+            f"{self.path} was deleted, moved or replaced while in use. Restart the program that "
+            "runs Memo."
+        )
+
     def _check_file(self) -> None:
-        """An open connection would write on, into a file that is gone or over one that is cut."""
         if is_hollow(self.path):
             raise self.damaged("it has been emptied")
-        if not self.path.exists() or self.path.stat().st_ino != self._inode:
-            raise MemoError(
-                f"{self.path} was moved or replaced while in use. Restart the program that "
-                "runs Memo."
-            )
+        self.check_present()
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

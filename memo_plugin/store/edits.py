@@ -1,7 +1,9 @@
 """The files that each session edited, by their absolute paths."""
 
-from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.moves import Move
+from memo_plugin.store.projects import Folders
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.writer import Writer
 
 
 def add(writer: Writer, path: str, session: int) -> None:
@@ -11,14 +13,22 @@ def add(writer: Writer, path: str, session: int) -> None:
 def ending_in(reader: Reader, relative: str) -> list[tuple[str, int]]:
     """The edited paths that end in a relative one, each with its session's number."""
     query = "SELECT path, session FROM edits WHERE replace(substr(path, ?), '\\', '/') = ?"
-    return reader.execute(query, (-len(relative) - 1, f"/{relative}")).fetchall()
+    rows = reader.execute(query, (-len(relative) - 1, f"/{relative}")).fetchall()
+    return [(path, number) for path, number in rows if not reader.veil.excluded.holds(path)]
 
 
 def by_session(reader: Reader) -> dict[int, list[str]]:
     found: dict[int, list[str]] = {}
     for path, number in reader.execute("SELECT path, session FROM edits"):
-        found.setdefault(number, []).append(path)
+        if not reader.veil.excluded.holds(path):
+            found.setdefault(number, []).append(path)
     return found
+
+
+def remove_under(writer: Writer, folders: Folders) -> None:
+    for (path,) in writer.execute("SELECT DISTINCT path FROM edits").fetchall():
+        if folders.holds(path):
+            writer.execute("DELETE FROM edits WHERE path = ?", (path,))
 
 
 def follow(writer: Writer, move: Move) -> None:

@@ -29,6 +29,7 @@ class Home:
         self.notes = self.path / "notes.jsonl"
         self.config = self.path / "config.toml"
         self.withheld = self.path / "withheld.json"
+        self.projects = self.path / "projects.json"
         self.locks = self.path / "locks"
         self._folders = self.path / "sources.json"
         if not self.locks.is_dir():
@@ -61,9 +62,7 @@ class Home:
     def folders(self, source: Source) -> list[Path]:
         """Where a source's logs lie: what setup recorded, and what the environment says."""
         found = [Path(folder) for folder in self._recorded().get(source.name, [])]
-        if not found or os.environ.get(source.variable or ""):
-            found.append(current_folder(source))
-        found += _further(source)
+        found += [current_folder(source), *_further(source)]
         return list(dict.fromkeys(found))
 
     def record(self, sources: list[Source]) -> None:
@@ -81,6 +80,11 @@ class Home:
 
 def current_folder(source: Source) -> Path:
     return _resolved(os.environ.get(source.variable or "") or source.folder)
+
+
+def default_folder(source: Source) -> Path:
+    """Where the host keeps its logs when no variable moves them."""
+    return _resolved(source.folder)
 
 
 def _further(source: Source) -> list[Path]:

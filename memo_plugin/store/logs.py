@@ -3,8 +3,9 @@
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.store.archive import Reader, Writer
+from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
+from memo_plugin.store.writer import Writer
 
 # An import that was given up must not be complained of for ever.
 _IMPORT_REMINDER_MS = 7 * 86_400_000
@@ -16,15 +17,23 @@ class Bookmark(msgspec.Struct):
 
     source: str
     folder: str
+    #: The fingerprint of the log's key, since a key may hold the name of a project's folder.
     key: str
     #: The log's token when it was last read to its end.
     token: str = ""
     cursor: bytes = b"{}"
     reader: int = 0
     problem: str | None = None
+    #: The last part of the log's key, kept only to name it along with a problem.
+    label: str | None = None
     #: Listed with something new that is not read yet.
     pending: bool = False
     gone: bool = False
+
+    @property
+    def failed(self) -> bool:
+        """Whether the last reading broke off. A problem that cost only some lines is no failure."""
+        return self.problem is not None and not self.token
 
     @property
     def name(self) -> tuple[str, str, str]:
@@ -54,6 +63,12 @@ def sessions_in(reader: Reader, mark: Bookmark) -> list[Session]:
     """The sessions that were read from a log."""
     rows = reader.execute(f"SELECT session FROM log_sessions WHERE {_LOG}", mark.name)
     return list(reader.numbered(number for (number,) in rows).values())
+
+
+def forget_cursors(writer: Writer, session: int) -> None:
+    """A cursor may name the session's folder. Without one, a log is read from its start."""
+    for mark in holding(writer, session):
+        save(writer, msgspec.structs.replace(mark, cursor=b"{}"))
 
 
 def link(writer: Writer, mark: Bookmark, session: int) -> None:

@@ -9,20 +9,24 @@ import msgspec
 
 from memo_plugin.model import Json
 from memo_plugin.settings import Settings
+from memo_plugin.store.projects import Folders
 from memo_plugin.store.records import Session
 from memo_plugin.store.withheld import Withheld
 
 
 @dataclass(frozen=True)
 class Selection:
-    """What a person chose to erase: one thing, one project, or with neither, everything."""
+    """What a person chose to erase. With nothing set, it is everything."""
 
     id: str | None = None
-    project: str | None = None
+    #: The paths of one project, in all its clones.
+    projects: tuple[str, ...] = ()
+    #: Folders that are excluded. Only what was stored from under them goes.
+    excluded: tuple[str, ...] = ()
 
     @property
     def everything(self) -> bool:
-        return self.id is None and self.project is None
+        return self == Selection()
 
 
 class Item(NamedTuple):
@@ -40,8 +44,18 @@ class Erasure:
     record: Withheld
     #: The erased sessions that the archive still holds.
     sessions: list[Session]
-    #: Also remove what belongs to no one thing, such as the bookmarks of logs.
-    purge: bool = False
+    #: What was chosen, unless this finishes the work of another process. The record names no
+    #: folder, so only by this are the names of folders found, and what belongs to no one thing.
+    selection: Selection | None = None
+
+    @property
+    def purge(self) -> bool:
+        return self.selection is not None and self.selection.everything
+
+    @property
+    def folders(self) -> Folders:
+        chosen = self.selection or Selection()
+        return Folders([*chosen.projects, *chosen.excluded])
 
 
 class Restorer(Protocol):

@@ -4,7 +4,9 @@ import os
 
 import msgspec
 
-from memo_plugin.store.archive import Reader, Writer
+from memo_plugin.store.projects import Folders
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.writer import Writer
 
 
 class Move(msgspec.Struct, array_like=True):
@@ -27,6 +29,11 @@ def recorded(reader: Reader) -> list[Move]:
 
 def record(writer: Writer, move: Move) -> None:
     writer.set_meta("moves", msgspec.json.encode([*recorded(writer), move]))
+
+
+def remove_touching(writer: Writer, folders: Folders) -> None:
+    kept = [move for move in recorded(writer) if not folders.holds(move.old, move.new)]
+    writer.set_meta("moves", msgspec.json.encode(kept) if kept else None)
 
 
 def clear(writer: Writer) -> None:

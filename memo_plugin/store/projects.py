@@ -1,10 +1,18 @@
-"""A project is a git repository, with its worktrees and subfolders, or else a folder."""
+"""From a folder to the path that names its project: its repository's main folder, or itself.
 
+Two such paths may be clones of one repository. ``repositories.py`` tells.
+"""
+
+import ntpath
 import os
 import re
+import sys
+import unicodedata
 from collections.abc import Iterable
 
 _FOREIGN = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+#: Windows may put this before a drive or a server, to allow a long path.
+_LONG = re.compile(r"^\\\\\?\\(UNC\\)?", re.IGNORECASE)
 
 
 def _first_line(path: str) -> str:
@@ -16,7 +24,7 @@ def _first_line(path: str) -> str:
 
 
 def resolved(cwd: str) -> str:
-    cwd = cwd.replace("\0", "")
+    cwd = _LONG.sub(lambda prefix: "\\\\" if prefix[1] else "", cwd.replace("\0", ""))
     try:
         os.fsencode(cwd)
     except UnicodeError:  # the locale cannot spell it, but names on disk are UTF-8 all the same
@@ -26,13 +34,29 @@ def resolved(cwd: str) -> str:
     return os.path.normcase(os.path.realpath(os.path.expanduser(cwd)))
 
 
+def comparable(path: str) -> str:
+    """A resolved path in a form that all its spellings share, with ``/`` between names."""
+    platform: str = sys.platform
+    if _FOREIGN.match(path):
+        path = ntpath.normcase(ntpath.normpath(resolved(path))).replace("\\", "/")
+    elif platform == "darwin":
+        path = unicodedata.normalize("NFC", path).casefold()
+    return path.rstrip("/")
+
+
+def is_absolute(path: str) -> bool:
+    """Also if it was recorded on another system."""
+    return os.path.isabs(path) or path.startswith("/") or _FOREIGN.match(path) is not None
+
+
 def anchored(cwd: str, base: str) -> str:
     """A recorded folder in a form that means the same to every process, wherever it runs."""
-    whole = os.path.isabs(cwd) or cwd.startswith("~") or _FOREIGN.match(cwd)
+    whole = is_absolute(cwd) or cwd.startswith("~")
     return cwd if whole else os.path.abspath(os.path.join(base, cwd))
 
 
-def _repository(folder: str) -> str | None:
+def repository(folder: str) -> str | None:
+    """The top of the working tree that holds a resolved folder, if one does."""
     while os.path.isabs(folder):
         marker = os.path.join(folder, ".git")
         if os.path.exists(marker):
@@ -46,25 +70,63 @@ def _repository(folder: str) -> str | None:
 def worktree(cwd: str) -> str:
     """The top of the working tree that holds a folder, else the folder."""
     folder = resolved(cwd)
-    return _repository(folder) or folder
+    return repository(folder) or folder
+
+
+def _git_folders(top: str) -> tuple[str, str | None]:
+    """A working tree's own git folder and, if it is a linked worktree, the one that it shares."""
+    own = os.path.join(top, ".git")
+    link = _first_line(own)
+    if not link.startswith("gitdir:"):
+        return own, None
+    own = os.path.join(top, link.removeprefix("gitdir:").strip())
+    common = _first_line(os.path.join(own, "commondir"))
+    return own, resolved(os.path.join(own, common)) if common else None
+
+
+def git_folder(project: str) -> str | None:
+    """The folder with a project's objects, refs and settings, if the project is a repository."""
+    own, shared = _git_folders(project)
+    for folder in (shared, own, project):  # a bare repository is its own git folder
+        if folder and os.path.isfile(os.path.join(folder, "HEAD")):
+            return resolved(folder)
+    return None
+
+
+def branch(top: str) -> str | None:
+    """The branch that a working tree has checked out."""
+    head = _first_line(os.path.join(_git_folders(top)[0], "HEAD"))
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
 
 def project(cwd: str) -> str:
     """The path that names a folder's project. The folder need not exist any more."""
     top = worktree(cwd)
-    link = _first_line(os.path.join(top, ".git"))
-    if link.startswith("gitdir:"):
-        private = os.path.join(top, link.removeprefix("gitdir:").strip())
-        # A linked worktree names its repository's folder; a submodule does not, and stands alone.
-        if common := _first_line(os.path.join(private, "commondir")):
-            shared = resolved(os.path.join(private, common))
-            top = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
+    # A linked worktree names its repository's folder; a submodule does not, and stands alone.
+    if shared := _git_folders(top)[1]:
+        top = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
     return top.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
-def within(places: Iterable[str], *folders: str | None) -> bool:
-    """Whether any of the folders is one of the places, or lies under one."""
-    tops = tuple(resolved(place).rstrip(os.sep) + os.sep for place in places)
-    return bool(tops) and any(
-        (resolved(folder) + os.sep).startswith(tops) for folder in folders if folder
-    )
+class Folders:
+    """Some folders with all that lies under them, such as those that a person excluded."""
+
+    def __init__(self, tops: Iterable[str]) -> None:
+        self._tops = tuple(comparable(resolved(top)) + "/" for top in tops)
+        self._known: dict[str, bool] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._tops)
+
+    def holds(self, *paths: str | None) -> bool:
+        """Whether any of the paths is one of the folders, or lies under one."""
+        return bool(self._tops) and any(self._holds(path) for path in paths if path)
+
+    def _holds(self, path: str) -> bool:
+        if path not in self._known:
+            self._known[path] = (comparable(resolved(path)) + "/").startswith(self._tops)
+        return self._known[path]
+
+
+def within(tops: Iterable[str], *paths: str | None) -> bool:
+    return Folders(tops).holds(*paths)

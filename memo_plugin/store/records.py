@@ -1,5 +1,7 @@
 """A session and a message as the archive holds them, and the sets that sessions belong to."""
 
+from collections.abc import Collection
+
 import msgspec
 
 from memo_plugin.model import MessageKind
@@ -13,13 +15,30 @@ DEAD = "dead"
 VISIBLE = "visible"
 
 
-class Stored(msgspec.Struct, array_like=True, gc=False):
+class Place(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True):
+    """Where some of a session took place."""
+
+    folder: str
+    project: str
+    branch: str | None = None
+    #: The repository's identity and a commit, which tell the project once the folder is gone.
+    identity: str | None = None
+    commit: str | None = None
+
+
+class Stored(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     """A redacted message, with its place in its session."""
 
     seq: int
     kind: MessageKind
     time: int
     text: str
+    #: Its position in the session's ``places``.
+    place: int = 0
+    #: A hash that its copies in other sessions share, if the source gave one.
+    mark: bytes = b""
+    #: The person took it back, and went on from an earlier message.
+    rewound: bool = False
 
 
 class Session(msgspec.Struct):
@@ -47,8 +66,8 @@ class Session(msgspec.Struct):
     #: Its logs are gone, and its host does not delete logs by itself.
     vanished: bool = False
     hidden: bool = False
-    #: Some of it was withheld, which its later titles and summaries might repeat.
-    guarded: bool = False
+    #: Every folder and branch that it worked in. ``cwd`` and ``project`` are those of the first.
+    places: list[Place] = []
 
     @property
     def label(self) -> str:
@@ -59,8 +78,28 @@ class Session(msgspec.Struct):
         """Whether any reply may show it. Everything else reads this off the set ``VISIBLE``."""
         return self.messages > 0 and not (self.vanished or self.hidden)
 
+    @property
+    def projects(self) -> set[str | None]:
+        return {place.project for place in self.places if place.folder} or {None}
+
+    def keep_places(self, kept: Collection[int]) -> None:
+        """Blank the places at all other positions. Messages go on naming those that stay."""
+        self.places = [one if at in kept else Place("", "") for at, one in enumerate(self.places)]
+        first = next((place for place in self.places if place.folder), None)
+        self.cwd, self.project = (first.folder, first.project) if first else (None, None)
+
+    def retells(self, kind: MessageKind) -> bool:
+        """Whether a message of this kind is a model's account of what was said before it.
+
+        A subagent's prompts are, since the session that spawned it wrote them.
+        """
+        if kind == MessageKind.USER:
+            return self.parent is not None
+        return kind in (MessageKind.SUMMARY, MessageKind.TITLE)
+
     def sets(self) -> set[str]:
-        names = {project_set(self.project), host_set(self.source)}
+        names = {host_set(self.source), *map(project_set, self.projects)}
+        names.update(folder_set(place.folder) for place in self.places if place.folder)
         if self.visible:
             names.add(VISIBLE)
         return names
@@ -68,6 +107,10 @@ class Session(msgspec.Struct):
 
 def project_set(project: str | None) -> str:
     return f"project:{project or ''}"
+
+
+def folder_set(folder: str) -> str:
+    return f"folder:{folder}"
 
 
 def host_set(source: str) -> str:

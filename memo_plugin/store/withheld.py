@@ -26,6 +26,7 @@ class Withheld(msgspec.Struct):
 
     v: int = VERSION
     #: By fingerprint, the time up to which a session's or a project's messages are erased.
+    #: A project is recorded by each of its paths, and by its identity.
     sessions: dict[str, int] = {}
     projects: dict[str, int] = {}
     purged: int = 0
@@ -44,7 +45,10 @@ class Withheld(msgspec.Struct):
     def paused_at(self, time: int | None) -> bool:
         if time is None:
             return self.paused
-        return any(start <= time < end for start, end in self.pauses)
+        return self.paused_between(time, time)
+
+    def paused_between(self, first: int, last: int) -> bool:
+        return any(start <= last and first < end for start, end in self.pauses)
 
 
 def read(home: Home) -> Withheld:

@@ -30,7 +30,8 @@ class TallyMemory(Memory):
             named = {search.session, search.right, search.arguments.get("sessionId")}
             named.update(name for name, _ in search.hits)
             untouched = names.isdisjoint(named) and record.notes.isdisjoint(search.notes)
-            return search if untouched and search.time > swept and not erasure.purge else None
+            gone = erasure.purge or erasure.folders.holds(search.project) or search.time <= swept
+            return search if untouched and not gone else None
 
         self._tally.rewrite(kept)
 

@@ -1,7 +1,7 @@
 """Times as people and hosts write them, and as Memo shows them."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 # As seconds this is the year 5138, and as milliseconds 1973, so no real time is ambiguous.
 _SECONDS_BELOW = 100_000_000_000
@@ -31,6 +31,23 @@ def day(ms: int) -> str:
     return datetime.fromtimestamp(min(max(ms, _EARLIEST), _LATEST) // 1000).date().isoformat()
 
 
+def is_day(value: str | int | float) -> bool:
+    """Whether a time that ``parse_time`` takes is a whole day, with no hour."""
+    if not isinstance(value, str):
+        return False
+    try:
+        date.fromisoformat(_tidied(value.strip()))
+    except ValueError:
+        return False
+    return not _NUMBER.fullmatch(value.strip())
+
+
+def end_of_day(ms: int) -> int:
+    """The last millisecond of the local day, which is not always 24 hours long."""
+    last = datetime.fromtimestamp(ms // 1000).replace(hour=23, minute=59, second=59)
+    return int(last.timestamp()) * 1000 + 999
+
+
 def _from_epoch(number: float) -> int:
     return round(number * 1000 if abs(number) < _SECONDS_BELOW else number)
 
@@ -48,4 +65,4 @@ def _from_text(text: str) -> int:
 def _tidied(text: str) -> str:
     """Mend the near misses that have one reading. 01/02/2026 has two, and stays an error."""
     text = _SPACED_OFFSET.sub("", _UTC.sub("Z", text.upper()))
-    return _YEAR_FIRST.sub(lambda date: f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}", text)
+    return _YEAR_FIRST.sub(lambda ymd: f"{ymd[1]}-{ymd[2]:0>2}-{ymd[3]:0>2}", text)

@@ -27,8 +27,11 @@ def forget(context: Context, arguments: Forget) -> Json:
         note = note_views.find(context, notes, "noteId", arguments.note_id, scope.project)
         context.notebook.record({"hide": note.id}, context.now)
     elif arguments.session_id and not arguments.note_id:
+        with context.history.archive.reading() as reader:
+            number = scope.find(reader, arguments.session_id).number
         with context.history.archive.writing() as writer:
-            hiding.set_hidden(writer, scope.find(writer, arguments.session_id), True)
+            for session in writer.numbered([number]).values():
+                hiding.set_hidden(writer, session, True)
     else:
         raise MemoError("memo_forget needs either `noteId` or `sessionId`.")
     return {"ok": True}

@@ -9,12 +9,13 @@ from memo_plugin.errors import MemoError
 from memo_plugin.formats.arguments import described
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
-from memo_plugin.notes import log
+from memo_plugin.notes import log, words
 from memo_plugin.notes.log import Kind, Note, listed
 from memo_plugin.notes.trails import Notes
-from memo_plugin.recall import note_anchors, note_views, replies
+from memo_plugin.recall import note_anchors, note_views, project_survey, replies
 from memo_plugin.recall.context import Context
-from memo_plugin.store import withheld
+from memo_plugin.sessions.arrival import storable_name
+from memo_plugin.store import projects, withheld
 
 MAX_TEXT_CHARS = 4000
 MAX_ITEMS, MAX_ITEM_CHARS = 20, 200
@@ -51,13 +52,13 @@ def _draft(context: Context, arguments: Remember) -> Note:
         )
     if withheld.read(context.home).paused:
         raise MemoError("Memo is paused, so nothing is saved. The user can run `memo resume`.")
-    if context.excludes(context.project, caller.cwd):
+    if context.excluded:
         raise MemoError(f"Nothing is saved here: see excluded_projects in {context.home.config}.")
     note = Note(
         v=log.VERSION,
         id="n" + os.urandom(5).hex(),
         time=context.now,
-        project=None if arguments.scope == "global" else context.project,
+        project=None if arguments.scope == "global" else context.project.path,
         text=text,
         tags=_items("tags", arguments.tags),
         kind=arguments.kind or "fact",
@@ -72,6 +73,12 @@ def _draft(context: Context, arguments: Remember) -> Note:
     return note
 
 
+def _peers(context: Context, note: Note, notes: Notes) -> list[Note]:
+    """The current notes of the same scope: the project's in any clone, or the global ones."""
+    current = notes.current(context.project)
+    return [other for other in current if (other.project is None) == (note.project is None)]
+
+
 def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -> Note | None:
     if arguments.replaces:
         old = note_views.find(context, notes, "replaces", arguments.replaces, context.project)
@@ -81,9 +88,7 @@ def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -
             raise MemoError(f"replaces: the note {old.id} is already replaced. {mend}")
         return old
     handoffs = (
-        other
-        for other in reversed(notes.current(note.project))
-        if other.kind == "handoff" and other.project == note.project
+        other for other in reversed(_peers(context, note, notes)) if other.kind == "handoff"
     )
     return next(handoffs, None) if note.kind == "handoff" else None
 
@@ -108,15 +113,18 @@ def remember(context: Context, arguments: Remember) -> Json:
             note.project = note.project if arguments.scope else old.project
             if arguments.replaces:
                 note.about, note.tags = note.about or old.about, note.tags or old.tags
-        note.anchors = anchors if note.project else {}
+        if note.project:
+            folder = storable_name(projects.resolved(context.caller.cwd))
+            note.anchors, note.folder = anchors, None if folder == note.project else folder
         if not arguments.replaces:
-            same = (other for other in notes.current(note.project) if other.text == note.text)
-            if known := next((other for other in same if other.project == note.project), None):
+            same = (other for other in _peers(context, note, notes) if other.text == note.text)
+            if known := next(same, None):
                 return known
-        similar.extend(notes.resembling(note, context.project)[:_SIMILAR])
+        similar.extend(words.resembling(notes, note, context.project)[:_SIMILAR])
         return None
 
     note = context.notebook.add(draft, prepare)
+    project_survey.meet(context.home, context.project.path)
     notes = context.notebook.read()
     reply: Json = {
         "ok": True,

@@ -1,5 +1,6 @@
 """``memo_search`` asks the searcher of each kind, and joins their findings in one reply."""
 
+import re
 from collections import ChainMap
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -14,13 +15,12 @@ from memo_plugin.notes.log import listed
 from memo_plugin.rank import confidence
 from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.search import code, notes, sessions, tally
+from memo_plugin.recall.search import code, elsewhere, notes, sessions, tally
 from memo_plugin.recall.search.question import Findings, Question, Searcher
-from memo_plugin.text.times import parse_time
+from memo_plugin.text.times import end_of_day, is_day, parse_time
 
 MAX_QUERY_CHARS = 100_000
 _LIMIT, _SNIPPET_CHARS = 10, 240
-_DAY = 86_400_000
 #: For each ``kind``, the searchers to ask, by the field of the reply that each fills.
 _SEARCHERS: dict[str, dict[str, Searcher]] = {
     "history": {"sessions": sessions.search, "notes": notes.search},
@@ -53,6 +53,8 @@ class Search(Struct, rename="camel", kw_only=True):
 def _moment(name: str, value: str | float | None) -> int | None:
     if value is None or value == "":
         return None
+    if isinstance(value, int | float) and 19_700_101 <= value <= 29_991_231:
+        value = str(int(value))  # as epoch seconds it would lie in 1970
     try:
         moment = parse_time(value)
     except ValueError:
@@ -60,8 +62,24 @@ def _moment(name: str, value: str | float | None) -> int | None:
             f"memo_search: `{name}` must be an ISO date or time such as 2026-05-08, "
             f"or epoch milliseconds, not {value!r:.60}."
         ) from None
-    whole_day = name == "until" and isinstance(value, str) and len(value.strip()) == 10
-    return moment + _DAY - 1 if whole_day and "-" in str(value) else moment
+    return end_of_day(moment) if name == "until" and is_day(value) else moment
+
+
+def _host(context: Context, given: str | None) -> str | None:
+    if given is None:
+        return None
+    with context.history.archive.reading() as reader:
+        stored = reader.hosts()
+    if given in stored:
+        return given
+    known = list(
+        dict.fromkeys([*stored, *context.plugins.sources, *context.plugins.hosts, "import"])
+    )
+    spelled = re.sub(r"[\s_]+", "-", given.strip().casefold())
+    for host in known:
+        if spelled == host.casefold():
+            return host
+    raise MemoError(f"memo_search: `host` must be one of {', '.join(known)}, not {given!r:.60}.")
 
 
 def search(context: Context, arguments: Search) -> Json:
@@ -72,7 +90,9 @@ def search(context: Context, arguments: Search) -> Json:
     since, until = _moment("since", arguments.since), _moment("until", arguments.until)
     if since is not None and until is not None and since > until:
         raise MemoError("memo_search: `since` is after `until`. Swap them.")
-    scope = replace(context.scope(arguments.scope, since, until), host=arguments.host or None)
+    scope = replace(
+        context.scope(arguments.scope, since, until), host=_host(context, arguments.host)
+    )
     question = Question(
         text=arguments.query,
         scope=scope,
@@ -83,7 +103,10 @@ def search(context: Context, arguments: Search) -> Json:
         explain=arguments.explain,
     )
     searchers = _SEARCHERS[arguments.kind]
-    reply = _joined({name: find(context, question) for name, find in searchers.items()}, question)
+    parts = {name: find(context, question) for name, find in searchers.items()}
+    reply = _joined(parts, question)
+    if "sessions" in parts:
+        elsewhere.mention(context, question, list(parts.values()), reply)
     asked = arguments.kind == "history" and arguments.query.strip()
     if asked and context.settings.tally and context.caller.tallied:
         narrowing = {"scope": arguments.scope, "since": since, "until": until, "host": scope.host}

@@ -7,7 +7,7 @@ from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
-from memo_plugin.store.records import DEAD, VISIBLE, Session
+from memo_plugin.store.records import DEAD, Session
 from memo_plugin.text.times import day
 
 _RECENT = 10
@@ -32,7 +32,7 @@ def stats(context: Context, arguments: Stats) -> Json:
         segments, damage = (), [f"{error} The next search rebuilds it."]
     indexed = segments[-1].end if segments else 0
     with history.archive.reading() as reader:
-        hosts = reader.counts_by_host(reader.members(VISIBLE))
+        hosts = reader.counts_by_host(reader.visible())
         recent = reader.newest(context.scope("project").sessions(reader), _RECENT)
         reply: Json = {
             "sessions": sum(sessions for sessions, _ in hosts.values()),

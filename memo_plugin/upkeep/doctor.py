@@ -10,12 +10,16 @@ import msgspec
 
 from memo_plugin.code.worktree import cache
 from memo_plugin.errors import Damaged, MemoError
-from memo_plugin.model import Host, Log, Setup, Source
+from memo_plugin.model import UNKNOWN_SHAPE, Host, Log, Setup, Source
+from memo_plugin.recall import project_list
 from memo_plugin.recall.context import Context
-from memo_plugin.sessions import sync
+from memo_plugin.sessions import validation
 from memo_plugin.store import logs, withheld
 from memo_plugin.store.database import SQLITE_VERSION
+from memo_plugin.store.memory import Selection
+from memo_plugin.store.withheld import fingerprint
 from memo_plugin.text import redact
+from memo_plugin.text.plural import count
 from memo_plugin.upkeep import erasure
 
 _LISTED = 10
@@ -35,7 +39,8 @@ def findings(context: Context) -> list[Finding]:
     plugins = context.plugins
     sources, hosts = plugins.sources, plugins.hosts
     checks: list[tuple[str, Callable[[], Iterable[Finding]]]] = [
-        (check.__name__[1:], partial(check, context)) for check in (_home, _archive, _index, _notes)
+        (check.__name__[1:], partial(check, context))
+        for check in (_home, _archive, _index, _notes, _projects)
     ]
     checks += [(f"{name} logs", partial(_source, context, one)) for name, one in sources.items()]
     checks += [(name, partial(_host, context, host)) for name, host in hosts.items()]
@@ -89,8 +94,21 @@ def _archive(context: Context) -> Iterator[Finding]:
         rules = reader.redaction()
     yield Finding("ok", "archive", f"{messages:,} messages, in SQLite {SQLITE_VERSION}")
     if rules < redact.VERSION and messages:
-        text = "Some text was stored under older redaction rules."
-        yield Finding("notice", "archive", text, "Run `memo redact`.")
+        text = "Some text was stored under older privacy rules. What today's withhold is not shown."
+        yield Finding("notice", "archive", text, "Run `memo redact` to erase it.")
+
+
+def _projects(context: Context) -> Iterator[Finding]:
+    excluded = context.settings.excluded_projects
+    if excluded and any(erasure.items(context, Selection(excluded=excluded)).values()):
+        text = "Some of what is stored comes from excluded folders. It is not shown."
+        yield Finding(
+            "notice", "projects", text, "Run `memo forget --erase --excluded` to erase it."
+        )
+    if gone := [entry.paths[0] for entry in project_list.entries(context) if entry.gone]:
+        text = f"No folder is left of {count(len(gone), 'project')}, such as {gone[0]}."
+        mend = "If one has moved, run `memo projects` or `memo relink OLD NEW`."
+        yield Finding("notice", "projects", text, mend)
 
 
 def _index(context: Context) -> Iterator[Finding]:
@@ -121,7 +139,7 @@ def _source(context: Context, source: Source) -> Iterator[Finding]:
     subject = f"{source.name} logs"
     for folder in context.home.folders(source):
         try:
-            listed = sync.listed_logs(source, folder)
+            listed = validation.listed_logs(source, folder)
         except FileNotFoundError:
             yield Finding("ok", subject, f"none in {folder}")
             continue
@@ -129,17 +147,22 @@ def _source(context: Context, source: Source) -> Iterator[Finding]:
             text = f"{error.filename or folder} cannot be listed: {error.strerror}."
             yield Finding("fault", subject, text, "Make it readable.")
             continue
-        with context.history.archive.reading() as reader:
-            known = logs.in_folder(reader, source.name, str(folder))
+        with context.history.archive.reading(veiled=False) as reader:
+            marks = {mark.key: mark for mark in logs.in_folder(reader, source.name, str(folder))}
+            read = [(log, marks[key]) for log in listed if (key := fingerprint(log.key)) in marks]
             spoken = {
-                mark.key
-                for mark in known
+                log.key
+                for log, mark in read
                 if any(session.messages for session in logs.sessions_in(reader, mark))
             }
-        marks = {mark.key: mark for mark in known}
-        read = [(log, marks[log.key]) for log in listed if log.key in marks]
-        faults = [(log, mark.problem) for log, mark in read if mark.problem]
-        fine = {log.key for log, mark in read if mark.problem or mark.key in spoken}
+        troubled = [(log, mark) for log, mark in read if mark.problem]
+        # A broken line in a log that is otherwise read is the host's doing, and has no mend.
+        flawed = [(log, mark) for log, mark in troubled if log.key in spoken and _is_flaw(mark)]
+        for log, mark in flawed[:_LISTED]:
+            text = f"{log.path or log.key}: {mark.problem}. The rest of it was read."
+            yield Finding("notice", subject, text)
+        faults = [(log, mark.problem) for log, mark in troubled if (log, mark) not in flawed]
+        fine = spoken | {log.key for log, _ in troubled}
         silent = (log for log in listed if log.key not in fine)
         faults += [(log, problem) for log in silent if (problem := _misread(source, log))]
         mend = "If the host has changed its format, upgrade Memo. Else restore or delete the file."
@@ -154,15 +177,19 @@ def _source(context: Context, source: Source) -> Iterator[Finding]:
             yield Finding("ok", subject, f"{len(listed):,} in {folder}")
 
 
+def _is_flaw(mark: logs.Bookmark) -> bool:
+    return not mark.failed and UNKNOWN_SHAPE not in str(mark.problem)
+
+
 def _misread(source: Source, log: Log) -> str | None:
     """Why a log gives no message, unless its reader is sure that it holds none."""
     if log.path is not None and not log.path.stat().st_size:
         return None
     blank = False
-    for transcript in sync.guarded(source, log, {}):
+    for transcript in validation.guarded(source, log, {}):
         if isinstance(transcript, Exception):
-            return sync.describe(transcript)
-        if transcript.messages or transcript.problems:
+            return validation.describe(transcript)
+        if transcript.messages or transcript.copies or transcript.problems:
             return next(iter(transcript.problems), None)
         blank = transcript.blank
     return None if blank else "it is not empty, but no message was found in it"

@@ -4,7 +4,7 @@ from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.recall import hiding
 from memo_plugin.recall.context import Context
-from memo_plugin.store import projects, withheld
+from memo_plugin.store import projects, repositories, withheld
 from memo_plugin.store.memory import Erasure, Item, Memory, Selection
 from memo_plugin.store.withheld import fingerprint
 
@@ -28,11 +28,26 @@ def select_one(context: Context, name: str) -> Selection:
 
 
 def select_project(context: Context, folder: str) -> Selection:
+    """The project in all of its clones."""
+    with context.history.archive.reading(veiled=False) as reader:
+        known = {*reader.projects(), *(note.project for note in context.notebook.read().all)}
+    registry = repositories.read(context.home)
     # By its own name first: a deleted project would now resolve to any repository above it.
-    for project in (projects.resolved(folder), projects.project(folder)):
-        if any(items(context, Selection(project=project)).values()):
-            return Selection(project=project)
-    raise MemoError(f"Nothing is remembered of {folder}. `memo search --all` shows projects.")
+    for path in (projects.resolved(folder), projects.project(folder)):
+        project = repositories.Project(path, registry)
+        selection = Selection(
+            projects=tuple(sorted({path, *(one for one in known if one and one in project)}))
+        )
+        if any(items(context, selection).values()):
+            return selection
+    raise MemoError(f"Nothing is remembered of {folder}. `memo projects` lists what is.")
+
+
+def select_excluded(context: Context) -> Selection:
+    selection = Selection(excluded=context.settings.excluded_projects)
+    if not (selection.excluded and any(items(context, selection).values())):
+        raise MemoError(f"Nothing is stored from the excluded_projects of {context.home.config}.")
+    return selection
 
 
 def select_everything(context: Context) -> Selection:
@@ -45,22 +60,23 @@ def erase(context: Context, selection: Selection) -> None:
         now = max(context.now, files.now())
         for memory in _memories(context):
             memory.condemn(selection, record, now)
-        if selection.project is not None:
-            record.projects[fingerprint(selection.project)] = now
-        elif selection.everything:
+        registry = repositories.read(context.home)
+        for path in selection.projects:
+            record.projects[fingerprint(path)] = record.projects[registry.identity(path)] = now
+        if selection.everything:
             record.purged = now
         record.unfinished = True
-    finish(context, purge=selection.everything)
+    finish(context, selection)
 
 
-def finish(context: Context, *, purge: bool = False) -> None:
+def finish(context: Context, selection: Selection | None = None) -> None:
     """Carry out what is recorded as erased, and leave no trace of it in any file."""
-    if not (purge or withheld.read(context.home).unfinished):
+    if not (selection or withheld.read(context.home).unfinished):
         return
     with files.locked(context.home.locks / "erase.lock"):
         record = withheld.read(context.home)
-        with context.history.archive.reading() as reader:
-            erasure = Erasure(record, list(reader.numbered(record.doomed).values()), purge)
+        with context.history.archive.reading(veiled=False) as reader:
+            erasure = Erasure(record, list(reader.numbered(record.doomed).values()), selection)
         for memory in _memories(context):
             memory.erase(erasure)
         with withheld.changing(context.home) as latest:

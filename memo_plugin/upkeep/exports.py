@@ -3,6 +3,7 @@
 After a header come the lines of each kind of memory, which are told apart by their ``type``.
 """
 
+import re
 from collections.abc import Iterator
 from functools import reduce
 from operator import or_
@@ -15,9 +16,10 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import MAX_LINE_BYTES, Json, Progress
 from memo_plugin.recall.context import Context
 
-VERSION = 1
+VERSION = 2
 _BOM = b"\xef\xbb\xbf"
 _LISTED_ERRORS = 100
+_UNSAFE = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 class _Header(msgspec.Struct, tag="memo-export"):
@@ -32,8 +34,15 @@ def export(context: Context, file: BinaryIO) -> Json:
     file.write(msgspec.json.encode(_Header()) + b"\n")
     for memory in memories(context):
         for line in memory.export(counts):
-            file.write(msgspec.json.encode(line) + b"\n")
+            file.write(_escaped(msgspec.json.encode(line)) + b"\n")
     return counts
+
+
+def _escaped(line: bytes) -> bytes:
+    """An export is often printed, and JSON leaves in characters that command a terminal."""
+    if line.isascii() and b"\x7f" not in line:
+        return line
+    return _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", line.decode()).encode()
 
 
 def is_export(path: Path) -> bool:

@@ -27,8 +27,8 @@ def notes(
         note
         for note in book.all
         if not note.erased
-        and not context.excludes(note.project)
-        and (project is None or note.project in (None, project))
+        and not book.is_veiled(note)
+        and (project is None or project.sees(note.project))
         and (hidden or not note.hidden)
         and (replaced or note.hidden or not book.successor(note))
         and kind in (None, note.kind)

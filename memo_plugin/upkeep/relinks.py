@@ -6,6 +6,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
 from memo_plugin.store import edits, moves, projects
+from memo_plugin.store.records import Place
 
 
 def relink(context: Context, old: str, new: str) -> Json:
@@ -16,17 +17,28 @@ def relink(context: Context, old: str, new: str) -> Json:
         raise MemoError(f"{old} and {new} are the same folder. Give the old path first.")
     notes = [note for note in context.notebook.read().all if move.covers(note.project)]
     with context.history.archive.writing() as writer:
-        sessions = [session for session in writer.sessions() if move.covers(session.project)]
+        sessions = [one for one in writer.sessions() if any(map(move.covers, one.projects))]
         if not sessions and not notes:
-            raise MemoError(f"Nothing is remembered of {old}. `memo search --all` shows projects.")
-        places = {str(one.project) for one in sessions} | {str(note.project) for note in notes}
-        moved = {place: projects.project(move.applied(place)) for place in places}
+            raise MemoError(f"Nothing is remembered of {old}. `memo projects` lists what is.")
+        paths = {path for one in sessions for path in one.projects} | {one.project for one in notes}
+        moved = {
+            path: projects.project(move.applied(path))
+            for path in paths
+            if path and move.covers(path)
+        }
         for session in sessions:
-            session.project = moved[str(session.project)]
-            session.cwd = session.cwd and move.applied(session.cwd)
+            session.places = [_moved(place, move, moved) for place in session.places]
+            session.keep_places(range(len(session.places)))
             writer.save(session)
         edits.follow(writer, move)
         moves.record(writer, move)
     if notes:
         context.notebook.record({"moved": moved}, context.now)
     return {"sessions": len(sessions), "notes": len(notes)}
+
+
+def _moved(place: Place, move: moves.Move, moved: dict[str, str]) -> Place:
+    if place.project not in moved:
+        return place
+    # What the old folder said of its repository must not outvote the person.
+    return Place(move.applied(place.folder), moved[place.project], place.branch)

@@ -6,14 +6,9 @@ import sys
 import pytest
 from dsh_host import Dsh
 from helpers import repository
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from memo_plugin.hosts.dsh import install
 from memo_plugin.model import Setup
-from memo_plugin.notes import log
-from memo_plugin.notes.trails import Notes
-from memo_plugin.recall import brief
 from memo_plugin.upkeep.hosts import apply
 
 TAX = "def rate():\n    return 1\n\n\ndef unused():\n    return 2\n"
@@ -59,30 +54,6 @@ def test_the_brief_has_the_last_handoff_and_current_decisions(hook, remember, pr
     assert "测试" in text and "decision 29" in text and "more are found" in text
     (home / "config.toml").write_text(f"excluded_projects = [{json.dumps(str(project))}]")
     assert not hook("start")
-
-
-events = st.lists(st.tuples(st.sampled_from("nnrrhsem"), st.integers(0, 6)), max_size=14)
-
-
-@settings(max_examples=300)
-@given(events)
-def test_the_briefs_reader_agrees_with_the_real_one(steps):
-    lines = []
-    for time, (action, other) in enumerate(steps):
-        note = {"id": f"n{time}", "time": 10**12 + time, "project": "/a", "text": f"t{time}"}
-        lines.append(
-            {
-                "n": note,
-                "r": note | {"replaces": f"n{other}"},
-                "e": note | {"replaces": f"n{other}", "text": "", "erased": True},
-                "h": {"hide": f"n{other}"},
-                "s": {"show": f"n{other}"},
-                "m": {"moved": {"/a": f"/b{other}"}},
-            }[action]
-        )
-    data = "\n".join([*map(json.dumps, lines), "{broken", "[]"]).encode()
-    real = {(note.id, note.project) for note in Notes(log.parse(data, 0)).current(None)}
-    assert {(note["id"], note["project"]) for note in brief.current(data)} == real
 
 
 PATCH = "*** Begin Patch\n*** Update File: tax.py\n@@\n def rate():\n-    return 1\n+    return 3\n"

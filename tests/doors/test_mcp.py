@@ -15,8 +15,9 @@ import pytest
 from mcp import Client, StdioServerParameters, types
 
 from memo_plugin.app import Engine
-from memo_plugin.doors.mcp import roots
+from memo_plugin.doors.mcp import folders
 from memo_plugin.doors.mcp.callers import Callers, Request
+from memo_plugin.doors.mcp.folders import Folder
 from memo_plugin.formats import tails
 from memo_plugin.formats.arguments import schema
 from memo_plugin.model import Log
@@ -203,7 +204,7 @@ def test_a_client_that_refuses_or_never_gives_its_roots_gets_the_variable(plugin
 
 def test_the_choice_among_roots(project, tmp_path, monkeypatch):
     def folder(*uris):
-        return roots.folder([types.Root(uri=uri) for uri in uris])
+        return folders.offered(uris, ["CLAUDE_PROJECT_DIR"]).required()
 
     monkeypatch.chdir(project)
     first = (tmp_path / "first").as_uri()
@@ -396,7 +397,9 @@ def ask(memo, home, project):
 
         def ask(host, meta=None):
             engine.sync()
-            request = Request("memo_search", ASKING, meta or {}, host, str(project), lambda: False)
+            request = Request(
+                "memo_search", ASKING, meta or {}, host, Folder(str(project)), lambda: False
+            )
             reply = engine.call("memo_search", ASKING, Callers(engine).find(request))
             return {hit["sessionId"] for hit in reply["sessions"]}
 
@@ -454,7 +457,9 @@ def test_ids_in_the_request_name_the_caller(project):
 
 def test_a_call_that_claude_code_logs_late_is_waited_for(project, home, monkeypatch):
     turn, meta = ClaudeTurn("one", project, 5), {"claudecode/toolUseId": "toolu_one"}
-    request = Request("memo_search", ASKING, meta, "claude-code", str(project), lambda: False)
+    request = Request(
+        "memo_search", ASKING, meta, "claude-code", Folder(str(project)), lambda: False
+    )
     clock = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: turn.call(ASKING))
     monkeypatch.setattr("memo_plugin.doors.mcp.callers.time", clock)
     with Engine(home) as engine:

@@ -40,8 +40,8 @@ def carry_out(args: Namespace, select: Callable[[Context], Selection]) -> int:
 
 
 def _list(args: Namespace, selection: Selection, items: dict[str, list[Item]]) -> None:
-    if selection.project:
-        say(args, f"  project {line(selection.project)}")
+    for project in selection.projects:
+        say(args, f"  project {line(project)}")
     for noun, found in items.items():
         for item in found[:_LISTED]:
             detail = f" ({line(item.detail)})" if item.detail else ""

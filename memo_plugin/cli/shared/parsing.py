@@ -23,6 +23,7 @@ COMMANDS = {
     "pause": ("pause", "stop remembering"),
     "resume": ("resume", "start remembering again"),
     "redact": ("redact", "redact the stored text again"),
+    "projects": ("projects", "list the projects, and find folders that have moved"),
     "relink": ("relink", "follow a project whose folder has moved"),
     "purge": ("purge", "erase everything"),
     "sync": ("sync", "read what is new in the hosts' logs"),

@@ -62,11 +62,16 @@ def _age(path: Path) -> float:
 class Cache:
     """The folder that holds one worktree's index."""
 
-    def __init__(self, home: Home, root: str, patterns: Sequence[str]) -> None:
+    def __init__(
+        self, home: Home, root: str, patterns: Sequence[str], excluded: Sequence[str] = ()
+    ) -> None:
         self._home = home
         #: The user's own patterns for secrets.
         self.patterns = patterns
-        versions = entries.VERSION, facts.VERSION, redact.VERSION, sys.byteorder, *patterns
+        #: The folders that the user has excluded, of which nothing is listed.
+        self.excluded = excluded
+        inner = [one for one in excluded if projects.within([root], one)]
+        versions = entries.VERSION, facts.VERSION, redact.VERSION, sys.byteorder, *patterns, *inner
         #: Ends the name of each file that was written under today's rules.
         self.stamp = key(repr(versions))
         self.folder = home.path / "code" / f"{key(projects.project(root))}-{key(root)}"

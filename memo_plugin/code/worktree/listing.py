@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from memo_plugin.code.worktree import disk, gitignore
@@ -40,7 +41,7 @@ class Listing:
         )
 
 
-def list_files(root: str, home: str) -> Listing:
+def list_files(root: str, home: str, excluded: Iterable[str] = ()) -> Listing:
     """Memo's ``home`` is left out, should it lie in the tree."""
     if os.path.dirname(root) == root or root == projects.resolved("~"):
         what = "the file system's root" if os.path.dirname(root) == root else "your home folder"
@@ -50,7 +51,7 @@ def list_files(root: str, home: str) -> Listing:
         )
     if not os.path.isdir(root):
         raise MemoError(f"{root} is not a folder. Ask from a project's folder.")
-    return _Walk(root, projects.resolved(home)).run()
+    return _Walk(root, projects.resolved(home), projects.Folders(excluded)).run()
 
 
 def _is_link(entry: os.DirEntry[str]) -> bool:
@@ -64,7 +65,8 @@ def _is_link(entry: os.DirEntry[str]) -> bool:
 class _Walk:
     """Paths come from the disk and git only vets them, so none can lead out of the tree."""
 
-    def __init__(self, root: str, home: str) -> None:
+    def __init__(self, root: str, home: str, excluded: projects.Folders) -> None:
+        self._excluded = excluded
         self._root, self._home = root, home
         self._listing = Listing()
         is_repository = os.path.exists(os.path.join(root, ".git"))
@@ -90,7 +92,7 @@ class _Walk:
     def _enter(self, folder: str, rules: Rules) -> tuple[Rules, list[str]]:
         """Take a folder's files. Returns the rules within it, and its subfolders."""
         top, skipped = os.path.normpath(os.path.join(self._root, folder)), self._listing.skipped
-        if folder and os.path.normcase(top) == self._home:
+        if folder and (os.path.normcase(top) == self._home or self._excluded.holds(top)):
             return rules, []
         if folder and os.path.basename(top) in _VENDORED:
             skipped["generated"] += 1

@@ -58,13 +58,14 @@ class Workspaces:
         return workspace.view()
 
     def _workspace(self, root: str) -> "Workspace":
-        patterns = settings.load(self._home.config).redact_patterns
+        chosen = settings.load(self._home.config)
+        rules = chosen.redact_patterns, chosen.excluded_projects
         with self._guard:
             workspace = self._open.pop(root, None)
-            if workspace and workspace.cache.patterns != patterns:
+            if workspace and (workspace.cache.patterns, workspace.cache.excluded) != rules:
                 workspace.stop()
                 workspace = None
-            workspace = self._open[root] = workspace or Workspace(self._home, root, patterns)
+            workspace = self._open[root] = workspace or Workspace(self._home, root, *rules)
             idle = [other for other, opened in self._open.items() if not opened.busy]
             for other in idle[:-MAX_OPEN]:
                 del self._open[other]
@@ -90,8 +91,10 @@ class Workspaces:
 class Workspace:
     """A workspace indexes one worktree. Callers find changed files, and a thread reads them."""
 
-    def __init__(self, home: Home, root: str, patterns: Sequence[str]) -> None:
-        self.root, self.cache = root, cache.Cache(home, root, patterns)
+    def __init__(
+        self, home: Home, root: str, patterns: Sequence[str], excluded: Sequence[str] = ()
+    ) -> None:
+        self.root, self.cache = root, cache.Cache(home, root, patterns, excluded)
         self._home = home
         #: Guards the fields below. It is not held while a file is parsed.
         self._guard = threading.Lock()
@@ -142,7 +145,11 @@ class Workspace:
 
     def _list(self, suffixes: dict[str, Language]) -> list[str]:
         old = self._listing
-        listing = old if old and old.holds() else list_files(self.root, str(self._home.path))
+        listing = (
+            old
+            if old and old.holds()
+            else list_files(self.root, str(self._home.path), self.cache.excluded)
+        )
         if (listing is not old and listing != old) or suffixes != self._suffixes:
             self._changed, self._suffixes = True, suffixes
             found = ((path, _language(path, suffixes)) for path in listing.paths)

@@ -8,7 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from memo_plugin import files
 from memo_plugin.app import Engine
+from memo_plugin.doors.mcp.folders import Folder
 from memo_plugin.errors import PluginFault
 from memo_plugin.model import Call, Caller, Detector, Json, Log, Source, Tail
 from memo_plugin.sessions.scope import ANY_HOST, Unsure
@@ -30,7 +32,7 @@ class Request:
     arguments: Json
     meta: Json
     host: str | None
-    cwd: str
+    folder: Folder
     cancelled: Callable[[], bool]
 
     def is_logged_as(self, call: Call, call_id: str | None) -> bool:
@@ -67,7 +69,10 @@ class Callers:
         call_id = None
         for source, detector in self._detectors(request.host):
             if session := detector.session_id(request.meta):
-                return _caller(request, source.name, session)
+                tail = dict(self._tails(source.name, files.now(), session)).get(
+                    (source.name, session)
+                )
+                return _caller(request, source.name, session, tail)
             call_id = call_id or detector.call_id(request.meta)
         deadline = time.monotonic() + (_FLUSH_SECONDS if call_id else 0)
         caller = self._look(request, call_id)
@@ -93,10 +98,11 @@ class Callers:
         )
         _, host, session = holders[-1] if holders else (0, request.host or ANY_HOST, None)
         if len({holder[1:] for holder in holders}) == 1:
-            return _caller(request, host, session)
+            return _caller(request, host, session, tails[host, str(session)])
         # Of several sessions that wait for the same call the newest is likeliest, but not certain.
         return Unsure(
-            cwd=request.cwd,
+            cwd=request.folder.required(),
+            lost=request.folder.lost,
             now=now,
             session=session,
             host=host,
@@ -105,12 +111,14 @@ class Callers:
             settled={key: tail.settled for key, tail in tails.items()},
         )
 
-    def _tails(self, host: str | None, now: int) -> Iterator[tuple[tuple[str, str], Tail]]:
+    def _tails(
+        self, host: str | None, now: int, only: str | None = None
+    ) -> Iterator[tuple[tuple[str, str], Tail]]:
         """By host and session, oldest first, so that a session's newest log has the last word."""
         for source, detector in self._detectors(host):
             for recent in self._recent(source, now - _RECENT_MS):
                 try:
-                    if session := self._session(source, recent):
+                    if (session := self._session(source, recent)) and only in (None, session):
                         yield (source.name, session), detector.tail(recent, now)
                 except Exception as error:
                     # The sync reports a bad log in the reply, and the call must go on.
@@ -127,12 +135,21 @@ class Callers:
 
     def _session(self, source: Source, recent: Log) -> str | None:
         """Only the source knows how it names a subagent or a thread that spans files."""
+        if recent.session:
+            return recent.session
         name = source.name, recent.key
         if name not in self._sessions and (first := next(iter(source.read(recent, {})), None)):
             self._sessions[name] = first.session
         return self._sessions.get(name)
 
 
-def _caller(request: Request, host: str, session: str | None) -> Caller:
-    now = datetime.now().astimezone()
-    return Caller(cwd=request.cwd, now=now, session=session, host=host, cancelled=request.cancelled)
+def _caller(request: Request, host: str, session: str | None, tail: Tail | None) -> Caller:
+    folder = request.folder.given_session(tail.cwd if tail else None)
+    return Caller(
+        cwd=folder.required(),
+        lost=folder.lost,
+        now=datetime.now().astimezone(),
+        session=session,
+        host=host,
+        cancelled=request.cancelled,
+    )

@@ -11,7 +11,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from memo_plugin import __version__
-from memo_plugin.doors.mcp import roots
+from memo_plugin.doors.mcp import folders, roots
 from memo_plugin.doors.mcp.callers import Callers, Request
 from memo_plugin.doors.service import Service, report
 from memo_plugin.errors import MemoError
@@ -83,13 +83,13 @@ class Door:
         self,
         params: types.CallToolRequestParams,
         host: str | None,
-        offered: Sequence[types.Root],
+        offered: Sequence[str],
         cancelled: Callable[[], bool],
     ) -> types.CallToolResult:
         name, arguments, meta = params.name, params.arguments or {}, dict(params.meta or {})
         try:
-            cwd = roots.folder(offered, self._callers.project_variables())
-            request = Request(name, arguments, meta, host, cwd, cancelled)
+            folder = folders.offered(offered, self._callers.project_variables())
+            request = Request(name, arguments, meta, host, folder, cancelled)
             return _result(
                 self._service.call(name, arguments, lambda: self._callers.find(request), cancelled)
             )

@@ -47,7 +47,7 @@ class Backend:
 
     def caller(self, project: str = "", *, tallied: bool = False) -> Caller:
         cwd = self.cwd if project in ("", ALL, self.here) else project
-        if cwd != self.cwd and cwd not in self.projects():
+        if cwd != self.cwd and not any(cwd in one.paths for one in self._entries()):
             raise MemoError(f"Memo remembers no project at {project:.200}. Choose another.")
         return Caller(cwd=cwd, now=datetime.now().astimezone(), author="person", tallied=tallied)
 
@@ -59,7 +59,10 @@ class Backend:
         return self.engine.call(tool, given, self.caller(project, tallied=tallied))
 
     def projects(self) -> dict[str, int]:
-        return project_list.session_counts(self.context())
+        return {entry.paths[0]: len(entry.sessions) for entry in self._entries()}
+
+    def _entries(self) -> list[project_list.Entry]:
+        return project_list.entries(self.context())
 
     def syncing(self, *, now: bool = False) -> Json | None:
         """How the sync stands. Asking keeps it going, so the logs are read only while watched."""

@@ -30,6 +30,9 @@ class Draft:
         old = read(path)
         config = kind(path, old, self._traces.get(str(path), Trace()))
         yield config
+        if path.is_symlink():
+            # Someone has since linked it, so it stays a document even if setup made it.
+            config.trace.created, config.trace.seed = False, ""
         if (new := config.result()) != old:
             self._edits.append(Edit(path=path, text=new, purpose=purpose))
             self._traces[str(path)] = config.trace if mentions_memo(new) else Trace()

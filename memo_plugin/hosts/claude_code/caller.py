@@ -25,6 +25,7 @@ def _blocks(content: object) -> Iterator[Json]:
 
 def _follow(turn: Turn, row: Json) -> None:
     time = moment(row.get("timestamp")) or 0
+    turn.tail.cwd = string(row.get("relocatedCwd")) or string(row.get("cwd")) or turn.tail.cwd
     match row:
         case {"type": "system", "subtype": "turn_duration"}:
             turn.end(time)

@@ -41,10 +41,14 @@ def marks(row: Json) -> tuple[str | None, str | None]:
     return string(row.get("uuid")), string(copied)
 
 
-def originals(path: Path, parent: str | None) -> set[str]:
-    """The ids of the rows that this transcript should leave to others."""
+def elders(path: Path, parent: str | None) -> list[Path]:
+    """The transcripts to which this one should leave the rows that they share."""
+    return _spawners(path, parent) if parent else list(_elders(path))
+
+
+def row_ids(paths: list[Path]) -> set[str]:
     found: set[str] = set()
-    for other in _spawners(path, parent) if parent else _elders(path):
+    for other in paths:
         with suppress(OSError), Lines(other) as lines:
             found.update(mark for row in lines for mark in marks(row) if mark)
     return found
@@ -76,9 +80,9 @@ def _elders(path: Path) -> Iterator[Path]:
                 if _rank(other, theirs) < rank:
                     yield other
     # The original may have moved to another project, or begin with turns that were compacted away.
-    for origin in (name for name in head.origins if os.path.basename(name) == name):
+    for session in (name for name in head.origins if os.path.basename(name) == name):
         for project in entries(path.parent.parent):
-            other = Path(project.path, f"{origin}.jsonl")
+            other = Path(project.path, f"{session}.jsonl")
             if other not in family and os.path.isfile(other):
                 yield other
 
@@ -107,15 +111,15 @@ def _read_head(path: str, *_version: int) -> _Head | None:
                 continue
             time = moment(row.get("timestamp")) or 0
             first = first or (copied or own, time)
-            if origin := _origin(row, Path(path).stem):
-                origins.add(origin)
+            if named := origin(row, Path(path).stem):
+                origins.add(named)
             elif row["type"] == "assistant":
                 answered = time
                 break
     return _Head(*first, frozenset(origins), answered) if first else None
 
 
-def _origin(row: Json, session: str) -> str | None:
+def origin(row: Json, session: str) -> str | None:
     """The other session that a row says it comes from."""
     if marks(row)[1]:
         named = row["forkedFrom"].get("sessionId")

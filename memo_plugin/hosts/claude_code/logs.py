@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.formats.folders import entries, log_of, walk
+from memo_plugin.formats.folders import entries, is_folder, log_of, walk
 from memo_plugin.hosts.claude_code import caller
 from memo_plugin.model import Detector, Json, Log, Source, Transcript
 
@@ -17,7 +17,11 @@ def logs(folder: Path) -> list[Log]:
         for project in os.listdir(root)
         for entry in _transcripts(os.path.join(root, project))
     )
-    return [log for log in found if log]
+    listed = [log for log in found if log]
+    for log in listed:
+        name = log.key.rpartition("/")[2].removesuffix(".jsonl")
+        log.session = None if name.startswith("agent-") else name
+    return listed
 
 
 def read(log: Log, cursor: Json) -> Iterator[Transcript]:
@@ -33,7 +37,7 @@ def _transcripts(project: str) -> Iterator[os.DirEntry[str]]:
     for entry in entries(project):
         if entry.name.endswith(".jsonl") and not entry.name.startswith("."):
             yield entry
-        elif entry.is_dir():
+        elif is_folder(entry):
             for inner in walk(os.path.join(entry.path, "subagents")):
                 if inner.name.startswith("agent-") and inner.name.endswith(".jsonl"):
                     yield inner
@@ -45,6 +49,7 @@ SOURCE = Source(
     variable="CLAUDE_CONFIG_DIR",
     logs=logs,
     read=read,
+    version=2,
     expires=True,
     resume=("claude", "--resume", "{id}"),
     detector=Detector(

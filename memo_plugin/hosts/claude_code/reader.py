@@ -9,10 +9,10 @@ import msgspec
 from memo_plugin.formats.commands import command_text
 from memo_plugin.formats.fields import absolute, moment, string
 from memo_plugin.formats.jsonl import Lines
-from memo_plugin.formats.rows import LogRows, holds_text
+from memo_plugin.formats.rows import LogRows, checksum, holds_text
 from memo_plugin.hosts.claude_code import forks
 from memo_plugin.hosts.claude_code.prompts import objection, summary, typed
-from memo_plugin.model import Json, Role
+from memo_plugin.model import Json, Message, Origin, Role
 
 _BOOKKEEPING = (
     "attachment",
@@ -36,6 +36,8 @@ _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _CHORES = ("agent-acompact-", "agent-aprompt_suggestion-")
 _PENDING = 64
 _RECENT = 4
+#: How many prompts back a rewind is recognised. Each costs some bytes of the cursor.
+_REWINDABLE = 50
 
 
 class Reader(LogRows):
@@ -46,14 +48,25 @@ class Reader(LogRows):
         if self._agent and parent is None:
             parent = _named_session(path)  # older versions keep subagents beside their parents
         session = f"{parent}:{path.stem}" if parent else path.stem
-        super().__init__(path, session, lambda: forks.originals(path, parent))
+        super().__init__(path, session, self._originals_of_copies)
         self.out.parent = parent
-        self.out.title = _description(path) if self._agent else None
+        self._task = _description(path) if self._agent else None
+        #: Whether the current row says that it comes from another session.
+        self._borrowed = False
         #: The rows of edits that await their result. The cursor keeps only where they are.
         self._calls: dict[str, Json] = {}
 
+    def _originals_of_copies(self) -> set[str]:
+        others = forks.elders(self.path, self.out.parent)
+        for other in others:
+            self.descend_from(Origin(session=other.stem))
+        return forks.row_ids(others)
+
     def feed(self, row: Json) -> bool | None:
-        kind = row.get("type")
+        kind, time = row.get("type"), moment(row.get("timestamp"))
+        self.tick(time)
+        if self._task and time and "title" not in self.state:
+            self.entitle(self._task, time)
         self.out.cwd = self.out.cwd or string(row.get("cwd"))
         match row:
             case {"type": "user" | "assistant"}:
@@ -74,16 +87,31 @@ class Reader(LogRows):
             return True
         if name := string(row.get("uuid")):
             self.state["recent"] = [*self.state.get("recent", ()), name][-_RECENT:]
-        if row.get("isMeta") or self.inherited(*forks.marks(row)):
+        if row.get("isMeta"):
             return True
+        self._trace(row)
         if row.get("isCompactSummary"):
-            self._compact(row)
+            if not self.copying:
+                self._compact(row)
             self._say(row, "summary", summary("\n".join(_texts(blocks))))
         elif row["type"] == "assistant":
             self._reply(row, blocks)
         else:
             self._prompt(row, blocks)
         return not any(block["type"] != "text" and block.get("text") for block in blocks)
+
+    def _trace(self, row: Json) -> None:
+        """Find out whether a row is a copy, and of which session."""
+        self.copying = self.inherited(*forks.marks(row))
+        origin = None if self._agent else forks.origin(row, self.path.stem)
+        if origin:
+            self.descend_from(Origin(session=origin))
+        elif row.get("type") == "assistant" and not self.copying:
+            self.state["answered"] = True
+        # Copies come first, and a row that names another session after them is its own.
+        self._borrowed = bool(origin) and (
+            bool(forks.marks(row)[1]) or "answered" not in self.state
+        )
 
     def _is_chore(self, row: Json, blocks: list[Json]) -> bool:
         """Some versions warm their cache with agents that are asked "Warmup", or nothing."""
@@ -97,8 +125,9 @@ class Reader(LogRows):
         """A prompt typed while the agent was working."""
         if queued.get("commandMode", "prompt") != "prompt" or queued.get("isMeta"):
             return
-        if not self.inherited(*forks.marks(row)):
-            self._prompt(row | {"origin": queued.get("origin")}, _blocks(queued["prompt"]))
+        self._trace(row)
+        fields = {"origin": queued.get("origin"), "parentUuid": None}
+        self._prompt(row | fields, _blocks(queued["prompt"]))
 
     def _prompt(self, row: Json, blocks: list[Json]) -> None:
         results = [block for block in blocks if block["type"] == "tool_result"]
@@ -109,10 +138,23 @@ class Reader(LogRows):
                 return
         parts = [typed(text) for text in _texts(blocks)]
         parts += [("user", objection(one.get("content"))) for one in results if one.get("is_error")]
-        self._say(row, "user", "\n".join(text for role, text in parts if text and role == "user"))
+        prompt = "\n".join(text for role, text in parts if text and role == "user")
+        if prompt and not results:
+            self._note_rewind(row)
+        self._say(row, "user", prompt)
         for at, (role, text) in enumerate(parts):
             if role == "command":
                 self._say(row, role, text, at + 1)
+
+    def _note_rewind(self, row: Json) -> None:
+        """A second prompt after the same message takes back the first, and all that followed it."""
+        after, time = string(row.get("parentUuid")), moment(row.get("timestamp"))
+        if after is None or time is None:
+            return
+        prompts = dict(self.state.get("prompts", {}))
+        if (earlier := prompts.pop(checksum(after), time)) < time:
+            self.out.rewound.append((earlier, time - 1))
+        self.state["prompts"] = dict([*prompts.items(), (checksum(after), time)][-_REWINDABLE:])
 
     def _reply(self, row: Json, blocks: list[Json]) -> None:
         if row.get("isApiErrorMessage") or row["message"].get("model") == "<synthetic>":
@@ -133,7 +175,7 @@ class Reader(LogRows):
         if (offset := edits.pop(call, None)) is None:
             return
         self.state["edits"] = edits
-        if result.get("is_error"):
+        if result.get("is_error") or self.copying:
             return
         row = self._calls.pop(call, None) or _row_at(self.path, offset)
         for block in _blocks(row.get("message", {}).get("content", [])):
@@ -144,8 +186,18 @@ class Reader(LogRows):
 
     def _say(self, row: Json, role: Role, text: str, part: int = 0) -> None:
         name = string(row.get("uuid"))
-        name = f"{name}.{part}" if name and part else name
-        self.say(role, text, name, moment(row.get("timestamp")))
+        first = forks.marks(row)[1] or name
+        message = Message(
+            role=role,
+            text=text,
+            time=moment(row.get("timestamp")),
+            id=f"{name}.{part}" if name and part else name,
+            cwd=string(row.get("cwd")),
+            branch=string(row.get("gitBranch")),
+            mark=first and f"{first} {checksum(text)}",
+            copied=self._borrowed,
+        )
+        self.say(message)
 
     def _compact(self, row: Json) -> None:
         if time := moment(row.get("timestamp")):
@@ -157,7 +209,8 @@ class Reader(LogRows):
         if field == "summary" and row.get("leafUuid") not in self.state.get("recent", ()):
             return
         if rank >= self.state.get("title", 0) and (title := row[field].strip()):
-            self.out.title, self.state["title"] = title, rank
+            self.state["title"] = rank
+            self.entitle(title)
 
 
 def _blocks(content: Any) -> list[Json]:

@@ -1,7 +1,7 @@
 """Tells which Codex session is calling."""
 
 from memo_plugin.formats import tails
-from memo_plugin.formats.fields import moment
+from memo_plugin.formats.fields import moment, string
 from memo_plugin.formats.tails import Turn
 from memo_plugin.model import Json, Log, Tail
 
@@ -21,6 +21,8 @@ def _follow(turn: Turn, row: Json) -> None:
     time = moment(row.get("timestamp")) or 0
     payload = row.get("payload")
     item: Json = payload if isinstance(payload, dict) else {}
+    if row.get("type") in ("session_meta", "turn_context"):
+        turn.tail.cwd = string(item.get("cwd")) or turn.tail.cwd
     match item:
         case {"type": "function_call", "call_id": str(call), "name": str(name)}:
             turn.call(call, name, item.get("arguments"), time)

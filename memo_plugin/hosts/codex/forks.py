@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memo_plugin.formats.fields import moment, string
 from memo_plugin.formats.jsonl import Lines
 from memo_plugin.hosts.codex.reader import Reader
-from memo_plugin.model import Json
+from memo_plugin.model import Json, Origin
 
 #: The rollouts on disk, by thread.
 Threads = dict[str, list[Path]]
@@ -27,6 +27,9 @@ class _Header(NamedTuple):
     review: bool = False
     #: What a subagent was called. Its task is encrypted, so it has no prompt to take a title from.
     name: str | None = None
+    remote: str | None = None
+    branch: str | None = None
+    commit: str | None = None
 
 
 class _Marks(Reader):
@@ -58,7 +61,12 @@ def reader(path: Path, key: str, threads: Callable[[], Threads]) -> Reader:
 
     rows = Reader(path, thread, originals)
     rows.out.cwd, rows.out.created, rows.out.parent = header.cwd, header.created, header.parent
-    rows.chore, rows.review, rows.out.title = header.chore, header.review, header.name
+    rows.out.remote, rows.out.commit, rows.branch = header.remote, header.commit, header.branch
+    rows.chore, rows.review = header.chore, header.review
+    rows.entitle(header.name or "", header.created)
+    if header.forked:
+        rows.descend_from(Origin(session=header.forked))
+        rows.orphan = header.forked not in threads()
     if header.start and (header.forked or header.parent) in threads():
         rows.start = header.start
     return rows
@@ -93,7 +101,7 @@ def _read_header(path: Path, *_version: int) -> _Header:
 
 def _described(meta: Json) -> _Header:
     parent, start = meta.get("parent_thread_id"), meta.get("subagent_history_start_ordinal")
-    chore = False
+    chore, git = False, meta["git"] if isinstance(meta.get("git"), dict) else {}
     match meta.get("source"):
         case {"subagent": {"thread_spawn": {"parent_thread_id": str(spawner)}}}:
             parent = parent or spawner
@@ -108,4 +116,7 @@ def _described(meta: Json) -> _Header:
         chore=chore,
         review=meta.get("source") == {"subagent": "review"},
         name=(string(meta.get("agent_path")) or "").rpartition("/")[2] if parent else None,
+        remote=string(git.get("repository_url")),
+        branch=string(git.get("branch")),
+        commit=string(git.get("commit_hash")),
     )

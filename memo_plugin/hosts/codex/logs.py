@@ -5,13 +5,10 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
-import msgspec
-
 from memo_plugin.formats.folders import log_of, walk
-from memo_plugin.hosts.codex import caller
+from memo_plugin.hosts.codex import caller, sidecars
 from memo_plugin.model import Detector, Json, Log, Source, Transcript
 
 # In this order, so that a rollout that is archived while we list is still seen.
@@ -19,24 +16,20 @@ _FOLDERS = ("sessions", "archived_sessions")
 _NAME = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?")
 
 
-class _Name(msgspec.Struct):
-    id: str
-    thread_name: str
-
-
 def logs(folder: Path) -> list[Log]:
     """List the rollouts without opening one. A key survives archiving and compression."""
     if not any(name in _FOLDERS for name in os.listdir(folder)):
         raise FileNotFoundError(folder / _FOLDERS[0])
-    titles = _titles(folder)
+    titles = sidecars.titles(folder)
     found: dict[str, Log] = {}
     for entry in (entry for name in _FOLDERS for entry in walk(folder / name)):
         if named := _NAME.fullmatch(entry.name):
             key = named[1]
             # A rename leaves the rollout untouched.
-            title = zlib.crc32(titles.get(thread_of(key), "").encode())
-            log = log_of(entry, key, f":{title}")
+            title = titles.get(thread_of(key))
+            log = log_of(entry, key, f":{zlib.crc32(title.text.encode()) if title else 0}")
             if log and (key not in found or _precedence(log) > _precedence(found[key])):
+                log.session = thread_of(key)
                 found[key] = log
     return list(found.values())
 
@@ -52,9 +45,15 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     if log.path is None:
         return
     folder = next((up.parent for up in log.path.parents if up.name in _FOLDERS), None)
-    title = _titles(folder).get(thread_of(log.key)) if folder else None
-    for transcript in reader(log.path, log.key, lambda: _threads(folder)).read(cursor):
-        transcript.title = title or transcript.title
+    thread, rows = thread_of(log.key), reader(log.path, log.key, lambda: _threads(folder))
+    title = sidecars.titles(folder).get(thread) if folder else None
+    if folder and (origin := sidecars.imports(folder).get(thread)):
+        rows.descend_from(origin)
+        rows.imported = True
+    for transcript in rows.read(cursor):
+        if title and title.text:
+            transcript.title = title.text
+            transcript.title_after, transcript.title_before = title.after, title.before
         yield transcript
 
 
@@ -74,33 +73,13 @@ def _precedence(log: Log) -> tuple[bool, int]:
     return str(log.path).endswith(".jsonl"), log.modified
 
 
-def _titles(folder: Path) -> dict[str, str]:
-    path = folder / "session_index.jsonl"
-    with suppress(OSError):
-        stat = path.stat()
-        return _read_titles(path, stat.st_size, stat.st_mtime_ns)
-    return {}
-
-
-@lru_cache(maxsize=4)
-def _read_titles(path: Path, *_version: int) -> dict[str, str]:
-    decode, titles = msgspec.json.Decoder(_Name).decode, {}
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for line in file:
-            try:
-                name = decode(line)
-            except (msgspec.DecodeError, RecursionError):
-                continue
-            titles[name.id] = name.thread_name.strip()
-    return titles
-
-
 SOURCE = Source(
     name="codex",
     folder="~/.codex",
     variable="CODEX_HOME",
     logs=logs,
     read=read,
+    version=2,
     resume=("codex", "resume", "{id}"),
     detector=Detector(tail=caller.tail, session_id=caller.session_id),
 )

@@ -10,11 +10,14 @@ import re
 from memo_plugin.formats.fields import absolute, moment, string
 from memo_plugin.formats.rows import LogRows, checksum, holds_text
 from memo_plugin.hosts.codex import text
-from memo_plugin.model import Json, Role
+from memo_plugin.model import Json, Message, Role
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 #: How the ids begin of the calls that a script makes. Only their events tell of those.
 _SCRIPTED = "exec-"
+_COPYING_MS = 1000
+#: How many prompts back a rollback is followed. Each costs some bytes of the cursor.
+_REWINDABLE = 50
 _BOOKKEEPING = ("session_meta", "world_state", "inter_agent_communication")
 #: Records that have words in them and are not conversation.
 _ASIDES = ("reasoning", "agent_reasoning", "error", "warning", "stream_error")
@@ -33,10 +36,16 @@ class Reader(LogRows):
     start = 0
     chore = False
     review = False
+    #: The branch at the session's start, which later records do not repeat.
+    branch: str | None = None
+    #: It is a fork whose original is not on disk, or a session that was imported from another host.
+    orphan = False
+    imported = False
     _time: int | None = None
 
     def feed(self, row: Json) -> bool | None:
         self._time = moment(row.get("timestamp"))
+        self.tick(self._time)
         if self.chore or (self.start and row.get("ordinal", self.start) < self.start):
             return True
         match row.get("type"):
@@ -46,6 +55,7 @@ class Reader(LogRows):
                 return self._event(row["payload"])
             case "turn_context":
                 self._turn(row["payload"])
+                self.state["live"] = True
             case "compacted":
                 self._compact(text.summary(row["payload"].get("message") or ""))
             case kind if kind not in _BOOKKEEPING:
@@ -101,7 +111,9 @@ class Reader(LogRows):
             case "patch_apply_end" if event.get("success"):
                 self._changed(event.get("changes"))
             case "thread_name_updated" if event.get("thread_id") in (self.out.session, None):
-                self.out.title = string(event.get("thread_name")) or self.out.title
+                self.entitle(string(event.get("thread_name")) or "", self._time)
+            case "thread_rolled_back":
+                self._roll_back(event["num_turns"])
             case kind:
                 return False if kind not in _ASIDES and holds_text(event) else None
         return True
@@ -154,17 +166,46 @@ class Reader(LogRows):
 
     def _say(self, role: Role, said: str, name: str | None = None) -> None:
         if self.review and role == "user" and said.startswith(_REVIEWS):
-            self.out.title = self.out.title or "Code review"
+            if not self.out.title:
+                self.entitle("Code review", self._time)
             return
         if not said:
             return
         # A copy has a new time, but keeps its turn. Older logs' turns have no ids, and are counted.
         self.state["prompts"] = prompts = self.state.get("prompts", 0) + (role == "user")
         turn, content = self.state.get("turn_id", prompts), checksum(said)
-        copied = self.state["copied"] = self.inherited(f"{turn}:{role}:{content}")
-        if not copied:
+        mark = f"{turn}:{role}:{content}"
+        self.copying = self.state["copied"] = self.inherited(mark)
+        if role == "user" and self._time:
+            self.state["asked"] = [*self.state.get("asked", ()), self._time][-_REWINDABLE:]
+        cwd = self.state.get("cwd") or self.out.cwd
+        message = Message(
+            role=role,
+            text=said,
+            time=self._time,
             # Some providers number their calls afresh in each reply, so an id is not enough.
-            self.say(role, said, f"{role}:{self._time}:{turn}:{name}:{content}", self._time)
+            id=f"{role}:{self._time}:{turn}:{name}:{content}",
+            cwd=cwd,
+            branch=self.branch if cwd == self.out.cwd else None,
+            mark=mark if "turn_id" in self.state else None,
+            copied=self._may_be_copy(),
+        )
+        self.say(message)
+
+    def _may_be_copy(self) -> bool:
+        if self.imported:
+            return "live" not in self.state  # only turns that ran here have a context
+        if not self.orphan:
+            return False
+        # Copies are written as the fork is made. Without turn ids, no mark would tell them later.
+        age = (self._time or 0) - (self.out.created or 0)
+        return age < _COPYING_MS or "turn_id" not in self.state
+
+    def _roll_back(self, turns: int) -> None:
+        asked = self.state.get("asked", [])
+        if asked and turns > 0 and self._time:
+            self.out.rewound.append((asked[-turns:][0], self._time))
+            self.state["asked"] = asked[:-turns]
 
     def _changed(self, changes: Json | None) -> None:
         for path, change in (changes or {}).items():

@@ -2,20 +2,27 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from memo_plugin.formats.commands import command_text
+from memo_plugin.formats.fields import string
 from memo_plugin.formats.injected import RECALL_TAG, without
 
 _INJECTED = (
     rf"{RECALL_TAG}|environment_context|user_instructions|skill|user_shell_command|turn_aborted"
     r"|subagent_notification|hook_prompt|user_action|oai-mem-citation"
+    r"|heartbeat|recommended_plugins|external_codex_apps_open_page|[\w-]+[_-]context"
 )
 _NOTICES = ("# AGENTS.md instructions", "<permissions instructions>")
-_REQUEST = "## My request for Codex:"
+_REQUEST = r"(?m)^## My request(?: for Codex)?:"
+#: A comment that the person typed on a diff or a page. It runs to the next heading.
+_COMMENT = r"(?ms)^Comment:[ \t]*\n?(.*?)(?=^#{1,2} |\Z)"
+_COMMENTED = r"(?ms)^# (?:Diff|Browser) comments:\n(.*?)(?=^# [^\n]{1,80}:$|\Z)"
+_ANNOTATIONS = r"(?s)<response-annotations>(.*?)</response-annotations>"
 _SUMMARY_START = r"\AAnother language model started to solve this problem[^\n]*"
 _PATCHED = "Success. Updated the following files:\n"
 
@@ -36,9 +43,22 @@ def is_context(part: str) -> bool:
 def typed(text: str) -> str:
     """Editors put their open files and attachments before the request."""
     text = without(text, _INJECTED)
-    if text.startswith("# ") and _REQUEST in text:
-        text = text.partition(_REQUEST)[2].strip()
+    if text.startswith(("# ", "## My request", "## Referenced ")):
+        preamble, *request = re.split(_REQUEST, text, maxsplit=1)
+        if request:
+            parts = (part.strip() for part in (*_comments(preamble), *request))
+            text = "\n\n".join(filter(None, parts))
     return "" if text.startswith(f"<{RECALL_TAG}>") else text
+
+
+def _comments(preamble: str) -> Iterator[str]:
+    """What the person typed into the app's context: on diffs, on pages and on earlier replies."""
+    for section in re.findall(_COMMENTED, preamble):
+        yield from re.findall(_COMMENT, section)
+    if found := re.search(_ANNOTATIONS, preamble):
+        with suppress(msgspec.DecodeError, RecursionError):
+            for item in msgspec.json.decode(found[1], type=list[dict[str, Any]]):
+                yield string(item.get("annotation") or item.get("comment")) or ""
 
 
 def prose(text: str) -> str:

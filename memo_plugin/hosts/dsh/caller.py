@@ -1,7 +1,7 @@
 """Tells which session is calling, when the host reaches Memo over MCP and not the bridge."""
 
 from memo_plugin.formats import tails
-from memo_plugin.formats.fields import epoch
+from memo_plugin.formats.fields import epoch, string
 from memo_plugin.formats.tails import Turn
 from memo_plugin.model import Json, Log, Tail
 
@@ -20,5 +20,9 @@ def _follow(turn: Turn, row: Json) -> None:
             | {"message": {"content": [{"toolCallId": str(call)}, *_]}}  # before format 4
         ):
             turn.answer(call)
+        case "session", _:
+            turn.tail.cwd = string(row.get("cwd"))
+        case "working-directory/change", {"cwd": str(folder)}:
+            turn.tail.cwd = folder
         case "turn/end", _:
             turn.end(time)

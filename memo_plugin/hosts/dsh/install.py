@@ -48,12 +48,11 @@ def install(setup: Setup) -> Plan:
 
 def uninstall(setup: Setup) -> Plan:
     folder = home()
+    patches = patch.remove(_text(folder / PATCH), NAME, folder / PATCH)
+    if patches is None and (folder / PATCH).is_symlink() and (folder / PATCH).exists():
+        patches = "[]\n"  # deleting a link would leave Memo's row in its target
     edits = _changes(
-        (
-            folder / PATCH,
-            patch.remove(_text(folder / PATCH), NAME, folder / PATCH),
-            "remove Memo's row",
-        ),
+        (folder / PATCH, patches, "remove Memo's row"),
         (folder / NAME / "bridge.mjs", None, "remove the bridge"),
         (folder / NAME / "tools.json", None, "remove the list of tools"),
     )

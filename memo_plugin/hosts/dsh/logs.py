@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memo_plugin.errors import Damaged
+from memo_plugin.formats.folders import is_folder, leads_nowhere
 from memo_plugin.formats.jsonl import Lines
 from memo_plugin.formats.rows import bookmarked
 from memo_plugin.hosts.dsh import caller
@@ -42,13 +43,16 @@ def log_in(session: str | Path) -> Log | None:
         name = max(names, key=lambda name: (format_of(name), name))
         path = os.path.join(session, name)
         stat = os.stat(path)
-    except FileNotFoundError:
-        return None
     except PermissionError:
         # Listed all the same, so that it is reported alone and its session is not hidden.
         return Log(key=_session_id(session), token="denied", path=Path(session, "session.jsonl"))
+    except OSError as error:
+        if leads_nowhere(error):
+            return None
+        raise
     return Log(
         key=_session_id(session),
+        session=_session_id(session),
         token=f"{format_of(name)}:{stat.st_size}:{stat.st_mtime_ns}",
         modified=stat.st_mtime_ns // 1_000_000,
         path=Path(path),
@@ -85,7 +89,7 @@ def read(
 
 def _folders(parent: str | Path) -> list[str]:
     with os.scandir(parent) as entries:
-        return [entry.path for entry in entries if entry.is_dir()]
+        return [entry.path for entry in entries if is_folder(entry)]
 
 
 def _session_id(folder: str | Path) -> str:
@@ -112,7 +116,7 @@ def _guess_header(session: str, path: Path) -> Json:
             with suppress(OSError):
                 if (log := log_in(folder)) and log.path and (header := _header(log.path)):
                     return {"id": session, "cwd": header.get("cwd"), "isSeeded": True}
-    raise Damaged(f"{path} does not begin with a session header. Restore or delete it.")
+    raise Damaged("it does not begin with a session header")
 
 
 def _inherited(header: Json, path: Path) -> int | None:
@@ -135,6 +139,7 @@ SOURCE = Source(
     folder="~/.dsh",
     variable="DSH_HOME",
     notes="memo/notes.jsonl",
+    version=2,
     logs=logs,
     read=read,
     detector=Detector(tail=caller.tail),

@@ -9,7 +9,7 @@ import msgspec
 from memo_plugin.formats.commands import command_text
 from memo_plugin.formats.fields import absolute, epoch, string
 from memo_plugin.formats.rows import Rows
-from memo_plugin.model import Json, Role, Transcript
+from memo_plugin.model import Json, Message, Origin, Role, Transcript
 
 #: The events whose ``data`` matters. Of the others, only ``seq`` and ``time`` do.
 TYPES = (
@@ -48,6 +48,8 @@ class _Reader(Rows):
         self.out.cwd, self.out.created = string(header.get("cwd")), epoch(header.get("createdAt"))
         if header.get("origin") == "subagent" or header.get("delegationDepth"):
             self.out.parent = string(header.get("parentSession"))
+        elif forked := string(header.get("parentSession")):
+            self.descend_from(Origin(session=forked))
         self._seeded = bool(header.get("isSeeded"))
         #: The times of the messages read so far, by seq.
         self._marks: dict[int, int] = dict(cursor.get("marks", ()))
@@ -70,10 +72,13 @@ class _Reader(Rows):
         if not isinstance(seq, int):
             return  # a header, or format 0's packed deltas
         self.state["seq"], self.state["time"] = seq + 1, time
+        self.tick(time)
+        self.copying = self._inherited(seq, time)
         if kind == "working-directory/change":
             self.state["cwd"] = string(row["data"]["cwd"])
-        elif self._inherited(seq, time):
-            return
+        elif self.copying:
+            if kind in ("user/message", "assistant/message"):
+                self._read(kind, seq, time, row["data"])
         elif kind == "turn/start":
             self._began_turn = True
         elif kind in TYPES:
@@ -97,7 +102,7 @@ class _Reader(Rows):
                 self._compact(data.get("shadowedSeqs") or [])
                 self._say("summary", _prose(data["summary"]), data.get("compactionId"), seq, time)
             case "session/title":
-                self.out.title = data["title"].strip() or self.out.title
+                self.entitle(data["title"].strip(), time)
             case "tool/call":
                 self._call(data, seq, time)
             case "tool/result":
@@ -108,8 +113,8 @@ class _Reader(Rows):
             return
         # Never the seq, which a change of format renumbers.
         name = string(name) or f"{role}:{time}:{zlib.crc32(text.encode()):x}"
-        self.say(role, text, name, time)
-        if time is not None:
+        self.say(Message(role=role, text=text, time=time, id=name, cwd=self.state.get("cwd")))
+        if time is not None and not self.copying:
             self._marks[seq] = time
 
     def _compact(self, shadowed: list[int]) -> None:

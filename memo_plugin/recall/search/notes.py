@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from memo_plugin.model import Json
+from memo_plugin.notes import words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.rank.ranker import Ranking
@@ -13,9 +14,9 @@ from memo_plugin.recall.search.question import Findings, Question
 
 def search(context: Context, question: Question) -> Findings:
     notes = context.notebook.read()
-    standing = _standing(context, notes, question)
+    standing = _standing(notes, question)
     if standing and question.asked:
-        corpus = notes.corpus(notes.by_id[name] for name in standing)
+        corpus = words.corpus(notes, (notes.by_id[name] for name in standing))
         disabled = context.settings.disabled_signals
         ranking = Ranking(corpus, question.text, context.caller.now, disabled)
         # Each replaced note may take a place that then goes to its successor.
@@ -30,7 +31,7 @@ def search(context: Context, question: Question) -> Findings:
     return found
 
 
-def _standing(context: Context, notes: Notes, question: Question) -> dict[str, Note]:
+def _standing(notes: Notes, question: Question) -> dict[str, Note]:
     """For each note in scope, by its id, the note that now stands for it."""
     scope, tags = question.scope, set(map(str.casefold, question.tags))
     return {
@@ -38,10 +39,9 @@ def _standing(context: Context, notes: Notes, question: Question) -> dict[str, N
         for note in notes.shown(scope.project)
         if (scope.until is None or note.time <= scope.until)
         and (current := notes.standing(note, scope.until))
-        and (scope.project is None or current.project in (None, scope.project))
+        and (scope.project is None or scope.project.sees(current.project))
         and (not tags or not tags.isdisjoint(map(str.casefold, current.tags)))
         and (scope.since is None or current.time >= scope.since)
-        and not context.excludes(current.project)
     }
 
 

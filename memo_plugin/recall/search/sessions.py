@@ -8,7 +8,7 @@ from memo_plugin.recall.context import Context
 from memo_plugin.recall.search.question import Findings, Question
 from memo_plugin.sessions import hits
 from memo_plugin.sessions.scope import during, own_session
-from memo_plugin.store.archive import Reader
+from memo_plugin.store.reader import Reader
 
 
 def search(context: Context, question: Question) -> Findings:

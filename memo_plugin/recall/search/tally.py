@@ -15,7 +15,7 @@ _QUERY_CHARS = 4000
 
 def record(context: Context, query: str, narrowing: Json, reply: Json) -> None:
     caller = context.caller
-    if withheld.read(context.home).paused or context.excludes(context.project, caller.cwd):
+    if withheld.read(context.home).paused or context.excluded:
         return
     search = log.Search(
         v=log.VERSION,
@@ -23,7 +23,7 @@ def record(context: Context, query: str, narrowing: Json, reply: Json) -> None:
         time=context.now,
         query=storable(query, context.settings.redact_patterns)[:_QUERY_CHARS],
         arguments={name: value for name, value in narrowing.items() if value is not None},
-        project=context.project,
+        project=context.project.path,
         session=caller.session,
         host=caller.host,
         hits=[(hit["sessionId"], hit["seq"]) for hit in reply["sessions"]],

@@ -59,7 +59,7 @@ def _continued(arguments: Read, rest: Json) -> Json:
 def _trail(context: Context, arguments: Read, note_id: str) -> Json:
     notes, project = context.notebook.read(), context.scope(arguments.scope).project
     whole = notes.trail(note_views.find(context, notes, "noteId", note_id, project))
-    seen = {note.id for note in notes.shown(project) if not context.excludes(note.project)}
+    seen = {note.id for note in notes.shown(project)}
     start = max(0, arguments.offset)
     trail = [note_views.shown(context, notes, note) for note in whole if note.id in seen][start:]
     related = [note for note in notes.related(whole, project) if note.id in seen]
@@ -111,6 +111,8 @@ def _session(context: Context, arguments: Read, session_id: str) -> Json:
 
 def _shown(message: Stored, text: str) -> Json:
     shown = {"seq": message.seq, "role": message.kind.role, "time": message.time, "text": text}
+    if message.rewound:
+        shown["rewound"] = True
     return shown | ({"cut": True} if len(text) < len(message.text) else {})
 
 

@@ -1,0 +1,57 @@
+"""List the projects with their folders, and propose where those that are gone have moved."""
+
+from argparse import ArgumentParser, Namespace
+
+from memo_plugin.cli.shared import calls
+from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.model import Json
+from memo_plugin.text.plural import count
+from memo_plugin.upkeep import project_report, relinks
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("--apply", action="store_true", help="make every proposed relink")
+
+
+def run(args: Namespace) -> int:
+    with calls.opened(args, catch_up=True) as context:
+        reply = project_report.listed(context)
+        if args.apply:
+            # Inner folders first, since relinking a folder takes along those within it.
+            proposed = sorted(reply["relinks"], key=lambda one: one["old"], reverse=True)
+            applied = [one | relinks.relink(context, one["old"], one["new"]) for one in proposed]
+            reply = project_report.listed(context) | {"applied": applied}
+    return calls.show(args, reply, _view)
+
+
+def _view(reply: Json) -> None:
+    blocks = [_applied(one) for one in reply.get("applied", ())]
+    blocks += map(_project, reply["projects"])
+    if reply["relinks"]:
+        rows = [
+            f"  {line(one['old'])} -> {line(one['new'])}: {one['reason']}"
+            for one in reply["relinks"]
+        ]
+        heading = paint("Proposed relinks", "bold")
+        blocks.append("\n".join([heading, *rows, "To make them: memo projects --apply"]))
+    proposed = {one["old"] for one in reply["relinks"]}
+    if any(one["folders"][0]["gone"] and one["path"] not in proposed for one in reply["projects"]):
+        blocks.append(paint("If a folder that is gone has moved: memo relink OLD NEW", "dim"))
+    print("\n\n".join(blocks) or "No project is remembered yet. Run `memo setup`.")
+
+
+def _applied(one: Json) -> str:
+    size = f"{count(one['sessions'], 'session')} and {count(one['notes'], 'note')}"
+    return f"Moved {size} from {line(one['old'])} to {line(one['new'])}."
+
+
+def _project(project: Json) -> str:
+    first, *others = (
+        line(one["path"]) + (" (gone)" if one["gone"] else "") for one in project["folders"]
+    )
+    heading = paint(first, "bold") + (
+        "  " + paint("this project", "good") if project["current"] else ""
+    )
+    size = f"{count(project['sessions'], 'session')}, {count(project['notes'], 'note')}"
+    rows = [heading, f"  {size}, last on {project['date']}"]
+    return "\n".join([*rows, *(paint(f"  also {other}", "dim") for other in others)])

@@ -1,0 +1,72 @@
+"""Says so when a search finds little in this project and more in others."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+
+from memo_plugin.model import Json
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.ranker import Ranking
+from memo_plugin.recall import project_list, replies
+from memo_plugin.recall.context import Context
+from memo_plugin.recall.search.question import Findings, Question
+from memo_plugin.sessions.scope import own_session
+from memo_plugin.text.plural import count
+
+#: A session of another project matches if it holds this share of what the best of them holds.
+_MATCHING = 0.7
+#: Sessions that hold a quoted phrase are counted up to this number.
+_COUNTED = 50
+
+
+def mention(context: Context, question: Question, found: list[Findings], reply: Json) -> None:
+    if question.scope.project is None or question.session_id or not context.sees_all_projects:
+        return
+    anything = any(part.hits for part in found)
+    if anything and (reply["confidence"] == "strong" or not question.asked):
+        return
+    matching = _matching(context, question, max(part.support for part in found) if anything else -1)
+    moved = _may_have_moved(context)
+    if matching:
+        reply["elsewhere"] = matching
+        wider = "Add --all" if context.caller.author == "person" else 'Pass scope: "all"'
+        said = f"Other projects have {count(matching, 'matching session')}. {wider} to see them"
+        replies.warn(reply, said)
+    if moved:
+        replies.warn(
+            reply,
+            "Nothing is remembered of this folder, but of one that is gone. If the project has "
+            "moved, `memo projects` shows from where, and `memo relink OLD NEW` mends it",
+        )
+
+
+def _matching(context: Context, question: Question, support: float) -> int:
+    """How many sessions of other projects match, if the best of them beats ``support``."""
+    everywhere = replace(question.scope, project=None)
+    with context.history.view() as (reader, snapshot):
+        others = everywhere.sessions(reader) - question.scope.sessions(reader)
+        if not others:
+            return 0
+        own = own_session(reader, context.caller)
+        corpus = everywhere.corpus(reader, snapshot, own, context.caller, among=others)
+        if not question.asked:
+            return corpus.size
+        ranking = Ranking(corpus, question.text, context.caller.now)
+        hits = ranking.groups(_COUNTED if ranking.query.required else 1)
+        if not hits or ranking.support <= support:
+            return 0
+        return len(hits) if ranking.query.required else _holding_most(corpus, ranking)
+
+
+def _holding_most(corpus: Corpus, ranking: Ranking) -> int:
+    held = np.zeros(len(corpus.allowed))
+    for concept in ranking.query.concepts:
+        held += concept.weight * corpus.postings(concept.term).present
+    return int(np.count_nonzero(held >= _MATCHING * held.max()))
+
+
+def _may_have_moved(context: Context) -> bool:
+    entries = project_list.entries(context)
+    known = any(entry.paths[0] in context.project for entry in entries)
+    return not known and os.path.isdir(context.caller.cwd) and any(entry.gone for entry in entries)

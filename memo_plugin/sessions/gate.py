@@ -1,0 +1,176 @@
+"""The one check that every message, title, summary and path passes before it is stored.
+
+Nothing passes that was erased, said during a pause, or said in an excluded folder. A session that
+has seen any such text, or a private span, is guarded from then on, and so are its forks, copies
+and subagents. Of a guarded session nothing passes that retells what came before.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from memo_plugin import files
+from memo_plugin.model import Json, Message, MessageKind
+from memo_plugin.sessions import rewrite
+from memo_plugin.sessions.arrival import Arrival, storable_name, valid_time
+from memo_plugin.settings import Settings
+from memo_plugin.store import lineage, projects
+from memo_plugin.store.records import Place, Session
+from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
+from memo_plugin.store.writer import Writer
+from memo_plugin.text import redact
+
+
+@dataclass
+class Verdict:
+    """What may be stored of one arrival. Messages are given by their positions in it."""
+
+    allowed: list[int] = field(default_factory=list)
+    #: In an excluded folder. Those that were stored before it was excluded stay, unseen.
+    excluded: list[int] = field(default_factory=list)
+    title: bool = False
+
+
+class Gate:
+    """Judges arrivals within one transaction, so that no erasure comes between verdict and use."""
+
+    def __init__(self, writer: Writer, withheld: Withheld, settings: Settings) -> None:
+        self._writer, self._withheld = writer, withheld
+        self._excluded = projects.Folders(settings.excluded_projects)
+        self._patterns = settings.redact_patterns
+        self._knows_marks = lineage.has_withheld_marks(writer)
+
+    def judge(
+        self, session: Session, arrival: Arrival, places: list[Place | None], start: Place | None
+    ) -> Verdict:
+        """``places`` belong to the copies and then the messages, and ``start`` to the session."""
+        transcript, verdict = arrival.transcript, Verdict()
+        inherited = self._inherited(session, arrival)
+        erased = self._erased_until(session)
+        since = min(inherited, self._guarded_since(rewrite.name_of(session)))
+        if session.number and inherited < self._guarded_since(rewrite.name_of(session)):
+            rewrite.drop_retellings(self._writer, session, inherited)
+        marks = [*map(arrival.mark, transcript.copies), *arrival.marks()]
+        messages = [*transcript.copies, *transcript.messages]
+        for at, (message, place, mark) in enumerate(
+            zip(messages, places, marks, strict=True), -len(transcript.copies)
+        ):
+            swept = self._swept_until(place) if arrival.reader else 0
+            guarded = since <= (FOREVER - 1 if message.time is None else message.time)
+            if self._is_withheld(message.time, session, mark, max(erased, swept)):
+                lineage.withhold_marks(self._writer, [mark])
+                self._knows_marks |= bool(mark)
+                since = min(since, message.time or 0)
+            elif self._is_excluded(place):
+                since = min(since, message.time or 0)
+                verdict.excluded.append(at)
+            else:
+                if not (guarded and _is_second_hand(message, session)):
+                    verdict.allowed.append(at)
+                if redact.PRIVATE in message.text:
+                    since = min(since, message.time or 0)
+        verdict.allowed = [at for at in verdict.allowed if at >= 0]
+        verdict.excluded = [at for at in verdict.excluded if at >= 0]
+        if transcript.title and (transcript.whole or transcript.title != session.title):
+            first, last = _title_times(session, arrival)
+            swept = self._swept_until(start) if arrival.reader else 0
+            if self._withheld.paused_between(first, last) or first <= swept > 0:
+                # Hosts write a title again later, when nothing would tell that it is this one.
+                since = min(since, last)
+            verdict.title = last < since and not self._is_excluded(start)
+        if since < FOREVER:
+            rewrite.guard(self._writer, rewrite.name_of(session), since)
+        return verdict
+
+    def allows_path(self, path: str, arrival: Arrival) -> bool:
+        """Whether the path of an edited file may be stored."""
+        span = arrival.transcript.span
+        if self._excluded.holds(path) or (span and self._withheld.paused_between(*span)):
+            return False
+        return redact.storable(path, self._patterns) == path
+
+    def allows_cursor(self, cursor: Json, stored: Callable[[], list[Session]]) -> bool:
+        """A cursor may name a folder only if what is ``stored`` from its log names it too."""
+        if not (self._excluded or self._withheld.sessions or self._withheld.projects):
+            return True
+        texts = (value for value in cursor.values() if isinstance(value, str))
+        paths = set(filter(projects.is_absolute, texts))
+        if not paths:
+            return True
+        folders = {place.folder for session in stored() for place in session.places}
+        return paths <= folders and not self._excluded.holds(*paths)
+
+    def _guarded_since(self, name: str) -> int:
+        if name in self._withheld.sessions:
+            return 0
+        since = lineage.guarded_since(self._writer, name)
+        return FOREVER if since is None else since
+
+    def _inherited(self, session: Session, arrival: Arrival) -> int:
+        """Since when the session knows withheld text through its origins."""
+        inherited = FOREVER
+        for origin, heir in origins(self._writer, session, arrival).items():
+            since = self._guarded_since(origin)
+            if heir.inherits(since):
+                inherited = min(inherited, since)
+        return inherited
+
+    def _erased_until(self, session: Session) -> int:
+        """A subagent is erased with its parent, also if it is read only later."""
+        erased = self._withheld.sessions
+        keys = [key for key in (session.key, session.parent) if key and erased]
+        return max((erased.get(fingerprint(session.source, key), 0) for key in keys), default=0)
+
+    def _swept_until(self, place: Place | None) -> int:
+        """An erased project or home also covers the logs that had not been read by then."""
+        erased = self._withheld.projects
+        if not (place and erased):
+            return self._withheld.purged
+        names = (fingerprint(place.project), place.identity or "")
+        return max(self._withheld.purged, *(erased.get(name, 0) for name in names))
+
+    def _is_withheld(
+        self, time: int | None, session: Session, mark: bytes, erased_until: int
+    ) -> bool:
+        if erased_until and (time or session.created or 0) <= erased_until:
+            return True
+        if self._withheld.paused_at(time):
+            return True
+        return self._knows_marks and bool(mark) and lineage.is_withheld(self._writer, mark)
+
+    def _is_excluded(self, place: Place | None) -> bool:
+        return place is not None and self._excluded.holds(place.folder, place.project)
+
+
+def _is_second_hand(message: Message, session: Session) -> bool:
+    return message.copied or session.retells(MessageKind.of(message.role))
+
+
+def origins(writer: Writer, session: Session, arrival: Arrival) -> dict[str, lineage.Heir]:
+    """By the name of each origin, known before or new, what the session is to it."""
+    transcript, name = arrival.transcript, rewrite.name_of(session)
+    own = (said.time for said in transcript.messages if not said.copied)
+    parted = None if session.parent else next(own, None)
+    named = [
+        fingerprint(origin.source or session.source, storable_name(origin.session))
+        for origin in transcript.origins
+    ]
+    if session.parent:
+        named.append(fingerprint(session.source, session.parent))
+    if arrival.original:
+        named += arrival.original.origins
+    found = dict.fromkeys(named, lineage.Heir(name, None, parted)) | lineage.origins(writer, name)
+    found.pop(name, None)
+    return {
+        origin: heir if heir.parted else heir._replace(parted=parted)
+        for origin, heir in found.items()
+    }
+
+
+def _title_times(session: Session, arrival: Arrival) -> tuple[int, int]:
+    """The earliest and the latest time at which the arrival's title can have been set."""
+    transcript = arrival.transcript
+    times = [said.time for said in (*transcript.copies, *transcript.messages) if said.time]
+    first = valid_time(transcript.title_after) or max(times, default=session.updated)
+    first = first or arrival.modified or files.now()
+    last = valid_time(transcript.title_before) or arrival.modified or first
+    return first, max(first, last)

@@ -1,0 +1,77 @@
+"""From the folder that a log names to the place that is stored with a message."""
+
+import os
+from functools import cache
+
+from msgspec.structs import replace
+
+from memo_plugin.model import Message
+from memo_plugin.sessions.arrival import Arrival, storable_name
+from memo_plugin.store import moves, projects, repositories
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.records import Place, Session
+from memo_plugin.text.redact import storable
+
+
+class Places:
+    """Asks the disk once for each folder, so it serves one transaction."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.moves = moves.recorded(reader)
+        self._project = cache(projects.project)
+        self._identity = cache(repositories.live_identity)
+
+    def of(self, session: Session, arrival: Arrival, messages: list[Message]) -> list[Place | None]:
+        """The place of each message. ``None`` if neither it nor its session has a folder."""
+        known: dict[tuple[str | None, str | None], Place | None] = {}
+        for message in messages:
+            if (message.cwd, message.branch) not in known:
+                earlier = [*session.places, *filter(None, known.values())]
+                known[message.cwd, message.branch] = self._find(session, arrival, message, earlier)
+        return [known[message.cwd, message.branch] for message in messages]
+
+    def _find(
+        self, session: Session, arrival: Arrival, message: Message, earlier: list[Place]
+    ) -> Place | None:
+        transcript = arrival.transcript
+        branch = message.branch and storable(storable_name(message.branch), arrival.patterns)
+        given = message.cwd or transcript.cwd
+        if not given:
+            return next((replace(one, branch=branch) for one in earlier if one.folder), None)
+        if arrival.original and given in arrival.original.places:
+            return replace(arrival.original.places[given], branch=branch)
+        # A person who imports means their own folder. A log knows nothing of ours.
+        folder = projects.anchored(storable_name(given), os.sep if arrival.reader else os.curdir)
+        folder = moves.followed(self.moves, folder, session.created or message.time)
+        # A folder's project is resolved once, since the folder may be gone the next time.
+        place = next((one for one in earlier if one.folder == folder), None)
+        place = replace(place or self._resolve(folder, earlier), branch=branch)
+        if given == transcript.cwd:
+            remote = transcript.remote and repositories.remote_identity(transcript.remote)
+            commit = transcript.commit and storable_name(transcript.commit)
+            place = replace(place, identity=place.identity or remote, commit=place.commit or commit)
+        return place
+
+    def _resolve(self, folder: str, earlier: list[Place]) -> Place:
+        project = self._project(folder)
+        if identity := self._identity(project):
+            return Place(folder, project, identity=identity)
+        # Outside git, a session that goes into a subfolder is still in its own project.
+        for place in earlier:
+            if place.folder and projects.within([place.project], folder):
+                return Place(folder, place.project, identity=place.identity)
+        return Place(folder, project)
+
+
+def position(session: Session, place: Place | None) -> int:
+    """A place's position in the session's list, to which it is added if it is new."""
+    if place is None:
+        return 0
+    for at, known in enumerate(session.places):
+        if (known.folder, known.branch) == (place.folder, place.branch):
+            session.places[at] = place
+            return at
+    session.places.append(place)
+    if session.cwd is None:
+        session.cwd, session.project = place.folder, place.project
+    return len(session.places) - 1

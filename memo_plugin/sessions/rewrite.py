@@ -1,0 +1,77 @@
+"""Changing messages that are already stored. Each keeps its key and its seq."""
+
+from collections.abc import Callable
+
+from memo_plugin.model import MessageKind
+from memo_plugin.store import lineage
+from memo_plugin.store.records import TITLE_SEQ, Session, Stored
+from memo_plugin.store.withheld import fingerprint
+from memo_plugin.store.writer import Writer
+from memo_plugin.text.titles import opening
+
+
+def rewrite(writer: Writer, session: Session, change: Callable[[Stored], Stored | None]) -> int:
+    """Pass the title and each message through ``change``, which drops one by returning ``None``.
+
+    Returns how many changed. The session is updated and saved if any did.
+    """
+    old = list(writer.keyed_messages(session.number, TITLE_SEQ))
+    new = [(key, change(message)) for key, message in old]
+    changed = sum(before != after for before, after in zip(old, new, strict=True))
+    if changed:
+        kept = [(key, message) for key, message in new if message]
+        titles = [row for row in kept if row[1].kind == MessageKind.TITLE]
+        writer.drop(session.number, TITLE_SEQ, TITLE_SEQ)
+        writer.append(session.number, titles)
+        session.title = titles[0][1].text if titles else None
+        replace_messages(writer, session, kept[len(titles) :])
+        writer.save(session)
+    return changed
+
+
+def replace_messages(writer: Writer, session: Session, rows: list[tuple[bytes, Stored]]) -> None:
+    writer.drop(session.number, 0)
+    session.messages, session.opening = 0, None
+    append_messages(writer, session, rows)
+
+
+def append_messages(writer: Writer, session: Session, rows: list[tuple[bytes, Stored]]) -> None:
+    if not rows:
+        return
+    rows = sorted(rows, key=lambda row: row[1].seq)
+    writer.append(session.number, rows)
+    times = [message.time for _, message in rows]
+    session.messages += len(rows)
+    session.created = min(times) if session.created is None else min(session.created, *times)
+    session.updated = max(session.updated or 0, *times)
+    if session.opening is None:
+        prompts = (message.text for _, message in rows if message.kind == MessageKind.USER)
+        session.opening = next(map(opening, prompts), None)
+
+
+def drop_retellings(writer: Writer, session: Session, since: int) -> None:
+    """Drop what was stored before it was known that the session is guarded since some time."""
+
+    def kept(message: Stored) -> Stored | None:
+        # When a title was set is not stored, so it may be as late as the last message.
+        time = session.updated if message.kind == MessageKind.TITLE else message.time
+        return None if session.retells(message.kind) and (time or since) >= since else message
+
+    if rewrite(writer, session, kept):
+        writer.set_traces(True)
+
+
+def guard(writer: Writer, name: str, since: int) -> None:
+    """Record that a session knows withheld text from some time on, and so do its heirs."""
+    waiting = [name] if lineage.guard(writer, name, since) else []
+    while waiting:
+        for heir in lineage.heirs(writer, waiting.pop()):
+            if heir.inherits(since) and lineage.guard(writer, heir.name, since):
+                waiting.append(heir.name)
+                for session in writer.numbered(filter(None, [heir.session])).values():
+                    drop_retellings(writer, session, since)
+
+
+def name_of(session: Session) -> str:
+    """What the lineage and the record of erasures call a session."""
+    return fingerprint(session.source, session.key)

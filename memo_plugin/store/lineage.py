@@ -1,0 +1,82 @@
+"""Which sessions descend from which, and since when each has known something that was withheld.
+
+A session that knows withheld text is *guarded*: its summaries and titles might retell it. Sessions
+are named here by fingerprint, since those that were erased or excluded must leave no name.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.writer import Writer
+
+
+class Heir(NamedTuple):
+    """A fork, copy or subagent of some session."""
+
+    name: str
+    #: Its number in the archive, if any of it is stored.
+    session: int | None
+    #: When it stopped learning from its origin. ``None`` for a subagent, which may be resumed.
+    parted: int | None
+
+    def inherits(self, since: int) -> bool:
+        return self.parted is None or since <= self.parted
+
+
+def link(writer: Writer, origin: str, heir: Heir) -> None:
+    writer.execute(
+        "INSERT INTO lineage VALUES (?, ?, ?, ?) ON CONFLICT (origin, heir) DO UPDATE SET "
+        "session = excluded.session, parted = coalesce(parted, excluded.parted)",
+        (origin, *heir),
+    )
+
+
+def heirs(reader: Reader, origin: str) -> list[Heir]:
+    rows = reader.execute("SELECT heir, session, parted FROM lineage WHERE origin = ?", (origin,))
+    return [Heir(*row) for row in rows]
+
+
+def origins(reader: Reader, heir: str) -> dict[str, Heir]:
+    rows = reader.execute("SELECT origin, session, parted FROM lineage WHERE heir = ?", (heir,))
+    return {origin: Heir(heir, session, parted) for origin, session, parted in rows}
+
+
+def guarded_since(reader: Reader, name: str) -> int | None:
+    row = reader.execute("SELECT since FROM guards WHERE name = ?", (name,)).fetchone()
+    return row[0] if row else None
+
+
+def guard(writer: Writer, name: str, since: int) -> bool:
+    """``False`` if the session was guarded by then already."""
+    known = guarded_since(writer, name)
+    if known is not None and known <= since:
+        return False
+    writer.execute("REPLACE INTO guards VALUES (?, ?)", (name, since))
+    return True
+
+
+def withhold_marks(writer: Writer, marks: Iterable[bytes]) -> None:
+    """Remember messages that were withheld, so that their copies are too."""
+    for mark in filter(None, marks):
+        writer.execute("INSERT OR IGNORE INTO withheld_marks VALUES (?)", (mark,))
+
+
+def has_withheld_marks(reader: Reader) -> bool:
+    return reader.execute("SELECT 1 FROM withheld_marks LIMIT 1").fetchone() is not None
+
+
+def is_withheld(reader: Reader, mark: bytes) -> bool:
+    row = reader.execute("SELECT 1 FROM withheld_marks WHERE mark = ?", (mark,)).fetchone()
+    return row is not None
+
+
+def flagged(reader: Reader) -> list[int]:
+    """The sessions that version 1 of the archive knew to be guarded, but not since when."""
+    return msgspec.json.decode(reader.meta("guarded") or "[]", type=list[int])
+
+
+def clear_flags(writer: Writer) -> None:
+    writer.set_meta("guarded", None)

@@ -1,0 +1,114 @@
+"""The steps that bring an archive up to date. A step that has been released never changes."""
+
+import sqlite3
+from collections import defaultdict
+
+import msgspec
+from pyroaring import BitMap
+
+from memo_plugin.store.withheld import fingerprint
+
+
+def _run(connection: sqlite3.Connection, script: str) -> None:
+    """Statement by statement, since ``executescript`` would end the transaction."""
+    for statement in script.split(";"):
+        connection.execute(statement)
+
+
+def _create(connection: sqlite3.Connection) -> None:
+    _run(
+        connection,
+        """
+    CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+    INSERT INTO meta VALUES ('owner', lower(hex(randomblob(8)))), ('next', 0), ('redaction', 1);
+    CREATE TABLE sessions (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
+        source TEXT NOT NULL, key TEXT NOT NULL, title TEXT, opening TEXT, cwd TEXT, project TEXT,
+        parent TEXT, created INTEGER, updated INTEGER, compacted INTEGER,
+        messages INTEGER NOT NULL, next_seq INTEGER NOT NULL, reader INTEGER NOT NULL,
+        imported INTEGER NOT NULL, vanished INTEGER NOT NULL, hidden INTEGER NOT NULL,
+        guarded INTEGER NOT NULL
+    );
+    CREATE UNIQUE INDEX sessions_by_key ON sessions (key, source);
+    CREATE TABLE blocks (
+        doc INTEGER PRIMARY KEY, session INTEGER NOT NULL, first INTEGER NOT NULL,
+        last INTEGER NOT NULL, keys BLOB NOT NULL, data BLOB NOT NULL
+    );
+    CREATE INDEX blocks_by_session ON blocks (session, first, last, keys);
+    CREATE TABLE edits (
+        path TEXT NOT NULL, session INTEGER NOT NULL, PRIMARY KEY (path, session)
+    ) WITHOUT ROWID;
+    CREATE TABLE sets (name TEXT PRIMARY KEY, members BLOB NOT NULL);
+    CREATE TABLE logs (
+        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, token TEXT NOT NULL,
+        cursor BLOB NOT NULL, reader INTEGER NOT NULL, session INTEGER, problem TEXT,
+        pending INTEGER NOT NULL, gone INTEGER NOT NULL, PRIMARY KEY (source, folder, key)
+    ) WITHOUT ROWID;
+    CREATE INDEX logs_by_session ON logs (session);
+    CREATE INDEX logs_pending ON logs (pending) WHERE pending;
+    CREATE INDEX logs_with_problems ON logs (gone) WHERE problem IS NOT NULL;
+    """,
+    )
+
+
+def _add_places_and_lineage(connection: sqlite3.Connection) -> None:
+    """A log may hold several sessions, and a session may have several folders and origins."""
+    connection.create_function("fingerprint", -1, fingerprint)
+    connection.create_function(
+        "places",
+        2,
+        lambda cwd, project: msgspec.msgpack.encode([[cwd or project, project]] if project else []),
+    )
+    # A log's key and its cursor may name a project's folder, so keys are hashed from here on.
+    _run(
+        connection,
+        """
+    CREATE TABLE log_sessions (
+        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, session INTEGER NOT NULL,
+        PRIMARY KEY (source, folder, key, session)
+    ) WITHOUT ROWID;
+    CREATE INDEX log_sessions_by_session ON log_sessions (session);
+    INSERT INTO log_sessions
+        SELECT source, folder, fingerprint(key), session FROM logs WHERE session NOT NULL;
+    CREATE TABLE bookmarks (
+        source TEXT NOT NULL, folder TEXT NOT NULL, key TEXT NOT NULL, token TEXT NOT NULL,
+        cursor BLOB NOT NULL, reader INTEGER NOT NULL, problem TEXT, label TEXT,
+        pending INTEGER NOT NULL, gone INTEGER NOT NULL, PRIMARY KEY (source, folder, key)
+    ) WITHOUT ROWID;
+    INSERT INTO bookmarks SELECT source, folder, fingerprint(key),
+        CASE WHEN problem IS NULL THEN token ELSE '' END,
+        CASE WHEN gone OR session IS NULL OR problem NOT NULL THEN x'7b7d' ELSE cursor END,
+        reader, NULL, NULL, pending, gone FROM logs;
+    DROP TABLE logs;
+    ALTER TABLE bookmarks RENAME TO logs;
+    CREATE INDEX logs_pending ON logs (pending) WHERE pending;
+    CREATE INDEX logs_with_problems ON logs (gone) WHERE problem IS NOT NULL;
+
+    CREATE TABLE lineage (
+        origin TEXT NOT NULL, heir TEXT NOT NULL, session INTEGER, parted INTEGER,
+        PRIMARY KEY (origin, heir)
+    ) WITHOUT ROWID;
+    CREATE INDEX lineage_by_heir ON lineage (heir);
+    CREATE INDEX lineage_by_session ON lineage (session);
+    INSERT INTO lineage SELECT fingerprint(source, parent), fingerprint(source, key), number, NULL
+        FROM sessions WHERE parent NOT NULL;
+    CREATE TABLE guards (name TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE withheld_marks (mark BLOB PRIMARY KEY) WITHOUT ROWID;
+    INSERT INTO meta SELECT 'guarded', (SELECT json_group_array(number) FROM sessions WHERE guarded)
+        WHERE EXISTS (SELECT 1 FROM sessions WHERE guarded);
+    INSERT INTO meta SELECT 'traces', 1 WHERE EXISTS (SELECT 1 FROM logs);
+
+    ALTER TABLE sessions RENAME COLUMN guarded TO places;
+    UPDATE sessions SET places = places(cwd, project)
+    """,
+    )
+    folders: defaultdict[str, BitMap] = defaultdict(BitMap)
+    query = "SELECT coalesce(cwd, project), number FROM sessions WHERE project NOT NULL"
+    for folder, number in connection.execute(query):
+        folders[folder].add(number)
+    rows = ((f"folder:{folder}", members.serialize()) for folder, members in folders.items())
+    connection.executemany("INSERT INTO sets VALUES (?, ?)", rows)
+
+
+#: Step ``n`` takes a file from version ``n`` to ``n + 1``, within one transaction.
+MIGRATIONS = (_create, _add_places_and_lineage)

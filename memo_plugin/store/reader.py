@@ -1,0 +1,258 @@
+"""Reads sessions and their messages, which are stored redacted and compressed.
+
+Messages lie in immutable blocks. Each has a document number that is never used again, so the index
+is simply "every number below this one", less the set of dead numbers.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, cast
+
+import msgspec
+import zstandard
+from pyroaring import BitMap
+
+from memo_plugin.model import MessageKind
+from memo_plugin.settings import Settings
+from memo_plugin.store.database import Database
+from memo_plugin.store.projects import Folders
+from memo_plugin.store.records import (
+    KEY_BYTES,
+    VISIBLE,
+    Place,
+    Session,
+    Stored,
+    folder_set,
+    host_set,
+    project_set,
+)
+from memo_plugin.store.veil import Veil
+from memo_plugin.store.withheld import fingerprint
+from memo_plugin.text import redact
+from memo_plugin.text.titles import opening
+
+LAST_SEQ = 2**31
+#: Matches the sessions whose numbers are given as one JSON list.
+_AMONG = "number IN (SELECT value FROM json_each(?))"
+
+_decoder = msgspec.msgpack.Decoder(list[Stored])
+_places = msgspec.msgpack.Decoder(list[Place])
+
+
+class Reader:
+    """The archive as one transaction sees it. With ``settings``, it shows only what they allow."""
+
+    def __init__(
+        self,
+        database: Database,
+        connection: sqlite3.Connection,
+        settings: Callable[[], Settings] | None = None,
+    ) -> None:
+        self._database, self._settings = database, settings
+        self._unpacker = zstandard.ZstdDecompressor()
+        self._seen: dict[int, Stored] = {}
+        #: For the modules of this package alone.
+        self.execute = connection.execute
+
+    def meta(self, key: str) -> Any:
+        row = self.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def owner(self) -> str:
+        """A random name for this archive, by which its index knows it."""
+        return str(self.meta("owner"))
+
+    def end(self) -> int:
+        """The document number that the next message will get."""
+        return int(self.meta("next"))
+
+    def redaction(self) -> int:
+        """The oldest version of the redaction rules under which some text may have been stored."""
+        return int(self.meta("redaction"))
+
+    def has_traces(self) -> bool:
+        """Whether withheld text was deleted, and may linger in free pages or in the index."""
+        return self.meta("traces") is not None
+
+    def verify(self) -> None:
+        verdict = self.execute("PRAGMA integrity_check(1)").fetchone()[0]
+        if verdict != "ok":
+            raise self._database.damaged(" ".join(verdict.split()))
+
+    def members(self, name: str) -> BitMap:
+        row = self.execute("SELECT members FROM sets WHERE name = ?", (name,)).fetchone()
+        try:
+            return BitMap.deserialize(row[0]) if row else BitMap()
+        except ValueError:
+            raise self._database.damaged("a set of sessions does not decode") from None
+
+    def _set_names(self, prefix: str) -> list[str]:
+        rows = self.execute("SELECT name FROM sets WHERE name GLOB ?", (f"{prefix}?*",))
+        return [name.removeprefix(prefix) for (name,) in rows]
+
+    def projects(self) -> list[str]:
+        return self._set_names(project_set(None))
+
+    def hosts(self) -> list[str]:
+        return self._set_names(host_set(""))
+
+    def visible(self) -> BitMap:
+        """The sessions that a reply may show."""
+        return self.members(VISIBLE) - BitMap(self.veil.whole)
+
+    def working_in(self, folders: Folders) -> list[Session]:
+        """The sessions that took place at least in part under some folders, with nothing veiled."""
+        names = [project_set(path) for path in self.projects() if folders.holds(path)]
+        names += [folder_set(path) for path in self._set_names("folder:") if folders.holds(path)]
+        return self._rows(_AMONG, _listed(BitMap.union(BitMap(), *map(self.members, names))))
+
+    @cached_property
+    def veil(self) -> Veil:
+        if self._settings is None:
+            return Veil()
+        settings = self._settings()
+        veil = Veil(Folders(settings.excluded_projects))
+        if self.redaction() < redact.VERSION:
+            veil.patterns = settings.redact_patterns
+        if veil.excluded:
+            touched = self.working_in(veil.excluded)
+            for session in touched:
+                places = [at for at, place in enumerate(session.places) if place.folder]
+                if all(veil.hides_place(session, at) for at in places):
+                    veil.whole.add(session.number)
+            for session in (*touched, *self._descendants(touched)):
+                if session.number not in veil.whole:
+                    veil.partial[session.number] = session
+        return veil
+
+    def _descendants(self, sessions: list[Session]) -> list[Session]:
+        names = msgspec.json.encode([fingerprint(one.source, one.key) for one in sessions])
+        heirs = (
+            "WITH RECURSIVE heirs(name, session) AS (SELECT value, NULL FROM json_each(?) "
+            "UNION SELECT heir, lineage.session FROM lineage JOIN heirs ON origin = name) "
+            "SELECT session FROM heirs"
+        )
+        return self._rows(f"number IN ({heirs})", names.decode())
+
+    def veiled_docs(self) -> list[int]:
+        """The documents that the veil hides in sessions that it hides only in part."""
+        query = "SELECT doc, data FROM blocks WHERE session = ?"
+        return [
+            doc
+            for number in self.veil.partial
+            for first, data in self.execute(query, (number,)).fetchall()
+            for doc, message in enumerate(self._unpack(data), first)
+            if self.veil.hides(number, message)
+        ]
+
+    def _rows(self, where: str, *values: object) -> list[Session]:
+        rows = self.execute(f"SELECT * FROM sessions WHERE {where}", values)
+        try:
+            sessions = [Session(*row) for row in rows]
+            for session in sessions:
+                session.places = _places.decode(cast(bytes, session.places))
+        except (msgspec.DecodeError, TypeError):
+            raise self._database.damaged("a session's places do not decode") from None
+        return sessions
+
+    def _select(self, where: str, *values: object) -> list[Session]:
+        return [self._veiled(session) for session in self._rows(where, *values)]
+
+    def _veiled(self, session: Session) -> Session:
+        veil = self.veil
+        if session.number in veil.whole:
+            session.messages = 0
+        elif session.number in veil.partial:
+            shown = list(self.messages(session.number))
+            prompts = (said.text for said in shown if said.kind == MessageKind.USER)
+            session.title, session.opening = None, next(map(opening, prompts), None)
+            session.messages = len(shown)
+            session.keep_places(
+                {at for at in range(len(session.places)) if not veil.hides_place(session, at)}
+            )
+        session.title = session.title and veil.text(session.title)
+        session.opening = session.opening and veil.text(session.opening)
+        return session
+
+    def sessions(self) -> list[Session]:
+        """Every session, also those that are not visible."""
+        return self._select("1")
+
+    def numbered(self, numbers: Iterable[int]) -> dict[int, Session]:
+        return {session.number: session for session in self._select(_AMONG, _listed(numbers))}
+
+    def named(self, session_id: str) -> Session | None:
+        return next(iter(self._select("id = ?", session_id)), None)
+
+    def keyed(self, source: str, key: str) -> Session | None:
+        return next(iter(self._select("key = ? AND source = ?", key, source)), None)
+
+    def newest(self, numbers: Iterable[int], limit: int) -> list[Session]:
+        """Those of some sessions that began last."""
+        return self._select(f"{_AMONG} ORDER BY created DESC LIMIT ?", _listed(numbers), limit)
+
+    def counts_by_host(self, numbers: Iterable[int]) -> dict[str, tuple[int, int]]:
+        """How many of some sessions each host has, and how many messages those hold."""
+        query = f"SELECT source, count(*), sum(messages) FROM sessions WHERE {_AMONG} GROUP BY 1"
+        rows = self.execute(query, (_listed(numbers),))
+        return {host: (sessions, messages) for host, sessions, messages in rows}
+
+    def family(self, session: Session) -> list[Session]:
+        """A session and its subagents, and theirs."""
+        found, waiting = {session.number: session}, [session]
+        while waiting:
+            parent = waiting.pop(0)
+            for child in self._select("parent = ? AND source = ?", parent.key, parent.source):
+                if child.number not in found:
+                    found[child.number] = child
+                    waiting.append(child)
+        return list(found.values())
+
+    def _unpack(self, data: bytes) -> list[Stored]:
+        try:
+            return _decoder.decode(self._unpacker.decompress(data))
+        except (zstandard.ZstdError, msgspec.DecodeError, TypeError, MemoryError):
+            raise self._database.damaged("a block of messages does not decode") from None
+
+    def message(self, doc: int) -> Stored:
+        if doc not in self._seen:
+            query = "SELECT doc, data FROM blocks WHERE doc <= ? ORDER BY doc DESC LIMIT 1"
+            for first, data in self.execute(query, (doc,)).fetchall():
+                if len(self._seen) > 2000:
+                    self._seen.clear()
+                self._seen.update(enumerate(self._unpack(data), first))
+            if doc not in self._seen:
+                raise self._database.damaged("an indexed message is missing")
+        return self.veil.message(self._seen[doc])
+
+    def messages(self, session: int, first: int = 0, last: int = LAST_SEQ) -> Iterator[Stored]:
+        """A session's messages from seq ``first`` to ``last``, in order."""
+        return (message for _, message in self.keyed_messages(session, first, last))
+
+    def keyed_messages(
+        self, session: int, first: int = 0, last: int = LAST_SEQ
+    ) -> Iterator[tuple[bytes, Stored]]:
+        query = "SELECT keys, data FROM blocks WHERE session = ? AND first <= ? AND last >= ?"
+        for keys, data in self.execute(f"{query} ORDER BY first", (session, last, first)):
+            for key, message in zip(split_keys(keys), self._unpack(data), strict=True):
+                if first <= message.seq <= last and not self.veil.hides(session, message):
+                    yield key, self.veil.message(message)
+
+    def keys(self, session: int) -> bytes:
+        rows = self.execute("SELECT keys FROM blocks WHERE session = ?", (session,))
+        return b"".join(keys for (keys,) in rows)
+
+    def blocks(self, doc: int) -> Iterator[tuple[int, int, list[Stored]]]:
+        """Each block from a document number on: its number, its session and its messages."""
+        query = "SELECT doc, session, data FROM blocks WHERE doc >= ? ORDER BY doc"
+        for first, session, data in self.execute(query, (doc,)):
+            yield first, session, self._unpack(data)
+
+
+def _listed(numbers: Iterable[int]) -> str:
+    return msgspec.json.encode(list(numbers)).decode()
+
+
+def split_keys(keys: bytes) -> list[bytes]:
+    return [keys[at : at + KEY_BYTES] for at in range(0, len(keys), KEY_BYTES)]

@@ -1,0 +1,89 @@
+"""What ``memo projects`` shows, and the relinks that it proposes for folders that are gone."""
+
+import os
+import re
+
+from memo_plugin.code import anchors
+from memo_plugin.model import Json
+from memo_plugin.recall import project_list, project_survey
+from memo_plugin.recall.context import Context
+from memo_plugin.recall.project_list import Entry
+from memo_plugin.store import edits, projects
+from memo_plugin.text.times import day
+
+#: A proposal needs this many of the old folder's edited files in the new one, and this share.
+_LEAST_FILES, _LEAST_SHARE = 3, 0.5
+
+
+def listed(context: Context) -> Json:
+    here = projects.project(context.caller.cwd)
+    more = [] if context.excludes(here, context.caller.cwd) else [here]
+    project_survey.survey(context.home, context.history, context.notebook, *more, afresh=True)
+    entries = project_list.entries(context)
+    return {
+        "projects": [_described(context, entry) for entry in entries],
+        "relinks": _proposals(context, entries, more),
+    }
+
+
+def _described(context: Context, entry: Entry) -> Json:
+    with context.history.archive.reading() as reader:
+        sessions = reader.numbered(entry.sessions).values()
+    notes = context.notebook.read().all
+    times = [session.updated or 0 for session in sessions]
+    times += [note.time for note in notes if note.project in entry.paths]
+    places = (place for session in sessions for place in session.places)
+    worktrees = {projects.worktree(one.folder) for one in places if one.project in entry.paths}
+    inner = {
+        top for top in worktrees if not os.path.isdir(top) and projects.within(entry.paths, top)
+    }
+    folders = dict.fromkeys([*entry.paths, *sorted(worktrees - inner)])
+    return {
+        "path": entry.paths[0],
+        "current": entry.paths[0] in context.project,
+        "folders": [{"path": path, "gone": not os.path.isdir(path)} for path in folders],
+        "sessions": len(entry.sessions),
+        "notes": entry.notes,
+        "time": max(times, default=0),
+        "date": day(max(times, default=0)),
+    }
+
+
+def _proposals(context: Context, entries: list[Entry], more: list[str]) -> list[Json]:
+    """A folder's name is no evidence. The files that its sessions edited or its notes name are."""
+    targets = [entry.paths[0] for entry in entries if not entry.gone]
+    targets += [path for path in more if path not in targets]
+    with context.history.archive.reading() as reader:
+        edited = edits.by_session(reader)
+    found = []
+    for entry in entries:
+        if not entry.gone:
+            continue
+        paths = {path for number in entry.sessions for path in edited.get(number, ())}
+        files = {name for path in paths for old in entry.paths if (name := _below(old, path))}
+        for note in context.notebook.read().all:
+            if note.project in entry.paths:
+                files.update(
+                    path for mark in note.anchors.values() for path, _ in anchors.places(mark)
+                )
+        if proposal := _likeliest(files, targets):
+            new, reason = proposal
+            found += [{"old": old, "new": new, "reason": reason} for old in entry.paths]
+    return found
+
+
+def _below(folder: str, path: str) -> str | None:
+    rest = path[len(folder) :] if path.startswith(folder) else ""
+    return re.sub(r"\\", "/", rest[1:]) if rest.startswith(("/", "\\")) else None
+
+
+def _likeliest(files: set[str], targets: list[str]) -> tuple[str, str] | None:
+    counts = {
+        target: sum(os.path.isfile(os.path.join(target, name)) for name in files)
+        for target in targets
+    }
+    best, second, *_ = [*sorted(counts.values(), reverse=True), 0, 0]
+    if best < max(_LEAST_FILES, _LEAST_SHARE * len(files), 2 * second):
+        return None
+    target = max(counts, key=counts.__getitem__)
+    return target, f"it has {best:,} of the {len(files):,} files that were worked on"

@@ -8,12 +8,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from memo_plugin.text.redact.assignments import assigned
+from memo_plugin.text.redact.interruptions import has_interruptions, through_interruptions
+from memo_plugin.text.redact.key_blocks import key_blocks
+from memo_plugin.text.redact.manifests import manifest_secrets
+from memo_plugin.text.redact.nearby import near_telling_word
 from memo_plugin.text.redact.places import placed
-from memo_plugin.text.redact.shapes import Span, compiled, key_blocks, provider_keys
+from memo_plugin.text.redact.provider_names import beside_provider
+from memo_plugin.text.redact.runs import long_runs
+from memo_plugin.text.redact.shapes import provider_keys
+from memo_plugin.text.redact.spans import MARK, Span, compiled
+
+__all__ = ["MARK", "PRIVATE", "VERSION", "redact", "storable"]
 
 #: Raise it when the rules catch more, so that stored text is offered for redacting again.
-VERSION = 1
-MARK = "[redacted]"
+VERSION = 2
 PRIVATE = "[private]"
 
 _MARKS = f"{re.escape(MARK)}|{re.escape(PRIVATE)}"
@@ -22,11 +30,22 @@ _MOST_PASSES = 8
 
 
 def _secrets(text: str) -> Iterator[Span]:
+    if has_interruptions(text):
+        return through_interruptions(text, _plain_secrets)
+    return _plain_secrets(text)
+
+
+def _plain_secrets(text: str) -> Iterator[Span]:
     # The dotted capital I alone grows when lowered, which would shift every span after it.
     lower = text.replace("İ", "I").lower()
-    yield from provider_keys(text)
+    for run in long_runs(text):
+        yield from provider_keys(text, run)
+        yield from beside_provider(text, lower, run)
+        yield from near_telling_word(text, run)
     if "K" in text and "PRIVATE KEY" in text:
         yield from key_blocks(text)
+    if ":" in text and "Secret" in text:
+        yield from manifest_secrets(text)
     yield from placed(text, lower)
     yield from assigned(text, lower)
 
@@ -63,7 +82,10 @@ def redact(text: str, patterns: Sequence[str] = ()) -> str:
         text = _without_private(text)
     # A mark can uncover a secret that was glued to another, so passes go on until nothing changes.
     for _ in range(_MOST_PASSES):
-        before, text = text, _marked(text, [*_secrets(text), *_own(text, patterns)])
+        spans = [*_secrets(text), *_own(text, patterns)]
+        if not spans:
+            break
+        before, text = text, _marked(text, spans)
         if text == before:
             break
     return text

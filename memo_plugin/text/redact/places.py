@@ -2,24 +2,42 @@
 
 from collections.abc import Iterator
 
-from memo_plugin.text.redact.shapes import Span, compiled
-from memo_plugin.text.redact.values import is_stand_in, looks_random
+from memo_plugin.text.redact.spans import Span, compiled
+from memo_plugin.text.redact.values import is_slug, is_stand_in, looks_like_password, looks_random
 
-_URL_PASSWORD = r"://[^\s:/\"'<>]{0,200}+:(?!\d{1,5}[?#])([^\s/\"<>]{1,2000})@[\w\[]"
+_URL_PASSWORD = r"://[^\s:/\"'<>]{0,200}+:(?!\d{1,5}[?#])([^\s/\"<>]{1,2000})@(?!sha256:)[\w\[]"
+# People paste passwords without escaping them. Digits after the colon are more likely a port.
+_RAW_URL_PASSWORD = (
+    r"://[\w.%+-]{0,200}+:(?!\d{2,5}\b|\$?\{\w+\}|[/\\]\w+[/\\])((?:(?!://)\S){1,100}?)"
+    r"@(?!sha256:)(?=[\w.-]{2,200}+(?::\d++)?(?:[/?][\w/?=&.%-]{0,200}+)?[\"'`,;)]{0,4}(?![!-~]))"
+)
+# Whoever knows Sidekiq's licence has both halves of it.
+_LICENCE_USER = r"://([0-9a-f]{8}:[0-9a-f]{8})@\w+\.contribsys\."
+_GO_ADDRESS = r"@(?:tcp[46]?|unix)\("
+_GO_USER = r"\w:(?!//|[\"'`]\w+:)"
 _URL_SIGNATURE = r"[?&](?:sig|signature|x-amz-signature|x-goog-signature|key)=([\w%+/=-]{20,})"
 _WEBHOOK = (
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/"
-    r"|open\.feishu\.cn/open-apis/bot/v2/hook/)([\w/-]{20,})"
+    r"|open\.feishu\.cn/open-apis/bot/v2/hook/|\.office\.com/webhook(?:b2)?/)([\w/@+-]{20,})"
 )
-_CREDENTIAL = r"([\w.~+/-]{7,}[\w~+/-]=*)"
+_CREDENTIAL = r"([\w.~+/@%-]{7,}[\w~+/-]=*)"
 _BEARER = rf"bearer +{_CREDENTIAL}"
 _AUTHORIZATION = rf"authorization[\\\"'\]]*+ ?[:=,][ \\\"']*+(?:[a-z-]{{3,10}} +)?{_CREDENTIAL}"
 _COOKIE = r"(?:session(?:_?id)?|sessid|[._]sid)=([\w%.+/=-]{16,})"
-_ARGUMENT = r"['\"]?((?<=')[^'\n]{3,200}(?=')|(?<=\")[^\"\n]{3,200}(?=\")|[!#-&(-_a-~]{3,})"
+_GITLAB_COOKIE = r"_gitlab_session=(\w{16,})"
+_ARGUMENT = (
+    r"['\"]?((?<=')[^'\n]{3,200}(?=')|(?<=\")[^\"\n]{3,200}(?=\")"
+    # A quote with more of the word after it is part of the password.
+    r"|(?:[^\s'\"`\u3000-\u303f\uff00-\uffef]|['\"`](?=[\w!#$%*+=@^~-])){3,200})"
+)
 # The search for a flag stops at the next command, so that no text is read twice.
-_CURL = rf"curl (?:(?!curl ).){{0,400}}?(?<= )(?:-u|--user)[ =]?['\"]?[^\s:]{{1,99}}:{_ARGUMENT}"
-_MYSQL = rf"mysql(?:dump|admin)? (?:(?!mysql).){{0,200}}?(?<= )-p{_ARGUMENT}"
-_SSHPASS = rf"sshpass -p ?{_ARGUMENT}"
+_CURL_USER = r"curl\s(?:(?!curl\s|\n\n|&&|\| )[\s\S]){0,600}?(?<=\s)(?:-u|--user)[ =]*+"
+_CURL = rf"{_CURL_USER}['\"]?[^\s:]{{0,99}}:{_ARGUMENT}"
+# With no password, the user is the key.
+_CURL_KEY = rf"{_CURL_USER}['\"]?([\w.+/=-]{{8,200}}):(?:['\"]{{0,2}}|[xX])(?![!-&(-_a-~])"
+_MYSQL = rf"(?:mysql|mariadb)[a-z-]{{0,8}} (?:(?!mysql|mariadb).){{0,300}}?(?<=\s)-p{_ARGUMENT}"
+_LOGIN = rf"(?:docker|podman|az|oc) login (?:(?! login ).){{0,200}}?(?<= )-p +{_ARGUMENT}"
+_SSHPASS = rf"sshpass +-p *{_ARGUMENT}"
 _SQL = r"(?:(?:with|encrypted|login) password|identified by) '([^'\n]{3,200})'"
 _XML = r"<(?:[\w:]{0,30}(?:password|secret|token|api_?key))>([^<\s]{4,})</"
 
@@ -31,6 +49,26 @@ def _found(pattern: str, lower: str, text: str, *, random: bool = False) -> Iter
             yield found.span(1)
 
 
+def _raw_url_passwords(text: str) -> Iterator[Span]:
+    for found in compiled(_RAW_URL_PASSWORD).finditer(text):
+        value = found[1]
+        is_path = is_slug(value.strip("./"))
+        if not is_stand_in(value) and not is_path and looks_like_password(value):
+            yield found.span(1)
+
+
+def _go_passwords(text: str) -> Iterator[Span]:
+    """Go's MySQL driver takes ``user:password@tcp(host)``, which has no scheme to search for."""
+    done = 0
+    for address in compiled(_GO_ADDRESS).finditer(text):
+        end = address.start()
+        word = compiled(r"\s").split(text[max(done, end - 200) : end])[-1]
+        user = compiled(_GO_USER).search(word)
+        if user and not is_stand_in(word[user.end() :]):
+            yield end - len(word) + user.end(), end
+        done = address.end()
+
+
 def placed(text: str, lower: str) -> Iterator[Span]:
     """The spans of such secrets. ``lower`` is the text in lower case.
 
@@ -40,17 +78,24 @@ def placed(text: str, lower: str) -> Iterator[Span]:
         if "://" in text:
             if "@" in text:
                 yield from _found(_URL_PASSWORD, lower, text)
+                yield from _found(_LICENCE_USER, lower, text)
+                yield from _raw_url_passwords(text)
             if "=" in text:
                 yield from _found(_URL_SIGNATURE, lower, text, random=True)
         if "hook" in lower:
             yield from _found(_WEBHOOK, lower, text)
         if "<" in text:
             yield from _found(_XML, lower, text)
-    if "=" in text and "cookie" in lower:
-        yield from _found(_COOKIE, lower, text, random=True)
-    if "-" in text and (" -u" in text or " -p" in text or " --user" in text):
+    if "@" in text:
+        yield from _go_passwords(text)
+    if "=" in text:
+        if "cookie" in lower:
+            yield from _found(_COOKIE, lower, text, random=True)
+        yield from _found(_GITLAB_COOKIE, lower, text)
+    if "-" in text and compiled(r"-(?<=\s-)(?:[up]|-user)").search(text):
+        yield from _found(_CURL_KEY, text, text, random=True)
         # Flags differ by case: mysql's -P is a port.
-        for pattern in (_CURL, _MYSQL, _SSHPASS):
+        for pattern in (_CURL, _MYSQL, _LOGIN, _SSHPASS):
             yield from _found(pattern, text, text)
     if "'" in text and ("password '" in lower or "identified by '" in lower):
         yield from _found(_SQL, lower, text)

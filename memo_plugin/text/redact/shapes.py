@@ -1,86 +1,129 @@
-"""Secrets that their own shape gives away: provider keys, JWTs and private key blocks."""
+"""Keys that their own shape gives away, as providers publish it for scanners.
 
-import re
+Lengths are lower bounds where a prefix is telling enough, since providers lengthen their keys and
+people paste them in part.
+"""
+
 from collections.abc import Iterator
-from functools import cache
 
-Span = tuple[int, int]
+from memo_plugin.text.redact.spans import Span, compiled
+from memo_plugin.text.redact.values import is_scrambled
 
-#: Patterns are compiled on first use, since most processes never meet a secret.
-compiled = cache(re.compile)
-
-_B64 = r"[A-Za-z0-9_-]"
 _ALNUM = r"[A-Za-z0-9]"
-# Shapes that providers publish so that scanners can find their keys.
-_KEYS = (
-    rf"sk-(?:ant|proj|svcacct|admin|or)-{_B64}{{16,}}",
-    rf"sk-(?={_B64}{{0,40}}?[0-9A-Z]){_B64}{{0,24}}?{_ALNUM}{{16}}{_B64}*",
-    rf"[0-9a-f]{{32}}\.(?=[a-z0-9]{{0,15}}[A-Z]){_ALNUM}{{16}}\b",
-    rf"[spr]k_(?:live|test|prod)_{_ALNUM}{{16,}}|whsec_[A-Za-z0-9+/=]{{24,}}",
-    rf"gh[pousr]_{_ALNUM}{{20,}}|github_pat_\w{{30,}}|gl(?:pat|rt|dt|ptt|cbt|oas)-{_B64}{{18,}}",
-    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",
-    rf"LTAI{_ALNUM}{{12,30}}\b|AKID{_ALNUM}{{28,}}",
-    rf"AIza{_B64}{{30,}}|ya29\.[\w.-]{{20,}}|GOCSPX-{_B64}{{20,}}|1//0{_B64}{{30,}}",
-    rf"(?:xox[abeoprs]|xapp)-\d{_B64}{{14,}}",
-    rf"(?:hf|npm|gsk|r8|tvly|pplx|xai|nvapi|lsv2_pt|lsv2_sk)[_-]"
-    rf"(?={_B64}{{0,8}}?{_ALNUM}{{20}})(?={_B64}{{0,30}}?[0-9A-Z]){_B64}{{28,}}",
-    rf"pypi-Ag{_B64}{{30,}}|dckr_pat_{_B64}{{20,}}|rubygems_[a-f0-9]{{40,}}|cio{_ALNUM}{{32}}\b",
-    rf"SG\.{_B64}{{16,}}\.{_B64}{{16,}}|SK[0-9a-f]{{32}}\b|key-[0-9a-f]{{32}}\b",
-    r"[0-9a-f]{32}-us\d\d?\b|dapi[0-9a-f]{32}\b|do[opr]_v1_[0-9a-f]{40,}",
-    rf"shp(?:at|ss|ca|pa)_[0-9a-fA-F]{{32}}|sq0(?:atp|csp)-{_B64}{{22,}}|PMAK-[0-9a-f-]{{40,}}",
-    rf"(?:lin_api|ntn|secret|sbp|sb_secret|figd|nfp|glsa|pul)[_-]{_ALNUM}{{32}}{_B64}*",
-    rf"hv[sbr]\.{_B64}{{24,}}|dp\.(?:pt|st|sa|ct)\.[\w.]{{36,}}|ATATT3[\w=-]{{40,}}",
-    rf"tskey-[a-z]+-{_B64}{{20,}}|sntry[su]_[\w+/=]{{40,}}|AGE-SECRET-KEY-1[0-9A-Z]{{50,}}",
-    rf"(?:bot)?\d{{8,10}}:AA{_B64}{{30,}}|[MNO]{_B64}{{23,27}}+\.{_B64}{{6}}\.{_B64}{{27,}}",
-    rf"(?<![_-])eyJ{_B64}{{8,}}\.{_B64}{{8,}}\.{_B64}*(?:\.{_B64}+)*",
-)
-# A key starts a word, or follows an escape that only looks like part of one.
-_KEY = rf"(?a)(?:(?<!{_ALNUM})|(?<=\\[nrt])|(?<=%3D|%20))(?={_ALNUM})(?:{'|'.join(_KEYS)})"
-_RUN = b"x" * 16
-_RUN_CHARACTERS = bytes(
-    _RUN[0] if bytes([byte]).isalnum() or byte in b"_-" else ord(" ") for byte in range(256)
-)
-
-_EDGE = r"-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_LONGEST_BLOCK = 20_000
+_HEX = r"[0-9a-fA-F]"
+_URL64 = r"[A-Za-z0-9_-]"
+_PADDED = r"[A-Za-z0-9_=-]"
 _BASE64 = r"[A-Za-z0-9+/=]"
-# Lines may be escaped, or numbered by the tool that showed the file. The last may be short.
-_BODY = (
-    r"(?:(?:\s|\\+[rn]|\d{1,6}[\t→])*+"
-    rf"(?:{_BASE64}{{16,}}+|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+))++"
-    rf"(?:(?:\r?\n|\\+[rn])++ *+{_BASE64}{{1,15}}+(?=$|[\r\n\\\"'…]|\.\.\.))?"
-)
-_BODY_BACKWARDS = (
-    rf"(?:\s|[rn]\\+)*+(?:{_BASE64}{{1,15}}(?:\s|[rn]\\+)++)?"
-    rf"{_BASE64}{{16,}}+(?:(?:\s|\\+r?)++{_BASE64}{{16,}}+)*+"
-)
+
+#: Shapes that nothing else has.
+_CERTAIN = {
+    "1Password": r"A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}|ops_eyJ[\w+/=-]{40,}",
+    "Adobe": rf"p8e-{_URL64}{{32,}}",
+    "age": r"AGE-SECRET-KEY-1[0-9A-Z]{50,}",
+    "Airtable": rf"pat{_ALNUM}{{14}}\.{_HEX}{{64}}",
+    "Alibaba and Tencent": rf"LTAI{_ALNUM}{{12,30}}\b|AKID{_ALNUM}{{28,}}",
+    "Anthropic, OpenAI and OpenRouter": rf"sk-(?:ant|proj|svcacct|admin|or)-{_URL64}{{16,}}",
+    "Artifactory": rf"AKCp{_ALNUM}{{60,}}|cmVmd{_ALNUM}{{55,}}",
+    "Atlassian": rf"ATATT3{_PADDED}{{40,}}",
+    "Authress": (
+        rf"(?:sc|ext|scauth|authress)_{_ALNUM}{{5,30}}\.{_ALNUM}{{4,6}}"
+        rf"\.acc{_URL64}{{11,33}}\.[\w+/=-]{{30,}}"
+    ),
+    "AWS": r"(?:AKIA|ASIA|ABIA|ACCA|A3T[A-Z0-9])[A-Z0-9]{16}\b",
+    "AWS Bedrock": rf"ABSK{_BASE64}{{40,}}|bedrock-api-key-YmVk{_BASE64}{{20,}}",
+    "Azure": r"[\w~.]{3}\dQ~[\w~.-]{30,}[\w~-]|[\w~.]{3}\dQ~[\w~.-]{31}",
+    "Brevo": rf"x(?:key|smtp)sib-{_URL64}{{64,}}",
+    "ClickHouse": rf"4b1d(?!{_HEX}{{38}}){_ALNUM}{{38}}\b",
+    "Clojars": rf"(?:CLOJARS|clojars)_{_ALNUM}{{60,}}",
+    "Cloudflare": rf"v1\.0-{_HEX}{{24}}-{_HEX}{{100,}}",
+    "crates.io": rf"cio{_ALNUM}{{32}}\b",
+    "Databricks": rf"dapi{_HEX}{{32}}(?:-\d)?\b",
+    "Defined Networking": rf"dnkey-{_PADDED}{{70,}}",
+    "DigitalOcean": rf"do[opr]_v1_{_HEX}{{40,}}",
+    "Discord": rf"[MNO]{_URL64}{{22,27}}+\.{_URL64}{{6,7}}\.{_URL64}{{27,}}",
+    "Docker Hub": rf"dckr_[op]at_{_URL64}{{20,}}",
+    "Doppler": r"dp\.(?:pt|st|sa|ct|scim|audit)\.(?:[\w-]{1,40}\.)?\w{36,}",
+    "Dropbox": rf"sl\.(?:u\.)?{_PADDED}{{130,}}",
+    "Dropbox, long-lived": rf"{_ALNUM}{{11}}A{{10}}(?!A{{9}}){_PADDED}{{43}}(?![\w+/=%])",
+    "Duffel": rf"duffel_(?:test|live)_{_PADDED}{{40,}}",
+    "Dynatrace": rf"dt0[a-z]\d\d\.{_ALNUM}{{24}}\.{_ALNUM}{{60,}}",
+    "EasyPost": rf"EZ[AT]K{_ALNUM}{{50,}}",
+    "Facebook": rf"EAA[A-Z]{_ALNUM}{{100,}}|\d{{15,16}}[|%]{_URL64}{{27,}}",
+    "Flutterwave": rf"FLW(?:SEC|PUB)K(?:_TEST)?-{_ALNUM}{{12,}}(?:-X)?",
+    "Fly.io": rf"fo1_{_URL64}{{40,}}|fm(?:1[ar]|2)_[\w+/=-]{{80,}}",
+    "Frame.io": rf"fio-u-{_PADDED}{{60,}}",
+    "GitHub": rf"gh[pousr]_{_ALNUM}{{20,}}|github_pat_\w{{30,}}",
+    "GitLab": (
+        rf"(?:gl(?:pat|rtr?|dt|ptt|cbt|oas|ffct|ft|imt|agent|soat|wt)-|GR1348941){_URL64}{{18,}}"
+        r"(?:(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}\b)?"
+    ),
+    "Google": rf"AIza{_URL64}{{30,}}|ya29\.[\w.-]{{20,}}",
+    "Google OAuth": rf"GOCSPX-{_URL64}{{20,}}|1//0{_URL64}{{30,}}",
+    "Grafana": rf"(?:eyJrIjoi|glc_){_BASE64}{{32,}}",
+    "Harness": rf"[ps]at\.{_URL64}{{22}}\.{_ALNUM}{{24}}\.{_ALNUM}{{20,}}",
+    "Heroku": rf"HRKU-{_URL64}{{36,}}",
+    "Hugging Face": rf"(?:hf|api_org)_{_ALNUM}{{34,}}\b",
+    "Infracost": rf"ico-{_ALNUM}{{32}}\b",
+    "Intra42": rf"s-s4t2(?:ud|af)-{_HEX}{{60,}}",
+    "JWT": rf"(?<![_-])ey[JA]{_URL64}{{8,}}+={{0,2}}\.{_PADDED}{{8,}}\.{_PADDED}*(?:\.{_URL64}+)*",
+    "JWT in base 64": r"ZXlK[\w+/=-]{44,}",
+    "Lob": r"(?:live|test)_(?:[0-9a-f]{35}|pub_[0-9a-f]{31})\b",
+    "Mailchimp": rf"{_HEX}{{32}}-us\d\d?\b",
+    "Mailgun": rf"(?:pub)?key-{_HEX}{{32}}\b",
+    "Mapbox": rf"[pst]k\.{_URL64}{{60,}}+\.{_URL64}{{20,}}",
+    "MaxMind": rf"{_ALNUM}{{6}}_{_ALNUM}{{29}}_mmk\b",
+    "New Relic": rf"NR(?:AK|II|JS|AA|IQ)-{_URL64}{{19,}}",
+    "Octopus Deploy": r"API-[A-Z0-9]{26,}\b",
+    "OpenShift": rf"sha256~{_URL64}{{43}}",
+    "Plaid": r"access-(?:sandbox|development|production)-[0-9a-f-]{36}",
+    "PlanetScale": r"pscale_(?:tkn|oauth|pw)_[\w=.-]{31,}[\w=-]|pscale_[a-z]+_[\w=.-]{32}",
+    "Postman": rf"PMAK-{_HEX}{{24}}-{_HEX}{{16,}}",
+    "Prefect": rf"pn[ub]_{_ALNUM}{{36,}}",
+    "PyPI": rf"pypi-Ag{_URL64}{{30,}}",
+    "ReadMe": rf"rdme_{_ALNUM}{{60,}}",
+    "RubyGems": rf"rubygems_{_HEX}{{40,}}",
+    "Scalingo": rf"tk-us-{_URL64}{{48,}}",
+    "SendGrid": rf"SG\.(?:{_URL64}{{16,}}+\.{_URL64}{{16,}}|[\w=.-]{{66}})",
+    "Sentry": r"sntry[su]_[\w+/=]{40,}",
+    "SettleMint": rf"sm_[aps]at_{_ALNUM}{{16,}}",
+    "Shippo": rf"shippo_(?:live|test)_{_HEX}{{40,}}",
+    "Shopify": rf"shp(?:at|ss|ca|pa)_{_HEX}{{32,}}",
+    "Slack": rf"(?:xoxe\.)?(?:xox[a-eoprs]|xapp)-\d{_URL64}{{8,}}|xox[ar]-{_ALNUM}{{8,}}",
+    "Sonar": rf"sq[uap]_{_PADDED}{{40,}}",
+    "Sourcegraph": rf"sgp_(?:{_HEX}{{16}}_|local_)?{_HEX}{{40}}",
+    "Square": rf"sq0(?:atp|csp)-{_URL64}{{22,}}",
+    "Stripe": rf"[spr]k_(?:live|test|prod)_{_ALNUM}{{10,}}|whsec_{_BASE64}{{24,}}",
+    "Tailscale": rf"tskey-[a-z]+-{_URL64}{{20,}}",
+    "Telegram": rf"(?:bot)?\d{{5,16}}:A{_URL64}{{31,}}",
+    "Terraform": rf"{_ALNUM}{{14}}\.atlasv1\.{_PADDED}{{50,}}",
+    "Twilio": rf"SK{_HEX}{{32}}\b",
+    "Twitter": r"A{21,22}(?!AAA)[A-Za-z0-9%]{80,110}+(?![+/=\w])",
+    "Typeform": r"tfp_[\w.=-]{50,}[\w=-]",
+    "Vault": rf"hv[sbr]\.{_URL64}{{24,}}",
+    "Yandex": rf"t1\.{_PADDED}{{1,300}}+\.{_PADDED}{{86,}}|AQVN{_URL64}{{35,}}",
+    "Zhipu": rf"[0-9a-f]{{32}}\.(?=[a-z0-9]{{0,15}}[A-Z]){_ALNUM}{{16}}\b",
+    "sk- and a long word": (
+        rf"sk-(?={_URL64}{{0,40}}?[0-9A-Z]){_URL64}{{0,24}}?{_ALNUM}{{16}}{_URL64}*"
+    ),
+    "a short prefix and a long word": (
+        r"(?:hf|npm|gsk|r8|tvly|pplx|xai|nvapi|lsv2_pt|lsv2_sk)[_-]"
+        rf"(?={_URL64}{{0,8}}?{_ALNUM}{{20}})(?={_URL64}{{0,30}}?[0-9A-Z]){_URL64}{{28,}}"
+        rf"|(?:lin_api|ntn|secret|sbp|nfp|glsa|pul)[_-]{_ALNUM}{{32}}{_URL64}*"
+    ),
+}
+#: Shapes that names in code can have too, so they count only when they look drawn at random.
+_LIKELY = {
+    "Figma and Supabase": rf"(?:figd|sb_secret)_{_URL64}{{20,}}",
+    "Square": rf"(?<![+/_-])EAAA{_URL64}{{22,60}}+(?![+/=\w-])",
+    "Vault, old": rf"(?<![\w.])s\.(?=[A-Za-z]{{0,23}}\d){_ALNUM}{{24}}(?![\w(])",
+    "Discord, old": rf"(?<![_-]){_URL64}{{23,28}}+\.{_URL64}{{6,7}}\.{_URL64}{{27,38}}+(?![\w(-])",
+}
+# A key starts a word, or follows an escape that only looks like part of one.
+_START = rf"(?:(?<!{_ALNUM})|(?<=\\[nrt])|(?<=%3D|%20))"
+_KEY = rf"(?a){_START}(?:{'|'.join(_CERTAIN.values())}|(?P<likely>{'|'.join(_LIKELY.values())}))"
 
 
-def provider_keys(text: str) -> Iterator[Span]:
-    """They all hold a long unbroken run, which is far quicker to find than they are."""
-    shape = text.encode("ascii", "replace").translate(_RUN_CHARACTERS)
-    at = shape.find(_RUN)
-    while at >= 0:
-        rest = compiled(r"(?a)[\w.:/+=-]*").match(text, at)
-        end = rest.end() if rest else len(text)
-        # A prefix such as "dp.pt." stands before the run.
-        for found in compiled(_KEY).finditer(text, max(0, at - len(_RUN)), end):
+def provider_keys(text: str, run: Span) -> Iterator[Span]:
+    for found in compiled(_KEY).finditer(text, *run):
+        if not found["likely"] or is_scrambled(found[0]):
             yield found.span()
-        at = shape.find(_RUN, end)
-
-
-def key_blocks(text: str) -> Iterator[Span]:
-    """A block that lacks either edge is redacted as far as it looks like one."""
-    edges = list(compiled(_EDGE).finditer(text))
-    for previous, edge in zip([None, *edges], edges, strict=False):
-        if edge[1] == "BEGIN":
-            if body := compiled(_BODY).match(text, edge.end()):
-                yield edge.start(), body.end()
-            continue
-        between = text[previous.end() if previous else 0 : edge.start()]
-        if previous and previous[1] == "BEGIN" and len(between) < _LONGEST_BLOCK:
-            # Code that only names the two edges holds no key.
-            if compiled(rf"{_BASE64}{{16}}").search(between):
-                yield previous.start(), edge.end()
-        elif body := compiled(_BODY_BACKWARDS).match(between[::-1]):
-            yield edge.start() - body.end(), edge.end()

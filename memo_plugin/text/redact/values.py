@@ -1,35 +1,64 @@
-"""Whether a value looks like a secret, a stand-in for one, or code that fetches one."""
+"""Whether a value looks like a secret, a stand-in for one, or a name."""
 
-from memo_plugin.text.redact.shapes import compiled
+from memo_plugin.text.redact.spans import MARK, compiled
+
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 _STAND_IN = (
-    r"(?i)\[(?:redacted|private)\]|\$[{(]|\$[a-z_]+$|(?-i:\$[A-Z_][A-Z0-9_]*$)|\$env:|%\(|%\w+%$"
-    r"|%[sdvq](?:\\n)*$|\{\{|#\{|\{[\w.]*\}$|<[\w .-]*>?$|(.)\1*+$|[~.]{0,2}/[a-z._-]+/|https?://"
+    r"(?i)\[(?:redacted|private|key)\]|redacted\W*$|\$\{[\w{!#]|\$\([\w<. ]|\$[a-z_]+$"
+    r"|[$£€¥][\d.,]+$|</\w+>|\{[\w.]+(?:![rs])?\}(?:\W?\{[\w.]+\})*$"
+    r"|(?-i:\$[A-Z_][A-Z0-9_]*(?:$|[/:][\w$/]+$))|\$env:|%\(\w+\)|%\w+%$"
+    r"|%[sdvq](?:\\n)*$|\{\{|#\{[\w.@]+[}\[(]|\{[\w.]*\}$|<[\w .-]*>?$|(.)\1*+$|(?-i:[~.]{0,2}/[A-Z]?[a-z._-]+/)|https?://"
     r"|(?:.{0,20}[\W_])?(?:your[\w -]|xxxx|placeholder|here$)|.{0,16}(?:\.\.\.|…|\*\*\*)"
     r"|(?:true|false|null|none|nil|undefined|str|string|int|bool|boolean|bytes|text|any|number"
-    r"|required|optional|yes|no|include|omit|same-origin|await|new|password|token|secret)\W*$"
+    r"|required|optional|yes|no|include|omit|same-origin|await|new|password|token|secret)"
+    r"(?:\|[a-z]+)*\W*$"
     r"|(?-i:[A-Z_]+_(?:PASSWORD|TOKEN|SECRET|KEY)$)"
 )
-# A name, a path of names, a call or a subscript.
-_EXPRESSION = (
-    r"[&*@!+]?(?:[A-Za-z_]++|[A-Za-z_]\w{0,30}+(?:(?:\??\.|::|->)[A-Za-z_]{1,40}+\d?)++)"
-    r"[,;:)\]}!?.]*$|[&*]?[A-Za-z_][\w.:>!?-]*+[(\[<{][\w.,$*=:\[\](){}<>-]*+$|[(\[{]"
-)
+#: No more of a value is looked at, so that judging one takes constant time.
+_SAMPLE = 200
+# A digit before a letter, or a change of case that begins no word.
+_SEAM = r"\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))|[A-Z](?=[A-Z][a-z](?![a-z]))"
+_PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+_SAYABLE = r"(?i)(?=.{3})[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{0,4}+)++"
 
 
 def is_stand_in(value: str) -> bool:
-    return compiled(_STAND_IN).match(value) is not None
+    # Were a value with a mark in it a secret, each pass could make the mark swallow more.
+    return MARK in value or compiled(_STAND_IN).match(value) is not None
 
 
-def is_expression(value: str) -> bool:
-    if value.isalpha() and looks_random(value):
+def seams(value: str) -> int:
+    """How often it changes between kinds of character in a way that names seldom do."""
+    return len(compiled(_SEAM).findall(value[:_SAMPLE]))
+
+
+def reads_as_words(value: str) -> bool:
+    """Most of its letters and digits belong to pieces that could be spoken."""
+    sample = value[:_SAMPLE]
+    words = filter(compiled(_SAYABLE).fullmatch, compiled(_PIECE).findall(sample))
+    spoken = sum(len(word) for word in words)
+    return spoken > 0.6 * sum(map(str.isalnum, sample)) and seams(sample) <= 1 + len(sample) // 16
+
+
+def is_scrambled(value: str) -> bool:
+    """Drawn at random, as far as one can tell. A long name with a digit in it is not."""
+    if value.endswith(("Key", "Token", "Secret", "Password")):
         return False
-    return compiled(_EXPRESSION).match(value) is not None
+    return seams(value) >= 2 + min(len(value), _SAMPLE) // 32 and not reads_as_words(value)
+
+
+def is_slug(value: str) -> bool:
+    """Short pieces in one case, as in the name of a model, a file or a constant."""
+    if compiled(UUID).fullmatch(value):
+        return False
+    pieces = r"(?:[a-z0-9]{1,14}[_./:-]+)+[a-z0-9]{1,14}|(?:[A-Z0-9]{1,14}_+)+[A-Z0-9]{1,14}"
+    return seams(value) <= 2 and compiled(pieces).fullmatch(value[:_SAMPLE]) is not None
 
 
 def looks_random(value: str) -> bool:
     """Not a word or a number: it mixes letters with digits or signs, or flips case very often."""
-    core = value[:200].strip("*_.,;:!?()")
+    core = value[:_SAMPLE].strip("*_.,;:!?()")
     if len(core) < 6 or not any(map(str.isalpha, core)):
         return False
     if compiled(r"[\d!@#$%^&*+=]").search(core):
@@ -37,3 +66,20 @@ def looks_random(value: str) -> bool:
     # Names in camel case have humps too, but hardly ever capitals in a row as well.
     humps = len(compiled(r"[a-z][A-Z]").findall(core))
     return len(core) >= 16 and humps >= 3 and len(compiled(r"[A-Z](?=[A-Z])").findall(core)) >= 3
+
+
+def is_chinese_prose(value: str) -> bool:
+    """It has no spaces, so a whole sentence would pass for one odd word."""
+    return compiled(r"[\u2e80-\ud7ff]{3}").search(value[:_SAMPLE]) is not None
+
+
+def looks_like_password(value: str) -> bool:
+    """Looser than ``looks_random``: any sign or accent that a word or a name would not have."""
+    if looks_random(value):
+        return True
+    sample = value[:_SAMPLE]
+    if len(sample) < 6 or is_chinese_prose(sample):
+        return False
+    odd = compiled(r"[^A-Za-z_./:'’*-]").findall(sample.strip(".,;:!?()*"))
+    signs = [character for character in odd if not character.isalpha()]
+    return bool(signs) or seams(sample) >= 2

@@ -2,23 +2,32 @@
 
 import argparse
 import tempfile
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from time import process_time
 
 from bench.recall import data
+from bench.redaction import texts
 from bench.redaction.dummies import CONTEXTS, Dummy, dummies
+from bench.redaction.passwords import FORMS, passwords
 from memo_plugin import Memo
 from memo_plugin.text.redact import redact
 
 #: The share of messages that may be changed without holding a secret.
 _TOLERATED = 1 / 1000
+#: The share of random passwords that must be caught.
+_WANTED = 0.99
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA_DIR", help="Holds longmemeval/")
+    parser.add_argument("data", type=Path, metavar="DATA_DIR", help="Holds longmemeval/, coding/")
+    parser.add_argument(
+        "--coding", type=Path, metavar="HISTORY", help="Another coding history, packed or not"
+    )
+    parser.add_argument("--passwords", type=int, default=1000, help="Random passwords per form")
     parser.add_argument("--seeds", type=int, default=3, help="Secrets per kind and context")
-    parser.add_argument("--list", action="store_true", help="Show each false alarm")
+    parser.add_argument("--list", action="store_true", help="Show each change and missed password")
 
 
 def missed(made: list[Dummy], folder: Path) -> list[Dummy]:
@@ -47,15 +56,29 @@ def _report_secrets(seeds: int) -> bool:
     return not misses
 
 
-def _report_alarms(files: list[Path], listed: bool) -> bool:
+def _report_passwords(each: int, listed: bool) -> bool:
+    # The rules were developed on seed 1.
+    made = list(passwords(2, each))
+    misses = [dummy for dummy in made if not dummy.caught_in(redact(dummy.text))]
+    share = 1 - len(misses) / len(made)
+    print(f"Caught {len(made) - len(misses):,} of {len(made):,} random passwords", end=" ")
+    print(f"({share:.2%}, {len(FORMS)} forms)")
+    for kind, count in Counter(dummy.kind for dummy in misses).most_common():
+        print(f"  {kind}: {1 - count / each:.1%}")
+    for dummy in misses if listed else ():
+        print(f"  missed {dummy.secret!r}, leaving {redact(dummy.text)!r}")
+    return share >= _WANTED
+
+
+def _report_alarms(name: str, messages: list[str], listed: bool) -> bool:
     """Every changed message counts, even one that does hold an example password."""
-    history = data.pooled(history for file in files for history in data.longmemeval(file))
-    texts = [text for session in history.sessions for _, text in session.messages]
     started = process_time()
-    alarms = [(text, after) for text in texts if (after := redact(text)) != text]
-    seconds, megabytes = process_time() - started, sum(len(text.encode()) for text in texts) / 1e6
-    share = len(alarms) / len(texts)
-    print(f"Changed {len(alarms)} of {len(texts):,} messages ({1000 * share:.2f} in 1,000)")
+    alarms = [(text, after) for text in messages if (after := redact(text)) != text]
+    seconds = process_time() - started
+    megabytes = sum(len(text.encode()) for text in messages) / 1e6
+    share = len(alarms) / len(messages)
+    print(f"Changed {len(alarms)} of {len(messages):,} {name} messages", end=" ")
+    print(f"({1000 * share:.2f} in 1,000)")
     print(f"Redacted {megabytes:.0f} MB at {megabytes / seconds:.0f} MB/s")
     for text, after in alarms if listed else ():
         at = next((at for at, (a, b) in enumerate(zip(text, after, strict=False)) if a != b), 0)
@@ -67,4 +90,17 @@ def run(args: argparse.Namespace) -> int:
     files = sorted((args.data / "longmemeval").glob("*.json*"))
     if not files:
         raise SystemExit(f"There is no LongMemEval file in {args.data / 'longmemeval'}.")
-    return 0 if all([_report_secrets(args.seeds), _report_alarms(files, args.list)]) else 1
+    history = args.coding or args.data / "coding" / "history.tar.xz"
+    coding = texts.coding(history) if history.exists() else []
+    if args.coding and not coding:
+        raise SystemExit(f"There is no Claude Code session in {history}.")
+    passed = [
+        _report_secrets(args.seeds),
+        _report_passwords(args.passwords, args.list),
+        _report_alarms("chat", texts.chat(files), args.list),
+    ]
+    if coding:
+        passed.append(_report_alarms("coding", coding, args.list))
+    else:
+        print(f"Coding messages were not measured: there are none in {history}.")
+    return 0 if all(passed) else 1

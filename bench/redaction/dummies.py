@@ -6,56 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
-ALNUM = string.ascii_letters + string.digits
-URL_SAFE, BASE64 = ALNUM + "-_", ALNUM + "+/"
-HEX, UPPER = "0123456789abcdef", string.ascii_uppercase + string.digits
-
-#: Literal text, or an alphabet and a length.
-Piece = str | tuple[str, int]
-
-#: Secrets that their shape gives away.
-KEYS: dict[str, tuple[Piece, ...]] = {
-    "OpenAI": ("sk-", (ALNUM, 48)),
-    "OpenAI project": ("sk-proj-", (URL_SAFE, 156)),
-    "Anthropic": ("sk-ant-api03-", (URL_SAFE, 95)),
-    "DeepSeek": ("sk-", (HEX, 32)),
-    "OpenRouter": ("sk-or-v1-", (HEX, 64)),
-    "Groq": ("gsk_", (ALNUM, 52)),
-    "xAI": ("xai-", (ALNUM, 80)),
-    "Zhipu": ((HEX, 32), ".", (ALNUM, 16)),
-    "Hugging Face": ("hf_", (string.ascii_letters, 34)),
-    "Replicate": ("r8_", (ALNUM, 37)),
-    "Stripe": ("sk_live_", (ALNUM, 99)),
-    "Stripe webhook": ("whsec_", (ALNUM, 32)),
-    "GitHub": ("ghp_", (ALNUM, 36)),
-    "GitHub fine-grained": ("github_pat_", (ALNUM, 22), "_", (ALNUM, 59)),
-    "GitLab": ("glpat-", (URL_SAFE, 20)),
-    "AWS key id": ("AKIA", (UPPER, 16)),
-    "Alibaba Cloud": ("LTAI", (ALNUM, 20)),
-    "Tencent Cloud": ("AKID", (ALNUM, 32)),
-    "Google API": ("AIza", (URL_SAFE, 35)),
-    "Google OAuth": ("ya29.", (URL_SAFE, 700)),
-    "Google client": ("GOCSPX-", (URL_SAFE, 28)),
-    "Slack": ("xoxb-", (string.digits, 12), "-", (string.digits, 13), "-", (ALNUM, 24)),
-    "npm": ("npm_", (ALNUM, 36)),
-    "PyPI": ("pypi-Ag", (URL_SAFE, 170)),
-    "Docker Hub": ("dckr_pat_", (URL_SAFE, 27)),
-    "SendGrid": ("SG.", (URL_SAFE, 22), ".", (URL_SAFE, 43)),
-    "Twilio": ("SK", (HEX, 32)),
-    "Mailchimp": ((HEX, 32), "-us14"),
-    "Databricks": ("dapi", (HEX, 32)),
-    "DigitalOcean": ("dop_v1_", (HEX, 64)),
-    "Shopify": ("shpat_", (HEX, 32)),
-    "Linear": ("lin_api_", (ALNUM, 40)),
-    "Notion": ("ntn_", (ALNUM, 46)),
-    "Vault": ("hvs.", (URL_SAFE, 90)),
-    "Doppler": ("dp.pt.", (ALNUM, 43)),
-    "Tailscale": ("tskey-auth-", (ALNUM, 12), "-", (ALNUM, 32)),
-    "age": ("AGE-SECRET-KEY-1", (UPPER, 58)),
-    "Telegram": ((string.digits, 10), ":AA", (URL_SAFE, 33)),
-    "Discord": ("M", (ALNUM, 25), ".", (URL_SAFE, 6), ".", (URL_SAFE, 38)),
-    "JWT": ("eyJ", (URL_SAFE, 33), ".eyJ", (URL_SAFE, 900), ".", (URL_SAFE, 342)),
-}
+from bench.redaction.providers import ALNUM, BASE64, HEX, KEYS, NAMED, UPPER, UUID, Piece
 
 _PASSWORD = ((string.ascii_letters, 5), (string.digits, 2), ("!#%*@^", 1), (ALNUM, 6))
 _TOKEN = ((ALNUM, 15), (string.digits, 1), (ALNUM, 16))
@@ -99,8 +50,44 @@ PLACED: dict[str, tuple[str, tuple[Piece, ...]]] = {
     "Go": ('token := "§"', _TOKEN),
     "SQL": ("CREATE USER app WITH PASSWORD '§';", _PASSWORD),
     "prose": ("my password is §", _PASSWORD),
+    "continued curl": ("curl -s example.com \\\n  --user app:§ \\\n  -o out", _PASSWORD),
+    "continued mysql": ("mysqldump shop \\\r\n\t-p§ --quick", _PASSWORD),
+    "continued flag": ("deploy --token \\\n    § --verbose", _TOKEN),
+    "continued value": ("SIGNING_SECRET=§", (*_TOKEN, "\\\n  ", *_TOKEN)),
+    "continued key": ("§", ("ghp_", (ALNUM, 10), "\\\n", (ALNUM, 26))),
+    "JSON, line below": ('{"password":\n    "§"}', _WORD),
+    "YAML, line below": ("\ndb:\n  password:\n    §\n  port: 5432\n", _PASSWORD),
+    "Python, line below": ('PASSWORD = (\n    "§"\n)', _PASSWORD),
+    "affixed key": ("API_KEY_MISTRAL=§", ((HEX, 32),)),
+    "affixed word": ("REDIS_PASSWORD_RW=§", _WORD),
+    "affixed in camel case": ('passwordForReports: "§"', _PASSWORD),
+    "UUID as a token": ("DEPLOY_TOKEN_EU=§", UUID),
+    "coloured key": ("found\x1b[1;31m§\x1b[m", KEYS["GitLab"]),
+    "coloured name": ("\x1b[36mDB_PASSWORD\x1b[0m=\x1b[38;5;208m§\x1b[0m", _PASSWORD),
+    "colour inside": ("§", ("AKIA", "\x1b[m\x1b[K", (UPPER, 16))),
+    "escaped colour": ('"\\u001b[33mpassword:\\u001b[0m § ok"', _PASSWORD),
+    "accents": ("MAIL_PASSWORD=§", ("Grüße", *_WORD, "ñ")),
+    "curl key as user": ("curl --user §: example.com", _TOKEN),
+    "Go DSN": ('sql.Open("mysql", "app:§@tcp(localhost)/shop")', _PASSWORD),
+    "ODBC": ("Driver=x;UID=app;PWD=§;Database=shop", _PASSWORD),
+    "PHP": ("define('AUTH_SECRET', '§');", _TOKEN),
+    "XML attribute": ('<property name="password" value="§"/>', _PASSWORD),
+    "default": ('process.env.DB_PASSWORD || "§"', _PASSWORD),
+    "setter": ('source.setPassword("§");', _PASSWORD),
+    "registry login": ("docker login -u app -p § example.com", _PASSWORD),
+    "netrc": ("machine example.com login app password §", _PASSWORD),
+    "setting command": ("npm config set _authToken §", _TOKEN),
+    "prompt": ("Enter password [none]: §", _PASSWORD),
+    "Teams webhook": ("https://acme.webhook.office.com/webhookb2/§", (*UUID, "@", *UUID, "/x")),
+    "GitLab cookie": ("_gitlab_session=§", ((HEX, 32),)),
+    "Kubernetes Secret": ("\nkind: Secret\ndata:\n  dsn: §\ntype: Opaque\n", ((BASE64, 24),)),
+    "word before": ("the token for the staging box, §", ((ALNUM, 40),)),
+    "word after": ("§ is our new secret", ((ALNUM, 40),)),
+    "word above": ("Here are the credentials\n\n§\n", ((ALNUM, 40),)),
     "Chinese prose": ("数据库密码是§，别外传", _PASSWORD),
 }
+
+_BESIDE_NAME = ("{NAME}=§", '"{name}": "§"', "{name}_client := '§'", "{name} login: §")
 
 CONTEXTS = (
     "{}",
@@ -150,6 +137,9 @@ def dummies(seed: int) -> Iterator[Dummy]:
     for context in CONTEXTS:
         made = [(kind, "§", _made(pieces, random)) for kind, pieces in KEYS.items()]
         made += [(kind, place, _made(pieces, random)) for kind, (place, pieces) in PLACED.items()]
+        for name, pieces in NAMED.items():
+            place = random.choice(_BESIDE_NAME).format(name=name, NAME=name.upper())
+            made.append((f"{name}, by name", place, _made(pieces, random)))
         for kind, place, secret in [*made, *_blocks(random)]:
             before, after = context.format(place).strip().split("§")
             yield Dummy(kind, before, secret, after)

@@ -1,11 +1,16 @@
 from random import Random
+from time import process_time
 
 import pytest
 
 from bench.redaction.command import missed
 from bench.redaction.dummies import dummies
+from bench.redaction.passwords import passwords
 from memo_plugin.text.redact import redact, storable
 
+HASH = "3e7a91c4" + "b05d8f26" * 4
+ID = "7d0c52be-41af-4c93-a8e1-" + "5f3b96d20c7a"
+RANDOM = "q7Jz2Rw9" + "Lp4Hd8Yc" + "3Nv6Bt1M"
 MADE = [dummy for seed in range(5) for dummy in dummies(seed)]
 HARMLESS = [
     "token = settings.token",
@@ -34,6 +39,46 @@ HARMLESS = [
     "The key is practice, and the secret was patience. Reset the password: open Settings.",
     "Send it as a Bearer authentication header.",
     "密码是必填项，token 过期后重新登录。",
+    "TOKEN_URL=auth.example.com/v2/token",
+    f"key_id={RANDOM}",
+    "password_min_length = 1024",
+    'SECRET_NAME_PROD="shop-db-2"',
+    'token_model = "gpt-4o-mini"',
+    "API_KEY_HEADER=X-Api-Key2",
+    "token = tokens[i+1]",
+    "password = b64decode(row[2])",
+    "token := &oauth2.Token{",
+    "private_key = Ed25519PrivateKey(",
+    'secret = f"{user}:{salt2}"',
+    "DB_PASSWORD=settings.db_password",
+    "DB_PASSWORD=\nDB_HOST=db01.internal",
+    "password:\n  type: string",
+    'class Password:\n    """Holds one."""',
+    'fields = ["password", "address2"]',
+    "if token==other2: pass",
+    "token_test.go:41: got 401, want 200",
+    "FAILED tests/test_token.py::test_refresh_2 - KeyError: 'token'",
+    "\x1b[31mtoken\x1b[0m = \x1b[1msettings.token\x1b[0m",
+    "docker run \\\n  -e DB_PASSWORD=$DB_PASSWORD \\\n  -p 8080:80 shop",
+    f"The token bug was fixed in {HASH}.",
+    f"The secret belongs to tenant {ID}.",
+    f"key file, sha256: {RANDOM}",
+    f'"name": "token", "integrity": "sha512-{RANDOM}=="',
+    f"public key: {RANDOM}",
+    f"auth failed for request req_{RANDOM}",
+    f"The upload is called {RANDOM}.",
+    f"Get a key at https://example.com/d/{RANDOM}",
+    "The token test is TestOAuth2TokenRefreshAfter401Response.",
+    f"sentry_release = {HASH}",
+    f"datadog commit: {HASH}",
+    f"HEROKU_APP_ID={ID}",
+    "discord_channel_id = 812345678901234567",
+    "kind: Secret\n---\nkind: ConfigMap\ndata:\n  region: eu-west-1",
+    '{"token":null,"expires":3600,"secret":{"kind":"v2"}}',
+    "connect(token=token,port=port2)",
+    "token: string|null;",
+    "Weekly pass: £20.50",
+    "http://localhost:3000/users?mail=a1@example.com",
 ]
 
 
@@ -45,6 +90,26 @@ def test_the_secret_goes_and_its_surroundings_stay(kind):
 
 def test_no_secret_survives_an_import(tmp_path):
     assert missed(list(dummies(0)), tmp_path) == []
+
+
+def test_nearly_every_random_password_is_caught():
+    made = list(passwords(0, 200))
+    assert sum(dummy.caught_in(redact(dummy.text)) for dummy in made) >= 0.99 * len(made)
+
+
+@pytest.mark.parametrize("password", ["Tiger(2031)!", "a]b}c)d9", "walnut!", "пароль", "it's#4me"])
+def test_a_password_that_a_person_chose_goes_whole(password):
+    assert redact(f"DB_PASSWORD={password}\nDB_USER=app") == "DB_PASSWORD=[redacted]\nDB_USER=app"
+
+
+def test_every_piece_of_a_joined_string_goes():
+    text = f'token = ("{RANDOM}"\n    "{RANDOM[::-1]}")'
+    assert redact(text) == 'token = ("[redacted]"\n    "[redacted]")'
+
+
+@pytest.mark.parametrize("value", [HASH, ID])
+def test_a_hash_or_uuid_goes_when_it_is_assigned_to_a_secret(value):
+    assert redact(f"api_token: {value}") == "api_token: [redacted]"
 
 
 @pytest.mark.parametrize("text", HARMLESS)
@@ -91,3 +156,38 @@ def test_redacting_twice_changes_nothing():
 def test_a_secret_is_found_after_a_megabyte_of_near_misses(unit):
     text = unit * (1_000_000 // len(unit)) + "\nDB_PASSWORD=walnut42"
     assert redact(text).endswith("\nDB_PASSWORD=[redacted]")
+
+
+HOSTILE = [
+    *("pass_", "password='", 'password="a" ', 'password=\\"', "password:\n", "secret: |\n "),
+    *("token=(", "password=$a", "key 1aB", "\x1b[0m", "a\\\n", "://a:", "a:@tcp(", "curl -u "),
+    *(
+        "mysql ",
+        "password=;",
+        "heroku=",
+        "a1-",
+        "A",
+        "t1.",
+        "pk.a-",
+        "sl.",
+        "kind: Secret\ndata:\n ",
+    ),
+]
+
+
+@pytest.mark.parametrize("unit", HOSTILE)
+def test_hostile_text_settles_too(unit):
+    once = redact(unit * 300)
+    assert redact(once) == once
+
+
+@pytest.mark.parametrize("unit", HOSTILE)
+def test_cost_grows_in_step_with_hostile_text(unit):
+    def seconds(size):
+        text = unit * (size // len(unit))
+        started = process_time()
+        redact(text)
+        return process_time() - started
+
+    # Eight times the text would take 64 times as long if the cost were quadratic.
+    assert seconds(160_000) < 24 * seconds(20_000) + 0.05

@@ -174,7 +174,7 @@ def _recovery_faults(home: Path, job: str, expected: list[Json]) -> Iterator[str
             engine.sync()
         if job == "merge":
             # Killed while discarding, it leaves no index, and the next reply rightly says so.
-            engine.history.repairs_for_reader()
+            engine.history.news_for_reader()
         else:
             JOBS[job](engine, lambda line: None)
         if job == "erase":

@@ -28,11 +28,6 @@ if TYPE_CHECKING:
 
 StrPath = str | os.PathLike[str]
 
-_LOST = (
-    "Memo cannot tell which project this is, and used {}. Have the client send its roots, or "
-    "start `memo mcp` in the project's folder"
-)
-
 
 @contextmanager
 def explained() -> Iterator[None]:
@@ -120,8 +115,6 @@ class Engine:
             reply = tool.run(self.context(caller, progress), parse(tool, arguments))
         if name == "memo_stats":
             replies.warn(reply, *self.plugins.problems)
-        if caller.lost:
-            replies.warn(reply, _LOST.format(caller.cwd))
         return reply
 
     def _survey(self) -> None:

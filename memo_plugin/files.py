@@ -1,5 +1,6 @@
 """Atomic writes and locks between processes."""
 
+import errno
 import os
 import time
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from memo_plugin.errors import Busy, MemoError
+from memo_plugin.errors import Busy
 
 LOCK_SECONDS = 120.0
 #: The longest that the work at hand waits for any lock.
@@ -102,7 +103,7 @@ def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
     import filelock  # slow to import, and readers never need it
 
     if not path.parent.is_dir():  # filelock would make it again, and open to every user
-        raise MemoError(f"{path.parent} is gone. Restart the program that runs Memo.")
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path.parent))
     lock = filelock.FileLock(path, mode=0o600)
     try:
         lock.acquire(timeout=min(seconds, patience.get()), poll_interval=0.004)

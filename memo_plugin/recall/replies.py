@@ -25,12 +25,23 @@ def warn(reply: Json, *warnings: str) -> None:
         reply["warnings"] = list(dict.fromkeys([*reply.get("warnings", ()), *warnings]))
 
 
+def admit_folder(reply: Json, context: Context) -> None:
+    """State that the project is a guess, if it is."""
+    if context.caller.lost:
+        warn(
+            reply,
+            f"Memo cannot tell which project this is, and took {context.caller.cwd}. Have the "
+            "client send its roots, or start `memo mcp` in the project's folder",
+        )
+
+
 def admit(reply: Json, context: Context, reader: Reader, indexed: int) -> None:
     """State whatever makes a reply less than complete."""
     stored = reader.end()
     progress = logs.progress(reader) or (indexed < stored and (indexed, stored))
     if progress:
         reply["indexing"] = {"indexed": progress[0], "total": progress[1]}
+    admit_folder(reply, context)
     warn(reply, *context.history.news_for_reader())
     warn(reply, *problems.standing(reader), *context.notebook.warnings())
     if withheld.read(context.home).paused:

@@ -57,8 +57,10 @@ class Gate:
             swept = self._swept_until(place) if arrival.reader else 0
             guarded = since <= (FOREVER - 1 if message.time is None else message.time)
             if self._is_withheld(message.time, session, mark, max(erased, swept)):
-                lineage.withhold_marks(self._writer, [mark])
-                self._knows_marks |= bool(mark)
+                # Erasing a fork, or making one during a pause, withholds nothing of its original.
+                if mark and at >= 0 and not message.copied:
+                    lineage.withhold_marks(self._writer, [mark])
+                    self._knows_marks = True
                 since = min(since, message.time or 0)
             elif self._is_excluded(place):
                 since = min(since, message.time or 0)
@@ -149,16 +151,16 @@ def origins(writer: Writer, session: Session, arrival: Arrival) -> dict[str, lin
     """By the name of each origin, known before or new, what the session is to it."""
     transcript, name = arrival.transcript, rewrite.name_of(session)
     own = (said.time for said in transcript.messages if not said.copied)
-    parted = None if session.parent else next(own, None)
+    parted = next(own, None)
     named = [
         fingerprint(origin.source or session.source, storable_name(origin.session))
         for origin in transcript.origins
     ]
-    if session.parent:
-        named.append(fingerprint(session.source, session.parent))
     if arrival.original:
         named += arrival.original.origins
     found = dict.fromkeys(named, lineage.Heir(name, None, parted)) | lineage.origins(writer, name)
+    if session.parent:
+        found[fingerprint(session.source, session.parent)] = lineage.Heir(name, None, FOREVER)
     found.pop(name, None)
     return {
         origin: heir if heir.parted else heir._replace(parted=parted)

@@ -35,7 +35,13 @@ class SessionMemory(Memory):
         with self._history.archive.reading(veiled=False) as reader:
             if selection.id is not None:
                 named = reader.named(selection.id)
-                return reader.family(named) if named else []
+                if named is None:
+                    return []
+                heirs = lineage.subagents(reader, name_of(named))
+                numbers = BitMap(heir.session for heir in heirs if heir.session) - BitMap(
+                    [named.number]
+                )
+                return [named, *reader.numbered(numbers).values()]
             if selection.projects:
                 numbers = BitMap.union(
                     *(reader.members(project_set(one)) for one in selection.projects)
@@ -62,6 +68,11 @@ class SessionMemory(Memory):
             until = FOREVER if selection.id else max(now, session.updated or 0)
             record.sessions[name] = max(until, record.sessions.get(name, 0))
             record.doomed.append(session.number)
+            if selection.id:
+                with self._history.archive.reading() as reader:
+                    record.sessions |= {
+                        one.name: FOREVER for one in lineage.subagents(reader, name)
+                    }
 
     def erase(self, erasure: Erasure) -> None:
         with self._history.archive.writing() as writer:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from memo_plugin.store.reader import Reader
+from memo_plugin.store.withheld import FOREVER
 from memo_plugin.store.writer import Writer
 
 
@@ -19,7 +20,7 @@ class Heir(NamedTuple):
     name: str
     #: Its number in the archive, if any of it is stored.
     session: int | None
-    #: When it stopped learning from its origin. ``None`` for a subagent, which may be resumed.
+    #: When it stopped learning from its origin. Never, for a subagent; ``None`` if not known yet.
     parted: int | None
 
     def inherits(self, since: int) -> bool:
@@ -29,7 +30,7 @@ class Heir(NamedTuple):
 def link(writer: Writer, origin: str, heir: Heir) -> None:
     writer.execute(
         "INSERT INTO lineage VALUES (?, ?, ?, ?) ON CONFLICT (origin, heir) DO UPDATE SET "
-        "session = excluded.session, parted = coalesce(parted, excluded.parted)",
+        "session = excluded.session, parted = excluded.parted",
         (origin, *heir),
     )
 
@@ -37,6 +38,18 @@ def link(writer: Writer, origin: str, heir: Heir) -> None:
 def heirs(reader: Reader, origin: str) -> list[Heir]:
     rows = reader.execute("SELECT heir, session, parted FROM lineage WHERE origin = ?", (origin,))
     return [Heir(*row) for row in rows]
+
+
+def subagents(reader: Reader, name: str) -> list[Heir]:
+    """A session's subagents and theirs, also through those of which nothing is stored."""
+    found: dict[str, Heir] = {}
+    waiting = [name]
+    while waiting:
+        for heir in heirs(reader, waiting.pop()):
+            if heir.parted == FOREVER and heir.name not in found:
+                found[heir.name] = heir
+                waiting.append(heir.name)
+    return list(found.values())
 
 
 def origins(reader: Reader, heir: str) -> dict[str, Heir]:

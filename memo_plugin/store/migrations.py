@@ -90,8 +90,8 @@ def _add_places_and_lineage(connection: sqlite3.Connection) -> None:
     ) WITHOUT ROWID;
     CREATE INDEX lineage_by_heir ON lineage (heir);
     CREATE INDEX lineage_by_session ON lineage (session);
-    INSERT INTO lineage SELECT fingerprint(source, parent), fingerprint(source, key), number, NULL
-        FROM sessions WHERE parent NOT NULL;
+    INSERT INTO lineage SELECT fingerprint(source, parent), fingerprint(source, key), number,
+        1 << 53 FROM sessions WHERE parent NOT NULL;
     CREATE TABLE guards (name TEXT PRIMARY KEY, since INTEGER NOT NULL) WITHOUT ROWID;
     CREATE TABLE withheld_marks (mark BLOB PRIMARY KEY) WITHOUT ROWID;
     INSERT INTO meta SELECT 'guarded', (SELECT json_group_array(number) FROM sessions WHERE guarded)

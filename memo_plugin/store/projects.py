@@ -34,6 +34,11 @@ def resolved(cwd: str) -> str:
     return os.path.normcase(os.path.realpath(os.path.expanduser(cwd)))
 
 
+def spelled(path: str) -> str:
+    """A resolved path as text that is the same in every locale."""
+    return path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
 def comparable(path: str) -> str:
     """A resolved path in a form that all its spellings share, with ``/`` between names."""
     platform: str = sys.platform
@@ -41,7 +46,7 @@ def comparable(path: str) -> str:
         path = ntpath.normcase(ntpath.normpath(resolved(path))).replace("\\", "/")
     elif platform == "darwin":
         path = unicodedata.normalize("NFC", path).casefold()
-    return path.rstrip("/")
+    return spelled(path).rstrip("/")
 
 
 def is_absolute(path: str) -> bool:
@@ -86,6 +91,7 @@ def _git_folders(top: str) -> tuple[str, str | None]:
 
 def git_folder(project: str) -> str | None:
     """The folder with a project's objects, refs and settings, if the project is a repository."""
+    project = resolved(project)
     own, shared = _git_folders(project)
     for folder in (shared, own, project):  # a bare repository is its own git folder
         if folder and os.path.isfile(os.path.join(folder, "HEAD")):
@@ -105,7 +111,7 @@ def project(cwd: str) -> str:
     # A linked worktree names its repository's folder; a submodule does not, and stands alone.
     if shared := _git_folders(top)[1]:
         top = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
-    return top.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return spelled(top)
 
 
 class Folders:

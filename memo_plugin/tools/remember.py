@@ -14,7 +14,6 @@ from memo_plugin.notes.log import Kind, Note, listed
 from memo_plugin.notes.trails import Notes
 from memo_plugin.recall import note_anchors, note_views, project_survey, replies
 from memo_plugin.recall.context import Context
-from memo_plugin.sessions.arrival import storable_name
 from memo_plugin.store import projects, withheld
 
 MAX_TEXT_CHARS = 4000
@@ -114,7 +113,7 @@ def remember(context: Context, arguments: Remember) -> Json:
             if arguments.replaces:
                 note.about, note.tags = note.about or old.about, note.tags or old.tags
         if note.project:
-            folder = storable_name(projects.resolved(context.caller.cwd))
+            folder = projects.spelled(projects.resolved(context.caller.cwd))
             note.anchors, note.folder = anchors, None if folder == note.project else folder
         if not arguments.replaces:
             same = (other for other in _peers(context, note, notes) if other.text == note.text)
@@ -137,6 +136,8 @@ def remember(context: Context, arguments: Remember) -> Json:
         reply["similar"] = [
             note_views.brief(note_views.shown(context, notes, other)) for other in similar
         ]
+    if note.project:
+        replies.admit_folder(reply, context)
     replies.warn(reply, *warnings, *context.notebook.warnings())
     return reply
 

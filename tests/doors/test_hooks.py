@@ -106,3 +106,16 @@ def test_the_hooks_in_the_real_dsh(project, home, memo, remember, found, tmp_pat
     memo.sync()
     assert found("walnut", cwd=project) == ["a"]
     assert found("zanzibar quokkas", cwd=project) == []
+
+
+def test_the_brief_and_search_agree_on_notes_written_by_hand(hook, search, memo, home, project):
+    (home / "config.toml").write_text("redact_patterns = ['ACME-[0-9]+']")
+    texts = ["the vault is ACME-123456", "use MySQL", "use tabs"]
+    lines = (json.dumps({"kind": "Decision", "text": text}) + "\n" for text in texts)
+    (home / "notes.jsonl").write_text("".join(lines))
+    ids = {note["text"]: note["id"] for note in search()["notes"]}
+    memo.call("memo_forget", {"noteId": ids["use tabs"]})
+    memo.call("memo_remember", {"text": "use Postgres", "replaces": ids["use MySQL"]})
+    told = {row.partition("] ")[2] for row in hook("start").splitlines() if row.startswith("- ")}
+    current = {note["text"] for note in search(cwd=project)["notes"]}
+    assert told == current == {"the vault is [redacted]", "use Postgres"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +13,8 @@ from types import SimpleNamespace
 
 import anyio
 import pytest
+import transcripts
+from helpers import git, repository
 from mcp import Client, StdioServerParameters, types
 
 from memo_plugin.app import Engine
@@ -527,3 +530,47 @@ def test_a_fact_from_codex_is_recalled_in_the_real_dsh(project, tmp_path, monkey
         reply = until(lambda: whole(host.call("asker", "memo_search", query="serializable")))
     hits = {(hit["sessionId"], hit["host"], hit["snippet"]) for hit in reply["sessions"]}
     assert hits == {("before", "codex", FACT), ("after", "codex", FACT)}
+
+
+def test_a_client_that_tells_no_project_is_warned(plugin, project):
+    with bare(capabilities={"roots": {}}) as client:
+        client.roots = {"result": {"roots": []}}
+        assert "roots" in client.call("memo_remember", text="walnut")["warnings"][0]
+        assert "roots" in client.call("memo_search", query="walnut")["warnings"][0]
+        assert "warnings" not in client.call("memo_remember", text="almond", scope="global")
+        foreign = {"uri": "vscode-remote://ssh-remote+box/srv/shop"}
+        client.roots = {"result": {"roots": [foreign, {"uri": str(project)}]}}
+        assert "warnings" not in client.call("memo_remember", text="hazel")
+        assert client.call("shout")["cwd"] == str(project)
+
+
+@pytest.mark.parametrize("host", ["claude-code", "codex"])
+def test_the_project_is_the_calling_sessions_current_folder(tmp_path, host):
+    shop, tree = repository(tmp_path / "shop"), tmp_path / "hotfix"
+    git(shop, "worktree", "add", "-q", tree)
+    (tree / "tax.py").write_text("def rate():\n    return 1\n")
+    if host == "codex":
+        log = transcripts.Codex("one", shop, time=ago(5)).turn("hello")
+        log.row("turn_context", {"cwd": str(tree)})
+        meta = {"threadId": "one"}
+    else:
+        log = transcripts.ClaudeCode("one", shop, time=ago(5)).turn("hello")
+        log.cwd = str(tree)
+        log.call("mcp__memo__memo_impact", {"symbol": "rate"}, None)
+        meta = {}
+    with bare("--host", host, CLAUDE_PROJECT_DIR=str(shop)) as client:
+        assert client.call("memo_impact", meta, symbol="rate")["definitions"][0]["path"] == "tax.py"
+
+
+def test_a_deleted_home_is_neither_served_nor_written_back(load, home, project, cli):
+    load(s1=["walnut queue"])
+    with bare(CLAUDE_PROJECT_DIR=str(project)) as client:
+        assert client.found(query="walnut") == {"s1"}
+        shutil.rmtree(home)
+        for tool, arguments in (("search", {"query": "walnut"}), ("remember", {"text": "hazel"})):
+            refusal = client.ask("tools/call", name=f"memo_{tool}", arguments=arguments)
+            assert refusal["isError"] and "Restart" in refusal["content"][0]["text"]
+        assert not home.exists()
+        assert cli("stats", "--json").json()["sessions"] == 0
+        assert client.ask("tools/call", name="memo_search", arguments={})["isError"]
+    assert os.name == "nt" or home.stat().st_mode & 0o777 == 0o700

@@ -18,6 +18,7 @@ from transcripts import START, ClaudeCode, Codex, in_one, said
 from memo_plugin.cli import main
 from memo_plugin.hosts.claude_code import logs as claude_code
 from memo_plugin.hosts.codex import logs as codex
+from memo_plugin.upkeep import doctor
 
 SOURCE = codex.SOURCE
 HOSTS = {"claude-code": ClaudeCode, "legacy": Codex, "paginated": partial(Codex, paginated=True)}
@@ -226,7 +227,8 @@ def test_doctor_reports_a_changed_format_but_not_an_idle_session(host, memo, cap
     log = host("one", "/srv").hook("be brief").user("walnut")
     log.path.write_text(re.sub(*change, log.path.read_text().replace("UserM", "HumanM")))
     assert memo.sync()["messages"] == 0
-    (fault,) = faults(capsys)
+    assert faults(capsys) == []
+    (fault,) = [one.text for one in doctor.findings(memo._engine.context()) if "byte" in one.text]
     assert str(log.path) in fault
 
 
@@ -348,5 +350,6 @@ def test_real_transcripts(real, memo, capsys):
         assert len(long) == len(set(long))
         stored += len(everything)
     assert memo.sync()["messages"] == stored
-    (fault,) = faults(capsys)
+    assert faults(capsys) == []
+    (fault,) = [one.text for one in doctor.findings(memo._engine.context()) if "byte" in one.text]
     assert "019d6d29" in fault and "not a JSON object" in fault

@@ -236,8 +236,8 @@ def test_a_damaged_frame_costs_its_turn_and_is_reported(write, memo):
         file.write(b"\0" * 40)
     writer.turn("hazelnut")
     memo.sync()
-    assert found(memo, "walnut") == found(memo, "hazelnut") == ["s"]
     assert memo.call("memo_search", {"query": "walnut"})["warnings"]
+    assert found(memo, "walnut") == found(memo, "hazelnut") == ["s"]
 
 
 def test_a_damaged_header_never_moves_a_session_out_of_its_project(folder, write):

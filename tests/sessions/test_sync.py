@@ -3,6 +3,7 @@ from helpers import FakeHost
 
 from memo_plugin.errors import Cancelled
 from memo_plugin.model import Message
+from memo_plugin.upkeep import doctor
 
 
 @pytest.fixture
@@ -121,8 +122,9 @@ def test_a_damaged_giant_is_not_reread_for_one_more_turn(engine):
     host = FakeHost(engine)
     host.logs = {"a": said(*map(str, range(2500)))}
     host.fields = {"a": {"problems": ["frame 3 is damaged"]}}
-    engine.sync()
+    assert "frame 3 is damaged" in engine.sync()["warnings"][0]
     host.logs["a"] += said("walnut")
     host.fields = {}
-    assert "frame 3 is damaged" in engine.sync()["warnings"][0]
+    engine.sync()
+    assert any("frame 3" in finding.text for finding in doctor.findings(engine.context()))
     assert host.reads == [("a", 0), ("a", 2500)]

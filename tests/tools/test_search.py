@@ -200,7 +200,7 @@ def test_the_schemas_are_small(home):
         ("memo_search", {"limit": float("nan")}, "`limit`"),
         ("memo_search", {"since": "soon"}, "`since`"),
         ("memo_search", {"scope": "world"}, "`scope` must be one of all, project"),
-        ("memo_search", {"session_id": "x"}, "Did you mean `sessionId`"),
+        ("memo_search", {"sesionId": "x"}, "Did you mean `sessionId`"),
         ("memo_search", {"query": "x", "sessionId": "nope"}, "nope"),
         ("memo_read", {}, "`sessionId`"),
         ("memo_recall", {}, "memo_search"),

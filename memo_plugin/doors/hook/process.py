@@ -16,8 +16,6 @@ _MOST_BYTES = 16 * 2**20
 def _recall(moment: str, home: str, host: str) -> tuple[str, str]:
     event = json.loads(sys.stdin.buffer.read(_MOST_BYTES))
     cwd = event.get("cwd") or os.getcwd()
-    if not os.path.isdir(home):
-        return moment, ""  # the user has deleted it, and a hook is no reason to make it again
     if moment == "start":
         from memo_plugin.recall.brief import brief
         from memo_plugin.store.home import Home

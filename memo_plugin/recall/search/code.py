@@ -17,6 +17,7 @@ def search(context: Context, question: Question) -> Findings:
     hits = [hit | {"snippet": redact(hit["snippet"], patterns)} for hit in result.hits]
     found = Findings(hits, result.support, result.corrections)
     worktree.admit(found.caveats, tree)
+    replies.admit_folder(found.caveats, context)
     scope = question.scope
     if question.session_id or scope.project is None or scope.since or scope.until:
         replies.warn(found.caveats, "Code is searched as it is now, and in this working tree only")

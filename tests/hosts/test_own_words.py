@@ -1,0 +1,100 @@
+"""Which words are the person's, and which turns still stand."""
+
+import json
+from pathlib import Path
+
+import pytest
+from transcripts import ClaudeCode, Codex, said
+
+from memo_plugin import Memo
+from memo_plugin.hosts.claude_code.logs import SOURCE as CLAUDE
+from memo_plugin.hosts.codex.logs import SOURCE as CODEX
+
+ANNOTATIONS = '[{"text": "otter", "annotation": "why seven?"}, {"text": "otter"}]'
+CODEX_PROMPTS = {
+    "# Context from my IDE setup:\n\n- otter.py\n## My request:\nfix it\n": "fix it",
+    '<ide_context id="a">\notter\n</ide_context>\n## My request:\nfix it': "fix it",
+    "<app-context>otter</app-context>\nfix it": "fix it",
+    "<heartbeat>\n<instructions>otter</instructions>\n</heartbeat>": None,
+    "# Diff comments:\n\n## User Comment 1\nFile: otter.py\nComment:\nnever round\n\n"
+    "## User Comment 2\nComment:\nname it\n\n## My request for Codex:\n": "never round\n\nname it",
+    f"# Response annotations:\nUse each.\n<response-annotations>\n{ANNOTATIONS}\n"
+    "</response-annotations>\n\n## My request:\nfix it": "why seven?\n\nfix it",
+    "# My plan\nComment: keep all of this": "# My plan\nComment: keep all of this",
+}
+CLAUDE_PROMPTS = {
+    "Another Claude session sent a message:\n<teammate-message>otter</teammate-message>": None,
+    "<task-notification>\notter\n</task-notification>\nRead the output file at /tmp/a": None,
+    "Operation stopped by hook: otter": None,
+    '<pasted_content id="7c">\nKeyError\n</pasted_content id="7c">\nwhy?': "KeyError\n\nwhy?",
+    "what does <task-notification> mean?": "what does <task-notification> mean?",
+}
+
+
+@pytest.mark.parametrize(
+    ("writer", "source", "prompt", "kept"),
+    [(Codex, CODEX, *pair) for pair in CODEX_PROMPTS.items()]
+    + [(ClaudeCode, CLAUDE, *pair) for pair in CLAUDE_PROMPTS.items()],
+)
+def test_only_the_persons_words_are_a_prompt(writer, source, prompt, kept):
+    log = writer("s", "/shop").user(prompt)
+    assert said(source, log.root) == ([("user", kept)] if kept else [])
+
+
+@pytest.mark.parametrize("erased", [False, True])
+def test_a_session_that_codex_imported_gives_one_hit(cli, found, erased):
+    original = ClaudeCode("orig", "/shop").turn("why does the walnut crack", "It cools too fast.")
+    if erased:
+        cli("forget", "--erase", "orig", "--yes")
+    copy = Codex("copy", "/shop").turn("why does the walnut crack", "It cools too fast.")
+    copy.row("turn_context", {"cwd": "/shop"}).turn("and the almond?")
+    records = [{"source_path": str(original.path), "imported_thread_id": "copy"}]
+    (copy.root / "external_agent_session_imports.json").write_text(json.dumps({"records": records}))
+    cli("sync")
+    assert found("walnut", cwd="/shop") == ([] if erased else ["orig"])
+    assert found("almond", cwd="/shop") == ["copy"]
+
+
+@pytest.mark.parametrize("writer", [ClaudeCode, Codex])
+def test_a_rewound_turn_is_marked_and_ranks_below_its_replacement(writer, memo, search, cli):
+    log = writer("s", "/shop").turn("hello")
+    kept = log.rows[-1].get("uuid")
+    log.turn("set the soak time to 40", "The soak time is 40.")
+    memo.sync()
+    if writer is Codex:
+        log.event("thread_rolled_back", num_turns=1).user("set the soak time to 15 instead")
+    else:
+        log.user("set the soak time to 15 instead", parentUuid=kept)
+    memo.sync()
+    [hit] = search("soak time", cwd="/shop")["sessions"]
+    assert "15" in hit["snippet"] and "rewound" not in hit
+    assert all(("40" in event["snippet"]) == ("rewound" in event) for event in hit["events"])
+    cli("export", "all.jsonl")
+    with Memo("other") as other:
+        other.import_sessions("all.jsonl")
+        for opened in (memo, other):
+            messages = opened.call("memo_read", {"sessionId": "s"}, cwd="/shop")["messages"]
+            assert [one["seq"] for one in messages if one.get("rewound")] == [2, 3]
+
+
+def test_a_broken_line_is_told_once_and_is_no_fault(cli):
+    log = ClaudeCode("s", Path.cwd()).turn("walnut")
+    with log.path.open("a") as file:
+        file.write("{broken\n")
+    log.turn("almond")
+    assert "s.jsonl" in cli("search", "walnut").err
+    log.turn("pecan")
+    assert cli("search", "pecan").err == ""
+    assert "s.jsonl" in cli("doctor").out
+
+
+@pytest.mark.parametrize(
+    "folder", [".claude/projects", ".claude/projects/-shop", ".codex/sessions", ".dsh/sessions"]
+)
+def test_a_looping_link_costs_only_itself(cli, folder):
+    ClaudeCode("a", "/shop").turn("walnut")
+    Codex("b", "/shop").turn("walnut")
+    (Path.home() / folder).mkdir(parents=True, exist_ok=True)
+    for name in ("loop", "loop.jsonl", "rollout-loop.jsonl"):
+        (Path.home() / folder / name).symlink_to(name)
+    assert cli("sync", "--json").json() == {"sessions": 2, "messages": 4, "warnings": []}

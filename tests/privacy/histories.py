@@ -1,0 +1,120 @@
+"""One way to write a session, in the log format of each host."""
+
+from pathlib import Path
+
+from transcripts import ClaudeCode, Codex
+
+from tests.dsh_host import Writer
+
+
+class Session:
+    """``at`` sets the clock. Each row that is written moves it on by up to a second."""
+
+    def __init__(self, log, name, cwd):
+        self.log, self.name, self.cwd = log, name, cwd
+
+    def at(self, time):
+        self.log.time = time
+        return self
+
+    def say(self, asked, answered="Done."):
+        self.log.turn(asked, answered)
+        return self
+
+    def summarise(self, text):
+        self.log.compact(text)
+        return self
+
+    def delete(self):
+        self.log.path.unlink()
+
+
+class Claude(Session):
+    @classmethod
+    def begin(cls, name, cwd, time):
+        return cls(ClaudeCode(name, cwd, time=time), name, cwd)
+
+    def move(self, cwd):
+        self.log.cwd = str(cwd)
+        self.cwd = cwd
+        return self
+
+    def entitle(self, title):
+        self.log.title(title)
+        return self
+
+    def edit(self, path):
+        self.log.edit(path)
+        return self
+
+    def fork(self, name):
+        return Claude(self.log.fork(name), name, self.cwd)
+
+    def spawn(self, name):
+        log = ClaudeCode(self.name, self.cwd, time=self.log.time, agent=name)
+        return Claude(log, f"{self.name}:agent-{name}", self.cwd)
+
+
+class Rollout(Session):
+    @classmethod
+    def begin(cls, name, cwd, time):
+        return cls(Codex(name, cwd, time=time), name, cwd).move(cwd)
+
+    def move(self, cwd):
+        self.log.row("turn_context", {"cwd": str(cwd)})
+        self.log.cwd = str(cwd)
+        self.cwd = cwd
+        return self
+
+    def entitle(self, title):
+        self.log.event("thread_name_updated", thread_name=title)
+        return self
+
+    def edit(self, path):
+        self.log.edit(path)
+        return self
+
+    def fork(self, name):
+        return Rollout(self.log.fork(name), name, self.cwd)
+
+    def spawn(self, name):
+        log = Codex(name, self.cwd, time=self.log.time, parent_thread_id=self.name)
+        return Rollout(log, name, self.cwd)
+
+
+class Dsh(Session):
+    @classmethod
+    def begin(cls, name, cwd, time, **header):
+        return cls(Writer(Path.home() / ".dsh", name, cwd, time=time, **header), name, cwd)
+
+    def move(self, cwd):
+        self.log.event("working-directory/change", {"cwd": str(cwd)}).flush()
+        self.cwd = cwd
+        return self
+
+    def summarise(self, text):
+        self.log.event("compaction/summary", {"summary": text}).flush()
+        return self
+
+    def entitle(self, title):
+        self.log.event("session/title", {"title": title}).flush()
+        return self
+
+    def edit(self, path):
+        self.log.tool("write", {"file_path": str(path), "content": "x = 1"})
+        return self
+
+    def fork(self, name):
+        seed = {"isSeeded": True, "parentSession": self.name, "seedLength": len(self.log.events)}
+        fork = Dsh.begin(name, self.log.header["cwd"], self.log.time, **seed)
+        for event in self.log.events:
+            fork.log.event(event["type"], event["data"], time=event["time"])
+        fork.log.flush()
+        fork.cwd = self.cwd
+        return fork
+
+    def spawn(self, name):
+        return Dsh.begin(name, self.cwd, self.log.time, origin="subagent", parentSession=self.name)
+
+
+HOSTS = [Claude, Rollout, Dsh]

@@ -1,0 +1,188 @@
+"""Random histories. No withheld word may be in any file, reply, hook text or export.
+
+The model is simple. Every word is unique. A session *knows* the words said in it and those that its
+origin knew, and its summaries and titles, like the task that it gives a subagent, retell them all.
+"""
+
+import io
+import json
+import os
+import random
+from datetime import UTC, datetime
+
+import pytest
+from helpers import everything_in, repository
+from histories import HOSTS
+from msgspec.structs import replace
+
+from memo_plugin import Memo
+from memo_plugin.model import Caller
+from memo_plugin.recall.brief import brief
+from memo_plugin.store.memory import Selection
+from memo_plugin.upkeep import erasure, exports, pauses
+
+STEPS = {"begin": 2, "say": 8, "private": 1, "fork": 3, "spawn": 2, "summarise": 4, "entitle": 3}
+STEPS |= {"move": 2, "edit": 2, "pause": 2, "erase": 1, "delete": 1, "sync": 4, "reread": 1}
+STEPS |= {"note": 1}
+
+
+class World:
+    def __init__(self, seed, top, home):
+        self.random, self.home = random.Random(seed), home
+        self.shop, self.mill = repository(top / "shop"), repository(top / "mill")
+        self.excluded = [top / "xclient", self.shop / "xinner"]
+        self.folders = [self.shop, self.shop, self.mill, self.shop / "src", *self.excluded]
+        for folder in self.folders:
+            folder.mkdir(exist_ok=True)
+        home.mkdir()
+        (home / "config.toml").write_text(
+            f"excluded_projects = {json.dumps(list(map(str, self.excluded)))}"
+        )
+        self.memo, self.time, self.paused, self.count = Memo(home), 1_700_000_000_000, False, 0
+        self.sessions, self.knows, self.own, self.subagents = [], {}, {}, {}
+        self.withheld, self.expected = set(), set()
+
+    def word(self):
+        self.count += 1
+        return f"zq{self.count:03}zq"
+
+    def context(self):
+        now = datetime.fromtimestamp(self.time / 1000, UTC)
+        return self.memo._engine.context(Caller(cwd=str(self.shop), now=now, author="person"))
+
+    def step(self):
+        self.time += 1_000_000
+        [name] = self.random.choices(list(STEPS), STEPS.values()) if self.sessions else ["begin"]
+        session = self.random.choice(self.sessions).at(self.time) if self.sessions else None
+        getattr(self, name)(session)
+        if session and session.log.path.exists():
+            os.utime(session.log.path, (self.time / 1000 + 500,) * 2)
+
+    def adopt(self, session, known=()):
+        self.sessions.append(session)
+        self.knows[session], self.own[session], self.subagents[session] = list(known), [], []
+        return session
+
+    def fresh(self, session):
+        """A word that is new in a session, and withheld if nothing said there now may be kept."""
+        word = self.word()
+        self.own[session].append(word)
+        if self.paused or session.cwd in self.excluded:
+            self.withheld.add(word)
+        return word
+
+    def retold(self, session):
+        return " ".join(["about", *self.knows[session]][-30:])
+
+    def begin(self, _):
+        host, cwd = self.random.choice(HOSTS), self.random.choice(self.folders)
+        self.say(self.adopt(host.begin(f"s{len(self.knows)}", cwd, self.time)))
+
+    def say(self, session):
+        asked, answered = self.fresh(session), self.fresh(session)
+        session.say(f"tell me {asked}", f"it is {answered}")
+        self.knows[session] += [asked, answered]
+        self.expected.add(answered)
+
+    def private(self, session):
+        self.withheld.add(word := self.word())
+        session.say(f"keep <private>{word}</private> quiet")
+        self.knows[session].append(word)
+
+    def fork(self, session):
+        if session.name.startswith("s") and ":" not in session.name:
+            self.say(self.adopt(session.fork(f"s{len(self.knows)}"), self.knows[session]))
+
+    def spawn(self, session):
+        if ":" not in session.name:
+            agent = self.adopt(session.spawn(f"a{len(self.knows)}"), self.knows[session])
+            self.subagents[session].append(agent)
+            agent.say(self.retold(session))
+
+    def summarise(self, session):
+        session.summarise(f"{self.fresh(session)} {self.retold(session)}")
+
+    def entitle(self, session):
+        word = self.fresh(session)
+        session.entitle(f"{word} {self.retold(session)}")
+
+    def move(self, session):
+        self.say(session.move(self.random.choice(self.folders)))
+
+    def edit(self, session):
+        word, folder = self.fresh(session), self.random.choice(self.folders)
+        if folder in self.excluded:
+            self.withheld.add(word)
+        session.edit(folder / f"{word}.py")
+
+    def note(self, session):
+        if not self.paused:
+            self.withheld.add(word := self.word())
+            note = {"text": f"keep <private>{word}</private> quiet", "kind": "decision"}
+            self.memo.call("memo_remember", note, cwd=self.shop)
+
+    def pause(self, _):
+        (pauses.resume if self.paused else pauses.pause)(self.context())
+        self.paused = not self.paused
+
+    def erase(self, session):
+        self.memo.sync()
+        selection = Selection(id=session.name)
+        if erasure.items(self.context(), selection)["session"]:
+            erasure.erase(self.context(), selection)
+            waiting = [session]
+            for member in waiting:
+                waiting += self.subagents[member]
+                self.withheld.update(self.own[member])
+                if member in self.sessions:
+                    self.sessions.remove(member)
+
+    def delete(self, session):
+        self.memo.sync()
+        session.delete()
+        self.sessions.remove(session)
+        self.expected -= set(self.own[session])
+
+    def sync(self, _):
+        self.memo.sync()
+
+    def reread(self, _):
+        self.memo.close()
+        self.memo = Memo(self.home)
+        self.count += 1
+        for source in self.memo._engine.plugins.sources.values():
+            self.memo._engine.plugins.sources[source.name] = replace(
+                source, version=100 + self.count
+            )
+        self.memo.sync()
+
+    def shown(self):
+        """The export, and then all else that Memo can be made to say."""
+        exports.export(self.context(), export := io.BytesIO())
+        replies = [self.memo.call("memo_stats", cwd=self.shop)]
+        everywhere = {"scope": "all", "limit": 50}
+        for query in ("", "about", "tell", "quiet"):
+            replies.append(self.memo.call("memo_search", {"query": query} | everywhere))
+        for hit in replies[1]["sessions"]:
+            replies.append(
+                self.memo.call("memo_read", {"sessionId": hit["sessionId"], "scope": "all"})
+            )
+        told = [brief(self.memo._engine.home, str(folder)) for folder in self.folders]
+        return export.getvalue().decode(), json.dumps([replies, told])
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PRIVACY_SEEDS", 40))))
+def test_no_withheld_word_is_anywhere(seed, tmp_path, home):
+    world = World(seed, tmp_path, home)
+    for _ in range(45):
+        world.step()
+    world.memo.sync()
+    export, replies = world.shown()
+    world.memo.close()
+    (home / "config.toml").unlink()
+    everything = export + replies + everything_in(home).decode("latin-1")
+    assert [
+        word for word in sorted({*world.withheld, "xclient", "xinner"}) if word in everything
+    ] == []
+    # Nor may the gate pass by letting nothing through.
+    assert [word for word in sorted(world.expected - world.withheld) if word not in export] == []

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pluggy
 
 from memo_plugin.model import (
+    Action,
     Call,
     Caller,
     Detector,
@@ -26,6 +27,7 @@ from memo_plugin.model import (
 )
 
 __all__ = [
+    "Action",
     "Call",
     "Caller",
     "Detector",

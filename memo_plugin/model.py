@@ -10,7 +10,7 @@ from msgspec import Struct
 
 Json = dict[str, Any]
 #: The kinds of message that a source may yield, by their names in ``MessageKind``.
-Role = Literal["user", "assistant", "summary", "command"]
+Role = Literal["user", "assistant", "summary", "command", "commit"]
 #: Told how much is done and how much there is in all.
 Progress = Callable[[int, int], None]
 
@@ -39,6 +39,7 @@ class MessageKind(IntEnum):
     SUMMARY = 2, 1.0
     COMMAND = 3, 0.25
     TITLE = 4, 1.0
+    COMMIT = 5, 1.0
 
     weight: float
 
@@ -75,6 +76,37 @@ class Message(Struct, kw_only=True):
     mark: str | None = None
     #: It may have been copied from one of the transcript's ``origins``, and not said here.
     copied: bool = False
+    #: It is taken from a tool's call or result, as an approved plan or a person's answer is.
+    #: The setting ``activity = false`` leaves it out.
+    activity: bool = False
+
+
+class Action(Struct, kw_only=True):
+    """One thing done: a command that has ended, or an edit that succeeded.
+
+    Give it as the log has it. Memo keeps only the telling lines of a failure, a commit's hash and
+    message, and hashes of an edit's lines.
+    """
+
+    kind: Literal["command", "edit"]
+    #: Unique among the session's actions.
+    id: str
+    #: When it began, which for a command is the time of its message, and when it ended.
+    time: int
+    ended: int | None = None
+    #: These four are as on a ``Message``.
+    cwd: str | None = None
+    branch: str | None = None
+    mark: str | None = None
+    copied: bool = False
+    #: The whole command, its exit status if the log tells, and what it printed.
+    command: str = ""
+    exit: int | None = None
+    output: str = ""
+    #: The edited file's absolute path, the text that went and the text that came.
+    path: str = ""
+    old: str = ""
+    new: str = ""
 
 
 class Origin(Struct, kw_only=True, frozen=True):
@@ -102,6 +134,8 @@ class Transcript(Struct, kw_only=True):
     compacted: int | None = None
     #: Absolute paths of the files that were edited.
     files: list[str] = []
+    #: What was done. A command is also given as a message, since it is said before it ends.
+    actions: list[Action] = []
     #: Where the next read goes on. It is stored with the messages, so it must hold no user text.
     cursor: Json = {}
     #: What could not be read, in words that hold no user text.

@@ -22,6 +22,8 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     allow_all_projects: bool = True
     #: Regular expressions for secrets that the built-in rules do not know.
     redact_patterns: tuple[str, ...] = ()
+    #: Whether commands' results, commits, edits, branches, answers and plans are kept.
+    activity: bool = True
     #: Whether searches are recorded, for ``memo feedback``.
     tally: bool = False
     #: Plugins that are not loaded, by the name of their entry point.

@@ -13,9 +13,11 @@ _RUNS_MEMO = (
 
 def command_text(command: str) -> str:
     """What is kept of a shell command. Nothing if it runs Memo, or a query would find itself."""
-    if re.search(_RUNS_MEMO, command[: 4 * MAX_COMMAND_CHARS]):
-        return ""
-    return _shorten(command.strip())
+    return "" if runs_memo(command) else _shorten(command.strip())
+
+
+def runs_memo(command: str) -> bool:
+    return re.search(_RUNS_MEMO, command[: 4 * MAX_COMMAND_CHARS]) is not None
 
 
 def _shorten(command: str) -> str:

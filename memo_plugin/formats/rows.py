@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from memo_plugin.formats.jsonl import Lines
-from memo_plugin.model import UNKNOWN_SHAPE, Json, Message, Origin, Transcript
+from memo_plugin.model import UNKNOWN_SHAPE, Action, Json, Message, Origin, Transcript
+from memo_plugin.text import failures
 
 _STRETCH_ROWS = 5000
 _STRETCH_CHARS = 1_000_000
@@ -71,6 +72,14 @@ class Rows(ABC):
             message.id = message.id or f"{message.role}:{message.time}:{checksum(message.text)}"
             (self.out.copies if self.copying else self.out.messages).append(message)
             self._chars += len(message.text)
+
+    def act(self, action: Action) -> None:
+        """Add an action, unless it is a copy. Its output is cut here, so that none piles up."""
+        if self.copying:
+            return
+        action.output = failures.window(action.output)
+        self.out.actions.append(action)
+        self._chars += len(action.command) + len(action.output) + len(action.old) + len(action.new)
 
     def entitle(self, title: str, time: int | None = None) -> None:
         """A title without a time was set between the rows around its first appearance."""

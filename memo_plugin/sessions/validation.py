@@ -7,7 +7,7 @@ from typing import get_args
 import msgspec
 
 from memo_plugin.errors import Cancelled, MemoError, PluginFault
-from memo_plugin.model import Json, Log, Message, Origin, Role, Source, Transcript
+from memo_plugin.model import Action, Json, Log, Message, Origin, Role, Source, Transcript
 
 _NOTHING = type(None)
 _TEXT, _TIME, _LIST = (str, _NOTHING), (int, float, _NOTHING), (list, tuple, set)
@@ -22,6 +22,13 @@ _FIELDS: dict[type, dict[str, tuple[type, ...]]] = {
         "branch": _TEXT,
         "mark": _TEXT,
     },
+    Action: {
+        **dict.fromkeys(("kind", "id", "command", "output", "path", "old", "new"), (str,)),
+        **dict.fromkeys(("cwd", "branch", "mark"), _TEXT),
+        "time": (int, float),
+        "ended": _TIME,
+        "exit": (int, _NOTHING),
+    },
     Origin: {"session": (str,), "source": _TEXT},
     Transcript: {
         "session": (str,),
@@ -35,6 +42,7 @@ _FIELDS: dict[type, dict[str, tuple[type, ...]]] = {
         "cursor": (dict,),
         "problems": _LIST,
         "origins": _LIST,
+        "actions": (list, tuple),
         "copies": (list, tuple),
         "title_after": _TIME,
         "title_before": _TIME,
@@ -63,6 +71,10 @@ def check(record: object, kind: type) -> None:
 def _check_contents(transcript: Transcript) -> None:
     for message in (*transcript.messages, *transcript.copies):
         check(message, Message)
+    for action in transcript.actions:
+        check(action, Action)
+        if action.kind not in ("command", "edit"):
+            raise _fault("an Action whose kind is neither command nor edit")
     for origin in transcript.origins:
         check(origin, Origin)
     try:

@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 
 from memo_plugin.formats.commands import command_text
-from memo_plugin.formats.fields import absolute, moment, string
+from memo_plugin.formats.fields import moment, string
 from memo_plugin.formats.jsonl import Lines
 from memo_plugin.formats.rows import LogRows, checksum, holds_text
-from memo_plugin.hosts.claude_code import forks
+from memo_plugin.hosts.claude_code import forks, tools
 from memo_plugin.hosts.claude_code.prompts import objection, summary, typed
-from memo_plugin.model import Json, Message, Origin, Role
+from memo_plugin.model import Action, Json, Message, Origin, Role
 
 _BOOKKEEPING = (
     "attachment",
@@ -30,8 +30,6 @@ _TITLES = {
     "ai-title": (2, "aiTitle"),
     "custom-title": (3, "customTitle"),
 }
-_SHELLS = ("Bash", "PowerShell")
-_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 #: Agents that the host runs for itself.
 _CHORES = ("agent-acompact-", "agent-aprompt_suggestion-")
 _PENDING = 64
@@ -53,7 +51,7 @@ class Reader(LogRows):
         self._task = _description(path) if self._agent else None
         #: Whether the current row says that it comes from another session.
         self._borrowed = False
-        #: The rows of edits that await their result. The cursor keeps only where they are.
+        #: The rows of calls that await their result. The cursor keeps only where they are.
         self._calls: dict[str, Json] = {}
 
     def _originals_of_copies(self) -> set[str]:
@@ -132,7 +130,7 @@ class Reader(LogRows):
     def _prompt(self, row: Json, blocks: list[Json]) -> None:
         results = [block for block in blocks if block["type"] == "tool_result"]
         for result in results:
-            self._result(result)
+            self._result(row, result)
         match row.get("origin"):
             case {"kind": "task-notification" | "coordinator" | "peer"}:
                 return
@@ -162,29 +160,43 @@ class Reader(LogRows):
         self._say(row, "assistant", "\n".join(_texts(blocks)).strip())
         for at, block in enumerate(blocks):
             match block:
-                case {"name": tool, "input": {"command": str(command)}} if tool in _SHELLS:
+                case {"name": tool, "input": {"command": str(command)}} if tool in tools.SHELLS:
                     self._say(row, "command", command_text(command), at + 1)
-                case {"name": tool, "id": str(call)} if tool in _EDITORS:
-                    pending = [*self.state.get("edits", {}).items(), (call, self.offset)]
-                    self.state["edits"] = edits = dict(pending[-_PENDING:])
-                    rows = self._calls | {call: row}
-                    self._calls = {name: rows[name] for name in edits if name in rows}
+            if block.get("name") in tools.FOLLOWED and (call := string(block.get("id"))):
+                pending = [*self.state.get("edits", {}).items(), (call, self.offset)]
+                self.state["edits"] = waiting = dict(pending[-_PENDING:])
+                rows = self._calls | {call: row}
+                self._calls = {name: rows[name] for name in waiting if name in rows}
 
-    def _result(self, result: Json) -> None:
-        edits, call = dict(self.state.get("edits", {})), result.get("tool_use_id", "")
-        if (offset := edits.pop(call, None)) is None:
+    def _result(self, row: Json, result: Json) -> None:
+        """A call has ended. What was asked is in an earlier row, which is read again if need be."""
+        waiting, call = dict(self.state.get("edits", {})), result.get("tool_use_id", "")
+        if (offset := waiting.pop(call, None)) is None:
             return
-        self.state["edits"] = edits
-        if result.get("is_error") or self.copying:
-            return
-        row = self._calls.pop(call, None) or _row_at(self.path, offset)
-        for block in _blocks(row.get("message", {}).get("content", [])):
-            if block.get("id") == call and isinstance(given := block.get("input"), dict):
-                path = string(given.get("file_path") or given.get("notebook_path"))
-                if path and (path := absolute(path, string(row.get("cwd")))):
-                    self.out.files.append(path)
+        self.state["edits"] = waiting
+        asked = self._calls.pop(call, None) or _row_at(self.path, offset)
+        for block in _blocks(asked.get("message", {}).get("content", [])):
+            if block.get("id") == call and isinstance(block.get("input"), dict):
+                ended = tools.Ended(block["name"], block["input"], result, row.get("toolUseResult"))
+                if action := ended.action(string(asked.get("cwd"))):
+                    self._act(action, call, asked, row)
+                if said := ended.said():
+                    self._say(row, *said, part=f"said-{checksum(call)}", activity=True)
 
-    def _say(self, row: Json, role: Role, text: str, part: int = 0) -> None:
+    def _act(self, action: Action, call: str, asked: Json, row: Json) -> None:
+        if action.path and not self.copying:
+            self.out.files.append(action.path)
+        action.ended = moment(row.get("timestamp"))
+        if time := moment(asked.get("timestamp")) or action.ended:
+            action.id, action.time, action.copied = f"{call} {time}", time, self._borrowed
+            action.cwd, action.branch = string(asked.get("cwd")), string(asked.get("gitBranch"))
+            first = forks.marks(asked)[1] or asked.get("uuid")
+            action.mark = f"{first} {call} {checksum(action.command + action.path)}"
+            self.act(action)
+
+    def _say(
+        self, row: Json, role: Role, text: str, part: int | str = 0, *, activity: bool = False
+    ) -> None:
         name = string(row.get("uuid"))
         first = forks.marks(row)[1] or name
         message = Message(
@@ -196,6 +208,7 @@ class Reader(LogRows):
             branch=string(row.get("gitBranch")),
             mark=first and f"{first} {checksum(text)}",
             copied=self._borrowed,
+            activity=activity,
         )
         self.say(message)
 

@@ -1,0 +1,74 @@
+"""A failed command's output: which lines tell, and the form in which two errors are compared."""
+
+import re
+from typing import NamedTuple
+
+#: About this much of a failure is kept.
+MAX_CHARS = 2100
+_LINE_CHARS = 400
+#: Longer output is searched at its two ends, so that gigabytes cost no more than this.
+_WINDOW_CHARS = 100_000
+_CONTROLS = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\n]*\x07|[\0-\x08\x0b-\x1f\x7f]")
+_TELLING = re.compile(
+    r"(?i:error|fail|fatal|panic|exception|assert|cannot|can't|could not|unable|not found|no such"
+    r"|undefined|unknown|unexpected|expected|denied|refused|invalid|missing|conflict|timed? ?out"
+    r"|错误|失败|异常)|^E  |\.\w{1,5}[:(]\d+"
+)
+#: What test runners, compilers and linters print only when something is wrong.
+_VERDICT = re.compile(
+    r"(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|panic:|Traceback \(|error(?:\[\w+\])?:|npm ERR!"
+    r"|\S+\.\w{1,5}:\d+:\d+: )|\b[1-9]\d* (?:failed|errors?|issues?)\b|\bERROR\b"
+)
+_PATH = re.compile(r"(?:[A-Za-z]:)?[\w.@~+-]*+(?:[/\\]++[\w.@~+-]*+)++|[\w.-]++(?=[:(]\d)")
+_HASH = re.compile(r"\b0x[0-9a-f]+\b|\b(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{5,}\b|\b\d[\w.]*")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+
+
+class Shape(NamedTuple):
+    """A line without what differs from one machine or run to the next."""
+
+    words: tuple[str, ...]
+    #: The last parts of its paths, which tell otherwise equal errors apart.
+    files: frozenset[str]
+
+
+def window(output: str) -> str:
+    """The two ends of a command's output, in whole lines and without colour codes."""
+    if len(output) > 2 * _WINDOW_CHARS:
+        head, tail = output[:_WINDOW_CHARS], output[-_WINDOW_CHARS:]
+        output = head.rpartition("\n")[0] + "\n" + tail.partition("\n")[2]
+    return _CONTROLS.sub("", output.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def is_telling(line: str) -> bool:
+    return _TELLING.search(line) is not None
+
+
+def reports_failure(output: str) -> bool:
+    """Whether output says that something failed, whatever status a pipe then gave."""
+    return _VERDICT.search(output) is not None
+
+
+def telling_lines(output: str) -> str:
+    """All of a short output. Of a long one, the lines that name an error and those near them."""
+    lines = [line.rstrip() for line in output.split("\n") if line.strip()]
+    if sum(len(line) + 1 for line in lines) <= MAX_CHARS:
+        return "\n".join(lines)
+    lines = list(dict.fromkeys(line[:_LINE_CHARS] for line in lines))
+    telling = [at for at, line in enumerate(lines) if is_telling(line)]
+    # The first error is usually the cause and the last the summary, so both ends take turns.
+    from_both_ends = [at for pair in zip(telling, reversed(telling), strict=True) for at in pair]
+    near = [at + step for at in from_both_ends for step in (1, -1)]
+    kept: set[int] = set()
+    room = MAX_CHARS
+    for at in (*from_both_ends, *near, *reversed(range(len(lines)))):
+        if 0 <= at < len(lines) and at not in kept and len(lines[at]) < room:
+            kept.add(at)
+            room -= len(lines[at]) + 1
+    return "\n".join(lines[at] for at in sorted(kept))
+
+
+def shape(line: str) -> Shape:
+    line = line[: 5 * _LINE_CHARS].lower()
+    files = frozenset(re.split(r"[/\\]", path)[-1] for path in _PATH.findall(line))
+    return Shape(tuple(_WORD.findall(_HASH.sub(" ", _PATH.sub(" ", line)))), files)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli.shared import calls, note_text, parsing
+from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
 from memo_plugin.cli.shared.terminal import Style, line, paint
 from memo_plugin.model import Json
 
@@ -26,18 +26,25 @@ def declare(parser: ArgumentParser) -> None:
         "--path", type=text, metavar="PATH", help="narrow to a file or folder; alone, its importers"
     )
     add("--diff", type=text, metavar="REV", help="all symbols changed since this git revision")
+    add(
+        "--line",
+        type=int,
+        metavar="N",
+        help="with --path: this line's origin, and its symbol's users",
+    )
+    add("--commit", type=text, metavar="REV", help="this commit's origin")
     add("--depth", type=int, metavar="N", help="levels of callers (default: 1)")
     add("-n", "--limit", type=int, metavar="N", help="most places in each list (default: 20)")
     add("--offset", type=int, metavar="N", help="places to skip in each list (default: 0)")
 
 
 def run(args: Namespace) -> int:
-    if not (args.symbol or args.path or args.diff):
+    if not (args.symbol or args.path or args.diff or args.commit):
         args.misuse("name a SYMBOL, or pass --path or --diff")
-    names = "symbol", "path", "diff", "depth", "limit", "offset"
+    names = "symbol", "path", "diff", "line", "commit", "depth", "limit", "offset"
     arguments = {name: vars(args)[name] for name in names}
-    title = args.symbol or (f"Changes since {args.diff}" if args.diff else args.path)
-    titles = _TITLES if args.symbol or args.diff else _TITLES | _FILE_TITLES
+    title = args.symbol or (f"Changes since {args.diff}" if args.diff else args.path or args.commit)
+    titles = _TITLES if args.symbol or args.diff or args.line else _TITLES | _FILE_TITLES
     reply = calls.call(args, "memo_impact", arguments)
     return calls.show(args, reply, lambda reply: _view(reply, title, titles))
 
@@ -52,6 +59,9 @@ def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
     if counts["notes"]:
         branches.append(_counted("Notes", list(map(_note, reply["notes"])), counts["notes"]))
     rest = {
+        "Origins": [
+            "\n".join(rows) for one in reply.get("origins", ()) for rows in hit_text.origin(one)
+        ],
         "History": list(map(_session, reply["history"])),
         "Did you mean": list(map(line, reply.get("suggestions", []))),
         "Hedges": [paint(line(hedge), "warning") for hedge in reply["hedges"]],

@@ -3,11 +3,11 @@
 import re
 import shlex
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from memo_plugin.app import Engine, explained
-from memo_plugin.cli.shared import calls, note_text, parsing
+from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
 from memo_plugin.cli.shared.terminal import clean, line, paint
 from memo_plugin.model import Json, Source
 from memo_plugin.store import logs
@@ -18,7 +18,8 @@ from memo_plugin.store.reader import Reader
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("id", nargs="?", type=parsing.text, metavar="ID", help="a session's or a note's id")
-    add("seq", nargs="?", type=int, metavar="SEQ", help="a message's number")
+    add("seq", nargs="?", type=int, metavar="SEQ", help="a message's number; -1 is the last")
+    add("--digest", action="store_true", help="only the goal, outcome, files, commits and failures")
     add("-B", "--before", type=int, metavar="N", help="messages before it")
     add("-A", "--after", type=int, metavar="N", help="messages after it")
     add(
@@ -43,6 +44,7 @@ def run(args: Namespace) -> int:
     arguments = {
         "noteId" if is_note else "sessionId": args.id,
         "seq": args.seq,
+        "digest": args.digest or None,
         "before": args.before,
         "after": args.after,
         "offset": args.offset,
@@ -115,6 +117,8 @@ def _view(reply: Json, resumable: Mapping[str, str]) -> None:
     )
     if resume := resumable.get(reply["sessionId"]):
         print(resume)
+    if "digest" in reply:
+        print("", *_digest(reply["digest"]), sep="\n")
     for message in reply["messages"]:
         label = paint(f"[{message['seq']}] {message['role']}", "bold")
         if message.get("rewound"):
@@ -122,6 +126,28 @@ def _view(reply: Json, resumable: Mapping[str, str]) -> None:
         print(f"\n{label}  {paint(_minute(message.get('time')), 'dim')}".rstrip())
         print(clean(message["text"]).rstrip())
     _more(reply)
+
+
+def _digest(digest: Json) -> Iterator[str]:
+    for name in ("goal", "outcome", "branch"):
+        if digest.get(name):
+            yield f"{paint(name.capitalize() + ':', 'bold')} {line(digest[name])}"
+    lists = {
+        "files": [f"  {line(path)}" for path in digest["files"]],
+        "commits": [
+            "  " + line(f"[{one['seq']}] {one['commit'] or ''} {one['subject']}")
+            for one in digest["commits"]
+        ],
+        "failures": [
+            row for one in digest["failures"] for row in hit_text.failure(one, f"[{one['seq']}] ")
+        ],
+    }
+    for name, rows in lists.items():
+        if rows:
+            total = digest.get("counts", {}).get(name, 0)
+            more = f" ({len(digest[name])} of {total})" if total > len(digest[name]) else ""
+            title = "Still failing" if name == "failures" else name.capitalize()
+            yield from (paint(f"{title}{more}:", "bold"), *rows)
 
 
 def _more(reply: Json) -> None:

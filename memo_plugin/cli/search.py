@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
 from memo_plugin.cli import read
-from memo_plugin.cli.shared import calls, note_text, parsing
-from memo_plugin.cli.shared.terminal import highlight, line, paint, wrap
+from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
+from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Json
 
 
@@ -20,7 +20,13 @@ def declare(parser: ArgumentParser) -> None:
     add("--until", metavar="TIME", help="likewise; a date includes that day")
     add("--tags", type=text, metavar="A,B", help="only notes with one of these tags")
     add("--snippet-chars", type=int, metavar="N", help="length of a snippet (default: 240)")
-    add("--kind", choices=["history", "code"], help="code finds symbols and Markdown sections")
+    add(
+        "--kind",
+        choices=["history", "code", "commands"],
+        help="code finds symbols and Markdown sections, and commands what was run",
+    )
+    add("--branch", type=text, metavar="NAME", help="only sessions on this branch")
+    add("--path", type=text, metavar="PATH", help="only sessions that edited under it")
     add("--host", type=text, metavar="HOST", help="only this host's sessions")
     add("--explain", action="store_true", help="show each signal's share of a hit's score")
     parsing.add_scope(parser)
@@ -40,6 +46,8 @@ def run(args: Namespace) -> int:
         "host": args.host,
         "explain": args.explain or None,
         "kind": args.kind,
+        "branch": args.branch,
+        "path": args.path,
     }
 
     def view(reply: Json) -> None:
@@ -62,54 +70,38 @@ def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -
         print(paint(f"These are weak matches: {doubt}.", "warning"))
     query = " ".join([query, *corrections.values()])
     blocks = [_note(note, query) for note in reply["notes"]]
-    blocks += [_hit(hit, query, (resumes or {}).get(hit["sessionId"])) for hit in sessions]
+    blocks += [
+        hit_text.session(hit, query, (resumes or {}).get(hit["sessionId"])) for hit in sessions
+    ]
     blocks += [_code(hit, query) for hit in code]
+    if reply.get("commands"):
+        blocks.append(list(map(_command, reply["commands"])))
     print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")
 
 
 def _note(note: Json, query: str) -> list[str]:
-    lines = [note_text.heading(note), *_passage("", note["text"], query)]
+    lines = [note_text.heading(note), *hit_text.passage("", note["text"], query)]
     if note.get("replaces"):
         trail = f"Replaces {note['replaces']}. Its trail: memo read {note['id']}"
         lines.append(f"  {paint(line(trail), 'dim')}")
     return lines
 
 
-def _hit(hit: Json, query: str, resume: str | None) -> list[str]:
-    where = "  ".join(filter(None, [hit.get("host"), hit.get("project")]))
-    lines = [_heading(hit.get("title") or "Untitled", hit.get("date"), hit["sessionId"], where)]
-    messages = {message.get("seq", 0): message for message in [*hit.get("events", []), hit]}
-    for seq, message in sorted(messages.items()):
-        if message.get("snippet"):
-            speaker = message.get("role", "") + (" (rewound)" if message.get("rewound") else "")
-            lines += _passage(f"[{seq}] {speaker}: ", message["snippet"], query)
-    for old in hit.get("replacedNotes", []):
-        marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."
-        lines.append(f"  {paint(line(marker), 'warning')}")
-    if why := hit.get("why"):
-        lines.append("  " + paint(", ".join(f"{name} {why[name]:.0%}" for name in why), "dim"))
-    return [*lines, f"  {resume}"] if resume else lines
+def _command(found: Json) -> str:
+    tally = paint(
+        f"{found['passed']:>3} of {found['runs']:<3} passed", "good" if found["passed"] else "error"
+    )
+    return f"{tally}  {paint(found['date'], 'dim')}  {line(found['command'])}"
 
 
 def _code(hit: Json, query: str) -> list[str]:
     where = f"{hit['path']}:{hit['line']}"
-    heading = _heading(hit["symbol"] or "", None, where, hit["kind"])
-    return [heading, *_passage("", hit["snippet"], query)]
-
-
-def _heading(title: str, date: str | None, name: str, rest: str) -> str:
-    parts = paint(line(title), "bold"), date, paint(line(name), "name"), paint(line(rest), "dim")
-    return "  ".join(filter(None, parts))
-
-
-def _passage(label: str, text: str, query: str) -> list[str]:
-    first, *rest = wrap(label + line(text), indent=4)
-    head = paint(first[: len(label)], "dim") + highlight(first[len(label) :], query)
-    return [f"  {head}", *(f"    {highlight(row, query)}" for row in rest)]
+    heading = hit_text.heading(hit["symbol"] or "", None, where, hit["kind"])
+    return [heading, *hit_text.passage("", hit["snippet"], query)]
 
 
 def _hint(reply: Json, *, everywhere: bool) -> str:
-    if "code" in reply:
+    if "sessions" not in reply:
         return ""
     if reply["sessions"]:
         best = reply["sessions"][0]

@@ -9,13 +9,20 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.store.home import Home
 
+_KEPT = "Memo keeps what was said and the start of each command, with secrets redacted."
+_KEPT_ACTIVITY = (
+    " It also keeps exit statuses, the telling lines of failures, commit messages, branches, "
+    "approved plans, your answers, and hashes of edited lines. `activity = false` in config.toml "
+    "stops that."
+)
+
 
 def declare(parser: ArgumentParser) -> None:
     plans.declare(parser)
     parser.add_argument(
         "--hooks",
         action=BooleanOptionalAction,
-        help="recall without being asked, as a session starts and before an edit "
+        help="recall without being asked, as a session starts, before an edit and after a failure "
         "(default: leave it as it is, which at first is off)",
     )
 
@@ -40,6 +47,7 @@ def _index(args: Namespace, told: list[str]) -> Json:
     with Engine(args.home) as engine:
         engine.record_folders()
         reply = calls.sync(engine)
-    terminal.say(args, sync.summary(reply))
+        kept = _KEPT + (_KEPT_ACTIVITY if engine.settings.activity else "")
+    terminal.say(args, f"{sync.summary(reply)}\n{kept}")
     terminal.warn(one for one in reply.get("warnings", []) if one not in told)
     return reply

@@ -20,6 +20,7 @@ _LIGHT = 0.3
 # Keeps a term that every session holds from counting for nothing in a small history.
 _IDF_FLOOR = 0.2
 _BURST_POWER, _MAX_BURST = 0.7, 6
+_HASH = re.compile(r"(?=.*\d)(?=.*[a-f]|\d{7}$)[0-9a-f]{6,64}")
 _QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」')
 
 
@@ -62,6 +63,17 @@ def burstiness(corpus: Corpus, term: str) -> float:
     return float(min(repeats, _MAX_BURST) ** _BURST_POWER)
 
 
+def unquoted(text: str) -> str:
+    return re.sub('["“”「」]', " ", text)
+
+
+def has_loose_words(text: str) -> bool:
+    """Whether a query says so much outside its quotes that it may be a pasted line."""
+    return len(terms.wording(_QUOTED.sub(" ", text))) >= 2 or bool(
+        re.search(r"[=:(){}]", _QUOTED.sub(" ", text))
+    )
+
+
 def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
     """The query for a question. Dates are read only if ``now`` says what they count from."""
     # In pasted output, which has several lines, quotes and dates are not the asker's.
@@ -94,6 +106,11 @@ def _emphasis(token: terms.Token, query: Query) -> float:
 def _expand(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
     """Find what else may stand for a word. Only terms within the corpus's scope are offered."""
     term, prefix = concept.term, related.form_prefix(concept.term)
+    if longer_or_shorter := corpus.known_terms(_same_hashes(term, corpus)):
+        if not corpus.postings(term).frequency:
+            concept.term = longer_or_shorter.pop(0)
+        concept.near = longer_or_shorter
+        return
     forms = related.forms(term, corpus.snapshot.terms(prefix)) if prefix else []
     concept.near = corpus.known_terms(related.synonyms(term)) + corpus.known_terms(
         forms, _MAX_FORMS
@@ -107,6 +124,14 @@ def _expand(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
         concept.near = list(dict.fromkeys([terms.stem(meant), *concept.near]))
     if concept.near:
         concept.term, concept.emphasis = concept.near.pop(0), NEAR
+
+
+def _same_hashes(term: str, corpus: Corpus) -> list[str]:
+    """People abbreviate a commit's hash as they please, so a longer or shorter one is the same."""
+    if not _HASH.fullmatch(term):
+        return []
+    others = corpus.snapshot.terms(term[:6]) - {term}
+    return sorted(other for other in others if other.startswith(term) or term.startswith(other))
 
 
 def _corrected(word: str, corpus: Corpus) -> str | None:

@@ -1,7 +1,9 @@
 """What sessions and notes remember of some code."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from memo_plugin.code import anchors
 from memo_plugin.errors import Damaged
@@ -11,37 +13,56 @@ from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Ranking
 from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
-from memo_plugin.sessions import edits, hits
+from memo_plugin.sessions import edits, hits, work_hits
 from memo_plugin.sessions.scope import own_session
+from memo_plugin.sessions.work import authors
+from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.reader import Reader
+from memo_plugin.text import clues
+from memo_plugin.text.redact import storable
 
 _SNIPPET_CHARS = 240
 #: A large diff is recalled by its first names and files.
 _MOST_NAMES, _MOST_PATHS = 8, 50
 
 
-def history(context: Context, names: Sequence[str], paths: Sequence[str], limit: int) -> Json:
-    """``history``, and ``warnings`` if it may lack something."""
+def history(
+    context: Context,
+    names: Sequence[str],
+    paths: Sequence[str],
+    limit: int,
+    sources: Mapping[str, str],
+) -> Json:
+    """``history``, and ``warnings`` if it may lack something. ``sources`` is the code, by path."""
     try:
-        return _history(context, names, paths, limit)
+        return _history(context, names, paths, limit, sources)
     except Damaged:
         context.history.index.discard()
-        return _history(context, names, paths, limit)
+        return _history(context, names, paths, limit, sources)
 
 
-def _history(context: Context, names: Sequence[str], paths: Sequence[str], limit: int) -> Json:
+def _history(
+    context: Context,
+    names: Sequence[str],
+    paths: Sequence[str],
+    limit: int,
+    sources: Mapping[str, str],
+) -> Json:
     reply: Json = {}
     with context.history.view() as (reader, snapshot):
         own = own_session(reader, context.caller)
         corpus = context.scope("project").corpus(reader, snapshot, own, context.caller)
-        edited = edits.editors(reader, context.project, paths[:_MOST_PATHS])
-        found: dict[int, Json] = {}
+        others = set(np.flatnonzero(corpus.allowed).tolist()) - {own.number if own else -1}
+        about = " ".join(names[:_MOST_NAMES])
+        found = _writing(context, reader, others, sources, about, max(1, limit // 2))
         for phrase in _phrases(names[:_MOST_NAMES], paths):
             if len(found) < limit and corpus.allowed.any():
                 for number, hit in _discussing(context, reader, corpus, phrase, limit).items():
                     found.setdefault(number, hit)
-        silent = edited.keys() - found.keys() - {own.number if own else -1}
-        editing = _newest(reader, corpus, silent, limit)
+        edited = edits.editors(reader, context.project, paths[:_MOST_PATHS])
+        silent = {number: edited[number] for number in (edited.keys() & others) - found.keys()}
+        editing = _editing(reader, corpus, silent, about, limit, whole_files=not sources)
         replies.admit(reply, context, reader, snapshot.end)
     # Each kind keeps some room, since a common word would crowd out every edit.
     kept = list(found.items())[: limit - min(len(editing), limit // 2)]
@@ -74,6 +95,58 @@ def _discussing(
     found = ranking.groups(limit) if ranking.query.required else []
     shown = hits.ranked(reader, ranking, found, _SNIPPET_CHARS, project=False, events=False)
     return {hit.group: one for hit, one in zip(found, shown, strict=True)}
+
+
+def _writing(
+    context: Context,
+    reader: Reader,
+    among: set[int],
+    sources: Mapping[str, str],
+    about: str,
+    limit: int,
+) -> dict[int, Json]:
+    """The sessions that wrote the lines of some code, each at the passage that led to it."""
+    patterns = context.settings.redact_patterns
+    lines = {path: clues.lines(storable(text, patterns)) for path, text in sources.items()}
+    links = authors.writers(reader, among, lines)
+    links = [one for one in links if one.chars >= clues.DISTINCTIVE_CHARS][:limit]
+    sessions = reader.numbered(link.session for link in links)
+    return {
+        link.session: _at_edit(Timeline(reader, sessions[link.session]), link.edit, about)
+        | {"basis": "lines"}
+        for link in links
+        if link.edit
+    }
+
+
+def _editing(
+    reader: Reader,
+    corpus: Corpus,
+    edited: dict[int, str],
+    about: str,
+    limit: int,
+    *,
+    whole_files: bool,
+) -> dict[int, Json]:
+    """The newest sessions that edited the files. Without their actions, only that much is known."""
+    found: dict[int, Json] = {}
+    for session in reader.latest(edited, limit):
+        timeline, path = Timeline(reader, session), f"/{edited[session.number]}"
+        deeds = [
+            one for one in timeline.of_kind(Kind.EDIT) if one.text.replace("\\", "/").endswith(path)
+        ]
+        # An edit whose lines are known, and are none of the symbol's, was about something else.
+        if not deeds:
+            found |= _newest(reader, corpus, {session.number}, 1)
+        elif whole_files or not all(deed.added for deed in deeds):
+            found[session.number] = _at_edit(timeline, deeds[-1], about)
+    return found
+
+
+def _at_edit(timeline: Timeline, edit: Deed, about: str) -> Json:
+    hit = work_hits.of_edit(timeline, edit, about, _SNIPPET_CHARS)
+    hit.pop("events", None)
+    return hit
 
 
 def _newest(reader: Reader, corpus: Corpus, numbers: set[int], limit: int) -> dict[int, Json]:

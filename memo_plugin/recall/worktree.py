@@ -19,10 +19,14 @@ AGENT_SECONDS = 5.0
 MAX_NAME_CHARS = 500
 
 
-def tree(context: Context, seconds: float | None = None) -> "Tree":
-    caller = context.caller
+def check_allowed(context: Context) -> None:
     if context.excluded:
         raise MemoError(f"No code is indexed here: see excluded_projects in {context.home.config}.")
+
+
+def tree(context: Context, seconds: float | None = None) -> "Tree":
+    check_allowed(context)
+    caller = context.caller
     if seconds is None and caller.author != "person":
         seconds = AGENT_SECONDS
     return context.workspaces().tree(

@@ -2,10 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field
 from hashlib import blake2b
 
-from memo_plugin.model import MAX_COMMAND_CHARS, MAX_MESSAGE_CHARS, TIMES, Message, Transcript
+from msgspec.structs import replace
+
+from memo_plugin.model import (
+    MAX_COMMAND_CHARS,
+    MAX_MESSAGE_CHARS,
+    TIMES,
+    Action,
+    Message,
+    Transcript,
+)
+from memo_plugin.sessions import deeds
+from memo_plugin.settings import Settings
 from memo_plugin.store.reader import split_keys
 from memo_plugin.store.records import KEY_BYTES, Place
 from memo_plugin.text import redact
@@ -49,12 +61,14 @@ class Original:
     id: str
     hidden: bool
     vanished: bool
+    keys: list[bytes]
     seqs: list[int]
     marks: list[bytes]
     #: By folder. This machine may lack the folders, so it cannot find their projects itself.
     places: dict[str, Place]
     #: The fingerprints of the sessions that it descends from.
     origins: list[str]
+    done: list[deeds.Done]
 
 
 @dataclass
@@ -63,24 +77,57 @@ class Arrival:
 
     source: str
     transcript: Transcript
-    keys: list[bytes]
-    patterns: Sequence[str]
+    settings: Settings
     #: The version of the source that read it from a log; 0 for an import.
     reader: int = 0
     #: When its log last changed.
     modified: int | None = None
     original: Original | None = None
+    #: Names the messages that have no id. It must serve a whole log or file.
+    naming: Keys = field(default_factory=Keys)
 
     def __post_init__(self) -> None:
-        transcript = self.transcript
+        transcript, self.patterns = self.transcript, self.settings.redact_patterns
+        self.activity = self.settings.activity
+        self.done: list[deeds.Done] = []
+        if self.original:
+            self.keys = self.original.keys
+            self.done = self.original.done if self.activity else []
+        else:
+            self._take_actions()
+            self.keys = self.naming.of(self.source, transcript)
         for message in (*transcript.messages, *transcript.copies):
             _clean(message, self.patterns)
         if transcript.title:
             title = redact.storable(transcript.title[:_NAME_CHARS], self.patterns)
             transcript.title = " ".join(title.split())[:_TITLE_CHARS]
         self.chars = sum(len(message.text) + 100 for message in transcript.messages) + 500
+        self.chars += sum(len(one.deed.failure) + len(one.deed.added) + 500 for one in self.done)
 
-    def mark(self, message: Message) -> bytes:
+    def _take_actions(self) -> None:
+        transcript = self.transcript
+        if not self.activity:
+            transcript.messages = [one for one in transcript.messages if not one.activity]
+            transcript.files = [
+                *transcript.files,
+                *(one.path for one in transcript.actions if one.path),
+            ]
+            transcript.commit = None
+            for message in transcript.messages:
+                message.branch = None
+            return
+        for action in transcript.actions:
+            if valid_time(action.time) is None:
+                continue
+            done, said = deeds.distil(action, self.patterns)
+            for one in done:
+                one.deed.key, one.deed.mark = digest(f"id {one.name}"), self.mark(action)
+                one.deed.text = storable_name(one.deed.text)
+            self.done += done
+            for message in said:
+                transcript.messages = _in_place(transcript.messages, message)
+
+    def mark(self, message: Message | Action) -> bytes:
         return digest(f"{self.source} {message.mark}") if message.mark else b""
 
     def marks(self) -> list[bytes]:
@@ -88,6 +135,43 @@ class Arrival:
         if self.original:
             return self.original.marks
         return [self.mark(message) for message in self.transcript.messages]
+
+
+def joined(arrivals: list[Arrival], *, whole: bool) -> Arrival:
+    """The stretches of one session as one."""
+    # A stretch that is itself the whole session makes those before it void.
+    start = max((at for at, one in enumerate(arrivals) if one.transcript.whole), default=0)
+    arrivals, result = arrivals[start:], copy(arrivals[start])
+    result.keys = [key for one in arrivals for key in one.keys]
+    result.done = [done for one in arrivals for done in one.done]
+    result.chars = sum(one.chars for one in arrivals)
+    parts = [one.transcript for one in arrivals]
+    titled = next((part for part in reversed(parts) if part.title), parts[0])
+    spans = [part.span for part in parts if part.span]
+    result.transcript = replace(
+        parts[0],
+        whole=whole or parts[0].whole,
+        messages=[message for part in parts for message in part.messages],
+        files=[path for part in parts for path in part.files],
+        copies=[message for part in parts for message in part.copies],
+        origins=list(dict.fromkeys(origin for part in parts for origin in part.origins)),
+        rewound=[span for part in parts for span in part.rewound],
+        span=(min(first for first, _ in spans), max(last for _, last in spans)) if spans else None,
+        cwd=next((part.cwd for part in parts if part.cwd), None),
+        title=titled.title,
+        title_after=titled.title_after,
+        title_before=titled.title_before,
+        compacted=max(part.compacted or 0 for part in parts),
+    )
+    return result
+
+
+def _in_place(messages: Sequence[Message], new: Message) -> list[Message]:
+    """The messages with one more, after the last that is not later than it."""
+    at = len(messages)
+    while at and (messages[at - 1].time or 0) > (new.time or 0):
+        at -= 1
+    return [*messages[:at], new, *messages[at:]]
 
 
 def _clean(message: Message, patterns: Sequence[str]) -> None:

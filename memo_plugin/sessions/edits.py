@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 
+from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store import edits, projects
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
@@ -17,6 +18,18 @@ def _is_worktree(top: str, session: Session, project: Project) -> bool:
         place.project in project and projects.within([top], place.folder)
         for place in session.places
     )
+
+
+def editing_under(reader: Reader, path: str) -> set[int]:
+    """The sessions that edited a file or anything in a folder, given relative to its worktree."""
+    found = set()
+    rows = edits.containing(reader, path)
+    sessions = reader.numbered({number for _, number in rows})
+    timelines = {number: Timeline(reader, session) for number, session in sessions.items()}
+    for edited, number in rows:
+        if number not in found and f"{timelines[number].relative(edited)}/".startswith(f"{path}/"):
+            found.add(number)
+    return found
 
 
 def editors(reader: Reader, project: Project, paths: Collection[str]) -> dict[int, str]:

@@ -1,21 +1,25 @@
-"""Sessions as lines of an export: one for the session, and then one for each of its messages."""
+"""Sessions as lines of an export: one for the session, and then one for each message and action."""
 
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, Literal, cast
 
 import msgspec
 
-from memo_plugin.model import Json, Message, Role, Transcript
+from memo_plugin.model import TIMES, Action, Json, Message, Role, Transcript
 from memo_plugin.sessions.arrival import Arrival, Original
+from memo_plugin.sessions.deeds import Done
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.importer import Import
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
-from memo_plugin.store import lineage
+from memo_plugin.store import actions, lineage
+from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import KEY_BYTES, Place, Session
+from memo_plugin.text.redact import storable
 
 _STRETCH = 200
+_MAX_TEXT_CHARS = 10_000
 
 
 class _Session(msgspec.Struct, tag="session", omit_defaults=True, rename="camel"):
@@ -50,6 +54,28 @@ class _Message(msgspec.Struct, tag="message", omit_defaults=True):
     rewound: bool = False
 
 
+class _Action(msgspec.Struct, tag="action", omit_defaults=True):
+    source: str
+    session: str
+    kind: Literal["command", "edit", "commit"]
+    time: int
+    text: str
+    key: bytes
+    place: int = 0
+    mark: bytes = b""
+    exit: int | None = None
+    masked: bool = False
+    failure: str = ""
+    hash: str = ""
+    added: bytes = b""
+    removed: bytes = b""
+    names: bytes = b""
+
+
+#: The fields that a line and a stored action have in common.
+_SHARED = _Action.__struct_fields__[3:]
+
+
 def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspec.Struct]:
     yield _Session(
         session_id=session.id,
@@ -82,19 +108,26 @@ def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspe
             said.rewound,
         )
 
+    for deed in actions.of_session(reader, session.number):
+        kind = cast(Any, Kind(deed.kind).name.lower())
+        fields: Json = {name: getattr(deed, name) for name in _SHARED} | {
+            "masked": bool(deed.masked)
+        }
+        yield _Action(session.source, session.key, kind, **fields)
+
 
 class SessionRestorer:
     """Passes exported sessions through the intake, like any others."""
 
-    records: tuple[type[msgspec.Struct], ...] = (_Session, _Message)
+    records: tuple[type[msgspec.Struct], ...] = (_Session, _Message, _Action)
 
     def __init__(self, history: History, settings: Settings) -> None:
-        self._patterns = settings.redact_patterns
+        self._settings = settings
         self._import = Import(history, settings)
         self._sessions: dict[tuple[str, str], _Session] = {}
-        self._pending: list[_Message] = []
+        self._pending: list[_Message | _Action] = []
 
-    def take(self, record: _Session | _Message) -> None:
+    def take(self, record: _Session | _Message | _Action) -> None:
         if isinstance(record, _Session):
             self._sessions[record.source, record.session] = record
         else:
@@ -104,11 +137,14 @@ class SessionRestorer:
         self._flush()
         return self._import.finish()
 
-    def _take(self, message: _Message) -> None:
-        if len(bytes.fromhex(message.key)) != KEY_BYTES or not 0 <= message.seq < 2**30:
-            raise ValueError("its key or seq is out of range")
-        if len(bytes.fromhex(message.mark)) not in (0, KEY_BYTES):
-            raise ValueError("its mark is no hash")
+    def _take(self, message: _Message | _Action) -> None:
+        _check(message)
+        if (
+            isinstance(message, _Message)
+            and message.role == "commit"
+            and not self._settings.activity
+        ):
+            return
         last = self._pending[-1] if self._pending else message
         if (last.source, last.session) != (message.source, message.session):
             self._flush()
@@ -117,10 +153,11 @@ class SessionRestorer:
             self._flush()
 
     def _flush(self) -> None:
-        said, self._pending = self._pending, []
-        if not said:
+        pending, self._pending = self._pending, []
+        if not pending:
             return
-        name = said[0].source, said[0].session
+        said = [line for line in pending if isinstance(line, _Message)]
+        name = pending[0].source, pending[0].session
         one = self._sessions.get(name) or _Session(name[1], *name)
         places = one.places
         if not places and one.project:  # version 1 knew one folder for each session
@@ -143,13 +180,43 @@ class SessionRestorer:
             id=one.session_id,
             hidden=one.hidden,
             vanished=one.vanished,
+            keys=[bytes.fromhex(line.key) for line in said],
+            done=[self._done(line, places) for line in pending if isinstance(line, _Action)],
             seqs=[line.seq for line in said],
             marks=[bytes.fromhex(line.mark) for line in said],
             places={place.folder: place for place in places if place.folder},
             origins=one.origins,
         )
-        keys = [bytes.fromhex(line.key) for line in said]
-        self._import.add(Arrival(one.source, transcript, keys, self._patterns, original=original))
+        self._import.add(Arrival(one.source, transcript, self._settings, original=original))
+
+    def _done(self, line: _Action, places: list[Place]) -> Done:
+        fields = {name: getattr(line, name) for name in _SHARED}
+        deed = Deed(number=0, session=0, kind=Kind[line.kind.upper()], **fields)
+        deed.text, deed.failure = (
+            storable(text[:_MAX_TEXT_CHARS], self._settings.redact_patterns)
+            for text in (deed.text, deed.failure)
+        )
+        action = Action(kind="command", id="", time=line.time)
+        if 0 <= line.place < len(places):
+            action.cwd, action.branch = places[line.place].folder, places[line.place].branch
+        return Done(action, "", deed)
+
+
+def _check(line: _Message | _Action) -> None:
+    if isinstance(line, _Message):
+        key, mark, in_range = (
+            bytes.fromhex(line.key),
+            bytes.fromhex(line.mark),
+            0 <= line.seq < 2**30,
+        )
+    else:
+        key, mark, in_range = (
+            line.key,
+            line.mark,
+            line.time in TIMES and abs(line.exit or 0) < 2**32,
+        )
+    if len(key) != KEY_BYTES or len(mark) not in (0, KEY_BYTES) or not in_range:
+        raise ValueError("a hash or a number is out of range")
 
 
 def _message(line: _Message, places: list[Place]) -> Message:

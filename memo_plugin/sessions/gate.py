@@ -12,8 +12,10 @@ from memo_plugin import files
 from memo_plugin.model import Json, Message, MessageKind
 from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.arrival import Arrival, storable_name, valid_time
+from memo_plugin.sessions.deeds import Done
 from memo_plugin.settings import Settings
 from memo_plugin.store import lineage, projects
+from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
 from memo_plugin.store.writer import Writer
@@ -28,6 +30,9 @@ class Verdict:
     #: In an excluded folder. Those that were stored before it was excluded stay, unseen.
     excluded: list[int] = field(default_factory=list)
     title: bool = False
+    #: Since when the session is guarded, and until when it is erased.
+    guarded: int = FOREVER
+    erased: int = 0
 
 
 class Gate:
@@ -62,7 +67,7 @@ class Gate:
                     lineage.withhold_marks(self._writer, [mark])
                     self._knows_marks = True
                 since = min(since, message.time or 0)
-            elif self._is_excluded(place):
+            elif self._is_excluded(place) or self._names_excluded(message, place):
                 since = min(since, message.time or 0)
                 verdict.excluded.append(at)
             else:
@@ -79,16 +84,53 @@ class Gate:
                 # Hosts write a title again later, when nothing would tell that it is this one.
                 since = min(since, last)
             verdict.title = last < since and not self._is_excluded(start)
+        verdict.guarded, verdict.erased = since, erased
         if since < FOREVER:
             rewrite.guard(self._writer, rewrite.name_of(session), since)
         return verdict
+
+    def allows_deed(
+        self, session: Session, arrival: Arrival, done: Done, place: Place | None, verdict: Verdict
+    ) -> bool:
+        """``verdict`` is that on the arrival's messages."""
+        action, deed = done.action, done.deed
+        erased = max(verdict.erased, self._swept_until(place) if arrival.reader else 0)
+        if self._is_withheld(deed.time, session, deed.mark, erased):
+            if not action.copied:
+                lineage.withhold_marks(self._writer, [deed.mark])
+            return False
+        # What a command printed during a pause is as withheld as what was typed.
+        if self._withheld.paused_between(deed.time, valid_time(action.ended) or deed.time):
+            return False
+        if action.copied and verdict.guarded <= deed.time:
+            return False
+        return not self.excludes_deed(deed, place) and (
+            deed.kind != Kind.EDIT or self._is_clean(deed.text)
+        )
+
+    def excludes_deed(self, deed: Deed, place: Place | None) -> bool:
+        if self._is_excluded(place):
+            return True
+        if deed.kind == Kind.EDIT:
+            return self._excluded.holds(deed.text)
+        return self._excluded.named_in(
+            f"{deed.text}\n{deed.failure}", place.folder if place else None
+        )
+
+    def _is_clean(self, text: str) -> bool:
+        return redact.storable(text, self._patterns) == text
+
+    def _names_excluded(self, message: Message, place: Place | None) -> bool:
+        """A command that reaches into an excluded folder is a turn that takes place there."""
+        is_command = message.role == "command"
+        return is_command and self._excluded.named_in(message.text, place.folder if place else None)
 
     def allows_path(self, path: str, arrival: Arrival) -> bool:
         """Whether the path of an edited file may be stored."""
         span = arrival.transcript.span
         if self._excluded.holds(path) or (span and self._withheld.paused_between(*span)):
             return False
-        return redact.storable(path, self._patterns) == path
+        return self._is_clean(path)
 
     def allows_cursor(self, cursor: Json, stored: Callable[[], list[Session]]) -> bool:
         """A cursor may name a folder only if what is ``stored`` from its log names it too."""

@@ -16,7 +16,7 @@ from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.sessions import upgrade
 from memo_plugin.sessions.gate import Gate
 from memo_plugin.settings import Settings, load
-from memo_plugin.store import lineage, withheld
+from memo_plugin.store import actions, lineage, withheld
 from memo_plugin.store.archive import Archive
 from memo_plugin.store.database import Database, Unreadable, is_hollow, unreadable
 from memo_plugin.store.home import Home
@@ -119,8 +119,9 @@ class History:
 
     def scrub(self) -> None:
         """Deleted text lingers in SQLite's free pages and journal, and as terms in the index."""
-        with self.archive.reading() as reader:
-            dead = reader.members(DEAD)
+        with self.archive.writing() as writer:
+            actions.sweep(writer)
+            dead = writer.members(DEAD)
         self.archive.database.scrub()
         try:
             self.index.purge(dead)

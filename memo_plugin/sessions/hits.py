@@ -1,5 +1,7 @@
 """Sessions and messages as replies show them."""
 
+from itertools import groupby
+
 import numpy as np
 
 from memo_plugin.model import Json, MessageKind
@@ -8,72 +10,90 @@ from memo_plugin.rank.ranker import Hit, Ranking
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text.matches import passage
+from memo_plugin.text.outcomes import outcome
 from memo_plugin.text.times import day
+from memo_plugin.text.titles import is_telling
 
 _HITS_WITH_EVENTS = 3
+_FIRST_PROMPTS = 5
+_SHORTEST_RUN, _MOST_FOLDED = 3, 200
 
 
-def _event(message: Stored, snippet: str) -> Json:
+def event(message: Stored, snippet: str) -> Json:
     # A match in the title points at the session's start.
     seq = max(0, message.seq)
-    event: Json = {"seq": seq, "role": message.kind.role, "time": message.time, "snippet": snippet}
-    return event | ({"rewound": True} if message.rewound else {})
+    shown: Json = {"seq": seq, "role": message.kind.role, "time": message.time, "snippet": snippet}
+    return shown | ({"rewound": True} if message.rewound else {})
 
 
-def _hit(session: Session, message: Stored, mode: str, snippet: str, project: bool) -> Json:
-    hit: Json = {"sessionId": session.id, "host": session.source, "title": session.label}
-    hit |= {"date": day(message.time), "mode": mode}
+def hit(session: Session, message: Stored, mode: str, snippet: str, project: bool) -> Json:
+    shown: Json = {"sessionId": session.id, "host": session.source, "title": session.label}
+    shown |= {"date": day(message.time), "mode": mode}
     if session.parent:
-        hit["subagent"] = True
-    return (
-        hit
-        | _event(message, snippet)
-        | ({"project": _project(session, message)} if project else {})
-    )
-
-
-def _project(session: Session, message: Stored) -> str | None:
-    """The project in which this very message was said."""
-    places = session.places
-    return (message.place < len(places) and places[message.place].project) or session.project
+        shown["subagent"] = True
+    shown |= event(message, snippet)
+    place = session.place(message.place)
+    if place and place.branch:
+        shown["branch"] = place.branch
+    if project:
+        shown["project"] = place.project if place else session.project
+    return shown
 
 
 def ranked(
-    reader: Reader, ranking: Ranking, hits: list[Hit], chars: int, *, project: bool, events: bool
+    reader: Reader, ranking: Ranking, found: list[Hit], chars: int, *, project: bool, events: bool
 ) -> list[Json]:
-    sessions = reader.numbered(hit.group for hit in hits)
+    sessions = reader.numbered(one.group for one in found)
     shown = []
-    for place, hit in enumerate(hits):
-        best, mode = hit.docs[0], "phrase" if hit.phrase else "terms"
+    for place, one in enumerate(found):
+        best, mode = one.docs[0], "phrase" if one.phrase else "terms"
         snippet = ranking.snippet(best, chars)
-        shown.append(_hit(sessions[hit.group], reader.message(best), mode, snippet, project))
+        shown.append(hit(sessions[one.group], reader.message(best), mode, snippet, project))
         if events and place < _HITS_WITH_EVENTS:
             # The hit shows the title already.
             said = [
                 doc
-                for doc in hit.docs
+                for doc in one.docs
                 if doc == best or reader.message(doc).kind != MessageKind.TITLE
             ]
-            shown[-1]["events"] = [
-                _event(reader.message(doc), ranking.snippet(doc, chars)) for doc in said
-            ]
-            shown[-1]["events"].sort(key=lambda event: event["seq"])
+            listed = [event(reader.message(doc), ranking.snippet(doc, chars)) for doc in said]
+            shown[-1]["events"] = sorted(listed, key=lambda each: each["seq"])
     return shown
 
 
 def recent(reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: bool) -> list[Json]:
-    """The newest sessions, each shown by its first prompt within the corpus."""
+    """The newest sessions, each shown by its first telling prompt within the corpus, and its end.
+
+    A run of sessions with one title, as a script makes them, is shown by its newest.
+    """
     columns = corpus.snapshot.columns
     docs = np.flatnonzero(corpus.allowed[columns.group] & (columns.seq >= 0))
     latest = np.full(len(corpus.allowed), -1, np.int64)
     np.maximum.at(latest, columns.group[docs], columns.time[docs])
     groups = np.flatnonzero(latest >= 0)
-    groups = groups[np.lexsort((-groups, -latest[groups]))[:limit]]
-    docs = docs[np.isin(columns.group[docs], groups)]
-    sessions, shown = reader.numbered(groups.tolist()), []
-    for group in groups.tolist():
-        own = docs[columns.group[docs] == group]
-        message = reader.message(int(own[np.lexsort((columns.seq[own], columns.kind[own]))[0]]))
-        snippet = passage(message.text, 0, 0, chars)
-        shown.append(_hit(sessions[group], message, "recent", snippet, project))
+    newest = groups[np.lexsort((-groups, -latest[groups]))[: limit + _MOST_FOLDED]].tolist()
+    sessions = reader.numbered(newest)
+    runs = _folded([sessions[group] for group in newest])[:limit]
+    docs = docs[np.isin(columns.group[docs], [run[0].number for run in runs])]
+    shown = []
+    for session, *like in runs:
+        own = docs[columns.group[docs] == session.number]
+        own = own[np.lexsort((columns.seq[own], columns.time[own], columns.kind[own]))]
+        first = [reader.message(doc) for doc in own[:_FIRST_PROMPTS].tolist()]
+        prompts = (one for one in first if one.kind == MessageKind.USER)
+        message = next((one for one in prompts if is_telling(one.text[:500])), first[0])
+        shown.append(hit(session, message, "recent", passage(message.text, 0, 0, chars), project))
+        replies = own[columns.kind[own] == MessageKind.ASSISTANT][-_FIRST_PROMPTS:].tolist()
+        if ending := outcome([reader.message(doc).text for doc in replies], chars):
+            shown[-1]["outcome"] = ending
+        if like:
+            shown[-1]["folded"] = len(like)
     return shown
+
+
+def _folded(sessions: list[Session]) -> list[list[Session]]:
+    runs: list[list[Session]] = []
+    for _, alike in groupby(sessions, key=lambda session: (session.label, session.project)):
+        run = list(alike)
+        runs += [run] if len(run) >= _SHORTEST_RUN and run[0].label else [[one] for one in run]
+    return runs

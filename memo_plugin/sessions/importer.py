@@ -56,9 +56,8 @@ class Import:
         return self.finish()
 
     def _add_all(self, gathered: dict[tuple[str, str], Transcript], keys: Keys) -> None:
-        patterns = self._settings.redact_patterns
         for (source, _), transcript in gathered.items():
-            self._batch.append(Arrival(source, transcript, keys.of(source, transcript), patterns))
+            self._batch.append(Arrival(source, transcript, self._settings, naming=keys))
         gathered.clear()
 
     def refuse(self, line: int, reason: str) -> None:

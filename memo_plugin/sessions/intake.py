@@ -8,15 +8,16 @@ from msgspec.structs import replace
 
 from memo_plugin import files
 from memo_plugin.model import Message, MessageKind
-from memo_plugin.sessions import gate, rewrite
+from memo_plugin.sessions import deed_intake, gate, rewrite
 from memo_plugin.sessions.arrival import Arrival, storable_name, valid_time
 from memo_plugin.sessions.gate import Gate, Verdict
 from memo_plugin.sessions.places import Places, position
 from memo_plugin.store import edits, lineage, moves
 from memo_plugin.store.reader import split_keys
 from memo_plugin.store.records import KEY_BYTES, TITLE_SEQ, Place, Session, Stored
+from memo_plugin.store.withheld import FOREVER
 from memo_plugin.store.writer import Writer
-from memo_plugin.text.titles import copies_opening
+from memo_plugin.text.titles import copies_opening, first_opening
 
 #: A message as it is to be stored, with its key.
 Row = tuple[bytes, Stored]
@@ -40,7 +41,10 @@ class Intake:
         _describe(session, arrival)
         beginning = Message(role="user", text="", time=session.created)
         said = [*transcript.copies, *transcript.messages]
-        *places, start = self._places.of(session, arrival, [*said, beginning])
+        found = self._places.of(
+            session, arrival, [*said, *(one.action for one in arrival.done), beginning]
+        )
+        places, sites, start = found[: len(said)], found[len(said) : -1], found[-1]
         verdict = self.gate.judge(session, arrival, places, start)
         self.withheld += len(arrival.keys) - len(verdict.allowed)
         if not session.number and (verdict.allowed or verdict.title):
@@ -53,6 +57,9 @@ class Intake:
         self._add_messages(session, arrival, verdict, places[len(transcript.copies) :])
         if verdict.title and not session.places:
             position(session, start)
+        deed_intake.store(
+            self._writer, self.gate, self._places.moves, session, arrival, verdict, sites
+        )
         self._retitle(session, arrival, verdict)
         if transcript.rewound:
             rewrite.rewrite(self._writer, session, lambda old: _rewound(old, arrival))
@@ -73,7 +80,8 @@ class Intake:
                 self._writer.set_traces(True)
 
     def _add_files(self, session: Session, arrival: Arrival) -> None:
-        for path in arrival.transcript.files:
+        judged = {one.action.path for one in arrival.done}
+        for path in (path for path in arrival.transcript.files if path not in judged):
             path = moves.followed(self._places.moves, storable_name(path), session.updated)
             if self.gate.allows_path(path, arrival):
                 edits.add(self._writer, path, session.number)
@@ -125,7 +133,7 @@ class Intake:
         old = dict(self._writer.keyed_messages(session.number))
         staying = [at for at in excluded if arrival.keys[at] in old]
         new = dict(_rows(session, arrival, sorted([*allowed, *staying]), places))
-        first, last = arrival.transcript.span or (0, 2**62)
+        first, last = arrival.transcript.span or (0, FOREVER)
         new |= {
             key: row for key, row in old.items() if key not in new and not first <= row.time <= last
         }
@@ -140,13 +148,13 @@ class Intake:
         if all(new.get(key) == row for key, row in old.items()):
             rows = [(key, row) for key, row in new.items() if key not in old]
             rewrite.append_messages(self._writer, session, rows)
+            session.opening = first_opening(rewrite.prompts(new.items()))
             return
         if any(key not in new or new[key].text != row.text for key, row in old.items()):
             self.changed.add(session.number)
             if len(allowed) < len(arrival.keys):
                 self._writer.set_traces(True)
         rewrite.replace_messages(self._writer, session, list(new.items()))
-        session.keep_places({row.place for row in new.values()} or {0})
 
     def _number(self, session: Session, arrival: Arrival, rows: dict[bytes, Stored]) -> None:
         """Give each new message the next seq, or the one that it had in an export."""

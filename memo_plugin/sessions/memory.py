@@ -12,7 +12,7 @@ from memo_plugin.sessions import export
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.rewrite import drop_retellings, guard, name_of, rewrite
 from memo_plugin.settings import Settings
-from memo_plugin.store import edits, lineage, logs, moves
+from memo_plugin.store import actions, edits, lineage, logs, moves
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.records import TITLE_SEQ, Session, Stored, host_set, project_set
@@ -80,10 +80,14 @@ class SessionMemory(Memory):
                 lineage.withhold_marks(
                     writer, [one.mark for one in writer.messages(session.number)]
                 )
+                deeds = actions.of_session(writer, session.number)
+                lineage.withhold_marks(writer, [deed.mark for deed in deeds])
                 logs.forget_cursors(writer, session.number)
                 writer.delete(session)
             for session in erasure.sessions:
                 guard(writer, name_of(session), 0)
+            if erasure.folders:
+                _drop_deeds(writer, Veil(erasure.folders))
             if erasure.selection and erasure.selection.excluded:
                 _drop_turns(writer, Veil(erasure.folders))
             _drop_copies(writer, {session.source for session in erasure.sessions})
@@ -113,6 +117,7 @@ class SessionMemory(Memory):
                         changed += rewrite(writer, session, redacted)
                     writer.set_traces(True)
         with archive.writing() as writer:
+            changed += _redact_deeds(writer, patterns)
             writer.set_redaction(redact.VERSION)
             lingering = writer.has_traces()
         if lingering:
@@ -143,6 +148,27 @@ def _amount(session: Session, veil: Veil) -> str:
     return count(session.messages, "message")
 
 
+def _redact_deeds(writer: Writer, patterns: Sequence[str]) -> int:
+    changed = 0
+    for old in actions.everything(writer):
+        text, failure = (redact.storable(one, patterns) for one in (old.text, old.failure))
+        if (text, failure) != (old.text, old.failure):
+            actions.remove(writer, [old])
+            actions.add(writer, replace(old, text=text, failure=failure))
+            writer.set_traces(True)
+            changed += 1
+    return changed
+
+
+def _drop_deeds(writer: Writer, veil: Veil) -> None:
+    """Drop what was done in some folders, or to the files there."""
+    deeds = actions.everything(writer)
+    sessions = writer.numbered({deed.session for deed in deeds})
+    hidden = [deed for deed in deeds if actions.is_hidden(veil, sessions[deed.session], deed)]
+    lineage.withhold_marks(writer, [deed.mark for deed in hidden])
+    actions.remove(writer, hidden)
+
+
 def _drop_turns(writer: Writer, veil: Veil) -> None:
     """Drop what sessions said in excluded folders, and all that may retell it."""
     for session in writer.working_in(veil.excluded):
@@ -171,6 +197,11 @@ def _drop_copies(writer: Writer, sources: set[str]) -> None:
     for source in sources:
         for number in writer.members(host_set(source)):
             for session in writer.numbered([number]).values():
+                deeds = actions.of_session(writer, number)
+                actions.remove(
+                    writer,
+                    (one for one in deeds if one.mark and lineage.is_withheld(writer, one.mark)),
+                )
                 if rewrite(writer, session, kept):
                     drop_retellings(writer, session, 0)
                     guard(writer, name_of(session), 0)

@@ -1,11 +1,13 @@
 """From the folder that a log names to the place that is stored with a message."""
 
 import os
+from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cache
 
 from msgspec.structs import replace
 
-from memo_plugin.model import Message
+from memo_plugin.model import Action, Message
 from memo_plugin.sessions.arrival import Arrival, storable_name
 from memo_plugin.store import moves, projects, repositories
 from memo_plugin.store.reader import Reader
@@ -20,18 +22,31 @@ class Places:
         self.moves = moves.recorded(reader)
         self._project = cache(projects.project)
         self._identity = cache(repositories.live_identity)
+        self._checkouts = cache(lambda folder: projects.checkouts(projects.worktree(folder)))
 
-    def of(self, session: Session, arrival: Arrival, messages: list[Message]) -> list[Place | None]:
+    def of(
+        self, session: Session, arrival: Arrival, messages: Sequence[Message | Action]
+    ) -> list[Place | None]:
         """The place of each message. ``None`` if neither it nor its session has a folder."""
         known: dict[tuple[str | None, str | None], Place | None] = {}
         for message in messages:
+            if message.branch is None and arrival.reader and arrival.activity:
+                message.branch = self._branch(message.cwd or arrival.transcript.cwd, message.time)
             if (message.cwd, message.branch) not in known:
                 earlier = [*session.places, *filter(None, known.values())]
                 known[message.cwd, message.branch] = self._find(session, arrival, message, earlier)
         return [known[message.cwd, message.branch] for message in messages]
 
+    def _branch(self, folder: str | None, time: int | None) -> str | None:
+        """Where the log names no branch, git's own record of that time may."""
+        if not (folder and time and os.path.isabs(folder)):
+            return None
+        checkouts = self._checkouts(folder)
+        at = bisect_right(checkouts, time, key=lambda checkout: checkout[0])
+        return checkouts[at - 1][1] if at else None
+
     def _find(
-        self, session: Session, arrival: Arrival, message: Message, earlier: list[Place]
+        self, session: Session, arrival: Arrival, message: Message | Action, earlier: list[Place]
     ) -> Place | None:
         transcript = arrival.transcript
         branch = message.branch and storable(storable_name(message.branch), arrival.patterns)

@@ -1,13 +1,13 @@
 """Changing messages that are already stored. Each keeps its key and its seq."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 from memo_plugin.model import MessageKind
 from memo_plugin.store import lineage
 from memo_plugin.store.records import TITLE_SEQ, Session, Stored
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.store.writer import Writer
-from memo_plugin.text.titles import opening
+from memo_plugin.text.titles import first_opening
 
 
 def rewrite(writer: Writer, session: Session, change: Callable[[Stored], Stored | None]) -> int:
@@ -44,9 +44,11 @@ def append_messages(writer: Writer, session: Session, rows: list[tuple[bytes, St
     session.messages += len(rows)
     session.created = min(times) if session.created is None else min(session.created, *times)
     session.updated = max(session.updated or 0, *times)
-    if session.opening is None:
-        prompts = (message.text for _, message in rows if message.kind == MessageKind.USER)
-        session.opening = next(map(opening, prompts), None)
+    session.opening = first_opening(prompts(rows), session.opening)
+
+
+def prompts(rows: Iterable[tuple[bytes, Stored]]) -> Iterator[str]:
+    return (message.text for _, message in rows if message.kind == MessageKind.USER)
 
 
 def drop_retellings(writer: Writer, session: Session, since: int) -> None:

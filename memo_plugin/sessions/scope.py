@@ -4,20 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from pyroaring import BitMap
+from pyroaring import BitMap, FrozenBitMap
 
 from memo_plugin.errors import MemoError
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller, MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.store.reader import Reader
-from memo_plugin.store.records import Session, host_set, project_set
+from memo_plugin.store.records import Session, branch_set, host_set, project_set
 from memo_plugin.store.repositories import Project
 
 #: Stands for the host of a caller that did not say which it is.
 ANY_HOST = "mcp"
 #: An unfinished turn that began this recently may be the one that is calling.
 UNDER_WAY_MS = 300_000
+_SHORTEST_PREFIX = 4
 
 
 class Unsure(Caller, kw_only=True):
@@ -38,6 +39,9 @@ class Scope:
     since: int | None = None
     until: int | None = None
     host: str | None = None
+    branch: str | None = None
+    #: If given, only these sessions.
+    among: FrozenBitMap | None = None
 
     def sessions(self, reader: Reader) -> BitMap:
         found = reader.visible()
@@ -46,10 +50,14 @@ class Scope:
             found &= BitMap.union(*(reader.members(project_set(path)) for path in paths))
         if self.host is not None:
             found &= reader.members(host_set(self.host))
+        if self.branch is not None:
+            found &= reader.members(branch_set(self.branch))
+        if self.among is not None:
+            found &= self.among
         return found
 
     def find(self, reader: Reader, session_id: str) -> Session:
-        session = reader.named(session_id)
+        session = reader.named(session_id) or self._beginning_with(reader, session_id)
         if session is None or not session.visible:
             raise MemoError(
                 f"sessionId: no session {session_id[:80]!r} is remembered. "
@@ -62,18 +70,30 @@ class Scope:
             )
         return session
 
+    def _beginning_with(self, reader: Reader, start: str) -> Session | None:
+        if len(start) < _SHORTEST_PREFIX:
+            return None
+        found = [one for one in reader.beginning_with(start, 200) if one.visible]
+        if self.project is not None:
+            found = [one for one in found if any(map(self.project.sees, one.projects))] or found[:1]
+        # A subagent's id may begin with its parent's.
+        found = [one for one in found if not any(one.parent == other.key for other in found)]
+        if len(found) > 1:
+            raise MemoError(
+                f"sessionId: several sessions begin with {start!r}, such as {found[0].id[:80]} "
+                f"and {found[1].id[:80]}. Give more of the id."
+            )
+        return found[0] if found else None
+
     def corpus(
         self,
         reader: Reader,
         snapshot: Snapshot,
         own: Session | None,
         caller: Caller | None = None,
-        among: BitMap | None = None,
     ) -> Corpus:
         """``own`` is the caller's session, of which only what compaction removed is seen."""
-        members = np.frombuffer(
-            (self.sessions(reader) if among is None else among).to_array(), np.uint32
-        ).astype(np.intp)
+        members = np.frombuffer(self.sessions(reader).to_array(), np.uint32).astype(np.intp)
         allowed = np.zeros(len(snapshot.first), bool)
         allowed[members[: np.searchsorted(members, len(allowed))]] = True
         if veiled := [doc for doc in reader.veiled_docs() if doc < snapshot.end]:

@@ -14,7 +14,7 @@ from memo_plugin import files
 from memo_plugin.errors import Cancelled
 from memo_plugin.model import INCOMPLETE, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions import problems, validation
-from memo_plugin.sessions.arrival import Arrival, Keys
+from memo_plugin.sessions.arrival import Arrival, Keys, joined
 from memo_plugin.sessions.history import BATCH_CHARS, History
 from memo_plugin.sessions.intake import Intake
 from memo_plugin.settings import Settings
@@ -93,7 +93,7 @@ class Sync:
         changed = [replace(mark, gone=True, pending=False) for mark in lost]
         for key, log in listed.items():
             mark = marks.get(key) or Bookmark(source.name, place, key)
-            due = mark.token != log.token or mark.reader < source.version
+            due = mark.token != log.token or mark.reader != self._reading(source)
             if due:
                 self._jobs.append(_Job(source, log, mark))
             if mark.gone or due != mark.pending:
@@ -138,9 +138,9 @@ class Sync:
             # Another process may have read it since the survey.
             before = logs.latest(reader, job.bookmark)
             stored = logs.sessions_in(reader, before)
-            outdated = before.reader < source.version
+            outdated = before.reader != self._reading(source)
             # A better reader's sessions are gathered whole, to replace what the old one made.
-            gathered: dict[str, list[Transcript]] = {
+            gathered: dict[str, list[Arrival]] = {
                 session.key: []
                 for session in stored
                 if outdated and _has_one_origin(reader, session)
@@ -149,7 +149,7 @@ class Sync:
             if before.pending:
                 self._queue(None, replace(before, pending=False))
             return
-        mark, faults = _resumed(before, source, stored)
+        mark, faults = _resumed(before, self._reading(source), stored)
         keys, token = Keys(), log.token
         # Until the gathered sessions are stored, a stopped sync must read the log again.
         unfinished = replace(mark, reader=0) if gathered else None
@@ -166,13 +166,13 @@ class Sync:
                 replace(mark, cursor=msgspec.json.encode(transcript.cursor)), log, faults
             )
             if transcript.session in gathered:
-                gathered[transcript.session].append(transcript)
+                gathered[transcript.session].append(self._arrival(job, transcript, keys))
             else:
                 self._queue(self._arrival(job, transcript, keys), unfinished or mark)
         for parts in filter(None, gathered.values()):
             # A broken line is as broken as it was, but a reading that broke off is not the whole.
-            joined = _joined(parts, whole=bool(token) and (not faults or bool(parts[0].span)))
-            self._queue(self._arrival(job, joined, keys), unfinished or mark)
+            whole = bool(token) and (not faults or bool(parts[0].transcript.span))
+            self._queue(joined(parts, whole=whole), unfinished or mark)
         mark = _with_faults(replace(mark, token=token, pending=False), log, faults)
         self._queue(None, mark)
         if mark.problem and not mark.failed and mark.problem != before.problem:
@@ -189,9 +189,13 @@ class Sync:
                     self._read(job, depth + 1)
 
     def _arrival(self, job: _Job, transcript: Transcript, keys: Keys) -> Arrival:
-        source, patterns = job.source, self._settings.redact_patterns
-        named, modified = keys.of(source.name, transcript), int(job.log.modified) or files.now()
-        return Arrival(source.name, transcript, named, patterns, max(1, source.version), modified)
+        source, modified = job.source, int(job.log.modified) or files.now()
+        reader = max(1, source.version)
+        return Arrival(source.name, transcript, self._settings, reader, modified, naming=keys)
+
+    def _reading(self, source: Source) -> int:
+        """Differs whenever a log would give something else, and so must be read again."""
+        return 2 * source.version + self._settings.activity
 
     def _queue(self, arrival: Arrival | None, mark: Bookmark) -> None:
         self._batch.append((arrival, mark))
@@ -219,37 +223,15 @@ class Sync:
         self._changed |= intake.changed
 
 
-def _joined(parts: list[Transcript], *, whole: bool) -> Transcript:
-    # A stretch that is itself the whole session makes those before it void.
-    parts = parts[max((at for at, part in enumerate(parts) if part.whole), default=0) :]
-    titled = next((part for part in reversed(parts) if part.title), parts[0])
-    spans = [part.span for part in parts if part.span]
-    return replace(
-        parts[0],
-        whole=whole or parts[0].whole,
-        messages=[message for part in parts for message in part.messages],
-        files=[path for part in parts for path in part.files],
-        copies=[message for part in parts for message in part.copies],
-        origins=list(dict.fromkeys(origin for part in parts for origin in part.origins)),
-        rewound=[span for part in parts for span in part.rewound],
-        span=(min(first for first, _ in spans), max(last for _, last in spans)) if spans else None,
-        cwd=next((part.cwd for part in parts if part.cwd), None),
-        title=titled.title,
-        title_after=titled.title_after,
-        title_before=titled.title_before,
-        compacted=max(part.compacted or 0 for part in parts),
-    )
-
-
-def _resumed(mark: Bookmark, source: Source, stored: list[Session]) -> tuple[Bookmark, list[str]]:
+def _resumed(mark: Bookmark, reading: int, stored: list[Session]) -> tuple[Bookmark, list[str]]:
     """The bookmark to read on from, and the fault that is known to lie before it."""
     lasting = mark.problem and not mark.failed and not mark.problem.endswith(INCOMPLETE)
     faults = [mark.problem] if lasting and mark.problem else []
     giant = sum(session.messages for session in stored) > _GIANT_MESSAGES
-    if mark.reader < source.version or (mark.problem and not giant):
+    if mark.reader != reading or (mark.problem and not giant):
         # From the start, which also shows whether a damaged log has been restored.
         mark, faults = replace(mark, cursor=b"{}"), []
-    return replace(mark, token="", problem=None, gone=False, reader=source.version), faults
+    return replace(mark, token="", problem=None, gone=False, reader=reading), faults
 
 
 def _with_faults(mark: Bookmark, log: Log, faults: list[str]) -> Bookmark:

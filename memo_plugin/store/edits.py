@@ -17,6 +17,18 @@ def ending_in(reader: Reader, relative: str) -> list[tuple[str, int]]:
     return [(path, number) for path, number in rows if not reader.veil.excluded.holds(path)]
 
 
+def containing(reader: Reader, relative: str) -> list[tuple[str, int]]:
+    """Likewise, the edited paths that have a relative one anywhere in them."""
+    query = "SELECT path, session FROM edits WHERE instr(replace(path, '\\', '/'), ?)"
+    rows = reader.execute(query, (f"/{relative}",)).fetchall()
+    return [(path, number) for path, number in rows if not reader.veil.excluded.holds(path)]
+
+
+def of_session(reader: Reader, session: int) -> list[str]:
+    rows = reader.execute("SELECT path FROM edits WHERE session = ?", (session,))
+    return [path for (path,) in rows if not reader.veil.excluded.holds(path)]
+
+
 def by_session(reader: Reader) -> dict[int, list[str]]:
     found: dict[int, list[str]] = {}
     for path, number in reader.execute("SELECT path, session FROM edits"):

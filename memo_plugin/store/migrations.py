@@ -110,5 +110,26 @@ def _add_places_and_lineage(connection: sqlite3.Connection) -> None:
     connection.executemany("INSERT INTO sets VALUES (?, ?)", rows)
 
 
+def _add_actions(connection: sqlite3.Connection) -> None:
+    """What sessions did, and the hashes by which each action is found."""
+    _run(
+        connection,
+        """
+    CREATE TABLE actions (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER NOT NULL, key BLOB NOT NULL,
+        kind INTEGER NOT NULL, time INTEGER NOT NULL, text TEXT NOT NULL, place INTEGER NOT NULL,
+        mark BLOB NOT NULL, exit INTEGER, masked INTEGER NOT NULL, failure TEXT NOT NULL,
+        hash TEXT NOT NULL, added BLOB NOT NULL, removed BLOB NOT NULL, names BLOB NOT NULL
+    );
+    CREATE UNIQUE INDEX actions_by_session ON actions (session, key);
+    CREATE INDEX actions_by_time ON actions (kind, time);
+    CREATE INDEX edits_by_session ON edits (session);
+    CREATE TABLE clues (
+        clue INTEGER NOT NULL, action INTEGER NOT NULL, PRIMARY KEY (clue, action)
+    ) WITHOUT ROWID
+    """,
+    )
+
+
 #: Step ``n`` takes a file from version ``n`` to ``n + 1``, within one transaction.
-MIGRATIONS = (_create, _add_places_and_lineage)
+MIGRATIONS = (_create, _add_places_and_lineage, _add_actions)

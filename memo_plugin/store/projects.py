@@ -13,6 +13,8 @@ from collections.abc import Iterable
 _FOREIGN = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 #: Windows may put this before a drive or a server, to allow a long path.
 _LONG = re.compile(r"^\\\\\?\\(UNC\\)?", re.IGNORECASE)
+_REFLOG_BYTES = 2**18
+_REFLOG_ENTRY = re.compile(r"(?m)> (\d+) [+-]\d{4}(?:\tcheckout: moving from (\S+) to )?")
 
 
 def _first_line(path: str) -> str:
@@ -105,6 +107,22 @@ def branch(top: str) -> str | None:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
 
+def checkouts(top: str) -> list[tuple[int, str | None]]:
+    """From which time on a working tree was on which branch, as far back as its reflog goes."""
+    try:
+        with open(os.path.join(_git_folders(top)[0], "logs", "HEAD"), "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _REFLOG_BYTES))
+            entries = _REFLOG_ENTRY.findall(file.read().decode("utf-8", "replace"))
+    except (OSError, ValueError):
+        return []
+    found, current = [], branch(top)
+    for seconds, earlier in reversed(entries):
+        found.append((int(seconds) * 1000, current))
+        if earlier:
+            current = None if re.fullmatch("[0-9a-f]{40,64}", earlier) else earlier
+    return found[::-1]
+
+
 def project(cwd: str) -> str:
     """The path that names a folder's project. The folder need not exist any more."""
     top = worktree(cwd)
@@ -127,6 +145,19 @@ class Folders:
     def holds(self, *paths: str | None) -> bool:
         """Whether any of the paths is one of the folders, or lies under one."""
         return bool(self._tops) and any(self._holds(path) for path in paths if path)
+
+    def named_in(self, text: str, cwd: str | None) -> bool:
+        """Whether a command or its output names a path under one of the folders."""
+        if not self._tops:
+            return False
+        words = (word for word in re.findall(r"[^\s\"'`=:;,|&<>()]+", text) if len(word) < 1000)
+        paths = (word for word in words if cwd or is_absolute(word) or word.startswith("~/"))
+        folded = comparable(text.replace("\\", "/")).casefold()
+        spelled_out = any(top.casefold() in folded for top in self._tops)  # it may hold a space
+        # Only a word with a folder's own name in it is worth asking the disk about.
+        names = [top[:-1].rpartition("/")[2].casefold() for top in self._tops]
+        likely = (path for path in paths if any(name in path.casefold() for name in names))
+        return spelled_out or self.holds(*(anchored(path, cwd or "/") for path in likely))
 
     def _holds(self, path: str) -> bool:
         if path not in self._known:

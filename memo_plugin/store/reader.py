@@ -30,7 +30,7 @@ from memo_plugin.store.records import (
 from memo_plugin.store.veil import Veil
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.text import redact
-from memo_plugin.text.titles import opening
+from memo_plugin.text.titles import first_opening
 
 LAST_SEQ = 2**31
 #: Matches the sessions whose numbers are given as one JSON list.
@@ -105,14 +105,14 @@ class Reader:
         """The sessions that took place at least in part under some folders, with nothing veiled."""
         names = [project_set(path) for path in self.projects() if folders.holds(path)]
         names += [folder_set(path) for path in self._set_names("folder:") if folders.holds(path)]
-        return self._rows(_AMONG, _listed(BitMap.union(BitMap(), *map(self.members, names))))
+        return self._rows(_AMONG, listed(BitMap.union(BitMap(), *map(self.members, names))))
 
     @cached_property
     def veil(self) -> Veil:
         if self._settings is None:
             return Veil()
         settings = self._settings()
-        veil = Veil(Folders(settings.excluded_projects))
+        veil = Veil(Folders(settings.excluded_projects), activity=settings.activity)
         if self.redaction() < redact.VERSION:
             veil.patterns = settings.redact_patterns
         if veil.excluded:
@@ -166,7 +166,7 @@ class Reader:
         elif session.number in veil.partial:
             shown = list(self.messages(session.number))
             prompts = (said.text for said in shown if said.kind == MessageKind.USER)
-            session.title, session.opening = None, next(map(opening, prompts), None)
+            session.title, session.opening = None, first_opening(prompts)
             session.messages = len(shown)
             session.keep_places(
                 {at for at in range(len(session.places)) if not veil.hides_place(session, at)}
@@ -180,7 +180,7 @@ class Reader:
         return self._select("1")
 
     def numbered(self, numbers: Iterable[int]) -> dict[int, Session]:
-        return {session.number: session for session in self._select(_AMONG, _listed(numbers))}
+        return {session.number: session for session in self._select(_AMONG, listed(numbers))}
 
     def named(self, session_id: str) -> Session | None:
         return next(iter(self._select("id = ?", session_id)), None)
@@ -188,14 +188,22 @@ class Reader:
     def keyed(self, source: str, key: str) -> Session | None:
         return next(iter(self._select("key = ? AND source = ?", key, source)), None)
 
+    def beginning_with(self, start: str, limit: int) -> list[Session]:
+        """Some sessions whose ids begin so."""
+        return self._select("id >= ? AND id < ? LIMIT ?", start, start + "\U0010ffff", limit)
+
+    def latest(self, numbers: Iterable[int], limit: int) -> list[Session]:
+        """Those of some sessions that were active last."""
+        return self._select(f"{_AMONG} ORDER BY updated DESC LIMIT ?", listed(numbers), limit)
+
     def newest(self, numbers: Iterable[int], limit: int) -> list[Session]:
         """Those of some sessions that began last."""
-        return self._select(f"{_AMONG} ORDER BY created DESC LIMIT ?", _listed(numbers), limit)
+        return self._select(f"{_AMONG} ORDER BY created DESC LIMIT ?", listed(numbers), limit)
 
     def counts_by_host(self, numbers: Iterable[int]) -> dict[str, tuple[int, int]]:
         """How many of some sessions each host has, and how many messages those hold."""
         query = f"SELECT source, count(*), sum(messages) FROM sessions WHERE {_AMONG} GROUP BY 1"
-        rows = self.execute(query, (_listed(numbers),))
+        rows = self.execute(query, (listed(numbers),))
         return {host: (sessions, messages) for host, sessions, messages in rows}
 
     def family(self, session: Session) -> list[Session]:
@@ -250,7 +258,7 @@ class Reader:
             yield first, session, self._unpack(data)
 
 
-def _listed(numbers: Iterable[int]) -> str:
+def listed(numbers: Iterable[int]) -> str:
     return msgspec.json.encode(list(numbers)).decode()
 
 

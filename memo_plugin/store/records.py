@@ -5,6 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from memo_plugin.model import MessageKind
+from memo_plugin.text.titles import is_telling
 
 #: The title is stored as a message that comes before all others.
 TITLE_SEQ = -1
@@ -71,6 +72,9 @@ class Session(msgspec.Struct):
 
     @property
     def label(self) -> str:
+        """Hosts that make a title of the first prompt make one of "hi" too."""
+        if self.title and not is_telling(self.title) and is_telling(self.opening or ""):
+            return self.opening or ""
         return self.title or self.opening or ""
 
     @property
@@ -81,6 +85,9 @@ class Session(msgspec.Struct):
     @property
     def projects(self) -> set[str | None]:
         return {place.project for place in self.places if place.folder} or {None}
+
+    def place(self, at: int) -> Place | None:
+        return self.places[at] if at < len(self.places) and self.places[at].folder else None
 
     def keep_places(self, kept: Collection[int]) -> None:
         """Blank the places at all other positions. Messages go on naming those that stay."""
@@ -99,6 +106,7 @@ class Session(msgspec.Struct):
 
     def sets(self) -> set[str]:
         names = {host_set(self.source), *map(project_set, self.projects)}
+        names.update(branch_set(place.branch) for place in self.places if place.branch)
         names.update(folder_set(place.folder) for place in self.places if place.folder)
         if self.visible:
             names.add(VISIBLE)
@@ -107,6 +115,10 @@ class Session(msgspec.Struct):
 
 def project_set(project: str | None) -> str:
     return f"project:{project or ''}"
+
+
+def branch_set(branch: str) -> str:
+    return f"branch:{branch}"
 
 
 def folder_set(folder: str) -> str:

@@ -25,6 +25,8 @@ class Veil:
     partial: dict[int, Session] = field(default_factory=dict)
     #: The user's patterns, if stored text must be redacted again.
     patterns: Sequence[str] | None = None
+    #: Whether actions are shown.
+    activity: bool = True
 
     def hides(self, number: int, message: Stored) -> bool:
         session = self.partial.get(number)

@@ -99,7 +99,7 @@ class Writer(Reader):
         self.drop(session.number, TITLE_SEQ)
         self._leave_sets(session.number)
         self.execute("DELETE FROM sessions WHERE number = ?", (session.number,))
-        for table in ("edits", "log_sessions"):
+        for table in ("edits", "actions", "log_sessions"):
             self.execute(f"DELETE FROM {table} WHERE session = ?", (session.number,))
         self.execute("UPDATE lineage SET session = NULL WHERE session = ?", (session.number,))
 

@@ -139,6 +139,14 @@ def passage(text: str, start: int, end: int, chars: int) -> str:
     return words
 
 
+def excerpt(text: str, words: str, chars: int) -> str:
+    """The passage of a text that holds the most of some words, all of which weigh the same."""
+    wanted = list({token.term for token in terms.tokens(words[:2000])} - terms.STOPS)
+    found = Matcher({term: at for at, term in enumerate(sorted(wanted))}).find(text)
+    _, start, end = densest(found, [1.0] * len(wanted), chars - 2)
+    return passage(text, start, end, chars)
+
+
 def highlights(text: str, query: str) -> list[tuple[int, int]]:
     """The spans of a text that hold the query's words, merged where they touch."""
     wanted = {token.term for token in terms.tokens(query)}

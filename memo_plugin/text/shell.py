@@ -46,9 +46,8 @@ def hides_status(command: str) -> bool:
     return any(piece in ("||", ";", "|", "\n") for piece in _PIECE.findall(command.strip()))
 
 
-def commit_lines(output: str) -> str:
-    """The lines with which git reports a new commit."""
-    return "\n".join(found[0] for found in _MADE.finditer(output))
+def is_commit(command: str) -> bool:
+    return _GIT_COMMIT.search(command) is not None
 
 
 def commits(command: str, output: str, exit: int | None) -> list[Commit]:

@@ -5,7 +5,7 @@ import os
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.store import edits, moves, projects
+from memo_plugin.store import actions, edits, moves, projects
 from memo_plugin.store.records import Place
 
 
@@ -31,6 +31,7 @@ def relink(context: Context, old: str, new: str) -> Json:
             session.keep_places(range(len(session.places)))
             writer.save(session)
         edits.follow(writer, move)
+        actions.follow(writer, move)
         moves.record(writer, move)
     if notes:
         context.notebook.record({"moved": moved}, context.now)

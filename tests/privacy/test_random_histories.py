@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from memo_plugin import Memo
 from memo_plugin.model import Caller
-from memo_plugin.recall.brief import brief
+from memo_plugin.recall.hooks.moments import Hook
 from memo_plugin.store.memory import Selection
 from memo_plugin.upkeep import erasure, exports, pauses
 
@@ -46,9 +46,11 @@ class World:
         self.count += 1
         return f"zq{self.count:03}zq"
 
-    def context(self):
+    def context(self, folder=None):
         now = datetime.fromtimestamp(self.time / 1000, UTC)
-        return self.memo._engine.context(Caller(cwd=str(self.shop), now=now, author="person"))
+        return self.memo._engine.context(
+            Caller(cwd=str(folder or self.shop), now=now, author="person")
+        )
 
     def step(self):
         self.time += 1_000_000
@@ -167,7 +169,15 @@ class World:
             replies.append(
                 self.memo.call("memo_read", {"sessionId": hit["sessionId"], "scope": "all"})
             )
-        told = [brief(self.memo._engine.home, str(folder)) for folder in self.folders]
+            digest = {"sessionId": hit["sessionId"], "scope": "all", "digest": True}
+            replies.append(self.memo.call("memo_read", digest))
+        for kind, query in (("commands", ""), ("sessions", "KeyError: no such setting")):
+            asked = {"kind": kind, "query": query} | everywhere
+            replies.append(self.memo.call("memo_search", asked))
+        told = [
+            Hook(self.context(folder), lambda _: None).start(compacted=False)
+            for folder in self.folders
+        ]
         return export.getvalue().decode(), json.dumps([replies, told])
 
 

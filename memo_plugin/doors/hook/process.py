@@ -1,4 +1,4 @@
-"""``python -m memo_plugin.hosts.hook start|edit HOME HOST``, with the host's event on stdin.
+"""``python -m memo_plugin.hosts.hook start|edit|failed HOME HOST``, with an event on stdin.
 
 It always exits with 0, and prints nothing unless it has something to say: a hook must never fail
 or hold up a turn.
@@ -7,24 +7,45 @@ or hold up a turn.
 import json
 import os
 import sys
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
-from memo_plugin.recall.hook_text import CLOSING, OPENING, ROOM
+from memo_plugin.recall.hooks.text import CLOSING, OPENING, ROOM
+
+if TYPE_CHECKING:
+    from memo_plugin.recall.hooks.moments import Hook
 
 _MOST_BYTES = 16 * 2**20
 
 
 def _recall(moment: str, home: str, host: str) -> tuple[str, str]:
     event = json.loads(sys.stdin.buffer.read(_MOST_BYTES))
-    cwd = event.get("cwd") or os.getcwd()
     if moment == "start":
-        from memo_plugin.recall.brief import brief
-        from memo_plugin.store.home import Home
+        compacted = event.get("source") == "compact"
+        return "SessionStart", _hook(event, home, host).start(compacted=compacted)
+    if moment == "failed":
+        from memo_plugin.formats.hook_events import failure
 
-        return "SessionStart", brief(Home(home), cwd)
-    from memo_plugin.doors.hook.edit import warning
+        # Some hosts run this after every command, so most runs must end before Memo is loaded.
+        failed = failure(event)
+        name = event.get("hook_event_name") or "PostToolUse"
+        return name, _hook(event, home, host).failed(*failed) if failed else ""
+    from memo_plugin.formats.edit_calls import changes
+
+    edits = list(changes(event.get("tool_input")))
+    return "PreToolUse", _hook(event, home, host).edit(edits) if edits else ""
+
+
+def _hook(event: dict[str, Any], home: str, host: str) -> "Hook":
+    from memo_plugin.app import Engine
+    from memo_plugin.model import Caller
+    from memo_plugin.recall.hooks.moments import Hook
 
     session = event.get("session_id") or event.get("sessionId")
-    return "PreToolUse", warning(home, host, session, cwd, event.get("tool_input"))
+    cwd, now = event.get("cwd") or os.getcwd(), datetime.now().astimezone()
+    engine = Engine(home)
+    context = engine.context(Caller(cwd=cwd, now=now, session=session, host=host))
+    return Hook(context, lambda cancelled: engine.sync(cancelled=cancelled, wait=0.5))
 
 
 def main() -> None:

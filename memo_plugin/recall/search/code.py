@@ -19,6 +19,13 @@ def search(context: Context, question: Question) -> Findings:
     worktree.admit(found.caveats, tree)
     replies.admit_folder(found.caveats, context)
     scope = question.scope
-    if question.session_id or scope.project is None or scope.since or scope.until:
+    if (
+        question.session_id
+        or scope.project is None
+        or scope.since
+        or scope.until
+        or scope.branch
+        or scope.among is not None
+    ):
         replies.warn(found.caveats, "Code is searched as it is now, and in this working tree only")
     return found

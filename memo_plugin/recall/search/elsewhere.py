@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 import numpy as np
+from pyroaring import FrozenBitMap
 
 from memo_plugin.model import Json
 from memo_plugin.rank.corpus import Corpus
@@ -49,7 +50,9 @@ def _matching(context: Context, question: Question, support: float) -> int:
         if not others:
             return 0
         own = own_session(reader, context.caller)
-        corpus = everywhere.corpus(reader, snapshot, own, context.caller, among=others)
+        corpus = replace(everywhere, among=FrozenBitMap(others)).corpus(
+            reader, snapshot, own, context.caller
+        )
         if not question.asked:
             return corpus.size
         ranking = Ranking(corpus, question.text, context.caller.now)

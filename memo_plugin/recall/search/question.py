@@ -8,6 +8,9 @@ from memo_plugin.rank.ranker import Ranking
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions.scope import Scope
 
+#: The support of a hit that leaves no doubt.
+CERTAIN = 2.0
+
 
 @dataclass(frozen=True)
 class Question:

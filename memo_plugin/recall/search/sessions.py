@@ -1,14 +1,22 @@
 """Searches the sessions."""
 
+from dataclasses import replace
+
 from memo_plugin.errors import Damaged
 from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.rank import rankers
-from memo_plugin.recall import note_views, replies
+from memo_plugin.rank import query, rankers
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.recall import drift, note_views, replies
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.search.question import Findings, Question
+from memo_plugin.recall.search import pasted
+from memo_plugin.recall.search.question import CERTAIN, Findings, Question
 from memo_plugin.sessions import hits
 from memo_plugin.sessions.scope import during, own_session
 from memo_plugin.store.reader import Reader
+from memo_plugin.store.records import Session
+
+#: How many of the first hits are checked against the code.
+_DRIFTING = 3
 
 
 def search(context: Context, question: Question) -> Findings:
@@ -39,9 +47,28 @@ def _find(context: Context, question: Question, reader: Reader, snapshot: Snapsh
         if named:
             corpus.allowed[: named.number] = corpus.allowed[named.number + 1 :] = False
         return Findings.listed(hits.recent(reader, corpus, limit, chars, project=everywhere))
+    found = _ranked(context, question, reader, corpus, named)
+    if repeated := pasted.find(context, question, reader, corpus, named):
+        ids = {hit["sessionId"] for hit in repeated if not named}
+        hits_after = [hit for hit in found.hits if hit["sessionId"] not in ids]
+        found = Findings([*repeated, *hits_after][:limit], CERTAIN, caveats=found.caveats)
+    if not named:
+        drift.mark(context, reader, found.hits[:_DRIFTING])
+    return found
+
+
+def _ranked(
+    context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
+) -> Findings:
+    limit, chars = question.limit, question.snippet_chars
+    everywhere = question.scope.project is None
     ranker = rankers.chosen(context.settings.ranker)
     ranking = ranker(corpus, question.text, context.caller.now, context.settings.disabled_signals)
     found = ranking.documents(named.number, limit) if named else ranking.groups(limit)
+    if not found and ranking.query.required and query.has_loose_words(question.text):
+        # In a pasted line the quotes are part of the text, and require nothing.
+        loose = replace(question, text=query.unquoted(question.text))
+        return _ranked(context, loose, reader, corpus, named)
     shown = hits.ranked(reader, ranking, found, chars, project=everywhere, events=not named)
     if question.explain:
         for hit, ranked in zip(shown, found, strict=True):
@@ -49,7 +76,7 @@ def _find(context: Context, question: Question, reader: Reader, snapshot: Snapsh
     if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
         # "What did we do yesterday?" shares no word with its answer.
         start, end, _ = ranking.query.periods[0]
-        corpus.allowed[[hit.group for hit in found]] = False
         then = during(corpus, start, end - 1)
+        then.allowed[[hit.group for hit in found]] = False
         shown += hits.recent(reader, then, limit - len(shown), chars, project=everywhere)
     return Findings.ranked(shown, ranking)

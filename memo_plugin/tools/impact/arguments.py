@@ -17,6 +17,8 @@ class Impact(Struct, rename="camel", kw_only=True):
         None
     )
     diff: Annotated[str | None, described("Or a git revision: all symbols changed since")] = None
+    line: Annotated[int | None, described("With path: why this line is there")] = None
+    commit: Annotated[str | None, described("Or why this commit was made")] = None
     depth: Annotated[int, within(1, 5, "Levels of callers")] = 1
     limit: Annotated[int, within(1, 200, "Most places in each list")] = LIMIT
     offset: Annotated[int, within(0, 1_000_000, "Places to skip in each list")] = 0

@@ -8,6 +8,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall import code_history, note_views, replies, worktree
 from memo_plugin.recall.context import Context
+from memo_plugin.recall.origins import Origins, of_commit, of_line
 from memo_plugin.tools.impact import subjects
 from memo_plugin.tools.impact.arguments import LIMIT, Impact
 from memo_plugin.tools.impact.subjects import Subject
@@ -23,7 +24,15 @@ _CUT = "Lists were cut to fit; `counts` has their full lengths. Raise `limit` or
 
 
 def answer(context: Context, arguments: Impact) -> Json:
-    tree, subject = _subject(context, arguments)
+    origins = _origins(context, arguments)
+    if origins and arguments.commit:
+        return _only_origins(context, origins)
+    try:
+        tree, subject = _subject(context, arguments)
+    except MemoError:
+        if origins is None:
+            raise
+        return _only_origins(context, origins)  # a file that is not indexed has origins too
     analysis = Analysis.of(tree)
     walk = Walk(tree, context.caller.cancelled)
     reach = walk.reach(subject.nodes, arguments.depth, subject.uses)
@@ -36,15 +45,48 @@ def answer(context: Context, arguments: Impact) -> Json:
     reply |= {"callees": subject.callees} | subject.more
     reply["risk"] = _risk(users, certain=subject.known and not tree.indexing)
     reply["hedges"] = _hedges(tree, subject, reach)
+    if origins:
+        reply["origins"] = origins.found
+        reply["hedges"] = origins.hedges + reply["hedges"]
     reply["notes"] = code_history.notes(context, subject.names, subject.paths)
     reply["counts"] = {name: len(reply[name]) for name in _LISTS if name in reply}
     for name in reply["counts"]:
         start = arguments.offset if name in _PAGED else 0
         reply[name] = reply[name][start : start + arguments.limit]
     sessions = min(arguments.limit, max(_HISTORY, arguments.limit // 4))
-    reply |= code_history.history(context, subject.names, subject.paths, sessions)
+    reply |= code_history.history(context, subject.names, subject.paths, sessions, subject.sources)
     worktree.admit(reply, tree)
     _shrink(reply, replies.DEFAULT_CHARS if arguments.limit <= LIMIT else None)
+    return reply
+
+
+def _origins(context: Context, arguments: Impact) -> Origins | None:
+    if arguments.line is None and not arguments.commit:
+        return None
+    if arguments.symbol or arguments.diff or (arguments.commit and arguments.line is not None):
+        raise MemoError("memo_impact takes one of `symbol`, `diff`, `line` and `commit`.")
+    worktree.check_allowed(context)
+    if arguments.line is None:
+        origins = of_commit(context, (arguments.commit or "").strip())
+    elif path := worktree.path(context, arguments.path):
+        origins = of_line(context, path, arguments.line)
+    else:
+        raise MemoError("memo_impact: `line` needs the `path` of a file.")
+    if origins.hedges:
+        origins.found[0]["hedges"] = origins.hedges
+    return origins
+
+
+def _only_origins(context: Context, origins: Origins) -> Json:
+    """Every list that a reply always has is there, and empty."""
+    reply: Json = {name: [] for name in ("definitions", "callers", "possible", "tests", "callees")}
+    reply["notes"] = code_history.notes(context, [], origins.paths)
+    reply["counts"] = {name: len(items) for name, items in reply.items()}
+    hedges = [*origins.hedges, "Callers were not looked for. Pass `diff` or `symbol` for those"]
+    reply |= {"origins": origins.found, "history": [], "risk": "unknown", "hedges": hedges}
+    with context.history.archive.reading() as reader:
+        replies.admit(reply, context, reader, reader.end())
+    _shrink(reply, replies.DEFAULT_CHARS)
     return reply
 
 
@@ -64,6 +106,10 @@ def _subject(context: Context, arguments: Impact) -> tuple[Tree, Subject]:
         return tree, subjects.symbol(tree, Analysis.of(tree), name, path)
     if path:
         tree = worktree.tree(context)
+        if arguments.line and (
+            enclosing := subjects.at_line(tree, Analysis.of(tree), path, arguments.line)
+        ):
+            return tree, enclosing
         return tree, subjects.file(tree, Analysis.of(tree), path)
     raise MemoError(
         'memo_impact needs a `symbol`, a `path` within the project, or a `diff` such as "HEAD".'
@@ -118,6 +164,9 @@ def _shrink(reply: Json, chars: int | None) -> None:
     replies.warn(reply, _CUT)
     lists = [name for name in (*_LISTS, "history") if name in reply and name != "notes"]
     _trim(reply, chars, lists, keep=3)
+    for hit in (hit for origin in reply.get("origins", ()) for hit in origin["sessions"][:0:-1]):
+        if not replies.fits(reply, chars):
+            hit.pop("events", None)
     for note in reversed(reply["notes"]):
         if not replies.fits(reply, chars):
             note_views.brief(note)

@@ -28,6 +28,8 @@ class Subject:
     #: What sessions and notes would call it, and the files that it lies in.
     names: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
+    #: By path, the text of its definitions, by which the sessions that wrote it are found.
+    sources: dict[str, str] = field(default_factory=dict)
     #: Whether it was found, so that finding no user means something.
     known: bool = True
     #: More fields for the reply.
@@ -76,10 +78,34 @@ def symbol(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subje
             f"{name} has {len(distinct)} definitions, and this is the impact of them all. "
             "Narrow it with `path` or a qualified name",
         )
+    subject.sources = _sources(tree, analysis, analysis.find(name, path))
     if not distinct:
         subject = _unknown(tree, analysis, name, path)
     subject.hedges += _skipped(tree, [name])
     return subject
+
+
+def at_line(tree: Tree, analysis: Analysis, path: str, line: int) -> Subject | None:
+    """The innermost symbol that a line lies in."""
+    if path not in tree.entries:
+        return None
+    spans = {one: analysis.definition(one) for one in analysis.symbols(path)}
+    around = [one for one, found in spans.items() if found.first_line <= line <= found.last_line]
+    if not around:
+        return None
+    inner = max(around, key=lambda one: spans[one].start)
+    subject = _of_symbols(analysis, [inner])
+    subject.sources = _sources(tree, analysis, [inner])
+    return subject
+
+
+def _sources(tree: Tree, analysis: Analysis, symbols: list[Symbol]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for one in symbols[:_MOST_HEDGED]:
+        definition = analysis.definition(one)
+        text = tree.source(one.path)[definition.start : definition.end].decode(errors="replace")
+        found[one.path] = f"{found.get(one.path, '')}\n{text}"
+    return found
 
 
 def _unknown(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subject:

@@ -10,7 +10,10 @@ from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.recall import note_views, replies, worktree
 from memo_plugin.recall.context import Context
-from memo_plugin.store.records import Stored
+from memo_plugin.sessions.work.digest import digest
+from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.records import Session, Stored
 
 _MAX_CHARS, _AFTER, _PAGE = 6000, 4, 200
 
@@ -18,11 +21,16 @@ _MAX_CHARS, _AFTER, _PAGE = 6000, 4, 200
 class Read(Struct, rename="camel", kw_only=True):
     """The arguments of the tool."""
 
-    session_id: Annotated[str | None, described("From a memo_search hit")] = None
-    seq: Annotated[int | None, described("The message to read around; omit for the start")] = None
+    session_id: Annotated[str | None, described("From a memo_search hit, or its start")] = None
+    seq: Annotated[
+        int | None, described("The message to read around; omit for the start, -1 is the last")
+    ] = None
     before: Annotated[int, within(0, _PAGE, "Messages before it")] = 2
     after: Annotated[int | None, described("Messages after it. Default 4")] = None
     offset: Annotated[int, described("As `next` gives it")] = 0
+    digest: Annotated[bool, described("Only its goal, outcome, files, commits and failures")] = (
+        False
+    )
     note_id: Annotated[str | None, described("Or read this note's trail of decisions")] = None
     symbol: Annotated[str | None, described("Or read this symbol's current source")] = None
     path: Annotated[str | None, described("The symbol's file")] = None
@@ -90,14 +98,18 @@ def _trail(context: Context, arguments: Read, note_id: str) -> Json:
 def _session(context: Context, arguments: Read, session_id: str) -> Json:
     with context.history.archive.reading() as reader:
         session = context.scope(arguments.scope).find(reader, session_id)
-        seq = min(max(0, arguments.seq or 0), session.next_seq - 1)
+        head: Json = {"sessionId": session.id, "host": session.source, "title": session.label}
+        if arguments.digest:
+            return _fitted(
+                head | {"digest": digest(reader, Timeline(reader, session)), "messages": []}
+            )
+        seq = min(_counted(reader, session, arguments.seq or 0), session.next_seq - 1)
         # Without a seq the whole session is wanted, a page at a time.
         after = session.next_seq if arguments.seq is None else _AFTER
         after = after if arguments.after is None else max(0, arguments.after)
         end = min(seq + after, session.next_seq - 1)
         first = max(0, seq - arguments.before)
         messages = list(reader.messages(session.number, first, min(end, seq + _PAGE)))
-    head: Json = {"sessionId": session.id, "host": session.source, "title": session.label}
     chars = replies.DEFAULT_CHARS if arguments.max_chars <= _MAX_CHARS else None
     room = arguments.max_chars
     while True:
@@ -107,6 +119,23 @@ def _session(context: Context, arguments: Read, session_id: str) -> Json:
         if room < 10 or replies.fits(reply, chars):
             return reply
         room = room * 4 // 5
+
+
+def _counted(reader: Reader, session: Session, seq: int) -> int:
+    """A negative seq counts the messages from the end."""
+    if seq >= 0:
+        return seq
+    messages = Timeline(reader, session).messages
+    return messages[max(seq, -len(messages))].seq
+
+
+def _fitted(reply: Json) -> Json:
+    lists = {name: reply["digest"][name] for name in ("files", "commits", "failures")}
+    counts = reply["digest"].get("counts") or {name: len(items) for name, items in lists.items()}
+    while not replies.fits(reply, replies.DEFAULT_CHARS) and any(lists.values()):
+        reply["digest"]["counts"] = counts
+        max(lists.values(), key=len).pop()
+    return reply
 
 
 def _shown(message: Stored, text: str) -> Json:

@@ -1,79 +1,33 @@
 """What an agent is told as it edits: the notes about the file, and the risk of the symbol."""
 
 import os
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin import files
+from pyroaring import BitMap
+
 from memo_plugin.code import anchors
 from memo_plugin.code.parse.extract import extract
 from memo_plugin.formats.edit_calls import Change
-from memo_plugin.model import Caller, Json
+from memo_plugin.model import Json
 from memo_plugin.recall import code_history, worktree
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.hook_text import ROOM, clipped
-from memo_plugin.store.withheld import fingerprint
+from memo_plugin.recall.hooks.text import Row, clipped
+from memo_plugin.recall.hooks.told import Told
+from memo_plugin.sessions.rewrite import name_of
+from memo_plugin.sessions.scope import own_session
+from memo_plugin.store import actions, lineage, projects
+from memo_plugin.store.actions import Kind
+from memo_plugin.store.reader import Reader
 from memo_plugin.text.plural import count
 
-#: After this long, what has been found so far is said.
-SECONDS = 3.0
 _INDEX_SECONDS = 1.5
 _MOST_SYMBOLS, _MOST_BYTES, _NOTE_CHARS = 3, 2 * 2**20, 300
-_KEPT_SECONDS = 30 * 86_400
+#: A session that edited a file this recently may well still be at work on it.
+_JUST_NOW_MS = 15 * 60_000
 
 
-class _Told:
-    """Hashes of what one session has been told."""
-
-    def __init__(self, home: Path, host: str, session: str | None) -> None:
-        self._path = home / "told" / fingerprint(host, str(session))
-        self._keeps = session is not None
-        self._known = set(self._path.read_text().split()) if self._path.exists() else set()
-
-    def __contains__(self, subject: str) -> bool:
-        return fingerprint(subject) in self._known
-
-    def add(self, subjects: list[str]) -> None:
-        if not subjects or not self._keeps:
-            return
-        self._path.parent.mkdir(mode=0o700, exist_ok=True)
-        if not self._known:  # once in each session, the records of old ones are cleared away
-            for other in self._path.parent.iterdir():
-                if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    other.unlink()
-        with open(self._path, "a", opener=files.private) as file:
-            file.write("".join(f"{fingerprint(subject)}\n" for subject in subjects))
-
-
-def warning(home: Path, caller: Caller, edits: list[Change], opened: Callable[[], Context]) -> str:
-    """``opened`` opens the home, which counts toward the time that the agent waits."""
-    found: dict[str, str] = {}
-    told = _Told(home, caller.host or "", caller.session)
-
-    def gather() -> None:
-        context = opened()
-        if not context.excluded:
-            for subject, row in _rows(context, edits, told):
-                found[subject] = row
-
-    worker = threading.Thread(target=gather, daemon=True)
-    worker.start()
-    worker.join(SECONDS)
-    rows: list[str] = []
-    subjects = []
-    for subject, row in found.copy().items():
-        if len("\n".join([*rows, row])) <= ROOM:  # the rest is said at the next edit
-            rows += filter(None, [row])
-            subjects.append(subject)
-    with suppress(OSError):
-        told.add(subjects)
-    return "\n".join(rows)
-
-
-def _rows(context: Context, edits: list[Change], told: _Told) -> Iterator[tuple[str, str]]:
+def rows(context: Context, edits: list[Change], told: Told) -> Iterator[Row]:
     """Notes first, since they need no index. A row is empty if there is nothing to say."""
     symbols: dict[tuple[str, str], None] = {}
     for change in edits:
@@ -86,13 +40,44 @@ def _rows(context: Context, edits: list[Change], told: _Told) -> Iterator[tuple[
             if note["id"] not in told:
                 stale = f" (stale: {note['staleReason']})" if note.get("stale") else ""
                 text = clipped(note["text"] + stale, _NOTE_CHARS + len(stale))
-                yield note["id"], f"- [{note['kind']} {note['id']}] {text}"
+                yield Row(f"- [{note['kind']} {note['id']}] {text}", note["id"])
     fresh = [(path, name) for path, name in symbols if f"{path} {name}" not in told]
     # An unfinished index would understate the risk. It is saved, and a later edit goes on with it.
     if fresh and not worktree.tree(context, _INDEX_SECONDS).indexing:
         for path, name in fresh[:_MOST_SYMBOLS]:
             reply = context.call("memo_impact", {"symbol": name, "path": path, "limit": 3})
-            yield f"{path} {name}", _risk(path, name, reply)
+            yield Row(_risk(path, name, reply), f"{path} {name}")
+
+
+def neighbours(context: Context, edits: list[Change]) -> Iterator[Row]:
+    """Other sessions that have just edited the very files, and so may be overwritten."""
+    files = {projects.resolved(os.path.join(context.caller.cwd, change.path)) for change in edits}
+    with context.history.archive.reading() as reader:
+        others = context.scope("project").sessions(reader) - BitMap(_relatives(context, reader))
+        deeds = actions.of_kind(reader, Kind.EDIT, others, context.now - _JUST_NOW_MS)
+        last = {
+            (one.session, one.text): one for one in deeds if projects.resolved(one.text) in files
+        }
+        sessions = reader.numbered(session for session, _ in last)
+    for deed in last.values():
+        session, minutes = sessions[deed.session], max(0, context.now - deed.time) // 60_000
+        when = f"{count(minutes, 'minute')} ago" if minutes else "just now"
+        path = anchors.relative(context.root, deed.text) or deed.text
+        said = f"Another session edited {path} {when}, and may still be at work on it"
+        name = f"{session.source} {session.id}, {clipped(session.label, 80)}"
+        yield Row("- " + clipped(f"{said} ({name}).", 400), f"{session.id} edited {deed.text}")
+
+
+def _relatives(context: Context, reader: Reader) -> list[int]:
+    """The caller's session, and those that it was forked from or has spawned."""
+    own = own_session(reader, context.caller)
+    if own is None:
+        return []
+    origins = lineage.origins(reader, name_of(own))
+    recent = reader.latest(reader.visible(), 50) if origins else []
+    return [
+        one.number for one in (*reader.family(own), *(r for r in recent if name_of(r) in origins))
+    ]
 
 
 def _touched(context: Context, path: str, change: Change) -> list[str]:

@@ -1,0 +1,75 @@
+"""How a session's hit looks in a terminal."""
+
+from memo_plugin.cli.shared.terminal import clean, highlight, line, paint, wrap
+from memo_plugin.model import Json
+from memo_plugin.text.plural import count
+
+_BASES = {
+    "line": "This session wrote the line",
+    "lines": "This session wrote its lines",
+    "commit": "This session made the commit",
+    "subject": "This session made it before a rebase, or without printing its hash",
+}
+
+
+def session(hit: Json, query: str, resume: str | None = None) -> list[str]:
+    where = "  ".join(filter(None, [hit.get("host"), hit.get("branch"), hit.get("project")]))
+    lines = [heading(hit.get("title") or "Untitled", hit.get("date"), hit["sessionId"], where)]
+    messages = {message.get("seq", 0): message for message in [*hit.get("events", []), hit]}
+    for seq, message in sorted(messages.items()):
+        if message.get("snippet") and "error" not in hit:
+            speaker = message.get("role", "") + (" (rewound)" if message.get("rewound") else "")
+            lines += passage(f"[{seq}] {speaker}: ", message["snippet"], query)
+    lines += _work(hit, query)
+    for old in hit.get("replacedNotes", []):
+        marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."
+        lines.append(f"  {paint(line(marker), 'warning')}")
+    if why := hit.get("why"):
+        lines.append("  " + paint(", ".join(f"{name} {why[name]:.0%}" for name in why), "dim"))
+    return [*lines, f"  {resume}"] if resume else lines
+
+
+def heading(title: str, date: str | None, name: str, rest: str) -> str:
+    parts = paint(line(title), "bold"), date, paint(line(name), "name"), paint(line(rest), "dim")
+    return "  ".join(filter(None, parts))
+
+
+def passage(label: str, text: str, query: str) -> list[str]:
+    first, *rest = wrap(label + line(text), indent=4)
+    head = paint(first[: len(label)], "dim") + highlight(first[len(label) :], query)
+    return [f"  {head}", *(f"    {highlight(row, query)}" for row in rest)]
+
+
+def origin(found: Json) -> list[list[str]]:
+    """The commit, and then each session."""
+    name = found.get("commit", "")[:10]
+    first = [heading(found.get("subject", "Not committed"), found["date"], name, "")]
+    if said := _BASES.get(found["basis"]):
+        first.append(paint(f"  {said}:", "dim"))
+    return [first, *(session(hit, "") for hit in found["sessions"])]
+
+
+def failure(error: Json, label: str = "") -> list[str]:
+    status = paint(f"exit {error['exit']}", "error")
+    rows = [f"    {paint('|', 'dim')} {row}" for row in clean(error["text"]).split("\n") if row]
+    return [f"  {paint(label, 'dim')}$ {line(error['command'])}  {status}", *rows]
+
+
+def _work(hit: Json, query: str) -> list[str]:
+    lines = failure(hit["error"], f"[{hit['seq']}] ") if "error" in hit else []
+    if fix := hit.get("fix"):
+        after = ", after:" if fix["commands"] or fix["files"] else ", with nothing changed."
+        lines.append("  " + paint(f"[{fix['seq']}] It then passed{after}", "good"))
+        lines += [f"    $ {line(command)}" for command in fix["commands"]]
+        if fix["files"]:
+            lines.append(f"    edits to {line(', '.join(fix['files']))}")
+    if hit.get("matched") == "line":
+        lines.append("  " + paint(line(f"It wrote this in {hit['edited']}."), "good"))
+    if "outcome" in hit:
+        lines += passage("ended: ", hit["outcome"], query)
+    if "folded" in hit:
+        lines.append("  " + paint(f"And {count(hit['folded'], 'earlier session')} like it.", "dim"))
+    for name, label in (("changed", "Changed since"), ("gone", "No longer in the code")):
+        if names := hit.get("drift", {}).get(name):
+            lines.append("  " + paint(line(f"{label}: {', '.join(names)}"), "warning"))
+    return lines

@@ -1,0 +1,1 @@
+"""What the hooks tell an agent without being asked."""

@@ -1,0 +1,49 @@
+"""What an agent is told after a command has failed: how the same error was mended before."""
+
+from collections.abc import Iterator
+
+from memo_plugin.formats.commands import runs_memo
+from memo_plugin.recall.context import Context
+from memo_plugin.recall.hooks.text import Row, clipped
+from memo_plugin.sessions.scope import own_session
+from memo_plugin.sessions.work import errors, fixes
+from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.store.actions import Deed
+from memo_plugin.text import failures, shell
+from memo_plugin.text.redact import storable
+from memo_plugin.text.times import day
+
+#: Nobody asked, so a hint needs a closer match than a search does.
+_CLOSE = 0.7
+_MOST_TRIED = 10
+
+
+def rows(context: Context, command: str, output: str) -> Iterator[Row]:
+    if runs_memo(command) or not shell.steps(command):
+        return
+    pasted = storable(failures.window(output), context.settings.redact_patterns)
+    with context.history.archive.reading() as reader:
+        sessions, own = (
+            context.scope("project").sessions(reader),
+            own_session(reader, context.caller),
+        )
+
+        def allows(deed: Deed) -> bool:
+            remembered = own and deed.session == own.number and deed.time > (own.compacted or 0)
+            return deed.session in sessions and not remembered
+
+        for match in errors.find(reader, pasted, allows)[:_MOST_TRIED]:
+            session = reader.numbered([match.deed.session])[match.deed.session]
+            timeline = Timeline(reader, session)
+            fix = fixes.find(timeline, match.deed)
+            if match.score < _CLOSE or not fix or not (fix.commands or fix.files):
+                continue
+            said = [f"This error was met on {day(match.deed.time)}: {clipped(match.lines[0], 200)}"]
+            said.append(f"`{clipped(match.deed.text, 120)}` then passed, after:")
+            said += [f"- Running {clipped(one, 140)}" for one in fix.commands[-3:]]
+            if fix.files:
+                said.append(f"- Editing {clipped(', '.join(fix.files), 240)}")
+            seq = timeline.message_at(match.deed).seq
+            said.append(f"memo_read has it: sessionId {clipped(session.id, 80)}, seq {seq}.")
+            yield Row("\n".join(said), f"fix {session.id} {fix.passed.key.hex()}")
+            return

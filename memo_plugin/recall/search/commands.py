@@ -1,0 +1,43 @@
+"""Searches the commands that sessions ran."""
+
+from memo_plugin.model import Json
+from memo_plugin.recall import replies
+from memo_plugin.recall.context import Context
+from memo_plugin.recall.search.question import CERTAIN, Findings, Question
+from memo_plugin.sessions.work import commands
+from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.store import actions
+from memo_plugin.store.actions import Kind
+from memo_plugin.store.reader import Reader
+from memo_plugin.text.times import day
+
+
+def search(context: Context, question: Question) -> Findings:
+    scope = question.scope
+    with context.history.archive.reading() as reader:
+        if question.session_id:
+            sessions = [scope.find(reader, question.session_id).number]
+        else:
+            sessions = list(scope.sessions(reader))
+        deeds = actions.of_kind(reader, Kind.COMMAND, sessions, scope.since or 0)
+        deeds = [deed for deed in deeds if scope.until is None or deed.time <= scope.until]
+        groups, whole = commands.ranked(commands.grouped(deeds), question.text)
+        found = Findings([_shown(reader, group) for group in groups[: question.limit]])
+        found.support = CERTAIN if whole and groups[0].passed else 0.0
+        replies.admit(found.caveats, context, reader, reader.end())
+    if not context.settings.activity:
+        replies.warn(found.caveats, "Commands' results are not kept, since `activity` is false")
+    return found
+
+
+def _shown(reader: Reader, group: commands.Group) -> Json:
+    deed = group.example
+    session = reader.numbered([deed.session])[deed.session]
+    return {
+        "command": group.command,
+        "runs": len(group.runs),
+        "passed": len(group.passed),
+        "sessionId": session.id,
+        "seq": Timeline(reader, session).message_at(deed).seq,
+        "date": day(deed.time),
+    }

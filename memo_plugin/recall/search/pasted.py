@@ -1,0 +1,86 @@
+"""The hits for a query that repeats an error, a line of code, a commit or a session's id."""
+
+import numpy as np
+
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Json
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.recall.context import Context
+from memo_plugin.recall.search.question import Question
+from memo_plugin.sessions import hits, work_hits
+from memo_plugin.sessions.work import verbatim
+from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.store.actions import Deed
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.records import Session
+
+#: More of one error tell nothing new, and the conversations about it deserve room too.
+_MOST_HITS = 5
+_SHORTEST_ID = 8
+
+
+def find(
+    context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
+) -> list[Json]:
+    chars, everywhere = question.snippet_chars, question.scope.project is None
+    allows = _Visible(corpus, question, named)
+    by_session: dict[int, list[verbatim.Match]] = {}
+    for match in verbatim.find(reader, question.text, context.settings.redact_patterns, allows):
+        by_session.setdefault(match.deed.session, []).append(match)
+    leading = list(by_session)[:_MOST_HITS]
+    sessions, shown = reader.numbered(leading), []
+    for number in leading:
+        timeline, match = Timeline(reader, sessions[number]), by_session[number][0]
+        shown.append(work_hits.of_match(timeline, match, question.text, chars, project=everywhere))
+    # Where the same error was met several times, the session that got past it is the answer.
+    scores = {
+        hit["sessionId"]: by_session[number][0].score
+        for number, hit in zip(leading, shown, strict=True)
+    }
+    if shown and shown[0]["matched"] == "error":
+        shown.sort(key=lambda hit: (scores[hit["sessionId"]], "fix" in hit), reverse=True)
+    return shown if named else _by_id(question, reader, corpus) + shown
+
+
+class _Visible:
+    """Whether an action lies within what a search may see, as its session's messages do."""
+
+    def __init__(self, corpus: Corpus, question: Question, named: Session | None) -> None:
+        self._corpus, self._scope, self._named = corpus, question.scope, named
+        self._ends: dict[int, float] = {}
+
+    def __call__(self, deed: Deed) -> bool:
+        allowed, scope = self._corpus.allowed, self._scope
+        if deed.session >= len(allowed) or not allowed[deed.session]:
+            return False
+        if self._named and deed.session != self._named.number:
+            return False
+        if (scope.since or 0) > deed.time or (scope.until is not None and deed.time > scope.until):
+            return False
+        return deed.time <= self._end(deed.session)
+
+    def _end(self, session: int) -> float:
+        """Of the caller's own session the corpus lacks the latest part, and so do its actions."""
+        if session not in self._ends:
+            snapshot = self._corpus.snapshot
+            last = snapshot.columns.time[snapshot.columns.group == session].max()
+            self._ends[session] = last if last < snapshot.last[session] else np.inf
+        return self._ends[session]
+
+
+def _by_id(question: Question, reader: Reader, corpus: Corpus) -> list[Json]:
+    text = question.text.strip()
+    # A plain word that happens to begin an imported session's name is a word to search for.
+    if len(text) < _SHORTEST_ID or len(text.split()) > 1 or text.isalpha():
+        return []
+    try:
+        session = question.scope.find(reader, text)
+    except MemoError:
+        return []
+    alone = np.zeros(len(corpus.allowed), bool)
+    alone[session.number : session.number + 1] = True
+    only = Corpus(corpus.snapshot, corpus.text, alone & corpus.allowed)
+    found = hits.recent(
+        reader, only, 1, question.snippet_chars, project=question.scope.project is None
+    )
+    return [hit | {"mode": "phrase", "matched": "id"} for hit in found]

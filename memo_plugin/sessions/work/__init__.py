@@ -1,0 +1,1 @@
+"""Questions about what sessions did: their errors, fixes, commands, commits and edits."""

@@ -1,0 +1,106 @@
+"""Which sessions wrote some lines, or made a commit.
+
+That a session edited the same files at about the same time is never enough: a bot or a colleague
+does that too. A link needs the commit's hash, its subject, or the very lines.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pyroaring import BitMap
+
+from memo_plugin.sessions.work import verbatim
+from memo_plugin.store import actions
+from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.reader import Reader
+from memo_plugin.text import clues
+
+#: For each file, by its relative path, the clues of some lines and how long each line is.
+Lines = Mapping[str, Mapping[int, int]]
+Basis = Literal["commit", "subject", "lines"]
+
+#: Clocks differ, and git counts whole seconds.
+SLACK_MS = 120_000
+#: A session that wrote this share of a commit's text wrote it, as did one that wrote this much.
+_SHARE, _MUCH_CHARS = 0.25, 300
+
+
+@dataclass
+class Link:
+    """What ties one session to some code."""
+
+    session: int
+    commit: Deed | None = None
+    made_it: bool = False
+    #: The lines that it wrote, and the edit that wrote the most of them.
+    lines: dict[int, int] = field(default_factory=dict)
+    edit: Deed | None = None
+
+    @property
+    def chars(self) -> int:
+        return sum(self.lines.values())
+
+    @property
+    def basis(self) -> Basis:
+        if self.made_it:
+            return "commit"
+        return "lines" if self.lines else "subject"
+
+
+def writers(
+    reader: Reader, sessions: BitMap, wanted: Lines, until: int | None = None
+) -> list[Link]:
+    """The sessions that wrote any of some lines into the same files, the busiest first."""
+    links: dict[int, Link] = {}
+    most: dict[int, int] = {}
+    for deed in actions.with_clues(reader, {clue for lines in wanted.values() for clue in lines}):
+        if deed.session not in sessions or (until is not None and deed.time > until + SLACK_MS):
+            continue
+        path = deed.text.replace("\\", "/")
+        names = [name for name in wanted if path.endswith(f"/{name}")]
+        lines = wanted[max(names, key=len)] if names else {}
+        if written := {clue: lines[clue] for clue in clues.unpacked(deed.added) if clue in lines}:
+            link = links.setdefault(deed.session, Link(deed.session))
+            link.lines |= written
+            if sum(written.values()) >= most.get(deed.session, 0):
+                link.edit, most[deed.session] = deed, sum(written.values())
+    return sorted(
+        links.values(), key=lambda link: (link.chars, link.edit and link.edit.time), reverse=True
+    )
+
+
+def of_commit(
+    reader: Reader,
+    sessions: BitMap,
+    name: str,
+    subject: str,
+    added: Lines,
+    times: tuple[int, int],
+) -> list[Link]:
+    """``times`` are when the commit was first made, and when it was last rebased or squashed."""
+    authored, committed = times
+    whole = sum(sum(lines.values()) for lines in added.values())
+    links = {link.session: link for link in writers(reader, sessions, added, committed)}
+    for deed in actions.with_clues(reader, [clues.subject(subject)]):
+        # A rebase keeps the subject and the first time. A common subject alone proves nothing.
+        same = abs(deed.time - authored) <= SLACK_MS or deed.session in links
+        if (
+            deed.kind == Kind.COMMIT
+            and deed.session in sessions
+            and same
+            and deed.time <= committed + SLACK_MS
+        ):
+            links.setdefault(deed.session, Link(deed.session)).commit = deed
+    for deed in verbatim.commits(reader, [name]):
+        if deed.session in sessions:
+            link = links.setdefault(deed.session, Link(deed.session))
+            link.commit, link.made_it = deed, True
+    found = [link for link in links.values() if link.commit or _wrote_it(link, whole)]
+    return sorted(found, key=lambda link: (link.chars, link.made_it), reverse=True)
+
+
+def _wrote_it(link: Link, whole: int) -> bool:
+    """Short lines such as ``return nil`` count only if they are all that the commit added."""
+    distinctive = sum(size for size in link.lines.values() if size >= clues.DISTINCTIVE_CHARS)
+    return link.chars == whole or distinctive >= min(_MUCH_CHARS, _SHARE * whole)

@@ -1,0 +1,83 @@
+"""What a session set out to do and where it stopped, by extraction."""
+
+from memo_plugin.model import Json, MessageKind
+from memo_plugin.sessions.work import fixes
+from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.store import edits
+from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.reader import Reader
+from memo_plugin.text import failures, shell, titles
+from memo_plugin.text.matches import passage
+from memo_plugin.text.outcomes import outcome
+
+_GOAL_CHARS, _OUTCOME_CHARS, _ERROR_CHARS = 400, 600, 300
+_MOST_FILES, _MOST_COMMITS, _MOST_FAILURES = 30, 10, 5
+
+
+def digest(reader: Reader, timeline: Timeline) -> Json:
+    session = timeline.session
+    files = timeline.files(timeline.deeds)
+    # A session whose log was gone before actions were kept still has its files.
+    files = files or [
+        timeline.relative(path) or path for path in edits.of_session(reader, session.number)
+    ]
+    commits = timeline.of_kind(Kind.COMMIT)
+    unresolved = _unresolved(timeline)
+    replies = [
+        one.text
+        for one in timeline.messages
+        if one.kind == MessageKind.ASSISTANT and not one.rewound
+    ]
+    found: Json = {"goal": _goal(timeline), "outcome": outcome(replies, _OUTCOME_CHARS)}
+    if name := branch(timeline):
+        found["branch"] = name
+    found["files"] = files[:_MOST_FILES]
+    found["commits"] = [
+        {"commit": deed.hash or None, "subject": deed.text, "seq": timeline.message_at(deed).seq}
+        for deed in commits[-_MOST_COMMITS:]
+    ]
+    found["failures"] = [
+        error(deed, _ERROR_CHARS) | {"seq": timeline.message_at(deed).seq}
+        for deed in unresolved[-_MOST_FAILURES:]
+    ]
+    counts = {"files": len(files), "commits": len(commits), "failures": len(unresolved)}
+    if any(count > len(found[name]) for name, count in counts.items()):
+        found["counts"] = counts
+    return found
+
+
+def branch(timeline: Timeline) -> str | None:
+    """The branch on which the session ended."""
+    places = (timeline.session.place(one.place) for one in reversed(timeline.messages))
+    return next((place.branch for place in places if place and place.branch), None)
+
+
+def error(deed: Deed, chars: int, lines: list[str] | None = None) -> Json:
+    """A failure as replies show it: from the first of ``lines``, or from its first telling line."""
+    rows = deed.failure.split("\n")
+    chosen = lines or [row for row in rows if failures.is_telling(row)]
+    text = deed.failure
+    if len(text) > chars:
+        text = "\n".join(rows[min(map(rows.index, chosen), default=0) :])
+    return {
+        "command": deed.text,
+        "exit": deed.exit,
+        "text": text if len(text) <= chars else text[: chars - 1] + "…",
+    }
+
+
+def _goal(timeline: Timeline) -> str:
+    prompts = [
+        one.text for one in timeline.messages if one.kind == MessageKind.USER and not one.rewound
+    ]
+    first = next(
+        (text for text in prompts if titles.is_telling(text[:500])), next(iter(prompts), "")
+    )
+    return titles.plan_heading(first) or passage(first, 0, 0, _GOAL_CHARS)
+
+
+def _unresolved(timeline: Timeline) -> list[Deed]:
+    """The last run of each command that never passed again. A fruitless grep is no failure."""
+    last = {shell.steps(deed.text): deed for deed in timeline.of_kind(Kind.COMMAND) if deed.exit}
+    failed = [deed for steps, deed in last.items() if steps and not fixes.find(timeline, deed)]
+    return sorted(failed, key=lambda deed: deed.time)

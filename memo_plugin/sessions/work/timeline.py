@@ -1,0 +1,64 @@
+"""One session's messages and actions together, in the order in which they happened."""
+
+from functools import cached_property
+
+from memo_plugin.model import MessageKind
+from memo_plugin.store import actions, projects
+from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.records import Session, Stored
+
+#: The kind of message that is said along with each kind of action.
+_TOLD_BY = {Kind.COMMAND: MessageKind.COMMAND, Kind.COMMIT: MessageKind.COMMIT}
+
+
+class Timeline:
+    """Reads each part of the session when it is first needed."""
+
+    def __init__(self, reader: Reader, session: Session) -> None:
+        self._reader, self.session = reader, session
+
+    @cached_property
+    def messages(self) -> list[Stored]:
+        """By time, since a message that a better reader found later has a later seq."""
+        return sorted(self._reader.messages(self.session.number), key=lambda one: one.time)
+
+    @cached_property
+    def deeds(self) -> list[Deed]:
+        return actions.of_session(self._reader, self.session.number)
+
+    def of_kind(self, kind: Kind) -> list[Deed]:
+        return [deed for deed in self.deeds if deed.kind == kind]
+
+    def message_at(self, deed: Deed) -> Stored:
+        """The message that tells of an action, or else the last one before it."""
+        earlier = [one for one in self.messages if one.time <= deed.time] or self.messages[:1]
+        told = _TOLD_BY.get(Kind(deed.kind))
+        own = (one for one in reversed(earlier) if one.kind == told and deed.text in one.text)
+        return next(own, earlier[-1])
+
+    def relative(self, path: str) -> str | None:
+        """An edited file's path within the session's working tree, if it lies there."""
+        spelled = path.replace("\\", "/")
+        for top in self._tops:
+            if projects.comparable(path).startswith(projects.comparable(top) + "/"):
+                return spelled[len(top.rstrip("/\\")) + 1 :]
+        return None
+
+    def files(self, deeds: list[Deed]) -> list[str]:
+        """The files that some edits changed, as far as possible by their relative paths."""
+        paths = (deed.text for deed in deeds if deed.kind == Kind.EDIT)
+        return list(dict.fromkeys(self.relative(path) or path for path in paths))
+
+    @cached_property
+    def _tops(self) -> list[str]:
+        """The innermost first, since a worktree may lie inside its main checkout."""
+        tops = set()
+        for place in filter(lambda place: place.folder, self.session.places):
+            top = projects.repository(projects.resolved(place.folder))
+            if top is None:
+                # The folder is gone, so the outermost one that the session was in stands for it.
+                folders = (one.folder for one in self.session.places if one.folder)
+                top = min((one for one in folders if place.folder.startswith(one)), key=len)
+            tops.add(projects.spelled(top))
+        return sorted(tops, key=len, reverse=True)

@@ -1,0 +1,150 @@
+"""What sessions did: commands, edits and commits, and the clues by which each is found.
+
+Actions lie apart from messages. They take no ``seq`` and are not in the index, so that they speak
+only when a question repeats one of them almost word for word.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+import msgspec
+
+from memo_plugin.store.moves import Move
+from memo_plugin.store.reader import Reader, listed
+from memo_plugin.store.records import Session
+from memo_plugin.store.veil import Veil
+from memo_plugin.store.writer import Writer
+from memo_plugin.text import clues, failures
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Kind(IntEnum):
+    """The archive stores these numbers."""
+
+    COMMAND = 0
+    EDIT = 1
+    COMMIT = 2
+
+
+class Deed(msgspec.Struct, gc=False):
+    """An action as it is stored: a row of the ``actions`` table."""
+
+    number: int
+    session: int
+    key: bytes
+    kind: int
+    time: int
+    #: The start of a command, an edited file's path, or a commit's subject.
+    text: str
+    #: These two are as on a stored message.
+    place: int = 0
+    mark: bytes = b""
+    exit: int | None = None
+    #: The status is 0, but the output tells of a failure that a pipe has hidden.
+    masked: bool = False
+    failure: str = ""
+    #: A commit's hash, as far as git printed it.
+    hash: str = ""
+    #: The packed clues of the lines that an edit added and removed, and of the names in the first.
+    added: bytes = b""
+    removed: bytes = b""
+    names: bytes = b""
+
+    @property
+    def passed(self) -> bool:
+        return self.exit == 0 and not self.masked
+
+    def clues(self) -> set[int]:
+        words = {word for line in self.failure.split("\n") for word in failures.shape(line).words}
+        found = {*map(clues.error_word, words), *clues.unpacked(self.added)}
+        if self.kind == Kind.COMMIT:
+            found.add(clues.subject(self.text))
+        if self.hash:
+            found.add(clues.commit(self.hash))
+        return found
+
+
+def add(writer: Writer, deed: Deed) -> None:
+    """Store an action, unless its session has one with that key."""
+    values = msgspec.structs.astuple(deed)[1:]
+    done = writer.execute(
+        f"INSERT OR IGNORE INTO actions VALUES (NULL{', ?' * len(values)})", values
+    )
+    if done.rowcount and (found := deed.clues()):
+        query = "INSERT OR IGNORE INTO clues SELECT value, ? FROM json_each(?)"
+        writer.execute(query, (done.lastrowid, listed(found)))
+
+
+def remove(writer: Writer, deeds: Iterable[Deed]) -> None:
+    """Their clues lead nowhere from here on, and ``sweep`` deletes them."""
+    numbers = listed(deed.number for deed in deeds)
+    writer.execute(f"DELETE FROM actions WHERE number {_AMONG}", (numbers,))
+
+
+def sweep(writer: Writer) -> None:
+    writer.execute("DELETE FROM clues WHERE action NOT IN (SELECT number FROM actions)")
+
+
+def follow(writer: Writer, move: Move) -> None:
+    for deed in _select(writer, "kind = ?", Kind.EDIT):
+        if move.covers(deed.text):
+            query = "UPDATE actions SET text = ? WHERE number = ?"
+            writer.execute(query, (move.applied(deed.text), deed.number))
+
+
+def _select(reader: Reader, where: str, *values: object) -> list[Deed]:
+    """In the order in which they happened, and without those that the veil hides."""
+    veil = reader.veil
+    if not veil.activity:
+        return []
+    rows = reader.execute(f"SELECT * FROM actions WHERE {where} ORDER BY time, number", values)
+    deeds = [Deed(*row) for row in rows]
+    if veil.excluded:
+        sessions = reader.numbered({deed.session for deed in deeds}) | veil.partial
+        deeds = [deed for deed in deeds if not is_hidden(veil, sessions[deed.session], deed)]
+    if veil.patterns is not None:
+        for deed in deeds:
+            deed.text, deed.failure = veil.text(deed.text), veil.text(deed.failure)
+    return deeds
+
+
+def is_hidden(veil: Veil, session: Session, deed: Deed) -> bool:
+    if session.number in veil.whole or veil.hides_place(session, deed.place):
+        return True
+    if deed.kind == Kind.EDIT:
+        return veil.excluded.holds(deed.text)
+    place = session.place(deed.place)
+    return veil.excluded.named_in(f"{deed.text}\n{deed.failure}", place.folder if place else None)
+
+
+def of_session(reader: Reader, session: int) -> list[Deed]:
+    return _select(reader, "session = ?", session)
+
+
+def of_kind(reader: Reader, kind: Kind, sessions: Iterable[int], since: int = 0) -> list[Deed]:
+    return _select(
+        reader, f"kind = ? AND time >= ? AND session {_AMONG}", kind, since, listed(sessions)
+    )
+
+
+def everything(reader: Reader) -> list[Deed]:
+    return _select(reader, "1")
+
+
+def numbered(reader: Reader, numbers: Iterable[int]) -> list[Deed]:
+    return _select(reader, f"number {_AMONG}", listed(numbers))
+
+
+def holding(reader: Reader, wanted: Iterable[int]) -> dict[int, set[int]]:
+    """For each of some clues that any action has, the numbers of those that do."""
+    found: dict[int, set[int]] = {}
+    query = f"SELECT clue, action FROM clues WHERE clue {_AMONG}"
+    for clue, action in reader.execute(query, (listed(wanted),)):
+        found.setdefault(clue, set()).add(action)
+    return found
+
+
+def with_clues(reader: Reader, wanted: Iterable[int]) -> list[Deed]:
+    query = f"number IN (SELECT action FROM clues WHERE clue {_AMONG})"
+    return _select(reader, query, listed(wanted))

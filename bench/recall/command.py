@@ -3,35 +3,44 @@
 import json
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Iterable, Iterator
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
-from bench.recall import report
+from bench.recall import coding, coding_report, coding_systems, report
 from bench.recall.report import Json
 from bench.recall.sets import SETS, Trial, trials
 from bench.recall.systems import Config, Outcomes, ask_memo, ask_peer
+from bench.recall.tasks import Task, gathered
 
 _PEERS = ("fts5", "bm25s", "tantivy")
 _SYSTEMS = ("memo", "df-proxy", *_PEERS)
 _REPORTED = ("longmemeval", "pooled", "locomo", "locomo-zh")
-
-Task = Callable[[], Outcomes]
+_SETS = (*SETS, "coding")
 
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("data", type=Path, nargs="?", default=Path(), help="folder of longmemeval/ and locomo/")
+    add(
+        "data",
+        type=Path,
+        nargs="?",
+        default=Path(),
+        help="folder of longmemeval/, locomo/ and coding/",
+    )
     add(
         "--longmemeval",
         type=Path,
         metavar="FILE",
         help="upstream's S or M file. Only the set longmemeval runs, unless --sets names more",
     )
-    add("--sets", nargs="+", choices=SETS, metavar="SET", help=f"of: {', '.join(SETS)}")
+    add(
+        "--coding",
+        type=Path,
+        metavar="DIR",
+        help="another history, laid out like coding/. Only that set runs, unless --sets names more",
+    )
+    add("--sets", nargs="+", choices=_SETS, metavar="SET", help=f"of: {', '.join(_SETS)}")
     add(
         "--systems",
         nargs="+",
@@ -44,7 +53,7 @@ def declare(parser: ArgumentParser) -> None:
         "--limit",
         type=_positive,
         metavar="N",
-        help="only the first N haystacks, and the first N questions of each conversation",
+        help="only the first N haystacks, and N questions of each conversation or coding kind",
     )
     add("--without", action="append", default=[], metavar="SIGNAL", help="switch off; repeatable")
     add("--ablate", action="store_true", help="also run Memo with each signal off in turn")
@@ -66,22 +75,53 @@ def run(args: Namespace) -> None:
     paths, configs = _paths(args), _configs(args)
     for output in filter(None, (args.json, args.chart)):
         output.parent.mkdir(parents=True, exist_ok=True)
-    peers, sets = [name for name in _PEERS if name in args.systems], {}
+    sets: dict[str, Json] = {}
     for name, path in paths.items():
-        outcomes, parts = measure(trials(SETS[name], path, args.limit), configs, peers, args.jobs)
-        if not any(outcomes.values()):
-            raise SystemExit(f"{path} holds no questions. Is it in upstream's format?")
-        sets[name] = {"file": path.name} | report.summarize(outcomes, parts)
-        if args.misses:
-            sets[name]["misses"] = report.misses(outcomes[_lead(sets[name])])
-        print(report.markdown(name, sets[name]), flush=True)
+        if name != "coding":
+            sets[name] = _chat(name, path, configs, args)
+            print(report.markdown(name, sets[name]), flush=True)
+        elif configs or "fts5" in args.systems:
+            sets[name] = _coding(path, configs, args)
+            print(coding_report.markdown(sets[name]), flush=True)
+    if not sets:
+        raise SystemExit("The set coding is for memo, df-proxy and fts5. Add one to --systems.")
     if args.json:
         text = json.dumps({"limit": args.limit, "sets": sets}, ensure_ascii=False, indent=1)
         args.json.write_text(text + "\n", encoding="utf-8")
     if args.chart:
         from bench.recall.chart import draw
 
-        draw(sets, args.chart)
+        draw(_charted(sets), args.chart)
+
+
+def _chat(name: str, path: Path, configs: dict[str, Config], args: Namespace) -> Json:
+    peers = [peer for peer in _PEERS if peer in args.systems]
+    outcomes, parts = measure(trials(SETS[name], path, args.limit), configs, peers, args.jobs)
+    if not any(outcomes.values()):
+        raise SystemExit(f"{path} holds no questions. Is it in upstream's format?")
+    summary = {"file": path.name} | report.summarize(outcomes, parts)
+    if args.misses:
+        summary["misses"] = report.misses(outcomes[_lead(summary)])
+    return summary
+
+
+def _coding(folder: Path, configs: dict[str, Config], args: Namespace) -> Json:
+    every = coding.questions(folder)
+    if not any(question.gold for question in every):
+        raise SystemExit(f"{folder} holds no questions that have an answer.")
+    half_of = {each.id: half for half, part in coding.split(every).items() for each in part}
+    asked = list(coding_systems.first_of_each_kind(every, args.limit))
+    fts5 = "fts5" in args.systems
+    outcomes, sizes = coding_systems.measure(folder, asked, configs, fts5, args.jobs)
+    summary = {"file": folder.resolve().name} | coding_report.summarize(outcomes, half_of, sizes)
+    if args.misses:
+        summary["misses"] = report.misses(coding_report.answerable(outcomes[_lead(summary)]))
+    return summary
+
+
+def _charted(sets: dict[str, Json]) -> dict[str, Json]:
+    """The coding set has other systems than the chat sets, so it is drawn only when alone."""
+    return {name: summary for name, summary in sets.items() if name != "coding"} or sets
 
 
 def _lead(summary: Json) -> str:
@@ -89,13 +129,18 @@ def _lead(summary: Json) -> str:
 
 
 def _paths(args: Namespace) -> dict[str, Path]:
+    folder = args.coding or args.data / "coding"
     # Pooling holds a whole file in memory, which is too much to do unasked with M.
-    names = args.sets or (["longmemeval"] if args.longmemeval else _REPORTED)
-    given = dict.fromkeys(("longmemeval", "pooled"), args.longmemeval)
+    named = [name for name in ("longmemeval", "coding") if getattr(args, name)]
+    names = args.sets or named or [*_REPORTED, *(["coding"] if folder.is_dir() else [])]
+    given = dict.fromkeys(("longmemeval", "pooled"), args.longmemeval) | {"coding": folder}
     paths = {name: given.get(name) or SETS[name].path(args.data) for name in names}
     for name, path in paths.items():
-        if not path.is_file():
-            raise SystemExit(f"The set {name} needs {path}. Put it there, or choose other --sets.")
+        for file in [path / each for each in coding.FILES] if name == "coding" else [path]:
+            if not file.is_file():
+                raise SystemExit(
+                    f"The set {name} needs {file}. Put it there, or choose other --sets."
+                )
     return paths
 
 
@@ -127,7 +172,6 @@ def measure(
     chosen: Iterable[Trial], configs: dict[str, Config], peers: list[str], jobs: int = 1
 ) -> tuple[Outcomes, dict[str, str]]:
     """Every system's outcomes, and the part of each history that has one."""
-    outcomes: Outcomes = {}
     parts: dict[str, str] = {}
 
     def tasks() -> Iterator[Task]:
@@ -138,22 +182,4 @@ def measure(
                 yield partial(ask_memo, trial, configs)
             yield from (partial(ask_peer, trial, name) for name in peers)
 
-    for result in _results(tasks(), jobs):
-        for name, answers in result.items():
-            outcomes.setdefault(name, []).extend(answers)
-    return outcomes, parts
-
-
-def _results(tasks: Iterator[Task], jobs: int) -> Iterator[Outcomes]:
-    """In order. ``Executor.map`` would read every task at once, and so all of LongMemEval-M."""
-    if jobs == 1:
-        yield from (task() for task in tasks)
-        return
-    # A forked child could inherit a lock that one of tantivy's threads holds.
-    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        waiting: deque[Future[Outcomes]] = deque()
-        for task in tasks:
-            waiting.append(pool.submit(task))
-            if len(waiting) > 4 * jobs:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+    return gathered(tasks(), jobs), parts

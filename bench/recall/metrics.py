@@ -24,6 +24,8 @@ class Outcome:
     #: Whether the confidence was "strong": for this question, and the share of other haystacks'.
     strong_own: bool | None = None
     strong_other: float | None = None
+    #: Whether it was "strong", in a set that also has questions with no answer.
+    strong: bool | None = None
 
     @property
     def rank(self) -> int | None:

@@ -41,10 +41,13 @@ def _system(outcomes: list[Outcome], parts: dict[str, str]) -> Json:
         by_type.setdefault(outcome.question.type, []).append(outcome)
         if outcome.history in parts:
             by_part.setdefault(parts[outcome.history], []).append(outcome)
-    return {"parts": _scored(by_part.items()), "types": _scored(sorted(by_type.items()))}
+    return {
+        "parts": scored_groups(by_part.items()),
+        "types": scored_groups(sorted(by_type.items())),
+    }
 
 
-def _scored(groups: Iterable[tuple[str, list[Outcome]]]) -> Json:
+def scored_groups(groups: Iterable[tuple[str, list[Outcome]]]) -> Json:
     return {
         group: {name: asdict(estimate) for name, estimate in scores(outcomes).items()}
         for group, outcomes in groups
@@ -86,17 +89,17 @@ def _blocks(name: str, summary: Json) -> Iterator[str]:
     yield _scores("Type", types, {key: key for key in _RANKING} | {"evidence": "Evidence turn"})
     if len(systems) > 1:
         yield "hit@1 by question type:"
-        yield _table(["System", *first["types"]], map(_first_hits, systems, systems.values()))
+        yield table(["System", *first["types"]], map(_first_hits, systems, systems.values()))
     if "misses" in summary:
         yield f"Misses at rank 1, for {lead}:"
-        yield _table(["History", "Type", "Rank", "Question"], map(_miss, summary["misses"]))
+        yield table(["History", "Type", "Rank", "Question"], map(miss_row, summary["misses"]))
 
 
 def _first_hits(label: str, system: Json) -> list[str]:
     return [label, *(f"{100 * row['hit@1']['value']:.1f}" for row in system["types"].values())]
 
 
-def _miss(miss: Json) -> list[str]:
+def miss_row(miss: Json) -> list[str]:
     question = " ".join(miss["question"].split()).replace("|", r"\|")
     return [miss["history"], miss["type"], str(miss["rank"] or "none"), question]
 
@@ -104,7 +107,7 @@ def _miss(miss: Json) -> list[str]:
 def _scores(corner: str, rows: dict[str, Json], titles: dict[str, str]) -> str:
     keys = [key for key in titles if any(key in row for row in rows.values())]
     cells = ([label, *(_cell(row.get(key)) for key in keys)] for label, row in rows.items())
-    return _table([corner, *map(titles.get, keys)], cells)
+    return table([corner, *map(titles.get, keys)], cells)
 
 
 def _cell(estimate: Json | None) -> str:
@@ -114,5 +117,5 @@ def _cell(estimate: Json | None) -> str:
     return f"{value:.1f} ({low:.1f}–{high:.1f})"
 
 
-def _table(head: list[str], rows: Iterable[list[str]]) -> str:
+def table(head: list[str], rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))

@@ -29,6 +29,12 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
+def configure(home: Path, config: Config) -> None:
+    # JSON's strings and lists are TOML too.
+    lines = (f"{key} = {json.dumps(value)}\n" for key, value in config.items())
+    (home / "config.toml").write_text("".join(lines), encoding="utf-8")
+
+
 def ask_memo(trial: Trial, configs: dict[str, Config]) -> Outcomes:
     outcomes = {}
     with scratch() as folder:
@@ -39,9 +45,7 @@ def ask_memo(trial: Trial, configs: dict[str, Config]) -> Outcomes:
         if report["bad"]:
             raise ValueError(f"Memo refused part of {trial.history.name}: {report['errors'][0]}")
         for name, config in configs.items():
-            # JSON's strings and lists are TOML too.
-            lines = (f"{key} = {json.dumps(value)}\n" for key, value in config.items())
-            (home / "config.toml").write_text("".join(lines), encoding="utf-8")
+            configure(home, config)
             with Memo(home) as memo:
                 outcomes[name] = [_outcome(memo, trial, each) for each in trial.history.questions]
     return outcomes

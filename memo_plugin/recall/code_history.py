@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from pyroaring import BitMap
 
 from memo_plugin.code import anchors
 from memo_plugin.errors import Damaged
@@ -108,7 +109,7 @@ def _writing(
     """The sessions that wrote the lines of some code, each at the passage that led to it."""
     patterns = context.settings.redact_patterns
     lines = {path: clues.lines(storable(text, patterns)) for path, text in sources.items()}
-    links = authors.writers(reader, among, lines)
+    links = authors.writers(reader, BitMap(among), lines)
     links = [one for one in links if one.chars >= clues.DISTINCTIVE_CHARS][:limit]
     sessions = reader.numbered(link.session for link in links)
     return {

@@ -95,6 +95,19 @@ def test_setup_twice_then_uninstall(folder, home):
     assert files() == before
 
 
+def test_an_older_row_gains_the_failure_hook_only_when_asked(folder, home):
+    config = {"python": sys.executable, "home": str(home), "hooks": "on"}
+    row = {"id": install.NAME, "name": f"./{install.NAME}/bridge.mjs", "config": config}
+    path = folder / install.PATCH
+    folder.mkdir(exist_ok=True)
+    path.write_text(patch.add(None, row, path))
+    command("setup", "dsh", "--yes")
+    assert rows(path.read_text()) == [row]
+    command("setup", "dsh", "--yes", "--hooks")
+    command("setup", "dsh", "--yes")
+    assert rows(path.read_text())[0]["config"] == config | {"failures": "on"}
+
+
 def test_setup_says_how_to_remove_dsh_memo(folder, home):
     setup = Setup(home=home, python=sys.executable)
     assert install.install(setup).advice == []

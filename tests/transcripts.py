@@ -143,6 +143,10 @@ class Codex(_Log):
     def shell(self, command, result="ok"):
         return self.call("exec_command", {"cmd": command}, result)
 
+    def ran(self, command, output="", status=0):
+        """A command that ended with a status."""
+        return self.shell(command, report(output, status))
+
     def edit(self, path, *, error=False):
         call, patch = f"call_{len(self.rows)}", f"*** Begin Patch\n*** Update File: {path}\n"
         done = json.dumps({"output": f"Success. Updated the following files:\nM {path}\n"})
@@ -166,6 +170,12 @@ class Codex(_Log):
         for row in self.rows:
             fork.row(row["type"], row["payload"])
         return fork
+
+
+def report(output="", status=None, *, process=7):
+    """What Codex tells the model of a command, which without a status is still running."""
+    state = f"running with session ID {process}" if status is None else f"exited with code {status}"
+    return f"Chunk ID: 1a2b3c\nWall time: 0.1 seconds\nProcess {state}\nOutput:\n{output}"
 
 
 def in_one(source, folder, key=None):

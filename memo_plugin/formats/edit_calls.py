@@ -1,4 +1,4 @@
-"""Which parts of which files a host's edit tool is about to change."""
+"""Which parts of which files a host's edit tool is about to change, or has changed."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from operator import eq
 from typing import Any, NamedTuple
 
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+?)\r?$")
+_MOVED = re.compile(r"(?m)^\*\*\* Move to: (.+)$")
 
 
 class Change(NamedTuple):
@@ -65,3 +66,19 @@ def _patch(text: str) -> Iterator[Change]:
             )
             if old:
                 yield Change(path, old, new)
+
+
+def patched_texts(patch: str) -> Iterator[tuple[str, str, str]]:
+    """Each file of an ``apply_patch``, with the lines that go and come. The end may be missing."""
+    _, *parts = _PATCHED.split(patch.partition("\n*** End Patch")[0])
+    for path, body in zip(parts[::2], parts[1::2], strict=True):
+        if moved := _MOVED.search(body):
+            yield path.strip(), "", ""
+        yield (moved[1] if moved else path).strip(), *differing(body)
+
+
+def differing(hunks: str) -> tuple[str, str]:
+    """The lines that hunks remove, and those that they add."""
+    lines = hunks.replace("\r\n", "\n").split("\n")
+    old, new = ("\n".join(line[1:] for line in lines if line[:1] == sign) for sign in "-+")
+    return old, new

@@ -30,6 +30,8 @@ _SUMMARY_END = (
 #: The text between these was pasted by the person, and stays.
 _PASTE_MARKS = r'</?pasted_content id="[^"\n]{0,80}">'
 _REFUSAL = "The user doesn't want to proceed with this tool use."
+#: The host writes this in the person's place when they choose to talk about its questions.
+CLARIFY = "The user wants to clarify these questions."
 
 
 def typed(text: str) -> tuple[Role, str]:
@@ -62,6 +64,8 @@ def objection(result: object) -> str:
     if not (isinstance(result, str) and result.startswith(_REFUSAL)):
         return ""
     said = result.partition("the user said:\n")[2]
+    if said.startswith(CLARIFY):
+        return ""
     return without(said.partition("\n\nNote: The user's next message")[0], _INJECTED)
 
 

@@ -3,7 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
+from memo_plugin.formats.commands import runs_memo
 from memo_plugin.formats.fields import absolute, string
+from memo_plugin.hosts.claude_code.prompts import CLARIFY
 from memo_plugin.model import Action, Json, Role
 
 SHELLS = ("Bash", "PowerShell")
@@ -18,7 +20,12 @@ _NOT_RUN = (
     "Permission ",
     "[Request interrupted",
     "PreToolUse:",
+    "Hook PreToolUse:",
+    "This command requires approval",
+    "This Bash command contains multiple operations",
+    "Claude requested permissions",
 )
+_BACKGROUND = ("Command running in background", "Command did not complete within")
 
 
 class Ended(NamedTuple):
@@ -68,18 +75,27 @@ class Ended(NamedTuple):
             # Older versions give the output alone.
             found = _EXIT.match(output)
             status, output = (int(found[1]), output[found.end() :]) if found else (1, output)
-        elif self.given.get("run_in_background") or self._detail("backgroundTaskId"):
+        elif self._detail("backgroundTaskId") or output.startswith(_BACKGROUND):
+            status, output = None, ""
+        elif self.given.get("run_in_background"):
             status = None
+        elif output.startswith("<persisted-output>"):
+            # The model was shown only the start of a long output.
+            output = string(self._detail("stdout")) or output
         if self._detail("interrupted"):
             status = None
-        if command is None:
+        if command is None or runs_memo(command):
             return None
         return Action(kind="command", id="", time=0, command=command, exit=status, output=output)
 
     def said(self) -> tuple[Role, str] | None:
         """The plan that the person approved, or what they answered to the agent's questions."""
         if self.result.get("is_error"):
-            return None
+            if self.tool != "AskUserQuestion":
+                return None
+            # They may have answered some questions before asking to talk about the rest.
+            listed = self._output.partition(CLARIFY)[2]
+            return "user", _answered(dict(re.findall(r'(?m)^- "(.+)"\n  Answer: (.+)', listed)))
         if self.tool == "ExitPlanMode":
             # The person may have edited it before approving.
             plan = string(self._detail("plan")) or string(self.given.get("plan"))
@@ -89,6 +105,8 @@ class Ended(NamedTuple):
         answers = self._detail("answers")
         if not isinstance(answers, dict):
             answers = dict(re.findall(r'(?s)"(.+?)"="(.*?)"(?=, "|\.|$)', self._output[:20_000]))
-        return "user", "\n\n".join(
-            f"> {question}\n{answer}" for question, answer in answers.items()
-        )
+        return "user", _answered(answers)
+
+
+def _answered(answers: Json) -> str:
+    return "\n\n".join(f"> {question}\n{answer}" for question, answer in answers.items() if answer)

@@ -6,15 +6,16 @@ whole. Until the preferred stream has shown itself in a log, the other one stand
 """
 
 import re
+from contextlib import suppress
+from functools import cached_property
 
-from memo_plugin.formats.fields import absolute, moment, string
+from memo_plugin.formats.fields import moment, string
+from memo_plugin.formats.jsonl import Lines
 from memo_plugin.formats.rows import LogRows, checksum, holds_text
 from memo_plugin.hosts.codex import text
-from memo_plugin.model import Json, Message, Role
+from memo_plugin.hosts.codex.calls import SCRIPTED, SHELLS, Call, Calls, key
+from memo_plugin.model import Json, Message, Role, Transcript
 
-_SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
-#: How the ids begin of the calls that a script makes. Only their events tell of those.
-_SCRIPTED = "exec-"
 _COPYING_MS = 1000
 #: How many prompts back a rollback is followed. Each costs some bytes of the cursor.
 _REWINDABLE = 50
@@ -63,6 +64,30 @@ class Reader(LogRows):
                 return self._item(row)
         return True
 
+    def take(self) -> Transcript:
+        # Only where the open calls are, since a cursor may hold none of their text.
+        self.state["calls"] = self._calls.places()
+        return super().take()
+
+    @cached_property
+    def _calls(self) -> Calls:
+        """The calls that an earlier reading left open are read again."""
+        calls = Calls()
+        for offset, wanted in self.state.get("calls", ()):
+            with Lines(self.path, {"offset": offset}) as lines:
+                row = next((row for row in lines if key(_payload(row)) == wanted), {})
+            with suppress(AttributeError, KeyError, TypeError):  # it was reported the first time
+                calls.feed(_payload(row), self._when(row.get("timestamp")), self._cwd, offset)
+        return calls
+
+    @property
+    def _cwd(self) -> str | None:
+        return self.state.get("cwd") or self.out.cwd
+
+    def _when(self, timestamp: object) -> int:
+        """The first versions dated only the session."""
+        return moment(timestamp) or self.out.created or 0
+
     def _compact(self, summary: str) -> None:
         # Just before, since the summary itself is in the model's context.
         self.out.compacted = self._time and self._time - 1
@@ -76,12 +101,17 @@ class Reader(LogRows):
         match item.get("type"):
             case "message":
                 return self._message(item["role"], item["content"])
-            case "function_call" if item["name"] in _SHELLS:
-                self._say("command", text.command(item["arguments"]), string(item.get("call_id")))
+            case "function_call" | "custom_tool_call":
+                if item["name"] in SHELLS and "arguments" in item:
+                    self._say(
+                        "command", text.command(item["arguments"]), string(item.get("call_id"))
+                    )
+                self._follow(item)
             case "local_shell_call":
                 self._say("command", text.command(item["action"]), string(item.get("call_id")))
+                self._follow(item)
             case "function_call_output" | "custom_tool_call_output":
-                self._edited(text.patched(item.get("output")))
+                self._follow(item)
             case kind:
                 return False if kind not in _ASIDES and holds_text(item) else None
         return True
@@ -105,11 +135,15 @@ class Reader(LogRows):
             case "item_completed":
                 return self._completed(event["item"])
             case "task_started" | "turn_started":
+                self._end_turn()
                 self._turn(event)
+            case "task_complete" | "turn_complete" | "turn_aborted":
+                self._end_turn()
+                return None
             case "exec_command_end":
                 self._ran(string(event.get("call_id")), event)
-            case "patch_apply_end" if event.get("success"):
-                self._changed(event.get("changes"))
+            case "patch_apply_end":
+                self._follow(event)
             case "thread_name_updated" if event.get("thread_id") in (self.out.session, None):
                 self.entitle(string(event.get("thread_name")) or "", self._time)
             case "thread_rolled_back":
@@ -128,15 +162,45 @@ class Reader(LogRows):
                 self._once("assistant", said, preferred=False)
             case "CommandExecution":
                 self._ran(string(item.get("id")), item)
-            case "FileChange" if item.get("status") == "completed":
-                self._changed(item.get("changes"))
+            case "FileChange":
+                self._follow(item)
             case kind if kind.endswith("Message"):
                 return False
         return True
 
     def _ran(self, call: str | None, event: Json) -> None:
-        if call and call.startswith(_SCRIPTED):
+        if call and call.startswith(SCRIPTED):
             self._say("command", text.command(event), call)
+        self._follow(event)
+
+    def _follow(self, payload: Json) -> None:
+        time = self._time or self._when(None)
+        if call := self._calls.feed(payload, time, self._cwd, self.offset):
+            self._ended(call)
+
+    def _end_turn(self) -> None:
+        for call in self._calls.end_turn():
+            self._ended(call)
+
+    def _ended(self, call: Call) -> None:
+        """A call is a copy if the message before it is. It takes no part in counting prompts."""
+        self.copying = self.state.get("copied", False)
+        turn, copied = self.state.get("turn_id"), self._may_be_copy()
+        branch = self.branch if _is_within(call.cwd, self.out.cwd) else None
+        for action in call.actions():
+            name = f"{call.id} {checksum(action.command + action.path)}"
+            action.id, action.mark = f"{name} {call.time}", turn and f"{turn} {name}"
+            action.branch, action.copied = branch, copied
+            if action.path and not self.copying:
+                self.out.files.append(action.path)
+            if action.time:
+                self.act(action)
+        if call.answers:
+            name = f"answers:{call.id}:{checksum(call.answers)}"
+            message = Message(role="user", text=call.answers, time=self._time, activity=True)
+            message.id, message.mark = f"{name}:{self._time}", turn and f"{turn}:{name}"
+            message.cwd, message.branch, message.copied = call.cwd, branch, copied
+            self.say(message)
 
     def _turn(self, context: Json) -> None:
         for name in ("turn_id", "cwd"):
@@ -178,7 +242,7 @@ class Reader(LogRows):
         self.copying = self.state["copied"] = self.inherited(mark)
         if role == "user" and self._time:
             self.state["asked"] = [*self.state.get("asked", ()), self._time][-_REWINDABLE:]
-        cwd = self.state.get("cwd") or self.out.cwd
+        cwd = self._cwd
         message = Message(
             role=role,
             text=said,
@@ -207,15 +271,18 @@ class Reader(LogRows):
             self.out.rewound.append((asked[-turns:][0], self._time))
             self.state["asked"] = asked[:-turns]
 
-    def _changed(self, changes: Json | None) -> None:
-        for path, change in (changes or {}).items():
-            moved = string(change.get("move_path")) if isinstance(change, dict) else None
-            self._edited([path, moved] if moved else [path])
 
-    def _edited(self, paths: list[str]) -> None:
-        if self.state.get("copied"):
-            return
-        base = self.state.get("cwd") or self.out.cwd
-        for path in paths:
-            if found := absolute(path, base):
-                self.out.files.append(found)
+def _payload(row: Json) -> Json:
+    """The item or event of a row, however it is wrapped."""
+    match row:
+        case {"payload": {"type": "item_completed", "item": dict(inner)}} | {
+            "payload": dict(inner)
+        }:
+            return inner
+    return row
+
+
+def _is_within(folder: str | None, root: str | None) -> bool:
+    if not (folder and root):
+        return False
+    return folder == root or folder.startswith((f"{root}/", f"{root}\\"))

@@ -1,10 +1,11 @@
-"""Takes the words, the commands and the edited files out of Codex's wrappings."""
+"""Takes the words and the commands out of Codex's wrappings."""
 
 import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 
@@ -24,7 +25,8 @@ _COMMENT = r"(?ms)^Comment:[ \t]*\n?(.*?)(?=^#{1,2} |\Z)"
 _COMMENTED = r"(?ms)^# (?:Diff|Browser) comments:\n(.*?)(?=^# [^\n]{1,80}:$|\Z)"
 _ANNOTATIONS = r"(?s)<response-annotations>(.*?)</response-annotations>"
 _SUMMARY_START = r"\AAnother language model started to solve this problem[^\n]*"
-_PATCHED = "Success. Updated the following files:\n"
+#: Marks where a copy of a rollout, made for sharing, has had a long text cut.
+CUT = "[...]"
 
 
 def parts(content: Any) -> list[str]:
@@ -70,31 +72,46 @@ def summary(text: str) -> str:
 
 
 def command(arguments: Any) -> str:
-    """A shell call's command, from its arguments as an object or as JSON."""
-    given = _decoded(arguments)
+    """What is kept as a shell call's message."""
+    whole = script(arguments)
+    return "" if whole.lstrip().startswith("apply_patch") else command_text(whole)
+
+
+def script(arguments: Any) -> str:
+    """A shell call's whole command, from its arguments as an object or as JSON."""
+    given = decoded(arguments)
     match given.get("cmd") or given.get("command"):
-        case str(script) | [_, "-c" | "-lc" | "-Command", str(script)]:
-            pass
+        case str(whole) | [_, "-c" | "-lc" | "-Command", str(whole)]:
+            return whole
         case [*words] if all(isinstance(word, str) for word in words):
-            script = shlex.join(words)
-        case _:
-            return ""  # the model's slip, which the host refused to run
-    return "" if script.lstrip().startswith("apply_patch") else command_text(script)
+            return shlex.join(words)
+    return ""  # the model's slip, which the host refused to run
 
 
-def patched(output: Any) -> list[str]:
-    """The files that a tool's output says a patch has changed."""
-    if not isinstance(output, str) or _PATCHED[:-1] not in output[:300]:
-        return []
-    text = _decoded(output).get("output", output)
-    before, _, listed = str(text).partition(_PATCHED)
-    if before and not before.endswith("Output:\n"):
-        return []
-    return re.findall(r"(?m)^[AMD] (.+)\n", listed)
+def folder(value: Any) -> str | None:
+    """An event's folder, which newer versions give as a URL."""
+    name = string(value)
+    if name and name.startswith("file:///"):
+        return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(name.removeprefix("file://")))
+    return name
 
 
-def _decoded(value: Any) -> dict[str, Any]:
+def decoded(value: Any) -> dict[str, Any]:
+    """An object, or one in JSON, which may have been cut inside a string."""
     if isinstance(value, str):
-        with suppress(msgspec.DecodeError, RecursionError):
-            value = msgspec.json.decode(value)
+        for attempt in _mendings(value):
+            with suppress(msgspec.DecodeError, RecursionError):
+                return msgspec.json.decode(attempt, type=dict)
     return value if isinstance(value, dict) else {}
+
+
+def _mendings(text: str) -> Iterator[str]:
+    yield text
+    head, cut, tail = text.rpartition(CUT)
+    if not cut:
+        return
+    # The cut may have split an escape on either side, or a pair of them.
+    head = head.rstrip()
+    head = head[:-16] + re.sub(r"(?:\\+(?:u[0-9a-fA-F]{0,4})?)+$", "", head[-16:])
+    for rest in (tail.lstrip(), tail.lstrip()[1:], '"}', '"]}', "}"):
+        yield f"{head}{CUT}{rest}"

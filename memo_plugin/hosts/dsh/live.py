@@ -16,7 +16,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from memo_plugin.hosts.dsh import logs as disk
-from memo_plugin.hosts.dsh.reader import TYPES, transcripts
+from memo_plugin.hosts.dsh.reader import OPEN_CALLS, TYPES, Earlier, transcripts
 from memo_plugin.model import Json, Log, Transcript
 
 #: The host decodes a whole log on its event loop, even for a ranged read. Up to this size that
@@ -47,6 +47,8 @@ class Live:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._unread: dict[str, tuple[Json, deque[Json]]] = {}
+        #: The latest calls, whose results may come after they were read and before they are saved.
+        self._calls: deque[tuple[str, Json]] = deque(maxlen=OPEN_CALLS)
         #: The last seq of each session whose log has not been seen on disk yet.
         self.unwritten: dict[str, int] = {}
         #: The sessions that are in the middle of a turn.
@@ -61,6 +63,8 @@ class Live:
             if events and event["seq"] != events[-1]["seq"] + 1:
                 events.clear()
             events.append(event)
+            if event["type"] == "tool/call":
+                self._calls.append((session, event))
             self.unwritten[session] = event["seq"]
         if event["type"] == "turn/end":
             self.running.discard(session)
@@ -73,6 +77,11 @@ class Live:
         """Whether to read a session now: a turn has ended, or a title or summary came after it."""
         kind = event["type"]
         return kind == "turn/end" or (kind in TYPES and session not in self.running)
+
+    def call(self, session: str, seq: int) -> Json | None:
+        with self._lock:
+            calls = (event for name, event in reversed(self._calls) if name == session)
+            return next((event for event in calls if event["seq"] == seq), None)
 
     def ends(self) -> dict[str, int]:
         with self._lock:
@@ -137,7 +146,7 @@ class Routes:
             live = self._live.take(log.key, cursor)
         if live is not None:
             header, events, cursor = live
-            yield from transcripts(header, _traced("live", log, events), cursor)
+            yield from transcripts(header, _traced("live", log, events), cursor, self._earlier(log))
 
     def progress(self, done: int, total: int) -> None:
         """Told by the sync before each log, and at its end."""
@@ -164,7 +173,10 @@ class Routes:
             found = None  # the host refuses a damaged log whole; the disk reader saves the rest
         if found is None:
             return disk.read(log, cursor, lambda rows: _traced("disk", log, rows))
-        return transcripts(*found)
+        return transcripts(*found, self._earlier(log))
+
+    def _earlier(self, log: Log) -> Earlier:
+        return lambda seq, at: self._live.call(log.key, seq) or disk.event_at(log.path, seq, at)
 
     def _suits_host(self, log: Log) -> bool:
         if not self._observes and len(self._folders) > MAX_FALLBACK_LOGS:

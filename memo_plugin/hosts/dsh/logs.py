@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from memo_plugin.errors import Damaged
@@ -84,7 +85,21 @@ def read(
     if cursor.get("inherited") is None:
         cursor = cursor | {"inherited": _inherited(header, path)}
     with Lines(path, cursor.get("place")) as lines:
-        yield from bookmarked(transcripts(header, through(lines), cursor), lines)
+        read = transcripts(header, through(lines), cursor, partial(event_at, path))
+        yield from bookmarked(read, lines)
+
+
+def event_at(path: Path | None, seq: int, offset: int) -> Json | None:
+    """An event that is likely to follow the offset, and may not have been saved yet."""
+    if path is None:
+        return None
+    for start in dict.fromkeys((offset, 0)):
+        with suppress(OSError), Lines(path, {"offset": start}) as lines:
+            events = (row for row in lines if isinstance(row.get("seq"), int))
+            event = next((row for row in events if row["seq"] >= seq), None)
+            if event and event["seq"] == seq:
+                return event
+    return None
 
 
 def _folders(parent: str | Path) -> list[str]:
@@ -139,7 +154,7 @@ SOURCE = Source(
     folder="~/.dsh",
     variable="DSH_HOME",
     notes="memo/notes.jsonl",
-    version=2,
+    version=3,
     logs=logs,
     read=read,
     detector=Detector(tail=caller.tail),

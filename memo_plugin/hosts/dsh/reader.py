@@ -1,14 +1,13 @@
 """Turns DeepSeek Harness events into transcripts. Every route to a session ends here."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import msgspec
-
 from memo_plugin.formats.commands import command_text
-from memo_plugin.formats.fields import absolute, epoch, string
-from memo_plugin.formats.rows import Rows
+from memo_plugin.formats.fields import epoch, string
+from memo_plugin.formats.rows import Rows, checksum
+from memo_plugin.hosts.dsh import tools
 from memo_plugin.model import Json, Message, Origin, Role, Transcript
 
 #: The events whose ``data`` matters. Of the others, only ``seq`` and ``time`` do.
@@ -24,15 +23,21 @@ TYPES = (
 
 #: How many of the latest messages' times a cursor keeps, to date a later compaction.
 _MARKS = 16
-_SHELLS = ("bash", "pwsh")
+#: How many calls may await their results.
+OPEN_CALLS = 64
+
+#: Finds an event that an earlier reading passed, given its seq and a byte offset before it.
+Earlier = Callable[[int, int], Json | None]
 
 
-def transcripts(header: Json, events: Iterable[Json], cursor: Json) -> Iterator[Transcript]:
+def transcripts(
+    header: Json, events: Iterable[Json], cursor: Json, earlier: Earlier = lambda seq, offset: None
+) -> Iterator[Transcript]:
     """Read events that follow the cursor, in stretches. There is always at least one.
 
     ``cursor["inherited"]`` says how many events a fork copied from its parent.
     """
-    return _Reader(header, cursor).stretches(events)
+    return _Reader(header, cursor, earlier).stretches(events)
 
 
 def _prose(blocks: Any) -> str:
@@ -42,7 +47,7 @@ def _prose(blocks: Any) -> str:
 
 
 class _Reader(Rows):
-    def __init__(self, header: Json, cursor: Json) -> None:
+    def __init__(self, header: Json, cursor: Json, earlier: Earlier) -> None:
         super().__init__(header["id"])
         self.state = dict(cursor)
         self.out.cwd, self.out.created = string(header.get("cwd")), epoch(header.get("createdAt"))
@@ -53,8 +58,9 @@ class _Reader(Rows):
         self._seeded = bool(header.get("isSeeded"))
         #: The times of the messages read so far, by seq.
         self._marks: dict[int, int] = dict(cursor.get("marks", ()))
-        #: Edits that await their result, by call.
-        self._edits: dict[str, str] = {}
+        #: The events of calls that await their result. The cursor keeps only where they are.
+        self._calls: dict[str, Json] = {}
+        self._earlier = earlier
         self._began_turn = False
 
     def take(self) -> Transcript:
@@ -106,14 +112,24 @@ class _Reader(Rows):
             case "tool/call":
                 self._call(data, seq, time)
             case "tool/result":
-                self._result(data)
+                self._result(data, seq, time)
 
-    def _say(self, role: Role, text: str, name: Any, seq: int, time: int | None) -> None:
+    def _say(
+        self,
+        role: Role,
+        text: str,
+        name: Any,
+        seq: int,
+        time: int | None,
+        *,
+        activity: bool = False,
+    ) -> None:
         if not text.strip():
             return
         # Never the seq, which a change of format renumbers.
         name = string(name) or f"{role}:{time}:{zlib.crc32(text.encode()):x}"
-        self.say(Message(role=role, text=text, time=time, id=name, cwd=self.state.get("cwd")))
+        cwd = self.state.get("cwd")
+        self.say(Message(role=role, text=text, time=time, id=name, cwd=cwd, activity=activity))
         if time is not None and not self.copying:
             self._marks[seq] = time
 
@@ -125,30 +141,56 @@ class _Reader(Rows):
             self.out.compacted = min(self._marks.values()) - 1
 
     def _call(self, data: Json, seq: int, time: int | None) -> None:
-        tool = data["name"]
-        if tool not in (*_SHELLS, "write", "edit", "str_replace_editor"):
+        if data["name"] not in tools.FOLLOWED:
             return
-        try:
-            arguments = msgspec.json.decode(data["arguments"], type=dict)
-        except (msgspec.DecodeError, RecursionError):
+        arguments = tools.decoded(data["arguments"])
+        if arguments is None:
             return  # the model's slip, which the host refused to run
-        command = string(arguments.get("command")) or ""
-        if tool in _SHELLS:
-            # Some providers number their calls afresh in each reply.
-            name = f"{data.get('turn')}.{data.get('step')}.{data['callId']}"
-            self._say("command", command_text(command), name, seq, time)
-        elif command != "view" and (
-            path := string(arguments.get("file_path") or arguments.get("path"))
-        ):
-            self._edits[data["callId"]] = path
+        if data["name"] in tools.SHELLS:
+            command = command_text(string(arguments.get("command")) or "")
+            self._say("command", command, _name(data), seq, time)
+        # Only the disk has offsets, so this is where its last reading ended.
+        place = [seq, self.state.get("place", {}).get("offset", 0)]
+        waiting = self.state.get("calls", {}) | {data["callId"]: place}
+        self.state["calls"] = waiting = dict(list(waiting.items())[-OPEN_CALLS:])
+        events = self._calls | {data["callId"]: {"time": time, "data": data}}
+        self._calls = {call: events[call] for call in waiting if call in events}
 
-    def _result(self, data: Json) -> None:
+    def _asked(self, call: str) -> Json | None:
+        """The event of a call that has ended, which is read again if need be."""
+        waiting = dict(self.state.get("calls", {}))
+        if (place := waiting.pop(call, None)) is None:
+            return None
+        self.state["calls"] = waiting
+        event = self._calls.pop(call, None) or self._earlier(*place)
+        return event if event and event["data"].get("callId") == call else None
+
+    def _result(self, data: Json, seq: int, time: int | None) -> None:
         result, meta = data["message"], data.get("meta")
         if "toolCallId" not in result:
             result = result["content"][0]  # before format 4
-        path = self._edits.pop(result["toolCallId"], None)
-        if isinstance(meta, dict) and "diffs" in meta:
-            path = string(meta.get("path")) or path
-        base = self.state.get("cwd") or self.out.cwd
-        if path and not result.get("isError") and (path := absolute(path, base)):
-            self.out.files.append(path)
+        meta = meta if isinstance(meta, dict) else {}
+        asked = self._asked(result["toolCallId"])
+        if asked is None:
+            if "diffs" not in meta:
+                return
+            # Any tool that edits says so in its result.
+            asked = {"time": time, "data": data | {"callId": result["toolCallId"]}}
+        call, output = asked["data"], _prose(result.get("content") or "")
+        given = tools.decoded(call.get("arguments", "{}")) or {}
+        ended = tools.Ended(call.get("name", ""), given, output, bool(result.get("isError")), meta)
+        if action := ended.action(self.state.get("cwd") or self.out.cwd):
+            if action.path:
+                self.out.files.append(action.path)
+            if began := epoch(asked.get("time")) or time:
+                action.id, action.time, action.ended = f"{_name(call)} {began}", began, time
+                # A fork's copies keep their times.
+                action.mark = f"{action.id} {checksum(action.command + action.path)}"
+                self.act(action)
+        if said := ended.said():
+            self._say(*said, f"{_name(call)}.said", seq, time, activity=True)
+
+
+def _name(call: Json) -> str:
+    """Some providers number their calls afresh in each reply."""
+    return f"{call.get('turn')}.{call.get('step')}.{call['callId']}"

@@ -227,8 +227,7 @@ def test_doctor_reports_a_changed_format_but_not_an_idle_session(host, memo, cap
     log = host("one", "/srv").hook("be brief").user("walnut")
     log.path.write_text(re.sub(*change, log.path.read_text().replace("UserM", "HumanM")))
     assert memo.sync()["messages"] == 0
-    assert faults(capsys) == []
-    (fault,) = [one.text for one in doctor.findings(memo._engine.context()) if "byte" in one.text]
+    (fault,) = faults(capsys)
     assert str(log.path) in fault
 
 

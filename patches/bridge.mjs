@@ -19,6 +19,9 @@ const FIRST_START_MS = 15_000
 const START_DELAY_MS = 3000
 const HOOK_MS = 5000
 const EDITS = new Set(['edit', 'write', 'str_replace_editor'])
+const SHELLS = new Set(['bash', 'pwsh'])
+// To the host a command that exits with a status is no error. It says so in the result's last line.
+const FAILED = /^\[(exit code:|Command finished with exit code) -?[1-9]\d*\]$/
 const CALL_MS = 120_000
 
 const warn = (text) => process.stderr.write(`memo: ${text}\n`)
@@ -238,40 +241,54 @@ function save(file, tools) {
   }
 }
 
+/** What a shell tool told the model, if its command failed. */
+function failureIn(result) {
+  const text = (result?.content ?? []).map((block) => block.text ?? '').join('\n')
+  return FAILED.test(text.slice(text.lastIndexOf('\n') + 1)) ? text : undefined
+}
+
 /** Recall without being asked, by the command that other hosts' hooks run. It never fails a turn. */
-function recall(ctx, python, env) {
-  const run = (moment, session, input) =>
+function recall(ctx, python, env, failures) {
+  const run = (moment, session, fields) =>
     new Promise((resolve) => {
       const args = ['-P', '-m', 'memo_plugin.hosts.hook', moment, env.MEMO_HOME, 'dsh']
       const options = { env, cwd: path.parse(os.homedir()).root, timeout: HOOK_MS, windowsHide: true }
       const { session: session_id, cwd } = callerOf(ctx, session)
       const { stdin } = execFile(python, args, options, (_, stdout) => resolve(stdout))
-      stdin.on('error', () => {}).end(JSON.stringify({ session_id, cwd, tool_input: input }))
+      stdin.on('error', () => {}).end(JSON.stringify({ session_id, cwd, ...fields }))
     })
       .then((stdout) => JSON.parse(stdout).hookSpecificOutput.additionalContext)
       .then((text) => [{ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'memo' } }])
       .catch(() => [])
 
   const briefed = new WeakSet()
+  const compacted = new WeakSet()
   ctx.on('session/event', (session, event) => {
-    if (event.type === 'compaction/summary') briefed.delete(session)
+    if (event.type !== 'compaction/summary') return
+    briefed.delete(session)
+    compacted.add(session)
   })
   ctx.on('agent/pre-step', async ({ agent: { session }, step }, next) => {
     const decision = await next()
     const idle = !decision?.messages || (step === 1 && decision.messages.length === 0)
     if (idle || briefed.has(session) || session.header.origin === 'subagent') return decision
     briefed.add(session)
-    return { ...decision, messages: [...decision.messages, ...(await run('start', session))] }
+    const source = compacted.delete(session) ? 'compact' : 'startup'
+    const told = await run('start', session, { hook_event_name: 'SessionStart', source })
+    return { ...decision, messages: [...decision.messages, ...told] }
   })
+  const about = (moment, hook_event_name, exec, fields) =>
+    run(moment, exec.agent.session, { hook_event_name, tool_name: exec.name, tool_input: exec.arguments, ...fields })
   // Worked out while the file is still as it was, and shown with the edit's result.
   const pending = new WeakMap()
   ctx.on('tools/pre-execute', async (exec, next) => {
-    if (EDITS.has(exec.name) && exec.agent) pending.set(exec, await run('edit', exec.agent.session, exec.arguments))
+    if (EDITS.has(exec.name) && exec.agent) pending.set(exec, await about('edit', 'PreToolUse', exec))
     return next()
   })
-  ctx.on('tools/post-execute', async (exec, _, next) => {
+  ctx.on('tools/post-execute', async (exec, result, next) => {
     const decision = await next()
-    const told = pending.get(exec) ?? []
+    const error = failures && SHELLS.has(exec.name) && exec.agent && failureIn(result)
+    const told = error ? await about('failed', 'PostToolUseFailure', exec, { error }) : (pending.get(exec) ?? [])
     return told.length ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), ...told] } : decision
   })
 }
@@ -303,7 +320,7 @@ export async function apply(ctx, config) {
   const offer = toolbox(ctx, child)
 
   ctx.effect(() => () => child.close())
-  if (config?.hooks === 'on' && env.MEMO_HOME) recall(ctx, python, env)
+  if (config?.hooks === 'on' && env.MEMO_HOME) recall(ctx, python, env, config.failures === 'on')
   ctx.on('session/event', (session, event) => {
     if (wanted) child.notify('event', { header: session.header, event: slim(event) })
   })

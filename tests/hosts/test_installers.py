@@ -29,6 +29,10 @@ FILES = {
     "cline": ".cline/data/settings/cline_mcp_settings.json",
     "continue": ".continue/config.yaml",
 }
+FAILURES = {
+    "claude-code": ("PostToolUseFailure", "Bash|PowerShell"),
+    "codex": ("PostToolUse", "Bash"),
+}
 HOOK_FILES = {"claude-code": ".claude/settings.json", "codex": ".codex/hooks.json"}
 JSONC = """\
 // my servers
@@ -292,15 +296,30 @@ def test_hooks_join_those_of_other_tools(do, home, host):
     for event, other, job in [("SessionStart", "greet", "start"), ("PreToolUse", "guard", "edit")]:
         words = ["/moved/python", "-P", "-m", "memo_plugin.hosts.hook", job, str(home), host]
         assert commands(path, event) == [other, shlex.join(words)]
-    start, edit = (groups[-1] for groups in json.loads(text_of(path))["hooks"].values())
+    start, edit, failed = (groups[-1] for groups in json.loads(text_of(path))["hooks"].values())
     assert start["matcher"] == "startup|resume|clear|compact"
     tools = "apply_patch|Edit|Write" if host == "codex" else "Edit|MultiEdit|Write"
     assert (edit["matcher"], edit["hooks"][0]["timeout"]) == (tools, 10)
+    event, shells = FAILURES[host]
+    assert failed["matcher"] == shells
+    assert commands(path, event) == [shlex.join([*words[:4], "failed", *words[5:]])]
     do("install", host, hooks=False)
     assert text_of(path) == OTHER_HOOKS
     do("install", host, hooks=True)
     do("uninstall", host)
     assert everything() == {path: OTHER_HOOKS.encode()}
+
+
+@hooked
+def test_older_hooks_gain_the_third_only_when_asked(do, host):
+    do("install", host, hooks=True)
+    path, (event, _) = Path.home() / HOOK_FILES[host], FAILURES[host]
+    data = json.loads(text_of(path))
+    del data["hooks"][event]
+    write(HOOK_FILES[host], json.dumps(data))
+    assert do("install", host).edits == []
+    do("install", host, hooks=True)
+    assert len(commands(path, event)) == 1
 
 
 @hooked
@@ -418,16 +437,17 @@ def random_jsonc(rng):
 def test_install_then_uninstall_restores_any_jsonc():
     setup, path = Setup(home=Path("home"), python="python", hooks=True), Path("any.json")
     entry = entries.server(setup, "cursor")
+    hooks = [entries.START, entries.Hook("edit", "PreToolUse", "Edit")]
     for seed in range(400):
         original, trace = random_jsonc(random.Random(seed)), Trace()
         config = Jsonc(path, original, trace)
         entries.add_server(config, "mcpServers", dict, entry, {})
-        entries.set_hooks(config, setup, "codex", "Edit")
+        entries.set_hooks(config, setup, "codex", hooks)
         config = Jsonc(path, config.result(), trace)
         assert config.get(("mcpServers", "memo")) == entry, seed
         assert config.text.count(entries.HOOK_MODULE) == 2, seed
         entries.remove_server(config, "mcpServers")
-        entries.remove_hooks(config)
+        entries.remove_hooks(config, hooks)
         assert config.result() == original, seed
 
 

@@ -19,10 +19,21 @@ class Hooks(Struct, kw_only=True):
     file: Callable[[], Path]
     #: Matches the names of the host's tools that edit files.
     edit_tools: str
+    #: The event that follows a failed shell command, and what matches the names of its shells.
+    failure_event: str
+    shell_tools: str
     #: Said when the hooks were written or changed.
     advice: tuple[str, ...] = ()
     #: Whether the host can run a command's ``args`` without a shell.
     takes_args: bool = False
+
+    @property
+    def jobs(self) -> list[entries.Hook]:
+        return [
+            entries.START,
+            entries.Hook("edit", "PreToolUse", self.edit_tools),
+            entries.Hook("failed", self.failure_event, self.shell_tools),
+        ]
 
 
 class Client(Struct, kw_only=True):
@@ -86,11 +97,7 @@ class Client(Struct, kw_only=True):
         elif setup.hooks or may_hold_memo(path):
             with draft.editing(path, Jsonc, "register Memo's hooks") as config:
                 entries.set_hooks(
-                    config,
-                    setup,
-                    self.name,
-                    self.hooks.edit_tools,
-                    takes_args=self.hooks.takes_args,
+                    config, setup, self.name, self.hooks.jobs, takes_args=self.hooks.takes_args
                 )
             return list(self.hooks.advice) if draft.changes(path) else []
         return []
@@ -98,4 +105,4 @@ class Client(Struct, kw_only=True):
     def _remove_hooks(self, draft: Draft) -> None:
         if self.hooks and may_hold_memo(path := self.hooks.file()):
             with draft.editing(path, Jsonc, "remove Memo's hooks") as config:
-                entries.remove_hooks(config)
+                entries.remove_hooks(config, self.hooks.jobs)

@@ -3,7 +3,8 @@
 import re
 import shlex
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from memo_plugin.errors import MemoError
 from memo_plugin.formats.config.splice import Config, Keys
@@ -13,8 +14,16 @@ NAME = "memo"
 HOOK_MODULE = "memo_plugin.hosts.hook"
 HOOK_SECONDS = 10
 
-_EVENTS = {"SessionStart": "start", "PreToolUse": "edit"}
-_STARTS = "startup|resume|clear|compact"
+
+class Hook(NamedTuple):
+    """When a host runs one of the hook door's jobs."""
+
+    job: str
+    event: str
+    matcher: str
+
+
+START = Hook("start", "SessionStart", "startup|resume|clear|compact")
 
 
 def server(setup: Setup, host: str) -> Json:
@@ -46,10 +55,10 @@ def remove_server(config: Config, section: str) -> None:
 
 
 def set_hooks(
-    config: Config, setup: Setup, host: str, edit_tools: str, *, takes_args: bool = False
+    config: Config, setup: Setup, host: str, hooks: Sequence[Hook], *, takes_args: bool = False
 ) -> None:
     """Bring Memo's hooks up to date, and add the missing ones if they were asked for."""
-    for event, job in _EVENTS.items():
+    for job, event, matcher in hooks:
         words = [setup.python, "-P", "-m", HOOK_MODULE, job, str(setup.home), host]
         command = hook_command(words, sys.platform, takes_args=takes_args)
         found = _hooks(config, event)
@@ -57,13 +66,13 @@ def set_hooks(
             _update(config, keys, command)
         if setup.hooks and not found:
             hook = {"type": "command", **command, "timeout": HOOK_SECONDS}
-            group = {"matcher": _STARTS if job == "start" else edit_tools, "hooks": [hook]}
+            group = {"matcher": matcher, "hooks": [hook]}
             config.put(("hooks", event, len(config.section(("hooks", event), list))), group)
 
 
-def remove_hooks(config: Config) -> None:
-    for event in reversed(_EVENTS):
-        for keys in reversed(_hooks(config, event)):
+def remove_hooks(config: Config, hooks: Sequence[Hook]) -> None:
+    for hook in reversed(hooks):
+        for keys in reversed(_hooks(config, hook.event)):
             alone = len(config.get(keys[:-1])) == 1
             config.remove(keys[:-2] if alone else keys)
 

@@ -18,6 +18,10 @@ HOST = Client(
     files=lambda: [(chosen("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json"],
     fresh={"type": "stdio"},
     hooks=Hooks(
-        file=lambda: _folder() / "settings.json", edit_tools="Edit|MultiEdit|Write", takes_args=True
+        file=lambda: _folder() / "settings.json",
+        edit_tools="Edit|MultiEdit|Write",
+        failure_event="PostToolUseFailure",
+        shell_tools="Bash|PowerShell",
+        takes_args=True,
     ),
 ).host()

@@ -22,6 +22,9 @@ HOST = Client(
     hooks=Hooks(
         file=lambda: _folder() / "hooks.json",
         edit_tools="apply_patch|Edit|Write",
+        # Codex has no event for failures, and calls each of its shells Bash.
+        failure_event="PostToolUse",
+        shell_tools="Bash",
         advice=("Codex runs a new or changed hook only once you trust it: type /hooks there.",),
     ),
     advice=(

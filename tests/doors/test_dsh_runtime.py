@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from memo_plugin import Memo
+from memo_plugin.formats.hook_events import failure
 from memo_plugin.hosts.dsh.install import bundle
 from tests.dsh_host import Dsh, Writer, gone, headless, until
 
@@ -257,3 +258,28 @@ def test_a_headless_host_answers_from_a_small_history_and_exits(place):
     output, results = headless(place.folder, place.project, "Why Postgres?", *steps)
     assert output.strip() == "It was Postgres."
     assert "serializable" in results[-1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for Python is a shell script")
+def test_what_the_bridge_sends_to_the_hooks(place, home):
+    python, sent = place.root / "python", place.root / "sent"
+    python.write_text(
+        f'#!/bin/sh\n[ "$3" = memo_plugin.hosts.hook ] || exec "{sys.executable}" "$@"\n'
+        f'{{ cat; echo; }} >> "{sent}"\n'
+    )
+    python.chmod(0o700)
+    config = {"python": str(python), "home": str(home), "hooks": "on", "failures": "on"}
+    # The first listener is the hooks'. It is told of a compaction at the end of each turn.
+    shim = place.shim(
+        f"config = {json.dumps(config)}; let listeners = 0\n"
+        "seen.on = (name, told) => ctx.on(name, name !== 'session/event' || listeners++ ? told :\n"
+        "  (one, { type }) => type === 'turn/end' && told(one, { type: 'compaction/summary' }))"
+    )
+    commands = ("echo fine", "echo boom >&2; exit 3")
+    with place.host([shim], DSH_PERMISSION_MODE="danger-full-access") as dsh:
+        dsh.turn("a", "Go.", *(("bash", {"description": "Run", "command": c}) for c in commands))
+        dsh.turn("a", "Go on.")
+    start, failed, again = map(json.loads, sent.read_text().splitlines())
+    assert (start["source"], again["source"]) == ("startup", "compact")
+    assert (failed["session_id"], failed["hook_event_name"]) == ("a", "PostToolUseFailure")
+    assert failure(failed) == (commands[1], "boom\n")

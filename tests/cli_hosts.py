@@ -63,7 +63,8 @@ class ClaudeCode(_Host):
 
     def turn(self, prompt, *steps, resume=None, fork=None):
         """Returns the session's id."""
-        words = ["--allowedTools", "mcp__memo,Agent,Bash(echo *),Edit,Read", "--output-format=json"]
+        allowed = "mcp__memo,Agent,Bash(echo *),Bash(sh check.sh),Bash(git commit *),Edit,Read"
+        words = ["--allowedTools", allowed, "--output-format=json"]
         words += ["--resume", resume or fork] if resume or fork else []
         words += ["--fork-session"] if fork else []
         return json.loads(self.run(*words, "-p", prompt, steps=steps))["session_id"]
@@ -108,6 +109,14 @@ model_providers.scripted = {{ name = "Scripted", base_url = "{url}", wire_api = 
         self._tokens, self._delegated = 1, None
         (Path.home() / ".codex").mkdir()
         (Path.home() / ".codex/config.toml").write_text(self._CONFIG.format(url=self.url))
+
+    def allow_commits(self):
+        """The sandbox keeps a repository's own folder read-only, unless it is named."""
+        with (Path.home() / ".codex/config.toml").open("r+") as file:
+            roots = json.dumps([str(self.cwd / ".git")])
+            rest = file.read()
+            file.seek(0)
+            file.write(f"sandbox_workspace_write.writable_roots = {roots}\n{rest}")
 
     def events(self, step):
         return as_response(step, self._tokens)

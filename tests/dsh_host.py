@@ -158,6 +158,47 @@ class Dsh:
         return found
 
 
+class Turns:
+    """The host as the tests of the other hosts drive theirs: a process for each session."""
+
+    name = "dsh"
+
+    def __init__(self, cwd):
+        self.cwd, self._sessions, self._messages = cwd, 0, []
+        self._results = []
+
+    def close(self):
+        pass
+
+    def turn(self, prompt, *steps):
+        """Returns the session's id."""
+        self._sessions += 1
+        session = f"session-{self._sessions}"
+        steps = [
+            step if isinstance(step, str) else (step[0].removeprefix("mcp__memo__"), step[1])
+            for step in steps
+        ]
+        # The host's own setting, because its sandbox needs bubblewrap or Landlock.
+        env = {"DSH_PERMISSION_MODE": "danger-full-access"}
+        with Dsh(Path.home() / ".dsh", self.cwd, env=env) as dsh:
+            self._results = dsh.turn(session, prompt, *steps)
+            self._messages = dsh.model.messages
+        return session
+
+    def seen(self):
+        return json.dumps(self._messages)
+
+    def replies(self):
+        return [json.loads(result) for result in self._results]
+
+    def shell(self, command):
+        return "bash", {"description": "Run it", "command": command}
+
+    def edit(self, name, old, new):
+        file = {"file_path": name}
+        return ("read", file), ("edit", file | {"old_string": old, "new_string": new})
+
+
 def _escape(text):
     return re.sub(r"[^A-Za-z0-9._-]", lambda found: f"~{ord(found[0]):04X}", text)
 

@@ -1,9 +1,13 @@
-"""Memo within the real Claude Code and Codex, as ``memo setup`` leaves it."""
+"""Memo within the real Claude Code, Codex and DSH, as ``memo setup`` leaves it."""
 
+import re
+import subprocess
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 from cli_hosts import PROGRAMS, ClaudeCode, Codex
+from dsh_host import Turns
 from helpers import repository
 
 pytestmark = pytest.mark.skipif(not PROGRAMS, reason="needs the hosts in $REAL_HOSTS; see .ci/run")
@@ -87,6 +91,59 @@ def test_the_hooks_recall_and_only_the_conversation_is_kept(host, project, memo,
     assert said(session) == spoken
     history = memo.call("memo_impact", {"symbol": "total"}, cwd=project)["history"]
     assert [hit["sessionId"] for hit in history] == [session]
+
+
+CHECK = """\
+grep -q Decimal cart.py && exit
+echo "TypeError: unsupported operand types for ledger rounding in $PWD/cart.py:2" >&2
+exit 3
+"""
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Turns])
+def test_a_second_session_gets_the_brief_the_fix_and_the_origin(kind, start, project):
+    def git(*words):
+        return subprocess.check_output(["git", *words], cwd=project, text=True)
+
+    if kind is Turns:
+        pytest.importorskip("deepseek_harness")
+    (project / "check.sh").write_text(CHECK)
+    git("config", "user.name", "Dev")
+    git("config", "user.email", "dev@example.com")
+    git("add", ".")
+    git("commit", "-m", "Begin")
+    host = start(kind)
+    if kind is Codex:
+        host.allow_commits()
+    check, before = host.shell("sh check.sh"), (project / "cart.py").read_text()
+    first = host.turn(
+        "Make the totals exact for the auditors",
+        check,
+        *host.edit("cart.py", "    return sum(items)", "    return sum(items, Decimal(0))"),
+        check,
+        host.shell("git commit -am 'Sum in decimals'"),
+        "Totals are now summed as decimals.",
+    )
+    assert git("log", "-1", "--format=%s") == "Sum in decimals\n"
+
+    # Nobody has synced, and there are no notes.
+    after = (project / "cart.py").read_text()
+    (project / "cart.py").write_text(before)
+    host.turn("Run the check", check, "It fails.")
+    brief, fix = re.findall(r"<memo-recall>(.*?)</memo-recall>", host.seen())
+    assert "exact for the auditors" in brief and "cart.py" in brief
+    assert "cart.py" in fix
+
+    (project / "cart.py").write_text(after)
+    error = "TypeError: unsupported operand types for ledger rounding in /srv/cart.py:71"
+    host.turn("Look it up", tool("search", query=error), tool("impact", path="cart.py", line=2))
+    found, impact = host.replies()
+    (hit,) = (hit for hit in found["sessions"] if hit["sessionId"] == first)
+    assert (hit["error"]["command"], hit["error"]["exit"]) == ("sh check.sh", 3)
+    assert "ledger rounding" in hit["error"]["text"]
+    assert [Path(path).name for path in hit["fix"]["files"]] == ["cart.py"]
+    origin = impact["origins"][0]
+    assert (origin["subject"], origin["sessions"][0]["sessionId"]) == ("Sum in decimals", first)
 
 
 def test_a_fork_keeps_only_its_own_turns_though_the_original_went_on(host, said):

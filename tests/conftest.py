@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import pytest
+import working
 from hypothesis import settings
 
 import memo_plugin
@@ -141,3 +142,19 @@ def serve():
     for process in started:
         with process:
             process.terminate()
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return working.shop(tmp_path / "shop").resolve()
+
+
+@pytest.fixture
+def ask(memo, shop):
+    """Sync, and call a tool from the shop."""
+
+    def ask(tool, **arguments):
+        memo.sync()
+        return memo.call(f"memo_{tool}", arguments, cwd=shop)
+
+    return ask

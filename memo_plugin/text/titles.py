@@ -16,8 +16,7 @@ _IDLE = """
 hi hello hey yo there claude codex good morning afternoon evening thanks thank you ok okay k yes y
 yep yeah no n nope sure please pls continue proceed resume go on ahead do it that this again retry
 try test testing ping are great cool nice done next and the a now s let lets commit push
-你好 好 好的
-继续 谢谢 是 是的
+你好 好 好的 继续 谢谢 是 是的
 """
 _IDLE_WORDS = frozenset(_IDLE.split())
 
@@ -50,7 +49,7 @@ def opening(text: str) -> str:
     """A plan's heading, or else the start of a prompt, on one line."""
     if _PLAN_LEAD.match(text):
         text = plan_heading(text) or _PLAN_LEAD.sub("", text) or text
-    words = " ".join(text[: 10 * _OPENING_CHARS].split())
+    words = " ".join(text[: 10 * _OPENING_CHARS].removeprefix("> ").split())
     if len(words) <= _OPENING_CHARS:
         return words
     whole = words[:_OPENING_CHARS].rpartition(" ")[0]

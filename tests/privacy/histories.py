@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from transcripts import ClaudeCode, Codex
+from transcripts import ClaudeCode, Codex, report
 
 from tests.dsh_host import Writer
 
@@ -47,6 +47,10 @@ class Claude(Session):
         self.log.edit(path)
         return self
 
+    def run(self, command, output, status):
+        said = f"Exit code {status}\n{output}" if status else output
+        self.log.call("Bash", {"command": command}, said, error=bool(status))
+
     def fork(self, name):
         return Claude(self.log.fork(name), name, self.cwd)
 
@@ -73,6 +77,9 @@ class Rollout(Session):
     def edit(self, path):
         self.log.edit(path)
         return self
+
+    def run(self, command, output, status):
+        self.log.shell(command, report(output, status))
 
     def fork(self, name):
         return Rollout(self.log.fork(name), name, self.cwd)
@@ -103,6 +110,9 @@ class Dsh(Session):
     def edit(self, path):
         self.log.tool("write", {"file_path": str(path), "content": "x = 1"})
         return self
+
+    def run(self, command, output, status):
+        self.log.tool("bash", {"command": command}, f"{output}\n[exit code: {status}]")
 
     def fork(self, name):
         seed = {"isSeeded": True, "parentSession": self.name, "seedLength": len(self.log.events)}

@@ -23,7 +23,7 @@ from memo_plugin.upkeep import erasure, exports, pauses
 
 STEPS = {"begin": 2, "say": 8, "private": 1, "fork": 3, "spawn": 2, "summarise": 4, "entitle": 3}
 STEPS |= {"move": 2, "edit": 2, "pause": 2, "erase": 1, "delete": 1, "sync": 4, "reread": 1}
-STEPS |= {"note": 1}
+STEPS |= {"note": 1, "fail": 3, "commit": 2}
 
 
 class World:
@@ -117,6 +117,21 @@ class World:
             self.withheld.add(word)
         session.edit(folder / f"{word}.py")
 
+    def fail(self, session):
+        target, error, hidden = self.fresh(session), self.fresh(session), self.word()
+        said = f"KeyError: no such setting {error} <private>{hidden}</private>"
+        session.run(f"make {target}", said, 1)
+        self.withheld.add(hidden)
+        self.expected.add(error)
+        self.knows[session] += [target, error, hidden]
+
+    def commit(self, session):
+        subject, body = self.fresh(session), self.fresh(session)
+        message = f"Add {subject}\n\n{'Filler. ' * 40}{body}"
+        session.run(f'git commit -m "{message}"', f"[main 1a2b3c4] Add {subject}", 0)
+        self.expected.add(body)
+        self.knows[session] += [subject, body]
+
     def note(self, session):
         if not self.paused:
             self.withheld.add(word := self.word())
@@ -171,7 +186,7 @@ class World:
             )
             digest = {"sessionId": hit["sessionId"], "scope": "all", "digest": True}
             replies.append(self.memo.call("memo_read", digest))
-        for kind, query in (("commands", ""), ("sessions", "KeyError: no such setting")):
+        for kind, query in (("commands", ""), ("history", "KeyError: no such setting")):
             asked = {"kind": kind, "query": query} | everywhere
             replies.append(self.memo.call("memo_search", asked))
         told = [

@@ -5,9 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memo_plugin.app import Engine
-from memo_plugin.cli import search, ui
-from memo_plugin.cli.demo import shop
-from memo_plugin.cli.shared import calls, parsing
+from memo_plugin.cli import search, ui, why
+from memo_plugin.cli.demo import shop, work
+from memo_plugin.cli.shared import calls, hit_text, parsing
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Caller, Json
 from memo_plugin.text.plural import count
@@ -40,9 +40,8 @@ def run(args: Namespace) -> int:
         if args.ui:
             _tally(engine, caller)
             return ui.serve(engine, args, cwd=caller.cwd, sync=False)
-        stats = engine.call("memo_stats", {}, caller)
         reply = engine.call("memo_search", {"query": query, "limit": args.limit}, caller)
-    return calls.show(args, reply, lambda reply: _view(reply, query, stats))
+        return calls.show(args, reply, lambda reply: _view(engine, caller, reply, query))
 
 
 def _tally(engine: Engine, caller: Caller) -> None:
@@ -52,11 +51,24 @@ def _tally(engine: Engine, caller: Caller) -> None:
         engine.call("memo_search", {"query": query}, caller)
 
 
-def _view(reply: Json, query: str, stats: Json) -> None:
+def _tour(engine: Engine, caller: Caller) -> None:
+    """What is remembered of the work, beside what was said."""
+    print(f"Have we hit this before? {paint(f'memo search {work.ERROR!r}', 'bold')}\n")
+    (hit,) = engine.call("memo_search", {"query": work.ERROR, "limit": 1}, caller)["sessions"]
+    print("\n".join(hit_text.session(hit, "")))
+    print(f"\nWhy is this line here? {paint(f'memo why {work.PATH}:{work.LINE}', 'bold')}\n")
+    why.view(engine.call("memo_impact", {"path": work.PATH, "line": work.LINE}, caller))
+    print()
+
+
+def _view(engine: Engine, caller: Caller, reply: Json, query: str) -> None:
+    stats = engine.call("memo_stats", {}, caller)
     size = f"{count(stats['sessions'], 'session')} and {count(stats['notes'], 'note')}"
     print(f"Searching {size} of a made-up shop for: {paint(line(query), 'bold')}\n")
     search.results(reply, query)
     print()
+    if query == QUERY:
+        _tour(engine, caller)
     for suggestion in SUGGESTIONS:
         quoted = f"'{suggestion}'" if '"' in suggestion else suggestion
         print(paint(f"Try: memo demo {quoted}", "dim"))

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memo_plugin.app import Engine
+from memo_plugin.cli.demo import work
 from memo_plugin.model import Caller, Json
 
 HISTORY = Path(__file__).with_name("history.jsonl")
@@ -126,6 +127,7 @@ def fill(engine: Engine, caller: Caller) -> None:
         Path(caller.cwd, path).parent.mkdir(parents=True, exist_ok=True)
         Path(caller.cwd, path).write_text(source, encoding="utf-8")
     engine.import_sessions(HISTORY)
+    work.fill(engine, caller.cwd)
     last = None
     for day, session, note in NOTES:
         arguments = dict(note)

@@ -12,11 +12,12 @@ from memo_plugin.sessions.work import errors
 from memo_plugin.store import actions
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.reader import Reader
-from memo_plugin.text import clues
+from memo_plugin.text import clues, failures
 from memo_plugin.text.redact import storable
 
 _HASH = re.compile(r"\b(?=[0-9a-f]*\d)[0-9a-f]{7,64}\b|\A[a-f]{7,64}\Z")
 _MOST_LINES = 200
+_SAME_ERROR = 0.9
 #: A short line counts only if it is plainly code, and is at least this long.
 _SHORT_CODE_CHARS = 8
 _CODE_SIGNS = re.compile(r"[=(){}\[\];<>]")
@@ -41,10 +42,13 @@ def find(
     hashes = _HASH.findall(text.lower())[:_MOST_LINES]
     by_hash = [Match("commit", deed, []) for deed in commits(reader, hashes) if allows(deed)]
     found = [Match("commit", deed, []) for deed in _by_subject(reader, text) if allows(deed)]
-    found += [
+    failed = [
         Match("error", one.deed, one.lines, one.score) for one in errors.find(reader, text, allows)
     ]
-    found += [Match("line", deed, []) for deed in _writers(reader, text, allows)]
+    written = [Match("line", deed, []) for deed in _writers(reader, text, allows)]
+    # Failures quote code, so a line that an edit wrote is taken for an error only if it is one.
+    is_error = failures.is_telling(text) and any(one.score >= _SAME_ERROR for one in failed)
+    found += failed + written if is_error else written + failed
     # An error may name a commit in passing.
     return found + by_hash
 

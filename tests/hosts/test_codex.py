@@ -18,6 +18,7 @@ from transcripts import START, ClaudeCode, Codex, in_one, said
 from memo_plugin.cli import main
 from memo_plugin.hosts.claude_code import logs as claude_code
 from memo_plugin.hosts.codex import logs as codex
+from memo_plugin.model import MessageKind
 from memo_plugin.upkeep import doctor
 
 SOURCE = codex.SOURCE
@@ -252,13 +253,15 @@ def test_text_survives_a_windows_folder_and_a_legacy_encoding(host, capsys):
     assert all(text in shown for text in (f"cd '{folder}'", "标题", "缓存过期 café"))
 
 
-def in_pieces(source, log, step, secret=None):
+def in_pieces(source, log, step, secret=None, actions=None):
     whole, cursor, messages, files = log.path.read_bytes(), {}, [], set()
     for end in range(step, len(whole) + step, step):
         log.path.write_bytes(whole[:end])
         for part in source.read(log, cursor):
             messages += part.messages
             files.update(part.files)
+            if actions is not None:
+                actions += part.actions
             stored = json.dumps(part.cursor)
             assert not (secret and re.search(secret, stored))
             cursor = json.loads(stored)
@@ -338,7 +341,9 @@ def test_real_transcripts(real, memo, capsys):
             assert [roles[role] for role in ("user", "assistant", "command", "summary")] == counts
         for log in source.logs(folder):
             messages, files, _ = in_one(source, folder, log.key)
-            assert in_pieces(source, log, 99_991) == (messages, files)
+            whole = [action for part in source.read(log, {}) for action in part.actions]
+            assert in_pieces(source, log, 99_991, actions=(pieces := [])) == (messages, files)
+            assert pieces == whole
             # People and models do repeat themselves, but not within ten seconds.
             for one, after in pairwise(one for one in messages if one.role != "command"):
                 assert one.text != after.text or after.time - one.time > 10_000
@@ -348,7 +353,11 @@ def test_real_transcripts(real, memo, capsys):
         long = [one.text for one in everything if one.role == "assistant" and len(one.text) > 300]
         assert len(long) == len(set(long))
         stored += len(everything)
-    assert memo.sync()["messages"] == stored
+    synced = memo.sync()["messages"]
+    with memo._engine.context().history.archive.reading() as reader:
+        kept = Counter(m.kind for one in reader.sessions() for m in reader.messages(one.number))
+    # Memo adds a message for each commit that it finds among the actions.
+    assert synced - stored == kept[MessageKind.COMMIT] > 0
     assert faults(capsys) == []
     (fault,) = [one.text for one in doctor.findings(memo._engine.context()) if "byte" in one.text]
     assert "019d6d29" in fault and "not a JSON object" in fault

@@ -14,11 +14,14 @@ from pathlib import Path
 import pytest
 
 from memo_plugin import Memo
-from memo_plugin.model import Caller
+from memo_plugin.model import Action, Caller, Message, Transcript
+from memo_plugin.sessions.arrival import Arrival
+from memo_plugin.sessions.importer import Import
 from memo_plugin.upkeep import erasure, pauses
 
 HOMES = Path(__file__).with_name("homes")
 MAY_8 = 1_778_248_560_000
+ERROR, LINE = "NameError: rate is not defined", "rate = lookup(country, STANDARD)"
 SAID = {
     "ledger": ["Which store for the ledger?", "Postgres, for serializable transactions."],
     "cache": ["我们决定把缓存过期时间改成十分钟"],
@@ -38,12 +41,25 @@ def write_history(path, said=SAID, time=MAY_8):
     return path
 
 
+def add_work(memo):
+    """Homes have had this since format 2."""
+    failed = Action(kind="command", id="a", time=MAY_8, command="make", exit=2, output=ERROR)
+    edit = Action(kind="edit", id="b", time=MAY_8 + 1, path="/shop/tax.py", new=LINE)
+    passed = Action(kind="command", id="c", time=MAY_8 + 2, command="make", exit=0)
+    said = [Message(role="user", time=MAY_8, text="Mend the build")]
+    work = Transcript(session="work", cwd="/shop", messages=said, actions=[failed, edit, passed])
+    taking = Import(memo._engine.history, memo._engine.settings)
+    taking.add(Arrival("codex", work, memo._engine.settings))
+    taking.finish()
+
+
 def make(folder):
     def on(day):
         return datetime(2026, 5, day, tzinfo=UTC)
 
     with Memo(folder / "home") as memo:
         memo.import_sessions(write_history(folder / "history.jsonl"))
+        add_work(memo)
         note = {"text": "billing uses polling", "kind": "decision", "tags": "pay", "about": "bills"}
         old = memo.call("memo_remember", note, cwd="/shop", session_id="ledger", now=on(9))
         note = {"text": "billing uses webhooks", "replaces": old["note"]["id"]}
@@ -76,6 +92,9 @@ def test_a_released_home_opens_whole(packed, keep_index, tmp_path):
         for name in ("ledger", "cache"):
             assert [said["text"] for said in call("read", sessionId=name)["messages"]] == SAID[name]
         assert call("search", query="缓存")["sessions"][0]["sessionId"] == "cache"
+        if packed.name != "1.tar.xz":
+            assert call("search", query=ERROR)["sessions"][0]["fix"]["files"] == ["tax.py"]
+            assert call("search", query=LINE)["sessions"][0]["edited"] == "tax.py"
         (note,) = call("search", query="polling")["notes"]
         assert (note["kind"], note["tags"], note["about"]) == ("decision", ["pay"], ["bills"])
         trail = [step["text"] for step in call("read", noteId=note["id"])["trail"]]

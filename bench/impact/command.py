@@ -11,7 +11,7 @@ from bench.impact import scoring, speed
 from bench.impact.oracles import Place
 from bench.impact.packages import PACKAGES, Package, opened
 from bench.impact.scoring import Json
-from bench.recall.report import _table as table
+from bench.recall.report import table
 from memo_plugin import Memo
 
 _MEASURES = {

@@ -2,20 +2,24 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from bench.recall import data
+from bench.recall import coding, data
+from memo_plugin import Memo
 from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import MessageKind
 from memo_plugin.rank import weights
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import RERANK_DEPTH, Ranking
+from memo_plugin.rank.query import unquoted
+from memo_plugin.rank.ranker import RERANK_DEPTH, Hit, Ranking
+from memo_plugin.sessions.scope import Scope
 
-#: Each set's weight in the loss. Forty questions are too few to count as much as a thousand.
-SET_WEIGHTS = {"locomo": 1.0, "locomo-zh": 0.6, "longmemeval": 0.35, "pooled": 0.45}
+#: Each set's weight in the loss. Two sets that share their questions count for less.
+SET_WEIGHTS = {"locomo": 1.0, "locomo-zh": 0.6, "longmemeval": 0.6, "pooled": 1.0, "coding": 1.0}
 #: No question in the data is a phrase of its answer, so this weight cannot be learnt from it.
 UNFITTED = {"phrase": 2.0}
 #: How often another haystack's question may be called strong. The tuning questions are of few
@@ -48,7 +52,36 @@ class Store:
         for question in self.history.questions:
             hits = self.ranking(question).groups(RERANK_DEPTH)
             gold = [self.history.sessions[hit.group - 1].id in question.gold for hit in hits]
-            yield np.array([[hit.signals[name] for name in _NAMES] for hit in hits]), np.array(gold)
+            yield _signals(hits), np.array(gold)
+
+
+class CodingStore:
+    """A coding history in a real home, with the tuned half of its questions in words."""
+
+    def __init__(self, folder: Path, memo: Memo) -> None:
+        self._memo, self._threads = memo, coding.threads(folder)
+        asked = coding.split(coding.questions(folder))["tuned"]
+        self._questions = [each for each in asked if each.type in ("why", "commit, no leak")]
+
+    def examples(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        with self._memo._engine.history.view() as (reader, snapshot):
+            for question in self._questions:
+                corpus = Scope(None).corpus(reader, snapshot, None)
+                hits = Ranking(corpus, unquoted(question.text), question.now).groups(RERANK_DEPTH)
+                sessions = reader.numbered(hit.group for hit in hits)
+                gold = [self._threads.get(sessions[hit.group].id) in question.gold for hit in hits]
+                yield _signals(hits), np.array(gold)
+
+
+def _signals(hits: list[Hit]) -> np.ndarray:
+    return np.array([[hit.signals[name] for name in _NAMES] for hit in hits])
+
+
+@contextmanager
+def coding_stores(folder: Path) -> Iterator[dict[str, list[CodingStore]]]:
+    with coding.unpacked(folder) as logs, coding.opened(logs / "home", logs) as memo:
+        memo.sync()
+        yield {"coding": [CodingStore(folder, memo)]}
 
 
 def tuning_stores(folder: Path) -> dict[str, list[Store]]:
@@ -81,7 +114,7 @@ def fit(examples: list[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarray:
     return fitted
 
 
-def fit_weights(stores: dict[str, list[Store]]) -> dict[str, float]:
+def fit_weights(stores: dict[str, list[Store] | list[CodingStore]]) -> dict[str, float]:
     examples = []
     for name, found in stores.items():
         asked = [example for store in found for example in store.examples()]
@@ -136,9 +169,10 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     stores = tuning_stores(args.data)
     # The weights choose which sessions lead, so the second round sees the first one's choice.
-    for _ in range(2):
-        weights.WEIGHTS.update(fit_weights(stores))
-        print(weights.WEIGHTS)
+    with coding_stores(args.data / "coding") as more:
+        for _ in range(2):
+            weights.WEIGHTS.update(fit_weights(stores | more))
+            print(weights.WEIGHTS)
     bar = fit_strong(stores["longmemeval"])
     report_small(stores["longmemeval"], bar)
     if args.write:

@@ -29,9 +29,9 @@ def average_length(total: int, count: int) -> float:
     return max(1.0, total / max(1, count))
 
 
-def length_norm(lengths: Numbers, average: float) -> Floats:
+def length_norm(lengths: Numbers, average: float, b: float = B) -> Floats:
     """What a term's count is divided by, so that a long text does not win by length alone."""
-    return np.asarray(1 - B + B * lengths / average, np.float32)
+    return np.asarray(1 - b + b * lengths / average, np.float32)
 
 
 def saturation(counts: Floats) -> Floats:

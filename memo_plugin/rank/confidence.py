@@ -1,5 +1,6 @@
 """Whether the best hit answers the question, or is merely the best of nothing."""
 
+import math
 from functools import cache
 from typing import Literal
 
@@ -24,8 +25,10 @@ _ABSENCE_WHEN_SMALL, _ABSENCE_WHEN_LARGE = 1.0, 3.6
 #: A history of this many terms is halfway between small and large.
 _HALFWAY_TERMS = 5000
 _SMALL_HISTORY_BONUS = 0.5
-#: A support that is well above the bar for ``strong``.
-_CERTAIN = 2.0
+#: Supports that are well above and well below the bar for ``strong``.
+_CERTAIN, _DOUBTFUL = 2.0, 0.1
+#: A first hit with at least this chance of being right loses no support to its rivals.
+_CLEAR_LEAD = 0.4
 #: What a word such as "remember" or "earlier" counts for, since an answer need not repeat it.
 _FRAMING = 0.3
 #: What a word counts for if someone other than the user said it.
@@ -57,12 +60,26 @@ def _absent_weight(concept: Concept, largeness: float) -> float:
     )
 
 
-def support(evidence: Evidence, text: TextEvidence, leaders: dict[int, DocConcepts]) -> float:
+def chance(scores: list[float]) -> float:
+    """How likely the best of some hits is to be the right one. The weights are fitted to this."""
+    return 1 / sum(math.exp(score - max(scores)) for score in scores)
+
+
+def support(
+    evidence: Evidence, text: TextEvidence, leaders: dict[int, DocConcepts], likely: float
+) -> float:
     """The share of the whole question, absent words included, that a leading group bears out.
 
     ``leaders`` has the best documents of the first few groups, by their place in the evidence.
+    It counts for less if the first hit is not ``likely`` to be the one that was meant.
     """
     corpus, query = evidence.corpus, evidence.query
+    if _asks_only_when(query):
+        # "Last week" in an old message is not about last week.
+        first = evidence.groups[next(iter(leaders))]
+        began, ended = corpus.snapshot.first[first], corpus.snapshot.last[first]
+        then = any(began < period.end and period.start <= ended for period in query.periods)
+        return _CERTAIN if then else _DOUBTFUL
     size = corpus.size + _PRIOR_SESSIONS
     weights = [
         idf(corpus.postings(concept.term).frequency, size)
@@ -90,7 +107,17 @@ def support(evidence: Evidence, text: TextEvidence, leaders: dict[int, DocConcep
     share = float(held / whole * max(1, whole) ** _LENGTH_POWER)
     # In a small history fewer words match by chance, so each match says more.
     share *= 1 + _SMALL_HISTORY_BONUS * (1 - largeness)
+    share *= min(1.0, likely / _CLEAR_LEAD) ** 0.5
     return max(share, _CERTAIN) if _topic_in_one_sentence(query, text, docs) else share
+
+
+def _asks_only_when(query: Query) -> bool:
+    """Whether a question names a time and no topic, as "what did we do last week?" does."""
+    spans = [range(*period.span) for period in query.periods]
+    return bool(spans) and all(
+        _is_framing(concept) or any(concept.token.start in span for span in spans)
+        for concept in query.concepts
+    )
 
 
 def _topic_in_one_sentence(query: Query, text: TextEvidence, docs: list[int]) -> bool:

@@ -57,9 +57,15 @@ class Corpus:
     """
 
     def __init__(
-        self, snapshot: Snapshot, text: Callable[[int], str], allowed: Mask | None = None
+        self,
+        snapshot: Snapshot,
+        text: Callable[[int], str],
+        allowed: Mask | None = None,
+        edited: Callable[[int], Iterable[str]] = lambda group: (),
     ) -> None:
         self.snapshot = snapshot
+        #: The paths of the files that a group edited.
+        self.edited = edited
         self.text = lru_cache(maxsize=64)(text)
         self.allowed: Mask = (
             snapshot.filled.copy() if allowed is None else snapshot.filled & allowed

@@ -6,18 +6,26 @@ from functools import cached_property
 
 import numpy as np
 
+from memo_plugin.index.segment import Columns
 from memo_plugin.index.snapshot import DOCS, LENGTH, USER_DOCS, USER_LENGTH
 from memo_plugin.model import MessageKind
 from memo_plugin.rank import bm25
 from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus, Floats, Mask, Numbers, picked
 from memo_plugin.rank.query import NEAR, Query
 
+_MESSAGE_B = 0.3
+_LONG_PASTE_TERMS = 300
+_GRAINS = np.float32(2**16)
+#: Further than any two messages of one conversation are from each other.
+_FAR = 2**32
+
 
 @dataclass
 class Evidence:
     """A table with a row for each matching document and a column for each concept of the query.
 
-    Rows are ordered by group and then by seq. An argument named ``at`` is a place in ``groups``.
+    Rows are ordered by group and then by seq, with a group's commands last.
+    An argument named ``at`` is a place in ``groups``.
     """
 
     corpus: Corpus
@@ -29,14 +37,47 @@ class Evidence:
     #: Rows by concepts: how often the term occurs, and whether a near term does.
     counts: Floats
     near: Mask
-    #: Whether the next row is the very next message of the same group.
-    next_is_adjacent: Mask
+    #: Each row's place in its conversation. Those of different groups are far apart.
+    places: Numbers
     #: The concepts' weights, which sum to 1.
     weights: Floats
 
     @cached_property
     def kinds(self) -> Numbers:
         return self.corpus.snapshot.columns.kind[self.docs].astype(np.intp)
+
+    @cached_property
+    def next_is_adjacent(self) -> Mask:
+        """Whether the next row is the very next thing said in the same group."""
+        return np.append(np.diff(self.places) == 1, False)
+
+    @cached_property
+    def message_weights(self) -> Floats:
+        """The concepts' weights by how few messages hold them.
+
+        A long session holds most of its project's words, so counting sessions makes few look rare.
+        """
+        corpus, weights = self.corpus, []
+        for concept in self.query.concepts:
+            holders = np.count_nonzero(picked(corpus.allowed, corpus.postings(concept.term).groups))
+            weights.append(bm25.idf(int(holders), corpus.totals[DOCS]) * concept.emphasis)
+        return np.asarray(np.array(weights) / sum(weights), np.float32)
+
+    @cached_property
+    def message_scores(self) -> Floats:
+        """Each message's BM25 by those weights. An explanation is long, so length costs little."""
+        totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
+        average = bm25.average_length(totals[LENGTH], totals[DOCS])
+        norms = bm25.length_norm(lengths, average, _MESSAGE_B)
+        counts = np.where(self.counts > 0, self.counts, self.near * np.float32(NEAR / 2))
+        factors = KIND_WEIGHTS[self.kinds] * self.typed(_LONG_PASTE_TERMS) / norms
+        scores = bm25.saturation(counts * factors[:, None]) * self.message_weights
+        return np.asarray(scores.sum(axis=1), np.float32)
+
+    def typed(self, most: int) -> Floats:
+        """1 for each row, but less for a prompt of over ``most`` terms, which was pasted."""
+        shares = most / np.maximum(most, self.corpus.snapshot.columns.length[self.docs], dtype="f4")
+        return np.where(self.kinds == MessageKind.USER, shares, np.float32(1))
 
     @cached_property
     def rewound(self) -> Mask:
@@ -91,6 +132,14 @@ class Evidence:
         shifted[1:] = table[:-1] * self.next_is_adjacent[:-1, None]
         return shifted
 
+    def stretches(self, table: Floats, messages: int) -> Floats:
+        """For each row, the sum of the values of so many messages from there on."""
+        ends = np.searchsorted(self.places, self.places + messages)
+        # Whole numbers add up exactly, so that a sum does not depend on the rows before it.
+        totals = np.zeros((len(table) + 1, table.shape[1]), np.int64)
+        np.cumsum((table * _GRAINS).astype(np.int64), axis=0, out=totals[1:])
+        return (totals[ends] - totals[:-1]).astype(np.float32) / _GRAINS
+
     def weighted_sum(self, table: Floats) -> Floats:
         """Each row's values, summed by the concepts' weights."""
         # Not a matrix product, whose rounding depends on a row's place in the table.
@@ -123,14 +172,26 @@ def gather(
             counts[rows, at] = times
         else:
             near[rows, at] = True
-    order = np.lexsort((columns.seq[docs], columns.group[docs]))
-    docs = docs[order]
+    places = _places(columns, chosen, docs)
+    order = np.argsort(places, kind="stable")
+    docs, places = docs[order], places[order]
     groups = columns.group[docs].astype(np.intp)
     changes = np.diff(groups, prepend=-1) != 0
-    adjacent = np.zeros(len(docs), bool)
-    adjacent[:-1] = ~changes[1:] & (np.diff(columns.seq[docs]) == 1)
     weights = np.array([concept.weight for concept in query.concepts], np.float32)
     starts, shares = np.flatnonzero(changes), weights / weights.sum()
     return Evidence(
-        corpus, query, groups[starts], starts, docs, counts[order], near[order], adjacent, shares
+        corpus, query, groups[starts], starts, docs, counts[order], near[order], places, shares
     )
+
+
+def _places(columns: Columns, chosen: Mask, docs: Numbers) -> Numbers:
+    """An agent runs many commands between a question and its answer, so they take up no room."""
+
+    def keys(some: Numbers) -> Numbers:
+        return columns.group[some].astype(np.intp) * 2 * _FAR + columns.seq[some]
+
+    places = keys(docs)
+    commands = np.flatnonzero(columns.kind == np.uint8(MessageKind.COMMAND))
+    commands = np.sort(keys(commands[chosen[columns.group[commands]]]))
+    said = places - np.searchsorted(commands, places)
+    return np.where(columns.kind[docs] == MessageKind.COMMAND, places + _FAR, said)

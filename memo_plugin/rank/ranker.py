@@ -17,6 +17,7 @@ from memo_plugin.rank.query import parse
 from memo_plugin.rank.selection import SHOWN_DOCS, Selection
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
 from memo_plugin.rank.weights import WEIGHTS
+from memo_plugin.text import reasons
 
 #: How many groups get the index's signals. It is more than any ``limit``.
 POOL = 64
@@ -56,6 +57,7 @@ class Ranking:
         self.weights = {name: weight for name, weight in WEIGHTS.items() if name not in disabled}
         #: How well the best hit is borne out, once there is one.
         self.support = 0.0
+        self._asks_why = reasons.is_asked(question) and not self.query.required
         self._quotes = phrases.Quotes(corpus, self.query.required)
         self._text = TextEvidence(corpus, self.query, self._quotes)
 
@@ -96,8 +98,11 @@ class Ranking:
                 hit.signals |= dict.fromkeys(signals.FROM_TEXT, 0.0)
 
         ranked = sorted(hits, key=lambda at: (at in copies, -hits[at].score))[:limit]
-        self._judge(selection, ranked[:LEADERS])
+        rivals = [hits[at].score for at in distinct[:RERANK_DEPTH]]
+        self._judge(selection, ranked[:LEADERS], confidence.chance(rivals))
         for at in ranked[:LEADERS]:
+            if self._asks_why and not hits[at].phrase:
+                hits[at].docs = selection.reasoned(at, self._text)
             hits[at].docs = selection.with_revision(at, hits[at].docs)
         return [hits[at] for at in ranked]
 
@@ -117,7 +122,7 @@ class Ranking:
 
     def snippet(self, doc: int, chars: int) -> str:
         """The passage of a document that shows the most of the question."""
-        return self._text.snippet(doc, chars)
+        return self._text.snippet(doc, chars, why=self._asks_why)
 
     def shares(self, hit: Hit) -> dict[str, float]:
         """Each signal's part of a hit's score, the largest first."""
@@ -143,7 +148,7 @@ class Ranking:
         hit.signals |= values
         hit.score += sum(self.weights.get(name, 0) * value for name, value in values.items())
 
-    def _judge(self, selection: Selection, leaders: Iterable[int]) -> None:
+    def _judge(self, selection: Selection, leaders: Iterable[int], chance: float = 1.0) -> None:
         """Set ``support`` by the leading groups, which are given as places in the evidence."""
         closest = {at: selection.closest(at) for at in leaders}
-        self.support = confidence.support(selection.evidence, self._text, closest)
+        self.support = confidence.support(selection.evidence, self._text, closest, chance)

@@ -11,7 +11,7 @@ from memo_plugin.model import MessageKind
 from memo_plugin.rank.bm25 import saturation
 from memo_plugin.rank.corpus import Floats
 from memo_plugin.rank.evidence import Evidence
-from memo_plugin.rank.text_evidence import DocConcepts
+from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
 from memo_plugin.text import chinese, english, terms
 
 #: How many of a group's documents are read for its signals, and how many are shown.
@@ -20,6 +20,8 @@ READ_DOCS, SHOWN_DOCS = 2, 3
 _QUOTE_BONUS = 10
 #: What a message counts for once the person has taken it back.
 _REWOUND = 0.25
+#: How many messages are searched for a reason, and what it adds to a score of about 1.
+_REASON_DOCS, _REASON, _FULLNESS = 8, 1.0, 1.0
 #: How many later messages are searched for a revision, and how far into each.
 _REVISION_DOCS, _REVISION_CHARS = 24, 300
 
@@ -69,6 +71,10 @@ class Selection:
         return self._with_quote_bonus(scores)
 
     @cached_property
+    def _fullness(self) -> list[float]:
+        return list((self.evidence.message_scores * ~self.evidence.rewound).tolist())
+
+    @cached_property
     def _docs(self) -> list[int]:
         return list(self.evidence.docs.tolist())
 
@@ -86,7 +92,8 @@ class Selection:
         """The documents that are most like the question, whether or not they answer it."""
         if at not in self._closest:
             rows = sorted(self.evidence.rows(at), key=self._similarity.__getitem__, reverse=True)
-            self._closest[at] = self.concepts(rows[:READ_DOCS])
+            fullest = max(rows, key=self._fullness.__getitem__)
+            self._closest[at] = self.concepts([*rows[:READ_DOCS], fullest])
         return self._closest[at]
 
     def answer_rows(self, at: int, most: int) -> list[int]:
@@ -97,6 +104,19 @@ class Selection:
         """The documents to show for a group, best first."""
         return [self._docs[row] for row in self.answer_rows(at, SHOWN_DOCS)]
 
+    def reasoned(self, at: int, text: TextEvidence) -> list[int]:
+        """The documents to show for a question that asks why, best first."""
+        rows, evidence = self.answer_rows(at, _REASON_DOCS), self.evidence
+        rows += sorted(evidence.rows(at), key=self._fullness.__getitem__)[-_REASON_DOCS // 2 :]
+
+        def score(row: int) -> float:
+            doc = self._docs[row]
+            reason = text.reason(doc).weight * text.kind_weight(doc) * (not evidence.rewound[row])
+            return self._answer[row] + _FULLNESS * self._fullness[row] + _REASON * reason
+
+        best = sorted(dict.fromkeys(rows), key=score, reverse=True)
+        return [self._docs[row] for row in best[:SHOWN_DOCS]]
+
     def with_revision(self, at: int, docs: list[int]) -> list[int]:
         """``docs``, with room made for the later messages that may have changed the answer.
 
@@ -104,7 +124,10 @@ class Selection:
         """
         rows, scores, text = self.evidence.rows(at), self._answer, self.evidence.corpus.text
         best = self._docs.index(docs[0], rows.start, rows.stop)
-        newest_first = range(rows.stop - 1, best, -1)
+        kinds = self.evidence.kinds
+        newest_first = (
+            row for row in rows[: best - rows.start : -1] if kinds[row] != MessageKind.COMMAND
+        )
         later = [row for row in newest_first if scores[row] >= scores[best] / 6][:_REVISION_DOCS]
         revising = (row for row in later if _revises(text(self._docs[row])))
         substantial = (row for row in later if scores[row] >= 0.7 * scores[best])

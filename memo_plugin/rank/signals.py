@@ -7,7 +7,9 @@ name in ``disabled_signals`` and in explained hits, so a released one must keep 
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import pairwise
+from pathlib import PureWindowsPath
 
 import numpy as np
 
@@ -26,12 +28,28 @@ _DAY = 86_400_000
 _DAYS_BEFORE, _DAYS_AFTER_SOON, _DAYS_AFTER = 1.5, 3, 20
 #: Two matches this far apart are not adjacent, whatever stands between them.
 _GAP_CHARS = 40
+_STRETCH_MESSAGES = 8
+#: People seldom type a longer prompt than this.
+_TYPED_TERMS = 100
+#: A session whose files' names hold this many terms gets half the credit for any one of them.
+_MANY_PATH_TERMS = 30
 
 
 def window(evidence: Evidence) -> Floats:
     """BM25 of the best two adjacent messages. The square root favours the first matches."""
     pairs = evidence.normalized_counts + evidence.following(evidence.normalized_counts)
     return np.sqrt(evidence.group_max(evidence.weighted_sum(saturation(pairs))))
+
+
+def stretch(evidence: Evidence) -> Floats:
+    """BM25 of the best eight adjacent messages, since an agent answers in many short ones."""
+    counts = evidence.stretches(evidence.normalized_counts, _STRETCH_MESSAGES)
+    return evidence.group_max(evidence.weighted_sum(saturation(counts)))
+
+
+def message(evidence: Evidence) -> Floats:
+    """BM25 of the best single message, with its words weighed by how few messages hold them."""
+    return evidence.group_max(evidence.message_scores)
 
 
 def coverage(evidence: Evidence) -> Floats:
@@ -42,9 +60,10 @@ def coverage(evidence: Evidence) -> Floats:
 
 
 def speaker(evidence: Evidence) -> Floats:
-    """BM25 over all that the user said in the session."""
+    """BM25 over all that the user said in the session. A pasted plan or log counts for little."""
     corpus, by_user = evidence.corpus, (evidence.kinds == MessageKind.USER)[:, None]
-    counts = np.add.reduceat(evidence.counts * by_user, evidence.starts)
+    typed = evidence.typed(_TYPED_TERMS)[:, None]
+    counts = np.add.reduceat(evidence.counts * by_user * typed, evidence.starts)
     near = np.logical_or.reduceat(evidence.near & by_user, evidence.starts)
     lengths = corpus.snapshot.totals[USER_LENGTH, evidence.groups]
     norms = length_norm(lengths, average_length(corpus.totals[USER_LENGTH], corpus.size))
@@ -91,13 +110,13 @@ def sentence(text: TextEvidence, docs: DocConcepts) -> float:
 
 
 def adjacency(text: TextEvidence, docs: DocConcepts) -> float:
-    """How much of the question stands in its by_user order, with only stop words between."""
-    # For each concept, the highest role weight of a document that has it beside its neighbour.
+    """How much of the question stands in its own order, with only stop words between."""
+    # For each concept, the highest kind weight of a document that has it beside its neighbour.
     paired = [0.0] * len(text.weights)
     for doc, concepts in docs.items():
-        role_weight = text.role_weight(doc)
+        kind_weight = text.kind_weight(doc)
         neighbours = (one for one, other in pairwise(concepts) if other == one + 1)
-        if all(min(paired[one : one + 2]) >= role_weight for one in neighbours):
+        if all(min(paired[one : one + 2]) >= kind_weight for one in neighbours):
             continue  # reading this document could raise nothing
         content = text.corpus.text(doc)
         for one, other in pairwise(text.exact_matches(doc)):
@@ -107,8 +126,23 @@ def adjacency(text: TextEvidence, docs: DocConcepts) -> float:
                 and terms.STOPS.issuperset(terms.wording(content[one.end : other.start]))
             ):
                 for concept in (one.concept, other.concept):
-                    paired[concept] = max(paired[concept], role_weight)
+                    paired[concept] = max(paired[concept], kind_weight)
     return sum(credit * weight for credit, weight in zip(paired, text.weights, strict=True))
+
+
+def files(text: TextEvidence, docs: DocConcepts) -> float:
+    """How much of the question is in the names of the files that the session edited."""
+    group = int(text.corpus.snapshot.columns.group[next(iter(docs))])
+    held = {term for path in text.corpus.edited(group) for term in _path_terms(path)}
+    concepts = zip(text.query.concepts, text.weights, strict=True)
+    named = sum(weight for concept, weight in concepts if concept.term in held)
+    return named / (1 + len(held) / _MANY_PATH_TERMS)
+
+
+@lru_cache(maxsize=4096)
+def _path_terms(path: str) -> list[str]:
+    """Those of the file and its folder. The folders above are the same for the whole project."""
+    return [token.term for token in terms.tokens(" ".join(PureWindowsPath(path).parts[-2:]))]
 
 
 def phrase(text: TextEvidence, docs: DocConcepts) -> float:
@@ -119,10 +153,11 @@ def phrase(text: TextEvidence, docs: DocConcepts) -> float:
 
 #: The signals that need only the index. Each scores all the candidate groups at once.
 FROM_INDEX: dict[str, Callable[[Evidence], Floats]] = {
-    signal.__name__: signal for signal in (window, coverage, speaker, prompt, date)
+    signal.__name__: signal
+    for signal in (window, stretch, message, coverage, speaker, prompt, date)
 }
 #: The signals that need the text. Each scores one leading group, by a few of its documents.
 FROM_TEXT: dict[str, Callable[[TextEvidence, DocConcepts], float]] = {
-    signal.__name__: signal for signal in (sentence, adjacency, phrase)
+    signal.__name__: signal for signal in (sentence, adjacency, phrase, files)
 }
 NAMES = (*FROM_INDEX, *FROM_TEXT)

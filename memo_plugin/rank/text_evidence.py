@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memo_plugin.model import MessageKind
-from memo_plugin.rank import phrases
+from memo_plugin.rank import phrases, reasons
 from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus
 from memo_plugin.rank.query import NEAR, Query
 from memo_plugin.text.matches import Match, Matcher, densest, passage
@@ -17,6 +17,7 @@ DocConcepts = dict[int, list[int]]
 _NON_USER_WEIGHT = 0.5
 #: A longer sentence is judged by its densest part of this length.
 _SENTENCE_CHARS = 300
+_REASON_SHARE = 0.7
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
 
 
@@ -56,10 +57,11 @@ class TextEvidence:
 
     def role_weight(self, doc: int) -> float:
         """What a match in a document counts for, given who wrote it."""
-        kind = self.corpus.snapshot.columns.kind[doc]
-        if kind == MessageKind.USER:
-            return 1.0
-        return _NON_USER_WEIGHT * float(KIND_WEIGHTS[kind])
+        by_user = self.corpus.snapshot.columns.kind[doc] == MessageKind.USER
+        return 1.0 if by_user else _NON_USER_WEIGHT * self.kind_weight(doc)
+
+    def kind_weight(self, doc: int) -> float:
+        return float(KIND_WEIGHTS[self.corpus.snapshot.columns.kind[doc]])
 
     def _sentences(self, doc: int) -> list[list[Match]]:
         """The matches, parted where a sentence ends."""
@@ -98,11 +100,19 @@ class TextEvidence:
             self._holds_question[doc] = phrases.holds(self.corpus.text(doc), self.query.wording)
         return self._holds_question[doc]
 
-    def snippet(self, doc: int, chars: int) -> str:
-        """The passage of at most ``chars`` characters that shows the most of the query."""
+    def reason(self, doc: int) -> reasons.Reason:
+        return reasons.best(self.corpus.text(doc), self.exact_matches(doc), self.weights)
+
+    def snippet(self, doc: int, chars: int, *, why: bool = False) -> str:
+        """The passage of at most ``chars`` characters that shows the most of the query.
+
+        With ``why``, a passage that gives a reason is worth one that shows somewhat more.
+        """
         text = self.corpus.text(doc)
         if len(text) <= chars:
             return passage(text, 0, 0, chars)
         weights = self.weights + [weight * NEAR / 2 for weight in self.weights]
-        _, start, end = densest(self._all_matches(doc), weights, chars - 2)  # less the ellipses
+        most, start, end = densest(self._all_matches(doc), weights, chars - 2)  # less the ellipses
+        if why and (reason := self.reason(doc)).weight > _REASON_SHARE * most:
+            start, end = reason.span(chars)
         return passage(text, start, end, chars)

@@ -1,14 +1,17 @@
 """One set of weights for every history and language. ``python -m bench fit`` writes this file."""
 
 WEIGHTS = {
-    "window": 3.6,
-    "coverage": 2.1,
-    "speaker": 4.2,
-    "prompt": 0.9,
-    "sentence": 2.5,
-    "adjacency": 1.9,
-    "date": 6.0,
+    "window": 6.2,
+    "stretch": 1.8,
+    "message": 1.4,
+    "files": 4.2,
+    "coverage": 0.7,
+    "speaker": 2.2,
+    "prompt": 0.0,
+    "sentence": 2.4,
+    "adjacency": 1.6,
+    "date": 6.2,
     "phrase": 2.0,
 }
 #: The least support that is called strong.
-STRONG = 0.885
+STRONG = 0.889

@@ -54,6 +54,7 @@ class Gate:
         since = min(inherited, self._guarded_since(rewrite.name_of(session)))
         if session.number and inherited < self._guarded_since(rewrite.name_of(session)):
             rewrite.drop_retellings(self._writer, session, inherited)
+        since = min([since, *(one.deed.time for one in arrival.done if self._saw_withheld(one))])
         marks = [*map(arrival.mark, transcript.copies), *arrival.marks()]
         messages = [*transcript.copies, *transcript.messages]
         for at, (message, place, mark) in enumerate(
@@ -115,6 +116,15 @@ class Gate:
             return self._excluded.holds(deed.text)
         return self._excluded.named_in(
             f"{deed.text}\n{deed.failure}", place.folder if place else None
+        )
+
+    def _saw_withheld(self, done: Done) -> bool:
+        """Whether an action showed the agent something that a summary must not retell."""
+        deed = done.deed
+        if deed.kind == Kind.EDIT:
+            return self._excluded.holds(deed.text)
+        return redact.PRIVATE in deed.failure or self._excluded.named_in(
+            deed.failure, done.action.cwd
         )
 
     def _is_clean(self, text: str) -> bool:

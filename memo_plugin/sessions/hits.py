@@ -15,6 +15,9 @@ from memo_plugin.text.times import day
 from memo_plugin.text.titles import is_telling
 
 _HITS_WITH_EVENTS = 3
+#: A hit that scores this much less than the first is over fifty times less likely to be right.
+#: It gets one line, unless the caller asked for longer snippets than usual.
+_FAR_BEHIND, _LINE_CHARS, _USUAL_CHARS = 4.0, 100, 240
 _FIRST_PROMPTS = 5
 _SHORTEST_RUN, _MOST_FOLDED = 3, 200
 
@@ -47,16 +50,19 @@ def ranked(
     shown = []
     for place, one in enumerate(found):
         best, mode = one.docs[0], "phrase" if one.phrase else "terms"
-        snippet = ranking.snippet(best, chars)
+        weak = not one.phrase and one.score < found[0].score - _FAR_BEHIND
+        snippet = ranking.snippet(
+            best, _LINE_CHARS if weak and _LINE_CHARS < chars <= _USUAL_CHARS else chars
+        )
         shown.append(hit(sessions[one.group], reader.message(best), mode, snippet, project))
         if events and place < _HITS_WITH_EVENTS:
             # The hit shows the title already.
-            said = [
-                doc
-                for doc in one.docs
-                if doc == best or reader.message(doc).kind != MessageKind.TITLE
-            ]
-            listed = [event(reader.message(doc), ranking.snippet(doc, chars)) for doc in said]
+            others = [doc for doc in one.docs[1:] if reader.message(doc).kind != MessageKind.TITLE]
+            listed = [event(reader.message(best), snippet)]
+            if not weak:
+                listed += [
+                    event(reader.message(doc), ranking.snippet(doc, chars)) for doc in others
+                ]
             shown[-1]["events"] = sorted(listed, key=lambda each: each["seq"])
     return shown
 

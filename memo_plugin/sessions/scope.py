@@ -1,6 +1,7 @@
 """Which sessions and messages a call may see."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller, MessageKind
 from memo_plugin.rank.corpus import Corpus
+from memo_plugin.store import edits
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, branch_set, host_set, project_set
 from memo_plugin.store.repositories import Project
@@ -108,7 +110,8 @@ class Scope:
                 snapshot = snapshot.without(docs[present])
         if isinstance(caller, Unsure):
             snapshot = snapshot.without(_under_way(reader, snapshot, allowed, caller))
-        corpus = Corpus(snapshot, lambda doc: reader.message(doc).text, allowed)
+        edited = partial(edits.of_session, reader)
+        corpus = Corpus(snapshot, lambda doc: reader.message(doc).text, allowed, edited)
         timeless = self.since is None and self.until is None
         return corpus if timeless else during(corpus, self.since, self.until)
 
@@ -145,7 +148,7 @@ def during(corpus: Corpus, since: int | None, until: int | None) -> Corpus:
     allowed = corpus.allowed & (snapshot.last >= since) & (snapshot.first <= until)
     outside = (columns.time < since) | (columns.time > until)
     snapshot = snapshot.without(np.flatnonzero(outside & allowed[columns.group]))
-    return Corpus(snapshot, corpus.text, allowed)
+    return Corpus(snapshot, corpus.text, allowed, corpus.edited)
 
 
 def own_session(reader: Reader, caller: Caller) -> Session | None:

@@ -116,6 +116,7 @@ class World:
         if folder in self.excluded:
             self.withheld.add(word)
         session.edit(folder / f"{word}.py")
+        self.knows[session].append(word)
 
     def fail(self, session):
         target, error, hidden = self.fresh(session), self.fresh(session), self.word()

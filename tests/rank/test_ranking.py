@@ -128,12 +128,9 @@ def test_a_typo_is_recovered_and_stated(load, search):
     assert reply["sessions"][0]["sessionId"] == "a"
     assert reply["corrections"] == {"conection": "connection"}
     assert "corrections" not in search("connection pool", cwd="/shop")
-    assert search("zanzibr", cwd="/shop") == {
-        "sessions": [],
-        "notes": [],
-        "limit": 10,
-        "confidence": "none",
-    }
+    foreign = search("zanzibr", cwd="/shop")
+    assert (foreign["sessions"], foreign["confidence"]) == ([], "none")
+    assert "zanzibar" not in str(foreign)
 
 
 def test_a_synonym_weighs_less_than_the_word(load, found):

@@ -13,6 +13,7 @@ _CONFIDENCE = {
     "right": "First hit right, of those",
     "absent": "`strong`, of absent",
 }
+_ANSWERS = {"shown": "Answer in the reply", "leads": "Answer is the first hit"}
 
 
 def summarize(outcomes: Outcomes, half_of: dict[str, str], sizes: dict[str, int]) -> Json:
@@ -25,6 +26,8 @@ def summarize(outcomes: Outcomes, half_of: dict[str, str], sizes: dict[str, int]
         system["kinds"] = {part: _by_kind(answerable(each)) for part, each in parts.items()}
         if outcomes[name][0].strong is not None:
             system["confidence"] = {part: _confidence(each) for part, each in parts.items()}
+        if _labelled(outcomes[name]):
+            system["answers"] = {part: _answers(each) for part, each in parts.items()}
     share = {"share": sizes["home"] / sizes["logs"]} if "home" in sizes else {}
     return summary | {"size": sizes | share}
 
@@ -46,6 +49,22 @@ def _confidence(outcomes: list[Outcome]) -> Json:
         "right": [each.rank == 1 for each in answerable(outcomes) if each.strong],
         "absent": [bool(each.strong) for each in outcomes if not each.question.gold],
     }
+    return _counted(flags)
+
+
+def _labelled(outcomes: list[Outcome]) -> list[Outcome]:
+    return [outcome for outcome in outcomes if outcome.answer_shown is not None]
+
+
+def _answers(outcomes: list[Outcome]) -> Json:
+    flags = {
+        "shown": [bool(each.answer_shown) for each in _labelled(outcomes)],
+        "leads": [bool(each.answer_leads) for each in _labelled(outcomes)],
+    }
+    return _counted(flags)
+
+
+def _counted(flags: dict[str, list[bool]]) -> Json:
     return {name: {"count": sum(each), "n": len(each)} for name, each in flags.items()}
 
 
@@ -67,18 +86,25 @@ def _blocks(summary: Json) -> Iterator[str]:
                 for label, system in systems.items()
             )
             yield report.table(["System", *head], rows)
-    if confidence := [
-        [label, part, *(_count(**counts[name]) for name in _CONFIDENCE)]
-        for label, system in systems.items()
-        for part, counts in system.get("confidence", {}).items()
-    ]:
+    if confidence := _count_rows(systems, "confidence", _CONFIDENCE):
         yield report.table(["System", "Part", *_CONFIDENCE.values()], confidence)
+    if answers := _count_rows(systems, "answers", _ANSWERS):
+        yield "Of the `why` questions whose gold session states the answer (model-labelled):"
+        yield report.table(["System", "Part", *_ANSWERS.values()], answers)
     if "home" in (size := summary["size"]):
         home, logs = size["home"] / 1e6, size["logs"] / 1e6
         yield f"Memo's home is {home:.1f} MB, {size['share']:.1%} of the logs' {logs:.1f} MB."
     if "misses" in summary:
         yield f"Misses at rank 1, for {lead}:"
         yield report.table(["Id", "Kind", "Rank", "Query"], map(report.miss_row, summary["misses"]))
+
+
+def _count_rows(systems: Json, measure: str, columns: dict[str, str]) -> list[list[str]]:
+    return [
+        [label, part, *(_count(**counts[name]) for name in columns)]
+        for label, system in systems.items()
+        for part, counts in system.get(measure, {}).items()
+    ]
 
 
 def _ranking(scores: Json) -> str:

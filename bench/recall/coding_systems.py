@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bench.recall import coding, coding_text
+from bench.recall import coding, coding_answers, coding_text
 from bench.recall.coding import CodingQuestion
 from bench.recall.metrics import Outcome
 from bench.recall.systems import Config, Outcomes, configure
@@ -51,6 +51,7 @@ def _ask_memo(
 ) -> Outcomes:
     outcomes: Outcomes = {name: [] for name in configs}
     thread_of = coding.threads(folder)
+    labelled = coding_answers.labelled(asked, thread_of)
     for name, config in configs.items():
         configure(home, config)
         with coding.opened(home, logs) as memo:
@@ -60,7 +61,11 @@ def _ask_memo(
                 reply = memo.call("memo_search", arguments, cwd=logs, now=each.now)
                 hits = (hit["sessionId"] for hit in reply["sessions"])
                 found, strong = coding.as_threads(hits, thread_of), reply["confidence"] == "strong"
-                outcomes[name].append(Outcome(each.id, each, found, strong=strong))
+                outcome = Outcome(each.id, each, found, strong=strong)
+                if answers := labelled.get(each.id):
+                    outcome.answer_shown = coding_answers.shown(answers, reply["sessions"])
+                    outcome.answer_leads = coding_answers.leads(answers, reply["sessions"])
+                outcomes[name].append(outcome)
     return outcomes
 
 

@@ -26,6 +26,9 @@ class Outcome:
     strong_other: float | None = None
     #: Whether it was "strong", in a set that also has questions with no answer.
     strong: bool | None = None
+    #: Whether a message labelled as the answer is in the reply, and is the first hit's own.
+    answer_shown: bool | None = None
+    answer_leads: bool | None = None
 
     @property
     def rank(self) -> int | None:

@@ -9,7 +9,7 @@ import pytest
 from transcripts import ClaudeCode, Codex
 
 from bench.__main__ import main
-from bench.recall import coding, coding_text
+from bench.recall import coding, coding_answers, coding_text
 
 NOW = "2026-06-01T12:00:00+00:00"
 CWD = "/work-history/shop"
@@ -102,6 +102,43 @@ def test_each_kind_is_scored_by_thread(bench, tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "| memo | 50.0 / 50.0 / 50.0 | 100.0 / 100.0 / 100.0 |" in printed
     assert "| 1 of 2 (50.0%) |" in printed and "| why-2 | why | none |" in printed
+
+
+def test_labelled_answers_are_counted(bench, folder, home, tmp_path, monkeypatch, capsys):
+    with coding.unpacked(folder) as logs, coding.opened(home, logs) as memo:
+        memo.sync()
+        hit = memo.call("memo_search", {"scope": "all", "query": QUESTIONS[0][1]})["sessions"][0]
+    label = {"session": "invoices", "time": hit["time"], "role": hit["role"]}
+    monkeypatch.setattr(coding_answers, "LABELS", tmp_path / "answers.jsonl")
+    rows = [{"id": name, "messages": [label]} for name in ("why-1", "why-2")]
+    write_rows(coding_answers.LABELS, [*rows, {"id": "commit-1", "messages": []}])
+    answers = bench("--systems", "memo")["systems"]["memo"]["answers"]
+    assert answers["all"] == {"shown": {"count": 1, "n": 2}, "leads": {"count": 1, "n": 2}}
+    assert sorted(answers[half]["shown"]["count"] for half in coding.HALVES) == [0, 1]
+    assert "| memo | all | 1 of 2 (50.0%) | 1 of 2 (50.0%) |" in capsys.readouterr().out
+
+    write_rows(coding_answers.LABELS, [{"id": "why-1", "messages": [label | {"session": "other"}]}])
+    assert "answers" not in bench("--systems", "memo")["systems"]["memo"]
+    assert "model-labelled" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("answer", "shown", "leads"),
+    [
+        (("a", 1, "user"), True, True),
+        (("a", 2, "commit"), True, False),
+        (("b", 3, "user"), True, False),
+        (("a", 2, "command"), False, False),
+        (("b", 1, "user"), False, False),
+    ],
+)
+def test_only_the_first_hits_own_message_leads(answer, shown, leads):
+    hits = [
+        {"sessionId": "a", "time": 1, "role": "user", "events": [{"time": 2, "role": "commit"}]},
+        {"sessionId": "b", "time": 3, "role": "user"},
+    ]
+    assert coding_answers.shown({answer}, hits) == shown
+    assert coding_answers.leads({answer}, hits) == leads
 
 
 def test_the_users_logs_are_not_read(folder, home, monkeypatch):

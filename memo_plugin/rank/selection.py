@@ -20,8 +20,10 @@ READ_DOCS, SHOWN_DOCS = 2, 3
 _QUOTE_BONUS = 10
 #: What a message counts for once the person has taken it back.
 _REWOUND = 0.25
-#: How many messages are searched for a reason, and what it adds to a score of about 1.
-_REASON_DOCS, _REASON, _FULLNESS = 8, 1.0, 1.0
+#: How many messages are searched for a reason.
+_REASON_DOCS = 8
+#: What a message's own rare words count for, beside the words of the exchange around it.
+_FULLNESS = 2.5
 #: How many later messages are searched for a revision, and how far into each.
 _REVISION_DOCS, _REVISION_CHARS = 24, 300
 
@@ -44,7 +46,8 @@ def _answer_scores(evidence: Evidence) -> Floats:
     asks = evidence.corpus.snapshot.columns.asks[evidence.docs]
     asked = evidence.preceding(present * np.where(asks, 1, 1 / 3).astype(np.float32)[:, None])
     own = saturation(counts + context) + 0.5 * saturation(evidence.user_counts) + 0.5 * present
-    return evidence.weighted_sum(np.asarray(own + np.maximum(0, asked - present), np.float32))
+    exchange = evidence.weighted_sum(np.asarray(own + np.maximum(0, asked - present), np.float32))
+    return exchange + np.float32(_FULLNESS) * evidence.message_scores
 
 
 @dataclass
@@ -106,31 +109,32 @@ class Selection:
 
     def reasoned(self, at: int, text: TextEvidence) -> list[int]:
         """The documents to show for a question that asks why, best first."""
-        rows, evidence = self.answer_rows(at, _REASON_DOCS), self.evidence
-        rows += sorted(evidence.rows(at), key=self._fullness.__getitem__)[-_REASON_DOCS // 2 :]
+        evidence = self.evidence
 
         def score(row: int) -> float:
             doc = self._docs[row]
-            reason = text.reason(doc).weight * text.kind_weight(doc) * (not evidence.rewound[row])
-            return self._answer[row] + _FULLNESS * self._fullness[row] + _REASON * reason
+            # A commit's message is written to say why, with or without a "because".
+            is_commit = evidence.kinds[row] == MessageKind.COMMIT
+            reason = max(text.reason(doc).weight, is_commit * self._fullness[row])
+            return self._answer[row] + text.kind_weight(doc) * reason * (not evidence.rewound[row])
 
-        best = sorted(dict.fromkeys(rows), key=score, reverse=True)
+        best = sorted(self.answer_rows(at, _REASON_DOCS), key=score, reverse=True)
         return [self._docs[row] for row in best[:SHOWN_DOCS]]
 
     def with_revision(self, at: int, docs: list[int]) -> list[int]:
         """``docs``, with room made for the later messages that may have changed the answer.
 
-        Those are the last that goes back on something, and the last that matches about as well.
+        Those are the last that goes back on something, and the person's last that matches about
+        as well. An agent says "updated" in every other message, so its own must match well too.
         """
         rows, scores, text = self.evidence.rows(at), self._answer, self.evidence.corpus.text
         best = self._docs.index(docs[0], rows.start, rows.stop)
         kinds = self.evidence.kinds
-        newest_first = (
-            row for row in rows[: best - rows.start : -1] if kinds[row] != MessageKind.COMMAND
-        )
-        later = [row for row in newest_first if scores[row] >= scores[best] / 6][:_REVISION_DOCS]
-        revising = (row for row in later if _revises(text(self._docs[row])))
-        substantial = (row for row in later if scores[row] >= 0.7 * scores[best])
+        later = [row for row in range(rows.stop - 1, best, -1) if kinds[row] != MessageKind.COMMAND]
+        typed = {row for row in later if kinds[row] == MessageKind.USER}
+        close = [row for row in later if scores[row] >= scores[best] / (6 if row in typed else 1.5)]
+        revising = (row for row in close[:_REVISION_DOCS] if _revises(text(self._docs[row])))
+        substantial = (row for row in close if row in typed and scores[row] >= 0.7 * scores[best])
         chosen = [self._docs[row] for row in (*islice(revising, 1), *islice(substantial, 1))]
         return list(dict.fromkeys([docs[0], *chosen, *docs]))[:SHOWN_DOCS]
 

@@ -228,11 +228,14 @@ def test_an_unfinished_index_is_admitted(shop, monkeypatch):
     monkeypatch.setattr("memo_plugin.recall.note_anchors._SECONDS", 0)
     try:
         reply = shop.impact("rate")
+        tied = shop.call("memo_remember", text="Rates are small", about="rate")
+        monkeypatch.setattr("memo_plugin.recall.note_anchors._SCAN_SECONDS", -1)
         saved = shop.call("memo_remember", text="Rates are fixed", about="rate")
     finally:
         released.set()
     assert (reply["risk"], reply["indexing"]) == ("unknown", {"indexed": 0, "total": 4})
     assert "0 of 4" in reply["hedges"][0]
+    assert "warnings" not in tied
     assert saved["ok"] and "being indexed" in saved["warnings"][0]
 
 

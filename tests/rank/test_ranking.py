@@ -39,11 +39,22 @@ def brute_force(sessions, query):
     def covered(texts):
         return sum(weight for word, weight in weights.items() if any(word in t for t in texts))
 
+    rare = {}
+    for word in query:
+        holding = sum(word in message for message in messages)
+        rare[word] = math.log(1 + (len(messages) - holding + 0.5) / (holding + 0.5)) * bool(holding)
+
+    def fullness(text, average):
+        counts = {word: text.count(word) / (0.7 + 0.3 * len(text) / average) for word in rare}
+        return sum(rare[word] * n / (n + 1.2) for word, n in counts.items()) / sum(rare.values())
+
     words, said = sum(map(len, messages)), sum(map(len, prompts))
     for session in sessions:
         places = range(len(session))
         yield {
             "window": max(bm25(session[n : n + 2], words / len(messages)) for n in places) ** 0.5,
+            "stretch": max(bm25(session[n : n + 8], words / len(messages)) for n in places),
+            "message": max(fullness(text, words / len(messages)) for text in session),
             "coverage": max(
                 covered(session[max(0, n - 1) : n + 2]) for n in places if covered([session[n]])
             )
@@ -65,7 +76,7 @@ def ranking_of(sessions, query, **options):
 def test_the_fast_scorer_agrees_with_brute_force(seed):
     rng = random.Random(seed)
     sessions = [
-        [rng.choices(WORDS, k=rng.randint(4, 25)) for _ in range(rng.randint(1, 7))]
+        [rng.choices(WORDS, k=rng.randint(4, 25)) for _ in range(rng.randint(1, 12))]
         for _ in range(rng.choice([5, 40, 3 * POOL]))
     ]
     query = rng.sample(WORDS, rng.randint(1, 5))

@@ -5,6 +5,7 @@ the commit in which the session's work landed, or if it has lost lines that the 
 """
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -23,6 +24,7 @@ from memo_plugin.text.redact import storable
 _MOST_FILES, _MOST_SHOWN, _MOST_NAMES, _MOST_VERSIONS = 20, 5, 8, 4
 _MOST_BYTES = 1_000_000
 _GIT_SECONDS = 1.0
+_FILE_NAME = re.compile(r"\b\w++(?:/|\.[a-z]{1,4}\b(?![.(]))")
 
 
 def mark(context: Context, reader: Reader, hits: list[Json]) -> None:
@@ -106,6 +108,7 @@ class _Check:
     def gone(self, snippet: str) -> list[str]:
         """A name that the project never had is a library's, or only a proposal."""
         here = {name for text in self._now.values() for name in clues.code_names(text or "")}
+        snippet = _FILE_NAME.sub(" ", snippet)  # git finds words in files, not in their names
         names = [name for name in clues.code_names(snippet) if name not in here][:_MOST_NAMES]
         if not (names and self._is_repository):
             return []

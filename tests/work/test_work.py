@@ -107,6 +107,22 @@ def test_a_digest_tells_where_the_work_stopped(ask, shop):
     )
 
 
+@pytest.mark.parametrize(
+    ("failed", "passed", "still"),
+    [
+        ("pytest tests/test_tax.py -x", "pytest -q", False),
+        ("go test ./tax -run TestRate", "go test ./...", False),
+        ("go test ./tax -run TestRate", "mise run test:ci", False),
+        ("pytest", "pytest tests/test_cart.py", True),
+        ("npm run lint", "npm run test", True),
+        ("python tax.py", "black tax.py", True),
+    ],
+)
+def test_a_failure_is_resolved_by_a_wider_run_that_passes(ask, shop, failed, passed, still):
+    Working("one", shop).user("Mend it").fail(failed, "Error: wrong rate").shell(passed)
+    assert bool(ask("read", sessionId="one", digest=True)["digest"]["failures"]) is still
+
+
 def test_search_filters_by_branch_and_path(ask, shop):
     mend(shop)
     git(shop, "checkout", "-qb", "feature/cart")

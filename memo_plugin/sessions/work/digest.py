@@ -1,7 +1,6 @@
 """What a session set out to do and where it stopped, by extraction."""
 
 from memo_plugin.model import Json, MessageKind
-from memo_plugin.sessions.work import fixes
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store import edits
 from memo_plugin.store.actions import Deed, Kind
@@ -79,5 +78,23 @@ def _goal(timeline: Timeline) -> str:
 def _unresolved(timeline: Timeline) -> list[Deed]:
     """The last run of each command that never passed again. A fruitless grep is no failure."""
     last = {shell.steps(deed.text): deed for deed in timeline.of_kind(Kind.COMMAND) if deed.exit}
-    failed = [deed for steps, deed in last.items() if steps and not fixes.find(timeline, deed)]
+    passed = {
+        step: deed.time
+        for deed in timeline.of_kind(Kind.COMMAND)
+        if deed.passed
+        for step in shell.steps(deed.text)
+    }
+
+    def is_open(steps: tuple[str, ...], deed: Deed) -> bool:
+        later = [step for step, time in passed.items() if time > deed.time]
+        return not all(any(_covers(wide, step) for wide in later) for step in steps)
+
+    failed = [deed for steps, deed in last.items() if is_open(steps, deed)]
     return sorted(failed, key=lambda deed: deed.time)
+
+
+def _covers(wide: str, step: str) -> bool:
+    """People mend one test and then run them all, as ``pytest`` or as a task like ``make test``."""
+    words = [word for word in wide.split() if word[0] != "-" and word.strip("./")]
+    task, failed = "".join(words[-1:]).partition(":")[0], step.split()
+    return set(words) <= set(failed) or (task.isalpha() and task in failed[1:2])

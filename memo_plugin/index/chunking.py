@@ -24,7 +24,7 @@ def analyse(
     """Each distinct chunk's terms, which of those each occurrence is, and each text's count."""
     encoded = [text.encode("utf-8", "replace") for text in texts]
     bounds = np.cumsum([1, *(len(text) + 1 for text in encoded)])
-    data = b" ".join([b"", *encoded, b" " * _SHORT]).translate(terms.SPACED)
+    data = terms.spaced(b" ".join([b"", *encoded, b" " * _SHORT]))
     del encoded
     in_chunk = np.frombuffer(data, np.uint8) != ord(" ")
     edges = np.flatnonzero(in_chunk[1:] != in_chunk[:-1]) + 1

@@ -1,18 +1,16 @@
 """Text to terms: folded, stemmed words, identifiers whole and in parts, and CJK n-grams."""
 
 import re
-import threading
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-import Stemmer
-
+from memo_plugin.text import stemmers
 from memo_plugin.text.english import IRREGULAR, STOP_WORDS
+from memo_plugin.text.unicode import normalized
 
 #: Raise it whenever any text would give other terms. Indexes with another stamp are rebuilt.
-VERSION = 1
+VERSION = 2
 MAX_TERM_CHARS = 64
 
 # Scripts written without spaces between words: Thai, Lao, Khmer, kana, Han and Hangul.
@@ -20,22 +18,37 @@ _UNSPACED = (
     "\u0e01-\u0eff\u1780-\u17d3\u3005\u3041-\u309a\u30a1-\u30fa\u30fc-\u30fe\u3400-\u4dbf"
     "\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 )
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+# Marks that a writer may leave out: accents, and the vowels of Hebrew and Arabic.
+_OPTIONAL_MARKS = "".join(
+    chr(code)
+    for codes in (
+        range(0x300, 0x370),
+        (*range(0x591, 0x5BE), 0x5BF, 0x5C1, 0x5C2, 0x5C4, 0x5C5, 0x5C7),
+        (*range(0x610, 0x61B), 0x640, *range(0x64B, 0x660), 0x670),
+    )
+    for code in codes
+)
+# The vowel signs of the Indic scripts are part of the spelling.
+_MARKS = _OPTIONAL_MARKS + "\u0900-\u0963\u0981-\u0dff"
 _SEPARATING_DOT = re.compile(r"(?<!\d)\.|\.(?!\d)")
 _CLITIC = re.compile(r"['’](?:s|ll|re|ve|d|m)$", re.IGNORECASE)
 _SUBWORD = re.compile(r"[^-_.'’+#]+(?:['’][tT]\b)?")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_HUMPED = re.compile(rb".[A-Z]")
-_UNACCENTED = dict.fromkeys(range(0x300, 0x370)) | {
+_HUMPED_OR_MEASURE = re.compile(rb".[A-Z]|^\d+[a-z]")
+# Only these are parted from a number, since the letters that end a hash are no word.
+_UNITS = "ns|us|ms|s|sec|min|h|d|[kmgt]i?b|[kmg]bps|[kmg]?hz|fps|rps|qps|px|pt|r?em|[mck]?m|[mk]g"
+_MEASURE = re.compile(rf"(\d+)({_UNITS})", re.IGNORECASE)
+_THOUSANDS_COMMA = r",(?<=[0-9],)(?=[0-9]{3}(?![0-9]))"
+_THOUSANDS_IN_TEXT = re.compile(_THOUSANDS_COMMA)
+_THOUSANDS_IN_BYTES = re.compile(_THOUSANDS_COMMA.encode())
+_UNACCENTED = dict.fromkeys(map(ord, _OPTIONAL_MARKS)) | {
     ord(letter): plain for letter, plain in zip("øłđıæœ", [*"oldi", "ae", "oe"], strict=True)
 }
 _BASES = {form: forms[0] for forms in map(str.split, IRREGULAR.split(",")) for form in forms[1:]}
-#: Turns the bytes that no word holds into spaces, so that ``split`` does most of the tokenizing.
-SPACED = bytes(
+_SPACED = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_'+#.-" else 32
     for byte in range(256)
 )
-_stemmers = threading.local()
 
 
 class Token(NamedTuple):
@@ -61,11 +74,12 @@ def _words(ascii_only: bool) -> re.Pattern[str]:
 
 
 def fold(text: str) -> str:
-    """Drop case and accents."""
+    """Drop case, accents and optional vowel marks."""
     if text.isascii():
         return text.lower()
-    bare = unicodedata.normalize("NFKD", text).casefold().translate(_UNACCENTED)
-    return unicodedata.normalize("NFC", bare)
+    # The short i is a letter of its own, by which the Russian stemmer knows many endings.
+    parted = normalized("NFKD", text).casefold().replace("и\u0306", "й")
+    return normalized("NFC", parted.translate(_UNACCENTED))
 
 
 def stem(word: str) -> str:
@@ -74,11 +88,8 @@ def stem(word: str) -> str:
     if word in STOPS:
         # Stop words stay unstemmed, so that a term can be looked up in ``STOPS`` as it is.
         return word
-    try:
-        stemmer = _stemmers.english
-    except AttributeError:
-        stemmer = _stemmers.english = Stemmer.Stemmer("english", 0)
-    return str(stemmer.stemWord(_BASES.get(word, word)))
+    language = "english" if word.isascii() else stemmers.language_of(word[-1])
+    return stemmers.stem(_BASES.get(word, word), language)
 
 
 STOPS = frozenset(STOP_WORDS.split())
@@ -88,12 +99,20 @@ def _plain(word: str) -> str:
     return fold(word).replace("'", "").replace("’", "")
 
 
+def _humps(subword: str) -> list[str]:
+    """The parts of ``maxPool``, or of ``350ms``."""
+    if len(subword) > MAX_TERM_CHARS:
+        return [subword]
+    measure = _MEASURE.fullmatch(subword)
+    return list(measure.groups()) if measure else _HUMP.split(subword)
+
+
 def _identifier(word: str, at: int) -> Iterator[Token]:
     """The parts of a word such as ``maxPool_size``, and the wholes that they form."""
     subwords = list(_SUBWORD.finditer(word))
     for subword in subwords:
         start, text = at + subword.start(), subword[0]
-        humps = _HUMP.split(text) if len(text) <= MAX_TERM_CHARS else [text]
+        humps = _humps(text)
         if len(humps) > 1:
             yield Token(stem(_plain(text)), start, start + len(text), True)
         for hump in humps:
@@ -111,7 +130,7 @@ def _identifier(word: str, at: int) -> Iterator[Token]:
 def _ngrams(run: str, at: int) -> Iterator[Token]:
     """Each character of a CJK run, and each pair of neighbours."""
     end = at + len(run)
-    run = unicodedata.normalize("NFKC", run)
+    run = normalized("NFKC", run)
     for place, character in enumerate(run):
         start = min(at + place, end - 1)
         yield Token(character, start, start + 1)
@@ -122,6 +141,7 @@ def _ngrams(run: str, at: int) -> Iterator[Token]:
 def tokens(text: str) -> list[Token]:
     """Every token of a text, in order."""
     found: list[Token] = []
+    text = _THOUSANDS_IN_TEXT.sub("_", text)
     if not text.isascii():
         for run in unspaced().finditer(text):
             found += _ngrams(run[0], run.start())
@@ -141,9 +161,17 @@ def without_cjk(text: str) -> str:
     return unspaced().sub(lambda run: " " * len(run[0]), text)
 
 
+def spaced(data: bytes) -> bytes:
+    """Turn the bytes that no word holds into spaces, so that ``split`` does most of the tokenizing.
+
+    The comma of ``25,000`` becomes an underscore, which makes the number one word with parts.
+    """
+    return _THOUSANDS_IN_BYTES.sub(b"_", data).translate(_SPACED)
+
+
 def chunks(text: str) -> list[bytes]:
     """Split quickly where no token can span. Each distinct chunk is then analysed once."""
-    return text.encode("utf-8", "replace").translate(SPACED).split()
+    return spaced(text.encode("utf-8", "replace")).split()
 
 
 def shingles(text: str) -> list[bytes]:
@@ -158,7 +186,7 @@ def shingles(text: str) -> list[bytes]:
 def chunk_terms(chunk: bytes) -> tuple[str, ...]:
     """The terms of one of the pieces that ``chunks`` gives."""
     chunk = chunk.strip(b".-_'")
-    if chunk.isalnum() and not _HUMPED.search(chunk):
+    if chunk.isalnum() and not _HUMPED_OR_MEASURE.search(chunk):
         return (stem(chunk.decode().lower()),)
     return tuple([token.term for token in tokens(chunk.decode())])
 

@@ -71,6 +71,8 @@ class Corpus:
             snapshot.filled.copy() if allowed is None else snapshot.filled & allowed
         )
         self.size = int(np.count_nonzero(self.allowed))
+        #: Terms that the rest of the search's scope holds. They are no typos, even if absent here.
+        self.known_elsewhere: frozenset[str] = frozenset()
         self._postings: dict[str, Postings] = {}
 
     @cached_property

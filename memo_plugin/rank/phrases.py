@@ -1,5 +1,6 @@
 """Phrase matching. The index holds no positions, so it names candidates and their text decides."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import reduce
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from memo_plugin.rank.corpus import Corpus, Numbers
 from memo_plugin.text import terms
+from memo_plugin.text.matches import passage
 
 #: How much text one search reads to check quotes before it says that it stopped.
 BUDGET_CHARS = 20_000_000
@@ -17,6 +19,33 @@ _FETCH_CHARS = 2000
 def holds(text: str, phrase: list[str]) -> bool:
     """Whether a text has these words in a row, whatever their case and punctuation."""
     return f" {' '.join(phrase)} " in f" {' '.join(terms.wording(text))} "
+
+
+def showing(text: str, phrases: list[list[str]], snippet: str, chars: int) -> str:
+    """A snippet if it shows one of the phrases, and otherwise a passage of the text that does."""
+    if any(holds(snippet, phrase) for phrase in phrases):
+        return snippet
+    spans = (span for phrase in phrases if (span := _locate(text, phrase)))
+    return next((passage(text, start, end, chars) for start, end in spans), snippet)
+
+
+def _locate(text: str, phrase: list[str]) -> tuple[int, int] | None:
+    """The span of the first place where a text holds a phrase."""
+    before, found, _ = f" {' '.join(terms.wording(text))} ".partition(f" {' '.join(phrase)} ")
+    if not found:
+        return None
+    first = len(before.split())
+    last = _word_start(text, first + len(phrase) - 1)
+    return _word_start(text, first), last + len(phrase[-1])
+
+
+def _word_start(text: str, number: int) -> int:
+    """Where a word begins. Folding moves offsets, so this counts the words of ever closer cuts."""
+    return bisect_left(range(len(text)), number + 1, key=lambda at: _count_words(text[: at + 1]))
+
+
+def _count_words(text: str) -> int:
+    return len(terms.wording(text))
 
 
 def candidates(corpus: Corpus, phrase: list[str]) -> Numbers:

@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
+import numpy as np
+
 from memo_plugin.rank.bm25 import idf
-from memo_plugin.rank.corpus import Corpus
-from memo_plugin.text import chinese, related, terms
+from memo_plugin.rank.corpus import Corpus, Mask
+from memo_plugin.text import languages, related, terms
 from memo_plugin.text.dates.periods import Period, periods
+from memo_plugin.text.keywords import keywords
 
 #: A pasted stack trace is searched by its weightiest terms.
 MAX_CONCEPTS = 64
@@ -15,7 +18,7 @@ MAX_CONCEPTS = 64
 NEAR = 0.7
 _MAX_TERMS, _MAX_QUOTES, _MAX_FORMS, _MAX_TYPOS = 600, 20, 4, 4
 _TYPO_LETTERS = range(5, 25)
-# What a term counts for if it is a Chinese function word, or is already read as a date.
+# What a term counts for if it is already read as a date.
 _LIGHT = 0.3
 # Keeps a term that every session holds from counting for nothing in a small history.
 _IDF_FLOOR = 0.2
@@ -39,6 +42,8 @@ class Concept:
     weight: float = 0.0
     #: It has a capital within the question, as the name of a thing does.
     named: bool = False
+    #: It is only a piece of a Chinese word, or of two. It helps to rank, but is no match by itself.
+    fragment: bool = False
 
 
 @dataclass
@@ -54,6 +59,25 @@ class Query:
     periods: list[Period] = field(default_factory=list)
     #: Misspelled words, and what was searched for instead.
     corrections: dict[str, str] = field(default_factory=dict)
+    #: The stemmer's name for its language, if its function words show that it is not English.
+    language: str | None = None
+
+    @property
+    def held(self) -> frozenset[str]:
+        """The question's own terms that the corpus holds, without any stand-ins."""
+        return frozenset(one.term for one in self.concepts if one.term == one.token.term)
+
+
+def matching_groups(query: Query, corpus: Corpus) -> Mask:
+    """The allowed groups, less those that could match by nothing but fragments."""
+    if query.required or not any(concept.fragment for concept in query.concepts):
+        return corpus.allowed
+    matching = np.zeros_like(corpus.allowed)
+    for concept in query.concepts:
+        if not concept.fragment:
+            for term in (concept.term, *concept.near):
+                matching |= corpus.postings(term).present
+    return matching
 
 
 def burstiness(corpus: Corpus, term: str) -> float:
@@ -82,14 +106,14 @@ def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
     query = Query(wording=terms.wording(text))
     query.required = [words for quoted in quotes if (words := terms.wording("".join(quoted)))]
     query.periods = periods(text, now) if now and not pasted else []
-    distinct: dict[str, terms.Token] = {}
-    for token in terms.tokens(text):
-        distinct.setdefault(token.term, token)
-    content = [token for token in distinct.values() if token.term not in terms.STOPS]
-    for token in (content or list(distinct.values()))[:_MAX_TERMS]:
-        concept = Concept(token, token.term, emphasis=_emphasis(token, query))
+    query.language = languages.detect(query.wording)
+    found = keywords(text, query.language)
+    for token, emphasis, fragment in found[:_MAX_TERMS]:
+        concept = Concept(token, token.term, emphasis=emphasis, fragment=fragment)
         concept.named = token.start > 0 and text[token.start].isupper()
-        if len(content) <= MAX_CONCEPTS and concept.emphasis == 1:
+        if _is_dated(token, query):
+            concept.emphasis *= _LIGHT
+        elif len(found) <= MAX_CONCEPTS and not terms.is_cjk(token.term):
             _expand(concept, text[token.start : token.end], query, corpus)
         _add_concept(concept, query, corpus)
     searched = {concept.term for concept in query.concepts}
@@ -98,9 +122,8 @@ def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
     return query
 
 
-def _emphasis(token: terms.Token, query: Query) -> float:
-    dated = any(period.span[0] <= token.start < period.span[1] for period in query.periods)
-    return _LIGHT if dated or not chinese.FUNCTION_CHARACTERS.isdisjoint(token.term) else 1.0
+def _is_dated(token: terms.Token, query: Query) -> bool:
+    return any(period.span[0] <= token.start < period.span[1] for period in query.periods)
 
 
 def _expand(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
@@ -112,18 +135,28 @@ def _expand(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
         concept.near = longer_or_shorter
         return
     forms = related.forms(term, corpus.snapshot.terms(prefix)) if prefix else []
+    inflected = _inflections(word, query, corpus)
     concept.near = corpus.known_terms(related.synonyms(term)) + corpus.known_terms(
-        forms, _MAX_FORMS
+        inflected + forms, _MAX_FORMS
     )
     if corpus.postings(term).frequency:
         return
     typos_left = len(query.corrections) + len(query.absent) < _MAX_TYPOS
-    known = bool(related.synonyms(term))
+    known = related.synonyms(term) or inflected or term in corpus.known_elsewhere
     if not known and typos_left and (meant := _corrected(word.lower(), corpus)):
         query.corrections[word] = meant
         concept.near = list(dict.fromkeys([terms.stem(meant), *concept.near]))
     if concept.near:
         concept.term, concept.emphasis = concept.near.pop(0), NEAR
+
+
+def _inflections(word: str, query: Query, corpus: Corpus) -> list[str]:
+    """The corpus's other forms of a word in a question that is not English, commonest first."""
+    if query.language is None:
+        return []
+    forms = related.inflections(word, query.language, corpus.snapshot.terms)
+    others = corpus.known_terms(form for form in forms if form != terms.stem(terms.fold(word)))
+    return sorted(others, key=corpus.commonest_first)
 
 
 def _same_hashes(term: str, corpus: Corpus) -> list[str]:
@@ -162,7 +195,9 @@ def _add_concept(concept: Concept, query: Query, corpus: Corpus) -> None:
         corpus.release(concept.term)
     elif all(other.term != concept.term for other in query.concepts):
         rarity = idf(frequency, corpus.size) + _IDF_FLOOR
-        concept.weight = rarity * burstiness(corpus, concept.term) * concept.emphasis
+        # A fragment recurs because many words share it, and not because it is a topic.
+        topicality = 1 if concept.fragment else burstiness(corpus, concept.term)
+        concept.weight = rarity * topicality * concept.emphasis
         query.concepts.append(concept)
     if len(query.concepts) > MAX_CONCEPTS:
         least = min(reversed(query.concepts), key=lambda concept: concept.weight)

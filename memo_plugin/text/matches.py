@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
-from memo_plugin.text import terms
+from memo_plugin.text import languages, terms
+from memo_plugin.text.keywords import keywords
 
 _SENTENCE_END = re.compile(r"[.!?]\s+|[\n。！？]\s*")
 # All bytes but those that can begin a CJK character. Typographic quotes begin with E2.
@@ -62,7 +64,7 @@ class Matcher(dict[str, tuple[Match, ...]]):
         data = text.encode("utf-8", "replace")
         if not text.isascii() and data.translate(None, _NO_CJK_LEAD):
             data = terms.without_cjk(text).encode("utf-8", "replace")
-        spaced = data.translate(terms.SPACED).decode()
+        spaced = terms.spaced(data).decode()
         chunks, found, offset, passed = spaced.split(" "), [], 0, 0
         for at in self._candidate_chunks(spaced):
             if held := self[chunks[at]]:
@@ -147,13 +149,17 @@ def excerpt(text: str, words: str, chars: int) -> str:
     return passage(text, start, end, chars)
 
 
+@lru_cache(maxsize=1)
+def _highlighted(query: str) -> tuple[str, ...]:
+    """The terms to mark. A page asks for those of one query once for each piece of its text."""
+    found = keywords(query, languages.detect(terms.wording(query)))
+    return tuple(keyword.token.term for keyword in found if not keyword.fragment)
+
+
 def highlights(text: str, query: str) -> list[tuple[int, int]]:
     """The spans of a text that hold the query's words, merged where they touch."""
-    wanted = {token.term for token in terms.tokens(query)}
-    # Stop words are marked only if the query has nothing else.
-    wanted = (wanted - terms.STOPS) or wanted
     spans: list[tuple[int, int]] = []
-    for start, end, _ in Matcher(dict.fromkeys(wanted, 0)).find(text):
+    for start, end, _ in Matcher(dict.fromkeys(_highlighted(query), 0)).find(text):
         if spans and start <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:

@@ -1,10 +1,11 @@
 """Words that may stand for a query's word: synonyms, other forms, and what a typo meant."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from string import ascii_lowercase
 
-from memo_plugin.text.terms import stem
+from memo_plugin.text import stemmers
+from memo_plugin.text.terms import fold, stem
 
 _SYNONYMS = """
 auth authentication authorization, db database, config configuration settings cfg,
@@ -20,6 +21,7 @@ choose pick select decide, bug defect, i18n internationalization, a11y accessibi
 """
 _PREFIX = 5
 _LONGEST_ENDING = 6
+_SHORTEST_ROOT = 3
 
 
 @cache
@@ -51,6 +53,19 @@ def forms(term: str, candidates: Iterable[str]) -> list[str]:
         if near and 0 < longer <= _LONGEST_ENDING:
             found.append((shorter + longer, other))
     return [other for _, other in sorted(found)]
+
+
+def inflections(word: str, language: str, beginning: Callable[[str], set[str]]) -> list[str]:
+    """The terms with a word's stem in its own language. ``beginning`` lists those with a prefix.
+
+    The index stems all Latin script as English, since one word does not show its language. That
+    leaves most foreign endings in place, so the question's stemmer can still remove them.
+    """
+    root = fold(stemmers.stem(word.lower(), language))
+    if len(root) < _SHORTEST_ROOT or not (root.isascii() and root.isalpha()):
+        return []
+    same = (term for term in beginning(root) if root in (term, stemmers.stem(term, language)))
+    return sorted(same)
 
 
 def _shared_prefix_length(one: str, other: str) -> int:

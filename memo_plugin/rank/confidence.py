@@ -13,7 +13,7 @@ from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.query import Concept, Query, burstiness
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
 from memo_plugin.rank.weights import STRONG
-from memo_plugin.text import english, terms
+from memo_plugin.text import chinese, english, terms
 
 Confidence = Literal["strong", "weak", "none"]
 
@@ -43,10 +43,12 @@ def _stems(words: str) -> frozenset[str]:
 
 def _is_framing(concept: Concept) -> bool:
     """Whether a word only frames a question about the past, as "discuss" does."""
-    return concept.token.term in _stems(english.RECALLING)
+    return concept.token.term in _stems(english.RECALLING + chinese.RECALLING)
 
 
 def _emphasis(concept: Concept) -> float:
+    if concept.fragment:
+        return 0
     light = _is_framing(concept) or concept.token.term in _stems(english.DATING)
     return concept.emphasis * (_FRAMING if light else 1)
 
@@ -124,7 +126,7 @@ def _topic_in_one_sentence(query: Query, text: TextEvidence, docs: list[int]) ->
     """Every word of the topic within one sentence leaves no doubt, whoever said it."""
     if not all(concept.token.joined or _is_framing(concept) for concept in query.absent):
         return False
-    topic = [float(not _is_framing(concept)) for concept in query.concepts]
+    topic = [float(not (_is_framing(concept) or concept.fragment)) for concept in query.concepts]
     return any(topic) and any(text.best_sentence_weight(doc, topic) == sum(topic) for doc in docs)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from memo_plugin.rank import confidence, duplicates, first_pass, phrases, signals
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.evidence import Evidence, gather
-from memo_plugin.rank.query import parse
+from memo_plugin.rank.query import matching_groups, parse
 from memo_plugin.rank.selection import SHOWN_DOCS, Selection
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
 from memo_plugin.rank.weights import WEIGHTS
@@ -59,6 +59,7 @@ class Ranking:
         self.support = 0.0
         self._asks_why = reasons.is_asked(question) and not self.query.required
         self._quotes = phrases.Quotes(corpus, self.query.required)
+        self._quotes.possible &= matching_groups(self.query, corpus)
         self._text = TextEvidence(corpus, self.query, self._quotes)
 
     @property

@@ -115,4 +115,7 @@ class TextEvidence:
         most, start, end = densest(self._all_matches(doc), weights, chars - 2)  # less the ellipses
         if why and (reason := self.reason(doc)).weight > _REASON_SHARE * most:
             start, end = reason.span(chars)
-        return passage(text, start, end, chars)
+        shown = passage(text, start, end, chars)
+        if doc in self._quotes.docs or self._holds_question.get(doc):
+            return phrases.showing(text, self.query.required or [self.query.wording], shown, chars)
+        return shown

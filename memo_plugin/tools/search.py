@@ -16,7 +16,7 @@ from memo_plugin.notes.log import listed
 from memo_plugin.rank import confidence
 from memo_plugin.recall import note_views, replies, worktree
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.search import code, commands, elsewhere, notes, sessions, tally
+from memo_plugin.recall.search import code, commands, elsewhere, notes, sessions, spelling, tally
 from memo_plugin.recall.search.question import Findings, Question, Searcher
 from memo_plugin.sessions import edits
 from memo_plugin.text.times import end_of_day, is_day, parse_time
@@ -117,8 +117,7 @@ def search(context: Context, arguments: Search) -> Json:
         tags=tuple(listed(arguments.tags)),
         explain=arguments.explain,
     )
-    searchers = _SEARCHERS[arguments.kind]
-    parts = {name: find(context, question) for name, find in searchers.items()}
+    parts = spelling.search_all(context, question, _SEARCHERS[arguments.kind])
     reply = _joined(parts, question)
     if "sessions" in parts:
         elsewhere.mention(context, question, list(parts.values()), reply)

@@ -1,11 +1,13 @@
 """Searches the notes. A replaced note's wording still counts, and leads to its successor."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from memo_plugin.model import Json
 from memo_plugin.notes import words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
+from memo_plugin.rank import query
 from memo_plugin.rank.ranker import Ranking
 from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
@@ -17,11 +19,15 @@ def search(context: Context, question: Question) -> Findings:
     standing = _standing(notes, question)
     if standing and question.asked:
         corpus = words.corpus(notes, (notes.by_id[name] for name in standing))
+        corpus.known_elsewhere = question.spelled_right
         disabled = context.settings.disabled_signals
         ranking = Ranking(corpus, question.text, context.caller.now, disabled)
         # Each replaced note may take a place that then goes to its successor.
         replaced = len(standing) - len({note.id for note in standing.values()})
         hits = ranking.groups(question.limit + replaced)
+        if not hits and ranking.query.required and query.has_loose_words(question.text):
+            # In a pasted line the quotes are part of the text, and require nothing.
+            return search(context, replace(question, text=query.unquoted(question.text)))
         best = [standing[notes.all[hit.docs[0]].id] for hit in hits]
         found = Findings.ranked(_shown(context, notes, question, best), ranking)
     else:

@@ -24,6 +24,8 @@ class Question:
     session_id: str | None = None
     tags: tuple[str, ...] = ()
     explain: bool = False
+    #: Terms that another searcher found as they were typed, and that are therefore no typos.
+    spelled_right: frozenset[str] = frozenset()
 
     @property
     def asked(self) -> bool:
@@ -42,10 +44,13 @@ class Findings:
     corrections: dict[str, str] = field(default_factory=dict)
     #: Further fields for the reply, such as ``indexing`` and ``warnings``.
     caveats: Json = field(default_factory=dict)
+    #: The question's terms that this part of the scope holds as they were typed.
+    held: frozenset[str] = frozenset()
 
     @classmethod
     def ranked(cls, hits: list[Json], ranking: Ranking) -> "Findings":
         found = cls(hits, ranking.support, ranking.query.corrections if ranking.support else {})
+        found.held = ranking.query.held
         if ranking.cut_short:
             found.caveats["warnings"] = [
                 "Not every message was checked for the quote; add rarer words"

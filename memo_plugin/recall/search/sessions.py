@@ -47,11 +47,12 @@ def _find(context: Context, question: Question, reader: Reader, snapshot: Snapsh
         if named:
             corpus.allowed[: named.number] = corpus.allowed[named.number + 1 :] = False
         return Findings.listed(hits.recent(reader, corpus, limit, chars, project=everywhere))
+    corpus.known_elsewhere = question.spelled_right
     found = _ranked(context, question, reader, corpus, named)
     if repeated := pasted.find(context, question, reader, corpus, named):
         ids = {hit["sessionId"] for hit in repeated if not named}
         hits_after = [hit for hit in found.hits if hit["sessionId"] not in ids]
-        found = Findings([*repeated, *hits_after][:limit], CERTAIN, caveats=found.caveats)
+        found = Findings([*repeated, *hits_after][:limit], CERTAIN, {}, found.caveats, found.held)
     if not named:
         drift.mark(context, reader, found.hits[:_DRIFTING])
     return found

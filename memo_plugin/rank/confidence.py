@@ -119,6 +119,7 @@ def _asks_only_when(query: Query) -> bool:
     return bool(spans) and all(
         _is_framing(concept) or any(concept.token.start in span for span in spans)
         for concept in query.concepts
+        if not concept.fragment
     )
 
 

@@ -18,5 +18,5 @@ REVISIONS = "改成|改为|改用|改回|换成|换回|不再|其实|算了|更�
 #: Words that frame a question about the past, or narrow its time, and need not occur in its answer.
 RECALLING = """
 提醒 记得 回忆 提到 提过 提起 讨论 谈 谈到 谈论 聊 聊天 告诉 说 问 想 认为 觉得 建议 推荐 决定
-选 选择 选用 用 使用 采用 对话 会话 之前 以前 上次 最近 目前 曾经 当时 当初
+选 选择 选用 用 使用 采用 做 对话 会话 之前 以前 上次 最近 目前 曾经 当时 当初
 """

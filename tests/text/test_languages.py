@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import unicodedata
+from datetime import datetime
 from itertools import groupby
 
 import pytest
@@ -137,3 +138,8 @@ with memo_plugin.Memo({str(home)!r}) as memo:
     done = subprocess.run([sys.executable, file], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert not list(temporary.iterdir())
+
+
+def test_a_chinese_question_of_time_alone_is_not_answered_by_an_old_mention(load, search):
+    load(old=["我们上周做了这个"])
+    assert search("我们上周做了什么", now=datetime(2026, 9, 1))["confidence"] == "weak"

@@ -15,7 +15,7 @@ from typing import Any
 #: The sum of the counts in jieba's dictionary, by which it turns a count into a probability.
 TOTAL_COUNT = 60_101_967
 # The dictionary has a line for each word, and is sorted but for some late additions.
-_LINES_OF_ONE_INITIAL = re.compile(r"(.).*\n(?:\1.*\n)*+")
+_LINES_OF_ONE_INITIAL = r"(.).*\n(?:\1.*\n)*+"
 _importing = threading.Lock()
 
 
@@ -53,7 +53,7 @@ def _dictionary() -> dict[str, str]:
     with _tokenizer().get_dict_file() as file:
         text = file.read().decode()
     lines: dict[str, str] = {}
-    for block in _LINES_OF_ONE_INITIAL.finditer(text):
+    for block in re.finditer(_LINES_OF_ONE_INITIAL, text):
         lines[block[1]] = lines.get(block[1], "") + block[0]
     return lines
 

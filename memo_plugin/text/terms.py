@@ -37,7 +37,7 @@ _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _HUMPED_OR_MEASURE = re.compile(rb".[A-Z]|^\d+[a-z]")
 # Only these are parted from a number, since the letters that end a hash are no word.
 _UNITS = "ns|us|ms|s|sec|min|h|d|[kmgt]i?b|[kmg]bps|[kmg]?hz|fps|rps|qps|px|pt|r?em|[mck]?m|[mk]g"
-_MEASURE = re.compile(rf"(\d+)({_UNITS})", re.IGNORECASE)
+_MEASURE = rf"(?ai)(\d+)({_UNITS})"
 _THOUSANDS_COMMA = r",(?<=[0-9],)(?=[0-9]{3}(?![0-9]))"
 _THOUSANDS_IN_TEXT = re.compile(_THOUSANDS_COMMA)
 _THOUSANDS_IN_BYTES = re.compile(_THOUSANDS_COMMA.encode())
@@ -103,7 +103,7 @@ def _humps(subword: str) -> list[str]:
     """The parts of ``maxPool``, or of ``350ms``."""
     if len(subword) > MAX_TERM_CHARS:
         return [subword]
-    measure = _MEASURE.fullmatch(subword)
+    measure = re.fullmatch(_MEASURE, subword) if subword[0].isdigit() else None
     return list(measure.groups()) if measure else _HUMP.split(subword)
 
 

@@ -188,7 +188,7 @@ def _places(columns: Columns, chosen: Mask, docs: Numbers) -> Numbers:
     """An agent runs many commands between a question and its answer, so they take up no room."""
 
     def keys(some: Numbers) -> Numbers:
-        return columns.group[some].astype(np.intp) * 2 * _FAR + columns.seq[some]
+        return np.asarray(columns.group[some].astype(np.intp) * 2 * _FAR + columns.seq[some])
 
     places = keys(docs)
     commands = np.flatnonzero(columns.kind == np.uint8(MessageKind.COMMAND))

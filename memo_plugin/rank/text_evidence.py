@@ -38,6 +38,7 @@ class TextEvidence:
         self._matches: dict[int, list[Match]] = {}
         self._exact_matches: dict[int, list[Match]] = {}
         self._sentence_matches: dict[int, list[list[Match]]] = {}
+        self._reasons: dict[int, reasons.Reason] = {}
         self._holds_question: dict[int, bool] = {}
         # A joined token is no word of its own: "max pool" holds the question "max_pool".
         self._needed = {at for at, concept in enumerate(query.concepts) if not concept.token.joined}
@@ -101,7 +102,10 @@ class TextEvidence:
         return self._holds_question[doc]
 
     def reason(self, doc: int) -> reasons.Reason:
-        return reasons.best(self.corpus.text(doc), self.exact_matches(doc), self.weights)
+        if doc not in self._reasons:
+            text, matches = self.corpus.text(doc), self.exact_matches(doc)
+            self._reasons[doc] = reasons.best(text, matches, self.weights)
+        return self._reasons[doc]
 
     def snippet(self, doc: int, chars: int, *, why: bool = False) -> str:
         """The passage of at most ``chars`` characters that shows the most of the query.

@@ -1,6 +1,7 @@
 """A failed command's output: which lines tell, and the form in which two errors are compared."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 #: About this much of a failure is kept.
@@ -68,6 +69,7 @@ def telling_lines(output: str) -> str:
     return "\n".join(lines[at] for at in sorted(kept))
 
 
+@lru_cache(maxsize=4096)  # the failures of one project repeat their lines
 def shape(line: str) -> Shape:
     line = line[: 5 * _LINE_CHARS].lower()
     files = frozenset(re.split(r"[/\\]", path)[-1] for path in _PATH.findall(line))

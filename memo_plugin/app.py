@@ -14,7 +14,7 @@ from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.plugins import Plugins
-from memo_plugin.rank import signals
+from memo_plugin.rank import rankers
 from memo_plugin.recall import project_survey, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions.history import History
@@ -83,10 +83,10 @@ class Engine:
     def settings(self) -> Settings:
         """Read each time, so that a host that is running obeys a change at once."""
         settings = load(self.home.config)
-        if unknown := [name for name in settings.disabled_signals if name not in signals.NAMES]:
+        if unknown := [name for name in settings.disabled_signals if name not in rankers.SIGNALS]:
             raise MemoError(
                 f"{self.home.config} is not valid: disabled_signals names {unknown[0]!r}. "
-                f"The signals are: {', '.join(signals.NAMES)}."
+                f"The signals are: {', '.join(rankers.SIGNALS)}."
             )
         return settings
 
@@ -121,6 +121,16 @@ class Engine:
         with suppress(Busy, OSError):  # the next sync does it
             project_survey.survey(self.home, self.history, self.notebook)
 
+    def _embed(
+        self, progress: Progress | None = None, cancelled: Callable[[], bool] = lambda: False
+    ) -> list[str]:
+        """Make the vectors that are lacking, if meaning is on. Returns warnings."""
+        if not self.settings.meaning:
+            return []
+        from memo_plugin.recall import vectors
+
+        return vectors.catch_up(self.history, progress, cancelled)
+
     def sync(
         self,
         *,
@@ -128,10 +138,12 @@ class Engine:
         progress: Progress | None = None,
         cancelled: Callable[[], bool] = lambda: False,
         wait: float = files.LOCK_SECONDS,
+        embed: bool = True,
     ) -> Json:
         """``instead`` reads its host's current folder in place of the source of that name.
 
-        A lock that is not had in ``wait`` seconds raises ``Busy``.
+        A lock that is not had in ``wait`` seconds raises ``Busy``. Without ``embed``, the
+        vectors are left to the next sync.
         """
         with explained(), files.waiting(wait):
             context, warnings = self.context(), []
@@ -154,6 +166,8 @@ class Engine:
                     sync.survey(reader, folder)
             report = sync.run(progress)
             self._survey()
+            if embed:
+                warnings += self._embed(progress, cancelled)
         report["warnings"] += warnings + self.plugins.problems
         return report
 
@@ -164,6 +178,7 @@ class Engine:
         with explained():
             sync.want(source, current_folder(source), logs)
             sync.run()
+            self._embed()
 
     def import_sessions(self, path: StrPath, progress: Progress | None = None) -> Json:
         from memo_plugin.sessions.importer import Import
@@ -176,6 +191,7 @@ class Engine:
             else:
                 report = Import(self.history, self.settings).run(Path(path), progress)
             self._survey()
+            replies.warn(report, *self._embed(progress))
         return report
 
     def record_folders(self) -> None:

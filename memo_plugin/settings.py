@@ -16,6 +16,10 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     ranker: Literal["default", "df-proxy"] = "default"
     #: Signals that the default ranker leaves out.
     disabled_signals: tuple[str, ...] = ()
+    #: Whether two local models add to the default ranker. It needs the extra ``meaning``.
+    meaning: bool = False
+    #: The folder of the models that are downloaded. Without it, the Hugging Face cache.
+    models: str | None = None
     #: Folders under which nothing is stored, and nothing stored earlier is shown.
     excluded_projects: tuple[str, ...] = ()
     #: Whether an agent may pass ``scope: "all"``.
@@ -36,8 +40,14 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
             except re.error as error:
                 raise ValueError(f"pattern {place} of redact_patterns: {error}") from None
         for folder in self.excluded_projects:
-            if not (folder.startswith(("~", "/")) or PureWindowsPath(folder).is_absolute()):
+            if not _is_absolute(folder):
                 raise ValueError(f"excluded_projects needs absolute paths, not {folder!r}")
+        if self.models and not _is_absolute(self.models):
+            raise ValueError(f"models needs an absolute path, not {self.models!r}")
+
+
+def _is_absolute(folder: str) -> bool:
+    return folder.startswith(("~", "/")) or PureWindowsPath(folder).is_absolute()
 
 
 def load(path: Path) -> Settings:

@@ -15,6 +15,7 @@ _KEPT_ACTIVITY = (
     "approved plans, your answers, and hashes of edited lines. `activity = false` in config.toml "
     "stops that."
 )
+_MEANING = "Memo searches by words. `memo meaning on` adds two local models that search by meaning."
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -48,6 +49,8 @@ def _index(args: Namespace, told: list[str]) -> Json:
         engine.record_folders()
         reply = calls.sync(engine)
         kept = _KEPT + (_KEPT_ACTIVITY if engine.settings.activity else "")
+        if not engine.settings.meaning:
+            kept += f"\n{_MEANING}"
     terminal.say(args, f"{sync.summary(reply)}\n{kept}")
     terminal.warn(one for one in reply.get("warnings", []) if one not in told)
     return reply

@@ -1,6 +1,17 @@
 """The rankers that the ``ranker`` setting can name."""
 
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank import signals
+from memo_plugin.rank.ranker import Hit, Ranking
+
+#: The signals that meaning adds. They are named here, so that naming one imports no model.
+MEANING_SIGNALS = ("vectors", "reread")
+#: What ``disabled_signals`` may name.
+SIGNALS = (*signals.NAMES, *MEANING_SIGNALS)
+
+
+def by_meaning_alone(hit: Hit) -> bool:
+    """Whether it was the vectors that nominated a hit, and not its words."""
+    return bool(hit.signals) and set(hit.signals) <= set(MEANING_SIGNALS)
 
 
 def chosen(name: str) -> type[Ranking]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -23,6 +24,9 @@ from memo_plugin.store.home import Home
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import DEAD
 from memo_plugin.store.writer import Writer
+
+if TYPE_CHECKING:
+    from memo_plugin.index.vectors import VectorFolder
 
 #: How much text one segment is built from. It bounds memory, and how long a lock is held.
 BATCH_CHARS = 10_000_000
@@ -72,6 +76,12 @@ class History:
         with self.archive.reading() as reader:
             return Index(self._home.index, reader.owner(), self._home.locks)
 
+    @cached_property
+    def vectors(self) -> "VectorFolder":
+        from memo_plugin.index.vectors import VectorFolder  # most homes have no vectors
+
+        return VectorFolder(self._home.vectors, self._home.locks)
+
     def close(self) -> None:
         if self._database:
             self._database.close()
@@ -118,7 +128,7 @@ class History:
         return Gate(writer, withheld.read(self._home), settings)
 
     def scrub(self) -> None:
-        """Deleted text lingers in SQLite's free pages and journal, and as terms in the index."""
+        """Deleted text lingers in SQLite's free pages and journal, and as terms and vectors."""
         with self.archive.writing() as writer:
             actions.sweep(writer)
             dead = writer.members(DEAD)
@@ -128,6 +138,8 @@ class History:
         except Damaged as damage:
             self.discard(damage)
         self.catch_up()
+        if self._home.vectors.exists():  # whether or not meaning is still on
+            self.vectors.purge(self.index.manifest().generation, dead)
         with self.archive.writing() as writer:
             if writer.members(DEAD) == dead:  # else more was deleted meanwhile
                 writer.set_traces(False)

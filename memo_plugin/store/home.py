@@ -26,6 +26,7 @@ class Home:
         self.path = Path(os.path.abspath(os.path.expanduser(path or default_path())))
         self.archive = self.path / "archive.db"
         self.index = self.path / "index"
+        self.vectors = self.path / "vectors"
         self.notes = self.path / "notes.jsonl"
         self.config = self.path / "config.toml"
         self.withheld = self.path / "withheld.json"

@@ -40,7 +40,7 @@ def findings(context: Context) -> list[Finding]:
     sources, hosts = plugins.sources, plugins.hosts
     checks: list[tuple[str, Callable[[], Iterable[Finding]]]] = [
         (check.__name__[1:], partial(check, context))
-        for check in (_home, _archive, _index, _notes, _projects)
+        for check in (_home, _archive, _index, _meaning, _notes, _projects)
     ]
     checks += [(f"{name} logs", partial(_source, context, one)) for name, one in sources.items()]
     checks += [(name, partial(_host, context, host)) for name, host in hosts.items()]
@@ -125,6 +125,14 @@ def _index(context: Context) -> Iterator[Finding]:
         )
     else:
         yield Finding("ok", "index", "every checksum holds")
+
+
+def _meaning(context: Context) -> Iterator[Finding]:
+    if context.settings.meaning:
+        from memo_plugin.upkeep import meaning
+
+        meaning.check(context)
+        yield Finding("ok", "meaning", "both models load")
 
 
 def _notes(context: Context) -> Iterator[Finding]:

@@ -4,13 +4,13 @@ from typing import get_args
 
 import msgspec
 
-from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
 from memo_plugin.tally import log
 from memo_plugin.tally.log import Tally, Verdict
 from memo_plugin.text.times import day
+from memo_plugin.upkeep import config
 
 VERDICTS: tuple[str, ...] = get_args(Verdict)
 
@@ -20,14 +20,7 @@ def is_on(context: Context) -> bool:
 
 
 def switch(context: Context, on: bool) -> None:
-    """Set ``tally`` in the user's settings, keeping the rest of the file as it is."""
-    import tomlkit
-
-    path = context.home.config
-    with files.locked(context.home.locks / "config.lock"):
-        document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
-        document["tally"] = on
-        files.write(path, tomlkit.dumps(document).encode())
+    config.switch(context.home, "tally", on)
 
 
 def searches(context: Context, limit: int = 50) -> list[Json]:

@@ -1,13 +1,11 @@
 """What forget --erase and purge share: show what will go, ask, and erase."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, note_text, terminal
 from memo_plugin.cli.shared.terminal import line, say
-from memo_plugin.errors import MemoError
 from memo_plugin.recall.context import Context
 from memo_plugin.store.memory import Item, Selection
 from memo_plugin.text.plural import count
@@ -26,7 +24,7 @@ def carry_out(args: Namespace, select: Callable[[Context], Selection]) -> int:
         size = " and ".join(count(len(found), noun) for noun, found in items.items())
         say(args, f"This erases {size} for good.")
         _list(args, selection, items)
-        agreed = args.yes or _agreed(args)
+        agreed = args.yes or terminal.agreed(args, "Erase?", "nothing was erased")
         if agreed:
             # A new context, since the question may have waited for a long time.
             erasure.erase(engine.context(calls.person()), selection)
@@ -48,15 +46,3 @@ def _list(args: Namespace, selection: Selection, items: dict[str, list[Item]]) -
             say(args, f"  {noun} {note_text.brief(item.id, item.label)}{detail}")
         if len(found) > _LISTED:
             say(args, f"  and {count(len(found) - _LISTED, f'more {noun}')}")
-
-
-def _agreed(args: Namespace) -> bool:
-    interactive = sys.stdin is not None and sys.stdin.isatty()
-    say(args, "Erase? [y/N] ", end="" if interactive else "\n")
-    try:
-        answer = sys.stdin.readline(100) if sys.stdin else ""
-    except (OSError, UnicodeError):
-        answer = ""
-    if not answer and not interactive:
-        raise MemoError("There is no terminal to ask in, so nothing was erased. Pass --yes.")
-    return answer.strip().lower() in ("y", "yes")

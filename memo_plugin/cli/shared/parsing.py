@@ -28,6 +28,7 @@ COMMANDS = {
     "relink": ("relink", "follow a project whose folder has moved"),
     "purge": ("purge", "erase everything"),
     "sync": ("sync", "read what is new in the hosts' logs"),
+    "meaning": ("meaning", "switch search by meaning on or off"),
     "demo": ("demo.command", "search a built-in history in a temporary home"),
     "ui": ("ui", "see and correct what is remembered, in a browser"),
     "feedback": ("feedback", "judge recorded searches"),

@@ -8,6 +8,8 @@ from argparse import Namespace
 from collections.abc import Iterable
 from typing import Literal, TextIO
 
+from memo_plugin.errors import MemoError
+
 Style = Literal["bold", "dim", "match", "name", "good", "warning", "error"]
 
 _CODES = {
@@ -93,6 +95,19 @@ def print_json(reply: object) -> None:
 def say(args: Namespace, text: str, end: str = "\n") -> None:
     """Talk to the person, without getting in the way of the JSON."""
     print(text, end=end, file=sys.stderr if args.json else sys.stdout, flush=True)
+
+
+def agreed(args: Namespace, question: str, otherwise: str) -> bool:
+    """Ask, and take anything but yes for no. ``otherwise`` says what follows if nobody is there."""
+    interactive = sys.stdin is not None and sys.stdin.isatty()
+    say(args, f"{question} [y/N] ", end="" if interactive else "\n")
+    try:
+        answer = sys.stdin.readline(100) if sys.stdin else ""
+    except (OSError, UnicodeError):
+        answer = ""
+    if not answer and not interactive:
+        raise MemoError(f"There is no terminal to ask in, so {otherwise}. Pass --yes.")
+    return answer.strip().lower() in ("y", "yes")
 
 
 def warn(warnings: Iterable[str]) -> None:

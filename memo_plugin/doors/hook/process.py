@@ -45,7 +45,7 @@ def _hook(event: dict[str, Any], home: str, host: str) -> "Hook":
     cwd, now = event.get("cwd") or os.getcwd(), datetime.now().astimezone()
     engine = Engine(home)
     context = engine.context(Caller(cwd=cwd, now=now, session=session, host=host))
-    return Hook(context, lambda cancelled: engine.sync(cancelled=cancelled, wait=0.5))
+    return Hook(context, lambda cancelled: engine.sync(cancelled=cancelled, wait=0.5, embed=False))
 
 
 def main() -> None:

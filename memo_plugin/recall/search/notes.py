@@ -8,6 +8,7 @@ from memo_plugin.notes import words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.rank import query
+from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Ranking
 from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
@@ -20,8 +21,7 @@ def search(context: Context, question: Question) -> Findings:
     if standing and question.asked:
         corpus = words.corpus(notes, (notes.by_id[name] for name in standing))
         corpus.known_elsewhere = question.spelled_right
-        disabled = context.settings.disabled_signals
-        ranking = Ranking(corpus, question.text, context.caller.now, disabled)
+        ranking, warnings = _ranking(context, corpus, question.text, notes)
         # Each replaced note may take a place that then goes to its successor.
         replaced = len(standing) - len({note.id for note in standing.values()})
         hits = ranking.groups(question.limit + replaced)
@@ -29,12 +29,23 @@ def search(context: Context, question: Question) -> Findings:
             # In a pasted line the quotes are part of the text, and require nothing.
             return search(context, replace(question, text=query.unquoted(question.text)))
         best = [standing[notes.all[hit.docs[0]].id] for hit in hits]
-        found = Findings.ranked(_shown(context, notes, question, best), ranking)
+        found = Findings.ranked(_shown(context, notes, question, best), ranking, warnings)
     else:
         newest = sorted(standing.values(), key=lambda note: note.time)[::-1]
         found = Findings.listed(_shown(context, notes, question, newest))
     replies.warn(found.caveats, *context.notebook.warnings())
     return found
+
+
+def _ranking(
+    context: Context, corpus: Corpus, text: str, notes: Notes
+) -> tuple[Ranking, list[str]]:
+    """The ranking that the settings ask for, and warnings for the reply."""
+    if context.settings.meaning:
+        from memo_plugin.recall.search import meaning
+
+        return meaning.of_notes(context, corpus, text, notes)
+    return Ranking(corpus, text, context.caller.now, context.settings.disabled_signals), []
 
 
 def _standing(notes: Notes, question: Question) -> dict[str, Note]:

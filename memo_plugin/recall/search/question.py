@@ -1,6 +1,6 @@
 """What a searcher is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from memo_plugin.model import Json
@@ -48,13 +48,13 @@ class Findings:
     held: frozenset[str] = frozenset()
 
     @classmethod
-    def ranked(cls, hits: list[Json], ranking: Ranking) -> "Findings":
+    def ranked(cls, hits: list[Json], ranking: Ranking, warnings: Sequence[str] = ()) -> "Findings":
         found = cls(hits, ranking.support, ranking.query.corrections if ranking.support else {})
         found.held = ranking.query.held
         if ranking.cut_short:
-            found.caveats["warnings"] = [
-                "Not every message was checked for the quote; add rarer words"
-            ]
+            warnings = [*warnings, "Not every message was checked for the quote; add rarer words"]
+        if warnings:
+            found.caveats["warnings"] = list(warnings)
         return found
 
     @classmethod

@@ -6,6 +6,7 @@ from memo_plugin.errors import Damaged
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank import query, rankers
 from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.ranker import Ranking
 from memo_plugin.recall import drift, note_views, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search import pasted
@@ -63,16 +64,17 @@ def _ranked(
 ) -> Findings:
     limit, chars = question.limit, question.snippet_chars
     everywhere = question.scope.project is None
-    ranker = rankers.chosen(context.settings.ranker)
-    ranking = ranker(corpus, question.text, context.caller.now, context.settings.disabled_signals)
+    ranking, warnings = _ranking(context, corpus, question.text)
     found = ranking.documents(named.number, limit) if named else ranking.groups(limit)
     if not found and ranking.query.required and query.has_loose_words(question.text):
         # In a pasted line the quotes are part of the text, and require nothing.
         loose = replace(question, text=query.unquoted(question.text))
         return _ranked(context, loose, reader, corpus, named)
     shown = hits.ranked(reader, ranking, found, chars, project=everywhere, events=not named)
-    if question.explain:
-        for hit, ranked in zip(shown, found, strict=True):
+    for hit, ranked in zip(shown, found, strict=True):
+        if rankers.by_meaning_alone(ranked):
+            hit["mode"] = "meaning"
+        if question.explain:
             hit["why"] = ranking.shares(ranked)
     if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
         # "What did we do yesterday?" shares no word with its answer.
@@ -80,4 +82,15 @@ def _ranked(
         then = during(corpus, start, end - 1)
         then.allowed[[hit.group for hit in found]] = False
         shown += hits.recent(reader, then, limit - len(shown), chars, project=everywhere)
-    return Findings.ranked(shown, ranking)
+    return Findings.ranked(shown, ranking, warnings)
+
+
+def _ranking(context: Context, corpus: Corpus, text: str) -> tuple[Ranking, list[str]]:
+    """The ranking that the settings ask for, and warnings for the reply."""
+    settings = context.settings
+    if settings.meaning and settings.ranker == "default":
+        from memo_plugin.recall.search import meaning
+
+        return meaning.of_sessions(context, corpus, text)
+    ranker = rankers.chosen(settings.ranker)
+    return ranker(corpus, text, context.caller.now, settings.disabled_signals), []

@@ -32,6 +32,8 @@ const SIGNALS = {
   adjacency: "The words, in the question’s order",
   phrase: "The whole question, word for word",
   date: "Nearness to the date asked about",
+  vectors: "Nearness in meaning",
+  reread: "How well its best passages answer, to a model",
 };
 const PAGE = 10;
 const MOST = 50;

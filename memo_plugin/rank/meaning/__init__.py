@@ -1,0 +1,1 @@
+"""The ranker that the `meaning` setting switches on: the default one, and what two models add."""

@@ -1,0 +1,201 @@
+"""The default ranker, with two further signals.
+
+``vectors`` is how near a group's nearest messages are to the question. By it, groups that share no
+word with the question are nominated too. ``reread`` is what a cross-encoder makes of the best
+passages of the leading groups.
+"""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from memo_plugin.encoders.word_vectors import WordVectors, is_readable
+from memo_plugin.index.vectors import Rows
+from memo_plugin.model import MessageKind
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.meaning.nearest import Nearest
+from memo_plugin.rank.meaning.passages import Passage, Passages
+from memo_plugin.rank.meaning.question import QuestionVectors
+from memo_plugin.rank.meaning.rereading import Reader, Rereading
+from memo_plugin.rank.meaning.weights import WEIGHTS
+from memo_plugin.rank.ranker import Hit, Ranking
+from memo_plugin.rank.selection import SHOWN_DOCS
+from memo_plugin.text.matches import passage
+
+#: How many hits are taken from the default ranker.
+_DEPTH = 30
+#: How many of the nearest groups may be nominated, and how many of those are surely reread.
+_NOMINEES, _NOMINEES_REREAD = 6, 1
+#: Unrelated passages seldom have a higher cosine than this.
+_LEAST_COSINE = 0.15
+#: How many of a group's nearest documents make its signal, and are searched for passages.
+_NEAR_DOCS = 3
+#: Rereading takes most of a search's time, so it narrows: each round has fewer groups, and reads
+#: more passages of each.
+_ROUNDS = ((9, 1), (5, 3))
+
+
+class Models(NamedTuple):
+    """What a search by meaning stands on."""
+
+    words: WordVectors
+    #: The vectors of the corpus's documents, in their order.
+    stored: Sequence[Rows]
+    #: ``None`` if the cross-encoder is not to be had.
+    reader: Reader | None
+
+
+class MeaningRanking(Ranking):
+    """Ranks one corpus for one question, by its words and by its meaning."""
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        question: str,
+        now: datetime | None = None,
+        disabled: Collection[str] = (),
+        *,
+        models: Models,
+    ) -> None:
+        super().__init__(corpus, question, now, disabled)
+        self.weights |= {name: weight for name, weight in WEIGHTS.items() if name not in disabled}
+        self._asked, self._models = question, models
+        self._vectors = QuestionVectors(question, corpus, models.words)
+        self._passages = Passages(corpus, models.words, self._vectors)
+        #: The passages of the documents that are shown for their meaning, not for their words.
+        self._chosen: dict[int, Passage] = {}
+
+    def groups(self, limit: int) -> list[Hit]:
+        if not self._applies():
+            return super().groups(limit)
+        by_words = super().groups(max(limit, _DEPTH))
+        distinct, copies = _without_copies(by_words)
+        # The models can add nothing to these, so they keep their places and are not overtaken.
+        unreadable = {
+            place: hit
+            for place, hit in enumerate(distinct)
+            if not is_readable(self.corpus.text(hit.docs[0]))
+        }
+        hits = [hit for place, hit in enumerate(distinct) if place not in unreadable]
+        nominees = self._nominees(by_words)
+        if "vectors" in self.weights:
+            for hit in (*hits, *nominees):
+                self._set(hit, "vectors", self._nearest.mean(hit.group, _NEAR_DOCS))
+        self._reread(hits, nominees)
+        ranked = _best_first([*hits, *nominees])
+        for place, hit in unreadable.items():
+            ranked.insert(place, hit)
+        return [*ranked, *copies][:limit]
+
+    def documents(self, group: int, limit: int) -> list[Hit]:
+        """The documents that match by words, and then those that are only near."""
+        hits = super().documents(group, limit)
+        if self._applies() and self._nominates() and group < len(self.corpus.allowed):
+            shown = {hit.docs[0] for hit in hits}
+            near = [doc for doc in self._nearest.docs(group, limit) if doc not in shown]
+            for doc in self._near_enough(near):
+                hits.append(Hit(group, 0.0, [doc], signals={"vectors": self._chosen[doc].cosine}))
+        return hits[:limit]
+
+    def snippet(self, doc: int, chars: int) -> str:
+        by_words, chosen = super().snippet(doc, chars), self._chosen.get(doc)
+        if chosen is None:
+            return by_words
+        text = self.corpus.text(doc)
+        # A passage is longer than most snippets, and the words know best which part of it to show.
+        middle = by_words[len(by_words) // 3 : -len(by_words) // 3]
+        if middle in " ".join(text[chosen.start : chosen.end].split()):
+            return by_words
+        return passage(text, chosen.start, chosen.end, chars)
+
+    def _applies(self) -> bool:
+        wanted = not WEIGHTS.keys().isdisjoint(self.weights)
+        return wanted and is_readable(self._asked) and not self._vectors.is_empty
+
+    def _nominates(self) -> bool:
+        """A quote asks for its very words. After a date, the room goes to that time's sessions."""
+        return "vectors" in self.weights and not (self.query.required or self.query.periods)
+
+    @cached_property
+    def _nearest(self) -> Nearest:
+        stored = self._models.stored if "vectors" in self.weights else ()
+        return Nearest(self.corpus, stored, self._vectors.whole)
+
+    def _set(self, hit: Hit, name: str, value: float) -> None:
+        hit.score += self.weights[name] * (value - hit.signals.get(name, 0))
+        hit.signals[name] = value
+
+    def _nominees(self, by_words: list[Hit]) -> list[Hit]:
+        """The nearest groups that the words did not find."""
+        if not self._nominates():
+            return []
+        known = {hit.group for hit in by_words}
+        seen = {self.corpus.text(doc) for hit in by_words for doc in hit.docs[:1]}
+        nominees = []
+        for group in self._nearest.groups(_NOMINEES):
+            docs = (
+                [] if group in known else self._near_enough(self._nearest.docs(group, SHOWN_DOCS))
+            )
+            # A fork repeats its original's messages, and adds nothing by being shown for one.
+            if docs and self.corpus.text(docs[0]) not in seen:
+                seen.add(self.corpus.text(docs[0]))
+                nominees.append(Hit(group, 0.0, docs))
+        return nominees
+
+    def _near_enough(self, docs: list[int]) -> list[int]:
+        """The stored signs give only an estimate, so each document is checked in its text."""
+        found = filter(None, map(self._passages.best, docs))
+        near = sorted((one for one in found if one.cosine >= _LEAST_COSINE), key=_far)
+        self._chosen |= {one.doc: one for one in near}
+        return [one.doc for one in near]
+
+    def _reread(self, hits: list[Hit], nominees: list[Hit]) -> None:
+        reader = self._models.reader
+        if reader is None or "reread" not in self.weights:
+            return
+        sure = _best_first(nominees)[:_NOMINEES_REREAD]
+        others = _best_first([*hits, *(hit for hit in nominees if hit not in sure)])
+        leaders = [self._rereading(hit) for hit in (*sure, *others)[: _ROUNDS[0][0]]]
+        for groups, passages in _ROUNDS:
+            leaders.sort(key=lambda one: -one.hit.score)
+            for one in leaders[:groups]:
+                one.read(reader, self._asked, passages)
+                self._set(one.hit, "reread", one.signal())
+        for one in leaders:
+            self._show_best(one)
+
+    def _rereading(self, hit: Hit) -> Rereading:
+        docs = dict.fromkeys([*hit.docs, *self._nearest.docs(hit.group, _NEAR_DOCS)])
+        found = filter(None, map(self._passages.best, docs))
+        return Rereading(hit, sorted(found, key=lambda one: -one.likeness))
+
+    def _show_best(self, rereading: Rereading) -> None:
+        hit, best = rereading.hit, rereading.best_doc(self._may_lead)
+        if best != hit.docs[0] and not hit.phrase:
+            hit.docs = list(dict.fromkeys([best, *hit.docs]))[:SHOWN_DOCS]
+            self._chosen[best] = next(one for one in rereading.passages if one.doc == best)
+
+    def _may_lead(self, doc: int) -> bool:
+        """Whether a message can be an answer. A prompt that asks what we ask is not one."""
+        columns = self.corpus.snapshot.columns
+        if columns.rewound[doc] or columns.kind[doc] in (MessageKind.TITLE, MessageKind.COMMAND):
+            return False
+        answered = doc + 1 < len(columns.kind) and columns.kind[doc + 1] == MessageKind.ASSISTANT
+        return not (columns.kind[doc] == MessageKind.USER and columns.asks[doc] and answered)
+
+
+def _far(passage: Passage) -> float:
+    return -passage.cosine
+
+
+def _best_first(hits: list[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: -hit.score)
+
+
+def _without_copies(hits: list[Hit]) -> tuple[list[Hit], list[Hit]]:
+    """The default ranker puts copies last, so they begin where the scores rise again."""
+    rises = (at for at, (one, other) in enumerate(pairwise(hits), 1) if other.score > one.score)
+    first = next(rises, len(hits))
+    return hits[:first], hits[first:]

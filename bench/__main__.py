@@ -9,6 +9,10 @@ from pathlib import Path
 COMMANDS = {
     "recall": ("recall.command", "Measure how often Memo and its peers find the right session"),
     "fit": ("recall.fit", "Fit the ranker's weights on the tuning data"),
+    "fit-meaning": (
+        "recall.fit_meaning",
+        "Fit the weights of meaning's signals on the tuning data",
+    ),
     "redaction": (
         "redaction.command",
         "Measure which secrets are caught, and how much else is changed",
@@ -21,6 +25,7 @@ COMMANDS = {
         "speed.command",
         "Measure the time, disk and memory of Memo and its peers, up to a million messages",
     ),
+    "meaning": ("speed.meaning", "Measure what meaning costs in time, memory and disk"),
     "dsh": ("speed.dsh", "Measure what Memo costs the real DSH"),
     "crash": ("crash", "Kill writers at random points, and check that nothing is lost"),
     "dogfood": ("recall.dogfood", "Replay the searches that you judged"),

@@ -55,6 +55,8 @@ def _ask_memo(
     for name, config in configs.items():
         configure(home, config)
         with coding.opened(home, logs) as memo:
+            if config.get("meaning"):
+                memo.sync()  # makes the vectors
             for each in asked:
                 # From a folder of no project, so that it does not matter where this is run.
                 arguments = {"query": each.text, "scope": "all"}

@@ -10,7 +10,7 @@ from pathlib import Path
 from bench.recall import coding, coding_report, coding_systems, report
 from bench.recall.report import Json
 from bench.recall.sets import SETS, Trial, trials
-from bench.recall.systems import Config, Outcomes, ask_memo, ask_peer
+from bench.recall.systems import Config, Outcomes, ask_memo, ask_peer, with_meaning
 from bench.recall.tasks import Task, gathered
 
 _PEERS = ("fts5", "bm25s", "tantivy")
@@ -44,10 +44,10 @@ def declare(parser: ArgumentParser) -> None:
     add(
         "--systems",
         nargs="+",
-        choices=_SYSTEMS,
+        choices=(*_SYSTEMS, "meaning"),
         default=_SYSTEMS,
         metavar="SYSTEM",
-        help=f"of: {', '.join(_SYSTEMS)}",
+        help=f"of: {', '.join(_SYSTEMS)}, and meaning, which is slow and runs only if named",
     )
     add(
         "--limit",
@@ -152,6 +152,8 @@ def _configs(args: Namespace) -> dict[str, Config]:
             configs[name] = {"disabled_signals": off} if off else {}
     elif args.without or args.ablate:
         raise SystemExit("--without and --ablate change Memo's ranker. Add memo to --systems.")
+    if "meaning" in args.systems:
+        configs["memo, meaning"] = with_meaning() | {"disabled_signals": args.without}
     if "df-proxy" in args.systems:
         configs["df-proxy"] = {"ranker": "df-proxy"}
     return configs

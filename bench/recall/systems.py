@@ -11,12 +11,12 @@ from typing import Any
 from bench.recall.data import Question, write_import
 from bench.recall.metrics import Outcome
 from bench.recall.sets import Trial
-from memo_plugin import Memo
+from memo_plugin import Memo, MemoError
 
 #: Outcomes by the name of a system in one configuration.
 Outcomes = dict[str, list[Outcome]]
 #: The contents of a ``config.toml``.
-Config = dict[str, str | list[str]]
+Config = dict[str, bool | str | list[str]]
 
 _RAM_DISK = "/dev/shm"
 
@@ -35,6 +35,18 @@ def configure(home: Path, config: Config) -> None:
     (home / "config.toml").write_text("".join(lines), encoding="utf-8")
 
 
+def with_meaning() -> Config:
+    """The settings for meaning. The models' folder is named, since some sets move ``$HOME``."""
+    from memo_plugin.encoders import model_files
+
+    try:
+        models = model_files.folder(os.environ.get("REAL_MODELS"))
+        model_files.cross_encoder(models)
+    except MemoError as error:
+        raise SystemExit(str(error)) from None
+    return {"meaning": True, "models": str(models)}
+
+
 def ask_memo(trial: Trial, configs: dict[str, Config]) -> Outcomes:
     outcomes = {}
     with scratch() as folder:
@@ -47,6 +59,8 @@ def ask_memo(trial: Trial, configs: dict[str, Config]) -> Outcomes:
         for name, config in configs.items():
             configure(home, config)
             with Memo(home) as memo:
+                if config.get("meaning"):
+                    memo.import_sessions(file)  # adds no message, and makes the vectors
                 outcomes[name] = [_outcome(memo, trial, each) for each in trial.history.questions]
     return outcomes
 

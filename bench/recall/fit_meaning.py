@@ -12,19 +12,18 @@ from bench.recall.systems import configure, scratch, with_meaning
 from memo_plugin import Memo
 from memo_plugin.app import Engine
 from memo_plugin.rank.meaning import weights
+from memo_plugin.rank.meaning.ranker import REREAD_HITS
 from memo_plugin.recall.search import meaning
 from memo_plugin.sessions.scope import Scope
 
 #: Each set's weight in the loss. The models cannot read the Chinese set.
 SET_WEIGHTS = {"why": 0.6, "commit, no leak": 0.6, "longmemeval": 0.35, "pooled": 0.45, "locomo": 1}
-#: Only the hits that were reread are compared.
-_HITS = 9
 _RIDGE = 3e-4
 
 
 @dataclass
 class Example:
-    """One question's leading hits."""
+    """One question's hits that were reread."""
 
     #: A row for each hit: its default score, and then meaning's signals.
     values: np.ndarray
@@ -43,7 +42,7 @@ def _examples(
             ranking, warnings = meaning.of_sessions(context, corpus, question.text)
             if warnings:
                 raise SystemExit(warnings[0])
-            hits = ranking.groups(_HITS)
+            hits = [hit for hit in ranking.groups(REREAD_HITS) if "reread" in hit.signals]
             signals = [[hit.signals.get(name, 0) for name in weights.WEIGHTS] for hit in hits]
             added = np.reshape(signals, (len(hits), len(weights.WEIGHTS)))
             default = [hit.score for hit in hits] - added @ list(weights.WEIGHTS.values())

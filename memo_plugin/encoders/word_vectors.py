@@ -29,7 +29,7 @@ _WORD = re.compile(rb"[^ ]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 # Long numbers, hashes and encoded data have many tokens and no meaning.
 _NOISE = re.compile(r".{40}|(?=.*\d).{7}")
-_UNREAD_LETTER = re.compile(r"[^\W\d_\x00-\u024f]")
+_UNREAD_LETTER = re.compile(r"[^\x00-\u024f\W\d]")
 _LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
 #: How many sums are made at once. So few stay within the processor's cache.
 _BLOCK = 32
@@ -46,7 +46,8 @@ class Word(NamedTuple):
 def is_readable(text: str) -> bool:
     """Whether a text is mostly in Latin script. Both models know only English."""
     head = text[:2000]
-    return head.isascii() or len(_UNREAD_LETTER.findall(head)) < len(_LATIN_WORD.findall(head))
+    unread = 0 if head.isascii() else len(_UNREAD_LETTER.findall(head))
+    return not unread or unread < len(_LATIN_WORD.findall(head))
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -84,9 +85,11 @@ class WordVectors:
         """A row for each word. A word of many tokens does not outweigh the others by as many."""
         tokens = list(map(self._tokens, words))
         sizes = np.array(list(map(len, tokens)), np.intp)
-        flat = np.array(list(chain.from_iterable(tokens)), np.intp)
-        starts, vectors = np.cumsum(sizes) - sizes, np.zeros((len(words), DIMENSIONS), np.float32)
-        for place in range(sizes.max(initial=0)):
+        # The last number is only there for the words without a token to point at.
+        flat, starts = np.array([*chain.from_iterable(tokens), 0]), np.cumsum(sizes) - sizes
+        vectors: Vectors = self._table[flat[starts]]
+        vectors[sizes == 0] = 0
+        for place in range(1, sizes.max(initial=0)):
             longer = np.flatnonzero(sizes > place)
             vectors[longer] += self._table[flat[starts[longer] + place]]
         vectors /= np.sqrt(np.maximum(sizes, 1), dtype=np.float32)[:, None]
@@ -100,7 +103,7 @@ class WordVectors:
         owners = np.repeat(np.arange(len(texts)), list(map(len, split)))
         # Row 0 is zeros, and pads the passages that are short.
         table = self.of_words([b"", *numbers])
-        meaningful = np.count_nonzero(table, axis=1)[ids] > 0
+        meaningful = (table[:, 0] != 0)[ids]
         sources, passages = _cut(ids[meaningful], owners[meaningful])
         vectors = np.empty((len(passages), DIMENSIONS), np.float32)
         for at in range(0, len(passages), _BLOCK):

@@ -13,7 +13,7 @@ from memo_plugin.model import Progress
 from memo_plugin.sessions.history import History
 
 #: How much text is embedded at once. It bounds memory, and how long the lock is held.
-_BATCH_CHARS = 2_000_000
+_BATCH_CHARS = 4_000_000
 
 
 def catch_up(

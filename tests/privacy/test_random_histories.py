@@ -27,7 +27,7 @@ STEPS |= {"note": 1, "fail": 3, "commit": 2}
 
 
 class World:
-    def __init__(self, seed, top, home):
+    def __init__(self, seed, top, home, settings=""):
         self.random, self.home = random.Random(seed), home
         self.shop, self.mill = repository(top / "shop"), repository(top / "mill")
         self.excluded = [top / "xclient", self.shop / "xinner"]
@@ -36,7 +36,7 @@ class World:
             folder.mkdir(exist_ok=True)
         home.mkdir()
         (home / "config.toml").write_text(
-            f"excluded_projects = {json.dumps(list(map(str, self.excluded)))}"
+            f"excluded_projects = {json.dumps(list(map(str, self.excluded)))}\n{settings}"
         )
         self.memo, self.time, self.paused, self.count = Memo(home), 1_700_000_000_000, False, 0
         self.sessions, self.knows, self.own, self.subagents = [], {}, {}, {}
@@ -212,3 +212,23 @@ def test_no_withheld_word_is_anywhere(seed, tmp_path, home):
     ] == []
     # Nor may the gate pass by letting nothing through.
     assert [word for word in sorted(world.expected - world.withheld) if word not in export] == []
+
+
+@pytest.mark.skipif(not os.environ.get("REAL_MODELS"), reason="needs the models in REAL_MODELS")
+@pytest.mark.parametrize("seed", range(8))
+def test_no_vector_outlasts_withheld_text(seed, tmp_path, home):
+    world = World(seed, tmp_path, home, f"meaning = true\nmodels = '{os.environ['REAL_MODELS']}'")
+    for _ in range(45):
+        world.step()
+    world.begin(None)
+    world.erase(world.sessions[0])
+    world.memo.sync()
+    _, replies = world.shown()
+    assert [word for word in sorted(world.withheld) if word in replies] == []
+    history = world.memo._engine.history
+    parts = history.vectors.parts(history.index.manifest().generation)
+    assert len(parts) == len(list((home / "vectors").iterdir()))
+    assert [
+        doc for part in parts for doc in part.rows["doc"].tolist() if doc in history.dead()
+    ] == []
+    world.memo.close()

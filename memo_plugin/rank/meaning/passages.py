@@ -17,7 +17,7 @@ _COMMAND_WEIGHT = 0.5
 _MAX_CHARS = 700
 
 
-@dataclass
+@dataclass(frozen=True)
 class Passage:
     """A span of one document."""
 
@@ -28,10 +28,8 @@ class Passage:
     text: str
     #: The cosine of the span alone with the question.
     cosine: float
-    #: By this the passages of a group take their turns at being reread.
+    #: By this it is decided which of a group's passages are reread.
     likeness: float
-    #: The cross-encoder's verdict, once it has read the passage.
-    logit: float | None = None
 
 
 class Passages:

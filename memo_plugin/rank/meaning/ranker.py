@@ -5,7 +5,7 @@ word with the question are nominated too. ``reread`` is what a cross-encoder mak
 passages of the leading groups.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
@@ -15,26 +15,27 @@ from memo_plugin.encoders.word_vectors import WordVectors, is_readable
 from memo_plugin.index.vectors import Rows
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.meaning import rereading
 from memo_plugin.rank.meaning.nearest import Nearest
 from memo_plugin.rank.meaning.passages import Passage, Passages
 from memo_plugin.rank.meaning.question import QuestionVectors
-from memo_plugin.rank.meaning.rereading import Reader, Rereading
 from memo_plugin.rank.meaning.weights import WEIGHTS
-from memo_plugin.rank.ranker import Hit, Ranking
+from memo_plugin.rank.ranker import LEADERS, Hit, Ranking
 from memo_plugin.rank.selection import SHOWN_DOCS
 from memo_plugin.text.matches import passage
 
 #: How many hits are taken from the default ranker.
 _DEPTH = 30
-#: How many of the nearest groups may be nominated, and how many of those are surely reread.
-_NOMINEES, _NOMINEES_REREAD = 6, 1
+#: How many of the nearest groups may be nominated.
+_NOMINEES = 6
 #: Unrelated passages seldom have a higher cosine than this.
 _LEAST_COSINE = 0.15
 #: How many of a group's nearest documents make its signal, and are searched for passages.
 _NEAR_DOCS = 3
-#: Rereading takes most of a search's time, so it narrows: each round has fewer groups, and reads
-#: more passages of each.
-_ROUNDS = ((9, 1), (5, 3))
+#: How many hits are reread, and how many passages of each. That takes most of a search's time.
+REREAD_HITS, _REREAD_PASSAGES = 7, 3
+#: A support that is well below the bar for ``strong``.
+_DOUBTFUL = 0.5
 
 
 class Models(NamedTuple):
@@ -43,8 +44,8 @@ class Models(NamedTuple):
     words: WordVectors
     #: The vectors of the corpus's documents, in their order.
     stored: Sequence[Rows]
-    #: ``None`` if the cross-encoder is not to be had.
-    reader: Reader | None
+    #: Gives the logit for a question and a passage. ``None`` if there is no cross-encoder.
+    reader: Callable[[str, str], float] | None
 
 
 class MeaningRanking(Ranking):
@@ -87,6 +88,9 @@ class MeaningRanking(Ranking):
         ranked = _best_first([*hits, *nominees])
         for place, hit in unreadable.items():
             ranked.insert(place, hit)
+        if ranked and ranked[0] not in by_words[:LEADERS]:
+            # The support was found in the words' leaders, and says nothing of another first hit.
+            self.support = min(self.support, _DOUBTFUL)
         return [*ranked, *copies][:limit]
 
     def documents(self, group: int, limit: int) -> list[Hit]:
@@ -147,7 +151,8 @@ class MeaningRanking(Ranking):
     def _near_enough(self, docs: list[int]) -> list[int]:
         """The stored signs give only an estimate, so each document is checked in its text."""
         found = filter(None, map(self._passages.best, docs))
-        near = sorted((one for one in found if one.cosine >= _LEAST_COSINE), key=_far)
+        near = [one for one in found if one.cosine >= _LEAST_COSINE]
+        near.sort(key=lambda one: -one.cosine)
         self._chosen |= {one.doc: one for one in near}
         return [one.doc for one in near]
 
@@ -155,27 +160,24 @@ class MeaningRanking(Ranking):
         reader = self._models.reader
         if reader is None or "reread" not in self.weights:
             return
-        sure = _best_first(nominees)[:_NOMINEES_REREAD]
-        others = _best_first([*hits, *(hit for hit in nominees if hit not in sure)])
-        leaders = [self._rereading(hit) for hit in (*sure, *others)[: _ROUNDS[0][0]]]
-        for groups, passages in _ROUNDS:
-            leaders.sort(key=lambda one: -one.hit.score)
-            for one in leaders[:groups]:
-                one.read(reader, self._asked, passages)
-                self._set(one.hit, "reread", one.signal())
-        for one in leaders:
-            self._show_best(one)
+        leaders = _best_first([*hits, *nominees])[:REREAD_HITS]
+        # A nominee has no score from words, so it could never lead without this chance.
+        leaders += [hit for hit in _best_first(nominees)[:1] if hit not in leaders]
+        for hit in leaders:
+            passages = self._worth_reading(hit)
+            logits = {doc: reader(self._asked, one.text) for doc, one in passages.items()}
+            self._set(hit, "reread", rereading.signal(logits.values()))
+            rivals = {doc: logit for doc, logit in logits.items() if self._may_lead(doc)}
+            best = rereading.better(rivals, logits.get(hit.docs[0]))
+            if best is not None and not hit.phrase:
+                hit.docs = list(dict.fromkeys([best, *hit.docs]))[:SHOWN_DOCS]
+                self._chosen[best] = passages[best]
 
-    def _rereading(self, hit: Hit) -> Rereading:
+    def _worth_reading(self, hit: Hit) -> dict[int, Passage]:
+        """A hit's most promising passages, by document."""
         docs = dict.fromkeys([*hit.docs, *self._nearest.docs(hit.group, _NEAR_DOCS)])
-        found = filter(None, map(self._passages.best, docs))
-        return Rereading(hit, sorted(found, key=lambda one: -one.likeness))
-
-    def _show_best(self, rereading: Rereading) -> None:
-        hit, best = rereading.hit, rereading.best_doc(self._may_lead)
-        if best != hit.docs[0] and not hit.phrase:
-            hit.docs = list(dict.fromkeys([best, *hit.docs]))[:SHOWN_DOCS]
-            self._chosen[best] = next(one for one in rereading.passages if one.doc == best)
+        found = sorted(filter(None, map(self._passages.best, docs)), key=lambda one: -one.likeness)
+        return {one.doc: one for one in found[:_REREAD_PASSAGES]}
 
     def _may_lead(self, doc: int) -> bool:
         """Whether a message can be an answer. A prompt that asks what we ask is not one."""
@@ -184,10 +186,6 @@ class MeaningRanking(Ranking):
             return False
         answered = doc + 1 < len(columns.kind) and columns.kind[doc + 1] == MessageKind.ASSISTANT
         return not (columns.kind[doc] == MessageKind.USER and columns.asks[doc] and answered)
-
-
-def _far(passage: Passage) -> float:
-    return -passage.cosine
 
 
 def _best_first(hits: list[Hit]) -> list[Hit]:

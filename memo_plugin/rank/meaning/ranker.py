@@ -116,7 +116,8 @@ class MeaningRanking(Ranking):
 
     def _applies(self) -> bool:
         wanted = not WEIGHTS.keys().isdisjoint(self.weights)
-        return wanted and is_readable(self._asked) and not self._vectors.is_empty
+        english = self.query.language is None and is_readable(self._asked)
+        return wanted and english and not self._vectors.is_empty
 
     def _nominates(self) -> bool:
         """A quote asks for its very words. After a date, the room goes to that time's sessions."""

@@ -1,6 +1,6 @@
 """What meaning adds to the default score. ``python -m bench fit-meaning`` writes this file."""
 
 WEIGHTS = {
-    "vectors": 5.6,
-    "reread": 6.5,
+    "vectors": 4.5,
+    "reread": 9.3,
 }

@@ -79,6 +79,7 @@ def test_a_session_is_found_without_a_shared_word(on, offline, load, search):
     assert (hit["sessionId"], hit["snippet"], hit["mode"]) == ("limit", LIMIT, "meaning")
     assert "vectors" in hit["why"]
     assert reply["confidence"] == "weak" and "warnings" not in reply
+    assert search("What did we decide about rate limiting?")["sessions"][0]["sessionId"] == "limit"
     assert search("chocolate cake recipe")["confidence"] == "none"
 
 

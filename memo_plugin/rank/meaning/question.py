@@ -5,11 +5,12 @@ import numpy as np
 from memo_plugin.encoders.word_vectors import WordVectors, unit
 from memo_plugin.rank.bm25 import idf
 from memo_plugin.rank.corpus import Corpus, Floats
-from memo_plugin.text import terms
+from memo_plugin.text import english, terms
 
 _MAX_WORDS = 64
 # Keeps a word that every session holds from counting for nothing in a small history.
 _IDF_FLOOR = 0.2
+_FRAMING = frozenset(map(terms.stem, english.RECALLING.split()))
 
 
 class QuestionVectors:
@@ -17,6 +18,8 @@ class QuestionVectors:
 
     def __init__(self, text: str, corpus: Corpus, model: WordVectors) -> None:
         words = [word.text for word in model.words(text)[:_MAX_WORDS]]
+        # "What did we decide about X?" is about X, and would otherwise be near every decision.
+        words = [word for word in words if _term(word) not in _FRAMING] or words
         vectors = model.of_words(words)
         rarities = np.array([_rarity(word, corpus) for word in words], np.float32)
         self.is_empty = not words
@@ -36,6 +39,10 @@ class QuestionVectors:
         return float(nearest @ self._shares)
 
 
+def _term(word: bytes) -> str:
+    return terms.stem(terms.fold(word.decode("latin-1")))
+
+
 def _rarity(word: bytes, corpus: Corpus) -> float:
-    frequency = corpus.postings(terms.stem(word.decode("latin-1").lower())).frequency
+    frequency = corpus.postings(_term(word)).frequency
     return idf(max(1, frequency), max(1, corpus.size)) + _IDF_FLOOR

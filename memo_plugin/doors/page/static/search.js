@@ -32,6 +32,9 @@ const SIGNALS = {
   adjacency: "The words, in the question’s order",
   phrase: "The whole question, word for word",
   date: "Nearness to the date asked about",
+  stretch: "The words, within eight messages",
+  message: "Rare words, in one message",
+  files: "The names of the files that it edited",
   vectors: "Nearness in meaning",
   reread: "How well its best passages answer, to a model",
 };

@@ -98,6 +98,10 @@ model = "gpt-6.1-sol"
 model_provider = "scripted"
 model_auto_compact_token_limit = 50000
 sandbox_mode = "workspace-write"
+# The sandbox briefly puts a .git in each writable root. One in the shared temporary folder would
+# change the project of every other test that is running.
+sandbox_workspace_write.exclude_slash_tmp = true
+sandbox_workspace_write.exclude_tmpdir_env_var = true
 check_for_update_on_startup = false
 analytics.enabled = false
 features = {{ apps = false, plugins = false }}

@@ -364,5 +364,7 @@ class Language(Struct, kw_only=True):
     separator: str | None = None
     #: A method sees its type's members by their bare names.
     implicit_self: bool = False
+    #: For a file that holds code among other things, such as a notebook: gives that code.
+    script: Callable[[bytes], bytes] | None = None
     #: Raise it when the query changes, and files are parsed again.
     version: int = 1

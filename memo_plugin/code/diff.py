@@ -1,32 +1,33 @@
-"""The symbols that differ between a git revision and the working tree.
+"""The symbols that differ between two commits, or between a commit and the working tree."""
 
-Git is asked only for stored objects. Letting it look at the working tree would run the filters,
-text converters and monitors that a repository's configuration names.
-"""
-
-import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import NamedTuple
 
-from memo_plugin import git
+from memo_plugin.code import revisions, scripts
 from memo_plugin.code.anchors import digest, language_of
 from memo_plugin.code.parse.extract import extract
-from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Definition
+from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Definition, Facts
+from memo_plugin.code.revisions import Blob, Range, commit, parse
+from memo_plugin.code.worktree import disk, entries
 from memo_plugin.code.worktree.tree import Tree
-from memo_plugin.errors import MemoError
 from memo_plugin.model import Language
+from memo_plugin.store import projects
 
-_SECONDS = 60
-_MOST_BYTES = 2_000_000
+__all__ = ["Change", "Changes", "Range", "changes", "commit", "outer", "parse", "since"]
+
+#: These hold no code, so Memo misses none by having no grammar for them.
+_PROSE = (".md", ".markdown", ".rst", ".adoc")
+_LFS_POINTER = b"version https://git-lfs"
 
 
 class Change(NamedTuple):
-    """A change is one symbol that differs from the revision."""
+    """A change is one symbol that differs between the ends of a range."""
 
     path: str
-    #: As it is now, or as it was if it is removed.
+    #: As it is at the end, or as it was if it is removed.
     definition: Definition
     #: "added", "changed" or "removed".
     how: str
@@ -34,83 +35,35 @@ class Change(NamedTuple):
 
 @dataclass
 class Changes:
-    """This holds all that differs between a revision and the working tree."""
+    """This holds all that differs between the ends of a range."""
 
     symbols: list[Change] = field(default_factory=list)
     #: Every file that differs, and how.
     files: dict[str, str] = field(default_factory=dict)
     #: Files that differ in something that is no symbol, such as an import or a setting.
     beyond_symbols: list[str] = field(default_factory=list)
+    #: Files whose code could not be looked into: they have no grammar, are generated or
+    #: oversized, or have syntax errors that may hide symbols. None is in ``beyond_symbols``.
+    unread: list[str] = field(default_factory=list)
+    #: The range ends in a commit, so its symbols may since have moved or gone.
+    past: bool = False
+    #: The code at each end, to which the definitions' offsets refer.
     old_sources: dict[str, bytes] = field(default_factory=dict)
+    new_sources: dict[str, bytes] = field(default_factory=dict)
     #: By path, since the tree knows nothing of a file that is gone.
     languages: dict[str, Language] = field(default_factory=dict)
 
 
-def _ask_git(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What git prints, or ``None`` if it fails."""
-    try:
-        return git.run(root, *arguments, stdin=stdin, seconds=_SECONDS)
-    except git.GitMissing:
-        raise MemoError("`diff` needs git on the PATH. Install it, or pass `symbol`.") from None
-    except git.GitTimeout:
-        raise MemoError(f"`diff`: git took over {_SECONDS} s. Pass `symbol` instead.") from None
-    except git.GitFailed:
-        return None
+class _Version(NamedTuple):
+    """A version is a file at one end of a range. By default, the file is absent there."""
+
+    data: bytes = b""
+    code: bytes = b""
+    kind: str = entries.TEXT
 
 
-def commit(root: str, revision: str) -> str:
-    if not os.path.exists(os.path.join(root, ".git")):
-        raise MemoError(f"`diff` needs a git repository, and {root} is none. Pass `symbol`.")
-    found = None
-    if revision.isprintable() and not revision.startswith(("-", "^")) and len(revision) <= 300:
-        found = _ask_git(
-            root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"
-        )
-    if not found:
-        raise MemoError(
-            f"`diff`: git knows no commit {revision[:80]!r} here. "
-            "Pass one revision, such as HEAD, HEAD~3 or main."
-        )
-    return found.decode().strip()
-
-
-def _unreadable(name: str) -> MemoError:
-    return MemoError(
-        f"`diff`: git cannot read {name} at that revision. Fetch it, or run `git fsck`."
-    )
-
-
-def _listing(root: str, commit_id: str) -> dict[str, tuple[str, int]]:
-    """Each regular file's object and size."""
-    listed = _ask_git(root, "ls-tree", "-r", "-l", "-z", commit_id)
-    if listed is None:
-        raise _unreadable("the files")
-    found = {}
-    for entry in filter(None, listed.split(b"\0")):
-        facts, _, path = entry.partition(b"\t")
-        mode, _, name, size = facts.decode().split()
-        if mode.startswith("100"):
-            found[path.decode("utf-8", "replace")] = name, int(size) if size.isdigit() else 0
-    return found
-
-
-def _blobs(root: str, objects: dict[str, str]) -> dict[str, bytes]:
-    asked = "".join(f"{name}\n" for name in objects.values()).encode()
-    data, at, found = _ask_git(root, "cat-file", "--batch", stdin=asked) or b"", 0, {}
-    for path in objects:
-        end = data.find(b"\n", at)
-        size = data[at : max(at, end)].rpartition(b" ")[2]
-        if not size.isdigit():
-            raise _unreadable(path)
-        found[path] = data[end + 1 : end + 1 + int(size)]
-        at = end + int(size) + 2
-    return found
-
-
-def _is_object(source: bytes, name: str) -> bool:
-    data = b"blob %d\0" % len(source) + source
-    algorithm = "sha1" if len(name) == 40 else "sha256"
-    return hashlib.new(algorithm, data, usedforsecurity=False).hexdigest() == name
+def _version(path: str, language: Language | None, size: int, data: bytes) -> _Version:
+    return _Version(data, *entries.classify(path, size, data, language))
 
 
 def outer(definitions: list[Definition]) -> list[Definition]:
@@ -144,57 +97,153 @@ def _texts(source: bytes, definitions: list[Definition]) -> dict[str, str]:
     return {name: digest(text) for name, text in texts.items()}
 
 
-def _compare(
-    changes: Changes, path: str, language: Language | None, old: bytes, new: bytes
-) -> None:
-    before, after = (
-        outer(extract(language, source).definitions) if language and source else []
-        for source in (old, new)
+def _facts(language: Language, code: bytes) -> Facts | None:
+    try:
+        return extract(language, code) if code else Facts()
+    except Exception:  # A plugin's grammar or query failed, and the tree warns of it.
+        return None
+
+
+def _may_hide_symbols(facts: Facts) -> bool:
+    """An error within a function is a change to that function. Elsewhere it may swallow one."""
+    functions = [one for one in facts.definitions if one.kind in FUNCTIONS]
+    return not all(
+        any(one.start <= start and end <= one.end for one in functions)
+        for start, end in zip(facts.errors[::2], facts.errors[1::2], strict=True)
     )
-    then, now = _texts(old, before), _texts(new, after)
+
+
+def _compare(found: Changes, path: str, language: Language, old: _Version, new: _Version) -> None:
+    old_facts, new_facts = _facts(language, old.code), _facts(language, new.code)
+    if old_facts is None or new_facts is None:
+        found.unread.append(path)
+        return
+    before, after = outer(old_facts.definitions), outer(new_facts.definitions)
+    then, now = _texts(old.code, before), _texts(new.code, after)
     for one in after:
         if then.get(one.qualified) != now[one.qualified]:
-            changes.symbols.append(
-                Change(path, one, "changed" if one.qualified in then else "added")
-            )
-    changes.symbols += [Change(path, one, "removed") for one in before if one.qualified not in now]
-    if then[""] != now[""] and changes.files[path] != "added":
-        changes.beyond_symbols.append(path)
+            found.symbols.append(Change(path, one, "changed" if one.qualified in then else "added"))
+    found.symbols += [Change(path, one, "removed") for one in before if one.qualified not in now]
+    if _may_hide_symbols(old_facts) or _may_hide_symbols(new_facts):
+        found.unread.append(path)
+    # Where all the code is the same, what changed is a component's markup or style.
+    elif (then[""] != now[""] or then == now) and found.files[path] != "added":
+        found.beyond_symbols.append(path)
 
 
-def _differing(tree: Tree, old: dict[str, tuple[str, int]]) -> Iterator[tuple[str, str]]:
-    for path in tree.paths:
+def _is_same(old: _Version, new: _Version) -> bool:
+    if "oversized" in (old.kind, new.kind):
+        return False
+    then, now = (digest(scripts.substance(one.data, one.code)) for one in (old, new))
+    return then == now
+
+
+def _record(
+    found: Changes, path: str, how: str, language: Language | None, old: _Version, new: _Version
+) -> None:
+    if "binary" in (old.kind, new.kind) and not language:
+        return
+    if how == "changed" and _is_same(old, new):
+        return
+    found.files[path] = how
+    if how != "added":
+        found.old_sources[path] = old.code
+    if how != "removed":
+        found.new_sources[path] = new.code
+    if language:
+        found.languages[path] = language
+    readable = all(
+        one.kind == entries.TEXT and not scripts.is_foreign(one.code) for one in (old, new)
+    )
+    if language and readable:
+        _compare(found, path, language, old, new)
+    elif not path.lower().endswith(_PROSE):
+        found.unread.append(path)
+    elif how != "added":
+        found.beyond_symbols.append(path)
+
+
+def _is_stored(root: str, path: str, blob: Blob) -> bool:
+    """Whether a working file is the very blob. One of another size need not be read."""
+    state = disk.state(os.path.join(root, path))
+    if state is None or state[0] != blob.size:
+        return False
+    if blob.size > scripts.MAX_HOLDER_BYTES:
+        return True  # It is data, and hashing it on every call would cost too much.
+    return revisions.is_object(disk.read_inside(root, path, blob.size), blob.name)
+
+
+def _since(tree: Tree, old: dict[str, Blob]) -> Iterator[tuple[str, str]]:
+    present = tree.paths | tree.unindexed
+    for path in present:
         if path not in old:
             yield path, "added"
-        elif not _is_object(tree.source(path), old[path][0]):
+        elif not _is_stored(tree.root, path, old[path]):
             yield path, "changed"
-    for path in old.keys() - tree.paths:
+    for path in old.keys() - present:
         if not os.path.lexists(os.path.join(tree.root, path)):
             yield path, "removed"
+
+
+def _between(old: dict[str, Blob], new: dict[str, Blob]) -> Iterator[tuple[str, str]]:
+    for path, blob in new.items():
+        if old.get(path) != blob:
+            yield path, "changed" if path in old else "added"
+    for path in old.keys() - new.keys():
+        yield path, "removed"
+
+
+def _stored(
+    root: str, blobs: dict[str, Blob], languages: Mapping[str, Language | None]
+) -> dict[str, _Version]:
+    """The versions that a commit has of the paths in ``languages``."""
+    held = {path: blobs[path] for path in languages if path in blobs}
+    small = {p: one.name for p, one in held.items() if one.size <= entries.limit(languages[p])}
+    data = revisions.contents(root, small)
+    return {p: _version(p, languages[p], one.size, data.get(p, b"")) for p, one in held.items()}
+
+
+def _working(root: str, path: str, language: Language | None) -> _Version:
+    size = (disk.state(os.path.join(root, path)) or (0,))[0]
+    return _version(path, language, size, entries.read(root, path, size, language))
+
+
+def changes(
+    tree: Tree, range: Range, languages: Mapping[str, Language], under: str | None = None
+) -> Changes:
+    """``under`` is a file or a folder to keep to. In the working tree, untracked files count."""
+    root, found = tree.root, Changes(past=range.end is not None)
+    old, new = (revisions.listing(root, end) if end else {} for end in range)
+    differing = {
+        path: how
+        for path, how in sorted(_between(old, new) if found.past else _since(tree, old))
+        if (under is None or f"{path}/".startswith(f"{under}/"))
+        and not projects.within(tree.cache.excluded, os.path.join(root, path))
+    }
+    spoken = {path: language_of(path, languages) for path in differing}
+    before, after = _stored(root, old, spoken), _stored(root, new, spoken)
+    for path, how in differing.items():
+        then, now = before.get(path, _Version()), after.get(path, _Version())
+        if not found.past and how != "removed":
+            now = _working(root, path, spoken[path])
+            # Git holds only a pointer to a file in LFS, which never equals the file itself.
+            if then.data.startswith(_LFS_POINTER) and _is_pointed_to(root, path, then.data):
+                continue
+        _record(found, path, how, spoken[path], then, now)
+    return found
+
+
+def _is_pointed_to(root: str, path: str, pointer: bytes) -> bool:
+    state = disk.state(os.path.join(root, path))
+    if state is None or b"size %d" % state[0] not in pointer.splitlines():
+        return False
+    if state[0] > scripts.MAX_HOLDER_BYTES:
+        return True
+    return sha256(disk.read_inside(root, path, state[0])).hexdigest().encode() in pointer
 
 
 def since(
     tree: Tree, commit_id: str, languages: Mapping[str, Language], under: str | None = None
 ) -> Changes:
-    """Uncommitted and untracked files count. ``under`` is a file or a folder to keep to."""
-    root = tree.root
-    old = _listing(root, commit_id)
-    differing = {
-        path: how
-        for path, how in sorted(_differing(tree, old))
-        if under is None or f"{path}/".startswith(f"{under}/")
-    }
-    wanted = {
-        path: old[path][0] for path in differing if path in old and old[path][1] < _MOST_BYTES
-    }
-    changes = Changes(old_sources=_blobs(root, wanted))
-    for path, how in differing.items():
-        before = changes.old_sources.get(path, b"")
-        after = b"" if how == "removed" else tree.source(path)
-        if how == "changed" and digest(before) == digest(after):
-            continue
-        changes.files[path] = how
-        if language := language_of(path, languages):
-            changes.languages[path] = language
-        _compare(changes, path, language, before, after)
-    return changes
+    """What differs between a commit and the working tree."""
+    return changes(tree, Range(commit_id), languages, under)

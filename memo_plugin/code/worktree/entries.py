@@ -11,13 +11,14 @@ from zlib import crc32
 import msgspec
 import zstandard
 
+from memo_plugin.code import scripts
 from memo_plugin.code.parse.facts import Facts
 from memo_plugin.code.worktree import disk
 from memo_plugin.model import Language
 from memo_plugin.text.redact import storable
 
 #: Raise it when any file would give another entry.
-VERSION = 1
+VERSION = 2
 #: A larger file is skipped as oversized.
 MAX_FILE_BYTES = 2 * 2**20
 TEXT = "text"
@@ -55,12 +56,15 @@ class Entry(msgspec.Struct, array_like=True, gc=False, frozen=True):
     facts: bytes = b""
     #: Not for the disk: it holds a secret, or tells of a failure that may pass.
     passing: bool = False
+    #: Its language's grammar does not apply to it, as with a notebook of another kernel.
+    foreign: bool = False
 
     def is_current(self, state: disk.State, stamp: str) -> bool:
         return self.state == state and self.stamp == stamp and disk.settled(state, self.seen)
 
     def reads_as(self, other: "Entry") -> bool:
-        return (self.digest, self.kind, self.stamp) == (other.digest, other.kind, other.stamp)
+        same_text = self.digest == other.digest and self.foreign == other.foreign
+        return same_text and self.kind == other.kind and self.stamp == other.stamp
 
     def decoded(self) -> Facts | None:
         if not self.facts:
@@ -103,6 +107,25 @@ def _kind(path: str, size: int, data: bytes, language: Language | None) -> str:
     return "generated" if minified or marked or path.endswith(_GENERATED_NAMES) else TEXT
 
 
+def limit(language: Language | None) -> int:
+    """The size of the largest file that is read whole."""
+    return scripts.MAX_HOLDER_BYTES if language and language.script else MAX_FILE_BYTES
+
+
+def read(root: str, path: str, size: int, language: Language | None) -> bytes:
+    """A file, or only enough of an oversized one to tell whether it is binary."""
+    most = limit(language)
+    return disk.read_inside(root, path, most if size <= most else _SNIFFED_BYTES)
+
+
+def classify(path: str, size: int, data: bytes, language: Language | None) -> tuple[bytes, str]:
+    """A file's code, and ``TEXT`` or why it is skipped."""
+    if language and language.script and size <= limit(language):
+        code = scripts.code_of(language, data)
+        return code, _kind(path, len(code), data, language)
+    return data, _kind(path, size, data, language)
+
+
 def examine(
     root: str,
     path: str,
@@ -113,14 +136,13 @@ def examine(
 ) -> Entry:
     """``state`` must have been taken before this call, so that a later edit differs from it."""
     seen, stamp, size = time.time_ns(), stamp_of(language), state[0]
-    most = MAX_FILE_BYTES if size <= MAX_FILE_BYTES else _SNIFFED_BYTES
-    data = disk.read_inside(root, path, most)
+    data = read(root, path, size, language)
     if size and not data:
         return Entry(state, seen, stamp, "unreadable", passing=True)
-    kind = _kind(path, size, data, language)
+    data, kind = classify(path, size, data, language)
     if kind in ("binary", "oversized"):
         return Entry(state, seen, stamp, kind, b"" if kind == "binary" else repr(state).encode())
-    entry = Entry(state, seen, stamp, kind, digest(data))
+    entry = Entry(state, seen, stamp, kind, digest(data), foreign=scripts.is_foreign(data))
     if old and old.reads_as(entry):
         return msgspec.structs.replace(old, state=state, seen=seen)
     if holds_secrets(path):  # even a hash would let a weak password be guessed
@@ -128,7 +150,9 @@ def examine(
     else:
         hashes = array("I", map(crc32, set(words(data)))).tobytes()
         entry = msgspec.structs.replace(entry, words=hashes)
-    return _with_facts(entry, language, data, patterns) if language and kind == TEXT else entry
+    if language and kind == TEXT and not entry.foreign:
+        return _with_facts(entry, language, data, patterns)
+    return entry
 
 
 def _with_facts(entry: Entry, language: Language, data: bytes, patterns: Sequence[str]) -> Entry:

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from memo_plugin.code import scripts
 from memo_plugin.code.parse.facts import Facts
 from memo_plugin.code.worktree import disk, entries
 from memo_plugin.code.worktree.cache import Cache
-from memo_plugin.code.worktree.entries import MAX_FILE_BYTES, TEXT, Entry
+from memo_plugin.code.worktree.entries import TEXT, Entry
 from memo_plugin.code.worktree.listing import Listing
 from memo_plugin.model import Language
 
@@ -56,9 +57,7 @@ class Tree:
         self.skipped = {kind: counts[kind] for kind in entries.SKIPPED if counts[kind]}
         self.indexing = (len(known), len(listing.paths)) if self._waiting else None
         self.warnings = [*listing.warnings, *self._failures()]
-        self._read = lru_cache(_CACHED_SOURCES)(
-            partial(disk.read_inside, root, most=MAX_FILE_BYTES)
-        )
+        self._read = lru_cache(_CACHED_SOURCES)(partial(_read_code, root, languages))
         self._mentions: dict[str, list[str]] = {}
         self._skipped_mentions: dict[str, list[str]] = {}
         self._facts: dict[str, Facts | None] = {}
@@ -70,6 +69,7 @@ class Tree:
 
     def _failures(self) -> list[str]:
         failed = [path for path, entry in self.entries.items() if entry.stamp and not entry.facts]
+        failed = [path for path in failed if not self.entries[path].foreign]
         if not failed:
             return []
         more = f" and {len(failed) - 1} more" if len(failed) > 1 else ""
@@ -79,11 +79,26 @@ class Tree:
         ]
 
     def source(self, path: str) -> bytes:
-        """Empty for anything but a file of the tree, so no path can lead out of it."""
+        """A file's text, or the code in it if it is a component or a notebook.
+
+        Empty for anything but a file of the tree, so no path can lead out of it.
+        """
         return self._read(path) if path in self.paths or path in self._others else b""
 
     def language(self, path: str) -> Language | None:
-        return self._languages.get(path)
+        entry = self.entries.get(path)
+        return None if entry and entry.foreign else self._languages.get(path)
+
+    @cached_property
+    def unindexed(self) -> frozenset[str]:
+        """The generated and oversized files, which may hold code but are not in ``paths``."""
+        kinds = ("generated", "oversized")
+        return frozenset(path for path, entry in self._others.items() if entry.kind in kinds)
+
+    def place(self, path: str, line: int) -> dict[str, int]:
+        """For a line of ``source``, the ``line`` in the file itself, and a notebook's ``cell``."""
+        language = self._languages.get(path)
+        return scripts.place(self.source(path) if language and language.script else b"", line)
 
     def facts(self, path: str) -> Facts | None:
         if path not in self._facts and path in self.entries:
@@ -158,6 +173,11 @@ class Tree:
                     found.append(path)
             self._skipped_mentions[word] = sorted(found)
         return list(self._skipped_mentions[word])
+
+
+def _read_code(root: str, languages: Mapping[str, Language], path: str) -> bytes:
+    language = languages.get(path)
+    return scripts.code_of(language, disk.read_inside(root, path, entries.limit(language)))
 
 
 @lru_cache(64)

@@ -364,6 +364,14 @@ class Language(Struct, kw_only=True):
     separator: str | None = None
     #: A method sees its type's members by their bare names.
     implicit_self: bool = False
+    #: Names are found by the ``@package`` that files declare, wherever the files lie.
+    packages: bool = False
+    #: Other files can give a type, even a built-in one, more methods and more bases.
+    extensions: bool = False
+    #: Definitions of a type under one full name are parts of one type.
+    reopens: bool = False
+    #: Functions of one name, in a package or in a class and its bases, need not hide each other.
+    overloads: bool = False
     #: For a file that holds code among other things, such as a notebook: gives that code.
     script: Callable[[bytes], bytes] | None = None
     #: Raise it when the query changes, and files are parsed again.

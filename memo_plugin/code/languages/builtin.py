@@ -69,6 +69,7 @@ def memo_languages() -> list[Language]:
             selves=("self", "Self"),
             supers=(),
             separator="::",
+            extensions=True,
         ),
         Language(
             name="java",

@@ -6,6 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from memo_plugin.code.languages.common import Imported, Layout, field, joined, upwards
+from memo_plugin.model import Files
+
+#: The package clause, after the comments that may stand before it.
+_CLAUSE = re.compile(r"(?>\s|//[^\n]*|/\*.*?\*/)*+package\s+(\w+)", re.DOTALL)
 
 
 def imports(node: Any) -> Iterator[Imported]:
@@ -16,6 +20,11 @@ def imports(node: Any) -> Iterator[Imported]:
 
 class Go(Layout):
     """This resolver finds a Go package's files, by the module paths in ``go.mod``."""
+
+    def __init__(self, files: Files) -> None:
+        super().__init__(files)
+        self._siblings: dict[str, list[str]] = {}
+        self._clauses: dict[str, str] = {}
 
     @cached_property
     def _modules(self) -> dict[str, str]:
@@ -41,4 +50,18 @@ class Go(Layout):
         return self._package(max(tails, key=len)) if tails else None
 
     def siblings(self, path: str) -> list[str]:
-        return self._package(upwards(path)[0])
+        """Only tests see a test file's names, and ``package shop_test`` is a package apart."""
+        if path not in self._siblings:
+            in_test, own = path.endswith("_test.go"), self._clause(path)
+            self._siblings[path] = [
+                other
+                for other in self._package(upwards(path)[0])
+                if (in_test or not other.endswith("_test.go")) and self._clause(other) == own
+            ]
+        return self._siblings[path]
+
+    def _clause(self, path: str) -> str:
+        if path not in self._clauses:
+            found = _CLAUSE.match(self.read(path))
+            self._clauses[path] = found[1] if found else ""
+        return self._clauses[path]

@@ -9,8 +9,16 @@ from memo_plugin.code.languages.common import Imported, Layout, text, upwards
 
 def imports(node: Any) -> Iterator[Imported]:
     path = "".join(re.sub(r"^import\s+(static\s+)?|;", "", text(node)).split())
-    module, _, name = path.rpartition(".")
-    yield module, name, None if name == "*" else name
+    yield from dotted(path)
+
+
+def dotted(path: str, alias: str | None = None) -> Iterator[Imported]:
+    """An import such as ``shop.Cart.empty``, which also uses the types on the way."""
+    *parts, name = path.split(".")
+    yield ".".join(parts), name, None if name == "*" else alias or name
+    for index, part in enumerate(parts):
+        if part[:1].isupper():
+            yield ".".join(parts[:index]), part, None
 
 
 class Java(Layout):

@@ -2,7 +2,11 @@
 (class_declaration name: (_) @name superclass: (_) @bases)
 (class_declaration name: (_) @name interfaces: (_) @bases)
 (record_declaration name: (_) @name) @definition.class
+(record_declaration name: (_) @name interfaces: (_) @bases)
+(record_declaration parameters: (_ (formal_parameter type: (_) @type name: (_) @name) @definition.field))
 (enum_declaration name: (_) @name) @definition.class
+(enum_declaration name: (_) @name interfaces: (_) @bases)
+(object_creation_expression type: (_) @bases (class_body) @name @mark.anonymous @definition.class)
 (interface_declaration name: (_) @name) @definition.interface
 (interface_declaration name: (_) @name (extends_interfaces) @bases)
 (annotation_type_declaration name: (_) @name) @definition.interface
@@ -20,7 +24,7 @@
 (enhanced_for_statement type: (_) @type name: (_) @local)
 
 [(block) (constructor_declaration) (lambda_expression) (for_statement) (enhanced_for_statement)] @scope
-(object_creation_expression (class_body) @scope.members)
+(package_declaration [(identifier) (scoped_identifier)] @package)
 (import_declaration) @import
 [(field_access) (scoped_type_identifier) (method_reference)] @access
 (method_invocation object: (_) @receiver name: (_) @member)

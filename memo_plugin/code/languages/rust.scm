@@ -33,3 +33,5 @@
 (string_content) @string
 [(line_comment) (block_comment)] @comment
 [(if_expression) (while_expression) (for_expression) (match_arm) (try_expression) "&&" "||"] @branch
+(impl_item trait: (_) @conforms type: (_) @subject)
+(trait_item name: (_) @name bounds: (_) @bases)

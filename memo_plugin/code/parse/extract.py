@@ -1,6 +1,7 @@
 """From a file to its facts, as the captures of its language's query direct."""
 
 import gc
+import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -9,9 +10,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from memo_plugin.code.parse.facts import (
+    ANONYMOUS,
     CONTAINERS,
     FUNCTIONS,
     Binding,
+    Conformance,
     Definition,
     Facts,
     Import,
@@ -107,6 +110,10 @@ def innermost(scopes: list[Scope], starts: list[int], at: int) -> int:
     return number
 
 
+def _dotted(path: str) -> str:
+    return ".".join(re.findall(r"\w+", path))
+
+
 def _span(captures: Captures, name: str) -> Span | None:
     nodes = captures.get(name)
     return nodes[0].byte_range if nodes else None
@@ -145,7 +152,10 @@ class _Extraction:
     def finish(self) -> Facts:
         facts, spans = self._facts, self._spans
         facts.members = {end: start for start, end in spans["access"]}
-        facts.strings, facts.comments = _flat(spans["string"]), _flat(spans["comment"])
+        # Ruby's `attr_reader :total` defines a name by what is elsewhere a string.
+        facts.strings = _flat([span for span in spans["string"] if span[0] not in self._named])
+        facts.comments = _flat(spans["comment"])
+        facts.packages = [(span[0], _dotted(self._text(span))) for span in sorted(spans["package"])]
         facts.prose = _flat(spans["prose"])
         facts.labels = sorted(start for start, _ in spans["label"])
         facts.keys = sorted(start for start, _ in spans["key"])
@@ -173,12 +183,14 @@ class _Extraction:
         scopes, numbers = self._facts.scopes, {}
         scopes.append(Scope(0, len(self._source) + 1, -1))
         objects = set(self._spans["scope.members"])
-        for span in sorted({*bodies, *objects, *self._spans["scope"]}, key=lambda s: (s[0], -s[1])):
+        opened = set(self._spans["scope.open"])
+        spans = {*bodies, *objects, *opened, *self._spans["scope"]}
+        for span in sorted(spans, key=lambda s: (s[0], -s[1])):
             parent = len(scopes) - 1
             while scopes[parent].end < span[1] or scopes[parent].end <= span[0]:
                 parent = scopes[parent].parent
             numbers[span] = len(scopes)
-            scopes.append(Scope(*span, parent, members=span in objects))
+            scopes.append(Scope(*span, parent, members=span in objects, open=span in opened))
         self._starts = [scope.start for scope in scopes]
         return numbers
 
@@ -196,7 +208,11 @@ class _Extraction:
 
     def _define(self, captures: Captures, kind: str, node: Any, body: int) -> None:
         facts, scopes, name_node = self._facts, self._facts.scopes, captures["name"][0]
-        at, name = name_node.start_byte, self._text(name_node.byte_range)
+        at, anonymous = name_node.start_byte, "mark.anonymous" in captures
+        at += self._source[at : at + 1] in (b":", b"@")  # Ruby's `:total` and `@total`
+        name = ANONYMOUS if anonymous else self._text((at, name_node.end_byte))
+        owner = self._text(captures["owner"][0].byte_range) if "owner" in captures else None
+        prefix = _dotted(self._text(_span(captures, "prefix") or (0, 0)))
         number = self._scope_at(at)
         if number == body:  # a name is bound outside the scope that it opens
             number = scopes[body].parent
@@ -207,18 +223,19 @@ class _Extraction:
         if kind == "field" and not scope.members:
             return
         in_namespace = outer is not None and outer.kind == "namespace" and outer.body == number
-        if kind == "variable" and number and not (scope.members or in_namespace):
+        if kind == "variable" and number and not (scope.members or in_namespace or owner):
             scope.names.setdefault(name, []).append(Binding(at, type=declared, value=value))
             return
-        owner = self._text(captures["owner"][0].byte_range) if "owner" in captures else None
         if scope.members or owner:
             kind = {"function": "method", "variable": "field"}.get(kind, kind)
         extent = captures.get("extent", [node])[0]
-        start, line = self._documented(extent.start_byte), name_node.start_point[0] + 1
+        start = at if anonymous else self._documented(extent.start_byte)
+        line = name_node.start_point[0] + 1
+        around = outer.qualified.removesuffix(ANONYMOUS).rstrip(".") if outer else None
         branches = bisect_left(self._branches, node.end_byte) - bisect_left(self._branches, start)
         definition = Definition(
             name=name,
-            qualified=".".join(filter(None, (outer.qualified if outer else None, owner, name))),
+            qualified=".".join(filter(None, (around, prefix, None if scope.members else owner, name))),
             kind=kind,
             at=at,
             line=line,
@@ -239,7 +256,7 @@ class _Extraction:
         facts.definitions.append(definition)
         if body >= 0:
             scopes[body].definition = binding.definition
-        if owner is None:
+        if owner is None and not prefix and not anonymous:
             scope.names.setdefault(name, []).append(binding)
         if "default" in definition.marks:
             facts.exports.setdefault("default", []).append(binding)
@@ -276,8 +293,12 @@ class _Extraction:
                 binding.member = PARAMETER
             elif "destructured" in captures:
                 binding.member = self._text(span)
+            elif "unpacked" in captures:
+                binding.position = captures["unpacked"][0].named_children.index(nodes[0])
             names = facts.scopes[self._scope_at(span[0])].names
             names.setdefault(self._text(span), []).append(binding)
+        elif base := _span(captures, "conforms"):
+            facts.conformances.append(Conformance(base, _span(captures, "subject")))
         elif returned := _span(captures, "return"):
             if function := self._enclosing(self._scope_at(returned[0])):
                 names = facts.scopes[function.body].names
@@ -299,7 +320,7 @@ class _Extraction:
 
 
 _PLAIN = frozenset(
-    {"string", "prose", "comment"}
+    {"string", "prose", "comment", "package", "scope.open"}
     | {"access", "label", "key", "branch", "scope", "scope.members", "outer"}
 )
 _BOUND = ("type", "value", "element")

@@ -3,12 +3,14 @@
 from msgspec import Struct
 
 #: Raise it when extraction or a built-in query file changes, and every tree is read again.
-VERSION = 2
+VERSION = 3
 
 Span = tuple[int, int]
 FUNCTIONS = frozenset({"function", "method"})
 #: Kinds of definition that have members.
 CONTAINERS = frozenset({"class", "interface", "namespace"})
+#: The name of a class that has none.
+ANONYMOUS = "<anonymous>"
 
 
 class Definition(Struct, array_like=True, gc=False):
@@ -71,6 +73,8 @@ class Binding(Struct, array_like=True, gc=False):
     element: Span | None = None
     #: Where not the whole value is bound, but its member of this name.
     member: str | None = None
+    #: Where the value is a call with several results, which of them is bound.
+    position: int = -1
 
 
 class Scope(Struct, array_like=True, gc=False):
@@ -84,6 +88,16 @@ class Scope(Struct, array_like=True, gc=False):
     names: dict[str, list[Binding]] = {}
     #: Its names are members of a type.
     members: bool = False
+    #: It may be run on any receiver, as Kotlin's lambdas and Ruby's blocks may.
+    open: bool = False
+
+
+class Conformance(Struct, array_like=True, gc=False):
+    """A conformance gives a type a base elsewhere than in the head of its definition."""
+
+    base: Span
+    #: The type's name. Without one, it is the type whose body holds the conformance.
+    subject: Span | None = None
 
 
 class Facts(Struct, array_like=True, gc=False):
@@ -107,3 +121,6 @@ class Facts(Struct, array_like=True, gc=False):
     labels: list[int] = []
     #: Where names stand that may mean any type's member, such as an object literal's keys.
     keys: list[int] = []
+    conformances: list[Conformance] = []
+    #: Where each declared package begins, and its name with dots between the parts. In order.
+    packages: list[tuple[int, str]] = []

@@ -3,12 +3,11 @@
 Where the answer is not clear it includes ``UNKNOWN``, which makes a mention a possible user.
 """
 
-from collections.abc import Iterator
-
 from memo_plugin.code.parse.extract import PARAMETER
 from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Import, Span
 from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.answers import Answers
+from memo_plugin.code.resolve.hierarchy import Hierarchy
 from memo_plugin.code.resolve.meanings import (
     NOTHING,
     OTHER,
@@ -22,8 +21,9 @@ from memo_plugin.code.resolve.meanings import (
     Vague,
     union,
 )
+from memo_plugin.code.resolve.packages import Packages
 from memo_plugin.code.resolve.project import Project
-from memo_plugin.code.resolve.values import Values
+from memo_plugin.code.resolve.values import Values, in_open_scope
 
 
 class Names:
@@ -33,65 +33,153 @@ class Names:
         self._project = project
         self._answers = Answers()
         self._values = Values(project, self, self._answers)
+        self._hierarchy = Hierarchy(project, self, self._values)
+        self._packages = Packages(project, self)
 
     def referent(self, file: File, start: int, end: int) -> Meanings:
         """What the name from ``start`` to ``end`` refers to. Nothing, if no scope binds it."""
         name, first = file.text((start, end)), file.access(start, end)
+        before = file.code[max(0, start - 3) : start]
+        if file.family == "php" and before.endswith(b"$"):
+            if before != b"::$":
+                return OTHER  # a variable
+            start -= 1
+        if file.family == "ruby":
+            if (word := syntax.MARKED_WORD.match(file.code, start)) and word.end() > end:
+                return OTHER  # `save!` is not `save`
+            if before.endswith(b"@"):
+                return self.members(self._values.of_self(file, start), name)
         if first < start:
-            return self.members(self._values.of_expression(file, (first, start)), name)
-        return self._referent_of_name(file, name, start)
+            found = self._referent_of_member(file, (first, start), name)
+        elif file.language.implicit_self and before.endswith(b".") and before[-2:] != b"..":
+            return UNKNOWN  # Swift's `.total` is a member of whatever type is expected
+        else:
+            found = self._referent_of_name(file, name, start)
+            found |= UNKNOWN if self._may_be_member(file, name, start, end) else NOTHING
+        if file.language.reopens:
+            symbols = [one for one in found if isinstance(one, Symbol)]
+            found = found.union(*map(self._hierarchy.parts, symbols))
+        return found
+
+    def _referent_of_member(self, file: File, receiver: Span, name: str) -> Meanings:
+        found = self.members(self._values.of_expression(file, receiver), name)
+        if file.language.packages:  # a path that led nowhere need not have been a package
+            found = frozenset(Vague.UNKNOWN if isinstance(one, Module) else one for one in found)
+        if file.language.extensions and self._hierarchy.extends_foreign(file, name):
+            return found | UNKNOWN
+        return found
+
+    def _may_be_member(self, file: File, name: str, start: int, end: int) -> bool:
+        """Whether a bare name may mean a member, whatever the scopes around it say."""
+        if not file.language.implicit_self or file.family == "c":
+            return False
+        bindings, _ = self._lookup(file, name, start)
+        if any(one.definition < 0 and one.imported < 0 for one in bindings):
+            return file.code[end : end + 1] == b"("  # a variable does not hide a method
+        return not name[:1].isupper() and in_open_scope(file, start)
 
     def value_of_name(self, file: File, name: str, at: int) -> Meanings:
         """What a bare name holds at a place. Nothing, if no scope binds it."""
         bindings, found = self._lookup(file, name, at)
         if not bindings:
-            return self._values.of_all(found)
+            # A property that is named for its type holds what that name does.
+            types = self._types(found)
+            return self._values.of_all(types if types and self._typed(found, name) else found)
         declared = [one for one in bindings if one.type]
         return union(self._values.of_binding(file, one) for one in declared or bindings) or UNKNOWN
+
+    def _types(self, meanings: Meanings) -> Meanings:
+        symbols = (one for one in meanings if isinstance(one, Symbol))
+        return frozenset(one for one in symbols if self._project.definition(one).kind in CONTAINERS)
+
+    def _typed(self, meanings: Meanings, name: str) -> bool:
+        return any(
+            (span := self._project.definition(one).type)
+            and self._project.file_of(one).text(span).rstrip("?") == name
+            for one in meanings
+            if isinstance(one, Symbol)
+        )
 
     def _referent_of_name(self, file: File, name: str, at: int) -> Meanings:
         bindings, found = self._lookup(file, name, at)
         if not bindings:
             return found
-        return union(self.bound(file, one) for one in bindings) or UNKNOWN
+        return found | (union(self.bound(file, one) for one in bindings) or UNKNOWN)
 
     def _lookup(self, file: File, name: str, at: int) -> tuple[list[Binding], Meanings]:
-        """A name's bindings in the nearest scope that has any, or else what it means unbound."""
-        scopes, number = file.facts.scopes, file.scope_at(at)
-        direct = True
+        """A name's bindings in the nearest scope that has any, and what else it means."""
+        scopes, number, language = file.facts.scopes, file.scope_at(at), file.language
+        if file.family == "php" and file.code[at - 1 : at] == b"\\":
+            return [], frozenset(self._project.declared(file, "", name))
+        if file.family == "ruby" and file.code[at - 2 : at] == b"::":
+            number = 0
+        # Python runs a class's body as code; the class's methods do not see its names.
+        direct = bool(language.separator) and not language.packages
+        members = NOTHING
         while number >= 0:
             scope = scopes[number]
             bindings = [one for one in scope.names.get(name, ()) if _reaches(file, one, at, number)]
-            # Python runs a class's body as code; the class's methods do not see its names.
-            visible = not scope.members or (direct and bool(file.language.separator))
-            if bindings and visible:
-                return bindings, NOTHING
-            if found := self._implicit_member(file, scope.definition, name):
-                return [], found
+            if bindings and (not scope.members or direct):
+                if members:
+                    return [], members | union(self.bound(file, one) for one in bindings)
+                overloaded = number == 0 and language.overloads and not name[:1].isupper()
+                return bindings, self._unqualified(file, name, at) if overloaded else NOTHING
+            if found := self._implicit_member(file, scope.definition, name, at):
+                # In C#, a member does not hide the type that it is named for.
+                if file.family != "csharp" or self._types(found):
+                    return [], members | found
+                members = members or found
             number, direct = scope.parent, False
-        return [], self._unqualified(file, name)
+        found = self._unqualified(file, name, at)
+        return [], members | self._types(found) if members else found
 
-    def _implicit_member(self, file: File, index: int, name: str) -> Meanings:
+    def _implicit_member(self, file: File, index: int, name: str, at: int) -> Meanings:
         """What a definition's body sees of its own type or namespace without a receiver."""
         if index < 0 or not file.language.implicit_self:
             return NOTHING
         definition = file.facts.definitions[index]
-        holders = self.owners(file, definition) if definition.owner else NOTHING
-        holders = frozenset({file.symbol(index)}) if definition.kind in CONTAINERS else holders
-        return union(self.member(one, name) for one in holders if isinstance(one, Symbol)) - UNKNOWN
+        if any(start <= at < end for start, end in definition.bases):
+            return NOTHING
+        receives = definition.owner and "static" not in definition.marks and at > definition.at
+        holders = self.owners(file, definition) if receives else NOTHING
+        holders |= {file.symbol(index)} if definition.kind in CONTAINERS else NOTHING
+        found = union(self.member(one, name) for one in holders if isinstance(one, Symbol))
+        return found if found - UNKNOWN else NOTHING
 
-    def _unqualified(self, file: File, name: str) -> Meanings:
+    def _unqualified(self, file: File, name: str, at: int) -> Meanings:
         """A name that a file sees without binding it: by ``*``, or within its package."""
+        language = file.language
         stars = (one for one in file.facts.imports if one.name == "*" and not one.exported)
         found = union(self._starred(Module(one.module, file.path), name) for one in stars)
-        siblings = self._project.siblings(file, name)
-        return union(self._top_level(other, name) for other in siblings) or found
+        near = union(self._top_level(other, name) for other in self._project.siblings(file, name))
+        if language.packages or file.facts.packages:
+            near |= self._packages.around(file, at, name)
+            found |= self._packages.imported_everywhere(file, name)
+        if not language.overloads:
+            return near or found
+        near, found = self._visible(file, near), self._visible(file, found)
+        return near if self._types(near) else near | found
+
+    def _visible(self, file: File, meanings: Meanings) -> Meanings:
+        """Leaves out what other files keep to themselves."""
+        return frozenset(
+            one
+            for one in meanings
+            if not isinstance(one, Symbol)
+            or one.path == file.path
+            or "private" not in self._project.definition(one).marks
+        )
 
     def _top_level(self, file: File, name: str) -> Meanings:
         bindings = file.facts.scopes[0].names.get(name, ())
         return union(self.bound(file, one) for one in bindings if one.definition >= 0)
 
     def _starred(self, module: Module, name: str) -> Meanings:
+        importer = self._project.file(module.importer)
+        if importer and (importer.language.packages or importer.facts.packages):
+            found = self._packages.member(importer, module, name) - UNKNOWN
+            if found or importer.language.packages:
+                return found
         return union(self.offered(file, name) for file in self._project.located(module) or ())
 
     def offered(self, file: File, name: str) -> Meanings:
@@ -143,9 +231,13 @@ class Names:
             value = file.facts.definitions[binding.definition].value
         elif binding.member == PARAMETER:
             return self._project.provided(file, binding) or OTHER
+        elif binding.position >= 0:
+            return OTHER
         elif binding.member and value:
             return self.members(self._values.of_expression(file, value), binding.member)
         aliased = self._aliased(file, value) if value else NOTHING
+        if file.family == "ruby" and binding.definition < 0:
+            return own
         return own | {one for one in aliased if self._is_code(one)}
 
     def _is_code(self, meaning: Meaning) -> bool:
@@ -166,13 +258,16 @@ class Names:
         )
 
     def bases(self, symbol: Symbol) -> Meanings:
-        return union(self._ordered_bases(symbol))
+        """What a type inherits from, conforms to or mixes in, wherever that is declared."""
+        return union(self._hierarchy.ordered_bases(symbol))
 
-    def _ordered_bases(self, symbol: Symbol) -> Iterator[Meanings]:
-        file = self._project.file_of(symbol)
-        for span in self._project.definition(symbol).bases:
-            for base in syntax.types(file.code, *span):
-                yield self._values.of_type(file, base.name) - {symbol}
+    def subtype_at(self, file: File, at: int) -> Meanings:
+        """The types that are declared to have what is named at a place among their bases."""
+        return self._hierarchy.subtype_at(file, at)
+
+    def parts(self, symbol: Symbol) -> list[Symbol]:
+        """A symbol, and then the other definitions of it if it is a partial or reopened type."""
+        return self._hierarchy.parts(symbol)
 
     def members(self, values: Meanings, name: str) -> Meanings:
         return union(self.member(one, name) for one in values) or UNKNOWN
@@ -186,6 +281,12 @@ class Names:
         return self._answers.once(("member", value, name), lambda: work(value, name), NOTHING)  # type: ignore[arg-type]
 
     def _of_module(self, module: Module, name: str) -> Meanings:
+        importer = self._project.file(module.importer)
+        if importer and (importer.language.packages or importer.facts.packages):
+            if found := self._packages.member(importer, module, name):
+                return found
+            if importer.language.packages:
+                return frozenset({Module(f"{module.name}.{name}".lstrip("."), module.importer)})
         files = self._project.located(module)
         if files is None:
             return UNKNOWN
@@ -207,34 +308,36 @@ class Names:
         if name == "prototype":
             return frozenset({symbol})
         file, definition = self._project.file_of(symbol), self._project.definition(symbol)
+        found, language = NOTHING, file.language
         if definition.body >= 0 and definition.kind not in FUNCTIONS:
             bindings = file.facts.scopes[definition.body].names.get(name, ())
-            if found := union(self.bound(file, one) for one in bindings):
-                return found
-        if found := self._defined_apart(symbol, file, definition, name):
-            return found
-        for bases in self._ordered_bases(symbol):
+            found = union(self.bound(file, one) for one in bindings)
+        if not found or language.overloads or language.reopens:
+            found |= self._hierarchy.defined_apart(symbol, name)
+        if found:
+            return found | UNKNOWN if self._overloads_inherited(symbol, found, name) else found
+        for bases in self._hierarchy.ordered_bases(symbol):
+            symbols = [one for one in bases if isinstance(one, Symbol)]
+            if file.family == "go" and any(
+                self._project.definition(one).name == name for one in symbols
+            ):
+                return bases  # an embedded field goes by the name of its type
             if found := self.members(bases, name) - UNKNOWN - OTHER:
                 return found
         return UNKNOWN
 
-    def _defined_apart(self, symbol: Symbol, file: File, holder: Definition, name: str) -> Meanings:
-        """Methods outside their type's body, and a namespace that several files open."""
-        if file.family == "python":
-            return NOTHING
-        found = set()
-        for other in self._project.defining(file, name):
-            for index, definition in enumerate(other.facts.definitions):
-                if definition.name != name:
-                    continue
-                if holder.kind == "namespace":
-                    belongs = definition.qualified == f"{holder.qualified}.{name}"
-                else:
-                    named = definition.owner == holder.name
-                    belongs = named and symbol in self.owners(other, definition)
-                if belongs:
-                    found.add(other.symbol(index))
-        return frozenset(found)
+    def _overloads_inherited(self, holder: Symbol, own: Meanings, name: str) -> bool:
+        """Whether a class's methods may stand beside those of a base class, not in their place."""
+        if not self._project.file_of(holder).language.overloads or name == "init":
+            return False
+        methods = (self._project.definition(one) for one in own if isinstance(one, Symbol))
+        if all(one.kind != "method" or "override" in one.marks for one in methods):
+            return False
+        classes = (one for one in self.bases(holder) if isinstance(one, Symbol))
+        return any(
+            self._project.definition(base).kind == "class" and self.member(base, name) - UNKNOWN
+            for base in classes
+        )
 
 
 def _reaches(file: File, binding: Binding, at: int, scope: int) -> bool:

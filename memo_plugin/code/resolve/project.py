@@ -1,5 +1,6 @@
 """A tree's parsed files, and each language's resolver."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 
 from memo_plugin.code.parse.facts import FUNCTIONS, Binding, Definition
@@ -9,6 +10,13 @@ from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.model import Resolver
 
 _FEW_FILES = 3
+
+
+def package_at(file: File, at: int) -> str:
+    """The package that is declared for a place, or the empty string."""
+    packages = file.facts.packages
+    index = bisect_right(packages, at, key=lambda package: package[0])
+    return packages[index - 1][1] if index else ""
 
 
 class Project:
@@ -23,6 +31,7 @@ class Project:
         self._resolvers: dict[str, Resolver] = {}
         self._located: dict[Module, list[File] | None] = {}
         self._defining: dict[str, set[str]] = {}
+        self._named: dict[tuple[str, str], list[tuple[File, int]]] = {}
 
     def source(self, path: str) -> bytes:
         stand_in = self._instead
@@ -53,7 +62,13 @@ class Project:
 
     def paths_of(self, module: Module) -> list[str] | None:
         importer = self.file(module.importer)
-        return self._resolver(importer).locate(module.name, module.importer) if importer else None
+        if importer is None:
+            return None
+        if importer.language.packages or importer.facts.packages:
+            package, _, name = module.name.rpartition(".")
+            if found := self.declared(importer, package, name):
+                return sorted({symbol.path for symbol in found})
+        return self._resolver(importer).locate(module.name, module.importer)
 
     def located(self, module: Module) -> list[File] | None:
         """Empty for a module outside the project; ``None`` where that cannot be told."""
@@ -81,14 +96,41 @@ class Project:
         found = self._parsed(sorted(self._definers(name)))
         return [other for other in found if other.family == file.family]
 
+    def named(self, file: File, name: str) -> list[tuple[File, int]]:
+        """Every definition of a name in a file's family of languages: its file and its index."""
+        key = file.family, name
+        if key not in self._named:
+            self._named[key] = [
+                (other, index)
+                for other in self.defining(file, name)
+                for index, definition in enumerate(other.facts.definitions)
+                if definition.name == name
+            ]
+        return self._named[key]
+
+    def declared(self, file: File, package: str, name: str) -> set[Symbol]:
+        """What the files that declare a package define under a name, at their top level."""
+        return {
+            other.symbol(index)
+            for other, index in self.named(file, name)
+            if (definition := other.facts.definitions[index]).scope == 0
+            and package_at(other, definition.at) == package
+        }
+
+    def mentioning(self, file: File, word: str) -> list[File]:
+        """The files of a file's own language that hold a word."""
+        paths = self.tree.mentioning(word)
+        own = (path for path in paths if path.endswith(file.language.suffixes))
+        return self._parsed(dict.fromkeys([file.path, *own]))
+
     def holding(self, files: list[File], name: str) -> list[File]:
         """Narrows a package's many files to those that define a name."""
         few = len(files) <= _FEW_FILES
         return [file for file in files if few or file.path in self._definers(name)]
 
     def siblings(self, file: File, name: str) -> list[File]:
-        paths = self._resolver(file).siblings(file.path)
-        return self._parsed(path for path in paths if path in self._definers(name))
+        paths, definers = self._resolver(file).siblings(file.path), self._definers(name)
+        return self._parsed(path for path in paths if path in definers)
 
     def provided(self, file: File, parameter: Binding) -> Meanings:
         """The function that supplies a parameter of its name, as a pytest fixture does."""

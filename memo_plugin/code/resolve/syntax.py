@@ -11,19 +11,24 @@ from typing import NamedTuple
 from memo_plugin.code.parse.facts import Span
 
 WORD = re.compile(rb"[A-Za-z_$#\x80-\xff][\w$\x80-\xff]*")
-_SPACE = re.compile(rb"[\s\\]*")
-_PREFIX = re.compile(rb"(?:[\s\\&*]|(?:await|new|mut|typeof)\b)*")
+#: Ruby's names, such as ``@total`` and ``empty?``.
+MARKED_WORD = re.compile(rb"@{0,2}[A-Za-z_$\x80-\xff][\w\x80-\xff]*(?:[?!](?!=))?")
+_SPACE = re.compile(rb"(?:\s|\\(?!\w))*")
+_PREFIX = re.compile(rb"(?:[\s\\&*]|(?:await|new|mut|typeof)\b|try[?!]?\s)*")
 _LITERAL = re.compile(rb"""[A-Za-z]{0,2}(\"\"\"|'''|["'`])[^"'`]*\1|\d[\w.]*\w|\d""")
-_DOT = re.compile(rb"(?:\?\.|\.|->|::)[\s\\]*")
+_DOT = re.compile(rb"(?:(?:[?&]|!!)?\.|\??->|::|\\)[\s\\]*")
 _OTHERWISE = re.compile(rb"or\b|\|\||\?\?|if\b.*?\belse\b", re.DOTALL)
 _CAST = re.compile(rb"(?:as|satisfies)\b")
 _BRACKET = re.compile(rb"[][(){}]")
 _TYPE_SIGN = re.compile(rb"[=-]>|[][(){}<>,|&+]|\b(?:extends|implements)\b")
 _TYPE_NOISE = re.compile(
-    rb"""(?:[\s:&*"']|\[\d*\]|(?:const|mut|dyn|impl|readonly|typeof|struct|class|public|private"""
+    rb"""(?:[\s:&*"'?!\\]|(?:some|any|inout)\s+(?=[A-Z])|\[\d*\]|(?:const|mut|dyn|impl|readonly|typeof|struct|class|public|private"""
     rb"|protected|virtual|final)\b)*"
 )
-_TYPE_NAME = re.compile(rb"[\w$\x80-\xff]+(?:(?:\.|::)[\w$\x80-\xff]+)*")
+_TYPE_NAME = re.compile(rb"[\w$\x80-\xff]+(?:(?:\.|::|\\)[\w$\x80-\xff]+)*")
+#: Swift's ``[Item]`` and Go's ``map[string]Item``.
+_COLLECTION = re.compile(rb"\[([A-Za-z_][\w.]*)\]\??\s*\Z|map\[[\w.]+\](.+)")
+_NAMED_RESULT = re.compile(rb"\s*(?!(?:chan|func|struct|interface)\b)\w+\s+(?=\S)")
 _LONGEST = 20_000
 
 CALL, INDEX = "()", "[]"
@@ -32,7 +37,7 @@ CALL, INDEX = "()", "[]"
 class Chain(NamedTuple):
     """A chain is a name, a literal or a parenthesis, and the steps applied to it."""
 
-    #: "name", "literal" or "group".
+    #: "name", "literal", "group", or "type" after Go's assertion ``value.(Type)``.
     root: str
     span: Span
     #: Members' names, ``CALL`` and ``INDEX``.
@@ -70,13 +75,13 @@ def _closing_angle(text: bytes, at: int, end: int) -> int | None:
     return None
 
 
-def chain(text: bytes, start: int, end: int) -> Chain | None:
+def chain(text: bytes, start: int, end: int, word: re.Pattern[bytes] = WORD) -> Chain | None:
     at = _after(_PREFIX, text, start, end)
     if at >= end or end - at > _LONGEST:
         return None
     if found := _LITERAL.match(text, at, end):
         root, span, at = "literal", found.span(), found.end()
-    elif found := WORD.match(text, at, end):
+    elif found := word.match(text, at, end):
         root, span, at = "name", found.span(), found.end()
     elif text[at] in b"([{":
         closed = _closing(text, at, end)
@@ -88,7 +93,10 @@ def chain(text: bytes, start: int, end: int) -> Chain | None:
     while (at := _after(_SPACE, text, at, end)) < end:
         if dot := _DOT.match(text, at, end):
             at = dot.end()
-            if name := WORD.match(text, at, end):
+            if dot[0] == b"." and text[at : at + 1] == b"(" and word is WORD:
+                closed = _closing(text, at, end)
+                root, span, steps, at = "type", (at + 1, closed - 1), [], closed
+            elif name := word.match(text, at, end):
                 steps.append(name[0].decode("utf-8", "replace"))
                 at = name.end()
         elif text[at] in b"([{":
@@ -100,7 +108,7 @@ def chain(text: bytes, start: int, end: int) -> Chain | None:
             return Chain(root, span, steps, otherwise=(found.end(), end))
         elif found := _CAST.match(text, at, end):
             return Chain(root, span, steps, cast=(found.end(), end))
-        elif text[at] in b"!?" and text[at + 1 : min(at + 2, end)] in (b"", b".", b"(", b"["):
+        elif text[at] in b"!?" and text[at + 1 : min(at + 2, end)] in b".([!":
             at += 1
         else:
             return Chain(root, span, steps, obscure=True)
@@ -138,6 +146,10 @@ def types(text: bytes, start: int, end: int) -> Iterator[Type]:
         text, start, end, (b",", b"|", b"&", b"+", b"extends", b"implements")
     ):
         at = _after(_TYPE_NOISE, text, first, last)
+        if many := _COLLECTION.match(text, at, last):
+            element = many.span(1) if many[1] else many.span(2)
+            yield Type((at, at) if b"[" in text[first:at] else element, [], array=True)
+            continue
         name = _TYPE_NAME.match(text, at, last)
         rest = text[name.end() if name else at : last].rstrip(b" \t\r\n\"'*")
         if not name or b"=" in rest[:2]:
@@ -148,3 +160,16 @@ def types(text: bytes, start: int, end: int) -> Iterator[Type]:
         inner = (name.end() + 1, name.end() + len(rest) - 1)
         generic = rest[:1] in (b"[", b"<") and not array
         yield Type(name.span(), list(_parts(text, *inner, (b",",))) if generic else [], array)
+
+
+def results(text: bytes, start: int, end: int) -> list[Span]:
+    """The type of each of a Go function's results, as in ``(low, high *Rate, err error)``."""
+    if text[start : start + 1] != b"(":
+        return [(start, end)]
+    found: list[Span] = []
+    shared = None
+    for first, last in reversed(list(_parts(text, start + 1, end - 1, (b",",)))):
+        if name := _NAMED_RESULT.match(text, first, last):
+            shared = name.end(), last
+        found.insert(0, shared or (first, last))
+    return found

@@ -31,8 +31,19 @@ _TRANSPARENT = frozenset(
     "Optional Union Type type Final ClassVar Promise Awaitable Readonly Partial Box Rc Arc"  # noqa: SIM905
     " unique_ptr shared_ptr".split()
 )
+#: Members that make an instance of their class.
+_CONSTRUCTS = frozenset({("ruby", "new"), ("swift", "init")})
 _BUILT_IN_MANY = frozenset("list List set Set frozenset dict Dict Array Vec vector".split())  # noqa: SIM905
 _MANY = _BUILT_IN_MANY | {"Sequence", "Iterable", "Iterator", "Mapping", "ReadonlyArray", "deque"}
+_MANY |= {"IEnumerable", "IList", "IReadOnlyList", "ICollection", "Collection", "MutableList"}
+
+
+def in_open_scope(file: File, at: int) -> bool:
+    """Whether a place is in a block that may be run on another receiver than its class's."""
+    scopes, number = file.facts.scopes, file.scope_at(at)
+    while number > 0 and not scopes[number].open and not scopes[number].members:
+        number = scopes[number].parent
+    return scopes[number].open
 
 
 class NameResolver(Protocol):
@@ -59,6 +70,8 @@ class Values:
         """The value of a bound name."""
         if binding.type:
             return self.of_type(file, binding.type)
+        if binding.position >= 0 and binding.value:
+            return self._unpacked(file, binding.value, binding.position)
         if binding.element:
             return self._step(self.of_expression(file, binding.element), syntax.INDEX)
         if binding.member == PARAMETER:
@@ -66,6 +79,25 @@ class Values:
         if binding.definition >= 0 or binding.imported >= 0 or binding.member:
             return self.of_all(self._names.bound(file, binding))
         return self.of_expression(file, binding.value) if binding.value else UNKNOWN
+
+    def _unpacked(self, file: File, span: Span, position: int) -> Meanings:
+        """One of the values that a Go expression gives."""
+
+        def work() -> Meanings:
+            chain = syntax.chain(file.code, *span)
+            if chain is None or chain.obscure or chain.steps[-1:] != [syntax.CALL]:
+                return UNKNOWN if position else self.of_expression(file, span)
+            called = self._of_chain(file, chain._replace(steps=chain.steps[:-1]))
+            return union(self._result(one, position) for one in called)
+
+        return self._answers.once(("unpacked", file.path, span, position), work, UNKNOWN)
+
+    def _result(self, function: Meaning, position: int) -> Meanings:
+        if not isinstance(function, Symbol):
+            return UNKNOWN
+        file, definition = self._project.file_of(function), self._project.definition(function)
+        results = syntax.results(file.code, *definition.type) if definition.type else []
+        return self.of_type(file, results[position]) if position < len(results) else UNKNOWN
 
     def of_all(self, meanings: Meanings) -> Meanings:
         return union(self._of_meaning(one) for one in meanings)
@@ -79,16 +111,28 @@ class Values:
             return self._returned(meaning)
         if definition.kind in FUNCTIONS | CONTAINERS or definition.body >= 0:
             return frozenset({meaning})
+        return self._stored(meaning)
+
+    def _stored(self, meaning: Meaning) -> Meanings:
+        """What is assigned to a variable or a field, leaving aside a method of the same name."""
+        if not isinstance(meaning, Symbol):
+            return UNKNOWN
+        file, definition = self._project.file_of(meaning), self._project.definition(meaning)
         bindings = file.facts.scopes[definition.scope].names.get(definition.name, ())
         same = [file.facts.definitions[one.definition] for one in bindings if one.definition >= 0]
+        same = [one for one in same if one.body < 0] if not definition.owner else [definition]
         if declared := [one.type for one in same if one.type]:
             return union(self.of_type(file, span) for span in declared) or frozenset({meaning})
         return union(self.of_expression(file, one.value) if one.value else UNKNOWN for one in same)
 
     def _returned(self, function: Symbol) -> Meanings:
         file, definition = self._project.file_of(function), self._project.definition(function)
+        if file.family == "go":
+            return self._result(function, 0)
         if definition.type:
             return self.of_type(file, definition.type)
+        if definition.body < 0:
+            return UNKNOWN
         returns = file.facts.scopes[definition.body].names.get(RETURNED, ())
         return union(self.of_expression(file, one.value) for one in returns if one.value) or UNKNOWN
 
@@ -98,42 +142,54 @@ class Values:
         )
 
     def _of_expression(self, file: File, span: Span) -> Meanings:
-        chain = syntax.chain(file.code, *span)
-        if chain is None or chain.obscure:
-            return UNKNOWN
+        word = syntax.MARKED_WORD if file.family == "ruby" else syntax.WORD
+        chain = syntax.chain(file.code, *span, word)
+        return UNKNOWN if chain is None or chain.obscure else self._of_chain(file, chain)
+
+    def _of_chain(self, file: File, chain: syntax.Chain) -> Meanings:
         if chain.cast:
             return self.of_type(file, chain.cast)
         if chain.root == "name":
             found = self._root(file, chain.span)
+        elif chain.root == "type":
+            found = self.of_type(file, chain.span)
+        elif chain.root == "literal" and file.family in ("ruby", "swift"):
+            found = UNKNOWN  # Ruby reopens its built-in classes, and any Swift type may be a literal
         else:
             is_object = file.code[chain.span[0] - 1 : chain.span[0]] == b"{"
             literal = UNKNOWN if is_object and not file.language.separator else OTHER
             found = self.of_expression(file, chain.span) if chain.root == "group" else literal
         for step in chain.steps:
-            found = self._step(found or UNKNOWN, step)
+            if (file.family, step) not in _CONSTRUCTS:
+                name = step.lstrip("$") if file.family == "php" else step
+                found = self._step(found or UNKNOWN, name)
         return found | self.of_expression(file, chain.otherwise) if chain.otherwise else found
 
     def _root(self, file: File, span: Span) -> Meanings:
         name, language = file.text(span), file.language
         if name in _EMPTY:
             return NOTHING
+        if name.startswith("@"):
+            fields = self._names.members(self.of_self(file, span[0]), name.lstrip("@"))
+            return union(map(self._stored, fields)) or UNKNOWN
         if name in language.selves or name in language.supers:
-            selves = self._self(file, span[0])
+            selves = self.of_self(file, span[0])
+            selves |= UNKNOWN if in_open_scope(file, span[0]) else NOTHING
             if name in language.supers:
                 selves = union(self._names.bases(one) for one in selves if isinstance(one, Symbol))
             if selves:
                 return selves
         found = self._names.value_of_name(file, name, span[0])
-        if not found and language.separator == "::":
+        if not found and (language.separator == "::" or language.packages):
             return frozenset({Module(name, file.path)})
         return found or UNKNOWN
 
-    def _self(self, file: File, at: int) -> Meanings:
+    def of_self(self, file: File, at: int) -> Meanings:
         scopes, number = file.facts.scopes, file.scope_at(at)
         in_method = False
         while number > 0:
             index = scopes[number].definition
-            if index >= 0 and file.facts.definitions[index].owner:
+            if index >= 0 and file.facts.definitions[index].owner and not scopes[number].members:
                 return self._names.owners(file, file.facts.definitions[index])
             # An object literal is `this` for its methods, but not for its other values.
             if scopes[number].members and (index >= 0 or in_method):
@@ -171,13 +227,13 @@ class Values:
 
     def _of_type(self, file: File, declared: syntax.Type) -> Meanings:
         if declared.array:
-            return frozenset({Many(self.of_type(file, declared.name), True)})
+            return frozenset({Many(self.of_type(file, declared.name) or UNKNOWN, True)})
         words = [word.span() for word in syntax.WORD.finditer(file.source, *declared.name)]
         if not words:
             return UNKNOWN
         name = file.text(words[-1])
         if name == "Self":
-            found = self._self(file, words[0][0])
+            found = self.of_self(file, words[0][0])
         else:
             found = self._root(file, words[0])
             for word in words[1:]:

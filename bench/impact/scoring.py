@@ -13,7 +13,7 @@ from memo_plugin import Memo, MemoError
 Json = dict[str, Any]
 Use = tuple[str, Place]
 
-#: Per package. jedi is too slow to judge every symbol, or every line that grep finds.
+#: Per package. jedi is too slow to judge the callers of every symbol, or every line that grep finds.
 SYMBOLS = 150
 GREP_LINES = 300
 
@@ -23,6 +23,9 @@ class Answer:
     callers: set[Place]
     possible: set[Place] = field(default_factory=set)
     refused: bool = False
+    #: Why each place in ``possible`` is there.
+    reasons: dict[Place, str] = field(default_factory=dict)
+    implementations: set[Place] = field(default_factory=set)
 
 
 def sample(items: Iterable[Any], size: int) -> list[Any]:
@@ -40,18 +43,26 @@ def impact(memo: Memo, root: Path, symbol: str, offset: int = 0) -> Json:
 
 def ask_memo(memo: Memo, root: Path, symbol: str) -> Answer:
     try:
-        return Answer(*(_whole(memo, root, symbol, key) for key in ("callers", "possible")))
+        first = impact(memo, root, symbol)
     except MemoError:
         # A symbol that Memo does not know has all its uses missed.
         return Answer(set(), refused=True)
+    callers, possible, implementations = (
+        _whole(memo, root, symbol, first, key) for key in ("callers", "possible", "implementations")
+    )
+    return Answer(
+        set(callers), set(possible), reasons=possible, implementations=set(implementations)
+    )
 
 
-def _whole(memo: Memo, root: Path, symbol: str, key: str) -> set[Place]:
-    """One list of the reply, page by page."""
-    places: list[Json] = []
-    while page := impact(memo, root, symbol, len(places))[key]:
+def _whole(memo: Memo, root: Path, symbol: str, first: Json, key: str) -> dict[Place, str]:
+    """One list of the reply, page by page, with each place's reason."""
+    places: list[Json] = list(first.get(key, ()))
+    while len(places) < first["counts"].get(key, 0):
+        if not (page := impact(memo, root, symbol, len(places))[key]):
+            break
         places += page
-    return {(place["path"], place["line"]) for place in places}
+    return {(place["path"], place["line"]): place.get("reason", "") for place in places}
 
 
 def git_grep(root: Path, symbol: str) -> bytes:
@@ -97,10 +108,8 @@ def score_judge(oracle: Oracle, symbols: Iterable[str]) -> Json:
     return {"resolved": [verdicts.count("agrees"), len(verdicts)]}
 
 
-def misses(oracle: Oracle, answers: dict[str, Answer]) -> Iterator[tuple[str, str, Place]]:
-    for symbol, place in _uses(oracle, answers):
-        if place not in answers[symbol].callers:
-            yield "possible" if place in answers[symbol].possible else "missed", symbol, place
+def disputes(oracle: Oracle, answers: dict[str, Answer]) -> Iterator[tuple[str, str, Place]]:
+    """The callers that the judge does not confirm."""
     for symbol, place in _claims(answers):
         if (verdict := oracle.judge(symbol, place)) != "agrees":
             kind = "disputed" if verdict == "differs" else "unanswered"

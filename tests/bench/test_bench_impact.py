@@ -2,9 +2,10 @@
 
 import pytest
 
+from bench.impact import coverage
 from bench.impact.oracles import python
 from bench.impact.packages import track
-from bench.impact.scoring import Answer, ask_grep, ask_memo, misses, score
+from bench.impact.scoring import Answer, ask_grep, ask_memo, disputes, score
 
 SHOP = """\
 def logged(function):
@@ -89,8 +90,27 @@ def test_possible_is_found_but_not_resolved(oracle):
     answers = {TOTAL: Answer({(TESTS, 11)}, {(TESTS, 8)}), "src/shop.py::Cart": Answer(set())}
     scores = score(oracle, answers)
     assert (scores["found"], scores["resolved"]) == ([1, 2], [0, 2])
-    kinds = {kind: line for kind, _, (_, line) in misses(oracle, answers)}
-    assert kinds == {"possible": 8, "missed": 4, "disputed": 11}
+    assert list(disputes(oracle, answers)) == [("disputed", TOTAL, (TESTS, 11))]
+
+
+def test_each_use_that_is_no_caller_has_a_cause_or_is_unexplained(oracle):
+    answers = {symbol: Answer(places) for symbol, places in oracle.uses.items()}
+    doubts = {(TESTS, 8): "dynamic dispatch", (TESTS, 15): "unknown receiver"}
+    answers[TOTAL] = Answer(set(), set(doubts), reasons=doubts)
+    answers["src/shop.py::Cart"] = Answer(set())
+    scores = coverage.score(oracle, answers)
+    assert (scores["listed"], scores["resolved"]) == ([4, 5], [3, 5])
+    assert scores["resolved_or_dispatched"] == [4, 5]
+    assert scores["possible_length"] == 2
+    assert scores["missed_by_cause"] == {"unexplained": 1}
+    assert scores["possible_by_reason"] == {"dynamic dispatch": 1}
+
+
+def test_only_a_function_that_is_patched_in_is_explained_so(tmp_path):
+    (tmp_path / "a.py").write_text("import b\ndef f(): ...\ndef g(): ...\nb.f = f\nb.g = 1\n")
+    modules = python.Modules(tmp_path)
+    assert python.explain(modules, "a.py::f", ("b.py", 1)) == "patched in at run time"
+    assert python.explain(modules, "a.py::g", ("b.py", 1)) is None
 
 
 def test_a_list_that_no_reply_holds_is_scored_whole(memo, tmp_path):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,6 +37,8 @@ class Module:
         self.on_line: dict[int, list[Name]] = {}
         #: The names that an expression ending at a line and column can call.
         self.called: dict[tuple[int, int], list[Name]] = {}
+        #: The names that the file assigns to an attribute of the same name, as in ``a.f = f``.
+        self.patched = {name for node in ast.walk(tree) for name in _patched(node)}
         for node in ast.walk(tree):
             is_call = isinstance(node, ast.Call)
             if name := self._name(node.func if is_call else node):
@@ -60,6 +63,13 @@ def _definitions(node: ast.AST, prefix: str) -> Iterator[tuple[int, str]]:
             yield from _definitions(child, f"{prefix}{child.name}.")
         else:
             yield from _definitions(child, prefix)
+
+
+def _patched(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Assign) and isinstance(node.value, ast.Name):
+        for target in node.targets:
+            if isinstance(target, ast.Attribute) and target.attr == node.value.id:
+                yield target.attr
 
 
 class Modules(dict[str, Module | None]):
@@ -103,6 +113,11 @@ def named_calls(calls: list[list[Any]], modules: Modules) -> dict[str, set[Place
             if name.text == short_name(symbol) and qualified in home.definitions.values():
                 uses.setdefault(symbol, set()).add((path, name.line))
     return uses
+
+
+def explain(modules: Modules, symbol: str, _: Place) -> str | None:
+    home = modules[symbol.partition("::")[0]]
+    return "patched in at run time" if home and short_name(symbol) in home.patched else None
 
 
 class Jedi:
@@ -165,6 +180,7 @@ def oracle(root: Path, libraries: Path, cache: Path) -> Iterator[Oracle]:
     answers = json.loads(saved.read_text()) if saved.exists() else {}
     judge = Jedi(modules, traced["constructors"], answers).judge
     try:
-        yield Oracle(named_calls(traced["calls"], modules), judge, traced=True)
+        uses = named_calls(traced["calls"], modules)
+        yield Oracle(uses, judge, traced=True, explain=partial(explain, modules))
     finally:
         saved.write_text(json.dumps(answers))

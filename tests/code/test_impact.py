@@ -4,7 +4,6 @@ import shlex
 import shutil
 import threading
 from datetime import datetime
-from textwrap import dedent
 
 import pytest
 
@@ -12,80 +11,8 @@ from memo_plugin import MemoError
 from memo_plugin.app import Engine
 from memo_plugin.cli import main
 from memo_plugin.model import Caller, Message
+from tests.code.projects import CART, TAX, paths, symbols
 from tests.helpers import FakeHost, git, repository
-
-TAX = '''\
-def rate(country):
-    """The share that the state takes."""
-    return 0.2 if country == "uk" else 0.1
-
-
-def other():
-    return 1
-'''
-CART = """\
-from shop.tax import rate
-
-
-class Cart:
-    def total(self):
-        return rate("uk")
-
-    def empty(self):
-        return True
-
-
-def checkout():
-    return Cart().total()
-"""
-
-
-class Project:
-    def __init__(self, root, memo):
-        self.root, self.memo = root, memo
-
-    def write(self, files):
-        for name, text in files.items():
-            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).write_text(dedent(text), "utf-8")
-        return self
-
-    def commit(self):
-        git(self.root, "add", ".")
-        git(self.root, "commit", "-qm", "work")
-        return self
-
-    def call(self, tool, session_id=None, cwd=None, **arguments):
-        return self.memo.call(tool, arguments, cwd=cwd or self.root, session_id=session_id)
-
-    def impact(self, symbol=None, **arguments):
-        return self.call("memo_impact", symbol=symbol, **arguments)
-
-    def note(self, about, text="Rates are fixed by law", **arguments):
-        return self.call("memo_remember", text=text, about=about, **arguments)["note"]
-
-
-@pytest.fixture
-def project(tmp_path, memo, monkeypatch):
-    # So that a busy machine cannot leave the index unfinished.
-    monkeypatch.setattr("memo_plugin.recall.worktree.AGENT_SECONDS", 120)
-    monkeypatch.setattr("memo_plugin.recall.note_anchors._SECONDS", 120)
-    return Project(repository(tmp_path / "project"), memo)
-
-
-@pytest.fixture
-def shop(project):
-    test = "from shop.cart import checkout\n\ndef test_checkout():\n    assert checkout()\n"
-    files = {"shop/__init__.py": "", "shop/tax.py": TAX, "shop/cart.py": CART}
-    return project.write(files | {"tests/test_cart.py": test}).commit()
-
-
-def paths(places):
-    return sorted(place["path"] for place in places)
-
-
-def symbols(places):
-    return [place["symbol"] for place in places]
 
 
 def test_every_way_of_importing_makes_a_caller(project):
@@ -288,7 +215,7 @@ def test_a_diff_runs_no_program_that_the_repository_names(shop, tmp_path):
         ({"symbol": "x" * 501}, "500 characters"),
         *(
             ({"diff": bad}, "no commit")
-            for bad in ("--output=x", "-p", "nope", "a\0b", "HEAD..HEAD")
+            for bad in ("--output=x", "-p", "nope", "a\0b", "HEAD..nope")
         ),
         *(({"path": bad}, "outside") for bad in ("../user", "shop/../..", "a\0b")),
         ({"path": "--help"}, "there is no"),

@@ -6,24 +6,23 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from memo_plugin.code.parse.extract import extract, inside
-from memo_plugin.code.parse.facts import FUNCTIONS, Definition
+from memo_plugin.code.parse.facts import FUNCTIONS
 from memo_plugin.code.resolve import syntax
+from memo_plugin.code.resolve.dispatch import Dispatch
+from memo_plugin.code.resolve.hedges import Hedge, hedges
+from memo_plugin.code.resolve.kinship import Kinship, Relative, Types
 from memo_plugin.code.resolve.meanings import File, Module, Symbol, Vague
-from memo_plugin.code.resolve.mentions import (
-    CALLED,
-    Use,
-    UseSearch,
-    holders_of,
-    is_call,
-    is_listed,
-    occurrences,
-)
+from memo_plugin.code.resolve.mentions import HeirSearch, Resolvers, Use, UseSearch
 from memo_plugin.code.resolve.names import Names
+from memo_plugin.code.resolve.occurrences import CALLED, is_call, is_listed, occurrences, stem_of
 from memo_plugin.code.resolve.project import Project
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.model import Language
 
 __all__ = ["Analysis", "Symbol", "Use"]
+
+#: In these, a file names every other file that it uses.
+_IMPORTING_ALL = frozenset({"python", "javascript", "rust", "c"})
 
 
 def _by_line(uses: list[Use]) -> list[Use]:
@@ -39,6 +38,9 @@ class Analysis:
 
     def __init__(self, project: Project) -> None:
         self._project, self._names = project, Names(project)
+        self._kinship = Kinship(project, self._names, self._heirs)
+        dispatch = Dispatch(project, self._kinship)
+        self._resolvers = Resolvers(project, self._names, self._kinship, dispatch)
         self._lock = threading.RLock()
         self.definition = project.definition
         self.imports = cache(self._imports)
@@ -80,17 +82,25 @@ class Analysis:
     def _uses(self, symbol: Symbol) -> list[Use]:
         with self._lock:
             definition, file = self.definition(symbol), self._project.file_of(symbol)
-            found = list(UseSearch(self._project, self._names, symbol).uses())
+            found = list(UseSearch(self._resolvers, symbol).uses())
             if definition.name in file.language.constructors:
                 found += self._constructions(symbol)
             return _by_line(found)
 
+    def _heirs(self, holder: Symbol) -> Types:
+        return HeirSearch(self._resolvers, holder).heirs()
+
+    def relatives(self, symbol: Symbol) -> list[Relative]:
+        """What implements a type or a member, and what a member implements."""
+        with self._lock:
+            return self._kinship.relatives(symbol)
+
     def _constructions(self, constructor: Symbol) -> Iterator[Use]:
         """Calls of its class, and of the subclasses that inherit it."""
         name = self.definition(constructor).name
-        waiting = holders_of(self._project, self._names, constructor)
+        waiting = self._kinship.holders(constructor)
         for holder in waiting:
-            search = UseSearch(self._project, self._names, holder)
+            search = UseSearch(self._resolvers, holder)
             for use in search.uses():
                 subclass = use.owner if use.reason is None and not use.importing else None
                 if (
@@ -184,9 +194,7 @@ class Analysis:
                     if to == path
                 ]
         sure = {path, *(use.path for use in found)}
-        folder, _, name = path.rpartition("/")
-        stem = name.partition(".")[0]
-        stem = folder.rpartition("/")[2] if stem in ("__init__", "index", "mod") else stem
+        stem = stem_of(path)
         for other in tree.mentioning(max(re.findall(r"\w+", stem) or [""], key=len)):
             if other in sure:
                 continue
@@ -199,50 +207,17 @@ class Analysis:
                 ):
                     found.append(Use(other, line, None, "string" if file else "no grammar", True))
         own = self._project.file(path)
-        if own is None or own.family not in ("go", "java"):
+        if own is None or own.family in _IMPORTING_ALL:
             return _by_line(found)
-        # In Go and Java, the files of one package use each other without importing.
+        # Elsewhere, the files of one package use each other without importing.
         for symbol in self.symbols(path):
             uses = [use for use in self.uses(symbol) if use.reason is None and use.path not in sure]
             found += {use.path: use for use in reversed(uses)}.values()
             sure |= {use.path for use in uses}
         return _by_line(found)
 
-    def hedges(self, symbol: Symbol) -> list[str]:
+    def hedges(self, symbol: Symbol) -> list[Hedge]:
         """The ways in which it may be used that no search of the tree can show."""
-        definition, file = self.definition(symbol), self._project.file_of(symbol)
-        name, found = definition.qualified, []
         with self._lock:
-            holders = holders_of(self._project, self._names, symbol)
-            bases = [base for holder in holders for base in self._names.bases(holder)]
-            inherited = {one for base in bases for one in self._names.member(base, definition.name)}
-        if _is_public(file, definition):
-            found.append(f"{name} is public, so code outside this project may use it")
-        if "decorated" in definition.marks and "property" not in definition.marks:
-            found.append(f"{name} is decorated, so a framework may call it without naming it")
-        special = definition.name.startswith("__") and definition.name.endswith("__")
-        if special or definition.name in (*file.language.constructors, "main", "init"):
-            found.append(f"The language calls {name} without naming it")
-        if overridden := sorted(
-            self.definition(one).qualified for one in inherited if isinstance(one, Symbol)
-        ):
-            found.append(f"{name} overrides {overridden[0]}, whose callers may reach it")
-        elif Vague.UNKNOWN in bases:
-            found.append(f"{name} may override a method of a base outside this project")
-        if file.facts.errors:
-            found.append(f"{symbol.path} has syntax errors, so it may be misread")
-        return found
-
-
-def _is_public(file: File, definition: Definition) -> bool:
-    if "private" in definition.marks or definition.name.startswith(("_", "#")):
-        return False
-    if file.family == "go":
-        return definition.name[:1].isupper()
-    if file.family in ("javascript", "rust") and not definition.scope and not definition.owner:
-        exports = (
-            binding.value for bindings in file.facts.exports.values() for binding in bindings
-        )
-        listed = any(span and file.text(span) == definition.name for span in exports)
-        return listed or not {"exported", "default"}.isdisjoint(definition.marks)
-    return True
+            called = any(not use.reason and not use.importing for use in self.uses(symbol))
+            return list(hedges(self._resolvers, symbol, called=called))

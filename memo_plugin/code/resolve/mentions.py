@@ -5,20 +5,28 @@ aside only when it surely means something else. So what cannot be resolved is ne
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memo_plugin.code.parse.extract import inside
-from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS
+from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Import, Span
+from memo_plugin.code.resolve import aliases, prose
+from memo_plugin.code.resolve.aliases import Word
+from memo_plugin.code.resolve.dispatch import Dispatch
+from memo_plugin.code.resolve.kinship import Kinship, Types
 from memo_plugin.code.resolve.meanings import File, Meanings, Symbol, Vague
 from memo_plugin.code.resolve.names import Names
+from memo_plugin.code.resolve.occurrences import is_call, is_listed, occurrences, stem_of
 from memo_plugin.code.resolve.project import Project
 
-_WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum()) | {ord("_")}
-CALLED = re.compile(rb"\s*(?:<[^()]*>)?\s*[({]")
-_SENTENCE_WORD = re.compile(rb'[\s"][A-Za-z][a-z]*(?:[\s,;]|[.:][\s"])')
-_STRUCTURAL = re.compile(rb"Protocol|ABC|abstract")
+
+class Resolvers(NamedTuple):
+    """These answer what a search asks about one state of a project."""
+
+    project: Project
+    names: Names
+    kinship: Kinship
+    dispatch: Dispatch
 
 
 class Use(NamedTuple):
@@ -40,86 +48,49 @@ class _Verdict(NamedTuple):
     importing: bool = False
 
 
-def occurrences(source: bytes, word: str) -> Iterator[tuple[int, int, int]]:
-    """The start, end and line of each whole-word occurrence."""
-    needle, line, counted = word.encode("utf-8", "replace"), 1, 0
-    at = source.find(needle) if needle else -1
-    while at >= 0:
-        end = at + len(needle)
-        before, after = source[at - 1] if at else 0, source[end] if end < len(source) else 0
-        if before not in _WORD_BYTES and after not in _WORD_BYTES:
-            line, counted = line + source.count(b"\n", counted, at), at
-            yield at, end, line
-        at = source.find(needle, end)
-
-
-def is_listed(places: list[int], at: int) -> bool:
-    index = bisect_left(places, at)
-    return index < len(places) and places[index] == at
-
-
-def _is_english(file: File, start: int) -> bool:
-    """Whether a name is just a word of a docstring's sentence. Examples in one are code."""
-    if not inside(file.facts.prose, start) or not _SENTENCE_WORD.match(file.source, start - 1):
-        return False
-    before = file.source[file.source.rfind(b"\n", 0, start) + 1 : start]
-    return not any(sign in before for sign in (b">>>", b"...", b"="))
-
-
-def is_call(file: File, start: int, end: int) -> bool:
-    code = file.code
-    made = code[max(0, file.access(start, end) - 4) : start].startswith((b"new ", b"<"))
-    return (
-        made
-        or code[start - 1 : start] in (b"<", b"@")
-        or code[end : end + 1] == b"("
-        or (
-            file.family != "python"
-            and CALLED.match(code, end) is not None
-            and b"extends" not in code[start - 9 : start]
-        )
-    )
-
-
-def holders_of(project: Project, names: Names, symbol: Symbol) -> list[Symbol]:
-    """The types that a symbol is a member of."""
-    file, definition = project.file_of(symbol), project.definition(symbol)
-    if definition.owner:
-        return [one for one in names.owners(file, definition) if isinstance(one, Symbol)]
-    scope = file.facts.scopes[definition.scope]
-    return [file.symbol(scope.definition)] if scope.members and scope.definition >= 0 else []
-
-
 class UseSearch:
     """This finds one symbol's uses, under its own name and every alias that it is given."""
 
-    def __init__(self, project: Project, names: Names, symbol: Symbol) -> None:
-        self._project, self._names, self._symbol = project, names, symbol
-        self._home, self._definition = project.file_of(symbol), project.definition(symbol)
+    def __init__(self, resolvers: Resolvers, symbol: Symbol) -> None:
+        self._project, self._names, self._kinship, self._dispatch = resolvers
+        self._symbol, self._home = symbol, self._project.file_of(symbol)
+        self._definition = self._project.definition(symbol)
         self._is_member = self._definition.kind in ("method", "field")
         scope = self._home.facts.scopes[self._definition.scope]
         holder = self._home.facts.definitions[scope.definition] if scope.definition >= 0 else None
         self._is_nested = holder is not None and holder.kind in FUNCTIONS
-        #: Words to look for, each in one file or in all.
-        self._words: list[tuple[str, str | None]] = [(self._definition.name, None)]
+        self._words = [Word(self._definition.name)]
         #: The lines on which it is called, and those on which it is handed on as a value.
         self.calls: set[tuple[str, int]] = set()
         self.values: set[tuple[str, int]] = set()
 
     def uses(self) -> Iterator[Use]:
         if "default" in self._definition.marks:
-            self._add_word("default", None)
-        for word, only in self._words:
-            if word == "default":
+            self._add(Word("default"))
+        if self._home.family == "java":
+            self._add_accessors()
+        for word in self._words:
+            if word.text == "default":
                 yield from self._default_importers()
                 continue
-            bare = max(re.findall(r"\w+", word) or [word], key=len)
-            for path in [only] if only else self._project.tree.mentioning(bare):
-                yield from self._in_file(path, word)
+            for path in [word.only] if word.only else self._mentioning(word.text):
+                file = self._project.file(path)
+                yield from self._in_file(file, word) if file else self._in_text(path, word)
 
-    def _add_word(self, word: str, path: str | None) -> None:
-        if (word, path) not in self._words and (word, None) not in self._words:
-            self._words.append((word, path))
+    def _mentioning(self, text: str) -> list[str]:
+        return self._project.tree.mentioning(max(re.findall(r"\w+", text) or [text], key=len))
+
+    def _add(self, word: Word) -> None:
+        if word not in self._words and Word(word.text) not in self._words:
+            self._words.append(word)
+
+    def _add_accessors(self) -> None:
+        holders = self._kinship.holders(self._symbol)
+        for name in aliases.accessors(self._definition):
+            # One that is written out is a symbol of its own, and among this one's callers.
+            written = (one for holder in holders for one in self._kinship.member(holder, name))
+            if all(self._project.definition(one).kind != "method" for one in written):
+                self._add(Word(name, doubt="generated accessor"))
 
     def _default_importers(self) -> Iterator[Use]:
         """A default export is imported under any name, so every file's imports are looked at."""
@@ -135,28 +106,54 @@ class UseSearch:
                 ):
                     line = file.source.count(b"\n", 0, statement.start) + 1
                     if statement.alias:
-                        self._add_word(statement.alias, None if statement.exported else path)
+                        self._add(Word(statement.alias, None if statement.exported else path))
                         yield Use(path, line, None, None, True)
                     else:
                         yield Use(path, line, file.owner_at(statement.start), "dynamic import")
+        stem = stem_of(self._home.path)
+        for path in self._mentioning(stem):
+            source = b"" if self._project.file(path) else self._project.source(path)
+            for start, _, _ in occurrences(source, stem):
+                if alias := aliases.default_import(source, start):
+                    self._add(Word(alias, path))
 
-    def _in_file(self, path: str, word: str) -> Iterator[Use]:
-        file, own_name = self._project.file(path), word == self._definition.name
-        source = file.source if file else self._project.source(path)
-        for start, end, line in occurrences(source, word):
-            if file is None:
-                why = "not parsed" if self._project.tree.language(path) else "no grammar"
-                if own_name:
-                    yield Use(path, line, None, why)
-                continue
-            verdict = self._judge(file, start, end, word)
+    def _has_module(self, path: str, word: Word) -> bool:
+        return word.module is None or path in self._mentioning(word.module)
+
+    def _in_text(self, path: str, word: Word) -> Iterator[Use]:
+        """Every mention in a file that is not parsed."""
+        if not self._has_module(path, word) or (word.doubt and prose.is_document(path)):
+            return
+        source = self._project.source(path)
+        why = "not parsed" if self._project.tree.language(path) else "no grammar"
+        for start, end, line in occurrences(source, word.text):
+            yield Use(path, line, None, why)
+            if not prose.is_document(path) and (alias := aliases.renamed(source, start, end)):
+                self._add(Word(alias, path))
+
+    def _in_file(self, file: File, word: Word) -> Iterator[Use]:
+        doubts_count = self._has_module(file.path, word)
+        for start, end, line in occurrences(file.source, word.text):
+            if word.doubt:
+                verdict = _Verdict(word.doubt) if self._is_open(file, start, end) else None
+            else:
+                verdict = self._judge(file, start, end, word.text)
             if verdict is None and file.facts.errors and inside(file.facts.errors, start):
                 verdict = _Verdict("parse error")
-            if verdict and (own_name or verdict.reason is None):
+            if verdict and (doubts_count or verdict.reason is None):
                 in_code = verdict.reason in (None, "unknown receiver", "unresolved name")
                 if in_code and not verdict.importing:
                     self._note_call_or_value(file, start, end, line)
-                yield Use(path, line, file.owner_at(start), *verdict)
+                yield Use(file.path, line, file.owner_at(start), *verdict)
+
+    def _is_open(self, file: File, start: int, end: int) -> bool:
+        """Whether a word in code may mean anything, since nothing that it means is known."""
+        if file.code[start:end] != file.source[start:end] or start in file.defined_at:
+            return False
+        if file.family != self._home.family or inside(file.importing, start):
+            return False
+        meanings = self._names.referent(file, start, end)
+        return not meanings or Vague.UNKNOWN in meanings
 
     def _note_call_or_value(self, file: File, start: int, end: int, line: int) -> None:
         if self._definition.kind != "class":
@@ -172,10 +169,11 @@ class UseSearch:
         """Why a mention is only possible, and whether it imports; ``None`` if it is no use."""
         facts = file.facts
         if inside(facts.strings, start):
-            idle = self._is_nested or inside(file.importing, start) or _is_english(file, start)
-            return None if idle else _Verdict("string")
+            idle = self._is_nested or inside(file.importing, start)
+            is_code = not idle and prose.is_code_in_string(file, start, end)
+            return _Verdict("string") if is_code else None
         if inside(facts.comments, start):
-            return None
+            return _Verdict("comment") if prose.is_code_in_comment(file, start) else None
         if (index := file.defined_at.get(start)) is not None:
             again = file.symbol(index) == self._symbol and index != self._symbol.index
             assigned = file.access(start, end) < start and file.symbol(index) != self._symbol
@@ -199,10 +197,7 @@ class UseSearch:
             return None if self._is_nested else _Verdict("object key")
         if facts.errors and file is not self._home and Vague.OTHER in meanings:
             return _Verdict("parse error")
-        receiver = file.code[file.access(start, end) : start]
-        reason = self._doubt(file, meanings, qualified=bool(receiver))
-        if reason == "dynamic dispatch" and receiver in (b"super().", b"super."):
-            return None
+        reason = self._doubt(file, meanings, (file.access(start, end), start))
         return _Verdict(reason) if reason else None
 
     def _judge_import(self, file: File, at: int, word: str) -> _Verdict | None:
@@ -211,19 +206,19 @@ class UseSearch:
             if statement.start <= at < statement.end and statement.name == word:
                 meanings = self._names.imported(file, statement)
                 if self._means_symbol(meanings):
-                    # In Python and Rust, what a file imports can be imported from it.
-                    passes_on = statement.exported or bool(file.language.separator)
-                    self._add_word(statement.alias or word, None if passes_on else file.path)
+                    self._add(_imported_as(statement, file))
                     return _Verdict(importing=True)
                 if Vague.UNKNOWN in meanings and not self._is_member:
                     verdict = _Verdict("unresolved import")
+                    if statement.alias and statement.alias != word:
+                        self._add(Word(statement.alias, file.path, "unresolved import"))
         return verdict
 
     def _follow_alias(self, file: File, end: int) -> bool:
         """Look for the name that a mention gives the symbol, if any. True if it only exports."""
         for name, bindings in file.facts.exports.items():
             if any(binding.value and binding.value[1] == end for binding in bindings):
-                self._add_word(name, None)
+                self._add(Word(name))
                 return True
         if self._definition.kind in FUNCTIONS | CONTAINERS and file.code[end : end + 1] in b"\r\n;":
             number = file.scope_at(end - 1)
@@ -235,7 +230,8 @@ class UseSearch:
                         else binding
                     )
                     if defined.value and defined.value[1] == end and name.isidentifier():
-                        self._add_word(name, None if binding.definition >= 0 else file.path)
+                        only = None if binding.definition >= 0 else file.path
+                        self._add(Word(name, only, module=stem_of(file.path)))
         return False
 
     def _means_symbol(self, meanings: Meanings) -> bool:
@@ -248,51 +244,59 @@ class UseSearch:
             for other in others
         )
 
-    def _doubt(self, file: File, meanings: Meanings, *, qualified: bool) -> str | None:
+    def _doubt(self, file: File, meanings: Meanings, receiver: Span) -> str | None:
+        qualified = receiver[0] < receiver[1]
         if self._is_nested and not qualified:
             return None
-        if Vague.UNKNOWN in meanings:
-            if qualified:
-                return "unknown receiver"
-            return None if self._is_member else "unresolved name"
-        if not meanings:
-            near = file is self._home or file.language.implicit_self
+        if qualified and Vague.UNKNOWN in meanings:
+            return "unknown receiver"
+        if not meanings or Vague.UNKNOWN in meanings:
+            # A template and a method of some languages name members without a receiver.
+            implicit = file.language.implicit_self or file.language.script is not None
+            near = implicit or (file is self._home and not meanings)
             return "unresolved name" if near or not self._is_member else None
-        others = (one for one in meanings if isinstance(one, Symbol))
-        return (
-            "dynamic dispatch" if self._is_member and any(map(self._may_stand_in, others)) else None
-        )
-
-    def _may_stand_in(self, member: Symbol) -> bool:
-        """Whether a call of another type's member can end up in this one."""
-        project, names = self._project, self._names
-        if project.definition(member).kind not in ("method", "field"):
-            return False
-        theirs, ancestors = (
-            holders_of(project, names, member),
-            holders_of(project, names, self._symbol),
-        )
-        if not theirs or not ancestors:
-            return True
-        for holder in theirs:
-            definition, file = project.definition(holder), project.file_of(holder)
-            head = file.source[
-                definition.start : max([definition.at, *(b[1] for b in definition.bases)])
-            ]
-            if definition.kind != "class" or _STRUCTURAL.search(head):
-                return True
-        return not set(theirs).isdisjoint(_lineage(names, ancestors))
+        others = sorted(one for one in meanings if isinstance(one, Symbol) and self._is_member)
+        doubts = (self._dispatch.doubt(self._symbol, other, file, receiver) for other in others)
+        return next(filter(None, doubts), None)
 
     def _inherits(self, member: Symbol) -> bool:
         """Whether another member's type has this one's among its bases."""
-        theirs = _lineage(self._names, holders_of(self._project, self._names, member))
-        return not set(theirs).isdisjoint(holders_of(self._project, self._names, self._symbol))
+        holders, lineage = self._kinship.holders, self._kinship.lineage
+        return any(own in lineage(one) for one in holders(member) for own in holders(self._symbol))
 
 
-def _lineage(names: Names, types: list[Symbol]) -> list[Symbol]:
-    found = list(types)
-    for one in found:
-        found += [
-            base for base in names.bases(one) if isinstance(base, Symbol) and base not in found
-        ]
-    return found
+class HeirSearch(UseSearch):
+    """This finds the types that name one type among their bases, under any of its aliases."""
+
+    def heirs(self) -> Types:
+        self._heirs: Types = {}
+        for _ in self.uses():
+            pass
+        self._heirs.pop(self._symbol, None)
+        return self._heirs
+
+    def _in_text(self, path: str, word: Word) -> Iterator[Use]:
+        return iter(())
+
+    def _judge(self, file: File, start: int, end: int, word: str) -> _Verdict | None:
+        heirs = self._names.subtype_at(file, start)
+        if not heirs and file.source[end : end + 1] in b"(.":
+            return None  # most mentions are such, and none of them gives an alias
+        verdict = super()._judge(file, start, end, word)
+        for heir in sorted(one for one in heirs if isinstance(one, Symbol)) if verdict else ():
+            bases = self._names.bases(heir)
+            if self._symbol in bases:
+                self._heirs[heir] = None
+            elif verdict and verdict.reason:
+                self._heirs.setdefault(heir, "unresolved base")
+        return verdict
+
+
+def _imported_as(statement: Import, file: File) -> Word:
+    alias = statement.alias or statement.name or ""
+    if statement.exported:
+        return Word(alias)
+    # In Python and Rust, what a file imports can be imported from it.
+    if file.language.separator:
+        return Word(alias, module=stem_of(file.path))
+    return Word(alias, file.path)

@@ -4,23 +4,28 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
+from memo_plugin.code.languages.common import upwards
 from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
+from memo_plugin.code.resolve.occurrences import stem_of
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Cancelled
 
 #: How much source the search for tests looks through beyond the direct users, counted in files
 #: for each symbol that it visits. A core helper, or a method named ``get``, leads everywhere.
 MOST_FILES = 200
+_MOST_HOMES = 50
 _TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|specs?|e2e)/"
+    r"(?:^|/)(?:[Tt]ests?|__tests__|specs?|e2e|[^/]*[a-z0-9.]Tests?)/"
     r"|(?:^|/)(?:test_[^/]*|conftest|tests?)\.\w+$"
-    r"|(?:[._-](?:tests?|spec|unittest)|[a-z0-9](?:Tests?|IT))\.\w+$"
+    r"|(?:[._-](?:tests?|spec|unittest)|[a-z0-9](?:Tests?|IT|Spec))\.\w+$"
 )
 _TEST_NAME = re.compile(r"(?i)test|benchmark|fuzz")
 _BARREL = re.compile(r"(?:^|/)(?:index|__init__|mod|lib)\.\w+$")
+#: Such a mention is text and no step of a run, so no test is reached through it.
+_TEXTUAL = frozenset({"string", "comment"})
 
 #: A symbol, or a whole file.
 Node = Symbol | str
@@ -47,6 +52,18 @@ class Reach:
     tests_cut_at: int | None = None
     #: It was cut short behind a possible user, where it soon reaches most of a project.
     doubtful_tests_cut: bool = False
+
+
+def _distance(homes: list[str], test: str) -> tuple[bool, int]:
+    """A test file is near code if it is named for it, and then by the folders between them."""
+    name, folders = test.rpartition("/")[2].lower(), set(upwards(test))
+    named = any(stem_of(home).lower() in name for home in homes)
+    return not named, min((len(folders ^ set(upwards(home))) for home in homes), default=0)
+
+
+def _nearness(distance: Callable[[str], tuple[bool, int]], test: Found) -> tuple[object, ...]:
+    use = test.use
+    return bool(use.reason), test.depth, distance(use.path), use.path, use.line
 
 
 class Walk:
@@ -84,7 +101,8 @@ class Walk:
         self._tests(reach, direct, set(start), by_file, MOST_FILES * depth**3)
         for found in (reach.callers, reach.possible, reach.reexports):
             found.sort(key=self._precedence)
-        reach.tests.sort(key=lambda one: (bool(one.use.reason), one.depth, *one.use[:2]))
+        homes = sorted({node if isinstance(node, str) else node.path for node in start})
+        reach.tests.sort(key=partial(_nearness, cache(partial(_distance, homes[:_MOST_HOMES]))))
         return reach
 
     def _precedence(self, found: Found) -> tuple[int, bool, bool, str, int]:
@@ -144,7 +162,7 @@ class Walk:
 
         def meet(uses: Iterable[Use], depth: int, doubt: str | None) -> None:
             for use in uses:
-                if not use.importing:
+                if not use.importing and use.reason not in _TEXTUAL:
                     step = use._replace(reason=doubt) if doubt else use
                     (doubtful if step.reason else certain).append((step, depth))
 

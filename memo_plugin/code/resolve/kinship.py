@@ -1,0 +1,198 @@
+"""Which types inherit from or conform to which, and so which methods implement which."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from memo_plugin.code.parse.facts import CONTAINERS
+from memo_plugin.code.resolve.meanings import Symbol
+from memo_plugin.code.resolve.names import Names
+from memo_plugin.code.resolve.project import Project
+
+#: Types, each with the reason why it is in doubt, or ``None`` if it is sure.
+Types = dict[Symbol, str | None]
+
+_PROTOCOL = re.compile(rb"\bProtocol\b")
+_INNERMOST = re.compile(rb"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
+
+
+class Relative(NamedTuple):
+    """A relative implements a symbol, or is implemented by it."""
+
+    symbol: Symbol
+    #: "implementation" or "base", as seen from the symbol asked about.
+    relation: str
+    reason: str | None = None
+
+
+class Kinship:
+    """This relates the types of one state of a project. One thread may use it at a time."""
+
+    def __init__(self, project: Project, names: Names, heirs: Callable[[Symbol], Types]) -> None:
+        """``heirs`` finds the types that name a type among their bases."""
+        self._project, self._names, self._heirs = project, names, cache(heirs)
+        self.lineage = cache(self._lineage)
+        self.descendants = cache(self._descendants)
+        self.methods = cache(self._methods)
+        self._implementers = cache(self._find_implementers)
+
+    def holders(self, member: Symbol) -> list[Symbol]:
+        """The types that a symbol is a member of."""
+        file, definition = self._project.file_of(member), self._project.definition(member)
+        if definition.owner:
+            return [one for one in self._names.owners(file, definition) if isinstance(one, Symbol)]
+        scope = file.facts.scopes[definition.scope]
+        return [file.symbol(scope.definition)] if scope.members and scope.definition >= 0 else []
+
+    def _lineage(self, holder: Symbol) -> list[Symbol]:
+        """A type, and all that it inherits from."""
+        found = [holder]
+        for one in found:
+            bases = self._names.bases(one)
+            found += sorted(b for b in bases if isinstance(b, Symbol) and b not in found)
+        return found
+
+    def _descendants(self, holder: Symbol) -> Types:
+        found: Types = {holder: None}
+        waiting = [holder]
+        for one in waiting:
+            for heir, doubt in self._heirs(one).items():
+                if heir not in found:
+                    found[heir] = found[one] or doubt
+                    waiting.append(heir)
+        del found[holder]
+        return found
+
+    def _methods(self, holder: Symbol) -> dict[str, Symbol]:
+        """The methods in the bodies of a type and its bases, but for constructors."""
+        found: dict[str, Symbol] = {}
+        for one in self.lineage(holder):
+            file, body = self._project.file_of(one), self._project.definition(one).body
+            for name, bindings in file.facts.scopes[body].names.items() if body >= 0 else ():
+                index = bindings[0].definition
+                is_method = index >= 0 and file.facts.definitions[index].kind == "method"
+                if is_method and name not in file.language.constructors:
+                    found.setdefault(name, file.symbol(index))
+        return found
+
+    def member(self, holder: Symbol, name: str) -> list[Symbol]:
+        """What a type has under a name, be it its own or inherited."""
+        return sorted(one for one in self._names.member(holder, name) if isinstance(one, Symbol))
+
+    def is_structural(self, holder: Symbol) -> bool:
+        """Whether a type that has its methods conforms to it without saying so."""
+        file, definition = self._project.file_of(holder), self._project.definition(holder)
+        if file.family == "python":
+            return any(_PROTOCOL.search(file.code, *span) for span in definition.bases)
+        return file.family in ("go", "javascript") and definition.kind in ("interface", "type")
+
+    def relatives(self, symbol: Symbol) -> list[Relative]:
+        """A type's implementers, or a member's overrides and what it implements itself."""
+        definition = self._project.definition(symbol)
+        if definition.kind in CONTAINERS:
+            implementers = self._implementers(symbol).items()
+            found = [Relative(one, "implementation", doubt) for one, doubt in implementers]
+        elif self._can_be_overridden(symbol):
+            found = [*self._overrides(symbol), *self._overridden(symbol)]
+        else:
+            found = []
+        surest = {one.symbol: one for one in sorted(found, key=lambda one: one.reason is None)}
+        return [one for _, one in sorted(surest.items()) if one.symbol != symbol]
+
+    def _can_be_overridden(self, member: Symbol) -> bool:
+        file, definition = self._project.file_of(member), self._project.definition(member)
+        # A subclass's constructor need not take what its base's takes.
+        special = "private" in definition.marks or definition.name in file.language.constructors
+        return definition.kind in ("method", "field") and not special
+
+    def _namesakes(self, member: Symbol) -> Iterator[Symbol]:
+        name = self._project.definition(member).name
+        for file in self._project.defining(self._project.file_of(member), name):
+            for index, definition in enumerate(file.facts.definitions):
+                if definition.name == name and definition.kind in ("method", "field"):
+                    yield file.symbol(index)
+
+    def _overrides(self, member: Symbol) -> Iterator[Relative]:
+        if all(one == member for one in self._namesakes(member)):
+            return
+        name = self._project.definition(member).name
+        for holder in self.holders(member):
+            lineage = self.lineage(holder)
+            # What an implementer has may come from another of its bases, such as a mixin.
+            for implementer, doubt in self._implementers(holder).items():
+                for one in self.member(implementer, name):
+                    if set(self.holders(one)).isdisjoint(lineage) and self._fits(one, member):
+                        yield Relative(one, "implementation", doubt)
+
+    def _fits(self, member: Symbol, base: Symbol) -> bool:
+        """A field that hides another is no override, where both are declared."""
+        kinds = {self._project.definition(one).kind for one in (member, base)}
+        return kinds != {"field"} or self._project.file_of(base).family not in ("java", "go", "c")
+
+    def _overridden(self, member: Symbol) -> Iterator[Relative]:
+        holders = self.holders(member)
+        for other in self._namesakes(member):
+            for base in self.holders(other) if self._fits(member, other) else ():
+                for holder in holders:
+                    if base == holder or not self._dispatches(base):
+                        continue
+                    if base in self.lineage(holder):
+                        yield Relative(other, "base")
+                    elif self.is_structural(base) and self._conforms(holder, base):
+                        yield Relative(other, "base", self._structural_doubt(base))
+
+    def _dispatches(self, holder: Symbol) -> bool:
+        """In Go, a struct that embeds another does not stand in for it."""
+        return self._project.file_of(holder).family != "go" or self.is_structural(holder)
+
+    def _structural_doubt(self, interface: Symbol) -> str | None:
+        """Only in Go is having the methods the one way to implement an interface."""
+        return None if self._project.file_of(interface).family == "go" else "same methods"
+
+    def _find_implementers(self, holder: Symbol) -> Types:
+        if not self._dispatches(holder):
+            return {}
+        found: Types = {}
+        methods = self.methods(holder) if self.is_structural(holder) else {}
+        if methods:
+            rarest = min(methods, key=lambda name: len(self._project.tree.defining(name)))
+            having = {h for one in self._namesakes(methods[rarest]) for h in self.holders(one)}
+            having |= {heir for one in having for heir in self.descendants(one)}
+            doubt = self._structural_doubt(holder)
+            found = {one: doubt for one in sorted(having) if self._conforms(one, holder)}
+        return found | self.descendants(holder)
+
+    def _conforms(self, holder: Symbol, interface: Symbol) -> bool:
+        methods = self.methods(interface)
+        if not methods or self.is_structural(holder):
+            return False
+        is_go = self._project.file_of(interface).family == "go"
+        return all(
+            any(not is_go or self._same_in_go(own, wanted) for own in self.member(holder, name))
+            for name, wanted in methods.items()
+        )
+
+    def _same_in_go(self, method: Symbol, wanted: Symbol) -> bool:
+        """Types are not compared, since an alias would hide an implementation."""
+        definition = self._project.definition(method)
+        same_package = method.path.rpartition("/")[0] == wanted.path.rpartition("/")[0]
+        visible = same_package or definition.name[:1].isupper()
+        return (
+            visible and definition.kind == "method" and self._arity(method) == self._arity(wanted)
+        )
+
+    def _arity(self, method: Symbol) -> tuple[int, int]:
+        """How many parameters and results a Go method has."""
+        code, definition = self._project.file_of(method).code, self._project.definition(method)
+        results = code[slice(*definition.type)] if definition.type else b""
+        end = definition.type[0] if definition.type else definition.end
+        listed = _entries(results) if results.startswith(b"(") else int(bool(results))
+        return _entries(code[code.find(b"(", definition.at) : end]), listed
+
+
+def _entries(text: bytes) -> int:
+    """The number of entries in the bracketed list with which a text begins."""
+    while (inner := _INNERMOST.search(text)) and inner.start():
+        text = text[: inner.start()] + b"_" + text[inner.end() :]
+    return sum(bool(entry.strip()) for entry in inner[0][1:-1].split(b",")) if inner else 0

@@ -5,17 +5,22 @@ from argparse import ArgumentParser, Namespace
 from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
 from memo_plugin.cli.shared.terminal import Style, line, paint
 from memo_plugin.model import Json
+from memo_plugin.text.plural import count as counted
 
 _RISKS: dict[str, Style] = {"low": "good", "high": "error"}
 _TITLES = {
+    "summary": "Changed files, riskiest first",
     "files": "Changed files",
     "definitions": "Definitions",
+    "implementations": "Implementations",
     "callers": "Callers",
     "possible": "Possible users",
     "reexports": "Re-exports",
     "callees": "Callees",
+    "testGroups": "Tests to run",
     "tests": "Tests",
 }
+_FEW_TESTS = 5
 _FILE_TITLES = {"callers": "Importers", "callees": "Imports"}
 
 
@@ -25,7 +30,7 @@ def declare(parser: ArgumentParser) -> None:
     add(
         "--path", type=text, metavar="PATH", help="narrow to a file or folder; alone, its importers"
     )
-    add("--diff", type=text, metavar="REV", help="all symbols changed since this git revision")
+    add("--diff", type=text, metavar="REV", help="all symbols changed since REV, or in A..B")
     add(
         "--line",
         type=int,
@@ -43,10 +48,14 @@ def run(args: Namespace) -> int:
         args.misuse("name a SYMBOL, or pass --path or --diff")
     names = "symbol", "path", "diff", "line", "commit", "depth", "limit", "offset"
     arguments = {name: vars(args)[name] for name in names}
-    title = args.symbol or (f"Changes since {args.diff}" if args.diff else args.path or args.commit)
+    title = args.symbol or (_changes(args.diff) if args.diff else args.path or args.commit)
     titles = _TITLES if args.symbol or args.diff or args.line else _TITLES | _FILE_TITLES
     reply = calls.call(args, "memo_impact", arguments)
     return calls.show(args, reply, lambda reply: _view(reply, title, titles))
+
+
+def _changes(revision: str) -> str:
+    return f"Changes {'in' if '..' in revision or '^!' in revision else 'since'} {revision}"
 
 
 def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
@@ -54,8 +63,12 @@ def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
     print(f"{paint(line(title), 'bold')}  {risk}")
     counts, branches = reply["counts"], []
     for name, heading in titles.items():
-        if counts.get(name) or (name == "callers" and counts["definitions"]):
-            branches.append(_counted(heading, list(map(_place, reply[name])), counts[name]))
+        if _is_shown(name, reply):
+            leaves = list(map(_LEAVES.get(name, _place), reply[name]))
+            heading, leaves = _counted(heading, leaves, counts[name])
+            if name == "tests" and reply["testCounts"]["possible"]:
+                heading = f"Tests ({_sure_and_possible(reply['testCounts'])})"
+            branches.append((heading, leaves))
     if counts["notes"]:
         branches.append(_counted("Notes", list(map(_note, reply["notes"])), counts["notes"]))
     rest = {
@@ -75,6 +88,36 @@ def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
             print(trunk, fork, leaf.replace("\n", f"\n{trunk} {stem} "))
 
 
+def _is_shown(name: str, reply: Json) -> bool:
+    counts = reply["counts"]
+    if name == "callers" and counts["definitions"]:
+        return True
+    # A summary says all that the list of files does, and a few tests need no summing up.
+    repeats = (name == "files" and "summary" in counts) or (
+        name == "testGroups" and counts["tests"] <= _FEW_TESTS
+    )
+    return bool(counts.get(name)) and not repeats
+
+
+def _sure_and_possible(counts: Json) -> str:
+    return ", ".join(f"{counts[kind]:,} {kind}" for kind in ("sure", "possible") if counts[kind])
+
+
+def _test_group(group: Json) -> str:
+    return f"{paint(line(group['path']), 'name')}  {_sure_and_possible(group)}"
+
+
+def _changed_file(file: Json) -> str:
+    risk = paint(f"risk {file['risk']}", _RISKS.get(file["risk"], "warning"))
+    sizes = (
+        f"{file['change']}, {counted(file['symbols'], 'symbol')}, {counted(file['users'], 'user')}"
+    )
+    return f"{paint(line(file['path']), 'name')}  {risk}  {paint(sizes, 'dim')}"
+
+
+_LEAVES = {"summary": _changed_file, "testGroups": _test_group}
+
+
 def _counted(heading: str, leaves: list[str], count: int) -> tuple[str, list[str]]:
     if count > len(leaves):
         hint = f"{count - len(leaves):,} not shown; change --limit or --offset"
@@ -85,6 +128,8 @@ def _counted(heading: str, leaves: list[str], count: int) -> tuple[str, list[str
 def _place(place: Json) -> str:
     where = place["path"] + (f":{place['line']}" if "line" in place else "")
     details = [place.get(name) for name in ("change", "kind", "reason")]
+    if place.get("relation") == "base":
+        details.insert(0, "which it implements")
     if place.get("kind") in ("function", "method"):
         details.append(f"complexity {place['complexity']}")
     if place.get("depth", 1) > 1:

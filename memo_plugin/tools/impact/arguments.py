@@ -16,7 +16,7 @@ class Impact(Struct, rename="camel", kw_only=True):
     path: Annotated[str | None, described("Narrows to a file or folder; alone, its importers")] = (
         None
     )
-    diff: Annotated[str | None, described("Or a git revision: all symbols changed since")] = None
+    diff: Annotated[str | None, described("Or a git revision or A..B: all changed symbols")] = None
     line: Annotated[int | None, described("With path: why this line is there")] = None
     commit: Annotated[str | None, described("Or why this commit was made")] = None
     depth: Annotated[int, within(1, 5, "Levels of callers")] = 1

@@ -9,17 +9,17 @@ from memo_plugin.model import Json
 from memo_plugin.recall import code_history, note_views, replies, worktree
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.origins import Origins, of_commit, of_line
-from memo_plugin.tools.impact import subjects
+from memo_plugin.tools.impact import changes, risk, subjects, suites
 from memo_plugin.tools.impact.arguments import LIMIT, Impact
 from memo_plugin.tools.impact.subjects import Subject
 
-_LOW, _MEDIUM = 2, 10
 _HISTORY = 5
 #: The lists that ``offset`` moves through. The others say what the reply is about.
-_PAGED = ("callers", "possible", "callees", "tests", "reexports")
-_LISTS = ("definitions", *_PAGED, "files", "notes")
+_PAGED = ("callers", "possible", "implementations", "callees", "tests", "testGroups", "reexports")
+_LISTS = ("summary", "definitions", *_PAGED, "files", "notes")
 #: How much of the room each list deserves when not all fit.
-_SHARES = {"callers": 4, "possible": 3, "tests": 3, "definitions": 2, "history": 2}
+_SHARES = {"summary": 6, "callers": 4} | dict.fromkeys(("possible", "implementations", "tests"), 3)
+_SHARES |= dict.fromkeys(("definitions", "testGroups", "history"), 2)
 _CUT = "Lists were cut to fit; `counts` has their full lengths. Raise `limit` or `offset`"
 
 
@@ -36,14 +36,20 @@ def answer(context: Context, arguments: Impact) -> Json:
     analysis = Analysis.of(tree)
     walk = Walk(tree, context.caller.cancelled)
     reach = walk.reach(subject.nodes, arguments.depth, subject.uses)
-    users = sum(found.depth == 1 for found in (*reach.callers, *reach.possible))
-    reply: Json = {"definitions": subject.definitions}
+    reply: Json = {"summary": subject.summary} if subject.summary else {}
+    reply["definitions"] = subject.definitions
     for name in ("callers", "possible", "tests"):
         reply[name] = [_place(analysis, found) for found in getattr(reach, name)]
+    reply["implementations"] = subject.implementations
+    if reach.tests:
+        reply |= {
+            "testCounts": suites.counts(reach.tests),
+            "testGroups": suites.groups(reach.tests),
+        }
     if reach.reexports:
         reply["reexports"] = [_place(analysis, found) for found in reach.reexports]
     reply |= {"callees": subject.callees} | subject.more
-    reply["risk"] = _risk(users, certain=subject.known and not tree.indexing)
+    reply["risk"] = _risk(tree, subject, reach)
     reply["hedges"] = _hedges(tree, subject, reach)
     if origins:
         reply["origins"] = origins.found
@@ -79,7 +85,8 @@ def _origins(context: Context, arguments: Impact) -> Origins | None:
 
 def _only_origins(context: Context, origins: Origins) -> Json:
     """Every list that a reply always has is there, and empty."""
-    reply: Json = {name: [] for name in ("definitions", "callers", "possible", "tests", "callees")}
+    names = "definitions", "callers", "possible", "implementations", "tests", "callees"
+    reply: Json = {name: [] for name in names}
     reply["notes"] = code_history.notes(context, [], origins.paths)
     reply["counts"] = {name: len(items) for name, items in reply.items()}
     hedges = [*origins.hedges, "Callers were not looked for. Pass `diff` or `symbol` for those"]
@@ -97,10 +104,10 @@ def _subject(context: Context, arguments: Impact) -> tuple[Tree, Subject]:
         raise MemoError("memo_impact takes either `symbol` or `diff`, not both.")
     path = worktree.path(context, arguments.path, existing=not revision)
     if revision:
-        commit = diff.commit(context.root, revision)
+        ends = diff.parse(context.root, revision)
         tree = worktree.tree(context)
-        found = diff.since(tree, commit, context.plugins.languages, path)
-        return tree, subjects.diff(tree, Analysis.of(tree), found)
+        found = diff.changes(tree, ends, context.plugins.languages, path)
+        return tree, changes.subject(tree, Analysis.of(tree), found)
     if name:
         tree = worktree.tree(context)
         return tree, subjects.symbol(tree, Analysis.of(tree), name, path)
@@ -123,12 +130,10 @@ def _place(analysis: Analysis, found: Found) -> Json:
     return place | ({"reason": use.reason} if use.reason else {})
 
 
-def _risk(users: int, *, certain: bool) -> str:
-    if users > _MEDIUM:
-        return "high"
-    if users > _LOW:
-        return "medium"
-    return "low" if certain else "unknown"
+def _risk(tree: Tree, subject: Subject, reach: Reach) -> str:
+    direct = (found.use for found in (*reach.callers, *reach.possible) if found.depth == 1)
+    users = risk.count(direct) + len(subject.implementations)
+    return risk.level(users, seen=subject.known and not subject.blind and not tree.indexing)
 
 
 def _hedges(tree: Tree, subject: Subject, reach: Reach) -> list[str]:

@@ -1,11 +1,12 @@
-"""What ``memo_impact`` is asked about: a symbol, a file, or all that a diff touches."""
+"""What ``memo_impact`` is asked about: a symbol or a file. A diff is in ``changes``."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from memo_plugin.code.diff import Changes
 from memo_plugin.code.parse.facts import Definition
 from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
+from memo_plugin.code.resolve.occurrences import stem_of
+from memo_plugin.code.resolve.prose import is_document
 from memo_plugin.code.resolve.reach import Node
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import MemoError
@@ -32,11 +33,17 @@ class Subject:
     sources: dict[str, str] = field(default_factory=dict)
     #: Whether it was found, so that finding no user means something.
     known: bool = True
+    #: Some of its users are likely to be hidden from Memo.
+    blind: bool = False
+    #: What implements it, and what it implements.
+    implementations: list[Json] = field(default_factory=list)
+    #: For a diff of several files: each with its own risk, the riskiest first.
+    summary: list[Json] = field(default_factory=list)
     #: More fields for the reply.
     more: Json = field(default_factory=dict)
 
 
-def _some(items: Sequence[str]) -> str:
+def some(items: Sequence[str]) -> str:
     rest = len(items) - _NAMED
     return ", ".join(items[:_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
@@ -45,31 +52,50 @@ def _place(path: str, definition: Definition) -> Json:
     return {"path": path, "line": definition.line, "symbol": definition.qualified}
 
 
-def _defined(path: str, definition: Definition) -> Json:
+def defined(path: str, definition: Definition) -> Json:
     return _place(path, definition) | {"kind": definition.kind, "complexity": definition.complexity}
 
 
-def _of_symbols(analysis: Analysis, symbols: list[Symbol]) -> Subject:
+def of_symbols(analysis: Analysis, symbols: list[Symbol]) -> Subject:
     callees = dict.fromkeys(callee for one in symbols for callee in analysis.callees(one))
-    hedges = (hedge for one in symbols[:_MOST_HEDGED] for hedge in analysis.hedges(one))
+    hedges = dict.fromkeys(hedge for one in symbols for hedge in analysis.hedges(one))
+    blind = [hedge for hedge in hedges if hedge.blind]
     return Subject(
         nodes=list(symbols),
-        definitions=[_defined(one.path, analysis.definition(one)) for one in symbols],
+        definitions=[defined(one.path, analysis.definition(one)) for one in symbols],
         callees=[_place(one.path, analysis.definition(one)) for one in callees],
-        hedges=list(dict.fromkeys(hedges))[:_NAMED],
+        hedges=[hedge.text for hedge in dict.fromkeys([*blind, *hedges])][:_NAMED],
+        blind=bool(blind),
+        implementations=_implementations(analysis, symbols),
         names=list(dict.fromkeys(analysis.definition(one).qualified for one in symbols)),
         paths=list(dict.fromkeys(one.path for one in symbols)),
     )
 
 
-def _skipped(tree: Tree, names: Iterable[str]) -> list[str]:
+def _implementations(analysis: Analysis, symbols: list[Symbol]) -> list[Json]:
+    relatives = [relative for one in symbols for relative in analysis.relatives(one)]
+    relatives.sort(key=lambda one: (one.reason is not None, one.relation != "base", one.symbol))
+    places: dict[Symbol, Json] = {}
+    for one, relation, reason in relatives:
+        place = _place(one.path, analysis.definition(one)) | {"relation": relation}
+        places.setdefault(one, place | ({"reason": reason} if reason else {}))
+    return list(places.values())
+
+
+def skipped_users(tree: Tree, names: Iterable[str]) -> list[str]:
+    """The generated and oversized files that hold one of the names."""
     words = list(dict.fromkeys(map(worktree.last_name, names)))[:_MOST_HEDGED]
-    paths = sorted({path for word in words for path in tree.skipped_mentioning(word)})
-    return [f"Files that were skipped mention it too: {_some(paths)}"] if paths else []
+    return sorted({path for word in words for path in tree.skipped_mentioning(word)})
+
+
+def admit_skipped(subject: Subject, paths: list[str]) -> None:
+    if paths:
+        subject.hedges.append(f"Files that were skipped mention it too: {some(paths)}")
+        subject.blind = True
 
 
 def symbol(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subject:
-    subject = _of_symbols(analysis, analysis.find(name, path))
+    subject = of_symbols(analysis, analysis.find(name, path))
     distinct = {(one["path"], one["symbol"]) for one in subject.definitions}
     if len(distinct) > 1:
         subject.more["ambiguous"] = True
@@ -81,7 +107,7 @@ def symbol(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subje
     subject.sources = _sources(tree, analysis, analysis.find(name, path))
     if not distinct:
         subject = _unknown(tree, analysis, name, path)
-    subject.hedges += _skipped(tree, [name])
+    admit_skipped(subject, skipped_users(tree, [name]))
     return subject
 
 
@@ -94,8 +120,9 @@ def at_line(tree: Tree, analysis: Analysis, path: str, line: int) -> Subject | N
     if not around:
         return None
     inner = max(around, key=lambda one: spans[one].start)
-    subject = _of_symbols(analysis, [inner])
+    subject = of_symbols(analysis, [inner])
     subject.sources = _sources(tree, analysis, [inner])
+    admit_skipped(subject, skipped_users(tree, subject.names))
     return subject
 
 
@@ -114,9 +141,9 @@ def _unknown(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Sub
     hedges[0] += ", so its users are unknown"
     others = analysis.find(word) if word else []
     if others:
-        hedges.append(f"{word} is defined in {_some(sorted({one.path for one in others}))}")
+        hedges.append(f"{word} is defined in {some(sorted({one.path for one in others}))}")
     elif word and (mentions := sorted(tree.mentioning(word))):
-        hedges.append(f"The word {word} occurs in {_some(mentions)}")
+        hedges.append(f"The word {word} occurs in {some(mentions)}")
     near = [analysis.definition(one).qualified for one in others] + worktree.near(tree, name)
     suggestions = [one for one in dict.fromkeys(near) if one != name][:_NAMED]
     return Subject(hedges=hedges, names=[name], known=False, more={"suggestions": suggestions})
@@ -135,7 +162,7 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
     subject.callees = [{"path": one, "line": 1, "symbol": None} for one in sorted(imported)]
     symbols = [one for each in paths for one in analysis.symbols(each)]
     tops = [one for one in symbols if "." not in analysis.definition(one).qualified]
-    subject.definitions = [_defined(one.path, analysis.definition(one)) for one in tops]
+    subject.definitions = [defined(one.path, analysis.definition(one)) for one in tops]
     inside = set(paths)
     for use in (use for one in paths[:_MOST_HEDGED] for use in analysis.importers(one)):
         if use.path not in inside:
@@ -144,6 +171,10 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
         subject.hedges.append(
             f"Mere mentions were sought for the first {_MOST_HEDGED} files only. Narrow `path`"
         )
+    if unread := [one for one in paths if not tree.language(one) and not is_document(one)]:
+        subject.hedges.append(f"Memo has no grammar for {some(unread)}, so users may be missing")
+        subject.blind = True
+    admit_skipped(subject, skipped_users(tree, map(stem_of, paths)))
     # Files behind a barrel use a file without importing it.
     seen = inside | {use.path for use in subject.uses if use.reason is None}
     seen |= {one for one in tree.paths if any(to in inside for to, _ in analysis.imports(one))}
@@ -151,35 +182,4 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
         if use.reason is None and use.path not in seen:
             seen.add(use.path)
             subject.uses.append(use._replace(reason="indirect use", importing=False))
-    return subject
-
-
-def diff(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
-    how = {(one.path, one.definition.qualified): one.how for one in found.symbols}
-    present = [
-        one
-        for path, state in found.files.items()
-        for one in (analysis.symbols(path) if state != "removed" else ())
-        if (path, analysis.definition(one).qualified) in how
-    ]
-    subject = _of_symbols(analysis, present)
-    removed = [one for one in found.symbols if one.how == "removed"]
-    for path, definition, _ in removed:
-        subject.uses += analysis.uses_of_removed(
-            path, found.languages[path], found.old_sources[path], definition.qualified
-        )
-    # What is gone breaks its users for certain, and what is new has none yet.
-    ordered = sorted(found.symbols, key=lambda one: ("removed", "changed", "added").index(one.how))
-    subject.definitions = [_defined(*one[:2]) | {"change": one.how} for one in ordered]
-    subject.names = list(dict.fromkeys(one.definition.qualified for one in ordered))
-    subject.paths = list(found.files)
-    subject.more["files"] = [{"path": path, "change": state} for path, state in found.files.items()]
-    if not found.files:
-        subject.hedges.append("No indexed file differs from that revision")
-    if found.beyond_symbols:
-        subject.hedges.append(
-            f"Changes outside any symbol are not followed, in {_some(found.beyond_symbols)}. "
-            "Pass each as `path` alone"
-        )
-    subject.hedges += _skipped(tree, subject.names)
     return subject

@@ -1,0 +1,101 @@
+"""A diff as the subject of ``memo_impact``: the symbols that it touches, and their users today."""
+
+from memo_plugin.code.diff import Change, Changes
+from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
+from memo_plugin.code.resolve.prose import is_document
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.model import Json
+from memo_plugin.tools.impact import risk, subjects
+from memo_plugin.tools.impact.subjects import Subject, some
+
+#: What is gone breaks its users for certain, and what is new has none yet.
+_ORDER = ("removed", "changed", "added")
+
+
+class _File:
+    """This is one changed file, with those of its changed symbols that exist today."""
+
+    def __init__(self, tree: Tree, analysis: Analysis, found: Changes, path: str) -> None:
+        self.path, self.how, self._analysis = path, found.files[path], analysis
+        self.changes = [one for one in found.symbols if one.path == path]
+        self.symbols: list[Symbol] = []
+        #: The uses of the symbols that are gone.
+        self.orphans: list[Use] = []
+        today = analysis.symbols(path) if path in tree.paths else []
+        named: dict[str, list[Symbol]] = {}
+        for one in today:
+            named.setdefault(analysis.definition(one).qualified, []).append(one)
+        self.gone_since: list[str] = []
+        for name, change in {one.definition.qualified: one for one in self.changes}.items():
+            if name in named:
+                self.symbols += named[name]
+            elif change.how == "removed":
+                source = found.old_sources[path]
+                self.orphans += analysis.uses_of_removed(path, found.languages[path], source, name)
+            elif moved := analysis.find(name):
+                self.symbols += moved
+            else:
+                self.gone_since.append(name)
+        self.skipped_users = subjects.skipped_users(tree, _names(self.changes))
+        beyond = path in found.beyond_symbols and not is_document(path)
+        unread = path in found.unread and not is_document(path)
+        self.unfollowed = beyond or unread or bool(self.gone_since)
+
+    def summary(self) -> Json:
+        analysis = self._analysis
+        uses = [use for one in self.symbols for use in analysis.uses(one)] + self.orphans
+        using = {use.path for use in uses if not use.importing}
+        # A file that only imports it counts once, as in the reply's own lists.
+        uses = [use for use in uses if not use.importing or use.path not in using]
+        relatives = {other.symbol for one in self.symbols for other in analysis.relatives(one)}
+        users = risk.count(uses) + len(relatives)
+        blind = any(hedge.blind for one in self.symbols for hedge in analysis.hedges(one))
+        seen = not (blind or self.unfollowed or self.skipped_users)
+        return {
+            "path": self.path,
+            "change": self.how,
+            "risk": risk.level(users, seen=seen),
+            "symbols": len(self.changes),
+            "users": users,
+        }
+
+
+def _names(changes: list[Change]) -> list[str]:
+    return list(dict.fromkeys(one.definition.qualified for one in changes))
+
+
+def subject(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
+    files = [_File(tree, analysis, found, path) for path in found.files]
+    result = subjects.of_symbols(analysis, [one for file in files for one in file.symbols])
+    result.uses = [use for file in files for use in file.orphans]
+    result.blind |= any(file.unfollowed for file in files)
+    summary = [file.summary() for file in files]
+    summary.sort(key=lambda file: (risk.ORDER.index(file["risk"]), -file["users"]))
+    result.summary = summary if len(summary) > 1 else []
+    rank = {file["path"]: place for place, file in enumerate(summary)}
+    ordered = sorted(found.symbols, key=lambda one: (_ORDER.index(one.how), rank[one.path]))
+    result.definitions = [subjects.defined(*one[:2]) | {"change": one.how} for one in ordered]
+    result.names, result.paths = _names(ordered), list(found.files)
+    result.more["files"] = [{"path": path, "change": how} for path, how in found.files.items()]
+    result.hedges += _hedges(found, [name for file in files for name in file.gone_since])
+    subjects.admit_skipped(result, sorted({path for file in files for path in file.skipped_users}))
+    return result
+
+
+def _hedges(found: Changes, gone_since: list[str]) -> list[str]:
+    hedges = []
+    if not found.files:
+        ends = "between those commits" if found.past else "from that revision"
+        hedges.append(f"No indexed file differs {ends}")
+    elif found.past:
+        hedges.append("The definitions are those of that range, and their users are today's")
+    if gone_since:
+        hedges.append(f"These have since been removed or renamed: {some(gone_since)}")
+    if found.beyond_symbols:
+        hedges.append(
+            f"Changes outside any symbol are not followed, in {some(found.beyond_symbols)}. "
+            "Pass each as `path` alone"
+        )
+    if unread := [path for path in found.unread if not is_document(path)]:
+        hedges.append(f"Memo cannot read the code in {some(unread)}, so what uses it is unknown")
+    return hedges

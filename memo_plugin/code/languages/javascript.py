@@ -9,7 +9,7 @@ from typing import Any
 from memo_plugin.code.languages.common import Imported, Layout, field, joined, text, upwards
 from memo_plugin.model import Files, Json
 
-_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
+_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue")
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*")|,(?=\s*[\]}])')
 _REQUIRED = re.compile(r"""\(\s*["'`]([^"'`]+)["'`][^()]*\)(?:\.(\w+))?""")

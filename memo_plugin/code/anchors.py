@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from hashlib import blake2b
 
+from memo_plugin.code import scripts
 from memo_plugin.code.parse.facts import Definition
 from memo_plugin.model import Language
 
@@ -43,6 +44,7 @@ class Anchors:
     def __init__(self, languages: Callable[[], Mapping[str, Language]]) -> None:
         self._languages = languages
         self._sources: dict[tuple[str, str], bytes | None] = {}
+        self._scripts: dict[tuple[str, str], bytes] = {}
         self._parsed: dict[tuple[str, str], list[Definition]] = {}
 
     def _source(self, root: str, path: str) -> bytes | None:
@@ -51,17 +53,34 @@ class Anchors:
             inside = relative(root, path)
             if inside and os.path.isfile(full := os.path.join(root, inside)):
                 with open(full, "rb") as file:
-                    self._sources[root, path] = file.read(_MOST_BYTES)
+                    data = file.read(_MOST_BYTES)
+                    if len(data) == _MOST_BYTES and self._holds_script(path):
+                        data += file.read(scripts.MAX_HOLDER_BYTES - _MOST_BYTES)
+                self._sources[root, path] = data
         return self._sources[root, path]
+
+    def _holds_script(self, path: str) -> bool:
+        language = language_of(path, self._languages())
+        return bool(language and language.script)
+
+    def _code(self, root: str, path: str) -> bytes:
+        if (root, path) not in self._scripts:
+            language = language_of(path, self._languages())
+            self._scripts[root, path] = scripts.code_of(language, self._source(root, path) or b"")
+        return self._scripts[root, path]
+
+    def _whole(self, root: str, path: str) -> str:
+        """A file's digest, which running a notebook again does not change."""
+        return digest(scripts.substance(self._source(root, path) or b"", self._code(root, path)))
 
     def _definitions(self, root: str, path: str) -> list[Definition]:
         from memo_plugin.code.parse.extract import extract
 
         if (root, path) not in self._parsed:
-            language, source = language_of(path, self._languages()), self._source(root, path)
-            self._parsed[root, path] = (
-                extract(language, source or b"").definitions if language else []
-            )
+            language, source = language_of(path, self._languages()), self._code(root, path)
+            self._parsed[root, path] = []
+            if language and not scripts.is_foreign(source):
+                self._parsed[root, path] = extract(language, source).definitions
         return self._parsed[root, path]
 
     def defined(self, root: str, path: str) -> set[str]:
@@ -69,7 +88,7 @@ class Anchors:
         return {one.qualified for one in self._definitions(root, path)}
 
     def _symbol(self, root: str, path: str, qualified: str) -> str | None:
-        source = self._source(root, path) or b""
+        source = self._code(root, path)
         same = [one for one in self._definitions(root, path) if one.qualified == qualified]
         return digest(b"\n".join(source[one.start : one.end] for one in same)) if same else None
 
@@ -80,7 +99,7 @@ class Anchors:
             source = self._source(root, path)
             own = self._symbol(root, path, qualified) if qualified else ""
             if source is not None and own is not None:
-                lines.append("\t".join([digest(source), own, qualified, path]))
+                lines.append("\t".join([self._whole(root, path), own, qualified, path]))
         return "\n".join(lines)
 
     def outdated(self, root: str, anchor: str) -> str | None:
@@ -92,7 +111,8 @@ class Anchors:
                 return f"{path} cannot be read"
             if source is None:
                 return f"{path} is gone"
-            if digest(source) == whole:
+            # The plain digest comes first: it needs no language, and older notes hold only that.
+            if digest(source[:_MOST_BYTES]) == whole or self._whole(root, path) == whole:
                 continue
             if not qualified:
                 return f"{path} has changed"

@@ -60,3 +60,11 @@ def place(code: bytes, line: int) -> dict[str, int]:
     if isinstance(code, Script) and 0 < line <= len(code.origins):
         return code.origins[line - 1]._asdict()
     return {"line": line}
+
+
+def code_line(code: bytes, line: int) -> int:
+    """The first line of the code that stands on a line of its file, or 0 if none does."""
+    if not (isinstance(code, Script) and code.origins):
+        return line
+    pairs = enumerate(zip(code.origins, code.split(b"\n"), strict=False), 1)
+    return next((number for number, (origin, text) in pairs if text and origin.line == line), 0)

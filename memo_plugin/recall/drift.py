@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from memo_plugin import git
-from memo_plugin.code import commits
+from memo_plugin.code import commits, scripts
 from memo_plugin.code.worktree import disk
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
@@ -23,6 +23,7 @@ from memo_plugin.text.redact import storable
 
 _MOST_FILES, _MOST_SHOWN, _MOST_NAMES, _MOST_VERSIONS = 20, 5, 8, 4
 _MOST_BYTES = 1_000_000
+_NOTEBOOK = ".ipynb"
 _GIT_SECONDS = 1.0
 _FILE_NAME = re.compile(r"\b\w++(?:/|\.[a-z]{1,4}\b(?![.(]))")
 
@@ -40,6 +41,10 @@ def mark(context: Context, reader: Reader, hits: list[Json]) -> None:
                 found = {"changed": check.changed(), "gone": check.gone(hit["snippet"])}
                 if any(found.values()):
                     hit["drift"] = found
+
+
+def _most_bytes(path: str) -> int:
+    return scripts.MAX_HOLDER_BYTES if path.endswith(_NOTEBOOK) else _MOST_BYTES
 
 
 class _Check:
@@ -67,7 +72,22 @@ class _Check:
     def _read(self, path: str) -> str | None:
         if not os.path.lexists(os.path.join(self._root, path)):
             return None
-        return disk.read_inside(self._root, path, _MOST_BYTES).decode("utf-8-sig", "replace")
+        return self._text(path, disk.read_inside(self._root, path, _most_bytes(path)))
+
+    def _text(self, path: str, data: bytes) -> str:
+        """A notebook's is its cells as they were typed, since running it rewrites the rest."""
+        text = data.decode("utf-8-sig", "replace")
+        if not path.endswith(_NOTEBOOK):
+            return text
+        from memo_plugin.code.languages.embedded import notebook
+
+        try:
+            cells, _ = notebook.read(data)
+        except ValueError:
+            return text
+        # A session may also have written the file's JSON itself.
+        stored = [line for line in text.split("\n") if clues.line(line) in self._written[path]]
+        return "\n".join([*(line for cell in cells for line in cell.lines), *stored])
 
     def _stored_versions(self) -> dict[str, list[str]]:
         began = self._timeline.session.created or 0
@@ -80,8 +100,8 @@ class _Check:
         found: dict[str, list[str]] = {}
         contents = commits.blobs(self._root, [name for _, name in wanted], _GIT_SECONDS)
         for (path, _), data in zip(wanted, contents, strict=True):
-            if data is not None and len(data) < _MOST_BYTES:
-                found.setdefault(path, []).append(data.decode("utf-8-sig", "replace"))
+            if data is not None and len(data) < _most_bytes(path):
+                found.setdefault(path, []).append(self._text(path, data))
         return found
 
     def changed(self) -> list[str]:

@@ -24,7 +24,7 @@ _CERTAIN = 2.0
 class Found:
     """This is the result of a search of the code and its Markdown."""
 
-    #: Each has ``path``, ``line``, ``symbol``, ``kind`` and ``snippet``.
+    #: Each has ``path``, ``line``, ``symbol``, ``kind`` and ``snippet``, and perhaps ``cell``.
     hits: list[dict[str, Any]]
     support: float
     corrections: dict[str, str]
@@ -53,7 +53,11 @@ def search(tree: Tree, query: str, limit: int, snippet_chars: int) -> Found:
 
 
 def _hit(tree: Tree, unit: Unit, snippet: str) -> dict[str, Any]:
-    place = {"path": unit.path, "line": unit.line, "symbol": unit.shown_title(tree)}
+    place = {
+        "path": unit.path,
+        **tree.place(unit.path, unit.line),
+        "symbol": unit.shown_title(tree),
+    }
     return place | {"kind": unit.kind, "snippet": storable(snippet, tree.cache.patterns)}
 
 

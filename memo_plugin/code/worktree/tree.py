@@ -100,6 +100,10 @@ class Tree:
         language = self._languages.get(path)
         return scripts.place(self.source(path) if language and language.script else b"", line)
 
+    def source_line(self, path: str, line: int) -> int:
+        """For a line of the file itself, the first line of ``source`` that comes from it."""
+        return scripts.code_line(self.source(path), line)
+
     def facts(self, path: str) -> Facts | None:
         if path not in self._facts and path in self.entries:
             self._facts.setdefault(path, self.entries[path].decoded())

@@ -24,8 +24,10 @@ def read_symbol(
     text = "\n\n".join(_text(source, one.start, one.end) for one in pieces)
     # Before it is paged, so that no secret escapes in halves.
     text, first = redact(text, context.settings.redact_patterns), pieces[0]
-    head: Json = {"path": path, "line": first.line, "symbol": first.qualified, "kind": first.kind}
-    head |= {"firstLine": first.first_line, "lastLine": pieces[-1].last_line}
+    head: Json = {"path": path, **tree.place(path, first.line)}
+    head |= {"symbol": first.qualified, "kind": first.kind}
+    head["firstLine"] = tree.place(path, first.first_line)["line"]
+    head["lastLine"] = tree.place(path, pieces[-1].last_line)["line"]
     worktree.admit(head, tree)
     head.pop("skipped", None)
     while True:

@@ -14,7 +14,7 @@ Piece = tuple[int, str]
 
 WORD = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*")
 #: Strings and comments, whose brackets count for nothing.
-LITERAL = r"""(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`(?:\\.|[^`\\])*+`)"""
+LITERAL = r"""(?<!\\)(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`(?:\\.|[^`\\])*+`)"""
 _COMMENT = re.compile(rf"({LITERAL})|(?<!\\)//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _BRACE = re.compile(rf"{LITERAL}|(?<!\\)//[^\n]*|/\*.*?(?:\*/|\Z)|[{{}}]", re.DOTALL)
 _TAG_NAME = re.compile(r"<([A-Za-z][\w.:-]*)")

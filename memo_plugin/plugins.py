@@ -21,6 +21,13 @@ _BUILT_IN = {
     "memo_languages": ["code.languages.builtin", "code.languages.embedded"],
     "memo_hosts": _HOSTS,
 }
+#: No plugin may take these names. A built-in that came later gives way to a plugin of its name,
+#: which may well be older than it.
+_RESERVED = frozenset(
+    {f"memo_{name}" for name in ("search", "read", "remember", "forget", "impact", "stats")}
+    | {"python", "javascript", "typescript", "tsx", "go", "rust", "java", "c", "cpp"}
+    | {"dsh", "claude-code", "codex", "cursor", "vscode", "cline", "continue"}
+)
 _Record = TypeVar("_Record", Tool, Source, Host, Language)
 
 
@@ -56,17 +63,18 @@ class Plugins:
                 self._manager.register(module)
         found: dict[str, _Record] = {}
         offers = getattr(self._manager.hook, hook).get_hookimpls()
-        # One at a time, so that a failure has a name. Built-ins first, so that none is displaced.
-        for offer in sorted(
-            offers, key=lambda offer: not offer.plugin_name.startswith(f"{GROUP}.")
-        ):
+        # One at a time, so that a failure has a name. Built-ins come first.
+        taken: set[str] = set()
+        for offer in sorted(offers, key=lambda offer: not _is_built_in(offer)):
             try:
                 records = list(offer.function() or ())
                 for record in records:
-                    _check(record, kind, found)
+                    _check(record, kind, taken)
             except Exception as error:
                 self._skip(offer.plugin_name, f"{hook}: {type(error).__name__}: {error}")
             else:
+                names = {record.name for record in records}
+                taken |= names & _RESERVED if _is_built_in(offer) else names
                 found.update({record.name: record for record in records})
         return found
 
@@ -100,6 +108,10 @@ class Plugins:
             if reason:
                 return f"The plugin {offer.plugin_name} refused the note: {reason!s:.500}"
         return None
+
+
+def _is_built_in(offer: pluggy.HookImpl) -> bool:
+    return offer.plugin_name.startswith(f"{GROUP}.")
 
 
 def _check(record: object, kind: type[_Record], taken: Collection[str]) -> None:

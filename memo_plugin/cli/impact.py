@@ -128,6 +128,8 @@ def _counted(heading: str, leaves: list[str], count: int) -> tuple[str, list[str
 def _place(place: Json) -> str:
     where = place["path"] + (f":{place['line']}" if "line" in place else "")
     details = [place.get(name) for name in ("change", "kind", "reason")]
+    if "cell" in place:
+        details.insert(0, f"cell {place['cell']}")
     if place.get("relation") == "base":
         details.insert(0, "which it implements")
     if place.get("kind") in ("function", "method"):

@@ -1,5 +1,6 @@
 """The symbols that differ between two commits, or between a commit and the working tree."""
 
+from memo_plugin.code.resolve.prose import is_document
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -18,8 +19,6 @@ from memo_plugin.store import projects
 
 __all__ = ["Change", "Changes", "Range", "changes", "commit", "outer", "parse", "since"]
 
-#: These hold no code, so Memo misses none by having no grammar for them.
-_PROSE = (".md", ".markdown", ".rst", ".adoc")
 _LFS_POINTER = b"version https://git-lfs"
 
 
@@ -157,7 +156,7 @@ def _record(
     )
     if language and readable:
         _compare(found, path, language, old, new)
-    elif not path.lower().endswith(_PROSE):
+    elif not is_document(path):
         found.unread.append(path)
     elif how != "added":
         found.beyond_symbols.append(path)

@@ -11,7 +11,6 @@ from memo_plugin.code import scripts
 from memo_plugin.code.languages.embedded import ipython, notebook, svelte, vue
 from memo_plugin.code.parse.extract import extract
 from memo_plugin.plugins import Plugins
-from tests.code.test_impact import project  # noqa: F401
 from tests.working import Working
 
 LANGUAGES = Plugins().languages

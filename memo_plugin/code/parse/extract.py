@@ -1,14 +1,12 @@
 """From a file to its facts, as the captures of its language's query direct."""
 
-import gc
 import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
+from memo_plugin.code import collector
 from memo_plugin.code.parse.facts import (
     ANONYMOUS,
     CONTAINERS,
@@ -45,23 +43,7 @@ def _query(language: Language) -> Any:
         return _queries[key]
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """A file's captures are thousands of short-lived objects, none of them in a cycle.
-
-    Each few hundred would start the garbage collector, which then took as long as the parser.
-    """
-    if not gc.isenabled():  # Whoever switched it off, perhaps another thread, switches it on.
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_collecting()
+@collector.paused()
 def extract(language: Language, source: bytes) -> Facts:
     from tree_sitter import Parser, QueryCursor
 

@@ -42,7 +42,7 @@ class Analysis:
         dispatch = Dispatch(project, self._kinship)
         self._resolvers = Resolvers(project, self._names, self._kinship, dispatch)
         self._lock = threading.RLock()
-        self.definition = project.definition
+        self.tree, self.definition = project.tree, project.definition
         self.imports = cache(self._imports)
         self.uses = lru_cache(maxsize=2000)(self._uses)
 

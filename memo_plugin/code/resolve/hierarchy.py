@@ -83,11 +83,7 @@ class Hierarchy:
             # In `Base<Item>`, nothing inherits from Item.
             return any(one.name[0] <= at < one.name[1] for one in syntax.types(file.code, *span))
 
-        heads = (
-            file.symbol(index)
-            for index, definition in enumerate(file.facts.definitions)
-            if any(map(holds, definition.bases))
-        )
+        heads = (file.symbol(index) for span, index in file.bases if holds(span))
         apart = (self._subjects(file, one) for one in file.facts.conformances if holds(one.base))
         return frozenset(heads) | union(apart)
 

@@ -13,6 +13,11 @@ from memo_plugin.code.resolve.project import Project
 #: Types, each with the reason why it is in doubt, or ``None`` if it is sure.
 Types = dict[Symbol, str | None]
 
+_STRUCTURAL_WORDS = {
+    "python": ("Protocol",),
+    "go": ("interface",),
+    "javascript": ("interface", "type"),
+}
 _PROTOCOL = re.compile(rb"\bProtocol\b")
 _INNERMOST = re.compile(rb"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
 
@@ -106,9 +111,16 @@ class Kinship:
         special = "private" in definition.marks or definition.name in file.language.constructors
         return definition.kind in ("method", "field") and not special
 
-    def _namesakes(self, member: Symbol) -> Iterator[Symbol]:
-        name = self._project.definition(member).name
-        for file in self._project.defining(self._project.file_of(member), name):
+    def _namesakes(self, member: Symbol, *, structural: bool = False) -> Iterator[Symbol]:
+        """``structural`` keeps to the files that may define an interface of that sort."""
+        home, name = self._project.file_of(member), self._project.definition(member).name
+        paths = set(self._project.tree.defining(name))
+        if structural:
+            words = _STRUCTURAL_WORDS.get(home.family, ())
+            paths &= {path for word in words for path in self._project.tree.mentioning(word)}
+        for file in map(self._project.file, sorted(paths)):
+            if file is None or file.family != home.family:
+                continue
             for index, definition in enumerate(file.facts.definitions):
                 if definition.name == name and definition.kind in ("method", "field"):
                     yield file.symbol(index)
@@ -131,16 +143,21 @@ class Kinship:
         return kinds != {"field"} or self._project.file_of(base).family not in ("java", "go", "c")
 
     def _overridden(self, member: Symbol) -> Iterator[Relative]:
-        holders = self.holders(member)
-        for other in self._namesakes(member):
-            for base in self.holders(other) if self._fits(member, other) else ():
-                for holder in holders:
-                    if base == holder or not self._dispatches(base):
-                        continue
-                    if base in self.lineage(holder):
-                        yield Relative(other, "base")
-                    elif self.is_structural(base) and self._conforms(holder, base):
+        name = self._project.definition(member).name
+        for holder in self.holders(member):
+            for base in filter(self._dispatches, self.lineage(holder)[1:]):
+                others = (one for one in self.member(base, name) if self._fits(member, one))
+                yield from (Relative(other, "base") for other in others)
+            for other in self._namesakes(member, structural=True):
+                for base in filter(self.is_structural, self.holders(other)):
+                    if any(self._conforms(one, base) for one in self._with_heirs(holder, other)):
                         yield Relative(other, "base", self._structural_doubt(base))
+
+    def _with_heirs(self, holder: Symbol, method: Symbol) -> list[Symbol]:
+        """A type, and the heirs that keep its method. They may add what an interface needs."""
+        name = self._project.definition(method).name
+        own = self.member(holder, name)
+        return [holder, *(one for one in self.descendants(holder) if self.member(one, name) == own)]
 
     def _dispatches(self, holder: Symbol) -> bool:
         """In Go, a struct that embeds another does not stand in for it."""

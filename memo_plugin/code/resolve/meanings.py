@@ -85,6 +85,12 @@ class File:
         return {definition.at: index for index, definition in enumerate(self.facts.definitions)}
 
     @cached_property
+    def bases(self) -> list[tuple[Span, int]]:
+        """Each list of bases, with the place of its type among the definitions."""
+        definitions = enumerate(self.facts.definitions)
+        return [(span, index) for index, definition in definitions for span in definition.bases]
+
+    @cached_property
     def importing(self) -> list[int]:
         """The starts and ends, in turn, of the statements that bind imported names."""
         spans = {(one.start, one.end) for one in self.facts.imports if one.alias or one.name}

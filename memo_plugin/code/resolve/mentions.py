@@ -16,7 +16,7 @@ from memo_plugin.code.resolve.dispatch import Dispatch
 from memo_plugin.code.resolve.kinship import Kinship, Types
 from memo_plugin.code.resolve.meanings import File, Meanings, Symbol, Vague
 from memo_plugin.code.resolve.names import Names
-from memo_plugin.code.resolve.occurrences import is_call, is_listed, occurrences, stem_of
+from memo_plugin.code.resolve.occurrences import is_call, is_listed, is_only_defined, occurrences, stem_of
 from memo_plugin.code.resolve.project import Project
 
 
@@ -74,6 +74,8 @@ class UseSearch:
                 yield from self._default_importers()
                 continue
             for path in [word.only] if word.only else self._mentioning(word.text):
+                if is_only_defined(self._project.source(path), word.text):
+                    continue
                 file = self._project.file(path)
                 yield from self._in_file(file, word) if file else self._in_text(path, word)
 
@@ -94,6 +96,7 @@ class UseSearch:
 
     def _default_importers(self) -> Iterator[Use]:
         """A default export is imported under any name, so every file's imports are looked at."""
+        stem = stem_of(self._home.path)
         for path in sorted(self._project.tree.paths):
             language = self._project.tree.language(path)
             kin = language and (language.family or language.name) == self._home.family
@@ -101,16 +104,18 @@ class UseSearch:
             if file is None:
                 continue
             for statement in file.facts.imports:
-                if statement.name in ("default", None) and self._means_symbol(
-                    self._names.imported(file, statement)
-                ):
+                if statement.name not in ("default", None):
+                    continue
+                meanings = self._names.imported(file, statement)
+                if Vague.UNKNOWN in meanings and statement.alias and stem in statement.module:
+                    self._add(Word(statement.alias, path, "unresolved import"))
+                elif self._means_symbol(meanings):
                     line = file.source.count(b"\n", 0, statement.start) + 1
                     if statement.alias:
                         self._add(Word(statement.alias, None if statement.exported else path))
                         yield Use(path, line, None, None, True)
                     else:
                         yield Use(path, line, file.owner_at(statement.start), "dynamic import")
-        stem = stem_of(self._home.path)
         for path in self._mentioning(stem):
             source = b"" if self._project.file(path) else self._project.source(path)
             for start, _, _ in occurrences(source, stem):
@@ -274,6 +279,9 @@ class HeirSearch(UseSearch):
             pass
         self._heirs.pop(self._symbol, None)
         return self._heirs
+
+    def _mentioning(self, text: str) -> list[str]:
+        return self._project.tree.relaying(text)
 
     def _in_text(self, path: str, word: Word) -> Iterator[Use]:
         return iter(())

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from memo_plugin.code.resolve.meanings import File
 
 _WORD_BYTES = frozenset(byte for byte in range(128) if chr(byte).isalnum()) | {ord("_")}
+_DEFINING = (b"def ", b"func ", b"fn ", b"fun ", b"function ")
 CALLED = re.compile(rb"\s*(?:<[^()]*>)?\s*[({]")
 
 
@@ -21,6 +22,14 @@ def occurrences(source: bytes, word: str) -> Iterator[tuple[int, int, int]]:
             line, counted = line + source.count(b"\n", counted, at), at
             yield at, end, line
         at = source.find(needle, end)
+
+
+def is_only_defined(source: bytes, word: str) -> bool:
+    """Whether a word is never written but to define a function, which no parse need confirm."""
+    return all(
+        source[end : end + 1] == b"(" and source.endswith(_DEFINING, 0, start)
+        for start, end, _ in occurrences(source, word)
+    )
 
 
 def is_listed(places: list[int], at: int) -> bool:

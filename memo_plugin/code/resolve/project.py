@@ -34,13 +34,13 @@ class Project:
         self._named: dict[tuple[str, str], list[tuple[File, int]]] = {}
 
     def source(self, path: str) -> bytes:
-        stand_in = self._instead
-        return stand_in.source if stand_in and stand_in.path == path else self.tree.source(path)
+        file = self._files.get(path)
+        return file.source if file else self.tree.source(path)
 
     def file(self, path: str) -> File | None:
         if path not in self._files:
             language, facts = self.tree.language(path), self.tree.facts(path)
-            parsed = File(path, language, facts, self.source) if language and facts else None
+            parsed = File(path, language, facts, self.tree.source) if language and facts else None
             self._files[path] = parsed
         return self._files[path]
 

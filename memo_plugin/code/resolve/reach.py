@@ -16,6 +16,10 @@ from memo_plugin.errors import Cancelled
 #: How much source the search for tests looks through beyond the direct users, counted in files
 #: for each symbol that it visits. A core helper, or a method named ``get``, leads everywhere.
 MOST_FILES = 200
+#: A larger file counts as several.
+_FILE_BYTES = 20_000
+#: Behind a possible user the search soon reaches most of a project, and says ever less.
+_DOUBTFUL_COST = 4
 _MOST_HOMES = 50
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:[Tt]ests?|__tests__|specs?|e2e|[^/]*[a-z0-9.]Tests?)/"
@@ -176,6 +180,7 @@ class Walk:
             elif node is not None and node not in seen:
                 seen.add(node)
                 cost, onward = self._cost(node) if budget else 1, []
+                cost *= _DOUBTFUL_COST if use.reason else 1
                 if cost <= budget:
                     budget, onward = budget - cost, self._uses(node)
                 elif self._has_tests and use.reason:
@@ -196,7 +201,9 @@ class Walk:
         names = (
             [name, holder.rpartition(".")[2]] if name.startswith(("__", "constructor")) else [name]
         )
-        return max(1, sum(len(self._tree.mentioning(word)) for word in names if word))
+        paths = [path for word in names if word for path in self._tree.mentioning(word)]
+        sizes = (entry.state[0] for entry in map(self._tree.entries.get, paths) if entry)
+        return max(1, len(paths), sum(sizes) // _FILE_BYTES)
 
     @cached_property
     def _has_tests(self) -> bool:

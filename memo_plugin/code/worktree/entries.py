@@ -4,7 +4,7 @@ import re
 import sys
 import time
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from zlib import crc32
 
@@ -31,6 +31,7 @@ _SPACED = bytes(
 _LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", ".lock")
 _GENERATED_NAMES = (*_LOCK_FILES, ".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map")
 _HEADER = re.compile(rb"(?m)^[ \t]*(?:#|//|/?\*|<!--|--|;|\"\"\").*(?:@generated\b|DO NOT EDIT)")
+_PATH = re.compile(rb"[\w.:$\x80-\xff]+")
 _SECRET_FILE = re.compile(
     r"(?i)(?:^|/)(?:\.env[^/]*|[^/]*\.(?:env|pem|key|tfvars)|\.(?:netrc|npmrc|pypirc|pgpass)"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)|\.?(?:git-)?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?)$"
@@ -58,6 +59,8 @@ class Entry(msgspec.Struct, array_like=True, gc=False, frozen=True):
     passing: bool = False
     #: Its language's grammar does not apply to it, as with a notebook of another kernel.
     foreign: bool = False
+    #: Hashes of the names that it inherits from or gives another name to, for finding subtypes.
+    relayed: bytes = b""
 
     def is_current(self, state: disk.State, stamp: str) -> bool:
         return self.state == state and self.stamp == stamp and disk.settled(state, self.seen)
@@ -167,4 +170,18 @@ def _with_facts(entry: Entry, language: Language, data: bytes, patterns: Sequenc
     # A module's address or a quoted member's name is a string, and may hold a secret.
     spelled = " , ".join({*names.split("\n"), *(taken.module for taken in facts.imports)})
     passing = entry.passing or storable(spelled, patterns) != spelled
-    return msgspec.structs.replace(entry, names=names, facts=packed, passing=passing)
+    relayed = b"".join(map(hashed, set(words(b" ".join(_relayed(facts, data))))))
+    return msgspec.structs.replace(
+        entry, names=names, facts=packed, passing=passing, relayed=relayed
+    )
+
+
+def _relayed(facts: Facts, data: bytes) -> Iterator[bytes]:
+    spans = [span for found in facts.definitions for span in found.bases]
+    spans += [conformance.base for conformance in facts.conformances]
+    yield from (data[start:end] for start, end in spans)
+    values = [found.value for found in facts.definitions if found.kind == "variable"]
+    values += [binding.value for bindings in facts.exports.values() for binding in bindings]
+    yield from (found[0] for span in values if span and (found := _PATH.fullmatch(data, *span)))
+    renaming = (taken for taken in facts.imports if taken.alias and taken.alias != taken.name)
+    yield from (taken.name.encode() for taken in renaming if taken.name)

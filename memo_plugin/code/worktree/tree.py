@@ -110,8 +110,19 @@ class Tree:
         return self._facts.get(path)
 
     def defining(self, name: str) -> list[str]:
-        line = f"\n{name}\n"
-        return [path for path, entry in self.entries.items() if line in entry.names]
+        line, known = f"\n{name}\n", self.entries
+        # A plain name is among the file's words, which are quicker to ask.
+        near = self.mentioning(name) if name.isascii() and name.isidentifier() else known
+        return [path for path in near if path in known and line in known[path].names]
+
+    def relaying(self, word: str) -> list[str]:
+        """The files that may inherit from a type of this name, or give it another name."""
+        needles = [entries.hashed(piece) for piece in entries.words(word.encode())]
+        return [
+            path
+            for path in self.mentioning(word)
+            if path in self.entries and all(one in self.entries[path].relayed for one in needles)
+        ]
 
     def names(self) -> Iterable[str]:
         lines = "".join(entry.names for entry in self.entries.values())

@@ -1,5 +1,6 @@
 """What an agent is told as it edits: the notes about the file, and the risk of the symbol."""
 
+from memo_plugin.code import scripts
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -85,7 +86,9 @@ def _touched(context: Context, path: str, change: Change) -> list[str]:
     file, language = Path(context.root, path), anchors.language_of(path, context.plugins.languages)
     if not language or not file.is_file() or file.stat().st_size > _MOST_BYTES:
         return []
-    source = file.read_bytes()
+    source = scripts.code_of(language, file.read_bytes())
+    if scripts.is_foreign(source):
+        return []
     start, end = change.span(source) or (0, -1)
     definitions = extract(language, source).definitions
     hit = [one for one in definitions if one.start <= end and start <= one.end]

@@ -1,5 +1,6 @@
 """A diff as the subject of ``memo_impact``: the symbols that it touches, and their users today."""
 
+from memo_plugin.code import collector, scripts
 from memo_plugin.code.diff import Change, Changes
 from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
 from memo_plugin.code.resolve.prose import is_document
@@ -38,8 +39,7 @@ class _File:
                 self.gone_since.append(name)
         self.skipped_users = subjects.skipped_users(tree, _names(self.changes))
         beyond = path in found.beyond_symbols and not is_document(path)
-        unread = path in found.unread and not is_document(path)
-        self.unfollowed = beyond or unread or bool(self.gone_since)
+        self.unfollowed = beyond or path in found.unread or bool(self.gone_since)
 
     def summary(self) -> Json:
         analysis = self._analysis
@@ -64,6 +64,14 @@ def _names(changes: list[Change]) -> list[str]:
     return list(dict.fromkeys(one.definition.qualified for one in changes))
 
 
+def _defined(found: Changes, change: Change) -> Json:
+    path, definition, how = change
+    source = (found.old_sources if how == "removed" else found.new_sources)[path]
+    place = {"path": path, **scripts.place(source, definition.line), "symbol": definition.qualified}
+    return place | {"kind": definition.kind, "complexity": definition.complexity, "change": how}
+
+
+@collector.paused()
 def subject(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
     files = [_File(tree, analysis, found, path) for path in found.files]
     result = subjects.of_symbols(analysis, [one for file in files for one in file.symbols])
@@ -74,7 +82,7 @@ def subject(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
     result.summary = summary if len(summary) > 1 else []
     rank = {file["path"]: place for place, file in enumerate(summary)}
     ordered = sorted(found.symbols, key=lambda one: (_ORDER.index(one.how), rank[one.path]))
-    result.definitions = [subjects.defined(*one[:2]) | {"change": one.how} for one in ordered]
+    result.definitions = [_defined(found, one) for one in ordered]
     result.names, result.paths = _names(ordered), list(found.files)
     result.more["files"] = [{"path": path, "change": how} for path, how in found.files.items()]
     result.hedges += _hedges(found, [name for file in files for name in file.gone_since])
@@ -91,11 +99,11 @@ def _hedges(found: Changes, gone_since: list[str]) -> list[str]:
         hedges.append("The definitions are those of that range, and their users are today's")
     if gone_since:
         hedges.append(f"These have since been removed or renamed: {some(gone_since)}")
-    if found.beyond_symbols:
+    if beyond := [path for path in found.beyond_symbols if not is_document(path)]:
         hedges.append(
-            f"Changes outside any symbol are not followed, in {some(found.beyond_symbols)}. "
+            f"Changes outside any symbol are not followed, in {some(beyond)}. "
             "Pass each as `path` alone"
         )
-    if unread := [path for path in found.unread if not is_document(path)]:
+    if unread := found.unread:
         hedges.append(f"Memo cannot read the code in {some(unread)}, so what uses it is unknown")
     return hedges

@@ -1,6 +1,6 @@
 """The reply of ``memo_impact``. It may overcount with a label, but never undercounts silently."""
 
-from memo_plugin.code import diff
+from memo_plugin.code import collector, diff
 from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.reach import Found, Reach, Walk
 from memo_plugin.code.worktree.tree import Tree
@@ -33,6 +33,13 @@ def answer(context: Context, arguments: Impact) -> Json:
         if origins is None:
             raise
         return _only_origins(context, origins)  # a file that is not indexed has origins too
+    return _reply(context, arguments, tree, subject, origins)
+
+
+@collector.paused()
+def _reply(
+    context: Context, arguments: Impact, tree: Tree, subject: Subject, origins: Origins | None
+) -> Json:
     analysis = Analysis.of(tree)
     walk = Walk(tree, context.caller.cancelled)
     reach = walk.reach(subject.nodes, arguments.depth, subject.uses)
@@ -126,7 +133,8 @@ def _subject(context: Context, arguments: Impact) -> tuple[Tree, Subject]:
 def _place(analysis: Analysis, found: Found) -> Json:
     use = found.use
     owner = analysis.definition(use.owner).qualified if use.owner else None
-    place = {"path": use.path, "line": use.line, "symbol": owner, "depth": found.depth}
+    where = analysis.tree.place(use.path, use.line)
+    place = {"path": use.path, **where, "symbol": owner, "depth": found.depth}
     return place | ({"reason": use.reason} if use.reason else {})
 
 

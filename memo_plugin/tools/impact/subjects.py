@@ -1,5 +1,6 @@
 """What ``memo_impact`` is asked about: a symbol or a file. A diff is in ``changes``."""
 
+from memo_plugin.code import collector
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -48,22 +49,26 @@ def some(items: Sequence[str]) -> str:
     return ", ".join(items[:_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def _place(path: str, definition: Definition) -> Json:
-    return {"path": path, "line": definition.line, "symbol": definition.qualified}
+def _place(analysis: Analysis, symbol: Symbol) -> Json:
+    definition = analysis.definition(symbol)
+    where = analysis.tree.place(symbol.path, definition.line)
+    return {"path": symbol.path, **where, "symbol": definition.qualified}
 
 
-def defined(path: str, definition: Definition) -> Json:
-    return _place(path, definition) | {"kind": definition.kind, "complexity": definition.complexity}
+def _defined(analysis: Analysis, symbol: Symbol) -> Json:
+    definition = analysis.definition(symbol)
+    return _place(analysis, symbol) | {"kind": definition.kind, "complexity": definition.complexity}
 
 
+@collector.paused()
 def of_symbols(analysis: Analysis, symbols: list[Symbol]) -> Subject:
     callees = dict.fromkeys(callee for one in symbols for callee in analysis.callees(one))
     hedges = dict.fromkeys(hedge for one in symbols for hedge in analysis.hedges(one))
     blind = [hedge for hedge in hedges if hedge.blind]
     return Subject(
         nodes=list(symbols),
-        definitions=[defined(one.path, analysis.definition(one)) for one in symbols],
-        callees=[_place(one.path, analysis.definition(one)) for one in callees],
+        definitions=[_defined(analysis, one) for one in symbols],
+        callees=[_place(analysis, one) for one in callees],
         hedges=[hedge.text for hedge in dict.fromkeys([*blind, *hedges])][:_NAMED],
         blind=bool(blind),
         implementations=_implementations(analysis, symbols),
@@ -77,7 +82,7 @@ def _implementations(analysis: Analysis, symbols: list[Symbol]) -> list[Json]:
     relatives.sort(key=lambda one: (one.reason is not None, one.relation != "base", one.symbol))
     places: dict[Symbol, Json] = {}
     for one, relation, reason in relatives:
-        place = _place(one.path, analysis.definition(one)) | {"relation": relation}
+        place = _place(analysis, one) | {"relation": relation}
         places.setdefault(one, place | ({"reason": reason} if reason else {}))
     return list(places.values())
 
@@ -115,6 +120,7 @@ def at_line(tree: Tree, analysis: Analysis, path: str, line: int) -> Subject | N
     """The innermost symbol that a line lies in."""
     if path not in tree.entries:
         return None
+    line = tree.source_line(path, line)
     spans = {one: analysis.definition(one) for one in analysis.symbols(path)}
     around = [one for one, found in spans.items() if found.first_line <= line <= found.last_line]
     if not around:
@@ -162,7 +168,7 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
     subject.callees = [{"path": one, "line": 1, "symbol": None} for one in sorted(imported)]
     symbols = [one for each in paths for one in analysis.symbols(each)]
     tops = [one for one in symbols if "." not in analysis.definition(one).qualified]
-    subject.definitions = [defined(one.path, analysis.definition(one)) for one in tops]
+    subject.definitions = [_defined(analysis, one) for one in tops]
     inside = set(paths)
     for use in (use for one in paths[:_MOST_HEDGED] for use in analysis.importers(one)):
         if use.path not in inside:

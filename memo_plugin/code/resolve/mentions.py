@@ -71,6 +71,7 @@ def is_call(file: File, start: int, end: int) -> bool:
     made = code[max(0, file.access(start, end) - 4) : start].startswith((b"new ", b"<"))
     return (
         made
+        or (file.family == "ruby" and code[end : end + 4] == b".new")
         or code[start - 1 : start] in (b"<", b"@")
         or code[end : end + 1] == b"("
         or (
@@ -165,6 +166,8 @@ class UseSearch:
         before, after = file.code[max(0, first - 40) : first].rstrip(), file.code[end : end + 1]
         if is_call(file, start, end) or before.endswith(b"raise"):
             self.calls.add((file.path, line))
+        elif file.code[end : end + 2] == b"::":
+            return
         elif after != b"." and before.endswith((b"=", b",", b"(", b"return")):
             self.values.add((file.path, line))
 
@@ -254,7 +257,8 @@ class UseSearch:
         if Vague.UNKNOWN in meanings:
             if qualified:
                 return "unknown receiver"
-            return None if self._is_member else "unresolved name"
+            idle = self._is_member and not file.language.implicit_self
+            return None if idle else "unresolved name"
         if not meanings:
             near = file is self._home or file.language.implicit_self
             return "unresolved name" if near or not self._is_member else None

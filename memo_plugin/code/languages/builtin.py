@@ -1,7 +1,7 @@
 """The built-in languages, offered through the same hook as any plugin's."""
 
-from memo_plugin.code.languages import c, go, java, javascript, python, rust
-from memo_plugin.code.languages.common import grammar, queries
+from memo_plugin.code.languages import c, csharp, go, java, javascript, kotlin, php, python, ruby, rust, swift
+from memo_plugin.code.languages.common import Declared, grammar, queries
 from memo_plugin.hookspecs import Language, hookimpl
 
 
@@ -80,6 +80,75 @@ def memo_languages() -> list[Language]:
             resolver=java.Java,
             separator=".",
             implicit_self=True,
+        ),
+        Language(
+            name="kotlin",
+            suffixes=(".kt", ".kts"),
+            grammar=grammar("kotlin"),
+            queries=queries("kotlin"),
+            imports=kotlin.imports,
+            resolver=java.Java,
+            family="java",
+            separator=".",
+            implicit_self=True,
+            packages=True,
+            extensions=True,
+            overloads=True,
+        ),
+        Language(
+            name="csharp",
+            suffixes=(".cs",),
+            grammar=grammar("csharp"),
+            queries=queries("csharp"),
+            imports=csharp.imports,
+            resolver=Declared,
+            supers=("base",),
+            separator=".",
+            implicit_self=True,
+            packages=True,
+            extensions=True,
+            reopens=True,
+            overloads=True,
+        ),
+        Language(
+            name="swift",
+            suffixes=(".swift",),
+            grammar=grammar("swift"),
+            queries=queries("swift"),
+            imports=swift.imports,
+            resolver=swift.Swift,
+            selves=("self", "Self"),
+            constructors=("init",),
+            implicit_self=True,
+            extensions=True,
+            overloads=True,
+        ),
+        Language(
+            name="ruby",
+            suffixes=(".rb", ".rake", ".gemspec", ".ru"),
+            grammar=grammar("ruby"),
+            queries=queries("ruby"),
+            imports=ruby.imports,
+            resolver=ruby.Ruby,
+            selves=("self",),
+            supers=(),
+            constructors=("initialize",),
+            implicit_self=True,
+            extensions=True,
+            reopens=True,
+        ),
+        Language(
+            name="php",
+            suffixes=(".php",),
+            grammar=grammar("php"),
+            queries=queries("php"),
+            imports=php.imports,
+            resolver=php.Php,
+            selves=("$this", "self", "static"),
+            supers=("parent",),
+            constructors=("__construct",),
+            separator=".",
+            packages=True,
         ),
         _c("c", (".c",)),
         # A header may be either, and the C++ grammar reads nearly all C.

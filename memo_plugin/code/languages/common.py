@@ -81,3 +81,10 @@ class Layout:
 
     def siblings(self, path: str) -> list[str]:
         return []
+
+
+class Declared(Layout):
+    """This resolver is for a language whose imports name only packages that files declare."""
+
+    def locate(self, module: str, importer: str) -> list[str] | None:
+        return None

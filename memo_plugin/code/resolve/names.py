@@ -249,7 +249,7 @@ class Names:
 
     def owners(self, file: File, definition: Definition) -> Meanings:
         """The types that a method is defined apart from."""
-        at = file.facts.scopes[definition.scope].start
+        at = definition.at if file.language.packages else file.facts.scopes[definition.scope].start
         key = ("owners", file.path, definition.at)
         name = definition.owner or ""
         return (

@@ -42,6 +42,7 @@ def is_call(file: File, start: int, end: int) -> bool:
     made = code[max(0, file.access(start, end) - 4) : start].startswith((b"new ", b"<"))
     return (
         made
+        or (file.family == "ruby" and code[end : end + 4] == b".new")
         or code[start - 1 : start] in (b"<", b"@")
         or code[end : end + 1] == b"("
         or (

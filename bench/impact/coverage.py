@@ -49,7 +49,9 @@ def score(oracle: Oracle, answers: dict[str, Answer]) -> Json:
         "listed": [uses - missed.total(), uses],
         "resolved": [resolved, uses],
         # A trace credits an override with the calls through its base, which no source can resolve.
-        "resolved_or_dispatched": [resolved + doubted[_DISPATCH], uses] if oracle.traced else [0, 0],
+        "resolved_or_dispatched": [resolved + doubted[_DISPATCH], uses]
+        if oracle.traced
+        else [0, 0],
         "dispatch_listed": [dispatched - kinds["missed dispatch"], dispatched],
         "implementations_listed": [concrete - kinds["missed implementation"], concrete],
         "implementations_agreed": [claimed - kinds["disputed implementation"], claimed],

@@ -13,7 +13,7 @@ from memo_plugin import Memo, MemoError
 Json = dict[str, Any]
 Use = tuple[str, Place]
 
-#: Per package. jedi is too slow to judge the callers of every symbol, or every line that grep finds.
+#: Per package. jedi is too slow to judge every caller, or every line that grep finds.
 SYMBOLS = 150
 GREP_LINES = 300
 

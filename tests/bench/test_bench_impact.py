@@ -3,7 +3,7 @@
 import pytest
 
 from bench.impact import coverage
-from bench.impact.oracles import python
+from bench.impact.oracles import causes, python
 from bench.impact.packages import track
 from bench.impact.scoring import Answer, ask_grep, ask_memo, disputes, score
 
@@ -106,11 +106,24 @@ def test_each_use_that_is_no_caller_has_a_cause_or_is_unexplained(oracle):
     assert scores["possible_by_reason"] == {"dynamic dispatch": 1}
 
 
-def test_only_a_function_that_is_patched_in_is_explained_so(tmp_path):
-    (tmp_path / "a.py").write_text("import b\ndef f(): ...\ndef g(): ...\nb.f = f\nb.g = 1\n")
-    modules = python.Modules(tmp_path)
-    assert python.explain(modules, "a.py::f", ("b.py", 1)) == "patched in at run time"
-    assert python.explain(modules, "a.py::g", ("b.py", 1)) is None
+@pytest.mark.parametrize(
+    ("symbol", "place", "cause"),
+    [
+        ("f", ("b.py", 1), causes.PATCHED),
+        ("g", ("b.py", 2), None),
+        ("g.inner", ("b.py", 3), causes.CLOSURE),
+        ("g.inner", ("a.py", 5), None),
+        ("Mixin.next", ("b.py", 4), causes.BARE),
+        ("Mixin.next", ("b.py", 5), None),
+    ],
+)
+def test_a_miss_is_explained_only_if_the_name_cannot_mean_it(tmp_path, symbol, place, cause):
+    (tmp_path / "a.py").write_text(
+        "def f(): ...\nb.f = f\ndef g():\n def inner(): ...\n inner()\n"
+        "class Mixin:\n def next(self): ...\n"
+    )
+    (tmp_path / "b.py").write_text("f()\ng()\ninner()\nnext(x)\nself.next()\n")
+    assert causes.explain(tmp_path, f"a.py::{symbol}", place) == cause
 
 
 def test_a_list_that_no_reply_holds_is_scored_whole(memo, tmp_path):

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import jedi
 
 from bench.impact.oracles import Oracle, Place, Verdict, short_name
+from bench.impact.oracles.causes import explain
 from bench.impact.oracles.tracer import CONSTRUCTORS
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -37,8 +38,6 @@ class Module:
         self.on_line: dict[int, list[Name]] = {}
         #: The names that an expression ending at a line and column can call.
         self.called: dict[tuple[int, int], list[Name]] = {}
-        #: The names that the file assigns to an attribute of the same name, as in ``a.f = f``.
-        self.patched = {name for node in ast.walk(tree) for name in _patched(node)}
         for node in ast.walk(tree):
             is_call = isinstance(node, ast.Call)
             if name := self._name(node.func if is_call else node):
@@ -63,13 +62,6 @@ def _definitions(node: ast.AST, prefix: str) -> Iterator[tuple[int, str]]:
             yield from _definitions(child, f"{prefix}{child.name}.")
         else:
             yield from _definitions(child, prefix)
-
-
-def _patched(node: ast.AST) -> Iterator[str]:
-    if isinstance(node, ast.Assign) and isinstance(node.value, ast.Name):
-        for target in node.targets:
-            if isinstance(target, ast.Attribute) and target.attr == node.value.id:
-                yield target.attr
 
 
 class Modules(dict[str, Module | None]):
@@ -113,11 +105,6 @@ def named_calls(calls: list[list[Any]], modules: Modules) -> dict[str, set[Place
             if name.text == short_name(symbol) and qualified in home.definitions.values():
                 uses.setdefault(symbol, set()).add((path, name.line))
     return uses
-
-
-def explain(modules: Modules, symbol: str, _: Place) -> str | None:
-    home = modules[symbol.partition("::")[0]]
-    return "patched in at run time" if home and short_name(symbol) in home.patched else None
 
 
 class Jedi:
@@ -181,6 +168,6 @@ def oracle(root: Path, libraries: Path, cache: Path) -> Iterator[Oracle]:
     judge = Jedi(modules, traced["constructors"], answers).judge
     try:
         uses = named_calls(traced["calls"], modules)
-        yield Oracle(uses, judge, traced=True, explain=partial(explain, modules))
+        yield Oracle(uses, judge, traced=True, explain=partial(explain, root))
     finally:
         saved.write_text(json.dumps(answers))

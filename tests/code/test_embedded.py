@@ -219,3 +219,18 @@ def test_a_secret_in_a_shell_line_is_redacted(project):
     cell = "def pull():\n    !curl https://me:hunter2walnut@example.invalid/a"
     code = project.write({"trial.ipynb": book([cell])}).call("memo_read", symbol="pull")["code"]
     assert "!curl" in code and "hunter2walnut" not in code
+
+
+def test_a_notebook_saved_on_one_line_gives_the_cell(project):
+    sources = ["from tax import rate", "x = 1\nrate(x)"]
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    project.write({"tax.py": "def rate(x): ...\n", "a.ipynb": json.dumps({"cells": cells})})
+    (caller,) = project.impact("rate")["callers"]
+    assert (caller["line"], caller["cell"]) == (1, 2)
+
+
+def test_a_default_import_that_cannot_be_located_is_possible(project):
+    page = "<script>import levy from '$lib/tax'</script>\n<p>{levy(1)}</p>\n"
+    project.write({"src/lib/tax.js": "export default function rate() {}\n", "a.svelte": page})
+    reply = project.impact("rate")
+    assert ("a.svelte", 2) in [(p["path"], p["line"]) for p in reply["callers"] + reply["possible"]]

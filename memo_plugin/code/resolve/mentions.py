@@ -165,9 +165,10 @@ class UseSearch:
             return
         first = file.access(start, end)
         before, after = file.code[max(0, first - 40) : first].rstrip(), file.code[end : end + 1]
+        selects = after == b"." or file.code[end : end + 2] == b"::"
         if is_call(file, start, end) or before.endswith(b"raise"):
             self.calls.add((file.path, line))
-        elif after != b"." and before.endswith((b"=", b",", b"(", b"return")):
+        elif not selects and before.endswith((b"=", b",", b"(", b"return")):
             self.values.add((file.path, line))
 
     def _judge(self, file: File, start: int, end: int, word: str) -> _Verdict | None:

@@ -26,6 +26,7 @@ _INDEX_SECONDS = 1.5
 _MOST_SYMBOLS, _MOST_BYTES, _NOTE_CHARS = 3, 2 * 2**20, 300
 #: A session that edited a file this recently may well still be at work on it.
 _JUST_NOW_MS = 15 * 60_000
+_USERS = {"callers": "caller", "implementations": "implementation", "possible": "possible user"}
 
 
 def rows(context: Context, edits: list[Change], told: Told) -> Iterator[Row]:
@@ -98,17 +99,11 @@ def _touched(context: Context, path: str, change: Change) -> list[str]:
 
 
 def _risk(path: str, name: str, reply: Json) -> str:
-    counts = reply["counts"]
-    if not counts["callers"] and not counts["possible"]:
+    counts = {key: reply["counts"][key] for key in _USERS if reply["counts"][key]}
+    if not counts:
         return ""
-    places = ", ".join(
-        f"{one['path']}:{one['line']}" for one in reply["callers"] or reply["possible"]
-    )
-    users = " and ".join(
-        count(counts[key], noun)
-        for key, noun in (("callers", "caller"), ("possible", "possible user"))
-        if counts[key]
-    )
+    places = ", ".join(f"{one['path']}:{one['line']}" for one in reply[next(iter(counts))])
+    users = " and ".join(count(number, _USERS[key]) for key, number in counts.items())
     return clipped(
         f"- Changing {name} in {path} is {reply['risk']} risk: {users}, such as {places}. "
         "See memo_impact.",

@@ -29,5 +29,7 @@ def differences(memo, root, project):
         found |= {("maybe", place["path"], place["line"]) for place in possible}
         for kind, path, line in sorted(found ^ places):
             fault = "unmarked" if (kind, path, line) in found else "missed"
-            wrong.append(f"{fault}: {kind} {symbol}: {project[path].splitlines()[line - 1].strip()}")
+            wrong.append(
+                f"{fault}: {kind} {symbol}: {project[path].splitlines()[line - 1].strip()}"
+            )
     return wrong

@@ -10,7 +10,8 @@ public partial class Cart : IPriced
 {
     public Customer Customer { get; set; } = new Customer(); // calls src/Customer.cs:Customer
     public decimal Total() => Tax.Rate(1) + Fee(); // calls src/Tax.cs:Rate, calls Cart.Fee
-    public string Show() => $"Hi {Customer.Greet()}"; // calls Customer.Greet, calls src/Customer.cs:Customer
+    public string Show() =>
+        $"Hi {Customer.Greet()}"; // calls Customer.Greet, calls src/Customer.cs:Customer
 }
 """,
     "src/Cart.Fees.cs": r"""

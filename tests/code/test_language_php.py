@@ -1,6 +1,14 @@
 from tests.code.marked import differences
 
 PROJECT = {
+    "public/loops.php": r"""<?php
+function reassigned(\Old\Receipt $last, $next)
+{
+    while ($last->total()) { // maybe Cart.total
+        $last = $next;
+    }
+}
+""",
     "src/Cart.php": r"""<?php
 namespace Shop;
 
@@ -17,7 +25,10 @@ class Cart implements Priced
 
     public function __construct(private Ledger $ledger) {}
 
-    public static function blank(): static { return new Cart(new Ledger()); } // calls Cart.__construct
+    public static function blank(): static
+    {
+        return new Cart(new Ledger()); // calls Cart.__construct
+    }
 
     public function total(): int
     {

@@ -1,6 +1,21 @@
 from tests.code.marked import differences
 
 PROJECT = {
+    "app/loops.rb": r"""
+class Report
+  sample = fetch
+  sample.total # maybe Cart.total
+end
+
+def reassigned(items)
+  last = Old::Receipt.new
+  items.each do |item|
+    last.total # maybe Cart.total
+    last = item
+  end
+  last.total # maybe Cart.total
+end
+""",
     "lib/shop/cart.rb": r"""
 require_relative "priced"
 

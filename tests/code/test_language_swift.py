@@ -1,6 +1,11 @@
 from tests.code.marked import differences
 
 PROJECT = {
+    "Sources/Old/Shadows.swift": r"""
+func shadowed(one: Receipt) {
+    for (_, one) in pairs() { one.total() } // maybe Cart.total
+}
+""",
     "Package.swift": r"""// swift-tools-version:5.9
 """,
     "Sources/Shop/Cart.swift": r"""

@@ -1,6 +1,18 @@
 """The built-in languages, offered through the same hook as any plugin's."""
 
-from memo_plugin.code.languages import c, csharp, go, java, javascript, kotlin, php, python, ruby, rust, swift
+from memo_plugin.code.languages import (
+    c,
+    csharp,
+    go,
+    java,
+    javascript,
+    kotlin,
+    php,
+    python,
+    ruby,
+    rust,
+    swift,
+)
 from memo_plugin.code.languages.common import Declared, grammar, queries
 from memo_plugin.hookspecs import Language, hookimpl
 

@@ -34,7 +34,7 @@
     (nullable_type (user_type . (type_identifier) @owner .))]) @mark.extension
   (variable_declaration (simple_identifier) @name))
 (property_declaration receiver: (_) @owner @mark.extension (variable_declaration (simple_identifier) @name))
-(class_parameter (simple_identifier) @name . [(user_type) (nullable_type) (function_type) (parenthesized_type)] @type) @definition.field
+(class_parameter (binding_pattern_kind) (simple_identifier) @name . [(user_type) (nullable_type) (function_type) (parenthesized_type)] @type) @definition.field
 (enum_entry (simple_identifier) @name) @definition.field
 
 (parameter (simple_identifier) @parameter [(user_type) (nullable_type) (function_type) (parenthesized_type)] @type)
@@ -43,7 +43,7 @@
 (for_statement (variable_declaration (simple_identifier) @local) . (_) @element)
 (catch_block (simple_identifier) @local (user_type) @type)
 
-[(control_structure_body) (for_statement) (catch_block) (secondary_constructor) (anonymous_initializer)
+[(function_body) (control_structure_body) (for_statement) (catch_block) (secondary_constructor) (anonymous_initializer)
  (anonymous_function) (getter) (setter)] @scope
 (lambda_literal) @scope.open
 (package_header (identifier) @package)

@@ -22,6 +22,7 @@
 (assignment left: (constant) @name right: (_) @value) @definition.variable
 (assignment left: (instance_variable) @name right: (_) @value) @definition.field
 (operator_assignment left: (instance_variable) @name "||=" right: (_) @value) @definition.field
+(left_assignment_list (instance_variable) @name @definition.field)
 (method body: (body_statement (_) @return .))
 (singleton_method body: (body_statement (_) @return .))
 (return (argument_list) @return)
@@ -35,9 +36,9 @@
 (splat_parameter name: (_) @parameter)
 (hash_splat_parameter name: (_) @parameter)
 (block_parameter name: (_) @parameter)
-(assignment left: (identifier) @local right: (_) @value)
-(operator_assignment left: (identifier) @local right: (_) @value)
-(left_assignment_list (identifier) @local)
+(assignment left: (identifier) @local @assigned right: (_) @value)
+(operator_assignment left: (identifier) @local @assigned right: (_) @value)
+(left_assignment_list (identifier) @local @assigned)
 (exception_variable (identifier) @local)
 (for pattern: (identifier) @local)
 

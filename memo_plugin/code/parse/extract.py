@@ -235,7 +235,9 @@ class _Extraction:
         branches = bisect_left(self._branches, node.end_byte) - bisect_left(self._branches, start)
         definition = Definition(
             name=name,
-            qualified=".".join(filter(None, (around, prefix, None if scope.members else owner, name))),
+            qualified=".".join(
+                filter(None, (around, prefix, None if scope.members else owner, name))
+            ),
             kind=kind,
             at=at,
             line=line,
@@ -295,8 +297,10 @@ class _Extraction:
                 binding.member = self._text(span)
             elif "unpacked" in captures:
                 binding.position = captures["unpacked"][0].named_children.index(nodes[0])
-            names = facts.scopes[self._scope_at(span[0])].names
-            names.setdefault(self._text(span), []).append(binding)
+            number, name = self._scope_at(span[0]), self._text(span)
+            if "assigned" in captures:
+                number = self._assigned_in(number, name)
+            facts.scopes[number].names.setdefault(name, []).append(binding)
         elif base := _span(captures, "conforms"):
             facts.conformances.append(Conformance(base, _span(captures, "subject")))
         elif returned := _span(captures, "return"):
@@ -308,6 +312,13 @@ class _Extraction:
         elif exported := _span(captures, "export"):
             name = self._text(_span(captures, "as") or (0, 0)) or "default"
             facts.exports.setdefault(name, []).append(Binding(exported[0], value=exported))
+
+    def _assigned_in(self, number: int, name: str) -> int:
+        """An assignment in one of Ruby's blocks is to the variable outside it, if there is one."""
+        scopes, outer = self._facts.scopes, number
+        while scopes[outer].open and name not in scopes[outer].names:
+            outer = scopes[outer].parent
+        return outer if name in scopes[outer].names and not scopes[outer].members else number
 
     def _import(self, node: Any, *, exported: bool) -> None:
         facts = self._facts

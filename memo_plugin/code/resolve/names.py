@@ -8,6 +8,7 @@ from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Binding, Definit
 from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.answers import Answers
 from memo_plugin.code.resolve.hierarchy import Hierarchy
+from memo_plugin.code.resolve.lookup import Lookup, is_local, too_early
 from memo_plugin.code.resolve.meanings import (
     NOTHING,
     OTHER,
@@ -35,6 +36,7 @@ class Names:
         self._values = Values(project, self, self._answers)
         self._hierarchy = Hierarchy(project, self, self._values)
         self._packages = Packages(project, self)
+        self._lookup = Lookup(project, self, self._packages)
 
     def referent(self, file: File, start: int, end: int) -> Meanings:
         """What the name from ``start`` to ``end`` refers to. Nothing, if no scope binds it."""
@@ -73,24 +75,26 @@ class Names:
         """Whether a bare name may mean a member, whatever the scopes around it say."""
         if not file.language.implicit_self or file.family == "c":
             return False
-        bindings, _ = self._lookup(file, name, start)
-        if any(one.definition < 0 and one.imported < 0 for one in bindings):
-            return file.code[end : end + 1] == b"("  # a variable does not hide a method
+        bindings, _ = self._lookup.find(file, name, start)
+        if any(map(is_local, bindings)):
+            # A variable does not hide a method from a call.
+            return file.code[end : end + 1] == b"(" or too_early(file, bindings, start)
         return not name[:1].isupper() and in_open_scope(file, start)
 
     def value_of_name(self, file: File, name: str, at: int) -> Meanings:
         """What a bare name holds at a place. Nothing, if no scope binds it."""
-        bindings, found = self._lookup(file, name, at)
+        bindings, found = self._lookup.find(file, name, at)
         if not bindings:
             # A property that is named for its type holds what that name does.
-            types = self._types(found)
+            types = self._lookup.types(found)
             return self._values.of_all(types if types and self._typed(found, name) else found)
-        declared = [one for one in bindings if one.type]
-        return union(self._values.of_binding(file, one) for one in declared or bindings) or UNKNOWN
-
-    def _types(self, meanings: Meanings) -> Meanings:
-        symbols = (one for one in meanings if isinstance(one, Symbol))
-        return frozenset(one for one in symbols if self._project.definition(one).kind in CONTAINERS)
+        if file.family in ("ruby", "php") and is_local(bindings[0]):
+            # In a loop, a later assignment comes first, and a parameter's type does not bind it.
+            bindings = file.facts.scopes[file.scope_at(bindings[0].at)].names.get(name, bindings)
+        else:
+            bindings = [one for one in bindings if one.type] or bindings
+        found = union(self._values.of_binding(file, one) for one in bindings) or UNKNOWN
+        return found | UNKNOWN if too_early(file, bindings, at) else found
 
     def _typed(self, meanings: Meanings, name: str) -> bool:
         return any(
@@ -101,86 +105,10 @@ class Names:
         )
 
     def _referent_of_name(self, file: File, name: str, at: int) -> Meanings:
-        bindings, found = self._lookup(file, name, at)
+        bindings, found = self._lookup.find(file, name, at)
         if not bindings:
             return found
         return found | (union(self.bound(file, one) for one in bindings) or UNKNOWN)
-
-    def _lookup(self, file: File, name: str, at: int) -> tuple[list[Binding], Meanings]:
-        """A name's bindings in the nearest scope that has any, and what else it means."""
-        scopes, number, language = file.facts.scopes, file.scope_at(at), file.language
-        if file.family == "php" and file.code[at - 1 : at] == b"\\":
-            return [], frozenset(self._project.declared(file, "", name))
-        if file.family == "ruby" and file.code[at - 2 : at] == b"::":
-            number = 0
-        # Python runs a class's body as code; the class's methods do not see its names.
-        direct = bool(language.separator) and not language.packages
-        members = NOTHING
-        while number >= 0:
-            scope = scopes[number]
-            bindings = [one for one in scope.names.get(name, ()) if _reaches(file, one, at, number)]
-            if bindings and (not scope.members or direct):
-                if members:
-                    return [], members | union(self.bound(file, one) for one in bindings)
-                overloaded = number == 0 and language.overloads and not name[:1].isupper()
-                return bindings, self._unqualified(file, name, at) if overloaded else NOTHING
-            if found := self._implicit_member(file, scope.definition, name, at):
-                # In C#, a member does not hide the type that it is named for.
-                if file.family != "csharp" or self._types(found):
-                    return [], members | found
-                members = members or found
-            number, direct = scope.parent, False
-        found = self._unqualified(file, name, at)
-        return [], members | self._types(found) if members else found
-
-    def _implicit_member(self, file: File, index: int, name: str, at: int) -> Meanings:
-        """What a definition's body sees of its own type or namespace without a receiver."""
-        if index < 0 or not file.language.implicit_self:
-            return NOTHING
-        definition = file.facts.definitions[index]
-        if any(start <= at < end for start, end in definition.bases):
-            return NOTHING
-        receives = definition.owner and "static" not in definition.marks and at > definition.at
-        holders = self.owners(file, definition) if receives else NOTHING
-        holders |= {file.symbol(index)} if definition.kind in CONTAINERS else NOTHING
-        found = union(self.member(one, name) for one in holders if isinstance(one, Symbol))
-        return found if found - UNKNOWN else NOTHING
-
-    def _unqualified(self, file: File, name: str, at: int) -> Meanings:
-        """A name that a file sees without binding it: by ``*``, or within its package."""
-        language = file.language
-        stars = (one for one in file.facts.imports if one.name == "*" and not one.exported)
-        found = union(self._starred(Module(one.module, file.path), name) for one in stars)
-        near = union(self._top_level(other, name) for other in self._project.siblings(file, name))
-        if language.packages or file.facts.packages:
-            near |= self._packages.around(file, at, name)
-            found |= self._packages.imported_everywhere(file, name)
-        if not language.overloads:
-            return near or found
-        near, found = self._visible(file, near), self._visible(file, found)
-        return near if self._types(near) else near | found
-
-    def _visible(self, file: File, meanings: Meanings) -> Meanings:
-        """Leaves out what other files keep to themselves."""
-        return frozenset(
-            one
-            for one in meanings
-            if not isinstance(one, Symbol)
-            or one.path == file.path
-            or "private" not in self._project.definition(one).marks
-        )
-
-    def _top_level(self, file: File, name: str) -> Meanings:
-        bindings = file.facts.scopes[0].names.get(name, ())
-        return union(self.bound(file, one) for one in bindings if one.definition >= 0)
-
-    def _starred(self, module: Module, name: str) -> Meanings:
-        importer = self._project.file(module.importer)
-        if importer and (importer.language.packages or importer.facts.packages):
-            found = self._packages.member(importer, module, name) - UNKNOWN
-            if found or importer.language.packages:
-                return found
-        return union(self.offered(file, name) for file in self._project.located(module) or ())
 
     def offered(self, file: File, name: str) -> Meanings:
         """What a file offers to others under a name."""
@@ -193,7 +121,7 @@ class Names:
             if found or name == "default":  # `export *` does not pass a default export on
                 return found
             stars = (Module(one.module, file.path) for one in facts.imports if one.name == "*")
-            return union(self._starred(module, name) for module in stars)
+            return union(self._lookup.starred(module, name) for module in stars)
 
         return self._answers.once(("offered", file.path, name), work, NOTHING)
 
@@ -300,7 +228,8 @@ class Names:
             return frozenset({module})
         # Java's static imports take members of the class that the file is named for.
         classes = union(
-            self._top_level(file, file.path.rpartition("/")[2].split(".")[0]) for file in files
+            self._lookup.top_level(file, file.path.rpartition("/")[2].split(".")[0])
+            for file in files
         )
         return self.members(classes, name)
 
@@ -310,7 +239,9 @@ class Names:
         file, definition = self._project.file_of(symbol), self._project.definition(symbol)
         found, language = NOTHING, file.language
         if definition.body >= 0 and definition.kind not in FUNCTIONS:
-            bindings = file.facts.scopes[definition.body].names.get(name, ())
+            bindings = file.facts.scopes[definition.body].names.get(name, [])
+            if language.implicit_self:  # a variable in a Ruby class's body is not its member
+                bindings = [one for one in bindings if not is_local(one)]
             found = union(self.bound(file, one) for one in bindings)
         if not found or language.overloads or language.reopens:
             found |= self._hierarchy.defined_apart(symbol, name)
@@ -338,21 +269,3 @@ class Names:
             self._project.definition(base).kind == "class" and self.member(base, name) - UNKNOWN
             for base in classes
         )
-
-
-def _reaches(file: File, binding: Binding, at: int, scope: int) -> bool:
-    """Whether a binding holds at a place. In ``rate = rate()`` the call is to the outer one."""
-    if binding.imported >= 0 or binding.at == at:
-        return True
-    spans = [binding.value, binding.element, binding.type]
-    ordered = scope > 0 and binding.element is None
-    if binding.definition >= 0:
-        definition = file.facts.definitions[binding.definition]
-        spans = [definition.value if definition.body < 0 else None, *definition.bases]
-        ordered = file.facts.scopes[scope].members
-    own = any(span and span[0] <= at < span[1] for span in spans)
-    # A function within the value runs later, when the name is bound.
-    deferred = file.scope_at(at) != scope and binding.element is None and binding.member is None
-    if own:
-        return deferred and not (binding.definition >= 0 and spans[1:])
-    return binding.at < at or not ordered or deferred

@@ -33,6 +33,8 @@ _TRANSPARENT = frozenset(
 )
 #: Members that make an instance of their class.
 _CONSTRUCTS = frozenset({("ruby", "new"), ("swift", "init")})
+#: Ruby reopens built-in classes, any Swift type may be a literal, and a PHP string names a class.
+_OPEN_LITERALS = frozenset({"ruby", "swift", "php"})
 _BUILT_IN_MANY = frozenset("list List set Set frozenset dict Dict Array Vec vector".split())  # noqa: SIM905
 _MANY = _BUILT_IN_MANY | {"Sequence", "Iterable", "Iterator", "Mapping", "ReadonlyArray", "deque"}
 _MANY |= {"IEnumerable", "IList", "IReadOnlyList", "ICollection", "Collection", "MutableList"}
@@ -52,6 +54,10 @@ class NameResolver(Protocol):
     def value_of_name(self, file: File, name: str, at: int) -> Meanings: ...
 
     def bound(self, file: File, binding: Binding) -> Meanings: ...
+
+    def offered(self, file: File, name: str) -> Meanings: ...
+
+    def member(self, value: Meaning, name: str) -> Meanings: ...
 
     def members(self, values: Meanings, name: str) -> Meanings: ...
 
@@ -106,7 +112,7 @@ class Values:
         """The value of what a name refers to. A class stands for its instances too."""
         if not isinstance(meaning, Symbol):
             return frozenset({meaning})
-        file, definition = self._project.file_of(meaning), self._project.definition(meaning)
+        definition = self._project.definition(meaning)
         if "property" in definition.marks:
             return self._returned(meaning)
         if definition.kind in FUNCTIONS | CONTAINERS or definition.body >= 0:
@@ -153,8 +159,8 @@ class Values:
             found = self._root(file, chain.span)
         elif chain.root == "type":
             found = self.of_type(file, chain.span)
-        elif chain.root == "literal" and file.family in ("ruby", "swift"):
-            found = UNKNOWN  # Ruby reopens its built-in classes, and any Swift type may be a literal
+        elif chain.root == "literal" and file.family in _OPEN_LITERALS:
+            found = UNKNOWN
         else:
             is_object = file.code[chain.span[0] - 1 : chain.span[0]] == b"{"
             literal = UNKNOWN if is_object and not file.language.separator else OTHER

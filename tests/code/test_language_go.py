@@ -33,8 +33,16 @@ func run(anything any, byName map[string]*Cart, gift Gift) {
 	}
 	switch old := anything.(type) {
 	case *Cart:
+		old.Total() // calls Cart.Total
+	case Receipt:
+		old.Total()
+	case Gift, *Gift:
 		old.Total() // maybe Cart.Total
 	}
+	carts, receipts := make([]*Cart, 1), []Receipt{{}}
+	carts[0].Total() // calls Cart.Total
+	listed := []Cart{{}}
+	listed[0].Total() // calls Cart.Total
 	gift.Total() // calls Cart.Total
 	gift.Cart.Total() // calls Cart.Total
 }
@@ -56,3 +64,12 @@ func limit() int { return 2 }
 
 def test_the_marked_lines_are_exactly_the_users(memo, tmp_path):
     assert differences(memo, tmp_path / "project", PROJECT) == []
+
+
+def test_the_standard_library_imports_itself_without_a_module_name(memo, tmp_path):
+    project = {
+        "go.mod": "module std\n",
+        "go/token/token.go": "package token\n\nfunc Lookup() {}\n",
+        "go/ast/ast.go": 'package ast\nimport "go/token"\nvar f = token.Lookup // calls Lookup\n',
+    }
+    assert differences(memo, tmp_path / "project", project) == []

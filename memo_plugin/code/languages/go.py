@@ -42,6 +42,9 @@ class Go(Layout):
             if f"{module}/".startswith(f"{name}/"):
                 found = self._package(joined(self._modules[name], module[len(name) + 1 :]))
                 return [path for path in found if not path.endswith("_test.go")] or None
+        if "std" in self._modules:  # The standard library's import paths do not name its module.
+            found = self._package(joined(self._modules["std"], module))
+            return [path for path in found if not path.endswith("_test.go")]
         if self._modules or "\0" in module:
             return []
         tails = [

@@ -27,6 +27,8 @@
 (range_clause left: (expression_list . (identifier) @local))
 (range_clause left: (expression_list (_) . (identifier) @local) right: (_) @element)
 (type_switch_statement alias: (expression_list (identifier) @local))
+(type_switch_statement alias: (expression_list (identifier) @local)
+  (type_case . type: (_) @type . (statement_list) @within))
 
 [(block) (func_literal) (function_type) (if_statement) (for_statement) (expression_case)
  (type_switch_statement) (type_case) (default_case) (communication_case)] @scope

@@ -18,7 +18,8 @@ def imports(node: Any) -> Iterator[Imported]:
     prefix = next((text(one) for one in node.named_children if one.type == "namespace_name"), "")
     for clause in (group or node).named_children:
         if clause.type == "namespace_use_clause":
-            *namespace, name = re.findall(r"\w+", f"{prefix} {text(clause.named_children[0])}")
+            path = f"{prefix} {text(clause.named_children[0])}"
+            *namespace, name = re.findall(r"\w+", path) or [""]
             yield ".".join(namespace), name, field(clause, "alias") or name
 
 

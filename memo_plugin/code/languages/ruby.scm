@@ -42,6 +42,8 @@
 (exception_variable (identifier) @local)
 (for pattern: (identifier) @local)
 
+(method name: (operator)) @scope
+(singleton_method name: (operator)) @scope
 [(block) (do_block) (lambda)] @scope.open
 ((call !receiver method: (identifier) @_loads arguments: (_ (string))) @import
  (#any-of? @_loads "require" "require_relative" "load" "autoload"))

@@ -42,7 +42,7 @@
 (while_statement bound_identifier: (_) @local . "=" . (_) @value)
 (pattern (pattern (simple_identifier) @local))
 
-[(function_body) (lambda_literal) (for_statement) (if_statement) (while_statement) (do_statement) (switch_entry)
+[(function_declaration) (function_body) (lambda_literal) (for_statement) (if_statement) (while_statement) (do_statement) (switch_entry)
  (catch_block) (subscript_declaration) (deinit_declaration) (willset_didset_block)] @scope
 (import_declaration) @import
 (navigation_expression . (_) @receiver suffix: (navigation_suffix (simple_identifier) @member))

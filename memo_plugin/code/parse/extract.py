@@ -297,7 +297,7 @@ class _Extraction:
                 binding.member = self._text(span)
             elif "unpacked" in captures:
                 binding.position = captures["unpacked"][0].named_children.index(nodes[0])
-            number, name = self._scope_at(span[0]), self._text(span)
+            number, name = self._scope_at((_span(captures, "within") or span)[0]), self._text(span)
             if "assigned" in captures:
                 number = self._assigned_in(number, name)
             facts.scopes[number].names.setdefault(name, []).append(binding)

@@ -28,6 +28,7 @@ _TYPE_NOISE = re.compile(
 _TYPE_NAME = re.compile(rb"[\w$\x80-\xff]+(?:(?:\.|::|\\)[\w$\x80-\xff]+)*")
 #: Swift's ``[Item]`` and Go's ``map[string]Item``.
 _COLLECTION = re.compile(rb"\[([A-Za-z_][\w.]*)\]\??\s*\Z|map\[[\w.]+\](.+)")
+_MADE = re.compile(rb"(?:make\()?((?:\[\d*\]|map\[[\w.]+\])\*?[\w.]+)(?=[{,)])")
 _NAMED_RESULT = re.compile(rb"\s*(?!(?:chan|func|struct|interface)\b)\w+\s+(?=\S)")
 _LONGEST = 20_000
 
@@ -173,3 +174,12 @@ def results(text: bytes, start: int, end: int) -> list[Span]:
             shared = name.end(), last
         found.insert(0, shared or (first, last))
     return found
+
+
+def made(text: bytes, start: int, end: int) -> Span | None:
+    """The type of the slice or map that a Go expression makes, if it does no more than that."""
+    found = _MADE.match(text, start, end)
+    if found is None:
+        return None
+    opening = found.end() if found.start(1) == start else found.start(1) - 1
+    return found.span(1) if _closing(text, opening, end) == end else None

@@ -148,6 +148,8 @@ class Values:
         )
 
     def _of_expression(self, file: File, span: Span) -> Meanings:
+        if file.family == "go" and (made := syntax.made(file.code, *span)):
+            return self.of_type(file, made)
         word = syntax.MARKED_WORD if file.family == "ruby" else syntax.WORD
         chain = syntax.chain(file.code, *span, word)
         return UNKNOWN if chain is None or chain.obscure else self._of_chain(file, chain)

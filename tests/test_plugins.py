@@ -10,6 +10,7 @@ import pytest
 
 import memo_plugin
 from memo_plugin.cli import main
+from memo_plugin.plugins import Plugins
 
 TUTORIAL = Path(__file__).resolve().parents[1] / "docs" / "plugins.md"
 
@@ -154,3 +155,19 @@ def test_a_plugin_may_refuse_a_note(install, home):
     assert stats["notes"] == 1
     [warning] = stats["warnings"]
     assert "rusty" in warning and "walnut" not in warning
+
+
+def test_a_plugin_keeps_a_name_that_a_built_in_took_later(install):
+    code = """\
+def memo_languages():
+    from msgspec.structs import replace
+    from memo_plugin.code.languages.builtin import memo_languages
+    return [replace(memo_languages()[0], name="{}", suffixes=(".own",))]
+"""
+    install("gem", "memo_gem", HOOK + code.format("ruby"))
+    install("snake", "memo_snake", HOOK + code.format("python"))
+    plugins = Plugins()
+    assert plugins.languages["ruby"].suffixes == (".own",)
+    assert ".py" in plugins.languages["python"].suffixes
+    (problem,) = plugins.problems
+    assert "snake" in problem

@@ -2,19 +2,18 @@
 
 import re
 import threading
-from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from memo_plugin.code.parse.extract import extract, inside
 from memo_plugin.code.parse.facts import FUNCTIONS
-from memo_plugin.code.resolve import syntax
+from memo_plugin.code.resolve import syntax, unnamed
 from memo_plugin.code.resolve.dispatch import Dispatch
 from memo_plugin.code.resolve.hedges import Hedge, hedges
 from memo_plugin.code.resolve.kinship import Kinship, Relative, Types
 from memo_plugin.code.resolve.meanings import File, Module, Symbol, Vague
 from memo_plugin.code.resolve.mentions import HeirSearch, Resolvers, Use, UseSearch
 from memo_plugin.code.resolve.names import Names
-from memo_plugin.code.resolve.occurrences import CALLED, is_call, is_listed, occurrences, stem_of
+from memo_plugin.code.resolve.occurrences import is_call, is_listed, occurrences, stem_of
 from memo_plugin.code.resolve.project import Project
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.model import Language
@@ -75,17 +74,18 @@ class Analysis:
                     found.append(symbol)
         defined = [symbol for symbol in found if "prototype" not in self.definition(symbol).marks]
         found = defined or found
+        # The parts of a partial or reopened class have the same users.
+        with self._lock:
+            parts_of = {one: self._names.parts(one) for one in found}
+        found = [one for one in found if one == min(set(parts_of[one]) & parts_of.keys())]
         # Within one file, "rate" means the function and not also Cart.rate.
         exact = [one for one in found if self.definition(one).qualified == ".".join(parts)]
         return exact if exact and (len(parts) > 1 or path in self._project.paths) else found
 
     def _uses(self, symbol: Symbol) -> list[Use]:
         with self._lock:
-            definition, file = self.definition(symbol), self._project.file_of(symbol)
-            found = list(UseSearch(self._resolvers, symbol).uses())
-            if definition.name in file.language.constructors:
-                found += self._constructions(symbol)
-            return _by_line(found)
+            named = UseSearch(self._resolvers, symbol).uses()
+            return _by_line([*named, *unnamed.uses(self._resolvers, symbol)])
 
     def _heirs(self, holder: Symbol) -> Types:
         return HeirSearch(self._resolvers, holder).heirs()
@@ -94,37 +94,6 @@ class Analysis:
         """What implements a type or a member, and what a member implements."""
         with self._lock:
             return self._kinship.relatives(symbol)
-
-    def _constructions(self, constructor: Symbol) -> Iterator[Use]:
-        """Calls of its class, and of the subclasses that inherit it."""
-        name = self.definition(constructor).name
-        waiting = self._kinship.holders(constructor)
-        for holder in waiting:
-            search = UseSearch(self._resolvers, holder)
-            for use in search.uses():
-                subclass = use.owner if use.reason is None and not use.importing else None
-                if (
-                    subclass
-                    and (use.path, use.line) not in search.calls
-                    and holder in self._names.bases(subclass)
-                ):
-                    if constructor not in self._names.member(subclass, name):
-                        yield from self._super_calls(subclass, name)
-                    elif subclass not in waiting:
-                        waiting.append(subclass)
-                elif (use.path, use.line) in search.calls:
-                    yield use
-                elif (use.path, use.line) in search.values:
-                    yield use._replace(reason=use.reason or "its class is passed on")
-
-    def _super_calls(self, subclass: Symbol, name: str) -> Iterator[Use]:
-        """``super(...)`` in a subclass's constructor, where that is how a base's is called."""
-        if name != "constructor":
-            return
-        file, definition = self._project.file_of(subclass), self.definition(subclass)
-        for start, end, line in occurrences(file.code, "super"):
-            if definition.start <= start < definition.end and CALLED.match(file.code, end):
-                yield Use(file.path, line, file.owner_at(start))
 
     def uses_of_removed(
         self, path: str, language: Language, old_source: bytes, qualified: str

@@ -16,7 +16,13 @@ from memo_plugin.code.resolve.dispatch import Dispatch
 from memo_plugin.code.resolve.kinship import Kinship, Types
 from memo_plugin.code.resolve.meanings import File, Meanings, Symbol, Vague
 from memo_plugin.code.resolve.names import Names
-from memo_plugin.code.resolve.occurrences import is_call, is_listed, is_only_defined, occurrences, stem_of
+from memo_plugin.code.resolve.occurrences import (
+    is_call,
+    is_listed,
+    is_only_defined,
+    occurrences,
+    stem_of,
+)
 from memo_plugin.code.resolve.project import Project
 
 
@@ -69,6 +75,8 @@ class UseSearch:
             self._add(Word("default"))
         if self._home.family == "java":
             self._add_accessors()
+        if self._home.family == "csharp" and self._definition.name.endswith("Attribute"):
+            self._add(Word(self._definition.name.removesuffix("Attribute"), doubt="attribute"))
         for word in self._words:
             if word.text == "default":
                 yield from self._default_importers()
@@ -83,7 +91,7 @@ class UseSearch:
         return self._project.tree.mentioning(max(re.findall(r"\w+", text) or [text], key=len))
 
     def _add(self, word: Word) -> None:
-        if word not in self._words and Word(word.text) not in self._words:
+        if word.text and word not in self._words and Word(word.text) not in self._words:
             self._words.append(word)
 
     def _add_accessors(self) -> None:

@@ -18,6 +18,8 @@
 (const_spec name: (identifier) @name) @definition.variable
 
 (parameter_declaration name: (identifier) @parameter type: (_) @type)
+(function_declaration
+  type_parameters: (type_parameter_list (type_parameter_declaration name: (identifier) @local)))
 (variadic_parameter_declaration name: (_) @parameter)
 (short_var_declaration left: (expression_list . (identifier) @local .) right: (expression_list . (_) @value))
 ((short_var_declaration left: (expression_list (identifier) @local) @unpacked right: (expression_list . (_) @value .))

@@ -15,6 +15,8 @@
  (#eq? @_self "self"))
 (pattern_list (identifier) @name @definition.variable)
 (tuple_pattern (identifier) @name @definition.variable)
+((assignment left: (pattern_list (identifier) @local) @unpacked right: (_) @value)
+ (#not-match? @unpacked "[*]"))
 
 (parameters (identifier) @parameter)
 (lambda_parameters (identifier) @parameter)

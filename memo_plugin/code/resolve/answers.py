@@ -16,6 +16,9 @@ class Answers:
         #: How often a question that led back to itself was answered with ``NOTHING``.
         self._cycles_cut = 0
 
+    def is_pending(self, key: Hashable) -> bool:
+        return key in self._in_progress
+
     def once(self, key: Hashable, work: Callable[[], Meanings], circular: Meanings) -> Meanings:
         """The result of ``work``, or ``circular`` if that same work is what asks."""
         if key in self._known:

@@ -9,6 +9,7 @@ from memo_plugin.code.parse.facts import CONTAINERS
 from memo_plugin.code.resolve.meanings import Symbol
 from memo_plugin.code.resolve.names import Names
 from memo_plugin.code.resolve.project import Project
+from memo_plugin.code.resolve.signatures import Signatures
 
 #: Types, each with the reason why it is in doubt, or ``None`` if it is sure.
 Types = dict[Symbol, str | None]
@@ -19,7 +20,6 @@ _STRUCTURAL_WORDS = {
     "javascript": ("interface", "type"),
 }
 _PROTOCOL = re.compile(rb"\bProtocol\b")
-_INNERMOST = re.compile(rb"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
 
 
 class Relative(NamedTuple):
@@ -37,6 +37,7 @@ class Kinship:
     def __init__(self, project: Project, names: Names, heirs: Callable[[Symbol], Types]) -> None:
         """``heirs`` finds the types that name a type among their bases."""
         self._project, self._names, self._heirs = project, names, cache(heirs)
+        self._signatures = Signatures(project, names)
         self.lineage = cache(self._lineage)
         self.descendants = cache(self._descendants)
         self.methods = cache(self._methods)
@@ -150,8 +151,9 @@ class Kinship:
                 yield from (Relative(other, "base") for other in others)
             for other in self._namesakes(member, structural=True):
                 for base in filter(self.is_structural, self.holders(other)):
-                    if any(self._conforms(one, base) for one in self._with_heirs(holder, other)):
-                        yield Relative(other, "base", self._structural_doubt(base))
+                    for one in self._with_heirs(holder, other):
+                        if self._conforms(one, base):
+                            yield Relative(other, "base", self._structural_doubt(one, base))
 
     def _with_heirs(self, holder: Symbol, method: Symbol) -> list[Symbol]:
         """A type, and the heirs that keep its method. They may add what an interface needs."""
@@ -163,9 +165,10 @@ class Kinship:
         """In Go, a struct that embeds another does not stand in for it."""
         return self._project.file_of(holder).family != "go" or self.is_structural(holder)
 
-    def _structural_doubt(self, interface: Symbol) -> str | None:
+    def _structural_doubt(self, holder: Symbol, interface: Symbol) -> str | None:
         """Only in Go is having the methods the one way to implement an interface."""
-        return None if self._project.file_of(interface).family == "go" else "same methods"
+        is_go = self._project.file_of(interface).family == "go"
+        return None if is_go and self._conformance(holder, interface) else "same methods"
 
     def _find_implementers(self, holder: Symbol) -> Types:
         if not self._dispatches(holder):
@@ -176,40 +179,38 @@ class Kinship:
             rarest = min(methods, key=lambda name: len(self._project.tree.defining(name)))
             having = {h for one in self._namesakes(methods[rarest]) for h in self.holders(one)}
             having |= {heir for one in having for heir in self.descendants(one)}
-            doubt = self._structural_doubt(holder)
-            found = {one: doubt for one in sorted(having) if self._conforms(one, holder)}
+            conforming = (one for one in sorted(having) if self._conforms(one, holder))
+            found = {one: self._structural_doubt(one, holder) for one in conforming}
         return found | self.descendants(holder)
 
     def _conforms(self, holder: Symbol, interface: Symbol) -> bool:
+        return self._conformance(holder, interface) is not False
+
+    def _conformance(self, holder: Symbol, interface: Symbol) -> bool | None:
+        """``None`` if a type has the methods, but their types may or may not be the same."""
         methods = self.methods(interface)
         if not methods or self.is_structural(holder):
             return False
-        is_go = self._project.file_of(interface).family == "go"
-        return all(
-            any(not is_go or self._same_in_go(own, wanted) for own in self.member(holder, name))
-            for name, wanted in methods.items()
-        )
+        if not all(self.member(holder, name) for name in methods):
+            return False
+        if self._project.file_of(interface).family != "go":
+            return True
+        verdict: bool | None = True
+        for name, wanted in methods.items():
+            verdicts = {self._same_in_go(own, wanted) for own in self.member(holder, name)}
+            if verdicts == {False}:
+                return False
+            verdict = verdict if True in verdicts else None
+        return verdict
 
-    def _same_in_go(self, method: Symbol, wanted: Symbol) -> bool:
-        """Types are not compared, since an alias would hide an implementation."""
+    def _same_in_go(self, method: Symbol, wanted: Symbol) -> bool | None:
         definition = self._project.definition(method)
         same_package = method.path.rpartition("/")[0] == wanted.path.rpartition("/")[0]
-        visible = same_package or definition.name[:1].isupper()
-        return (
-            visible and definition.kind == "method" and self._arity(method) == self._arity(wanted)
-        )
+        if definition.kind != "method" or not (same_package or definition.name[:1].isupper()):
+            return False
+        generic = any(map(self._is_generic, self.holders(method) + self.holders(wanted)))
+        return self._signatures.same(method, wanted, generic=generic)
 
-    def _arity(self, method: Symbol) -> tuple[int, int]:
-        """How many parameters and results a Go method has."""
-        code, definition = self._project.file_of(method).code, self._project.definition(method)
-        results = code[slice(*definition.type)] if definition.type else b""
-        end = definition.type[0] if definition.type else definition.end
-        listed = _entries(results) if results.startswith(b"(") else int(bool(results))
-        return _entries(code[code.find(b"(", definition.at) : end]), listed
-
-
-def _entries(text: bytes) -> int:
-    """The number of entries in the bracketed list with which a text begins."""
-    while (inner := _INNERMOST.search(text)) and inner.start():
-        text = text[: inner.start()] + b"_" + text[inner.end() :]
-    return sum(bool(entry.strip()) for entry in inner[0][1:-1].split(b",")) if inner else 0
+    def _is_generic(self, holder: Symbol) -> bool:
+        code, definition = self._project.file_of(holder).code, self._project.definition(holder)
+        return code.startswith(b"[", definition.at + len(definition.name.encode()))

@@ -1,5 +1,6 @@
 """Where a bare name is found: in scopes, in its type, in its package, or by a ``*`` import."""
 
+from memo_plugin.code.parse.extract import PARAMETER
 from memo_plugin.code.parse.facts import CONTAINERS, Binding
 from memo_plugin.code.resolve.meanings import (
     NOTHING,
@@ -118,6 +119,8 @@ def _reaches(file: File, binding: Binding, at: int, scope: int) -> bool:
     """Whether a binding holds at a place. In ``rate = rate()`` the call is to the outer one."""
     if binding.imported >= 0 or binding.at == at:
         return True
+    if file.family == "go" and binding.member == PARAMETER and _in_signature(file, at, scope):
+        return False  # in `func find(table string) *table`, the result is of the type
     spans = [binding.value, binding.element, binding.type]
     ordered = scope > 0 and binding.element is None
     if binding.definition >= 0:
@@ -130,3 +133,10 @@ def _reaches(file: File, binding: Binding, at: int, scope: int) -> bool:
     if own:
         return deferred and not (binding.definition >= 0 and spans[1:])
     return binding.at < at or not ordered or deferred
+
+
+def _in_signature(file: File, at: int, scope: int) -> bool:
+    """Whether a place in a Go function is outside its body, which is a scope of its own."""
+    index = file.facts.scopes[scope].definition
+    results = file.facts.definitions[index].type if index >= 0 else None
+    return file.scope_at(at) == scope or (results is not None and at < results[1])

@@ -20,6 +20,7 @@ _DOT = re.compile(rb"(?:(?:[?&]|!!)?\.|\??->|::|\\)[\s\\]*")
 _OTHERWISE = re.compile(rb"or\b|\|\||\?\?|if\b.*?\belse\b", re.DOTALL)
 _CAST = re.compile(rb"(?:as|satisfies)\b")
 _BRACKET = re.compile(rb"[][(){}]")
+_COMMA_OR_OPENING = re.compile(rb"[,([{]")
 _TYPE_SIGN = re.compile(rb"[=-]>|[][(){}<>,|&+]|\b(?:extends|implements)\b")
 _TYPE_NOISE = re.compile(
     rb"""(?:[\s:&*"'?!\\]|(?:some|any|inout)\s+(?=[A-Z])|\[\d*\]|(?:const|mut|dyn|impl|readonly|typeof|struct|class|public|private"""
@@ -47,6 +48,8 @@ class Chain(NamedTuple):
     cast: Span | None = None
     otherwise: Span | None = None
     obscure: bool = False
+    #: The inside of each call's parentheses, by its place among the steps.
+    calls: dict[int, Span] | None = None
 
 
 def _after(pattern: re.Pattern[bytes], text: bytes, at: int, end: int) -> int:
@@ -54,7 +57,7 @@ def _after(pattern: re.Pattern[bytes], text: bytes, at: int, end: int) -> int:
     return found.end() if found else at
 
 
-def _closing(text: bytes, at: int, end: int) -> int:
+def closing(text: bytes, at: int, end: int) -> int:
     """Just past the bracket that closes the one at ``at``."""
     depth = 0
     for bracket in _BRACKET.finditer(text, at, end):
@@ -85,24 +88,27 @@ def chain(text: bytes, start: int, end: int, word: re.Pattern[bytes] = WORD) -> 
     elif found := word.match(text, at, end):
         root, span, at = "name", found.span(), found.end()
     elif text[at] in b"([{":
-        closed = _closing(text, at, end)
+        closed = closing(text, at, end)
         root = "group" if text[at] == ord("(") else "literal"
         span, at = (at + 1, closed - 1), closed
     else:
         return None
     steps: list[str] = []
+    calls: dict[int, Span] = {}
     while (at := _after(_SPACE, text, at, end)) < end:
         if dot := _DOT.match(text, at, end):
             at = dot.end()
             if dot[0] == b"." and text[at : at + 1] == b"(" and word is WORD:
-                closed = _closing(text, at, end)
+                closed = closing(text, at, end)
                 root, span, steps, at = "type", (at + 1, closed - 1), [], closed
             elif name := word.match(text, at, end):
                 steps.append(name[0].decode("utf-8", "replace"))
                 at = name.end()
         elif text[at] in b"([{":
-            steps.append(INDEX if text[at] == ord("[") else CALL)
-            at = _closing(text, at, end)
+            opening, at = at, closing(text, at, end)
+            if text[opening] == ord("("):
+                calls[len(steps)] = opening + 1, at - 1
+            steps.append(INDEX if text[opening] == ord("[") else CALL)
         elif text[at] == ord("<") and (past := _closing_angle(text, at, end)):
             at = past
         elif found := _OTHERWISE.match(text, at, end):
@@ -113,7 +119,19 @@ def chain(text: bytes, start: int, end: int, word: re.Pattern[bytes] = WORD) -> 
             at += 1
         else:
             return Chain(root, span, steps, obscure=True)
-    return Chain(root, span, steps)
+    return Chain(root, span, steps, calls=calls)
+
+
+def items(text: bytes, start: int, end: int) -> list[Span]:
+    """The entries of a list that commas divide, such as a tuple or a call's arguments."""
+    found, at = [], start
+    while sign := _COMMA_OR_OPENING.search(text, at, end):
+        if sign[0] == b",":
+            found.append((start, sign.start()))
+            start = at = sign.end()
+        else:
+            at = closing(text, sign.start(), end)
+    return [*found, (start, end)] if text[start:end].strip() else found
 
 
 class Type(NamedTuple):
@@ -141,7 +159,7 @@ def _parts(text: bytes, start: int, end: int, separators: tuple[bytes, ...]) -> 
 def types(text: bytes, start: int, end: int) -> Iterator[Type]:
     """The alternatives of a union, or the entries of a list of bases."""
     start = _after(_SPACE, text, start, end)
-    if text[start : start + 1] == b"(" and _closing(text, start, end) == end:
+    if text[start : start + 1] == b"(" and closing(text, start, end) == end:
         start, end = start + 1, end - 1
     for first, last in _parts(
         text, start, end, (b",", b"|", b"&", b"+", b"extends", b"implements")
@@ -169,7 +187,7 @@ def results(text: bytes, start: int, end: int) -> list[Span]:
         return [(start, end)]
     found: list[Span] = []
     shared = None
-    for first, last in reversed(list(_parts(text, start + 1, end - 1, (b",",)))):
+    for first, last in reversed(items(text, start + 1, end - 1)):
         if name := _NAMED_RESULT.match(text, first, last):
             shared = name.end(), last
         found.insert(0, shared or (first, last))
@@ -182,4 +200,4 @@ def made(text: bytes, start: int, end: int) -> Span | None:
     if found is None:
         return None
     opening = found.end() if found.start(1) == start else found.start(1) - 1
-    return found.span(1) if _closing(text, opening, end) == end else None
+    return found.span(1) if closing(text, opening, end) == end else None

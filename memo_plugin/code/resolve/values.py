@@ -3,11 +3,12 @@
 Where the answer is not clear it includes ``UNKNOWN``, which makes a mention a possible user.
 """
 
+from itertools import pairwise
 from typing import Protocol
 
 from memo_plugin.code.parse.extract import PARAMETER, RETURNED
 from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Span
-from memo_plugin.code.resolve import syntax
+from memo_plugin.code.resolve import relays, syntax
 from memo_plugin.code.resolve.answers import Answers
 from memo_plugin.code.resolve.meanings import (
     NOTHING,
@@ -71,6 +72,7 @@ class Values:
 
     def __init__(self, project: Project, names: NameResolver, answers: Answers) -> None:
         self._project, self._names, self._answers = project, names, answers
+        self._relays: dict[Symbol, list[relays.Relay]] = {}
 
     def of_binding(self, file: File, binding: Binding) -> Meanings:
         """The value of a bound name."""
@@ -87,9 +89,16 @@ class Values:
         return self.of_expression(file, binding.value) if binding.value else UNKNOWN
 
     def _unpacked(self, file: File, span: Span, position: int) -> Meanings:
-        """One of the values that a Go expression gives."""
+        """One of the values that a Go expression gives, or an item of a Python tuple."""
 
         def work() -> Meanings:
+            if file.family == "python":
+                start, end = span
+                if file.code[start] == ord("(") and syntax.closing(file.code, start, end) == end:
+                    start, end = start + 1, end - 1
+                if len(items := syntax.items(file.code, start, end)) > 1:
+                    known = position < len(items) and b"*" not in file.code[start : items[position][1]]
+                    return self.of_expression(file, items[position]) if known else UNKNOWN
             chain = syntax.chain(file.code, *span)
             if chain is None or chain.obscure or chain.steps[-1:] != [syntax.CALL]:
                 return UNKNOWN if position else self.of_expression(file, span)
@@ -102,6 +111,10 @@ class Values:
         if not isinstance(function, Symbol):
             return UNKNOWN
         file, definition = self._project.file_of(function), self._project.definition(function)
+        if file.family == "python":
+            names = file.facts.scopes[definition.body].names if definition.body >= 0 else {}
+            returned = (one.value for one in names.get(RETURNED, ()) if one.value)
+            return union(self._unpacked(file, span, position) for span in returned) | UNKNOWN
         results = syntax.results(file.code, *definition.type) if definition.type else []
         return self.of_type(file, results[position]) if position < len(results) else UNKNOWN
 
@@ -167,11 +180,39 @@ class Values:
             is_object = file.code[chain.span[0] - 1 : chain.span[0]] == b"{"
             literal = UNKNOWN if is_object and not file.language.separator else OTHER
             found = self.of_expression(file, chain.span) if chain.root == "group" else literal
-        for step in chain.steps:
-            if (file.family, step) not in _CONSTRUCTS:
+        for index, step in enumerate(chain.steps):
+            if file.family == "python" and chain.calls and index in chain.calls:
+                relayed = union(self._relayed(one, file, chain.calls[index]) for one in found)
+                found = self._step(found or UNKNOWN, step) | relayed
+            elif (file.family, step) not in _CONSTRUCTS:
                 name = step.lstrip("$") if file.family == "php" else step
                 found = self._step(found or UNKNOWN, name)
         return found | self.of_expression(file, chain.otherwise) if chain.otherwise else found
+
+    def _relayed(self, function: Meaning, file: File, call: Span) -> Meanings:
+        """What a Python function makes of the arguments of one call, and then returns."""
+        if not isinstance(function, Symbol):
+            return NOTHING
+        home, definition = self._project.file_of(function), self._project.definition(function)
+        if definition.kind not in FUNCTIONS or definition.type or definition.body < 0:
+            return NOTHING
+        if function not in self._relays:
+            self._relays[function] = relays.relays(home, definition)
+        found = NOTHING
+        for parameter, steps in self._relays[function]:
+            if span := relays.argument(home, definition, parameter, file.code, call):
+                found |= self._along(self.of_expression(file, span), steps) | UNKNOWN
+        return found
+
+    def _along(self, values: Meanings, steps: tuple[str | int, ...]) -> Meanings:
+        for step, following in pairwise((*steps, None)):
+            if isinstance(following, int):
+                if step != syntax.CALL:
+                    return UNKNOWN
+                values = union(self._result(one, following) for one in values)
+            elif isinstance(step, str):
+                values = self._step(values, step)
+        return UNKNOWN if steps and isinstance(steps[0], int) else values
 
     def _root(self, file: File, span: Span) -> Meanings:
         name, language = file.text(span), file.language

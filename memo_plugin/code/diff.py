@@ -1,6 +1,5 @@
 """The symbols that differ between two commits, or between a commit and the working tree."""
 
-from memo_plugin.code.resolve.prose import is_document
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from memo_plugin.code import revisions, scripts
 from memo_plugin.code.anchors import digest, language_of
 from memo_plugin.code.parse.extract import extract
 from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Definition, Facts
+from memo_plugin.code.resolve.prose import is_document
 from memo_plugin.code.revisions import Blob, Range, commit, parse
 from memo_plugin.code.worktree import disk, entries
 from memo_plugin.code.worktree.tree import Tree

@@ -1,7 +1,5 @@
 """Vue and Svelte components, and notebooks. A line that ends in "uses" is a caller."""
 
-# ruff: noqa: F811
-
 import json
 import random
 

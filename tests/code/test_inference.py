@@ -1,5 +1,6 @@
 import pytest
 
+from bench.impact.oracles import causes
 from tests.code.marked import differences, write
 
 TOKENS = """class Word:
@@ -38,15 +39,14 @@ class Check:
         same(*others, Word()).fold()  # maybe Word.fold
 """
     },
-    "an assignment to an inherited property": {
-        "a.py": """class Box:
-    @property
-    def size(self): ...
-class Crate(Box):
-    def fill(self):
-        self.size = 1  # calls Box.size
-""",
-        "b.py": "from a import Crate\nprint(Crate().size)  # calls Box.size\n",
+    "an attribute that a subclass supplies": {
+        "a.py": TOKENS
+        + """class Checks:
+    def run(self):
+        self.kind().fold()  # calls Word.fold
+class WordChecks(Checks):
+    kind = Word
+"""
     },
     "an index that its own files import": {
         "index.ts": 'export * from "./a"\nexport * from "./b"\nexport * from "./c"\n',
@@ -90,3 +90,9 @@ func (Variadic) Put(key []byte, a *Row, b ...*Row) error { return nil }
     reply = memo.call("memo_impact", {"symbol": "Store"}, cwd=tmp_path / "project")
     found = {one["line"]: one.get("reason") for one in reply["implementations"]}
     assert found == {5: None, 7: "same methods"}
+
+
+def test_the_benchmark_knows_a_class_body_from_a_use(tmp_path):
+    (tmp_path / "a.py").write_text("import b\nclass Path:\n    kind = b.Path\nPath()\n")
+    assert causes.explain(tmp_path, "a.py::Path", ("a.py", 3)) == causes.BODY
+    assert causes.explain(tmp_path, "a.py::Path", ("a.py", 4)) is None

@@ -12,6 +12,7 @@ from bench.impact.oracles import Place
 PATCHED = "patched in at run time"
 CLOSURE = "a nested function, passed out as a value"
 BARE = "a method, run by a built-in or a variable of the same name"
+BODY = "a class's own body, which a trace records as a call from its last line"
 
 
 def explain(root: Path, symbol: str, place: Place) -> str | None:
@@ -21,6 +22,9 @@ def explain(root: Path, symbol: str, place: Place) -> str | None:
     home = ast.parse((root / file).read_bytes())
     if any(_patches(node, name) for node in ast.walk(home)):
         return PATCHED
+    classes = (one for one in _owners(home, qualified.split(".")) if isinstance(one, ast.ClassDef))
+    if path == file and any(one.end_lineno == line for one in classes):
+        return BODY
     owners = _owners(home, outer.split(".")) if outer else []
     if not owners or any(path == file and o.lineno <= line <= o.end_lineno for o in owners):
         return None

@@ -16,7 +16,13 @@ from memo_plugin.code.resolve.dispatch import Dispatch
 from memo_plugin.code.resolve.kinship import Kinship, Types
 from memo_plugin.code.resolve.meanings import File, Meanings, Symbol, Vague
 from memo_plugin.code.resolve.names import Names
-from memo_plugin.code.resolve.occurrences import is_call, is_listed, is_only_defined, occurrences, stem_of
+from memo_plugin.code.resolve.occurrences import (
+    is_call,
+    is_listed,
+    is_only_defined,
+    occurrences,
+    stem_of,
+)
 from memo_plugin.code.resolve.project import Project
 
 

@@ -245,8 +245,6 @@ class Names:
             if language.implicit_self:  # a variable in a Ruby class's body is not its member
                 bindings = [one for one in bindings if not is_local(one)]
             found = union(self.bound(file, one) for one in bindings)
-            if file.family == "python" and bindings:
-                found |= self._properties_assigned(symbol, bindings, name)
         if not found or language.overloads or language.reopens:
             found |= self._hierarchy.defined_apart(symbol, name)
         if found:
@@ -260,16 +258,6 @@ class Names:
             if found := self.members(bases, name) - UNKNOWN - OTHER:
                 return found
         return UNKNOWN
-
-    def _properties_assigned(self, holder: Symbol, bindings: list[Binding], name: str) -> Meanings:
-        """``self.size = 1`` in a method hides no inherited property: it runs its setter."""
-        file = self._project.file_of(holder)
-        if any(file.code[one.at - 1] != ord(".") for one in bindings):
-            return NOTHING
-        inherited = self.members(self.bases(holder), name)
-        symbols = [one for one in inherited if isinstance(one, Symbol)]
-        is_property = any("property" in self._project.definition(one).marks for one in symbols)
-        return frozenset(symbols) if is_property else NOTHING
 
     def _overloads_inherited(self, holder: Symbol, own: Meanings, name: str) -> bool:
         """Whether a class's methods may stand beside those of a base class, not in their place."""

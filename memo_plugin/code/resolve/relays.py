@@ -50,7 +50,10 @@ def argument(
     declared = syntax.items(
         home.code, opening + 1, syntax.closing(home.code, opening, function.end) - 1
     )
-    names = [re.split("[:=]", home.code[slice(*one)].decode("utf-8", "replace"))[0].strip() for one in declared]
+    names = [
+        re.split("[:=]", home.code[slice(*one)].decode("utf-8", "replace"))[0].strip()
+        for one in declared
+    ]
     positional = [name for name in names if name != "/"]
     if function.kind == "method" and positional[:1] in (["self"], ["cls"]):
         del positional[0]

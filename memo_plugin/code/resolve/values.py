@@ -97,7 +97,9 @@ class Values:
                 if file.code[start] == ord("(") and syntax.closing(file.code, start, end) == end:
                     start, end = start + 1, end - 1
                 if len(items := syntax.items(file.code, start, end)) > 1:
-                    known = position < len(items) and b"*" not in file.code[start : items[position][1]]
+                    known = (
+                        position < len(items) and b"*" not in file.code[start : items[position][1]]
+                    )
                     return self.of_expression(file, items[position]) if known else UNKNOWN
             chain = syntax.chain(file.code, *span)
             if chain is None or chain.obscure or chain.steps[-1:] != [syntax.CALL]:
@@ -253,8 +255,25 @@ class Values:
         if step == syntax.CALL:
             return union(self._called(one) for one in values)
         members = self._names.members(values, step)
+        if members == UNKNOWN:
+            members |= union(self._of_subclasses(one, step) for one in values)
         # What a built-in's member holds or returns may well be one of the project's things.
         return self.of_all(members - OTHER) | (UNKNOWN if Vague.OTHER in members else NOTHING)
+
+    def _of_subclasses(self, holder: Meaning, name: str) -> Meanings:
+        """What a Python class lacks may be supplied by the classes in its file that extend it."""
+        if not isinstance(holder, Symbol):
+            return NOTHING
+        file = self._project.file_of(holder)
+        if file.family != "python" or self._project.definition(holder).kind != "class":
+            return NOTHING
+
+        def work() -> Meanings:
+            heirs = (file.symbol(i) for i, one in enumerate(file.facts.definitions) if one.bases)
+            return frozenset(one for one in heirs if holder in self._names.bases(one))
+
+        heirs = self._answers.once(("subclasses", holder), work, UNKNOWN)
+        return self._names.members(heirs, name)
 
     def _called(self, value: Meaning) -> Meanings:
         if not isinstance(value, Symbol):

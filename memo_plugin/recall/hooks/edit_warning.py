@@ -1,13 +1,12 @@
 """What an agent is told as it edits: the notes about the file, and the risk of the symbol."""
 
-from memo_plugin.code import scripts
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from pyroaring import BitMap
 
-from memo_plugin.code import anchors
+from memo_plugin.code import anchors, scripts
 from memo_plugin.code.parse.extract import extract
 from memo_plugin.formats.edit_calls import Change
 from memo_plugin.model import Json

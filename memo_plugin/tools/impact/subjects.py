@@ -1,10 +1,9 @@
 """What ``memo_impact`` is asked about: a symbol or a file. A diff is in ``changes``."""
 
-from memo_plugin.code import collector
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from memo_plugin.code.parse.facts import Definition
+from memo_plugin.code import collector
 from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
 from memo_plugin.code.resolve.occurrences import stem_of
 from memo_plugin.code.resolve.prose import is_document

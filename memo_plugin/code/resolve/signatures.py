@@ -9,6 +9,7 @@ from memo_plugin.code.resolve.names import Names
 from memo_plugin.code.resolve.project import Project
 
 _WRAPPER = re.compile(rb"\s*(\*|\[\]|\.\.\.)")
+_FUNCTION = re.compile(rb"\s*func\s*(?=\()")
 _NAME = re.compile(rb"\s*(?:\w+\.)?(\w+)\s*")
 _PLAIN = re.compile(rb"bool|string|error|any|uintptr|u?int\d*|float\d+|complex\d+")
 _SPELLINGS = {b"byte": b"uint8", b"rune": b"int32", b"interface{}": b"any"}
@@ -23,12 +24,18 @@ class Signatures:
         self._project, self._names = project, names
 
     def same(self, method: Symbol, wanted: Symbol, *, generic: bool) -> bool | None:
-        own, other = self._lists(method), self._lists(wanted)
+        verdict = self._same_lists(self._lists(method), self._lists(wanted))
+        if generic and not verdict:
+            counts = [list(map(len, self._lists(one))) for one in (method, wanted)]
+            return None if counts[0] == counts[1] else False
+        return verdict
+
+    def _same_lists(self, own: list[list[Declared]], other: list[list[Declared]]) -> bool | None:
         if list(map(len, own)) != list(map(len, other)):
             return False
         pairs = zip(own[0] + own[1], other[0] + other[1], strict=True)
         verdicts = {self._same_type(*pair) for pair in pairs}
-        if False in verdicts and not generic:
+        if False in verdicts:
             return False
         return True if verdicts <= {True} else None
 
@@ -53,6 +60,8 @@ class Signatures:
             return self._same_type(
                 (file, (wrapper.end(), end)), (other_file, (other_wrapper.end(), other_end))
             )
+        if (function := _function(*one)) and (other_function := _function(*other)):
+            return self._same_lists(function, other_function)
         own, wanted = self._identity(*one), self._identity(*other)
         if own and wanted:
             return not own.isdisjoint(wanted)
@@ -71,6 +80,20 @@ class Signatures:
             return symbols if sure else frozenset()
         spelling = _spelling(file, span)
         return frozenset({spelling} if _PLAIN.fullmatch(spelling) else ())
+
+
+def _function(file: File, span: Span) -> list[list[Declared]] | None:
+    """The types that a function type takes and gives, if the span is one."""
+    keyword = _FUNCTION.match(file.code, *span)
+    if keyword is None:
+        return None
+    middle = syntax.closing(file.code, keyword.end(), span[1])
+    rest = file.code[middle : span[1]]
+    given = span[1] - len(rest.lstrip()), middle + len(rest.rstrip())
+    return [
+        [(file, one) for one in syntax.results(file.code, start, end)] if start < end else []
+        for start, end in ((keyword.end(), middle), given)
+    ]
 
 
 def _spelling(file: File, span: Span) -> bytes:

@@ -226,6 +226,8 @@ class Names:
             return frozenset({inner})
         if name == "default":  # a default import of CommonJS is the module
             return frozenset({module})
+        if any(self._answers.is_pending(("offered", file.path, name)) for file in files):
+            return NOTHING  # a file imports the name back from the index that gathers it
         # Java's static imports take members of the class that the file is named for.
         classes = union(
             self._lookup.top_level(file, file.path.rpartition("/")[2].split(".")[0])

@@ -83,3 +83,8 @@ def test_a_file_is_used_by_its_namespace_without_an_import(project):
 def test_the_parts_of_a_class_are_one_symbol(project):
     part = "namespace Shop;\npartial class Cart {}\n"
     assert "ambiguous" not in project.write({"A.cs": part, "B.cs": part}).impact("Cart")
+
+
+def test_a_symbol_may_be_named_default(project):
+    reply = project.write({"a.py": "def default(): ...\ndefault()\n"}).impact("default")
+    assert [one["line"] for one in reply["callers"]] == [2]

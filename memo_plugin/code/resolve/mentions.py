@@ -78,9 +78,10 @@ class UseSearch:
         if self._home.family == "csharp" and self._definition.name.endswith("Attribute"):
             self._add(Word(self._definition.name.removesuffix("Attribute"), doubt="attribute"))
         for word in self._words:
-            if word.text == "default":
+            if word.text == "default" and self._home.family == "javascript":
                 yield from self._default_importers()
-                continue
+                if self._definition.name != "default":
+                    continue
             for path in [word.only] if word.only else self._mentioning(word.text):
                 if is_only_defined(self._project.source(path), word.text):
                     continue

@@ -74,8 +74,13 @@ class Dispatch:
         """Whether some class of the project inherits from both."""
         if self._project.file_of(own).family not in _MULTIPLE:
             return False
-        heirs = self._kinship.descendants(own)
-        return any(other in self._kinship.lineage(heir) for heir in heirs)
+        # Either's heirs tell, so those of the one that fewer files inherit from are sought.
+        rare, common = sorted((own, other), key=self._inheriting_files)
+        heirs = self._kinship.descendants(rare)
+        return any(common in self._kinship.lineage(heir) for heir in heirs)
+
+    def _inheriting_files(self, holder: Symbol) -> int:
+        return len(self._project.tree.relaying(self._project.definition(holder).name))
 
     def _may_be_combined(self, own: Symbol, other: Symbol) -> bool:
         """Two kinds of one base are alternatives. A class that nobody constructs may be a mixin."""

@@ -62,6 +62,10 @@ class UseSearch:
         self._symbol, self._home = symbol, self._project.file_of(symbol)
         self._definition = self._project.definition(symbol)
         self._is_member = self._definition.kind in ("method", "field")
+        #: Python has no way to give an attribute another name; a variable only copies its value.
+        self._needs_receiver = self._home.family == "python" and (
+            self._definition.kind == "field" or "property" in self._definition.marks
+        )
         scope = self._home.facts.scopes[self._definition.scope]
         holder = self._home.facts.definitions[scope.definition] if scope.definition >= 0 else None
         self._is_nested = holder is not None and holder.kind in FUNCTIONS
@@ -204,6 +208,8 @@ class UseSearch:
             return self._judge_import(file, start, word)
         if is_listed(facts.labels, start):
             return _Verdict("keyword argument") if self._definition.kind == "field" else None
+        if self._needs_receiver and file is not self._home and file.access(start, end) == start:
+            return None
         meanings = self._names.referent(file, start, end)
         is_key = is_listed(facts.keys, start)
         if self._means_symbol(meanings) and not (is_key and file.source[end : end + 1] == b":"):

@@ -11,24 +11,30 @@ _DEFINING = (b"def ", b"func ", b"fn ", b"fun ", b"function ")
 CALLED = re.compile(rb"\s*(?:<[^()]*>)?\s*[({]")
 
 
-def occurrences(source: bytes, word: str) -> Iterator[tuple[int, int, int]]:
-    """The start, end and line of each whole-word occurrence."""
-    needle, line, counted = word.encode("utf-8", "replace"), 1, 0
+def _spans(source: bytes, word: str) -> Iterator[tuple[int, int]]:
+    needle = word.encode("utf-8", "replace")
     at = source.find(needle) if needle else -1
     while at >= 0:
         end = at + len(needle)
         before, after = source[at - 1] if at else 0, source[end] if end < len(source) else 0
         if before not in _WORD_BYTES and after not in _WORD_BYTES:
-            line, counted = line + source.count(b"\n", counted, at), at
-            yield at, end, line
+            yield at, end
         at = source.find(needle, end)
+
+
+def occurrences(source: bytes, word: str) -> Iterator[tuple[int, int, int]]:
+    """The start, end and line of each whole-word occurrence."""
+    line, counted = 1, 0
+    for start, end in _spans(source, word):
+        line, counted = line + source.count(b"\n", counted, start), start
+        yield start, end, line
 
 
 def is_only_defined(source: bytes, word: str) -> bool:
     """Whether a word is never written but to define a function, which no parse need confirm."""
     return all(
         source[end : end + 1] == b"(" and source.endswith(_DEFINING, 0, start)
-        for start, end, _ in occurrences(source, word)
+        for start, end in _spans(source, word)
     )
 
 

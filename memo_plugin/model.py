@@ -24,6 +24,8 @@ MAX_COMMAND_CHARS = 300
 TIMES = range(222 * 10**12)
 #: Ends a reader's problem that the host's next write may mend, such as a half-written line.
 INCOMPLETE = "is incomplete"
+#: The one part of a cursor that is kept when a log is read again from its start.
+LASTING = "lasting"
 #: Part of a reader's problem that may mean a change of format, which a newer Memo can mend.
 UNKNOWN_SHAPE = "has an unknown shape"
 
@@ -79,6 +81,9 @@ class Message(Struct, kw_only=True):
     #: It is taken from a tool's call or result, as an approved plan or a person's answer is.
     #: The setting ``activity = false`` leaves it out.
     activity: bool = False
+    #: The log has no time for it, and ``time`` is a guess between these two. It is withheld if
+    #: anything said between them would be.
+    between: tuple[int, int] | None = None
 
 
 class Action(Struct, kw_only=True):
@@ -94,7 +99,8 @@ class Action(Struct, kw_only=True):
     #: When it began, which for a command is the time of its message, and when it ended.
     time: int
     ended: int | None = None
-    #: These four are as on a ``Message``.
+    #: These five are as on a ``Message``.
+    between: tuple[int, int] | None = None
     cwd: str | None = None
     branch: str | None = None
     mark: str | None = None

@@ -2,12 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 from scripted import Handler, Loopback, as_message, as_response
 
-#: The folder of the two programs. Not the ``PATH``, since the scripts suit the pinned versions.
+#: The folders of the programs. Not the ``PATH``, since the scripts suit the pinned versions.
 PROGRAMS = os.environ.get("REAL_HOSTS")
 
 
@@ -15,10 +16,10 @@ class _Handler(Handler):
     def do_POST(self):
         host = self.server
         host.requests.append(request := self.body())
-        self.stream(host.events(host.next_step(request)))
+        host.answer(self, request)
 
 
-class _Host(Loopback):
+class RealHost(Loopback):
     """A host and its model. It gets none of the caller's variables, and so none of their keys."""
 
     def __init__(self, cwd):
@@ -28,13 +29,16 @@ class _Host(Loopback):
         self.env = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"), self.url)
         self.env |= {"NO_PROXY": "127.0.0.1", "PATH": os.environ["PATH"], "HOME": str(Path.home())}
 
+    def answer(self, handler, request):
+        handler.stream(self.events(self.next_step(request)))
+
     def next_step(self, request):
         return self.steps.pop(0) if self.steps else "Done."
 
     def run(self, *words, steps=()):
         self.steps, self.requests = list(steps), []
         done = subprocess.run(
-            [os.path.join(PROGRAMS, self.program), *words],
+            [self.path(), *words],
             cwd=self.cwd,
             env=self.env,
             stdin=subprocess.DEVNULL,
@@ -46,12 +50,16 @@ class _Host(Loopback):
         assert not self.steps
         return done.stdout
 
+    @classmethod
+    def path(cls):
+        return shutil.which(cls.program, path=PROGRAMS or "")
+
     def seen(self):
         """All that the model was last sent."""
         return json.dumps(self.requests[-1])
 
 
-class ClaudeCode(_Host):
+class ClaudeCode(RealHost):
     name, program = "claude-code", "claude"
     events = staticmethod(as_message)
 
@@ -90,7 +98,7 @@ class ClaudeCode(_Host):
         return ("Agent", agent), answer
 
 
-class Codex(_Host):
+class Codex(RealHost):
     name = program = "codex"
     _CONFIG = """\
 mcp_optional_startup_grace_ms = 30000

@@ -14,7 +14,12 @@ from hypothesis import settings
 import memo_plugin
 from memo_plugin.cli import main
 
+pytest.register_assert_rewrite("memo_plugin.testing")
+
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+#: How the variables begin that move the files of Memo, of git or of a host.
+MOVING = {"XDG", "MEMO", "GIT", "DSH", "CLAUDE", "CODEX", "CLINE", "CONTINUE", "CURSOR", "AIDER"}
+MOVING |= {"OPENCODE", "KILO", "GEMINI", "QWEN", "COPILOT", "PI", "KIMI", "GOOSE"}
 
 # Property tests try the same examples on every run and machine.
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -23,9 +28,7 @@ settings.load_profile("seeded")
 
 def move_home(monkeypatch, user):
     for name in list(os.environ):
-        if name.startswith(
-            ("XDG_", "DSH_", "CLAUDE_", "CODEX_", "CLINE_", "CONTINUE_", "MEMO_", "GIT_")
-        ):
+        if name.partition("_")[0] in MOVING:
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(user))

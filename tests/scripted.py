@@ -24,6 +24,13 @@ class Handler(BaseHTTPRequestHandler):
     def body(self):
         return json.loads(self.rfile.read(int(self.headers["content-length"])))
 
+    def reply(self, text, kind="application/json"):
+        self.send_response(200)
+        self.send_header("content-type", kind)
+        self.send_header("content-length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
     def stream(self, events):
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
@@ -78,3 +85,27 @@ def as_response(step, tokens):
         ("response.output_item.done", {"item": item}),
         ("response.completed", {"response": response | {"usage": usage}}),
     ]
+
+
+def as_completion(step):
+    """The message and the reason for stopping in the Chat Completions API."""
+    if isinstance(step, str):
+        return {"role": "assistant", "content": step}, "stop"
+    function = {"name": step[0], "arguments": json.dumps(step[1])}
+    call = {"index": 0, "id": _id("call"), "type": "function", "function": function}
+    return {"role": "assistant", "content": None, "tool_calls": [call]}, "tool_calls"
+
+
+def complete(handler, request, step):
+    """Answer a request of the Chat Completions API, which most hosts can speak."""
+    message, stop = as_completion(step)
+    head = {"id": _id("chat"), "created": 1, "model": request.get("model", "scripted")}
+    head["usage"] = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    if not request.get("stream"):
+        choice = {"index": 0, "message": message, "finish_reason": stop}
+        handler.reply(json.dumps(head | {"object": "chat.completion", "choices": [choice]}))
+        return
+    choices = [{"delta": message, "finish_reason": None}, {"delta": {}, "finish_reason": stop}]
+    head["object"] = "chat.completion.chunk"
+    chunks = [json.dumps(head | {"choices": [{"index": 0} | one]}) for one in choices]
+    handler.reply("".join(f"data: {one}\n\n" for one in [*chunks, "[DONE]"]), "text/event-stream")

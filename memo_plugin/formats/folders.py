@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from stat import S_ISREG
 
 from memo_plugin.model import Log
 
@@ -42,18 +43,19 @@ def walk(folder: str | Path, depth: int = 5) -> Iterator[os.DirEntry[str]]:
             yield from walk(entry.path, depth - 1)
 
 
-def log_of(entry: os.DirEntry[str], key: str, extra: str = "") -> Log | None:
+def log_of(entry: os.DirEntry[str] | Path, key: str, extra: str = "") -> Log | None:
     try:
-        stat = entry.stat()
+        # On Windows the listing's own figures may be stale for a file that its writer keeps open.
+        stat = os.stat(entry)
     except OSError as error:
         if leads_nowhere(error):
             return None
         raise
-    if not entry.is_file():
+    if not S_ISREG(stat.st_mode):
         return None
     return Log(
         key=key,
         token=f"{stat.st_size}:{stat.st_mtime_ns}{extra}",
         modified=stat.st_mtime_ns // 1_000_000,
-        path=Path(entry.path),
+        path=Path(entry),
     )

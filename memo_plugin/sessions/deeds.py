@@ -80,5 +80,6 @@ def _commit_message(action: Action, name: str, text: str) -> Message:
         branch=action.branch,
         mark=action.mark and f"{action.mark} {name}",
         copied=action.copied,
+        between=action.between,
         activity=True,
     )

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from memo_plugin import files
-from memo_plugin.model import Json, Message, MessageKind
+from memo_plugin.model import Action, Json, Message, MessageKind
 from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.arrival import Arrival, storable_name, valid_time
 from memo_plugin.sessions.deeds import Done
@@ -62,12 +62,12 @@ class Gate:
         ):
             swept = self._swept_until(place) if arrival.reader else 0
             guarded = since <= (FOREVER - 1 if message.time is None else message.time)
-            if self._is_withheld(message.time, session, mark, max(erased, swept)):
+            if self._is_withheld(message, session, mark, max(erased, swept)):
                 # Erasing a fork, or making one during a pause, withholds nothing of its original.
                 if mark and at >= 0 and not message.copied:
                     lineage.withhold_marks(self._writer, [mark])
                     self._knows_marks = True
-                since = min(since, message.time or 0)
+                since = min(since, message.between[0] if message.between else message.time or 0)
             elif self._is_excluded(place) or self._names_excluded(message, place):
                 since = min(since, message.time or 0)
                 verdict.excluded.append(at)
@@ -96,7 +96,7 @@ class Gate:
         """``verdict`` is that on the arrival's messages."""
         action, deed = done.action, done.deed
         erased = max(verdict.erased, self._swept_until(place) if arrival.reader else 0)
-        if self._is_withheld(deed.time, session, deed.mark, erased):
+        if self._is_withheld(action, session, deed.mark, erased):
             if not action.copied:
                 lineage.withhold_marks(self._writer, [deed.mark])
             return False
@@ -183,11 +183,14 @@ class Gate:
         return max(self._withheld.purged, *(erased.get(name, 0) for name in names))
 
     def _is_withheld(
-        self, time: int | None, session: Session, mark: bytes, erased_until: int
+        self, said: Message | Action, session: Session, mark: bytes, erased_until: int
     ) -> bool:
+        time = said.between[0] if said.between else said.time
         if erased_until and (time or session.created or 0) <= erased_until:
             return True
-        if self._withheld.paused_at(time):
+        if self._withheld.paused_at(time) or (
+            said.between and self._withheld.paused_between(*said.between)
+        ):
             return True
         return self._knows_marks and bool(mark) and lineage.is_withheld(self._writer, mark)
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from memo_plugin import files
 from memo_plugin.errors import Cancelled
-from memo_plugin.model import INCOMPLETE, Json, Log, Progress, Source, Transcript
+from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions import problems, validation
 from memo_plugin.sessions.arrival import Arrival, Keys, joined
 from memo_plugin.sessions.history import BATCH_CHARS, History
@@ -230,7 +230,9 @@ def _resumed(mark: Bookmark, reading: int, stored: list[Session]) -> tuple[Bookm
     giant = sum(session.messages for session in stored) > _GIANT_MESSAGES
     if mark.reader != reading or (mark.problem and not giant):
         # From the start, which also shows whether a damaged log has been restored.
-        mark, faults = replace(mark, cursor=b"{}"), []
+        cursor = msgspec.json.decode(mark.cursor)
+        kept = {LASTING: cursor[LASTING]} if LASTING in cursor else {}
+        mark, faults = replace(mark, cursor=msgspec.json.encode(kept)), []
     return replace(mark, token="", problem=None, gone=False, reader=reading), faults
 
 

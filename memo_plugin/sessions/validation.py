@@ -78,9 +78,11 @@ def _check_contents(transcript: Transcript) -> None:
     for origin in transcript.origins:
         check(origin, Origin)
     try:
-        msgspec.convert([transcript.span or (0, 0), *transcript.rewound], list[tuple[int, int]])
+        spans = [transcript.span, *(one.between for one in transcript.actions)]
+        spans += [one.between for one in (*transcript.messages, *transcript.copies)]
+        msgspec.convert([*filter(None, spans), *transcript.rewound], list[tuple[int, int]])
     except msgspec.ValidationError:
-        raise _fault("a Transcript whose span or rewound holds no pair of times") from None
+        raise _fault("a Transcript whose span, rewound or between holds no pair of times") from None
     for name in ("files", "problems"):
         if not all(isinstance(item, str) for item in getattr(transcript, name)):
             raise _fault(f"a Transcript whose {name} are not all strings")

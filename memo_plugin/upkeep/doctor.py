@@ -22,6 +22,7 @@ from memo_plugin.text import redact
 from memo_plugin.text.plural import count
 from memo_plugin.upkeep import erasure
 
+_UNREADABLE = "If the host has changed its format, upgrade Memo. Else restore or delete the file."
 _LISTED = 10
 
 
@@ -155,6 +156,9 @@ def _source(context: Context, source: Source) -> Iterator[Finding]:
             text = f"{error.filename or folder} cannot be listed: {error.strerror}."
             yield Finding("fault", subject, text, "Make it readable.")
             continue
+        except MemoError as error:
+            yield Finding("fault", subject, f"{folder} cannot be listed: {error}.", _UNREADABLE)
+            continue
         with context.history.archive.reading(veiled=False) as reader:
             marks = {mark.key: mark for mark in logs.in_folder(reader, source.name, str(folder))}
             read = [(log, marks[key]) for log in listed if (key := fingerprint(log.key)) in marks]
@@ -173,11 +177,10 @@ def _source(context: Context, source: Source) -> Iterator[Finding]:
         fine = spoken | {log.key for log, _ in troubled}
         silent = (log for log in listed if log.key not in fine)
         faults += [(log, problem) for log in silent if (problem := _misread(source, log))]
-        mend = "If the host has changed its format, upgrade Memo. Else restore or delete the file."
         for log, problem in faults[:_LISTED]:
-            yield Finding("fault", subject, f"{log.path or log.key}: {problem}.", mend)
+            yield Finding("fault", subject, f"{log.path or log.key}: {problem}.", _UNREADABLE)
         if len(faults) > _LISTED:
-            yield Finding("fault", subject, f"And {len(faults) - _LISTED} more logs.", mend)
+            yield Finding("fault", subject, f"And {len(faults) - _LISTED} more logs.", _UNREADABLE)
         if unread := len(listed) - sum(mark.token == log.token for log, mark in read):
             text = f"{unread:,} of {len(listed):,} in {folder} have something new."
             yield Finding("notice", subject, text, "Run `memo sync`, or just search.")

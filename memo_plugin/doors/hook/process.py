@@ -8,8 +8,11 @@ import json
 import os
 import sys
 from datetime import datetime
+from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from memo_plugin import hosts
 from memo_plugin.recall.hooks.text import CLOSING, OPENING, ROOM
 
 if TYPE_CHECKING:
@@ -18,8 +21,26 @@ if TYPE_CHECKING:
 _MOST_BYTES = 16 * 2**20
 
 
-def _recall(moment: str, home: str, host: str) -> tuple[str, str]:
-    event = json.loads(sys.stdin.buffer.read(_MOST_BYTES))
+def _answer(moment: str, home: str, host: str) -> str:
+    """Events and answers are Claude Code's, unless the host's package has a module ``dialect``.
+
+    That has ``event(moment, sent)``, which gives the event as Claude Code would send it, and
+    ``answer(moment, sent, text)``, which gives what to print.
+    """
+    sent = json.loads(sys.stdin.buffer.read(_MOST_BYTES))
+    package = host.replace("-", "_")
+    module = f"{hosts.__name__}.{package}.dialect"
+    dialect = import_module(module) if package in hosts.BUILT_IN and find_spec(module) else None
+    name, text = _recall(moment, dialect.event(moment, sent) if dialect else sent, home, host)
+    if not text:
+        return ""
+    text = OPENING + text[:ROOM] + CLOSING
+    if dialect:
+        return str(dialect.answer(moment, sent, text))
+    return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+
+
+def _recall(moment: str, event: dict[str, Any], home: str, host: str) -> tuple[str, str]:
     if moment == "start":
         compacted = event.get("source") == "compact"
         return "SessionStart", _hook(event, home, host).start(compacted=compacted)
@@ -54,10 +75,8 @@ def main() -> None:
     answer = os.dup(1)
     os.dup2(2, 1)
     try:
-        event, text = _recall(*sys.argv[1:4])
-        if text:
-            said = {"hookEventName": event, "additionalContext": OPENING + text[:ROOM] + CLOSING}
-            os.write(answer, json.dumps({"hookSpecificOutput": said}).encode() + b"\n")
+        if said := _answer(*sys.argv[1:4]):
+            os.write(answer, said.encode() + b"\n")
     except Exception as error:  # its message may quote the user
         os.write(2, f"memo: the hook was skipped ({type(error).__name__})\n".encode())
     finally:

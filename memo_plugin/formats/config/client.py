@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -13,8 +14,23 @@ from memo_plugin.formats.config.splice import Config
 from memo_plugin.model import Host, Json, Plan, Setup
 
 
+class HookFile(Protocol):
+    """This is the file in which a host keeps its hooks, whatever its layout."""
+
+    @property
+    def file(self) -> Callable[[], Path]: ...
+
+    @property
+    def advice(self) -> tuple[str, ...]: ...
+
+    def write(self, draft: Draft, setup: Setup, host: str) -> None:
+        """Bring Memo's hooks up to date, and add the missing ones if ``setup.hooks`` is set."""
+
+    def remove(self, draft: Draft) -> None: ...
+
+
 class Hooks(Struct, kw_only=True):
-    """Where a host keeps its hooks, and how it runs them."""
+    """A host's hooks, in the layout of Claude Code's settings."""
 
     file: Callable[[], Path]
     #: Matches the names of the host's tools that edit files.
@@ -22,6 +38,10 @@ class Hooks(Struct, kw_only=True):
     #: The event that follows a failed shell command, and what matches the names of its shells.
     failure_event: str
     shell_tools: str
+    edit_event: str = "PreToolUse"
+    start: entries.Hook = entries.START
+    #: In the host's own unit.
+    timeout: int = entries.HOOK_SECONDS
     #: Said when the hooks were written or changed.
     advice: tuple[str, ...] = ()
     #: Whether the host can run a command's ``args`` without a shell.
@@ -30,10 +50,20 @@ class Hooks(Struct, kw_only=True):
     @property
     def jobs(self) -> list[entries.Hook]:
         return [
-            entries.START,
-            entries.Hook("edit", "PreToolUse", self.edit_tools),
+            self.start,
+            entries.Hook("edit", self.edit_event, self.edit_tools),
             entries.Hook("failed", self.failure_event, self.shell_tools),
         ]
+
+    def write(self, draft: Draft, setup: Setup, host: str) -> None:
+        with draft.editing(self.file(), Jsonc, "register Memo's hooks") as config:
+            entries.set_hooks(
+                config, setup, host, self.jobs, takes_args=self.takes_args, timeout=self.timeout
+            )
+
+    def remove(self, draft: Draft) -> None:
+        with draft.editing(self.file(), Jsonc, "remove Memo's hooks") as config:
+            entries.remove_hooks(config, self.jobs)
 
 
 class Client(Struct, kw_only=True):
@@ -51,7 +81,9 @@ class Client(Struct, kw_only=True):
     shape: type = dict
     #: What a new entry holds besides the command.
     fresh: Json = {}
-    hooks: Hooks | None = None
+    #: Turns ``command`` and ``args`` into the fields that the host has for them.
+    spelling: Callable[[Json], Json] = dict
+    hooks: HookFile | None = None
     advice: tuple[str, ...] = ()
 
     def host(self, *clients: str) -> Host:
@@ -70,7 +102,7 @@ class Client(Struct, kw_only=True):
         return found or bool(self.program and shutil.which(self.program))
 
     def install(self, setup: Setup) -> Plan:
-        draft, entry = Draft(setup.home, self.name), entries.server(setup, self.name)
+        draft, entry = Draft(setup.home, self.name), self.spelling(entries.server(setup, self.name))
         for path in self.files():
             with draft.editing(path, self.format, "register Memo's MCP server") as config:
                 entries.add_server(config, self.section, self.shape, entry, self.fresh)
@@ -95,14 +127,10 @@ class Client(Struct, kw_only=True):
         if setup.hooks is False:
             self._remove_hooks(draft)
         elif setup.hooks or may_hold_memo(path):
-            with draft.editing(path, Jsonc, "register Memo's hooks") as config:
-                entries.set_hooks(
-                    config, setup, self.name, self.hooks.jobs, takes_args=self.hooks.takes_args
-                )
+            self.hooks.write(draft, setup, self.name)
             return list(self.hooks.advice) if draft.changes(path) else []
         return []
 
     def _remove_hooks(self, draft: Draft) -> None:
-        if self.hooks and may_hold_memo(path := self.hooks.file()):
-            with draft.editing(path, Jsonc, "remove Memo's hooks") as config:
-                entries.remove_hooks(config, self.hooks.jobs)
+        if self.hooks and may_hold_memo(self.hooks.file()):
+            self.hooks.remove(draft)

@@ -55,17 +55,22 @@ def remove_server(config: Config, section: str) -> None:
 
 
 def set_hooks(
-    config: Config, setup: Setup, host: str, hooks: Sequence[Hook], *, takes_args: bool = False
+    config: Config,
+    setup: Setup,
+    host: str,
+    hooks: Sequence[Hook],
+    *,
+    takes_args: bool = False,
+    timeout: int = HOOK_SECONDS,
 ) -> None:
     """Bring Memo's hooks up to date, and add the missing ones if they were asked for."""
     for job, event, matcher in hooks:
-        words = [setup.python, "-P", "-m", HOOK_MODULE, job, str(setup.home), host]
-        command = hook_command(words, sys.platform, takes_args=takes_args)
+        command = hook_command(hook_words(setup, job, host), sys.platform, takes_args=takes_args)
         found = _hooks(config, event)
         for keys in found:
             _update(config, keys, command)
         if setup.hooks and not found:
-            hook = {"type": "command", **command, "timeout": HOOK_SECONDS}
+            hook = {"type": "command", **command, "timeout": timeout}
             group = {"matcher": matcher, "hooks": [hook]}
             config.put(("hooks", event, len(config.section(("hooks", event), list))), group)
 
@@ -75,6 +80,10 @@ def remove_hooks(config: Config, hooks: Sequence[Hook]) -> None:
         for keys in reversed(_hooks(config, hook.event)):
             alone = len(config.get(keys[:-1])) == 1
             config.remove(keys[:-2] if alone else keys)
+
+
+def hook_words(setup: Setup, job: str, host: str) -> list[str]:
+    return [setup.python, "-P", "-m", HOOK_MODULE, job, str(setup.home), host]
 
 
 def hook_command(words: list[str], platform: str, *, takes_args: bool) -> Json:
@@ -103,8 +112,10 @@ def _named(servers: Any) -> list[str | int]:
 
 
 def _is_memos(entry: Any) -> bool:
-    words = entry.get("args") if isinstance(entry, dict) else None
-    return isinstance(words, list) and "memo_plugin" in words and "mcp" in words
+    """Hosts keep the words under other names, and some nest them."""
+    if isinstance(entry, dict):
+        return any(map(_is_memos, entry.values()))
+    return isinstance(entry, list) and "memo_plugin" in entry and "mcp" in entry
 
 
 def _hooks(config: Config, event: str) -> list[Keys]:

@@ -1,4 +1,4 @@
-"""Add sessions from a JSON Lines file, or restore an export. Only what is new is added."""
+"""Add what is new in a JSON Lines file, or in an export of Memo, ChatGPT or Claude.ai."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -33,9 +33,10 @@ def _view(reply: Json) -> None:
         parts.append(f"{reply['withheld']:,} withheld as erased, paused or excluded")
     if reply["skipped"]:
         parts.append(f"{reply['skipped']:,} already known")
+    unit = reply["errors"][0].partition(" ")[0] if reply["errors"] else "line"
     if reply["bad"]:
-        parts.append(f"{count(reply['bad'], 'line')} left out")
+        parts.append(f"{count(reply['bad'], unit)} left out")
     print("; ".join(parts) + ".")
     terminal.warn(reply["errors"])
     if unlisted := reply["bad"] - len(reply["errors"]):
-        terminal.warn([f"and {count(unlisted, 'more line')}"])
+        terminal.warn(["and " + count(unlisted, f"more {unit}")])

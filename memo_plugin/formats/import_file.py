@@ -1,4 +1,4 @@
-"""Import files: JSON Lines, one message a line."""
+"""Import files: JSON Lines, one message a line, or a chat service's data export."""
 
 import io
 import json
@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from memo_plugin.errors import MemoError
+from memo_plugin.formats.chat_exports import bundle, conversations
 from memo_plugin.model import (
     MAX_LINE_BYTES,
     MAX_MESSAGE_CHARS,
@@ -56,6 +57,8 @@ class Bad(Struct):
 
     line: int
     reason: str
+    #: In a data export, what is left out is a conversation.
+    unit: str = "line"
 
 
 class _Line(Struct, forbid_unknown_fields=True, gc=False):
@@ -84,15 +87,37 @@ _decode_clean = msgspec.json.Decoder(_Line).decode
 
 def read(path: Path, progress: Progress | None = None) -> Iterator[Row | Bad]:
     """Yield a row or a complaint for each line that is not blank. Progress counts bytes."""
-    if os.path.isdir(path):
-        raise MemoError(f"{path} is a folder. Name a JSON Lines file in it.")
     try:
-        with open(path, "rb") as file:
-            yield from _rows(path, _lines(file, progress))
+        parts = bundle.parts_in(path) if os.path.isdir(path) else [path]
+        if not parts:
+            raise MemoError(f"{path} is a folder. Name a JSON Lines file in it.")
+        for part in parts:
+            with open(part, "rb", buffering=bundle.HEAD_BYTES) as file:
+                yield from _in_file(part, file, progress)  # type: ignore[arg-type]
     except FileNotFoundError:
         raise MemoError(f"{path} does not exist. Check the path.") from None
     except OSError as error:
         raise MemoError(f"Cannot read {path}: {error.strerror}. Check the file.") from None
+
+
+def _in_file(path: Path, file: io.BufferedReader, progress: Progress | None) -> Iterator[Row | Bad]:
+    head = file.peek(bundle.HEAD_BYTES)
+    if bundle.is_zip(head):
+        return _exported(bundle.in_zip(path, file, progress))
+    if bundle.is_list(head):
+        size = os.fstat(file.fileno()).st_size
+        return _exported(bundle.in_list(path, file, head, size, progress))
+    return _rows(path, _lines(file, progress))
+
+
+def _exported(items: Iterator[Json]) -> Iterator[Row | Bad]:
+    for number, item in enumerate(items, 1):
+        try:
+            source, said = conversations.read(item)
+        except ValueError:
+            yield Bad(number, "its shape is unknown; a newer Memo may read it", "conversation")
+            continue
+        yield from (Row(said.session, one, source, title=said.title) for one in said.messages)
 
 
 def _rows(path: Path, lines: Iterator[str | None]) -> Iterator[Row | Bad]:

@@ -34,7 +34,7 @@ class Import:
         folders: dict[tuple[str, str], str] = {}
         for row in import_file.read(path, progress):
             if isinstance(row, import_file.Bad):
-                self.refuse(row.line, row.reason)
+                self.refuse(row.line, row.reason, row.unit)
                 continue
             name = (row.source or SOURCE, row.session)
             transcript = gathered.get(name) or gathered.setdefault(
@@ -60,10 +60,10 @@ class Import:
             self._batch.append(Arrival(source, transcript, self._settings, naming=keys))
         gathered.clear()
 
-    def refuse(self, line: int, reason: str) -> None:
+    def refuse(self, line: int, reason: str, unit: str = "line") -> None:
         self._bad += 1
         if len(self._errors) < _LISTED_ERRORS:
-            self._errors.append(f"line {line}: {reason}")
+            self._errors.append(f"{unit} {line}: {reason}")
 
     def add(self, arrival: Arrival) -> None:
         self._batch.append(arrival)

@@ -1,0 +1,1 @@
+"""The data exports of ChatGPT and Claude.ai."""

@@ -1,9 +1,12 @@
 """The suite that every source passes, for the hosts whose other tests are in files of their own."""
 
+import shutil
 from pathlib import Path
 
 from memo_plugin.testing import SourceSuite
+from tests.dsh_host import Writer
 from tests.hosts.writing import iso, write_rows
+from tests.transcripts import Codex
 
 
 class TestClaudeCode(SourceSuite):
@@ -31,3 +34,39 @@ class TestClaudeCode(SourceSuite):
 
     def write_newer(self, script):
         write_rows(self.path(script), [{"event": "said", "words": script.turns[0].prompt}])
+
+
+class TestCodex(SourceSuite):
+    source, rewrites = "codex", False
+
+    def begun(self, script):
+        for path in Path.home().glob(".codex/**/*.jsonl"):
+            path.unlink()
+        return Codex(script.id, script.cwd, time=script.turns[0].time - 1000)
+
+    def write(self, script):
+        log = self.begun(script)
+        for turn in script.turns:
+            log.time = turn.time - 4000
+            log.hook(script.injected).turn(turn.prompt, turn.reply)
+
+    def write_newer(self, script):
+        write_rows(self.begun(script).path, [{"event": "said", "words": script.turns[0].prompt}])
+
+
+class TestDsh(SourceSuite):
+    source, rewrites = "dsh", False
+
+    def begun(self, script, **header):
+        shutil.rmtree(Path.home() / ".dsh", ignore_errors=True)
+        start = script.turns[0].time
+        return Writer(Path.home() / ".dsh", script.id, script.cwd, time=start, **header)
+
+    def write(self, script):
+        log = self.begun(script)
+        for turn in script.turns:
+            log.time = turn.time
+            log.turn(turn.prompt, turn.reply, injected=[("plugin", script.injected)])
+
+    def write_newer(self, script):
+        self.begun(script, version=99).event("said", {"words": script.turns[0].prompt}).flush()

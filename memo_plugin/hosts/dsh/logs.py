@@ -16,6 +16,7 @@ from memo_plugin.hosts.dsh.reader import transcripts
 from memo_plugin.model import Detector, Json, Log, Source, Transcript
 
 _NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
+_NEWEST_FORMAT = 4
 
 
 def home() -> Path:
@@ -86,7 +87,10 @@ def read(
         cursor = cursor | {"inherited": _inherited(header, path)}
     with Lines(path, cursor.get("place")) as lines:
         read = transcripts(header, through(lines), cursor, partial(event_at, path))
-        yield from bookmarked(read, lines)
+        for transcript in bookmarked(read, lines):
+            # A newer format is tried, but finding nothing in it does not show that it is empty.
+            transcript.blank &= cursor["format"] <= _NEWEST_FORMAT
+            yield transcript
 
 
 def event_at(path: Path | None, seq: int, offset: int) -> Json | None:

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from memo_plugin.formats import injected
 from memo_plugin.formats.commands import command_text
 from memo_plugin.formats.fields import epoch, string
 from memo_plugin.formats.rows import Rows, checksum
@@ -100,7 +101,8 @@ class _Reader(Rows):
     def _read(self, kind: str, seq: int, time: int | None, data: Json) -> None:
         match kind:
             case "user/message" if data["source"]["kind"] == "user":
-                self._say("user", _prose(data["content"]), data.get("id"), seq, time)
+                typed = injected.without(_prose(data["content"]), injected.RECALL_TAG)
+                self._say("user", typed, data.get("id"), seq, time)
             case "assistant/message":
                 message = data["message"]
                 self._say("assistant", _prose(message["content"]), message.get("id"), seq, time)

@@ -1,0 +1,23 @@
+"""Registers Memo with Zed."""
+
+import sys
+from pathlib import Path
+
+from memo_plugin.formats.config.client import Client
+from memo_plugin.formats.config.places import applications
+
+
+def _folder() -> Path:
+    platform: str = sys.platform
+    if platform == "darwin":
+        return Path.home() / ".config" / "zed"
+    return applications() / ("Zed" if platform == "win32" else "zed")
+
+
+HOST = Client(
+    name="zed",
+    title="Zed",
+    signs=lambda: [_folder()],
+    files=lambda: [_folder() / "settings.json"],
+    section="context_servers",
+).host()

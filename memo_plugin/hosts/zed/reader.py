@@ -1,0 +1,130 @@
+"""Reads one of Zed's threads. Its messages have no times."""
+
+import re
+from pathlib import PureWindowsPath
+from typing import Any
+
+import zstandard
+
+from memo_plugin.errors import MemoError
+from memo_plugin.formats.cells import record, records
+from memo_plugin.formats.conversation import Conversation
+from memo_plugin.formats.edit_calls import differing
+from memo_plugin.formats.fields import absolute, moment, string
+from memo_plugin.formats.json_file import MAX_BYTES
+from memo_plugin.model import Json
+
+_EDITORS = ("edit_file", "streaming_edit_file", "write_file")
+_FAILED = re.compile(r'Command ".*?" failed with exit code (-?\d+)\.\s*', re.DOTALL)
+_SUCCEEDED = ("```", "Command executed successfully", "Command output too long")
+
+
+def conversation(row: Json) -> Conversation:
+    thread = _unpacked(row)
+    start = record(thread.get("initial_project_snapshot"))
+    roots = (string(row.get("folder_paths")) or "").splitlines() or [
+        tree["worktree_path"]
+        for tree in records(start.get("worktree_snapshots"))
+        if string(tree.get("worktree_path"))
+    ]
+    talk = Conversation(
+        row["id"],
+        cwd=roots[0] if roots else None,
+        # The column holds the time of the first save, or of the upgrade's last one.
+        created=moment(start.get("timestamp")) or moment(row.get("created_at")),
+        title=string(row["summary"]),
+        parent=string(row.get("parent_id")),
+    )
+    if isinstance(messages := thread.get("messages"), list):
+        for message in messages:
+            _message(talk, message, roots)
+    else:
+        talk.unknown("the thread")
+    return talk
+
+
+def _unpacked(row: Json) -> Json:
+    if row["data_type"] != "zstd":
+        return record(row["data"])
+    data = bytearray()
+    try:
+        with zstandard.ZstdDecompressor().stream_reader(row["data"]) as stream:
+            while chunk := stream.read(2**20):
+                data += chunk
+                if len(data) > MAX_BYTES:
+                    raise MemoError(f"it is over {MAX_BYTES // 2**20} MiB")
+    except zstandard.ZstdError:
+        raise MemoError("its compressed text is damaged") from None
+    return record(bytes(data))
+
+
+def _message(talk: Conversation, message: Any, roots: list[str]) -> None:
+    match message:
+        case {"User": {"content": list(parts)}}:
+            talk.said("user", "".join(map(_typed, records(parts))))
+        case {"Agent": {"content": list(parts)} as reply}:
+            results = record(reply.get("tool_results"))
+            for part in records(parts):
+                talk.said("assistant", string(part.get("Text")) or "")
+                if use := record(part.get("ToolUse")):
+                    _tool(talk, use, record(results.get(str(use.get("id")))), roots)
+        case {"Compaction": {"Summary": str(summary)}}:
+            talk.said("summary", summary)
+        case "Resume" | {"Compaction": _} | {"role": "system"} | {"is_hidden": True}:
+            pass
+        case {"role": "user" | "assistant" as role}:
+            # Before version 0.3.0, and before 0.1.0 with ``text`` in place of segments.
+            segments = [one for one in records(message.get("segments")) if one["type"] == "text"]
+            talk.said(role, "\n".join(string(one.get("text")) or "" for one in segments or [message]))
+            results = {one.get("tool_use_id"): one for one in records(message.get("tool_results"))}
+            for use in records(message.get("tool_uses")):
+                _tool(talk, use, results.get(use.get("id"), {}), roots)
+        case _:
+            talk.unknown("a message")
+
+
+def _typed(part: Json) -> str:
+    """A mention stands in the sentence as its file's name, without the file's text."""
+    match part:
+        case {"Text": str(text)}:
+            return text
+        case {"Mention": {"uri": {"File": {"abs_path": str(path)}}}}:
+            return f"@{PureWindowsPath(path).name}"
+    return ""
+
+
+def _tool(talk: Conversation, use: Json, result: Json, roots: list[str]) -> None:
+    id, given = str(use.get("id")), record(use.get("raw_input")) or record(use.get("input"))
+    if use.get("name") == "terminal" and (command := string(given.get("command"))):
+        text = _text(result.get("content"))
+        if failed := _FAILED.match(text):
+            talk.ran(id, command, exit=int(failed[1]), output=_unfenced(text[failed.end() :]))
+        elif not result or result.get("is_error"):
+            talk.began(id, command)  # it is waiting, or was refused
+        else:
+            status = 0 if text.startswith(_SUCCEEDED) else None
+            talk.ran(id, command, exit=status, output=_unfenced(text))
+    elif use.get("name") in _EDITORS and result and not result.get("is_error"):
+        diff = string(record(result.get("output")).get("diff")) or ""
+        old, new = differing(diff[max(0, diff.find("@@")) :])
+        if path := string(given.get("path")):
+            talk.edited(id, _located(path, roots), old=old, new=new)
+
+
+def _text(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(map(_text, content))
+    return string(content.get("Text") if isinstance(content, dict) else content) or ""
+
+
+def _unfenced(text: str) -> str:
+    return text.strip().removeprefix("```\n").removesuffix("\n```")
+
+
+def _located(path: str, roots: list[str]) -> str:
+    """Zed's paths begin with the name of one of the project's folders."""
+    first, _, rest = path.replace("\\", "/").partition("/")
+    for root in roots:
+        if rest and PureWindowsPath(root).name == first:
+            return absolute(rest, root) or path
+    return path

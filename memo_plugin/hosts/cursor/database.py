@@ -87,7 +87,9 @@ def contents(path: Path, keys: list[str]) -> list[str | None]:
     """A file's text before and after an edit is kept under keys of its own."""
 
     def select(snapshot: sqlite.Snapshot) -> list[Any]:
-        return [_value(snapshot, key) if key.startswith("composer.content.") else None for key in keys]
+        return [
+            _value(snapshot, key) if key.startswith("composer.content.") else None for key in keys
+        ]
 
     cells = sqlite.read(path, _CHATS, select)
     return [cell.decode("utf-8", "replace") if isinstance(cell, bytes) else cell for cell in cells]

@@ -75,7 +75,9 @@ def _message(talk: Conversation, message: Any, roots: list[str]) -> None:
         case {"role": "user" | "assistant" as role}:
             # Before version 0.3.0, and before 0.1.0 with ``text`` in place of segments.
             segments = [one for one in records(message.get("segments")) if one["type"] == "text"]
-            talk.said(role, "\n".join(string(one.get("text")) or "" for one in segments or [message]))
+            talk.said(
+                role, "\n".join(string(one.get("text")) or "" for one in segments or [message])
+            )
             results = {one.get("tool_use_id"): one for one in records(message.get("tool_results"))}
             for use in records(message.get("tool_uses")):
                 _tool(talk, use, results.get(use.get("id"), {}), roots)

@@ -11,6 +11,7 @@ from memo_plugin.errors import MemoError
 
 _Result = TypeVar("_Result")
 _ATTEMPTS = 3
+_SMALLEST_PAGE = 512
 _CATALOGUES = ("sqlite_master", "sqlite_schema", "pragma_table_info", "json_each")
 _HARMLESS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_TRANSACTION)
 
@@ -39,6 +40,9 @@ def read(path: Path, tables: Collection[str], work: Callable[[Snapshot], _Result
         # A reader of a write-ahead log delays no writer. Without that log, a reader's lock would,
         # and opening would create the log's files. So no lock is taken, and the result is checked.
         shared = os.path.exists(f"{path}-wal")
+        if not shared and before[0][0] % _SMALLEST_PAGE:
+            # SQLite would read the rest of the page as zeros, and might find no rows in it.
+            raise MemoError("its database ends in the middle of a page")
         try:
             result = _run(path, "mode=ro" if shared else "immutable=1", tables, work)
         except sqlite3.Error as error:

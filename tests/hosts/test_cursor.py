@@ -166,8 +166,10 @@ def test_setup_of_hooks(home, before):
 
 
 def test_the_start_hook_briefs_on_the_workspace(memo, home, tmp_path):
-    memo.call("memo_remember", {"text": "Deploy with the walnut script."})
-    sent = {"conversation_id": "c", "workspace_roots": [str(Path.home())]}
+    (shop := Path.home() / "shop").mkdir()
+    TestTranscripts().write(Script("earlier", shop, [Turn("Is the walnut ready?", "Yes.", 0)]))
+    memo.sync()
+    sent = {"conversation_id": "c", "workspace_roots": [str(shop)]}
     words = [sys.executable, "-m", "memo_plugin.hosts.hook", "start", str(home), "cursor"]
     run = subprocess.run(words, input=json.dumps(sent).encode(), capture_output=True, cwd=tmp_path)
     assert "walnut" in json.loads(run.stdout)["additional_context"]

@@ -1,7 +1,9 @@
 """Registers Memo with Goose."""
 
+import json
 import sys
 from pathlib import Path
+from typing import Any
 
 from memo_plugin.formats.config import entries
 from memo_plugin.formats.config.client import Client
@@ -14,6 +16,16 @@ class _Settings(Yaml):
 
     def _seed(self) -> str:
         return "extensions:" + self.newline
+
+    def _accept(self, text: str, meant: Any) -> None:
+        super()._accept(text, _as_loaded(meant))
+
+
+def _as_loaded(value: Any) -> Any:
+    """``Yaml`` loads every scalar as its text, and Goose's entry has a flag and a number."""
+    if isinstance(value, dict):
+        return {key: _as_loaded(inner) for key, inner in value.items()}
+    return json.dumps(value) if isinstance(value, int) else value
 
 
 def _folder() -> Path:

@@ -33,7 +33,8 @@ def tell(
         else:
             talk.began(id, command, time)
     elif name in ("write", "edit") or (name == "text_editor" and command in _EDITOR_COMMANDS):
-        if answered and not reply.get("isError") and (path := string(given.get("path"))):
+        path = string(given.get("path"))
+        if path and answered and not reply.get("isError"):
             old = _first(given, "before", "old_str")
             new = _first(given, "after", "content", "new_str", "file_text")
             talk.edited(id, path, time, old=old, new=new)

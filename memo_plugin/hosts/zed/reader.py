@@ -74,13 +74,17 @@ def _message(talk: Conversation, message: Any, roots: list[str]) -> None:
             pass
         case {"role": "user" | "assistant" as role}:
             # Before version 0.3.0, and before 0.1.0 with ``text`` in place of segments.
-            segments = [one for one in records(message.get("segments")) if one["type"] == "text"]
+            segments = [
+                one for one in records(message.get("segments")) if one.get("type") == "text"
+            ]
             talk.said(
                 role, "\n".join(string(one.get("text")) or "" for one in segments or [message])
             )
-            results = {one.get("tool_use_id"): one for one in records(message.get("tool_results"))}
+            results = {
+                str(one.get("tool_use_id")): one for one in records(message.get("tool_results"))
+            }
             for use in records(message.get("tool_uses")):
-                _tool(talk, use, results.get(use.get("id"), {}), roots)
+                _tool(talk, use, results.get(str(use.get("id")), {}), roots)
         case _:
             talk.unknown("a message")
 

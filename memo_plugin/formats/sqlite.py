@@ -11,7 +11,6 @@ from memo_plugin.errors import MemoError
 
 _Result = TypeVar("_Result")
 _ATTEMPTS = 3
-_SMALLEST_PAGE = 512
 _CATALOGUES = ("sqlite_master", "sqlite_schema", "pragma_table_info", "json_each")
 _HARMLESS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_TRANSACTION)
 
@@ -40,7 +39,7 @@ def read(path: Path, tables: Collection[str], work: Callable[[Snapshot], _Result
         # A reader of a write-ahead log delays no writer. Without that log, a reader's lock would,
         # and opening would create the log's files. So no lock is taken, and the result is checked.
         shared = os.path.exists(f"{path}-wal")
-        if not shared and before[0][0] % _SMALLEST_PAGE:
+        if not shared and before[0][0] % _page_size(path):
             # SQLite would read the rest of the page as zeros, and might find no rows in it.
             raise MemoError("its database ends in the middle of a page")
         try:
@@ -82,6 +81,13 @@ def _state(path: Path) -> list[tuple[int, int]]:
     if os.path.exists(log := f"{path}-wal"):
         found.append(os.stat(log))
     return [(status.st_size, status.st_mtime_ns) for status in found]
+
+
+def _page_size(path: Path) -> int:
+    """As the header gives it. It is 1 for the largest pages, and for a file that is no database."""
+    with open(path, "rb") as file:
+        header = file.read(18)
+    return (header.startswith(b"SQLite") and int.from_bytes(header[16:], "big")) or 1
 
 
 def _is_being_written(path: Path) -> bool:

@@ -15,7 +15,7 @@ class _Settings(Yaml):
     """This is Goose's ``config.yaml``, which needs no heading."""
 
     def _seed(self) -> str:
-        return "extensions:" + self.newline
+        return "extensions: {}" + self.newline
 
     def _accept(self, text: str, meant: Any) -> None:
         super()._accept(text, _as_loaded(meant))

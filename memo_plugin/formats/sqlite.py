@@ -39,6 +39,9 @@ def read(path: Path, tables: Collection[str], work: Callable[[Snapshot], _Result
         # A reader of a write-ahead log delays no writer. Without that log, a reader's lock would,
         # and opening would create the log's files. So no lock is taken, and the result is checked.
         shared = os.path.exists(f"{path}-wal")
+        if not shared and before[0][0] % _page_size(path):
+            # SQLite would read the rest of the page as zeros, and might find no rows in it.
+            raise MemoError("its database ends in the middle of a page")
         try:
             result = _run(path, "mode=ro" if shared else "immutable=1", tables, work)
         except sqlite3.Error as error:
@@ -78,6 +81,13 @@ def _state(path: Path) -> list[tuple[int, int]]:
     if os.path.exists(log := f"{path}-wal"):
         found.append(os.stat(log))
     return [(status.st_size, status.st_mtime_ns) for status in found]
+
+
+def _page_size(path: Path) -> int:
+    """As the header gives it. It is 1 for the largest pages, and for a file that is no database."""
+    with open(path, "rb") as file:
+        header = file.read(18)
+    return (header.startswith(b"SQLite") and int.from_bytes(header[16:], "big")) or 1
 
 
 def _is_being_written(path: Path) -> bool:

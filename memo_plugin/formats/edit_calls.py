@@ -47,9 +47,19 @@ def changes(arguments: Any) -> Iterator[Change]:
                 edit.get("new_string") or edit.get("new_str") or edit.get("content") or "",
             )
         return
+    if isinstance(arguments, dict) and ("filePath" in arguments or "replacements" in arguments):
+        yield from map(_vscode_change, arguments.get("replacements") or [arguments])
+        return
     for value in arguments.values() if isinstance(arguments, dict) else [arguments]:
         for text in value if isinstance(value, list) else [value]:
             yield from _patch(text) if isinstance(text, str) else ()
+
+
+def _vscode_change(edit: dict[str, Any]) -> Change:
+    if "content" in edit:
+        return Change(edit["filePath"], None, edit["content"])
+    # An insertion does not say where it goes, so it has no old text and touches no symbol.
+    return Change(edit["filePath"], edit.get("oldString", ""), edit.get("newString", ""))
 
 
 def _patch(text: str) -> Iterator[Change]:

@@ -1,6 +1,7 @@
-"""What hosts send to the hook that runs after a shell command.
+"""What hosts send to the hooks that run before an edit and after a shell command.
 
-Codex runs that hook after every command, so this imports next to nothing.
+VS Code runs the first before every tool, and Codex the second after every command, so this imports
+next to nothing.
 """
 
 import json
@@ -10,10 +11,17 @@ from contextlib import suppress
 from typing import Any
 
 _SHELLS = ("Bash", "PowerShell", "bash", "pwsh")
+_EDITING_VERBS = ("edit", "write", "replace", "patch", "create")
 #: How Claude Code begins a failure's text, and how DSH ends it.
 _STATUS = re.compile(r"\AExit code -?\d+\n?|^\[exit code: -?\d+\]\Z|^\[stderr\]\n", re.MULTILINE)
 #: Codex logs a command's end just before it runs the hook, so this much of the log is enough.
 _TAIL_BYTES = 256 * 1024
+
+
+def may_edit(event: dict[str, Any]) -> bool:
+    """VS Code runs Claude Code's hooks whatever their matchers, and its reads name a file too."""
+    tool = str(event.get("tool_name") or "").lower()
+    return not tool or any(verb in tool for verb in _EDITING_VERBS)
 
 
 def failure(event: dict[str, Any]) -> tuple[str, str] | None:

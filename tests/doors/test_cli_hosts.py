@@ -185,3 +185,34 @@ def test_the_host_runs_without_memo_once_it_is_uninstalled(host, cli, project, r
     assert "memo_plugin" not in host.run("mcp", "list")
     host.turn("Hello", "Hello.")
     assert "Refunds are queued" not in host.seen()
+
+
+def test_claude_code_shows_the_main_tools_though_it_defers_others(start):
+    host = start(ClaudeCode)
+    host.env["ENABLE_TOOL_SEARCH"] = "true"
+    host.turn("Hello", "Hello.")
+    shown = {one["name"] for one in host.requests[-1]["tools"] if not one.get("defer_loading")}
+    assert "ToolSearch" in shown
+    ours = {name.removeprefix("mcp__memo__memo_") for name in shown if "memo" in name}
+    assert ours == {"search", "read", "impact", "remember"}
+    assert "Call memo_search before answering" in host.seen()
+
+
+def test_a_fork_in_claude_code_is_briefed(start, project, remember):
+    host = start(ClaudeCode)
+    original = host.turn("walnut", "One.")
+    remember("Refunds are queued", cwd=project, kind="decision")
+    host.turn("hazel", "Two.", fork=original)
+    assert "Refunds are queued" in host.seen()
+
+
+def test_claude_code_is_warned_though_its_subagent_was(start, project, remember):
+    host = start(ClaudeCode)
+    remember("Totals stay in cents", cwd=project, about="total")
+    agent, answer = host.delegate("helper", "Start from zero", "Changed.")
+    first = host.edit("cart.py", "sum(items)", "sum(items, 0)")
+    second = host.edit("cart.py", "sum(items, 0)", "sum(items, 1)")
+    host.turn("Mend the totals", agent, *first, answer, *second, "Done.")
+    assert "Totals stay in cents" in str(host.requests[3])
+    assert "Totals stay in cents" not in str(host.requests[4])
+    assert "Totals stay in cents" in host.seen()

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from dsh_host import Dsh
@@ -13,6 +14,7 @@ from memo_plugin.upkeep.hosts import apply
 
 TAX = "def rate():\n    return 1\n\n\ndef unused():\n    return 2\n"
 EDIT = {"file_path": "tax.py", "old_string": "return 1", "new_string": "return 3"}
+VSCODE_EDIT = {"filePath": "tax.py", "oldString": "return 1", "newString": "return 3"}
 
 
 @pytest.fixture
@@ -66,6 +68,9 @@ PATCH = "*** Begin Patch\n*** Update File: tax.py\n@@\n def rate():\n-    return
         {"file_path": "tax.py", "edits": [EDIT]},
         {"file_path": "tax.py", "content": TAX.replace("1", "3")},
         {"command": PATCH + "*** End Patch"},
+        VSCODE_EDIT,
+        {"explanation": "Raise it", "replacements": [VSCODE_EDIT]},
+        {"filePath": "tax.py", "content": TAX.replace("1", "3")},
     ],
 )
 def test_an_edit_is_warned_of_once(hook, remember, project, edit):
@@ -119,3 +124,50 @@ def test_the_brief_and_search_agree_on_notes_written_by_hand(hook, search, memo,
     told = {row.partition("] ")[2] for row in hook("start").splitlines() if row.startswith("- ")}
     current = {note["text"] for note in search(cwd=project)["notes"]}
     assert told == current == {"the vault is [redacted]", "use Postgres"}
+
+
+def test_a_subagent_and_its_parent_are_each_warned_once(hook):
+    for who in ({"agent_id": "a1"}, {}, {"agent_id": "a2"}):
+        assert "3 callers" in hook("edit", tool_input=EDIT, **who)
+        assert not hook("edit", tool_input=EDIT, **who)
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "edits"),
+    [
+        ("read_file", {"filePath": "tax.py"}, False),
+        ("list_dir", {"path": "."}, False),
+        ("create_directory", {"dirPath": "new"}, False),
+        ("run_in_terminal", {"command": PATCH}, False),
+        ("replace_string_in_file", VSCODE_EDIT, True),
+        ("insert_edit_into_file", {"filePath": "tax.py", "code": "pass"}, True),
+    ],
+)
+def test_of_vscodes_tools_only_edits_load_memo(home, project, remember, tool, given, edits):
+    remember("rates are whole percents", about="tax.py", cwd=project)
+    event = {"sessionId": "s", "cwd": str(project), "tool_name": tool, "tool_input": given}
+    line = [sys.executable, "-Ximporttime", "-m", "memo_plugin.hosts.hook", "edit", str(home)]
+    done = subprocess.run(
+        [*line, "claude-code"], input=json.dumps(event), capture_output=True, text=True, check=True
+    )
+    assert ("memo_plugin.app" in done.stderr) == ("whole percents" in done.stdout) == edits
+
+
+@pytest.mark.parametrize(
+    ("matcher", "others", "expected"),
+    [
+        ("startup|resume|clear|compact", [], "startup|resume|clear|compact|fork"),
+        ("startup|resume|clear|compact", [{"command": "greet"}], "startup|resume|clear|compact"),
+        ("startup", [], "startup"),
+    ],
+)
+def test_setup_adds_forks_to_its_own_earlier_matcher(cli, matcher, others, expected):
+    cli("setup", "claude-code", "--hooks", "--yes")
+    path = Path.home() / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    (group,) = settings["hooks"]["SessionStart"]
+    group.update(matcher=matcher, hooks=group["hooks"] + others)
+    path.write_text(json.dumps(settings))
+    cli("setup", "claude-code", "--yes")
+    (group,) = json.loads(path.read_text())["hooks"]["SessionStart"]
+    assert group["matcher"] == expected

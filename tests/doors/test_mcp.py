@@ -574,3 +574,20 @@ def test_a_deleted_home_is_neither_served_nor_written_back(load, home, project, 
         assert cli("stats", "--json").json()["sessions"] == 0
         assert client.ask("tools/call", name="memo_search", arguments={})["isError"]
     assert os.name == "nt" or home.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_client_of_the_newest_protocol_needs_no_roots(load, project, tmp_path):
+    load(cwd=project, here=[FACT])
+    load(cwd=tmp_path / "other", there=[FACT])
+
+    async def talk():
+        server = StdioServerParameters(
+            command=SERVER[0], args=SERVER[1:], env=dict(os.environ), cwd=project
+        )
+        async with Client(server, mode="auto") as client:
+            assert client.protocol_version >= "2026-07-28"
+            return (await client.call_tool("memo_search", ASKING)).structured_content
+
+    reply = anyio.run(talk)
+    assert [hit["sessionId"] for hit in reply["sessions"]] == ["here"]
+    assert "roots" not in str(reply.get("warnings"))

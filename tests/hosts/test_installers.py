@@ -297,7 +297,7 @@ def test_hooks_join_those_of_other_tools(do, home, host):
         words = ["/moved/python", "-P", "-m", "memo_plugin.hosts.hook", job, str(home), host]
         assert commands(path, event) == [other, shlex.join(words)]
     start, edit, failed = (groups[-1] for groups in json.loads(text_of(path))["hooks"].values())
-    assert start["matcher"] == "startup|resume|clear|compact"
+    assert start["matcher"] == "startup|resume|clear|compact" + ("" if host == "codex" else "|fork")
     tools = "apply_patch|Edit|Write" if host == "codex" else "Edit|MultiEdit|Write"
     assert (edit["matcher"], edit["hooks"][0]["timeout"]) == (tools, 10)
     event, shells = FAILURES[host]

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from memo_plugin import hosts
+from memo_plugin.formats.hook_events import failure, may_edit
 from memo_plugin.recall.hooks.text import CLOSING, OPENING, ROOM
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def _answer(moment: str, home: str, host: str) -> str:
     package = host.replace("-", "_")
     module = f"{hosts.__name__}.{package}.dialect"
     dialect = import_module(module) if package in hosts.BUILT_IN and find_spec(module) else None
+    if moment == "edit" and not dialect and not may_edit(sent):
+        return ""
     name, text = _recall(moment, dialect.event(moment, sent) if dialect else sent, home, host)
     if not text:
         return ""
@@ -45,8 +48,6 @@ def _recall(moment: str, event: dict[str, Any], home: str, host: str) -> tuple[s
         compacted = event.get("source") == "compact"
         return "SessionStart", _hook(event, home, host).start(compacted=compacted)
     if moment == "failed":
-        from memo_plugin.formats.hook_events import failure
-
         # Some hosts run this after every command, so most runs must end before Memo is loaded.
         failed = failure(event)
         name = event.get("hook_event_name") or "PostToolUse"
@@ -66,7 +67,11 @@ def _hook(event: dict[str, Any], home: str, host: str) -> "Hook":
     cwd, now = event.get("cwd") or os.getcwd(), datetime.now().astimezone()
     engine = Engine(home)
     context = engine.context(Caller(cwd=cwd, now=now, session=session, host=host))
-    return Hook(context, lambda cancelled: engine.sync(cancelled=cancelled, wait=0.5, embed=False))
+    return Hook(
+        context,
+        lambda cancelled: engine.sync(cancelled=cancelled, wait=0.5, embed=False),
+        event.get("agent_id"),
+    )
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Asks the client for its roots."""
+"""Asks the client for its roots, if it offers them. Protocol 2026-07-28 deprecates them."""
 
 from contextlib import suppress
 from typing import Any

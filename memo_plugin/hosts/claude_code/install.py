@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from memo_plugin.formats.config.client import Client, Hooks
+from memo_plugin.formats.config.entries import START
 from memo_plugin.formats.config.places import chosen
 
 
@@ -19,6 +20,7 @@ HOST = Client(
     fresh={"type": "stdio"},
     hooks=Hooks(
         file=lambda: _folder() / "settings.json",
+        start=START._replace(matcher=f"{START.matcher}|fork"),
         edit_tools="Edit|MultiEdit|Write",
         failure_event="PostToolUseFailure",
         shell_tools="Bash|PowerShell",

@@ -28,10 +28,12 @@ class Hook:
     context: Context
     #: Reads the logs until the function that it is given says to stop.
     sync: Callable[[Callable[[], bool]], object]
+    #: The subagent that acts. It has its parent's session id, but a context of its own.
+    agent: str | None = None
 
     def __post_init__(self) -> None:
         caller = self.context.caller
-        self._told = Told(self.context.home.path, caller.host or "", caller.session)
+        self._told = Told(self.context.home.path, caller.host or "", caller.session, self.agent)
 
     def start(self, *, compacted: bool) -> str:
         context = self.context

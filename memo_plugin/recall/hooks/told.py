@@ -10,10 +10,13 @@ _KEPT_SECONDS = 30 * 86_400
 
 
 class Told:
-    """Hashes of what one session has been told."""
+    """Hashes of what one session has been told, or one of its subagents."""
 
-    def __init__(self, home: Path, host: str, session: str | None) -> None:
-        self._path = home / "told" / fingerprint(host, str(session))
+    def __init__(
+        self, home: Path, host: str, session: str | None, agent: str | None = None
+    ) -> None:
+        listener = f"{session} {agent}" if agent else str(session)
+        self._path = home / "told" / fingerprint(host, listener)
         self._keeps = session is not None
         self._known = set(self._path.read_text().split()) if self._path.exists() else set()
 

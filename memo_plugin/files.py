@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from memo_plugin.errors import Busy
@@ -14,6 +14,8 @@ from memo_plugin.errors import Busy
 LOCK_SECONDS = 120.0
 #: The longest that the work at hand waits for any lock.
 patience = ContextVar("patience", default=LOCK_SECONDS)
+#: The pauses between tries to replace a file.
+_RETRY_SECONDS = (0.005, 0.02, 0.1, 0.4)
 
 
 def now() -> int:
@@ -48,13 +50,47 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             draft.chmod(path.stat().st_mode & 0o7777)
-        os.replace(draft, path)
+        _replace(draft, path)
     except BaseException:
         with suppress(OSError):
             draft.unlink()
         raise
     if durable:
         sync_folder(path.parent)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while anyone reads the file, which seldom takes more than a moment."""
+    for seconds in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            return os.replace(draft, path)
+        time.sleep(seconds)
+    return os.replace(draft, path)
+
+
+def erase(path: Path) -> None:
+    """Leave nothing of what a file holds, or raise ``Busy``.
+
+    Windows does not delete a file that a process has open, but lets it be emptied unless that
+    process has forbidden writing. Memo's own never do.
+    """
+    try:
+        path.unlink(missing_ok=True)
+    except PermissionError:
+        try:
+            if path.stat().st_size:
+                os.truncate(path, 0)
+        except PermissionError:
+            raise Busy(
+                f"{path} can be neither deleted nor emptied, so its text is still on disk. Close "
+                "the program that holds it, or make it writable, and run `memo sync` to finish."
+            ) from None
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite takes no server's name in a URI, so that of a UNC path goes into the URI's path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else "file://" + uri.removeprefix("file:")
 
 
 def write(path: Path, data: bytes, *, durable: bool = True) -> None:

@@ -27,15 +27,27 @@ const CALL_MS = 120_000
 const warn = (text) => process.stderr.write(`memo: ${text}\n`)
 const expand = (folder) => path.resolve(folder.replace(/^~(?=$|[/\\])/, () => os.homedir()))
 
-/** The interpreter beside the `memo` command, which is its own under pipx, uv and venv. */
-function findPython() {
+/** On Windows pipx and uv copy the launcher out of its environment, but it names its Python. */
+function namedIn(launcher) {
+  try {
+    const lines = fs.readFileSync(launcher, 'utf8').matchAll(/#!"?([^"\0\r\n]+?python\.exe)/gi)
+    return [...lines].map((line) => line[1])
+  } catch {
+    return []
+  }
+}
+
+/** The interpreter of the `memo` command: the one that it names, or else the one beside it. */
+export function findPython() {
   const exe = process.platform === 'win32' ? '.exe' : ''
   const folders = (process.env.PATH ?? '').split(path.delimiter).filter(path.isAbsolute)
-  const beside = folders
+  const beside = (memo) => path.join(path.dirname(fs.realpathSync(memo)), `python${exe}`)
+  const pythons = folders
     .map((folder) => path.join(folder, `memo${exe}`))
     .filter((memo) => fs.existsSync(memo))
-    .map((memo) => path.join(path.dirname(fs.realpathSync(memo)), `python${exe}`))
-  return beside.find((python) => fs.existsSync(python)) ?? (exe ? 'python' : 'python3')
+    .flatMap((memo) => [...(exe ? namedIn(memo) : []), beside(memo)])
+    .filter(path.isAbsolute)
+  return pythons.find((python) => fs.existsSync(python)) ?? (exe ? 'python' : 'python3')
 }
 
 /** The host's exact reads, as the child may call them. */

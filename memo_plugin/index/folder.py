@@ -204,7 +204,7 @@ class Index:
         with self._lock("merge"):
             with self._lock("append"):
                 entries = self.manifest().segments
-                self._sweep(entries)
+                self._sweep(entries)  # first, since a rewrite needs room
             for entry in entries:
                 inside = dead & type(dead)(range(entry.start, entry.end))
                 if not inside:
@@ -212,6 +212,10 @@ class Index:
                 groups = self._open_segments([entry])[0].columns().group
                 if any(groups[number - entry.start] for number in inside):
                     self._merge([entry], dead)
+            # A sweep passes over what it cannot delete, and an erasure must not.
+            with self._lock("append"):
+                for path in self._strays(self.manifest().segments):
+                    files.erase(path)
 
     def _open_segments(self, entries: Sequence[_SegmentFile]) -> list[Segment]:
         """With the merge lock held nobody removes a segment, so one that is missing is lost."""

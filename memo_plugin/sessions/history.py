@@ -137,6 +137,7 @@ class History:
             self.index.purge(dead)
         except Damaged as damage:
             self.discard(damage)
+            self.index.purge(dead)  # discarding leaves the files that another process has open
         self.catch_up()
         if self._home.vectors.exists():  # whether or not meaning is still on
             self.vectors.purge(self.index.manifest().generation, dead)

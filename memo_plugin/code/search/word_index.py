@@ -74,7 +74,8 @@ class WordIndex:
 
     def _load(self) -> None:
         with suppress(OSError, Damaged, struct.error, msgspec.DecodeError):
-            stored = Segment(file := open(self._file, "rb", buffering=0), self._file.name)  # noqa: SIM115
+            # Read whole, since on Windows nobody could replace the file while it was kept open.
+            stored = Segment(file := BytesIO(self._file.read_bytes()), self._file.name)
             file.seek(0)
             size, checksum = _HEADER.unpack(file.read(_HEADER.size))
             if size < stored.size and crc32(data := file.read(size)) == checksum:

@@ -50,6 +50,8 @@ def discard(home: Home, owner: str) -> None:
     for folder in _folders(home):
         if belongs(folder, owner):
             shutil.rmtree(folder, ignore_errors=True)
+            for left in folder.glob("*"):
+                files.erase(left)
 
 
 def _age(path: Path) -> float:

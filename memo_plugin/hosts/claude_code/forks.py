@@ -73,7 +73,8 @@ def _elders(path: Path) -> Iterator[Path]:
             continue
         with suppress(OSError):
             # A file that was last written before this message was cannot hold it.
-            if entry.stat().st_mtime + _SKEW_SECONDS < head.time / 1000 or not entry.is_file():
+            # The listing's own time will not do: on Windows it is stale while a log is open.
+            if os.stat(entry).st_mtime + _SKEW_SECONDS < head.time / 1000 or not entry.is_file():
                 continue
             if (theirs := _head(entry.path)) and theirs.mark == head.mark:
                 family.add(other := Path(entry.path))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memo_plugin import files
 from memo_plugin.errors import Busy, MemoError
+from memo_plugin.store import network
 from memo_plugin.store.migrations import MIGRATIONS
 
 SQLITE_VERSION = sqlite3.sqlite_version
@@ -15,6 +16,14 @@ SQLITE_VERSION = sqlite3.sqlite_version
 
 # SQLite's smallest page. It takes some shorter files for new databases.
 _LEAST_BYTES = 512
+# What SQLite says where the file system lacks the locks or the shared memory that WAL needs.
+_UNSUITABLE = (
+    "SQLITE_IOERR_SHMMAP",
+    "SQLITE_IOERR_SHMLOCK",
+    "SQLITE_IOERR_LOCK",
+    "SQLITE_IOERR_RDLOCK",
+    "SQLITE_PROTOCOL",
+)
 
 
 class Unreadable(MemoError):
@@ -46,6 +55,7 @@ class Database:
         self._lock = lock
         self._copy: str | None = None
         self._idle: list[sqlite3.Connection] = []
+        network.claim(path, lock.with_name("machine"))
         try:
             with self._connection() as connection:
                 version = self._version(connection)
@@ -103,7 +113,7 @@ class Database:
         elif not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists():
             mode = "?immutable=1"  # SQLite could not make the side files that WAL readers need
         connection = sqlite3.connect(
-            self.path.as_uri() + mode,
+            files.sqlite_uri(self.path) + mode,
             uri=True,
             timeout=files.LOCK_SECONDS,
             isolation_level=None,
@@ -133,6 +143,12 @@ class Database:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return Busy(f"Another process holds {self.path}. Nothing is lost; try again.")
+        if name in _UNSUITABLE:
+            return MemoError(
+                f"The file system of {self.path} refused SQLite's locks or shared memory "
+                f"({error}), as network ones may. Nothing stored is lost. Move the home to a "
+                "local disk, and set MEMO_HOME to it."
+            )
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
             return MemoError(
                 f"Cannot write to {self.path}: {error}. Nothing stored is lost. "

@@ -1,5 +1,6 @@
 """Reads a host's SQLite database without writing to its folder and without making it wait."""
 
+from memo_plugin.files import sqlite_uri
 import os
 import sqlite3
 from collections.abc import Callable, Collection
@@ -68,7 +69,7 @@ def _run(
         allowed = readable or setup or action in _HARMLESS
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
-    address = f"{path.absolute().as_uri()}?{mode}"
+    address = f"{sqlite_uri(path.absolute())}?{mode}"
     with closing(sqlite3.connect(address, uri=True, timeout=0.2)) as connection:
         connection.text_factory = lambda data: data.decode("utf-8", "replace")
         connection.set_authorizer(authorize)

@@ -141,7 +141,9 @@ class Intake:
         reworded = {(row.kind, row.time): row.seq for key, row in old.items() if key not in new}
         for key, row in new.items():
             if key in old:
-                row.seq, row.rewound = old[key].seq, old[key].rewound
+                row.seq = old[key].seq
+                # A person may return to a branch that they had left.
+                row.rewound = _rewound(row, arrival).rewound
             elif arrival.transcript.span:
                 row.seq = reworded.pop((row.kind, row.time), row.seq)
         self._number(session, arrival, new)

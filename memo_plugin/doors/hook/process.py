@@ -24,14 +24,17 @@ _MOST_BYTES = 16 * 2**20
 def _answer(moment: str, home: str, host: str) -> str:
     """Events and answers are Claude Code's, unless the host's package has a module ``dialect``.
 
-    That has ``event(moment, sent)``, which gives the event as Claude Code would send it, and
-    ``answer(moment, sent, text)``, which gives what to print.
+    That has ``event(moment, sent)``, which gives the event as Claude Code would send it, or
+    ``None`` to pass it over, and ``answer(moment, sent, text)``, which gives what to print.
     """
     sent = json.loads(sys.stdin.buffer.read(_MOST_BYTES))
     package = host.replace("-", "_")
     module = f"{hosts.__name__}.{package}.dialect"
     dialect = import_module(module) if package in hosts.BUILT_IN and find_spec(module) else None
-    name, text = _recall(moment, dialect.event(moment, sent) if dialect else sent, home, host)
+    event = dialect.event(moment, sent) if dialect else sent
+    if event is None:
+        return ""
+    name, text = _recall(moment, event, home, host)
     if not text:
         return ""
     text = OPENING + text[:ROOM] + CLOSING

@@ -54,6 +54,7 @@ class Conversation:
         #: What could not be read, in words that hold no user text.
         self.problems: list[str] = []
         self._entries: list[Message | Action] = []
+        self._begun: set[str] = set()
 
     def said(
         self,
@@ -72,7 +73,10 @@ class Conversation:
 
     def began(self, id: str, command: str, time: int | None = None) -> None:
         """A shell command was given. It may never run, or never end."""
-        self.said("command", command_text(command), time, id=f"command {id}")
+        # Said twice, a fork's copy of it would outnumber the original and be taken for new.
+        if id not in self._begun:
+            self._begun.add(id)
+            self.said("command", command_text(command), time, id=f"command {id}")
 
     def ran(
         self,

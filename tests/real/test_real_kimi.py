@@ -20,7 +20,8 @@ class Kimi(ChatHost):
         self.run(*(["--session", resume] if resume else []), "-p", prompt, steps=steps)
 
     def sessions(self):
-        return {path.name for path in Path.home().glob(".kimi-code/sessions/*/session_*")}
+        states = Path.home().glob(".kimi-code/sessions/*/*/state.json")
+        return {path.parent.name for path in states}
 
     def tool(self, name, **arguments):
         return f"mcp__memo__memo_{name}", arguments

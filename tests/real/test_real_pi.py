@@ -44,7 +44,9 @@ class TestPi(RealSuite):
         assert FACT in host.seen()
         assert "till.py" in host.seen(), "no warning came with the edit"
 
-        host.turn("Now the pelican.", host.tool("search", query="pelican"), flags=["--fork", "first"])
+        host.turn(
+            "Now the pelican.", host.tool("search", query="pelican"), flags=["--fork", "first"]
+        )
         assert host.seen().count("Now the pelican") == 1, "it found its own question"
         assert said(memo, "pelican") == [["Now the pelican.", "Done."]]
 

@@ -5,14 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memo_plugin.formats import folders
+from memo_plugin.hosts.kimi.names import CLI, agent_session
 from memo_plugin.model import Detector, Json, Log, Source, Tail, Transcript
-
-MAIN = "main"
-
-
-def agent_session(session: str, agent: str) -> str:
-    """Memo's id for one agent of a session. Kimi numbers subagents afresh in each session."""
-    return session if agent == MAIN else f"{session}:{agent}"
 
 
 def _sessions(root: Path) -> Iterator[tuple[Path, str]]:
@@ -69,7 +63,7 @@ SOURCE = Source(
     detector=Detector(tail=_tail),
 )
 CLI_SOURCE = Source(
-    name="kimi-cli",
+    name=CLI,
     logs=_cli_logs,
     read=_cli_read,
     folder="~/.kimi",

@@ -7,7 +7,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.formats import json_file
 from memo_plugin.formats.conversation import Conversation
 from memo_plugin.formats.fields import epoch, moment, string
-from memo_plugin.hosts.kimi.logs import CLI_SOURCE, MAIN, agent_session
+from memo_plugin.hosts.kimi.names import CLI, MAIN, agent_session
 from memo_plugin.model import Json, Origin
 
 
@@ -40,7 +40,7 @@ def describe(talk: Conversation, folder: Path, agent: str) -> Copies:
     copies = Copies(forked=(talk.created or 0) if ancestors else 0)
     match state.get("custom"):
         case {"kimi_cli_session_id": str(original), "imported_at": imported}:
-            talk.origins.append(Origin(session=original, source=CLI_SOURCE.name))
+            talk.origins.append(Origin(session=original, source=CLI))
             copies = copies._replace(imported=moment(imported) or 0)
     agents = state.get("agents")
     match agents.get(agent) if isinstance(agents, dict) else None:

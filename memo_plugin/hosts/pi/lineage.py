@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memo_plugin.formats.fields import string
 from memo_plugin.formats.jsonl import Lines
-from memo_plugin.hosts.pi.logs import session_in
+from memo_plugin.hosts.pi.names import session_in
 from memo_plugin.model import Json, Origin
 
 

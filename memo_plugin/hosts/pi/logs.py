@@ -5,12 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memo_plugin.formats import folders
+from memo_plugin.hosts.pi.names import session_in
 from memo_plugin.model import Detector, Json, Log, Source, Tail, Transcript
-
-
-def session_in(name: str) -> str | None:
-    """The id in the name of a log. It may itself hold underscores."""
-    return name.removesuffix(".jsonl").partition("_")[2] or None
 
 
 def _session_folders() -> list[Path]:

@@ -67,7 +67,8 @@ class _Reader:
             talk.unknown("the header")
 
     def _message(self, row: Json, time: int | None) -> None:
-        match message := row.get("message"):
+        message: Any = row.get("message")
+        match message:
             case {"role": "user", "content": str() | list() as content}:
                 self._say("user", _typed(text_of(content)), row, time)
             case {"role": "assistant", "content": str() | list() as content}:

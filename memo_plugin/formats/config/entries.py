@@ -67,6 +67,10 @@ def set_hooks(
     for job, event, matcher in hooks:
         command = hook_command(hook_words(setup, job, host), sys.platform, takes_args=takes_args)
         found = _hooks(config, event)
+        if sum(hook.event == event for hook in hooks) > 1:
+            # Jobs that share an event must not take each other's entry for their own.
+            runs_job = re.compile(rf"{HOOK_MODULE}\W+{job}\b")
+            found = [keys for keys in found if runs_job.search(str(config.get(keys)))]
         for keys in found:
             _update(config, keys, command)
         if setup.hooks and not found:

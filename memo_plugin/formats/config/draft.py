@@ -27,13 +27,18 @@ class Draft:
 
     @contextmanager
     def editing(self, path: Path, kind: type[Config], purpose: str) -> Iterator[Config]:
-        old = read(path)
+        # A host may keep its servers and its hooks in one file, which then gets one edit.
+        earlier = next((edit for edit in self._edits if edit.path == path), None)
+        old = earlier.text if earlier else read(path)
         config = kind(path, old, self._traces.get(str(path), Trace()))
         yield config
         if path.is_symlink():
             # Someone has since linked it, so it stays a document even if setup made it.
             config.trace.created, config.trace.seed = False, ""
         if (new := config.result()) != old:
+            if earlier:
+                self._edits.remove(earlier)
+                purpose = f"{earlier.purpose}, and {purpose}"
             self._edits.append(Edit(path=path, text=new, purpose=purpose))
             self._traces[str(path)] = config.trace if mentions_memo(new) else Trace()
 

@@ -52,7 +52,7 @@ def texts(content: object) -> list[str]:
 
 def result_text(content: object, call: str) -> str:
     """What the model was told of a call. The results of calls made together may share a list."""
-    results = [part.get("functionResponse") for part in parts(content)]
+    results: list[Any] = [part.get("functionResponse") for part in parts(content)]
     for result in results:
         match result:
             case {"response": {"output": str(text)} | {"error": str(text)}}:

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from memo_plugin.errors import MemoError
 from memo_plugin.formats import json_file
-from memo_plugin.formats.gemini_tools import parts
+from memo_plugin.formats.fields import absolute
+from memo_plugin.formats.gemini_tools import EDITORS, parts, result_text
 from memo_plugin.hosts.gemini.chat import Chat
+from memo_plugin.model import Json
 
 _LONGEST_PATH = 4096
 
@@ -23,7 +25,12 @@ def root(project: Path, chat: Chat) -> str | None:
         digest = sha256(folder.encode("utf-8", "replace")).hexdigest()
         if digest == chat.header.get("projectHash"):
             return folder
-    return None
+    return next(filter(None, map(_written_below, _calls(chat))), None)
+
+
+def _calls(chat: Chat) -> Iterator[Json]:
+    for message in chat.messages.values():
+        yield from parts(message.get("toolCalls"))
 
 
 def _candidates(project: Path, chat: Chat) -> Iterator[str]:
@@ -32,18 +39,19 @@ def _candidates(project: Path, chat: Chat) -> Iterator[str]:
         match json_file.load(project.parent.parent / "projects.json"):
             case {"projects": dict(known)}:
                 yield from known
-    for message in chat.messages.values():
-        for call in parts(message.get("toolCalls")):
-            for path in _paths(call):
+    for call in _calls(chat):
+        match call.get("args"):
+            case {"file_path": str(path)} | {"absolute_path": str(path)}:
                 ends = re.finditer(r"[/\\]", path[:_LONGEST_PATH])
                 yield from (path[: end.start()] for end in ends)
 
 
-def _paths(call: object) -> Iterator[str]:
+def _written_below(call: Json) -> str | None:
+    """An edit may be given a path within the project, and its result then has the whole path."""
     match call:
-        case {"args": {"file_path": str(path)} | {"absolute_path": str(path)}}:
-            yield path
-    match call:
-        # An edit's result has the whole path, as in "Successfully modified file: /shop/cart.py".
-        case {"result": [{"functionResponse": {"response": {"output": str(text)}}}]}:
-            yield text[:_LONGEST_PATH].partition(" file: ")[2]
+        case {"id": str(id), "name": name, "args": {"file_path": str(path)}} if name in EDITORS:
+            result = result_text(call.get("result"), id)[:_LONGEST_PATH]
+            pattern = rf"Successfully [a-z ]+ file: (.+?)[/\\]{re.escape(path)}"
+            if found := re.match(pattern, result):
+                return absolute(found[1], None)
+    return None

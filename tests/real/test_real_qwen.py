@@ -11,6 +11,8 @@ SETTINGS = {
     "general": {"enableAutoUpdate": False},
     "privacy": {"usageStatisticsEnabled": False},
     "telemetry": {"enabled": False},
+    # In a terminal it loses the output of a quick command when the machine is busy.
+    "tools": {"shell": {"enableInteractiveShell": False}},
     # Its own memory would ask the model in the background, and take steps of the script.
     "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
 }

@@ -37,6 +37,11 @@ class Draft:
             self._edits.append(Edit(path=path, text=new, purpose=purpose))
             self._traces[str(path)] = config.trace if mentions_memo(new) else Trace()
 
+    def put(self, path: Path, text: str | None, purpose: str) -> None:
+        """Write a file that is wholly Memo's, or delete it if ``text`` is ``None``."""
+        if read(path) != text:
+            self._edits.append(Edit(path=path, text=text, purpose=purpose))
+
     def changes(self, path: Path) -> bool:
         return any(edit.path == path for edit in self._edits)
 

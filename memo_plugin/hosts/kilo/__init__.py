@@ -1,1 +1,17 @@
-"""kilo."""
+"""Kilo, which is built on OpenCode."""
+
+from memo_plugin.hookspecs import Host, Source, hookimpl
+
+
+@hookimpl
+def memo_sources() -> list[Source]:
+    from memo_plugin.formats.opencode.logs import source
+
+    return [source("kilo")]
+
+
+@hookimpl
+def memo_hosts() -> list[Host]:
+    from memo_plugin.formats.opencode.install import client
+
+    return [client("kilo", "Kilo").host()]

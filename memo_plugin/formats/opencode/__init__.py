@@ -1,0 +1,1 @@
+"""The history, configuration and plugins of OpenCode, which Kilo shares."""

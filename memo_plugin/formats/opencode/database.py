@@ -1,0 +1,157 @@
+"""Loads sessions from the host's database, whose other tables hold its logins."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from memo_plugin.errors import MemoError
+from memo_plugin.formats import sqlite
+from memo_plugin.formats.fields import epoch, string
+from memo_plugin.formats.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.model import Json, Log
+
+#: Only a session's last messages are still being written: a reply, and prompts queued behind it.
+LIVE_MESSAGES = 4
+_TABLES = ("session", "message", "part", "session_message")
+_LAST = "FROM message WHERE session_id = {} ORDER BY time_created DESC, id DESC LIMIT {}"
+_LIVE = _LAST.format("s.id", LIVE_MESSAGES)
+# A session's own row does not change while a turn runs. Going by the indexes to its last
+# messages keeps the cost of a listing apart from the size of the history.
+_LISTING = f"""
+SELECT id, time_created, (SELECT min(time_created) FROM message WHERE session_id = s.id),
+  time_updated,
+  (SELECT max(time_updated) FROM (SELECT time_updated {_LIVE})),
+  (SELECT max(time_updated) FROM part WHERE message_id IN (SELECT id {_LIVE})),
+  (SELECT count(*) FROM part WHERE message_id IN (SELECT id {_LIVE})),
+  (SELECT count(*) FROM message WHERE session_id = s.id), length(title), length(revert)
+FROM session s
+"""
+_SECOND_LISTING = "SELECT session_id, max(time_updated), count(*) FROM session_message GROUP BY 1"
+
+
+def logs(path: Path) -> list[Log]:
+    return sqlite.read(path, _TABLES, lambda snapshot: _logs(snapshot, path))
+
+
+def _logs(snapshot: sqlite.Snapshot, path: Path) -> list[Log]:
+    second = snapshot.rows(_SECOND_LISTING) if snapshot.columns("session_message") else []
+    states = {session: state for session, *state in second}
+    rows, found = snapshot.rows(_LISTING), []
+    families: dict[int, list[tuple[int, str]]] = {}
+    for session, created, first, *_ in rows:
+        families.setdefault(first, []).append((created, session))
+    for session, created, first, *state in rows:
+        more = states.get(session, [])
+        modified = max(epoch(time) or 0 for time in [*state[:3], *more[:1]])
+        if first and first < created:
+            # A fork must be read again when its elders lose messages that it left to them.
+            elders = [other for born, other in families[first] if born < created]
+            state.append(sum(len(_times(snapshot, other, created)) for other in elders))
+        token = repr(state + more)
+        found.append(Log(key=session, token=token, modified=modified, path=path, session=session))
+    return found
+
+
+def load(log: Log, last: int = -1) -> Session:
+    """``last`` limits it to so many of the newest messages."""
+    assert log.path
+    return sqlite.read(log.path, _TABLES, lambda snapshot: _load(snapshot, log.key, last))
+
+
+def _load(snapshot: sqlite.Snapshot, session: str, last: int) -> Session:
+    columns = "directory, title, parent_id, time_created, revert"
+    if not (rows := snapshot.rows(f"SELECT {columns} FROM session WHERE id = ?", session)):
+        raise MemoError("its host has just deleted it")
+    directory, title, parent, created, revert = rows[0]
+    messages = snapshot.rows(f"SELECT id, data {_LAST.format('?', '?')}", session, last)
+    records = [Record(_object(data) | {"id": id}, _parts(snapshot, id)) for id, data in messages]
+    records.reverse()
+    return Session(
+        id=session,
+        directory=string(directory),
+        title=string(title),
+        parent=string(parent),
+        created=epoch(created),
+        revert=_object(revert),
+        records=records + _second_schema(snapshot, session, records, last),
+        elders=_elders(snapshot, records[0].created, created) if records else {},
+    )
+
+
+def _parts(snapshot: sqlite.Snapshot, message: str) -> list[Json]:
+    rows = snapshot.rows("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", message)
+    return [_object(data) | {"id": id} for id, data in rows]
+
+
+def _elders(snapshot: sqlite.Snapshot, first: int | None, created: int) -> dict[str, set[int]]:
+    """A fork does not name its original, but its copies keep their times."""
+    if not first or first >= created:
+        return {}
+    query = """SELECT id FROM session s WHERE time_created < ?
+        AND (SELECT min(time_created) FROM message WHERE session_id = s.id) = ?"""
+    return {id: _times(snapshot, id, created) for (id,) in snapshot.rows(query, created, first)}
+
+
+def _times(snapshot: sqlite.Snapshot, session: str, before: int) -> set[int]:
+    query = "SELECT time_created FROM message WHERE session_id = ? AND time_created < ?"
+    return {time for (time,) in snapshot.rows(query, session, before)}
+
+
+def _second_schema(
+    snapshot: sqlite.Snapshot, session: str, known: list[Record], last: int
+) -> list[Record]:
+    """The host's newer engine has a table of its own, and some versions write a turn to both."""
+    if not (columns := snapshot.columns("session_message")):
+        return []
+    order = "seq" if "seq" in columns else "time_created"
+    query = f"""SELECT id, type, data FROM session_message
+        WHERE session_id = ? AND time_created > ? ORDER BY {order} DESC, id DESC LIMIT ?"""
+    since = 0
+    if known:
+        since = time_of(known[-1].info, "completed") or known[-1].created or 0
+    ids = {record.info["id"] for record in known}
+    rows = reversed(snapshot.rows(query, session, since, last))
+    records = (_converted(id, kind, _object(data)) for id, kind, data in rows if id not in ids)
+    return [record for record in records if record]
+
+
+def _converted(id: str, kind: str, data: Json) -> Record | None:
+    """A row of the second schema, in the shape of the first."""
+    info = {"id": id, "role": "assistant", "time": data.get("time"), "finish": data.get("finish")}
+    parts: list[Json]
+    match kind, data:
+        case "synthetic" | "system" | "agent-switched" | "model-switched", _:
+            return None
+        case "user", {"text": text}:
+            info["role"], parts = "user", [{"type": "text", "text": text}]
+        case "compaction", {"summary": text}:
+            info["summary"], parts = True, [{"type": "text", "text": text}]
+        case "shell", {"command": command}:
+            status = "completed" if time_of(data, "completed") else "running"
+            state = {"status": status, "input": {"command": command}, "output": data.get("output")}
+            parts = [{"type": "tool", "tool": "bash", "state": state}]
+        case "assistant", {"content": list(content)}:
+            parts = [_converted_part(mapping(part)) for part in content]
+        case _:
+            return Record({"id": id}, [])
+    return Record(info, [part | {"id": f"{id} {at}"} for at, part in enumerate(parts)])
+
+
+def _converted_part(part: Json) -> Json:
+    if part.get("type") != "tool":
+        return part
+    state = mapping(part.get("state"))
+    content = state["content"] if isinstance(state.get("content"), list) else []
+    state = state | {
+        "output": "\n".join(string(mapping(one).get("text")) or "" for one in content),
+        "metadata": state.get("structured"),
+        "time": {"start": time_of(part, "created"), "end": time_of(part, "completed")},
+    }
+    return {"type": "tool", "tool": part.get("name"), "state": state}
+
+
+def _object(text: Any) -> Json:
+    try:
+        return mapping(json.loads(text))
+    except (TypeError, ValueError, RecursionError):
+        return {}

@@ -143,7 +143,10 @@ def test_commands_and_successful_edits_are_actions():
     save("a", message("assistant", T, *calls))
     command, *edits = read("a").actions
     assert (command.exit, command.output, command.cwd) == (2, "Broken", "/shop/lib")
-    assert [(one.path, one.new) for one in edits] == [("/shop/a.py", "two"), ("/shop/c.py", "three")]
+    assert [(one.path, one.new) for one in edits] == [
+        ("/shop/a.py", "two"),
+        ("/shop/c.py", "three"),
+    ]
     assert said("a") == [("command", "make"), ("command", "make clean"), ("user", "Postgres")]
 
 

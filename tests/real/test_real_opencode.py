@@ -52,14 +52,16 @@ class Kilo(OpenCode):
 
     def __init__(self, cwd):
         super().__init__(cwd)
-        self.env |= {"KILO_NO_DAEMON": "1", "KILO_DISABLE_SESSION_INGEST": "1"}
+        off = ("SESSION_INGEST", "PRESENCE", "CODEBASE_INDEXING", "SHARE")
+        self.env |= {"KILO_NO_DAEMON": "1"} | {f"KILO_DISABLE_{name}": "1" for name in off}
 
 
 class TestOpenCode(RealSuite):
     driver = OpenCode
 
     def test_its_hooks_speak_and_its_forks_and_subagents_are_read(self, host, project, memo):
-        memo.call("memo_remember", {"text": "Prices are kept in whole cents"}, cwd=project)
+        note = {"text": "Prices are kept in whole cents", "kind": "decision"}
+        memo.call("memo_remember", note, cwd=project)
         (project / "till.py").write_text("from cart import total\n\ntotal([1])\n")
         check = host.shell("sh check.sh")
         edit = host.edit("cart.py", "def total(items):", "def total(items, tax):")

@@ -33,8 +33,9 @@ def _elsewhere(name: str) -> list[Path]:
 
 
 def _is_database(host: str, file: str) -> bool:
-    """Each channel of preview builds has a database of its own."""
-    return file == f"{host}.db" or (file.startswith(f"{host}-") and file.endswith(".db"))
+    """Each channel of preview builds has a database of its own, in Kilo under either name."""
+    preview = file.startswith((f"{host}-", "opencode-")) and file.endswith(".db")
+    return preview or file == f"{host}.db"
 
 
 def _logs(name: str, folder: Path) -> list[Log]:

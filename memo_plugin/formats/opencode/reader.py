@@ -8,7 +8,18 @@ from memo_plugin.formats import injected
 from memo_plugin.formats.conversation import Conversation
 from memo_plugin.formats.fields import absolute, string
 from memo_plugin.formats.opencode.records import Record, Session, mapping, time_of
-from memo_plugin.model import TIMES, Action, Call, Json, Log, Message, Origin, Tail, Transcript
+from memo_plugin.model import (
+    TIMES,
+    Action,
+    Call,
+    Json,
+    Log,
+    Message,
+    Origin,
+    Role,
+    Tail,
+    Transcript,
+)
 
 #: What a session is called until the model has named it.
 _UNTITLED = re.compile(r"(New|Child) session - \d{4}-\d\d-\d\dT")
@@ -26,9 +37,13 @@ def transcript(session: Session, log: Log, cursor: Json) -> Transcript:
         parent=session.parent,
     )
     talk.origins = [Origin(session=elder) for elder in session.elders]
-    for record in session.records:
+    records = _standing(session)
+    if session.records and not records:
+        # A reading without messages replaces nothing, so what is stored can only be flagged.
+        talk.rewound = [(0, TIMES[-1])]
+    for record in records:
         _tell(talk, record)
-    talk.compacted, talk.rewound = _compacted(session.records), _undone(session)
+    talk.compacted = _compacted(records)
     return _share(talk.transcript(log, cursor, blank=True), session)
 
 
@@ -47,7 +62,7 @@ def _tell(talk: Conversation, record: Record) -> None:
                 if info["role"] == "user":
                     talk.said("user", injected.without(text, _ADDED), created, id=id)
                 else:
-                    role = "summary" if info.get("summary") is True else info["role"]
+                    role: Role = "summary" if info.get("summary") is True else "assistant"
                     talk.said(role, text, time_of(part, "start") or created, id=id)
             case {"type": "tool", "tool": str(tool), "state": dict(state), "id": str(id)}:
                 _call(talk, id, tool, state, time_of(state, "start") or created)
@@ -96,16 +111,14 @@ def _compacted(records: list[Record]) -> int | None:
     return compacted
 
 
-def _undone(session: Session) -> list[tuple[int, int]]:
-    """Undone messages stay in the database until the next prompt, since they can be redone."""
-    for record in session.records:
+def _standing(session: Session) -> list[Record]:
+    """Undone messages can be redone, and the host deletes them only at the next prompt."""
+    for at, record in enumerate(session.records):
         if session.revert and record.info.get("id") == session.revert.get("messageID"):
-            part = session.revert.get("partID")
-            named = next((one for one in record.parts if one.get("id") == part), {})
-            start = time_of(named, "start") or time_of(mapping(named.get("state")), "start")
-            if first := start or record.created:
-                return [(first, TIMES[-1])]
-    return []
+            ids, first = [part.get("id") for part in record.parts], session.revert.get("partID")
+            kept = [Record(record.info, record.parts[: ids.index(first)])] if first in ids else []
+            return session.records[:at] + kept
+    return session.records
 
 
 def _share(whole: Transcript, session: Session) -> Transcript:

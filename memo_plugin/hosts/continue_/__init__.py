@@ -1,6 +1,13 @@
 """Continue."""
 
-from memo_plugin.hookspecs import Host, hookimpl
+from memo_plugin.hookspecs import Host, Source, hookimpl
+
+
+@hookimpl
+def memo_sources() -> list[Source]:
+    from memo_plugin.hosts.continue_.logs import SOURCE
+
+    return [SOURCE]
 
 
 @hookimpl

@@ -27,4 +27,4 @@ HOST = Client(
     shape=list,
     fresh={"name": entries.NAME},
     advice=("Continue offers Memo's tools in agent mode only.",),
-).host()
+).host("continue-cli-client", "continue-client")

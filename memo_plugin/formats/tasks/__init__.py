@@ -1,0 +1,1 @@
+"""The tasks of Cline's editor extension, and of Roo and Kilo, which began as forks of it."""

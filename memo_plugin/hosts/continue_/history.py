@@ -1,0 +1,91 @@
+"""A session's items, and the session that it was forked from, which Continue does not record."""
+
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import blake2b
+from itertools import takewhile
+from operator import eq
+from pathlib import Path
+from typing import Any
+
+from memo_plugin.errors import MemoError
+from memo_plugin.formats import json_file
+from memo_plugin.formats.tasks.blocks import blocks, texts
+from memo_plugin.hosts.continue_.logs import LIST
+from memo_plugin.model import Json
+
+#: Of the older sessions that open with the same words, this many of the newest are compared.
+_CANDIDATES = 20
+
+
+def field(value: Any, name: str) -> Any:
+    return value.get(name) if isinstance(value, dict) else None
+
+
+def role(item: Json) -> object:
+    return field(item.get("message"), "role")
+
+
+def text(item: Json) -> str:
+    return "\n".join(texts(field(item.get("message"), "content")))
+
+
+def calls(item: Json) -> list[Json]:
+    """Older versions allowed one call in a message."""
+    return blocks(item.get("toolCallStates") or [item.get("toolCallState")])
+
+
+def marks(items: list[Json]) -> list[str]:
+    """For each item, a digest of the conversation up to it, which only a copy shares.
+
+    Unrelated sessions often open with one prompt, so its digest takes in the first reply. There
+    are none until that has come.
+    """
+    digest, found = blake2b(digest_size=16), []
+    for item in items:
+        said = role(item), text(item), [call.get("toolCallId") for call in calls(item)]
+        digest.update(ascii(said).encode())
+        found.append(digest.hexdigest())
+    reply = next((at for at, item in enumerate(items) if role(item) == "assistant"), None)
+    if reply is None:
+        return []
+    return [f"{found[reply]} {at}" for at in range(reply)] + found[reply:]
+
+
+def listed(path: Path) -> tuple[int | None, list[str]]:
+    """When a session began, and the ids of those that began before it."""
+    older: list[str] = []
+    with suppress(FileNotFoundError):
+        for entry in blocks(json_file.load(path.with_name(LIST))):
+            if entry.get("sessionId") == path.stem:
+                created = str(entry.get("dateCreated"))
+                return int(created) if created.isdecimal() and len(created) < 15 else None, older
+            older.append(str(entry.get("sessionId")))
+    return None, older
+
+
+def origin(path: Path, own: list[str], older: list[str]) -> tuple[str, int] | None:
+    """The older session that shares the most items with this one, and how many."""
+    opening, best = _opening(path), None
+    others = (path.with_name(f"{name}.json") for name in older if Path(name).name == name)
+    for other in [one for one in others if _opening(one) == opening][-_CANDIDATES:]:
+        with suppress(OSError, MemoError):
+            theirs = marks(blocks(field(json_file.load(other), "history")))
+            shared = sum(takewhile(bool, map(eq, own, theirs)))
+            if shared > (best[1] if best else 0):
+                best = other.stem, shared
+    return best
+
+
+def _opening(path: Path) -> int | None:
+    try:
+        return _opening_at(path, path.stat().st_mtime_ns)
+    except OSError:
+        return None
+
+
+@lru_cache(maxsize=16384)
+def _opening_at(path: Path, modified: int) -> int:
+    """A hash of the history's first bytes, which spares parsing every other session."""
+    with path.open("rb") as file:
+        return hash(file.read(8192).partition(b'"history"')[2][:160])

@@ -1,0 +1,45 @@
+"""Roo's folders in VS Code's storage, and those of the older Kilo."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from memo_plugin.errors import MemoError
+from memo_plugin.formats.tasks import logs as tasks
+from memo_plugin.model import Log, Source
+
+ROO, KILO = "rooveterinaryinc.roo-cline", "kilocode.kilo-code"
+_SETTINGS = {ROO: "roo-cline.customStoragePath", KILO: "kilo-code.customStoragePath"}
+
+
+def moved(storage: Path) -> Path | None:
+    """The folder that the editor's settings tell the extension to use in place of its own."""
+    settings, key = storage.parents[1] / "settings.json", _SETTINGS[storage.name]
+    # The editor itself ignores settings that it cannot read.
+    with suppress(OSError, UnicodeError, MemoError):
+        if key in (text := settings.read_text("utf-8")):
+            from memo_plugin.formats.config.jsonc import Jsonc
+            from memo_plugin.formats.config.splice import Trace
+
+            folder = Jsonc(settings, text, Trace()).get((key,))
+            if isinstance(folder, str) and os.path.isabs(folder):
+                return Path(folder)
+    return None
+
+
+def _folders() -> list[Path]:
+    found = [*filter(os.path.isdir, tasks.storages(ROO) + tasks.storages(KILO))]
+    return [*found, *filter(None, map(moved, found))]
+
+
+def _logs(folder: Path) -> list[Log]:
+    return list(tasks.logs(folder)) if "tasks" in os.listdir(folder) else []
+
+
+SOURCE = Source(
+    name="roo",
+    folder=f"~/.config/Code/User/globalStorage/{ROO}",
+    more_folders=_folders,
+    logs=_logs,
+    read=tasks.read,
+)

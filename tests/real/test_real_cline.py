@@ -1,0 +1,31 @@
+"""Cline's real command line."""
+
+from real.suite import ChatHost, RealSuite
+
+
+class Cline(ChatHost):
+    name = program = "cline"
+
+    def __init__(self, cwd):
+        super().__init__(cwd)
+        self.env |= {"CLINE_NO_AUTO_UPDATE": "1", "CLINE_TELEMETRY_DISABLED": "1"}
+        # Otherwise it leaves a daemon running, or joins the one that the user has.
+        self.env |= {"CLINE_SESSION_BACKEND_MODE": "local"}
+        model = ["--apikey", "dummy", "--modelid", "scripted", "--baseurl", self.url]
+        self.run("auth", "--provider", "openai-compatible", *model)
+
+    def turn(self, prompt, *steps):
+        self.run("--auto-approve", "true", prompt, steps=steps)
+
+    def tool(self, name, **arguments):
+        return f"memo__memo_{name}", arguments
+
+    def shell(self, command):
+        return "run_commands", {"commands": [command]}
+
+    def edit(self, name, old, new):
+        return [("editor", {"path": str(self.cwd / name), "old_text": old, "new_text": new})]
+
+
+class TestCline(RealSuite):
+    driver = Cline

@@ -1,0 +1,39 @@
+"""Continue's real command line."""
+
+import json
+from pathlib import Path
+
+from real.suite import ChatHost, RealSuite
+
+
+class Continue(ChatHost):
+    name, program = "continue", "cn"
+
+    def __init__(self, cwd):
+        super().__init__(cwd)
+        self.env |= {"CONTINUE_METRICS_ENABLED": "0", "CONTINUE_CLI_ENABLE_TELEMETRY": "0"}
+        self.env |= {"CONTINUE_CLI_AUTO_UPDATED": "true", "CONTINUE_API_BASE": f"{self.url}/"}
+        self.config = Path.home() / ".continue/config.yaml"
+        self.config.parent.mkdir()
+        model = {"name": "scripted", "provider": "openai", "model": "scripted", "apiKey": "dummy"}
+        models = json.dumps([model | {"apiBase": self.url}])
+        self.config.write_text(f"name: Scripted\nversion: 1.0.0\nschema: v1\nmodels: {models}\n")
+
+    def turn(self, prompt, *steps, fork=None):
+        words = ["--config", str(self.config), "--auto", *(["--fork", fork] if fork else [])]
+        self.run(*words, "-p", prompt, steps=steps)
+
+    def tool(self, name, **arguments):
+        return f"memo_{name}", arguments
+
+    def shell(self, command):
+        return "Bash", {"command": command}
+
+    def edit(self, name, old, new):
+        path = str(self.cwd / name)
+        edit = {"file_path": path, "old_string": old, "new_string": new}
+        return ("Read", {"filepath": path}), ("Edit", edit)
+
+
+class TestContinue(RealSuite):
+    driver = Continue

@@ -401,12 +401,14 @@ def test_vs_code_and_its_cline_extension_are_found(monkeypatch, platform, folder
         ("claude-code", "CLAUDE_CONFIG_DIR", [".claude.json", "settings.json"]),
         ("codex", "CODEX_HOME", ["config.toml", "hooks.json"]),
         ("cline", "CLINE_MCP_SETTINGS_PATH", ["."]),
+        ("cline", "CLINE_DIR", ["data/settings/cline_mcp_settings.json"]),
+        ("cline", "CLINE_DATA_DIR", ["settings/cline_mcp_settings.json"]),
         ("continue", "CONTINUE_GLOBAL_DIR", ["mcpServers/memo.yaml"]),
     ],
 )
 def test_a_hosts_variable_moves_its_files(do, monkeypatch, tmp_path, host, variable, names):
     monkeypatch.setenv(variable, str(tmp_path / "moved"))
-    *edits, _receipt = do("install", host, hooks=True).edits
+    *edits, _receipt = do("install", host, hooks=host != "cline").edits
     assert [edit.path for edit in edits] == [tmp_path / "moved" / name for name in names]
 
 

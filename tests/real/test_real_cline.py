@@ -29,3 +29,14 @@ class Cline(ChatHost):
 
 class TestCline(RealSuite):
     driver = Cline
+
+    def test_its_hooks_warn_before_an_edit(self, host, memo, project):
+        note = {"text": "Totals stay in whole cents.", "about": "total"}
+        memo.call("memo_remember", note, cwd=project)
+        edit = host.edit("cart.py", "    return sum(items)", "    return sum(items) / 100")
+        host.turn("Show dollars.", *edit, "Done.")
+        assert "whole cents" in host.seen()
+        memo.sync()
+        (hit,) = memo.call("memo_search", {"host": "cline"}, cwd=project)["sessions"]
+        read = memo.call("memo_read", {"sessionId": hit["sessionId"], "after": 50}, cwd=project)
+        assert [one["text"] for one in read["messages"]] == ["Show dollars.", "Done."]

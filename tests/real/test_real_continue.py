@@ -1,6 +1,7 @@
 """Continue's real command line."""
 
 import json
+import re
 from pathlib import Path
 
 from real.suite import ChatHost, RealSuite
@@ -18,6 +19,12 @@ class Continue(ChatHost):
         model = {"name": "scripted", "provider": "openai", "model": "scripted", "apiKey": "dummy"}
         models = json.dumps([model | {"apiBase": self.url}])
         self.config.write_text(f"name: Scripted\nversion: 1.0.0\nschema: v1\nmodels: {models}\n")
+
+    def answer(self, handler, request):
+        # Continue keeps only the last of the chunks that tell the usage, so none may.
+        reply = handler.reply
+        handler.reply = lambda text, *kind: reply(re.sub(r'"usage": \{.*?\}, ', "", text), *kind)
+        super().answer(handler, request)
 
     def turn(self, prompt, *steps, fork=None):
         words = ["--config", str(self.config), "--auto", *(["--fork", fork] if fork else [])]
@@ -37,3 +44,10 @@ class Continue(ChatHost):
 
 class TestContinue(RealSuite):
     driver = Continue
+
+    def test_a_fork_adds_only_its_own_turns(self, host, memo, project):
+        host.turn("Is the walnut ready?", "It is roasted.")
+        (first,) = (Path.home() / ".continue/sessions").glob("*-*.json")
+        host.turn("And the pelican?", "It has flown.", fork=first.stem)
+        assert "walnut" in host.seen()
+        assert memo.sync()["messages"] == 4

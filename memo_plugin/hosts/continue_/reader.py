@@ -87,10 +87,13 @@ def _local(place: str) -> str:
 
 def _follow(conversation: Conversation, item: Json, mark: str | None) -> None:
     role, text = history.role(item), history.text(item)
+    # An id made from the text alone might be that of a message from before the compaction.
+    id = mark if conversation.shortened else None
     if role == "user":
-        conversation.said("user", injected.without(text, "context|system-reminder"), mark=mark)
+        typed = injected.without(text, "context|system-reminder")
+        conversation.said("user", typed, id=id, mark=mark)
     elif role == "assistant" and not _is_summary(item):
-        conversation.said("assistant", injected.without(text, "think"), mark=mark)
+        conversation.said("assistant", injected.without(text, "think"), id=id, mark=mark)
     elif role not in ("assistant", "system", "tool", "thinking"):
         conversation.unknown("a message")
     for call in history.calls(item):

@@ -15,7 +15,10 @@ class Cline(ChatHost):
         self.run("auth", "--provider", "openai-compatible", *model)
 
     def turn(self, prompt, *steps):
-        self.run("--auto-approve", "true", prompt, steps=steps)
+        # A run without a person goes on until the model hands in its answer.
+        *calls, answer = steps
+        submit = "submit_and_exit", {"summary": answer, "verified": True}
+        self.run("--auto-approve", "true", prompt, steps=[*calls, submit])
 
     def tool(self, name, **arguments):
         return f"memo__memo_{name}", arguments
@@ -34,9 +37,12 @@ class TestCline(RealSuite):
         note = {"text": "Totals stay in whole cents.", "about": "total"}
         memo.call("memo_remember", note, cwd=project)
         edit = host.edit("cart.py", "    return sum(items)", "    return sum(items) / 100")
-        host.turn("Show dollars.", *edit, "Done.")
+        host.turn("Show dollars.", *edit, "It shows dollars now.")
         assert "whole cents" in host.seen()
         memo.sync()
         (hit,) = memo.call("memo_search", {"host": "cline"}, cwd=project)["sessions"]
         read = memo.call("memo_read", {"sessionId": hit["sessionId"], "after": 50}, cwd=project)
-        assert [one["text"] for one in read["messages"]] == ["Show dollars.", "Done."]
+        assert [one["text"] for one in read["messages"]] == [
+            "Show dollars.",
+            "It shows dollars now.",
+        ]

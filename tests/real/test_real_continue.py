@@ -50,4 +50,7 @@ class TestContinue(RealSuite):
         (first,) = (Path.home() / ".continue/sessions").glob("*-*.json")
         host.turn("And the pelican?", "It has flown.", fork=first.stem)
         assert "walnut" in host.seen()
-        assert memo.sync()["messages"] == 4
+        memo.sync()
+        for word in ("walnut", "pelican"):
+            (hit,) = memo.call("memo_search", {"query": word}, cwd=project)["sessions"]
+            assert (hit["sessionId"] == first.stem) == (word == "walnut")

@@ -11,7 +11,6 @@ from typing import Any
 from memo_plugin.errors import MemoError
 from memo_plugin.formats import json_file
 from memo_plugin.formats.tasks.blocks import blocks, texts
-from memo_plugin.hosts.continue_.logs import LIST
 from memo_plugin.model import Json
 
 #: Of the older sessions that open with the same words, this many of the newest are compared.
@@ -56,7 +55,7 @@ def listed(path: Path) -> tuple[int | None, list[str]]:
     """When a session began, and the ids of those that began before it."""
     older: list[str] = []
     with suppress(FileNotFoundError):
-        for entry in blocks(json_file.load(path.with_name(LIST))):
+        for entry in blocks(json_file.load(path.with_name("sessions.json"))):
             if entry.get("sessionId") == path.stem:
                 created = str(entry.get("dateCreated"))
                 return int(created) if created.isdecimal() and len(created) < 15 else None, older

@@ -7,13 +7,13 @@ from pathlib import Path
 from memo_plugin.formats.folders import log_of
 from memo_plugin.model import Detector, Json, Log, Source, Tail, Transcript
 
-LIST = "sessions.json"
+_LIST = "sessions.json"
 
 
 def _logs(folder: Path) -> list[Log]:
     found = []
     for name in os.listdir(folder / "sessions"):
-        is_session = name.endswith(".json") and name != LIST and not name.startswith(".")
+        is_session = name.endswith(".json") and name != _LIST and not name.startswith(".")
         if is_session and (log := log_of(folder / "sessions" / name, name)):
             log.session = name.removesuffix(".json")
             found.append(log)

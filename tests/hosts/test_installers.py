@@ -28,6 +28,7 @@ FILES = {
     "vscode": ".config/Code/User/mcp.json",
     "cline": ".cline/data/settings/cline_mcp_settings.json",
     "continue": ".continue/config.yaml",
+    "roo": ".config/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json",
 }
 FAILURES = {
     "claude-code": ("PostToolUseFailure", "Bash|PowerShell"),

@@ -17,16 +17,20 @@ from memo_plugin.plugins import Plugins
 from memo_plugin.rank import rankers
 from memo_plugin.recall import project_survey, replies
 from memo_plugin.recall.context import Context
+from memo_plugin.sessions import project_logs
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.sync import Sync
 from memo_plugin.settings import Settings, load
-from memo_plugin.store.home import Home, current_folder
+from memo_plugin.store.home import Home, current_folder, default_folder
 from memo_plugin.upkeep import erasure
 
 if TYPE_CHECKING:
     from memo_plugin.code.worktree.workspace import Workspaces
 
 StrPath = str | os.PathLike[str]
+
+#: How long a call waits for a busy writer before it answers without its project's own logs.
+_VISIT_SECONDS = 1.0
 
 
 @contextmanager
@@ -55,6 +59,8 @@ class Engine:
         self.plugins = Plugins(disabled)
         self._workspaces: Workspaces | None = None
         self._opening = threading.Lock()
+        #: The folders around each one that a tool was called from.
+        self._visited: dict[str, set[str]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -112,10 +118,23 @@ class Engine:
         if tool is None:
             raise MemoError(f"There is no tool {name!r}. The tools are: {', '.join(self.tools)}.")
         with explained():
+            if tool.read_only and caller.cwd not in self._visited:
+                self._visit(caller)
             reply = tool.run(self.context(caller, progress), parse(tool, arguments))
         if name == "memo_stats":
             replies.warn(reply, *self.plugins.problems)
         return reply
+
+    def _visit(self, caller: Caller) -> None:
+        """Read the logs that lie in the caller's project, which no sync may have known of."""
+        folders = self._visited[caller.cwd] = project_logs.around(caller.cwd)
+        for source in self.plugins.sources.values():
+            # Later syncs list these folders too, and report whatever goes wrong here.
+            with suppress(Exception), files.waiting(_VISIT_SECONDS):
+                if source.in_project and (found := project_logs.within(source, folders)):
+                    sync = Sync(self.history, self.settings, caller.cancelled)
+                    sync.want(source, default_folder(source), found)
+                    sync.run()
 
     def _survey(self) -> None:
         with suppress(Busy, OSError):  # the next sync does it
@@ -152,9 +171,11 @@ class Engine:
                 Sync(self.history, context.settings, cancelled),
                 context.settings.redact_patterns,
             )
+            visited = set[str]().union(*self._visited.copy().values())
             for source in self.plugins.sources.values():
+                reader = project_logs.widened(source, self.history, visited)
                 try:
-                    folders = dict.fromkeys(self.home.folders(source), source)
+                    folders = dict.fromkeys(self.home.folders(source), reader)
                 except PluginFault as fault:
                     warnings.append(str(fault))
                     continue

@@ -243,6 +243,9 @@ class Source(Struct, kw_only=True):
     #: Further folders that hold this host's logs, such as those of an editor's other editions.
     more_folders: Callable[[], Iterable[Path]] = tuple
     detector: Detector | None = None
+    #: For a host that keeps its logs in each project: their path there. ``logs`` is also called
+    #: with that path in each project that Memo knows, and must give keys that differ between them.
+    in_project: str | None = None
 
 
 class Caller(Struct, kw_only=True):

@@ -64,6 +64,8 @@ class Home:
         """Where a source's logs lie: what setup recorded, and what the environment says."""
         found = [Path(folder) for folder in self._recorded().get(source.name, [])]
         found += [current_folder(source), *_further(source)]
+        if source.in_project:
+            found.append(default_folder(source))  # the projects' logs are counted under it
         return list(dict.fromkeys(found))
 
     def record(self, sources: list[Source]) -> None:
@@ -73,7 +75,7 @@ class Home:
             for source in sources:
                 known = recorded.setdefault(source.name, [])
                 folder = current_folder(source)
-                if folder.is_dir() and str(folder) not in known:
+                if folder.exists() and str(folder) not in known:
                     known.append(str(folder))
             files.remove_drafts(self._folders)
             files.write(self._folders, msgspec.json.format(msgspec.json.encode(recorded)) + b"\n")

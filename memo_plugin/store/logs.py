@@ -65,6 +65,12 @@ def sessions_in(reader: Reader, mark: Bookmark) -> list[Session]:
     return list(reader.numbered(number for (number,) in rows).values())
 
 
+def session_of_each(reader: Reader, source: str) -> list[Session]:
+    """One of the sessions that were read from each of a source's logs."""
+    query = "SELECT max(session) FROM log_sessions WHERE source = ? GROUP BY folder, key"
+    return list(reader.numbered(number for (number,) in reader.execute(query, (source,))).values())
+
+
 def forget_cursors(writer: Writer, session: int) -> None:
     """A cursor may name the session's folder. Without one, a log is read from its start."""
     for mark in holding(writer, session):

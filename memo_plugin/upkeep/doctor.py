@@ -13,7 +13,7 @@ from memo_plugin.errors import Damaged, MemoError
 from memo_plugin.model import UNKNOWN_SHAPE, Host, Log, Setup, Source
 from memo_plugin.recall import project_list
 from memo_plugin.recall.context import Context
-from memo_plugin.sessions import validation
+from memo_plugin.sessions import project_logs, validation
 from memo_plugin.store import logs, withheld
 from memo_plugin.store.database import SQLITE_VERSION
 from memo_plugin.store.memory import Selection
@@ -146,6 +146,7 @@ def _notes(context: Context) -> Iterator[Finding]:
 
 def _source(context: Context, source: Source) -> Iterator[Finding]:
     subject = f"{source.name} logs"
+    source = project_logs.widened(source, context.history)
     for folder in context.home.folders(source):
         try:
             listed = validation.listed_logs(source, folder)
@@ -212,6 +213,8 @@ def _host(context: Context, host: Host) -> Iterator[Finding]:
     mend = f"Run `memo setup {host.name}`."
     if not host.present():
         yield Finding("ok", host.name, "not installed")
+    elif not (host.uninstall(setup).edits or host.install(setup).edits):
+        yield Finding("ok", host.name, "it needs no setup")
     elif not host.uninstall(setup).edits:
         yield Finding(
             "notice", host.name, f"{host.title} is installed, and Memo is not set up in it.", mend

@@ -1,1 +1,17 @@
-"""aider."""
+"""Aider."""
+
+from memo_plugin.hookspecs import Host, Source, hookimpl
+
+
+@hookimpl
+def memo_sources() -> list[Source]:
+    from memo_plugin.hosts.aider.logs import SOURCE
+
+    return [SOURCE]
+
+
+@hookimpl
+def memo_hosts() -> list[Host]:
+    from memo_plugin.hosts.aider.install import HOST
+
+    return [HOST]

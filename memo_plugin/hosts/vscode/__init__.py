@@ -1,6 +1,13 @@
 """VS Code's chat."""
 
-from memo_plugin.hookspecs import Host, hookimpl
+from memo_plugin.hookspecs import Host, Source, hookimpl
+
+
+@hookimpl
+def memo_sources() -> list[Source]:
+    from memo_plugin.hosts.vscode.logs import SOURCE
+
+    return [SOURCE]
 
 
 @hookimpl

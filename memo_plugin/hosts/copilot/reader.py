@@ -1,0 +1,161 @@
+"""Reads a session of Copilot CLI, and its subagents, whose events are in the same log."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memo_plugin.formats.conversation import Conversation
+from memo_plugin.formats.fields import moment, string
+from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.copilot.dialect import ending
+from memo_plugin.model import Json, Log, Origin, Transcript
+
+_VERSION = 1
+_SHELLS = ("bash", "powershell")
+#: A fork names its original only in this notice. The titles in it may hold anything.
+_FORKED = re.compile(r"\(?([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\)?(?: as |\.?$)")
+#: The prompts that a skill, an agent or the host itself sent.
+_UNTYPED = re.compile(r"skill|agent|system|autopilot|hook|schedule")
+_GUIDANCE = re.compile(r'\n\nTool "\w+" succeeded\. Additional guidance from ')
+
+
+class _Call(NamedTuple):
+    """A call that has begun. Its id is its event's, since a model may use its own twice."""
+
+    id: str
+    tool: str
+    arguments: Any
+    time: int | None
+
+
+def read(log: Log, cursor: Json) -> Iterator[Transcript]:
+    assert log.path and log.session
+    session = _Session(log.session)
+    with Lines(log.path) as lines:
+        for row in lines:
+            session.take(row)
+    session.main.problems += lines.problems
+    session.main.title = _title(log.path.with_name("workspace.yaml"))
+    for talk in (session.main, *session.agents.values()):
+        transcript = talk.transcript(log, cursor, blank=True)
+        transcript.whole = not session.main.problems
+        # A fork keeps the ids of the events that it copies.
+        for message in transcript.messages:
+            message.mark = message.id
+        for action in transcript.actions:
+            action.mark = action.id
+        yield transcript
+
+
+def _title(path: Path) -> str | None:
+    import yaml
+
+    try:
+        about = yaml.load(path.read_bytes(), yaml.BaseLoader)
+    except (OSError, yaml.YAMLError):
+        return None
+    return string(about.get("name") or about.get("summary")) if isinstance(about, dict) else None
+
+
+class _Session:
+    """Sorts a log's events into the main conversation and those of its subagents."""
+
+    def __init__(self, name: str) -> None:
+        self.main = Conversation(name)
+        self.agents: dict[str, Conversation] = {}
+        self._calls: dict[tuple[str, object], _Call] = {}
+
+    def take(self, row: Json) -> None:
+        kind, data, id = row.get("type"), row.get("data"), string(row.get("id"))
+        if not (isinstance(kind, str) and isinstance(data, dict) and id):
+            self.main.unknown("an event")
+            return
+        time, main = moment(row.get("timestamp")), self.main
+        # A fork has a start of its own, and its copies keep their earlier times.
+        main.copied = bool(time and main.created and time < main.created)
+        agent = string(row.get("agentId") or data.get("parentToolCallId"))
+        if not agent:
+            self._about(kind, data)
+            self._tell(main, kind, data, id, time)
+        elif not main.copied:
+            if agent not in self.agents:
+                name = f"{main.session}-{agent}"
+                self.agents[agent] = Conversation(name, created=time, parent=main.session)
+            talk = self.agents[agent]
+            talk.cwd, talk.branch = main.cwd, main.branch
+            self._tell(talk, kind, data, id, time)
+
+    def _about(self, kind: str, data: Json) -> None:
+        main = self.main
+        if kind == "session.start":
+            main.created = moment(data.get("startTime"))
+            if data.get("version", _VERSION) != _VERSION:
+                main.unknown("the session")
+        if kind in ("session.start", "session.resume", "session.context_changed"):
+            context = data.get("context", data)
+            if isinstance(context, dict) and (cwd := string(context.get("cwd"))):
+                main.cwd, main.branch = cwd, string(context.get("branch"))
+        notice = str(data.get("message")) if data.get("infoType") == "fork" else ""
+        if notice.startswith("Forked from"):
+            named = _FORKED.findall(notice)
+            main.origins += [Origin(session=name) for name in named if name != main.session]
+
+    def _tell(self, talk: Conversation, kind: str, data: Json, id: str, time: int | None) -> None:
+        key = talk.session, string(data.get("toolCallId"))
+        if kind in ("user.message", "assistant.message"):
+            text = data.get("content")
+            if not isinstance(text, str):
+                self.main.unknown("a message")
+            elif kind == "assistant.message":
+                talk.said("assistant", text, time, id=id)
+            elif _is_prompt(data, talk):
+                talk.said("user", text, time, id=id)
+        elif kind == "tool.execution_start":
+            call = _Call(id, str(data.get("toolName")), data.get("arguments"), time)
+            self._calls[key] = call
+            if command := _command(call):
+                talk.began(id, command, time)
+        elif kind == "tool.execution_complete" and key in self._calls:
+            _finish(talk, self._calls.pop(key), data, time)
+        elif kind == "session.compaction_complete" and data.get("success"):
+            talk.said("summary", string(data.get("summaryContent")) or "", time, id=id)
+            talk.compacted = time
+        elif kind == "session.task_complete":
+            talk.said("assistant", string(data.get("summary")) or "", time, id=id)
+        elif kind == "subagent.started":
+            talk.title = string(data.get("agentDescription"))
+
+
+def _is_prompt(data: Json, talk: Conversation) -> bool:
+    """What an agent sends to a subagent is that subagent's task."""
+    source = string(data.get("source")) or ""
+    if talk.parent and source.startswith("agent-"):
+        return True
+    return not (data.get("isAutopilotContinuation") or _UNTYPED.match(source))
+
+
+def _command(call: _Call) -> str | None:
+    given = call.arguments
+    return string(given.get("command")) if call.tool in _SHELLS and isinstance(given, dict) else None
+
+
+def _finish(talk: Conversation, call: _Call, data: Json, ended: int | None) -> None:
+    if not data.get("success"):
+        return  # it was denied, or the tool itself failed
+    if command := _command(call):
+        result = data.get("result")
+        text = string(result.get("content")) if isinstance(result, dict) else None
+        output, status = ending(_GUIDANCE.split(text or "", maxsplit=1)[0])
+        match data:
+            case {"shellExecution": {"exitCode": int(logged)}}:
+                status = logged
+        talk.ran(call.id, command, call.time, exit=status, output=output, ended=ended)
+        return
+    match call.tool, call.arguments:
+        case "apply_patch", str(patch) | {"input": str(patch)} | {"patch": str(patch)}:
+            talk.patched(call.id, patch, call.time)
+        case "edit" | "create" | "str_replace_editor", {"path": str(path), **given}:
+            if given.get("command") != "view":
+                new = string(given.get("new_str") or given.get("file_text")) or ""
+                talk.edited(call.id, path, call.time, old=string(given.get("old_str")) or "", new=new)

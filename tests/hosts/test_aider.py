@@ -60,7 +60,9 @@ def test_the_real_sample(shared, tmp_path, form):
     ] * 3
     assert sessions[0].messages[0].text == "Use the Spinner instead of the inlined custom spinner"
     assert all(one.messages[-1].time - one.created < 1000 for one in sessions[:2])
-    for one, path in zip(sessions, ["aider/utils.py", "aider/commands.py", "scripts/blame.py"], strict=True):
+    for one, path in zip(
+        sessions, ["aider/utils.py", "aider/commands.py", "scripts/blame.py"], strict=True
+    ):
         edit = one.actions[0]
         assert edit.path == str(tmp_path / path) and edit.old and edit.new != edit.old
         assert "SEARCH" not in one.messages[1].text

@@ -19,7 +19,9 @@ def event(kind, time, agentId=None, **data):
 
 def save(name, rows, created=TIME, cwd="/shop", version=1):
     context = {"cwd": str(cwd), "branch": "main"}
-    start = event("session.start", created, version=version, startTime=iso(created), context=context)
+    start = event(
+        "session.start", created, version=version, startTime=iso(created), context=context
+    )
     write_rows(Path.home() / ".copilot/session-state" / name / "events.jsonl", [start, *rows])
 
 
@@ -75,7 +77,7 @@ def test_a_fork_does_not_bring_back_an_erased_session(memo, cli):
     rows = [event("user.message", TIME + 1, content="The walnut is secret")]
     save(FIRST, rows)
     memo.sync()
-    cli("purge", FIRST, "--yes")
+    cli("forget", FIRST, "--yes")
     notice = f'Forked from "a" ({FIRST}) as "a (fork)" ({SECOND}).'
     rows += [event("session.info", TIME + 10, infoType="fork", message=notice)]
     save(SECOND, [*rows, event("user.message", TIME + 11, content="Go on")], created=TIME + 9)

@@ -64,7 +64,10 @@ class TestWholeFile(SourceSuite):
 def test_commands_edits_and_references():
     terminal = {"kind": "terminal", "commandLine": {"original": "make", "userEdited": "make all"}}
     terminal |= {"terminalCommandState": {"exitCode": 2}, "terminalCommandOutput": {"text": "no"}}
-    call, uri = {"kind": "toolInvocationSerialized", "toolSpecificData": terminal}, {"path": "/a.py"}
+    call, uri = (
+        {"kind": "toolInvocationSerialized", "toolSpecificData": terminal},
+        {"path": "/a.py"},
+    )
     parts = [
         call,
         call | {"isConfirmed": {"type": 0}},
@@ -98,7 +101,7 @@ def test_a_fork_does_not_bring_back_an_erased_chat(memo, cli):
         memo.sync()
 
     save("original", TIME)
-    cli("purge", "original", "--yes")
+    cli("forget", "original", "--yes")
     save("fork", TIME + 100, request("Go on", TIME + 900))
     read = memo.call("memo_read", {"sessionId": "fork", "after": 50}, cwd=Path("/my shop"))
     assert [one["text"] for one in read["messages"]] == ["Go on"]

@@ -64,7 +64,9 @@ def test_it_recalls_a_fact_from_another_host_and_its_own_work_is_read(tmp_path, 
     subprocess.run(["git", "commit", "-qm", "Start"], cwd=project, check=True)
     with closing(ClaudeCode(project)) as other:
         other.turn(FACT, "Noted.")
-    search = shlex.join([sys.executable, "-m", "memo_plugin", "search", "--home", str(home), "ledger"])
+    search = shlex.join(
+        [sys.executable, "-m", "memo_plugin", "search", "--home", str(home), "ledger"]
+    )
     with closing(Aider(project)) as host:
         assert "/run memo search" in cli("setup", "aider").out
         host.turns([f"/run {search}", f"/code {QUESTION}"], EDIT, "fix: Start from zero")

@@ -45,7 +45,9 @@ class _Hooks:
                 if setup.hooks and not found:
                     hook = {"type": "command", shell: command, "timeoutSec": entries.HOOK_SECONDS}
                     at = len(config.section(("hooks", event), list))
-                    config.put(("hooks", event, at), hook | ({"matcher": matcher} if matcher else {}))
+                    config.put(
+                        ("hooks", event, at), hook | ({"matcher": matcher} if matcher else {})
+                    )
 
     def remove(self, draft: Draft) -> None:
         with draft.editing(self.file(), Jsonc, "remove Memo's hooks") as config:

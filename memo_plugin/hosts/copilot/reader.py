@@ -49,11 +49,12 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
 
 
 def _title(path: Path) -> str | None:
-    import yaml
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
-        about = yaml.load(path.read_bytes(), yaml.BaseLoader)
-    except (OSError, yaml.YAMLError):
+        about = YAML(typ="base").load(path.read_bytes())
+    except (OSError, YAMLError):
         return None
     return string(about.get("name") or about.get("summary")) if isinstance(about, dict) else None
 
@@ -137,7 +138,9 @@ def _is_prompt(data: Json, talk: Conversation) -> bool:
 
 def _command(call: _Call) -> str | None:
     given = call.arguments
-    return string(given.get("command")) if call.tool in _SHELLS and isinstance(given, dict) else None
+    return (
+        string(given.get("command")) if call.tool in _SHELLS and isinstance(given, dict) else None
+    )
 
 
 def _finish(talk: Conversation, call: _Call, data: Json, ended: int | None) -> None:
@@ -158,4 +161,6 @@ def _finish(talk: Conversation, call: _Call, data: Json, ended: int | None) -> N
         case "edit" | "create" | "str_replace_editor", {"path": str(path), **given}:
             if given.get("command") != "view":
                 new = string(given.get("new_str") or given.get("file_text")) or ""
-                talk.edited(call.id, path, call.time, old=string(given.get("old_str")) or "", new=new)
+                talk.edited(
+                    call.id, path, call.time, old=string(given.get("old_str")) or "", new=new
+                )

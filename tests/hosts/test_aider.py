@@ -55,9 +55,9 @@ def test_the_real_sample(shared, tmp_path, form):
         data = b"\n".join(line.rstrip() for line in data.split(b"\n"))
     (tmp_path / NAME).write_bytes(data)
     sessions = read(tmp_path / NAME)
-    assert [[said.role for said in one.messages] for one in sessions] == [
-        ["user", "assistant", "command"]
-    ] * 3
+    roles = [[said.role for said in one.messages if said.role != "command"] for one in sessions]
+    assert roles == [["user", "assistant"]] * 3
+    assert [sum(done.kind == "command" for done in one.actions) for one in sessions] == [1, 2, 1]
     assert sessions[0].messages[0].text == "Use the Spinner instead of the inlined custom spinner"
     assert all(one.messages[-1].time - one.created < 1000 for one in sessions[:2])
     for one, path in zip(

@@ -77,7 +77,7 @@ def test_a_fork_does_not_bring_back_an_erased_session(memo, cli):
     rows = [event("user.message", TIME + 1, content="The walnut is secret")]
     save(FIRST, rows)
     memo.sync()
-    cli("forget", FIRST, "--yes")
+    cli("forget", "--erase", FIRST, "--yes")
     notice = f'Forked from "a" ({FIRST}) as "a (fork)" ({SECOND}).'
     rows += [event("session.info", TIME + 10, infoType="fork", message=notice)]
     save(SECOND, [*rows, event("user.message", TIME + 11, content="Go on")], created=TIME + 9)

@@ -101,7 +101,7 @@ def test_a_fork_does_not_bring_back_an_erased_chat(memo, cli):
         memo.sync()
 
     save("original", TIME)
-    cli("forget", "original", "--yes")
+    cli("forget", "--erase", "original", "--yes")
     save("fork", TIME + 100, request("Go on", TIME + 900))
     read = memo.call("memo_read", {"sessionId": "fork", "after": 50}, cwd=Path("/my shop"))
     assert [one["text"] for one in read["messages"]] == ["Go on"]

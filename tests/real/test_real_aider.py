@@ -46,11 +46,12 @@ class Aider(ChatHost):
     def answer(self, handler, request):
         complete(handler, request, self.next_step(request))
 
-    def turns(self, typed, *steps):
+    def turn(self, typed, prompt, *steps):
         script = Path.home() / "typed.txt"
-        script.write_text("\n".join([*typed, "/exit"]))
+        script.write_text(typed)
         words = ["--model=openai/scripted", "--edit-format=diff", "--map-tokens=0", "--yes-always"]
         words += ["--no-analytics", "--no-check-update", "--no-show-release-notes", "--no-pretty"]
+        words += ["--message", prompt]
         self.run(*words, "--no-show-model-warnings", "--load", script, "cart.py", steps=steps)
 
 
@@ -69,8 +70,9 @@ def test_it_recalls_a_fact_from_another_host_and_its_own_work_is_read(tmp_path, 
     )
     with closing(Aider(project)) as host:
         assert "/run memo search" in cli("setup", "aider").out
-        host.turns([f"/run {search}", f"/code {QUESTION}"], EDIT, "fix: Start from zero")
+        host.turn(f"/run {search}", QUESTION, EDIT, "fix: Start from zero")
         assert "serializable transactions" in json.dumps(host.requests[0])
+    assert (project / "cart.py").read_text().endswith(":\n    return sum(items, start=0)\n")
 
     assert memo.sync()["warnings"] == []
     (hit,) = memo.call("memo_search", {"host": "aider"}, cwd=project)["sessions"]

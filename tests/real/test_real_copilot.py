@@ -45,7 +45,7 @@ class TestCopilot(RealSuite):
         assert "Refunds are queued" in str(host.requests[0])
         assert "Totals stay in cents" not in str(host.requests[0])
         assert "Totals stay in cents" in host.seen()
-        (session,) = (path.name for path in Path.home().glob(".copilot/session-state/*-*"))
+        (session,) = (path.parent.name for path in Path.home().glob(".copilot/*/*/events.jsonl"))
         found = next(one for one in host.requests[-1]["messages"] if one["role"] == "tool")
         assert "sessions" in found["content"] and session not in found["content"]
 

@@ -20,7 +20,11 @@ from memo_plugin.plugins import Plugins
 from memo_plugin.upkeep.hosts import apply
 
 # Each host's functions are methods of its Client, which also knows the files and sections.
-HOSTS = {name: host.install.__self__ for name, host in Plugins().hosts.items() if name != "dsh"}
+HOSTS = {
+    name: host.install.__self__
+    for name, host in Plugins().hosts.items()
+    if name not in ("dsh", "aider")
+}
 FILES = {
     "claude-code": ".claude.json",
     "codex": ".codex/config.toml",

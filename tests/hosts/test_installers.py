@@ -29,6 +29,7 @@ FILES = {
     "claude-code": ".claude.json",
     "codex": ".codex/config.toml",
     "cursor": ".cursor/mcp.json",
+    "copilot": ".copilot/mcp-config.json",
     "vscode": ".config/Code/User/mcp.json",
     "cline": ".cline/data/settings/cline_mcp_settings.json",
     "continue": ".continue/config.yaml",

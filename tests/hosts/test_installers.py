@@ -348,7 +348,7 @@ def test_broken_hooks_stop_only_a_setup_that_needs_them(do, host):
     assert do("install", host).edits
 
 
-@pytest.mark.parametrize("host", sorted(set(HOSTS) - set(HOOK_FILES)))
+@pytest.mark.parametrize("host", [name for name in HOSTS if not HOSTS[name].hooks])
 def test_a_host_without_hooks_says_so(do, host):
     assert "no hooks" in do("install", host, hooks=True).advice[-1]
 

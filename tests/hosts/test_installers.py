@@ -20,11 +20,16 @@ from memo_plugin.plugins import Plugins
 from memo_plugin.upkeep.hosts import apply
 
 # Each host's functions are methods of its Client, which also knows the files and sections.
-HOSTS = {name: host.install.__self__ for name, host in Plugins().hosts.items() if name != "dsh"}
+HOSTS = {
+    name: host.install.__self__
+    for name, host in Plugins().hosts.items()
+    if name not in ("dsh", "aider")
+}
 FILES = {
     "claude-code": ".claude.json",
     "codex": ".codex/config.toml",
     "cursor": ".cursor/mcp.json",
+    "copilot": ".copilot/mcp-config.json",
     "vscode": ".config/Code/User/mcp.json",
     "cline": ".cline/data/settings/cline_mcp_settings.json",
     "continue": ".continue/config.yaml",
@@ -344,7 +349,7 @@ def test_broken_hooks_stop_only_a_setup_that_needs_them(do, host):
     assert do("install", host).edits
 
 
-@pytest.mark.parametrize("host", sorted(set(HOSTS) - {*HOOK_FILES, "cline"}))
+@pytest.mark.parametrize("host", [name for name in HOSTS if not HOSTS[name].hooks])
 def test_a_host_without_hooks_says_so(do, host):
     assert "no hooks" in do("install", host, hooks=True).advice[-1]
 

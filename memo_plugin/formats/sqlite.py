@@ -1,6 +1,5 @@
 """Reads a host's SQLite database without writing to its folder and without making it wait."""
 
-from memo_plugin.files import sqlite_uri
 import os
 import sqlite3
 from collections.abc import Callable, Collection
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from memo_plugin.errors import MemoError
+from memo_plugin.files import sqlite_uri
 
 _Result = TypeVar("_Result")
 _ATTEMPTS = 3

@@ -74,9 +74,14 @@ class Home:
             recorded = self._recorded()
             for source in sources:
                 known = recorded.setdefault(source.name, [])
-                folder = current_folder(source)
-                if folder.exists() and str(folder) not in known:
-                    known.append(str(folder))
+                folders = [current_folder(source)]
+                with suppress(PluginFault):  # each sync tells of it
+                    folders += _further(source)
+                known += [
+                    str(one)
+                    for one in dict.fromkeys(folders)
+                    if one.exists() and str(one) not in known
+                ]
             files.remove_drafts(self._folders)
             files.write(self._folders, msgspec.json.format(msgspec.json.encode(recorded)) + b"\n")
 

@@ -19,12 +19,7 @@ from memo_plugin.model import Setup
 from memo_plugin.plugins import Plugins
 from memo_plugin.upkeep.hosts import apply
 
-# Each host's functions are methods of its Client, which also knows the files and sections.
-HOSTS = {
-    name: host.install.__self__
-    for name, host in Plugins().hosts.items()
-    if name not in ("dsh", "aider")
-}
+#: The hosts whose entries have the usual shape. The others' installers are tested with their readers.
 FILES = {
     "claude-code": ".claude.json",
     "codex": ".codex/config.toml",
@@ -33,8 +28,15 @@ FILES = {
     "vscode": ".config/Code/User/mcp.json",
     "cline": ".cline/data/settings/cline_mcp_settings.json",
     "continue": ".continue/config.yaml",
+    "gemini": ".gemini/settings.json",
+    "qwen": ".qwen/settings.json",
+    "kimi": ".kimi-code/mcp.json",
+    "kimi-cli": ".kimi/mcp.json",
+    "zed": ".config/zed/settings.json",
     "roo": ".config/Code/User/globalStorage/rooveterinaryinc.roo-cline/settings/mcp_settings.json",
 }
+# Each host's functions are methods of its Client, which also knows the files and sections.
+HOSTS = {name: host.install.__self__ for name, host in Plugins().hosts.items() if name in FILES}
 FAILURES = {
     "claude-code": ("PostToolUseFailure", "Bash|PowerShell"),
     "codex": ("PostToolUse", "Bash"),
@@ -349,7 +351,7 @@ def test_broken_hooks_stop_only_a_setup_that_needs_them(do, host):
     assert do("install", host).edits
 
 
-@pytest.mark.parametrize("host", [name for name in HOSTS if not HOSTS[name].hooks])
+@pytest.mark.parametrize("host", ["vscode", "continue", "roo", "zed", "kimi-cli"])
 def test_a_host_without_hooks_says_so(do, host):
     assert "no hooks" in do("install", host, hooks=True).advice[-1]
 

@@ -30,6 +30,10 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
     activity: bool = True
     #: Whether searches are recorded, for ``memo feedback``.
     tally: bool = False
+    #: Before an edit under a ``constraint`` note, whether to tell the agent or ask the person.
+    guard: Literal["tell", "ask"] = "tell"
+    #: A folder in which the notes are kept as an Obsidian vault, and from which edits come back.
+    vault: str | None = None
     #: Plugins that are not loaded, by the name of their entry point.
     disabled_plugins: tuple[str, ...] = ()
 
@@ -42,8 +46,9 @@ class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=
         for folder in self.excluded_projects:
             if not _is_absolute(folder):
                 raise ValueError(f"excluded_projects needs absolute paths, not {folder!r}")
-        if self.models and not _is_absolute(self.models):
-            raise ValueError(f"models needs an absolute path, not {self.models!r}")
+        for name, given in (("models", self.models), ("vault", self.vault)):
+            if given and not _is_absolute(given):
+                raise ValueError(f"{name} needs an absolute path, not {given!r}")
 
 
 def _is_absolute(folder: str) -> bool:

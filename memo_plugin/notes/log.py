@@ -44,6 +44,12 @@ class Note(msgspec.Struct, kw_only=True, omit_defaults=True):
     erased: bool = False
     #: The folder in which it was saved, unless that is the project's own.
     folder: str | None = None
+    #: From this time on it is no longer current.
+    expires: int | None = None
+    #: Each is a type and another note's id, such as ``because:n0123456789``.
+    links: list[str] = []
+    #: The message that it came from, as ``SESSION:SEQ``.
+    evidence: str | None = None
 
 
 class _Line(msgspec.Struct):
@@ -65,6 +71,9 @@ class _Line(msgspec.Struct):
     hidden: bool = False
     erased: bool = False
     folder: str | None = None
+    expires: int | float | str | None = None
+    links: list[str] | str | None = None
+    evidence: str | None = None
     #: Events: the id of a note to hide or to show, or projects' old and new paths.
     hide: str | None = None
     show: str | None = None
@@ -119,6 +128,9 @@ def _note(line: _Line, fallback_time: int) -> Note:
         tags=listed(line.tags),
         kind=(line.kind or "fact").lower(),
         about=listed(line.about),
+        expires=None if line.expires in (None, "") else parse_time(line.expires or 0),
+        links=listed(line.links),
+        evidence=line.evidence or None,
         **{name: getattr(line, name) for name in copied},
     )
 

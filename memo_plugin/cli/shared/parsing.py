@@ -15,6 +15,7 @@ COMMANDS = {
     "read": ("read", "read the messages around a hit, a note's trail, or a symbol"),
     "remember": ("remember", "save a note"),
     "notes": ("notes", "list notes"),
+    "review": ("review", "keep, replace or forget the notes that need a look"),
     "forget": ("forget", "hide a note or a session, bring it back, or erase it"),
     "impact": ("impact", "show who uses a symbol, and what was decided about it"),
     "why": ("why", "show which session wrote a line or a commit, and why"),

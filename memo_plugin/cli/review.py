@@ -1,0 +1,106 @@
+"""Go through the notes that need a look, and the errors that keep returning."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from memo_plugin.cli.shared import calls, keys, note_text, terminal
+from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Json
+from memo_plugin.recall.context import Context
+from memo_plugin.upkeep import review
+
+_ACTIONS = {"k": "keep", "r": "replace", "f": "forget", "d": "dismiss"}
+#: What the keys do, by the kind of item.
+_MENUS = {
+    "conflict": {
+        "k": "keep both",
+        "r": "replace both",
+        "1": "forget the first",
+        "2": "forget the second",
+    },
+    "stale": {"k": "keep, tied anew", "r": "replace", "f": "forget", "d": "dismiss"},
+    "expired": {"k": "keep, with no expiry", "r": "replace", "f": "forget", "d": "dismiss"},
+    "confirm": {"k": "keep as yours", "r": "replace", "f": "forget", "d": "dismiss"},
+    "error": {"r": "write a note", "d": "dismiss"},
+    "unused": {"k": "keep", "r": "replace", "f": "forget"},
+}
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-n", "--limit", type=int, default=20, metavar="N", help="this many items (default: 20)"
+    )
+
+
+def run(args: Namespace) -> int:
+    if args.limit < 1:
+        args.misuse("--limit must be at least 1")
+    with calls.opened(args, catch_up=True) as context:
+        reply = review.items(context, args.limit)
+        if warnings := context.notebook.warnings():
+            reply["warnings"] = warnings
+        return calls.show(args, reply, lambda _: _walk(context, reply))
+
+
+def _afresh(context: Context) -> Context:
+    """A context keeps its time and the code that it has read, and a person may take long."""
+    return replace(context, caller=calls.person())
+
+
+def _walk(context: Context, reply: Json) -> None:
+    for number, listed in enumerate(reply["items"], 1):
+        # An earlier answer may have settled this one too.
+        if item := review.item(_afresh(context), listed["id"]):
+            _show(item, f"{number}/{len(reply['items'])}")
+            if not _settle(context, item):
+                break
+    left = review.items(_afresh(context), 0)["total"] if reply["total"] else 0
+    print(f"{left:,} left to review." if left else "Nothing to review.")
+
+
+def _show(item: Json, place: str) -> None:
+    print(paint(place, "dim"), paint(item["kind"], "warning"), line(item["reason"]), sep="  ")
+    for note in item["notes"]:
+        print(note_text.whole(note | {"stale": False}))
+    if error := item.get("error"):
+        print(f"  {paint(line(error['text']), 'bold')}\n  from: {line(error['command'])}")
+        fix = error.get("fix", {})
+        if done := [*fix.get("files", ()), *fix.get("commands", ())]:
+            print(f"  passed after: {line(', '.join(done))[:300]}")
+        print(f"  evidence: {line(error['evidence'])}")
+
+
+def _settle(context: Context, item: Json) -> bool:
+    """Ask until the item is dealt with. Returns whether to go on to the next."""
+    menu = _MENUS[item["kind"]] | {"s": "skip", "q": "quit"}
+    while True:
+        key = keys.choose(menu) or "q"
+        if key in "sq":
+            print()
+            return key == "s"
+        text = keys.read_line("New note (empty to go back): ") if key == "r" else ""
+        if key == "r" and not text:
+            continue
+        chosen = item["notes"][int(key) - 1]["id"] if key.isdigit() else None
+        action = _ACTIONS.get(key, "forget")
+        try:
+            done = review.act(_afresh(context), item["id"], action, text=text, note_id=chosen)
+        except MemoError as error:
+            if not sys.stdin.isatty():
+                raise  # the lines that follow were meant for other items
+            terminal.error(str(error))
+        else:
+            _tell(done)
+            return True
+
+
+def _tell(done: Json) -> None:
+    said = []
+    if "note" in done:
+        said.append(f"Saved as {done['note']['id']}.")
+    if hidden := line(done.get("hidden", "")):
+        said.append(f"Hid {hidden}; `memo forget --undo {hidden}` brings it back.")
+    print(" ".join(said) or "It will not be asked again.", end="\n\n")
+    terminal.warn(done.get("warnings", []))

@@ -1,0 +1,104 @@
+"""The errors that session after session runs into."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from memo_plugin.store import actions
+from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.reader import Reader
+from memo_plugin.text import failures
+
+#: The words of an error's line, without its paths, numbers and hashes.
+Words = tuple[str, ...]
+
+_DAY_MS = 86_400_000
+#: Sessions of one afternoon share a broken build. An error that returns does so on other days.
+_FEWEST_SESSIONS, _FEWEST_DAYS = 3, 3
+#: An error that these last days of work have not seen is taken to be cured.
+_RECENT_DAYS = 30
+#: The cause comes first in a failure, and the later lines follow from it.
+_CAUSES = 3
+_FEWEST_WORDS = 2
+#: The label that a task runner puts before each line, as in ``[lint]``.
+_LABEL = re.compile(r"^\s*\[[\w:.-]+\]\s*")
+#: Logging, advice, stack frames, and merge conflicts, which belong to the branches of one day.
+_NOISE = re.compile(
+    r"\b(?:INFO|DEBUG|WARN|PASS|RUN)\b|^(?:hint|note|help|warning):|^(?:at |File \"|Traceback )"
+    r"|^Error Trace:|^panic\(|(?i:\bmerge conflict|\bfix conflicts)"
+)
+#: A compiler or a linter gives a line and a column, and needs no word such as "error".
+_DIAGNOSTIC = re.compile(r"\.\w{1,5}:\d+(?::\d+|: \d)")
+#: A line of only these says that something failed, and not what.
+_VERDICT = frozenset(
+    "error errors err fail failed failure failures fatal task build setup test tests exit exited "
+    "status code command with too many passed skipped in npm make expected actual".split()
+)
+
+
+class Recurring(NamedTuple):
+    """An error, the line that last stated it, and the failures that had it, oldest first."""
+
+    words: Words
+    line: str
+    deeds: list[Deed]
+    sessions: int
+    days: int
+
+
+def find(
+    reader: Reader, sessions: Iterable[int], settled: Callable[[Words], bool]
+) -> list[Recurring]:
+    """The most frequent first. ``settled`` errors are left out, along with their failures."""
+    commands = actions.of_kind(reader, Kind.COMMAND, sessions)
+    groups: dict[Words, list[Deed]] = {}
+    lines: dict[Words, str] = {}
+    for deed in commands:
+        for words, line in _causes(deed.failure).items():
+            groups.setdefault(words, []).append(deed)
+            lines[words] = line
+    owners = _owners(reader, {deed.session for deeds in groups.values() for deed in deeds})
+    # A failure counts for one error only, or each line of one output would be listed.
+    taken = {deed.number for words in filter(settled, groups) for deed in groups[words]}
+    found = []
+    for words in sorted(groups, key=lambda words: -_days(groups[words])):
+        deeds = [deed for deed in groups[words] if deed.number not in taken]
+        count, days = len({owners[deed.session] for deed in deeds}), _days(deeds)
+        if count < _FEWEST_SESSIONS or days < _FEWEST_DAYS:
+            continue
+        taken.update(deed.number for deed in deeds)
+        if deeds[-1].time >= commands[-1].time - _RECENT_DAYS * _DAY_MS:
+            found.append(Recurring(words, lines[words], deeds, count, days))
+    return sorted(found, key=lambda one: (-one.days, -one.sessions))
+
+
+def _days(deeds: list[Deed]) -> int:
+    return len({deed.time // _DAY_MS for deed in deeds})
+
+
+def _owners(reader: Reader, numbers: set[int]) -> dict[int, tuple[str, str]]:
+    """A subagent counts as the session that started it."""
+    found = reader.numbered(numbers).items()
+    return {number: (one.source, one.parent or one.key) for number, one in found}
+
+
+def _causes(failure: str) -> dict[Words, str]:
+    found: dict[Words, str] = {}
+    for words, line in _statements(failure):
+        found.setdefault(words, line)
+        if len(found) == _CAUSES:
+            break
+    return found
+
+
+def _statements(failure: str) -> Iterator[tuple[Words, str]]:
+    for row in failure.split("\n"):
+        line = _LABEL.sub("", row).strip()
+        if not failures.is_telling(line) or _NOISE.search(line):
+            continue
+        words = failures.shape(line).words
+        states_error = failures.is_telling(" ".join(words)) or _DIAGNOSTIC.search(line)
+        # One long word is enough: it is a name, such as that of a test.
+        own = set(words) - _VERDICT
+        if states_error and (len(own) >= _FEWEST_WORDS or any(len(word) > 12 for word in own)):
+            yield words, line

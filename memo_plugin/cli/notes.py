@@ -14,7 +14,7 @@ def declare(parser: ArgumentParser) -> None:
     add("--kind", choices=get_args(Kind), help="only notes of this kind")
     add("--tags", type=text, metavar="A,B", help="only notes with one of these tags")
     add("--about", type=text, metavar="A,B", help="only notes about one of these")
-    add("--replaced", action="store_true", help="also the notes that were replaced")
+    add("--replaced", action="store_true", help="also the notes that were replaced or have expired")
     add("--hidden", action="store_true", help="also the notes that were hidden")
     parsing.add_scope(parser)
 

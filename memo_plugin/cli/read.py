@@ -104,6 +104,9 @@ def _code(reply: Json) -> None:
 
 def _trail(reply: Json) -> None:
     print("\n\n".join(map(note_text.whole, reply["trail"])))
+    if reply.get("links"):
+        print(f"\n{paint('Links', 'bold')}")
+        print(*map(note_text.link, reply["links"]), sep="\n")
     if reply.get("related"):
         print(f"\n{paint('About the same things', 'bold')}\n")
         print("\n\n".join(map(note_text.whole, reply["related"])))

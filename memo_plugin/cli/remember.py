@@ -19,6 +19,9 @@ def declare(parser: ArgumentParser) -> None:
     add("--kind", choices=get_args(Kind), help="default: fact")
     add("--replaces", type=text, metavar="ID", help="the note that this one outdates")
     add("--about", type=text, metavar="A,B", help="files, symbols or topics")
+    add("--expires", type=text, metavar="WHEN", help="a date, or a span such as 30d")
+    add("--links", type=text, metavar="TYPE:ID,…", help="because, depends, conflicts or see")
+    add("--evidence", type=text, metavar="SESSION:SEQ", help="the message that it came from")
     add("--scope", choices=["project", "global"], help="default: this project")
     add("--global", dest="scope", action="store_const", const="global", help="for every project")
 
@@ -28,7 +31,8 @@ def run(args: Namespace) -> int:
         args.misuse("give either the note's TEXT or --file FILE")
     if args.file and args.replaces:
         args.misuse("--replaces takes one note's TEXT, not --file")
-    arguments = {name: vars(args)[name] for name in ("tags", "kind", "replaces", "about", "scope")}
+    names = "tags", "kind", "replaces", "about", "scope", "expires", "links", "evidence"
+    arguments = {name: vars(args)[name] for name in names}
     if args.file:
         return calls.show(args, _from_file(args, arguments), _file_view)
     arguments["text"] = parsing.phrase(args.text)

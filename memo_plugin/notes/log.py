@@ -50,6 +50,8 @@ class Note(msgspec.Struct, kw_only=True, omit_defaults=True):
     links: list[str] = []
     #: The message that it came from, as ``SESSION:SEQ``.
     evidence: str | None = None
+    #: What it replaces had been replaced meanwhile, and it stays current beside that other note.
+    rival: bool = False
 
 
 class _Line(msgspec.Struct):
@@ -74,6 +76,7 @@ class _Line(msgspec.Struct):
     expires: int | float | str | None = None
     links: list[str] | str | None = None
     evidence: str | None = None
+    rival: bool = False
     #: Events: the id of a note to hide or to show, or projects' old and new paths.
     hide: str | None = None
     show: str | None = None
@@ -131,6 +134,7 @@ def _note(line: _Line, fallback_time: int) -> Note:
         expires=None if line.expires in (None, "") else parse_time(line.expires or 0),
         links=listed(line.links),
         evidence=line.evidence or None,
+        rival=line.rival,
         **{name: getattr(line, name) for name in copied},
     )
 

@@ -11,6 +11,7 @@ from memo_plugin.model import Json
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
+from memo_plugin.notes.uses import Uses
 from memo_plugin.settings import load
 from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
@@ -23,6 +24,7 @@ class Notebook:
 
     def __init__(self, home: Home) -> None:
         self.path = home.notes
+        self.uses = Uses(home)
         self._home = home
         self._cached: tuple[tuple[object, ...], Notes] = ((), Notes(log.Contents()))
 
@@ -65,6 +67,8 @@ class Notebook:
         with self._writing() as notes:
             if known := prepare(note, notes):
                 return known
+            old = notes.by_id.get(note.replaces or "")
+            note.rival = old is not None and notes.successor(old) is not None
             log.append(self.path, [note])
             return note
 
@@ -138,12 +142,15 @@ class Notebook:
             ):
                 return b""
             kept = {"v": note.v, "id": note.id, "time": note.time, "replaces": note.replaces}
+            kept |= {"rival": True} if note.rival else {}
             return log.encode(kept | {"erased": True}).strip()
 
         self._rewrite(blank)
+        self.uses.forget(ids)
 
     def clear(self) -> None:
         self._rewrite(lambda raw, note: b"")
+        self.uses.forget(None)
 
     def redact(self, patterns: Sequence[str]) -> int:
         def clean(raw: bytes, note: Note | None) -> bytes:

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from memo_plugin import files
 from memo_plugin.notes.log import Contents, Note
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.repositories import Project
@@ -17,9 +18,15 @@ class Notes:
         self.all = list(self.by_id.values())
         self._trails: dict[str, list[Note]] = {}
         self._successors: dict[str, Note] = {}
+        #: By their first note, the trails that have split.
+        self._branches: dict[str, list[list[Note]]] = {}
         for note in self.all:
             # Only an earlier line can be replaced, so that no edit by hand makes a loop.
-            trail = self._trails[note.id] = self._trails.get(note.replaces or "", [])
+            trail = self._trails.get(note.replaces or "", [])
+            if note.rival and note.replaces in self._successors:
+                self._branch(note, trail)
+                continue
+            self._trails[note.id] = trail
             trail.append(note)
             if len(trail) > 2 and trail[-2].id != note.replaces:
                 # Two homes replaced one note, each in its own way. The later has the last word.
@@ -28,6 +35,22 @@ class Notes:
                 self._successors.pop(trail[-1].id, None)
             elif len(trail) > 1:
                 self._successors[trail[-2].id] = note
+
+    def _branch(self, note: Note, trail: list[Note]) -> None:
+        shared = trail[: [one.id for one in trail].index(note.replaces or "") + 1]
+        self._trails[note.id] = [*shared, note]
+        self._branches.setdefault(trail[0].id, [self._trails[trail[0].id]]).append(
+            self._trails[note.id]
+        )
+
+    def rivals(self, note: Note) -> list[Note]:
+        """Other current notes that descend from the same one, each written without the other."""
+        trail = self.trail(note)
+        others = (one[-1] for one in self._branches.get(trail[0].id, ()) if one is not trail)
+        return [] if self.successor(note) else list(filter(self.shows, others))
+
+    def is_expired(self, note: Note, now: int) -> bool:
+        return note.expires is not None and note.expires <= now
 
     def is_veiled(self, note: Note) -> bool:
         """Whether it was saved in a folder that has since been excluded."""
@@ -57,8 +80,11 @@ class Notes:
             if self.shows(note) and (project is None or project.sees(note.project))
         ]
 
-    def current(self, project: Project | None) -> list[Note]:
-        return [note for note in self.shown(project) if note.id not in self._successors]
+    def current(self, project: Project | None, now: int | None = None) -> list[Note]:
+        """Neither replaced nor expired. ``now`` defaults to the clock's time."""
+        now = files.now() if now is None else now
+        shown = (note for note in self.shown(project) if note.id not in self._successors)
+        return [note for note in shown if not self.is_expired(note, now)]
 
     def related(self, trail: list[Note], project: Project | None) -> list[Note]:
         """Other current notes about the things that a trail is about, newest first."""

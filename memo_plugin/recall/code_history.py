@@ -185,6 +185,6 @@ def notes(context: Context, names: Sequence[str], paths: Sequence[str]) -> list[
                 best = 1
         return best
 
-    scored = [(closeness(note), note) for note in book.current(context.project)]
+    scored = [(closeness(note), note) for note in book.current(context.project, context.now)]
     scored.sort(key=lambda row: (row[0], row[1].time), reverse=True)
     return [note_views.shown(context, book, note) for score, note in scored if score]

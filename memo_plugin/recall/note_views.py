@@ -4,6 +4,7 @@ import os
 
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
+from memo_plugin.notes import links
 from memo_plugin.notes.log import Note, redacted
 from memo_plugin.notes.trails import Notes
 from memo_plugin.recall.context import Context
@@ -39,7 +40,9 @@ def staleness(context: Context, note: Note) -> str | None:
 
 def shown(context: Context, notes: Notes, note: Note, *, project: bool = False) -> Json:
     """A note that is not current always says so."""
-    successor, stale = notes.successor(note), staleness(context, note)
+    successor, rivals = notes.successor(note), notes.rivals(note)
+    stale = staleness(context, note) or links.shaken(notes, note, context.now)
+    expired = notes.is_expired(note, context.now)
     note = redacted(note, context.settings.redact_patterns)  # the rules may be newer than it is
     fields: Json = {"id": note.id, "text": note.text, "tags": note.tags, "kind": note.kind}
     fields |= {"date": day(note.time), "time": note.time, "author": note.author or "person"}
@@ -50,11 +53,31 @@ def shown(context: Context, notes: Notes, note: Note, *, project: bool = False) 
         "project": project and note.project,
         "replaces": note.replaces,
         "replacedBy": successor and successor.id,
+        "expires": note.expires and day(note.expires),
+        "expired": expired,
+        "links": note.links,
+        "evidence": note.evidence,
+        "rivals": [other.id for other in rivals],
         "hidden": note.hidden,
         "stale": bool(stale),
         "staleReason": stale,
     }
     return fields | {name: value for name, value in optional.items() if value}
+
+
+def count_uses(context: Context, returned: list[Json]) -> None:
+    """A search that is made for each keystroke, or replayed, uses no note."""
+    if context.caller.tallied:
+        context.notebook.uses.add([note["id"] for note in returned], context.now)
+
+
+def with_uses(context: Context, views: list[Json]) -> list[Json]:
+    """Searches leave this out, so that asking twice gives the same reply."""
+    counted = context.notebook.uses.read() if views else {}
+    return [
+        view | {"uses": counted[view["id"]].count} if view["id"] in counted else view
+        for view in views
+    ]
 
 
 def brief(note: Json) -> Json:

@@ -9,6 +9,8 @@ _SECONDS_BELOW = 100_000_000_000
 _EARLIEST, _LATEST = -62_135_400_000_000, 253_402_100_000_000
 # Four digits are a year and eight a compact date, not the first weeks of 1970.
 _NUMBER = re.compile(r"(?!\d{4}$|\d{8}$)[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
+_SPAN = re.compile(r"(\d{1,6}) *(h|hours?|d|days?|w|weeks?|y|years?)")
+_UNIT_MS = {"h": 3_600_000, "d": 86_400_000, "w": 7 * 86_400_000, "y": 365 * 86_400_000}
 _UTC = re.compile(r"\s*(?:Z|UTC|GMT)$")
 _SPACED_OFFSET = re.compile(r"\s+(?=[+-]\d)")
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
@@ -24,6 +26,14 @@ def parse_time(value: str | int | float) -> int:
         # The value is left out, since it is the user's text and the error may be logged.
         raise ValueError("not an ISO 8601 time, nor epoch seconds or milliseconds")
     return time
+
+
+def expiry(value: str, now: int) -> int:
+    """The end of a span such as ``30d``, or a time. A date lasts through that day."""
+    if span := _SPAN.fullmatch(value.strip().lower()):
+        return parse_time(now + int(span[1]) * _UNIT_MS[span[2][0]])
+    moment = parse_time(value)
+    return end_of_day(moment) if is_day(value) else moment
 
 
 def day(ms: int) -> str:

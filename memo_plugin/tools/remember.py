@@ -9,12 +9,13 @@ from memo_plugin.errors import MemoError
 from memo_plugin.formats.arguments import described
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
-from memo_plugin.notes import log, words
+from memo_plugin.notes import links, log, words
 from memo_plugin.notes.log import Kind, Note, listed
 from memo_plugin.notes.trails import Notes
-from memo_plugin.recall import note_anchors, note_views, project_survey, replies
+from memo_plugin.recall import note_anchors, note_fields, note_views, project_survey, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.store import projects, withheld
+from memo_plugin.text.times import day
 
 MAX_TEXT_CHARS = 4000
 MAX_ITEMS, MAX_ITEM_CHARS = 20, 200
@@ -30,6 +31,11 @@ class Remember(Struct, rename="camel", kw_only=True):
     replaces: Annotated[str | None, described("The id of the note that this outdates")] = None
     about: Annotated[str | list[str], described("Files, symbols or topics, comma-separated")] = ""
     scope: Annotated[Literal["project", "global"] | None, described("Default project")] = None
+    expires: Annotated[str | None, described("ISO date, or such as 30d")] = None
+    links: Annotated[str | list[str], described("because:ID, depends:ID, conflicts:ID, see:ID")] = (
+        ""
+    )
+    evidence: Annotated[str | None, described("Its source message, SESSION:SEQ")] = None
 
 
 def _items(name: str, value: str | list[str]) -> list[str]:
@@ -65,6 +71,9 @@ def _draft(context: Context, arguments: Remember) -> Note:
         author=caller.author,
         session=caller.session,
         host=caller.host,
+        expires=note_fields.expires(context, arguments.expires),
+        links=note_fields.links(context, _items("links", arguments.links)),
+        evidence=note_fields.evidence(context, arguments.evidence),
     )
     note = log.redacted(note, context.settings.redact_patterns)
     if refusal := context.plugins.refusal(note, caller):
@@ -74,7 +83,7 @@ def _draft(context: Context, arguments: Remember) -> Note:
 
 def _peers(context: Context, note: Note, notes: Notes) -> list[Note]:
     """The current notes of the same scope: the project's in any clone, or the global ones."""
-    current = notes.current(context.project)
+    current = notes.current(context.project, context.now)
     return [other for other in current if (other.project is None) == (note.project is None)]
 
 
@@ -90,6 +99,14 @@ def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -
         other for other in reversed(_peers(context, note, notes)) if other.kind == "handoff"
     )
     return next(handoffs, None) if note.kind == "handoff" else None
+
+
+def _adds_to(note: Note, known: Note) -> bool:
+    """Saying the same again is a duplicate, unless it comes with an expiry, links or evidence."""
+    # The same span, given a moment later, ends a moment later.
+    extends = note.expires and (not known.expires or day(note.expires) != day(known.expires))
+    proves = note.evidence and not known.evidence
+    return bool(extends or proves or set(note.links) - set(known.links))
 
 
 def _about(context: Context, arguments: Remember, draft: Note) -> list[str]:
@@ -112,13 +129,18 @@ def remember(context: Context, arguments: Remember) -> Json:
             note.project = note.project if arguments.scope else old.project
             if arguments.replaces:
                 note.about, note.tags = note.about or old.about, note.tags or old.tags
+                note.links = note.links or list(links.renewed(notes, old))
         if note.project:
             folder = projects.spelled(projects.resolved(context.caller.cwd))
             note.anchors, note.folder = anchors, None if folder == note.project else folder
         if not arguments.replaces:
             same = (other for other in _peers(context, note, notes) if other.text == note.text)
             if known := next(same, None):
-                return known
+                if not _adds_to(note, known):
+                    return known
+                note.replaces, note.kind = known.id, arguments.kind or known.kind
+                for name in ("about", "tags", "anchors", "expires", "links", "evidence"):
+                    setattr(note, name, getattr(note, name) or getattr(known, name))
         similar.extend(words.resembling(notes, note, context.project)[:_SIMILAR])
         return None
 
@@ -127,7 +149,7 @@ def remember(context: Context, arguments: Remember) -> Json:
     notes = context.notebook.read()
     reply: Json = {
         "ok": True,
-        "note": note_views.shown(context, notes, note),
+        "note": note_views.with_uses(context, [note_views.shown(context, notes, note)])[0],
         "path": str(context.notebook.path),
     }
     if note is not draft:

@@ -129,6 +129,8 @@ def search(context: Context, arguments: Search) -> Json:
         )
     cheap = arguments.limit <= _LIMIT and arguments.snippet_chars <= _SNIPPET_CHARS
     _shrink(reply, replies.DEFAULT_CHARS if cheap else None)
+    if question.asked:
+        note_views.count_uses(context, reply.get("notes", []))
     return reply
 
 

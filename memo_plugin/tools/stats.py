@@ -37,7 +37,7 @@ def stats(context: Context, arguments: Stats) -> Json:
         reply: Json = {
             "sessions": sum(sessions for sessions, _ in hosts.values()),
             "messages": sum(messages for _, messages in hosts.values()),
-            "notes": len(context.notebook.read().current(None)),
+            "notes": len(context.notebook.read().current(None, context.now)),
             "recent": [_recent(one) for one in recent],
             "hosts": {host: sessions for host, (sessions, _) in hosts.items()},
             "index": {

@@ -21,7 +21,7 @@ def notes(
     replaced: bool = False,
     hidden: bool = False,
 ) -> list[Json]:
-    """The current notes, newest first. ``replaced`` and ``hidden`` add those."""
+    """The current notes, newest first. ``replaced`` adds those, and the expired; so does ``hidden``."""
     book, project = context.notebook.read(), context.scope(scope).project
     chosen = [
         note
@@ -31,9 +31,11 @@ def notes(
         and (project is None or project.sees(note.project))
         and (hidden or not note.hidden)
         and (replaced or note.hidden or not book.successor(note))
+        and (replaced or note.hidden or not book.is_expired(note, context.now))
         and kind in (None, note.kind)
         and _shares(tags, note.tags)
         and _shares(about, note.about)
     ]
     chosen.sort(key=lambda note: note.time)
-    return [note_views.shown(context, book, note, project=True) for note in reversed(chosen)]
+    views = [note_views.shown(context, book, note, project=True) for note in reversed(chosen)]
+    return note_views.with_uses(context, views)

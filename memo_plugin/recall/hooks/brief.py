@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from memo_plugin.model import Json
+from memo_plugin.notes import links
 from memo_plugin.notes.log import Note
 from memo_plugin.recall import note_views
 from memo_plugin.recall.context import Context
@@ -26,7 +27,7 @@ _MOST_FILES, _MOST_COMMANDS = 6, 5
 
 def notes(context: Context, room: int) -> str:
     """The last handoff and the current decisions: the project's before the global, newest first."""
-    current = context.notebook.read().current(context.project)[::-1]
+    current = context.notebook.read().current(context.project, context.now)[::-1]
     current.sort(key=lambda note: note.project is None)
     handoffs = [note for note in current if note.kind == "handoff"]
     standing = [note for note in current if note.kind in _STANDING]
@@ -43,7 +44,7 @@ def notes(context: Context, room: int) -> str:
 def _row(context: Context, note: Note, chars: int) -> str:
     label = clipped(f"{note.kind} {note.id}", 40)
     text = clipped(storable(note.text, context.settings.redact_patterns), chars)
-    stale = note_views.staleness(context, note)
+    stale = note_views.staleness(context, note) or links.shaken(context.notebook.read(), note)
     return f"- [{label}] {text}" + (f" (stale: {clipped(stale, 80)})" if stale else "")
 
 

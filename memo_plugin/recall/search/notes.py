@@ -17,7 +17,7 @@ from memo_plugin.recall.search.question import Findings, Question
 
 def search(context: Context, question: Question) -> Findings:
     notes = context.notebook.read()
-    standing = _standing(notes, question)
+    standing = _standing(notes, question, context.now)
     if standing and question.asked:
         corpus = words.corpus(notes, (notes.by_id[name] for name in standing))
         corpus.known_elsewhere = question.spelled_right
@@ -48,7 +48,7 @@ def _ranking(
     return Ranking(corpus, text, context.caller.now, context.settings.disabled_signals), []
 
 
-def _standing(notes: Notes, question: Question) -> dict[str, Note]:
+def _standing(notes: Notes, question: Question, now: int) -> dict[str, Note]:
     """For each note in scope, by its id, the note that now stands for it."""
     scope, tags = question.scope, set(map(str.casefold, question.tags))
     return {
@@ -56,6 +56,7 @@ def _standing(notes: Notes, question: Question) -> dict[str, Note]:
         for note in notes.shown(scope.project)
         if (scope.until is None or note.time <= scope.until)
         and (current := notes.standing(note, scope.until))
+        and not notes.is_expired(current, min(now, scope.until or now))
         and (scope.project is None or scope.project.sees(current.project))
         and (not tags or not tags.isdisjoint(map(str.casefold, current.tags)))
         and (scope.since is None or current.time >= scope.since)

@@ -70,6 +70,7 @@ def _reply(
     reply |= code_history.history(context, subject.names, subject.paths, sessions, subject.sources)
     worktree.admit(reply, tree)
     _shrink(reply, replies.DEFAULT_CHARS if arguments.limit <= LIMIT else None)
+    note_views.count_uses(context, reply["notes"])
     return reply
 
 

@@ -8,7 +8,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.formats.arguments import described, within
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
-from memo_plugin.recall import note_views, replies, worktree
+from memo_plugin.recall import note_links, note_views, replies, worktree
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions.work.digest import digest
 from memo_plugin.sessions.work.timeline import Timeline
@@ -70,8 +70,11 @@ def _trail(context: Context, arguments: Read, note_id: str) -> Json:
     seen = {note.id for note in notes.shown(project)}
     start = max(0, arguments.offset)
     trail = [note_views.shown(context, notes, note) for note in whole if note.id in seen][start:]
+    trail = note_views.with_uses(context, trail)
     related = [note for note in notes.related(whole, project) if note.id in seen]
     reply: Json = {"trail": [], "related": []}
+    if linked := note_links.both_ways(context, notes, notes.by_id[note_id.strip()], seen):
+        reply["links"] = linked
     # Room is kept for `next` and a warning.
     chars = replies.DEFAULT_CHARS if arguments.max_chars <= _MAX_CHARS else None
     room = arguments.max_chars

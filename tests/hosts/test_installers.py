@@ -19,7 +19,7 @@ from memo_plugin.model import Setup
 from memo_plugin.plugins import Plugins
 from memo_plugin.upkeep.hosts import apply
 
-#: The hosts whose entries have the usual shape. The others' installers are tested with their readers.
+#: The hosts whose entries have the usual shape. The others are tested with their readers.
 FILES = {
     "claude-code": ".claude.json",
     "codex": ".codex/config.toml",

@@ -9,7 +9,7 @@ from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.reader import Reader
 from memo_plugin.text import failures
 
-#: The words of an error's line, without its paths, numbers and hashes.
+#: The words of an error's line, without its folders, numbers and hashes.
 Words = tuple[str, ...]
 
 _DAY_MS = 86_400_000
@@ -96,9 +96,11 @@ def _statements(failure: str) -> Iterator[tuple[Words, str]]:
         line = _LABEL.sub("", row).strip()
         if not failures.is_telling(line) or _NOISE.search(line):
             continue
-        words = failures.shape(line).words
-        states_error = failures.is_telling(" ".join(words)) or _DIAGNOSTIC.search(line)
+        words, files = failures.shape(line)
+        is_diagnostic = _DIAGNOSTIC.search(line)
+        states_error = is_diagnostic or failures.is_telling(" ".join(words))
         # One long word is enough: it is a name, such as that of a test.
         own = set(words) - _VERDICT
         if states_error and (len(own) >= _FEWEST_WORDS or any(len(word) > 12 for word in own)):
-            yield words, line
+            # A linter's rule is the same in every file, but two missing files are two errors.
+            yield (words if is_diagnostic else (*words, *sorted(files))), line

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
+from memo_plugin.notes import links
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.recall import note_anchors, note_views, replies
@@ -65,9 +66,8 @@ def _renew(context: Context, old: Note) -> Json:
     """Save the same words as the person's own, tied to the code and the notes of today."""
     if withheld.read(context.home).paused:
         raise MemoError("Memo is paused, so nothing is saved. Run `memo resume` first.")
-    note = replace(
-        old, id="n" + os.urandom(5).hex(), time=context.now, author="person", replaces=old.id
-    )
+    note = replace(old, id="n" + os.urandom(5).hex(), time=context.now, author="person")
+    note.replaces, note.rival = old.id, False
     warnings: list[str] = []
     if note_views.staleness(context, old):
         note.anchors, warnings = note_anchors.tie(context, old.about)
@@ -75,7 +75,8 @@ def _renew(context: Context, old: Note) -> Json:
     def prepare(note: Note, notes: Notes) -> None:
         if notes.successor(old):
             raise MemoError(f"The note {old.id} has just been replaced. Review again.")
-        note.links = list(dict.fromkeys(filter(None, (_renewed(notes, one) for one in old.links))))
+        renewed = (_renewed(notes, link, context.now) for link in old.links)
+        note.links = list(dict.fromkeys(filter(None, renewed)))
         if notes.is_expired(old, context.now):
             note.expires = None
 
@@ -85,11 +86,11 @@ def _renew(context: Context, old: Note) -> Json:
     return reply
 
 
-def _renewed(notes: Notes, link: str) -> str | None:
-    """A link that the note rests on moves to its target's successor, or goes if there is none."""
-    kind, _, name = link.partition(":")
+def _renewed(notes: Notes, link: str, now: int) -> str | None:
+    """A link that the note rests on moves to its target's successor, or goes if none holds."""
+    kind, name = links.split(link)
     if kind not in ("depends", "because"):
         return link
     target = notes.by_id.get(name)
     standing = notes.standing(target) if target else None
-    return f"{kind}:{standing.id}" if standing else None
+    return f"{kind}:{standing.id}" if standing and not notes.is_expired(standing, now) else None

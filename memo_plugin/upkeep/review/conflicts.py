@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 
+from memo_plugin.notes import links
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.text import terms
@@ -22,7 +23,7 @@ def find(notes: Notes, live: list[Note]) -> Iterator[Item]:
     places = {note.id: at for at, note in enumerate(live)}
     seen = set()
     for one, other, reason in (*_declared(notes, live), *_alike(notes, live)):
-        if other.id not in places or other.text == one.text:
+        if other.id not in places:
             continue
         pair = tuple(sorted((one, other), key=lambda note: places[note.id]))
         name = item_id("conflict", *sorted(copies(notes, note)[-1] for note in pair))
@@ -37,8 +38,8 @@ def _declared(notes: Notes, live: list[Note]) -> Iterator[Pair]:
         for rival in notes.rivals(note)[:1]:
             yield note, rival, "Both replace the same note"
         for link in note.links:
-            kind, _, target = link.partition(":")
-            if kind == "conflicts" and target in by_any_id:
+            kind, target = links.split(link)
+            if kind == "conflicts" and by_any_id.get(target, note) is not note:
                 yield note, by_any_id[target], "One is marked as conflicting with the other"
 
 
@@ -57,7 +58,8 @@ def _alike(notes: Notes, live: list[Note]) -> Iterator[Pair]:
         for other in {other for key in keys for other in latest.get(key, ())}:
             likeness = len(words[at] & words[other]) / max(1, len(words[at] | words[other]))
             enough = _ALIKE_ON_ONE_SUBJECT if subjects[at] & subjects[other] else _ALIKE
-            if likeness >= enough and not _linked(notes, note, live[other]):
+            differ = note.text != live[other].text
+            if likeness >= enough and differ and not _linked(notes, note, live[other]):
                 scored.append((likeness, other))
         if scored:
             yield note, live[max(scored)[1]], "They are much alike, yet differ"
@@ -67,7 +69,7 @@ def _alike(notes: Notes, live: list[Note]) -> Iterator[Pair]:
 
 def _linked(notes: Notes, one: Note, other: Note) -> bool:
     """Whoever linked two notes knew of both, and has said how they relate."""
-    targets = {link.partition(":")[2] for link in (*one.links, *other.links)}
+    targets = {links.split(link)[1] for link in (*one.links, *other.links)}
     return bool(targets) and not targets.isdisjoint(copies(notes, one) + copies(notes, other))
 
 

@@ -45,7 +45,8 @@ def _of_kind(context: Context, kind: str) -> Iterator[Item]:
 
 def _of_notes(context: Context, kind: str) -> Iterator[Item]:
     notes = context.notebook.read()
-    current = sorted(notes.current(context.project), key=lambda note: note.time)
+    current = [note for note in notes.shown(context.project) if not notes.successor(note)]
+    current.sort(key=lambda note: note.time)
     live = [note for note in current if not notes.is_expired(note, context.now)]
     if kind == "conflict":
         yield from conflicts.find(notes, live)
@@ -63,14 +64,23 @@ def _of_notes(context: Context, kind: str) -> Iterator[Item]:
 
 
 def _stale(context: Context, notes: Notes, note: Note) -> Item | None:
-    changed, shaken = note_views.staleness(context, note), links.shaken(notes, note)
+    changed, shaken = note_views.staleness(context, note), links.shaken(notes, note, context.now)
     if not (changed or shaken):
         return None
-    # The code as it is now goes into the id, so that a further change asks again.
-    places = sorted(place for anchor in note.anchors.values() for place in anchors.places(anchor))
-    code = context.anchors.make(context.root, places) if changed else ""
+    code = _code_now(context, note) if changed else []
     reason = "; ".join(filter(None, (changed, shaken)))
     return Item(item_id("stale", note.id, code, shaken), reason, (note,))
+
+
+def _code_now(context: Context, note: Note) -> list[str]:
+    """Fingerprints of the code that a note is tied to, so that a further change asks again."""
+    places = sorted(place for anchor in note.anchors.values() for place in anchors.places(anchor))
+    try:
+        rows = context.anchors.make(context.root, places).split("\n")
+    except OSError:
+        return []
+    # A symbol's own fingerprint stays the same while the rest of its file changes.
+    return [own or whole for whole, own, *_ in (row.split("\t") for row in rows if row)]
 
 
 def _by_use(notes: Notes, note: Note, uses: Mapping[str, Use], now: int) -> Item | None:
@@ -79,7 +89,7 @@ def _by_use(notes: Notes, note: Note, uses: Mapping[str, Use], now: int) -> Item
     count, last = sum(use.count for use in own), max([note.time, *(use.last for use in own)])
     if last < now - _UNUSED_MS:
         return Item(item_id("unused", note.id, last), f"No use since {day(last)}", (note,))
-    if note.author == "agent" and count >= _USES_TO_CONFIRM:
+    if note.author == "agent" and note.kind != "handoff" and count >= _USES_TO_CONFIRM:
         reason = f"An agent wrote it, and it has been returned {count} times"
         return Item(item_id("confirm", names[-1]), reason, (note,))
     return None

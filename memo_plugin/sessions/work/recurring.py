@@ -31,8 +31,36 @@ _NOISE = re.compile(
 _DIAGNOSTIC = re.compile(r"\.\w{1,5}:\d+(?::\d+|: \d)")
 #: A line of only these says that something failed, and not what.
 _VERDICT = frozenset(
-    "error errors err fail failed failure failures fatal task build setup test tests exit exited "
-    "status code command with too many passed skipped in npm make expected actual".split()
+    [
+        "error",
+        "errors",
+        "err",
+        "fail",
+        "failed",
+        "failure",
+        "failures",
+        "fatal",
+        "task",
+        "build",
+        "setup",
+        "test",
+        "tests",
+        "exit",
+        "exited",
+        "status",
+        "code",
+        "command",
+        "with",
+        "too",
+        "many",
+        "passed",
+        "skipped",
+        "in",
+        "npm",
+        "make",
+        "expected",
+        "actual",
+    ]
 )
 
 

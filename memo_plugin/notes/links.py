@@ -62,8 +62,9 @@ def _is_only_confirmed(notes: Notes, note: Note) -> bool:
     return last is not note and last.text == note.text and notes.shows(last)
 
 
-def renewed(notes: Notes, note: Note) -> Iterator[str]:
+def renewed(notes: Notes, note: Note, now: int) -> Iterator[str]:
     """The links that a replacement takes over. It was written knowing today's notes."""
     for kind, other in outgoing(notes, note):
-        if kind != "conflicts" and (current := notes.standing(other)):
+        current = notes.standing(other)
+        if kind != "conflicts" and current and not notes.is_expired(current, now):
             yield f"{kind}:{current.id}"

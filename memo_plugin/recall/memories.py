@@ -1,5 +1,6 @@
 """The one list of the kinds of thing that a home holds."""
 
+from memo_plugin.recall.dismissals import Dismissals
 from memo_plugin.code.memory import CodeMemory
 from memo_plugin.notes.memory import NoteMemory
 from memo_plugin.recall.context import Context
@@ -13,6 +14,7 @@ def memories(context: Context) -> list[Memory]:
     """Sessions come last, because erasing the others needs to know their names."""
     return [
         CodeMemory(context.workspaces()),
+        Dismissals(context.home),
         TallyMemory(Tally(context.home)),
         NoteMemory(context.notebook, context.settings.redact_patterns),
         SessionMemory(context.history),

@@ -129,7 +129,7 @@ def remember(context: Context, arguments: Remember) -> Json:
             note.project = note.project if arguments.scope else old.project
             if arguments.replaces:
                 note.about, note.tags = note.about or old.about, note.tags or old.tags
-                note.links = note.links or list(links.renewed(notes, old))
+                note.links = note.links or list(links.renewed(notes, old, context.now))
         if note.project:
             folder = projects.spelled(projects.resolved(context.caller.cwd))
             note.anchors, note.folder = anchors, None if folder == note.project else folder

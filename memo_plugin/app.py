@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+import msgspec
+
 from memo_plugin import files
 from memo_plugin.errors import Busy, MemoError, PluginFault
 from memo_plugin.formats.arguments import parse
@@ -21,6 +23,7 @@ from memo_plugin.sessions import project_logs
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.sync import Sync
 from memo_plugin.settings import Settings, load
+from memo_plugin.store import served
 from memo_plugin.store.home import Home, current_folder, default_folder
 from memo_plugin.upkeep import erasure
 
@@ -101,7 +104,7 @@ class Engine:
         who = caller or Caller(cwd=str(self.home.path), now=datetime.now().astimezone())
         return Context(
             who,
-            lambda name, arguments: self.call(name, arguments, who),
+            lambda name, arguments: self._run(name, arguments, who),
             self.home,
             self.settings,
             self.history,
@@ -112,6 +115,16 @@ class Engine:
         )
 
     def call(
+        self, name: str, arguments: Json | None, caller: Caller, progress: Progress | None = None
+    ) -> Json:
+        """Answer a call from outside, and count it. What tools and hooks call is not counted."""
+        reply = self._run(name, arguments, caller, progress)
+        if name != "memo_stats":  # looking at the counts does not change them
+            with suppress(TypeError, ValueError, RecursionError):  # a plugin's reply is not JSON
+                served.add(self.home, name, len(msgspec.json.encode(reply).decode()))
+        return reply
+
+    def _run(
         self, name: str, arguments: Json | None, caller: Caller, progress: Progress | None = None
     ) -> Json:
         tool = self.tools.get(name)

@@ -27,6 +27,7 @@ def _view(reply: Json) -> None:
     }
     for name, value in rows.items():
         print(paint(f"{name:<9}", "bold"), line(value))
+    _served(reply["served"])
     if reply["recent"]:
         print(f"\n{paint('Recent in this project', 'bold')}")
     for session in reply["recent"]:
@@ -40,6 +41,15 @@ def _view(reply: Json) -> None:
         )
     if not reply["sessions"]:
         print("\nNo sessions yet. Run `memo setup` or `memo import FILE`.")
+
+
+def _served(served: Json) -> None:
+    if not served:
+        return
+    width = max(map(len, served))
+    print("\n" + paint(f"{'Served':<{width + 2}}  {'Calls':>9}  {'Characters':>13}", "bold"))
+    for name, counts in served.items():
+        print(f"  {line(name):<{width}}  {counts['calls']:>9,}  {counts['chars']:>13,}")
 
 
 def _index(index: Json) -> str:

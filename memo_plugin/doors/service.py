@@ -40,7 +40,7 @@ class Service:
         """``caller`` is asked after the wait, when the host has had the longest to write."""
         tool = self.engine.tools.get(name)
         reads = tool is not None and tool.read_only
-        level = not reads or self._catch_up(cancelled)
+        level = not reads or self.catch_up(cancelled)
         who = caller()
         if cancelled():
             raise Cancelled("The call was cancelled.")
@@ -51,7 +51,7 @@ class Service:
             warn(reply, "Recent sessions may be missing: they are still being read.")
         return reply
 
-    def _catch_up(self, cancelled: Callable[[], bool]) -> bool:
+    def catch_up(self, cancelled: Callable[[], bool]) -> bool:
         deadline = time.monotonic() + WAIT_SECONDS
         # Other processes on this home announce nothing, so look at the disk each time.
         self.sync.poke()

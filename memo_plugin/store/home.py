@@ -31,6 +31,7 @@ class Home:
         self.config = self.path / "config.toml"
         self.withheld = self.path / "withheld.json"
         self.projects = self.path / "projects.json"
+        self.served = self.path / "served.db"
         self.locks = self.path / "locks"
         self._folders = self.path / "sources.json"
         if not self.locks.is_dir():

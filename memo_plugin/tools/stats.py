@@ -7,6 +7,7 @@ from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
+from memo_plugin.store import served
 from memo_plugin.store.records import DEAD, Session
 from memo_plugin.text.times import day
 
@@ -46,6 +47,7 @@ def stats(context: Context, arguments: Stats) -> Json:
                 "pending": max(0, reader.end() - indexed),
                 "bytes": sum(segment.size for segment in segments),
             },
+            "served": served.read(context.home),
             "home": str(context.home.path),
         }
         replies.admit(reply, context, reader, indexed)

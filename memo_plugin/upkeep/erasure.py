@@ -4,7 +4,7 @@ from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.recall import hiding
 from memo_plugin.recall.context import Context
-from memo_plugin.store import projects, repositories, withheld
+from memo_plugin.store import projects, repositories, served, withheld
 from memo_plugin.store.memory import Erasure, Item, Memory, Selection
 from memo_plugin.store.withheld import fingerprint
 
@@ -67,6 +67,8 @@ def erase(context: Context, selection: Selection) -> None:
             record.purged = now
         record.unfinished = True
     finish(context, selection)
+    if selection.everything:
+        served.clear(context.home)
 
 
 def finish(context: Context, selection: Selection | None = None) -> None:

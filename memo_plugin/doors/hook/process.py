@@ -10,9 +10,10 @@ import sys
 from datetime import datetime
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memo_plugin import hosts
+from memo_plugin.doors.hook.asking import can_ask
 from memo_plugin.formats.hook_events import failure, may_edit
 from memo_plugin.recall.hooks.text import CLOSING, OPENING, ROOM
 
@@ -20,6 +21,16 @@ if TYPE_CHECKING:
     from memo_plugin.recall.hooks.moments import Hook
 
 _MOST_BYTES = 16 * 2**20
+
+
+class _Said(NamedTuple):
+    hook: "Hook"
+    #: The event's name in the answer.
+    event: str
+    #: For the agent.
+    text: str
+    #: For the person, who is to allow the edit or not.
+    question: str = ""
 
 
 def _answer(moment: str, home: str, host: str) -> str:
@@ -35,28 +46,48 @@ def _answer(moment: str, home: str, host: str) -> str:
     event = dialect.event(moment, sent) if dialect else sent
     if event is None or (moment == "edit" and not dialect and not may_edit(sent)):
         return ""
-    name, text = _recall(moment, event, home, host)
-    if not text:
+    said = _recall(moment, event, home, host)
+    if said is None:
         return ""
-    text = OPENING + text[:ROOM] + CLOSING
+    text = said.text and OPENING + said.text[:ROOM] + CLOSING
+    served = text + said.question
+    if not served:
+        return ""
+    _count(said.hook, moment, len(served))
     if dialect:
         return str(dialect.answer(moment, sent, text))
-    return json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
+    output = {"hookEventName": said.event} | ({"additionalContext": text} if text else {})
+    if said.question:
+        output |= {"permissionDecision": "ask", "permissionDecisionReason": said.question}
+    return json.dumps({"hookSpecificOutput": output})
 
 
-def _recall(moment: str, event: dict[str, Any], home: str, host: str) -> tuple[str, str]:
+def _recall(moment: str, event: dict[str, Any], home: str, host: str) -> _Said | None:
     if moment == "start":
-        compacted = event.get("source") == "compact"
-        return "SessionStart", _hook(event, home, host).start(compacted=compacted)
+        hook = _hook(event, home, host)
+        return _Said(hook, "SessionStart", hook.start(compacted=event.get("source") == "compact"))
     if moment == "failed":
         # Some hosts run this after every command, so most runs must end before Memo is loaded.
-        failed = failure(event)
-        name = event.get("hook_event_name") or "PostToolUse"
-        return name, _hook(event, home, host).failed(*failed) if failed else ""
+        if not (failed := failure(event)):
+            return None
+        hook = _hook(event, home, host)
+        return _Said(hook, event.get("hook_event_name") or "PostToolUse", hook.failed(*failed))
     from memo_plugin.formats.edit_calls import changes
 
-    edits = list(changes(event.get("tool_input")))
-    return "PreToolUse", _hook(event, home, host).edit(edits) if edits else ""
+    if not (edits := list(changes(event.get("tool_input")))):
+        return None
+    from memo_plugin.recall.hooks import guard
+
+    hook = _hook(event, home, host)
+    constraints = guard.constraints(hook.context, edits)
+    question = guard.question(constraints) if constraints and can_ask(host, event) else ""
+    return _Said(hook, "PreToolUse", hook.edit(edits, constraints), question)
+
+
+def _count(hook: "Hook", moment: str, chars: int) -> None:
+    from memo_plugin.store import served
+
+    served.add(hook.context.home, f"{moment} hook", chars)
 
 
 def _hook(event: dict[str, Any], home: str, host: str) -> "Hook":

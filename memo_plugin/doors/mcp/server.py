@@ -1,22 +1,23 @@
-"""Lists and answers the tools on the MCP SDK's low-level server."""
+"""Lists and answers the tools and prompts on the MCP SDK's low-level server."""
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import anyio.to_thread
 import msgspec
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from memo_plugin import __version__
-from memo_plugin.doors.mcp import folders, roots
+from memo_plugin.doors.mcp import folders, prompts, roots
 from memo_plugin.doors.mcp.callers import Callers, Request
 from memo_plugin.doors.service import Service, report
 from memo_plugin.errors import MemoError
 from memo_plugin.formats.arguments import schema
-from memo_plugin.model import Json, Tool
+from memo_plugin.model import Caller, Json, Tool
 
 INSTRUCTIONS = (
     "Memo remembers this project's past sessions, from every coding agent on this machine, and "
@@ -61,6 +62,8 @@ class Door:
             instructions=INSTRUCTIONS,
             on_list_tools=self._list,
             on_call_tool=self._call,
+            on_list_prompts=self._list_prompts,
+            on_get_prompt=self._prompt,
         )
 
     async def _list(self, *_: object) -> types.ListToolsResult:
@@ -72,15 +75,43 @@ class Door:
         offered = await self._roots.ask(context, params)
         if isinstance(offered, types.InputRequiredResult):
             return offered
-        client = context.session.client_params
-        host = self._host or (self._callers.host_of(client.client_info.name) if client else None)
-        over = threading.Event()
+        host, over = self._host_of(context), threading.Event()
         try:
             return await anyio.to_thread.run_sync(
                 self._answer, params, host, offered, over.is_set, abandon_on_cancel=True
             )
         finally:
             over.set()
+
+    async def _list_prompts(self, *_: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[prompts.DISTILL])
+
+    async def _prompt(
+        self, context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult | types.InputRequiredResult:
+        offered = await self._roots.ask(context, params)
+        if isinstance(offered, types.InputRequiredResult):
+            return offered
+        name, arguments, meta = params.name, params.arguments or {}, dict(params.meta or {})
+        host, over = self._host_of(context), threading.Event()
+
+        def caller() -> Caller:
+            folder = folders.offered(offered, self._callers.project_variables())
+            return self._callers.find(Request(name, arguments, meta, host, folder, over.is_set))
+
+        answer = partial(prompts.answer, self._service, name, arguments, caller, over.is_set)
+        try:
+            return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True)
+        except MemoError as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+        except Exception as error:
+            raise MCPError(types.INTERNAL_ERROR, report(error)) from None
+        finally:
+            over.set()
+
+    def _host_of(self, context: ServerRequestContext[Any]) -> str | None:
+        client = context.session.client_params
+        return self._host or (self._callers.host_of(client.client_info.name) if client else None)
 
     def _answer(
         self,

@@ -35,7 +35,7 @@ def rows(context: Context, edits: list[Change], told: Told) -> Iterator[Row]:
         path = anchors.relative(context.root, os.path.join(context.caller.cwd, change.path))
         if not path:
             continue
-        names = _touched(context, path, change)
+        names = touched(context, path, change)
         symbols |= {(path, name): None for name in names}
         for note in code_history.notes(context, [*names, path], [path]):
             if note["id"] not in told:
@@ -81,7 +81,7 @@ def _relatives(context: Context, reader: Reader) -> list[int]:
     ]
 
 
-def _touched(context: Context, path: str, change: Change) -> list[str]:
+def touched(context: Context, path: str, change: Change) -> list[str]:
     """The innermost definitions that an edit changes."""
     file, language = Path(context.root, path), anchors.language_of(path, context.plugins.languages)
     if not language or not file.is_file() or file.stat().st_size > _MOST_BYTES:

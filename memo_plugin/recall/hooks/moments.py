@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ from memo_plugin.recall.hooks.told import Told
 
 #: After this long, what has been found so far is said.
 SECONDS = 3.0
+#: Less under a constraint, since a host that gives up on the hook lets the edit pass unasked.
+_GUARDED_SECONDS = 1.5
 #: How much of that may go to reading what is new in the logs. The newest are read first.
 _SYNC_SECONDS = 1.0
 #: What the last session's digest leaves to the notes, if they need it.
@@ -48,7 +50,7 @@ class Hook:
         digest = self._said([work], ROOM - wanted - 1)
         return "\n".join(filter(None, [brief.notes(context, ROOM - len(digest) - 1), digest]))
 
-    def edit(self, edits: list[Change]) -> str:
+    def edit(self, edits: list[Change], constraints: Sequence[Row] = ()) -> str:
         from memo_plugin.recall.hooks import edit_warning  # it loads the parsers
 
         def neighbours() -> Iterable[Row]:
@@ -56,6 +58,8 @@ class Hook:
             return edit_warning.neighbours(self.context, edits)
 
         jobs = [neighbours, lambda: edit_warning.rows(self.context, edits, self._told)]
+        if constraints:
+            return self._said([lambda: constraints, *jobs], ROOM, _GUARDED_SECONDS)
         return self._said(jobs, ROOM) if edits else ""
 
     def failed(self, command: str, output: str) -> str:
@@ -72,7 +76,7 @@ class Hook:
         with suppress(MemoError):  # what is stored already is better than nothing
             self.sync(lambda: time.monotonic() > deadline)
 
-    def _said(self, jobs: list[Callable[[], Iterable[Row]]], room: int) -> str:
+    def _said(self, jobs: list[Callable[[], Iterable[Row]]], room: int, seconds: float | None = None) -> str:
         """Each job has a thread, so that a slow or failing one costs only its own rows."""
         if self.context.excluded:
             return ""
@@ -81,7 +85,7 @@ class Hook:
             threading.Thread(target=_collect, args=pair, daemon=True)
             for pair in zip(jobs, found, strict=True)
         ]
-        deadline = time.monotonic() + SECONDS
+        deadline = time.monotonic() + (seconds or SECONDS)
         for thread in threads:
             thread.start()
         for thread in threads:

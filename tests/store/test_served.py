@@ -1,0 +1,48 @@
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+from memo_plugin.store import served
+from memo_plugin.store.home import Home
+
+
+def test_calls_are_counted_without_their_text_until_a_purge(memo, remember, search, cli, home):
+    remember("胡桃 walnut")
+    replies = [search("walnut"), search("almond")]
+    chars = sum(len(json.dumps(one, ensure_ascii=False, separators=(",", ":"))) for one in replies)
+    assert memo.call("memo_stats")["served"]["memo_search"] == {"calls": 2, "chars": chars}
+    assert f"memo_search 2 {chars:,}" in " ".join(cli("stats").out.split())
+    assert b"walnut" not in (home / "served.db").read_bytes()
+    cli("purge", "--yes")
+    assert memo.call("memo_stats")["served"] == {}
+
+
+def test_a_busy_or_damaged_file_fails_no_call(memo, search, home):
+    search("walnut")
+    with closing(sqlite3.connect(home / "served.db")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert search("walnut")["sessions"] == []
+    (home / "served.db").write_bytes(b"damage" * 500)
+    search("walnut")
+    search("walnut")
+    assert memo.call("memo_stats")["served"]["memo_search"]["calls"] == 1
+
+
+def test_a_deleted_home_is_not_made_again(tmp_path):
+    home = Home(tmp_path / "gone")
+    home.locks.rmdir()
+    home.path.rmdir()
+    served.add(home, "memo_search", 1)
+    assert served.read(home) == {} and not home.path.exists()
+
+
+def test_processes_count_together(home):
+    code = (
+        "from memo_plugin.store import home, served; served._WAIT_SECONDS = 30\n"
+        "for _ in range(50): served.add(home.Home(), 'tool', 3)"
+    )
+    children = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]
+    assert [child.wait() for child in children] == [0, 0, 0]
+    assert served.read(Home(home)) == {"tool": {"calls": 150, "chars": 450}}

@@ -259,6 +259,16 @@ function failureIn(result) {
   return FAILED.test(text.slice(text.lastIndexOf('\n') + 1)) ? text : undefined
 }
 
+/** Asks the person. The host's own `ask` decision would deny the edit when nobody is there to answer. */
+async function guarded(approval, exec, decision, reason) {
+  if (decision?.kind === 'ask') return { ...decision, reason: [decision.reason, reason].filter(Boolean).join('\n') }
+  if (decision?.kind !== 'allow') return decision
+  const { agent, name: toolName, callId, signal } = exec
+  const outcome = await approval.request({ agent, toolName, callId, reason, signal }).catch(() => 'unavailable')
+  const refused = outcome === 'rejected' || outcome === 'cancelled'
+  return refused ? { kind: 'deny', reason: `The person did not allow it. ${reason}` } : decision
+}
+
 /** Recall without being asked, by the command that other hosts' hooks run. It never fails a turn. */
 function recall(ctx, python, env, failures) {
   const run = (moment, session, fields) =>
@@ -269,9 +279,10 @@ function recall(ctx, python, env, failures) {
       const { stdin } = execFile(python, args, options, (_, stdout) => resolve(stdout))
       stdin.on('error', () => {}).end(JSON.stringify({ session_id, cwd, ...fields }))
     })
-      .then((stdout) => JSON.parse(stdout).hookSpecificOutput.additionalContext)
-      .then((text) => [{ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'memo' } }])
-      .catch(() => [])
+      .then((stdout) => JSON.parse(stdout).hookSpecificOutput ?? {})
+      .catch(() => ({}))
+  const messages = ({ additionalContext: text } = {}) =>
+    text ? [{ id: randomUUID(), role: 'user', content: [{ type: 'text', text }], source: { kind: 'memo' } }] : []
 
   const briefed = new WeakSet()
   const compacted = new WeakSet()
@@ -286,7 +297,7 @@ function recall(ctx, python, env, failures) {
     if (idle || briefed.has(session) || session.header.origin === 'subagent') return decision
     briefed.add(session)
     const source = compacted.delete(session) ? 'compact' : 'startup'
-    const told = await run('start', session, { hook_event_name: 'SessionStart', source })
+    const told = messages(await run('start', session, { hook_event_name: 'SessionStart', source }))
     return { ...decision, messages: [...decision.messages, ...told] }
   })
   const about = (moment, hook_event_name, exec, fields) =>
@@ -294,13 +305,19 @@ function recall(ctx, python, env, failures) {
   // Worked out while the file is still as it was, and shown with the edit's result.
   const pending = new WeakMap()
   ctx.on('tools/pre-execute', async (exec, next) => {
-    if (EDITS.has(exec.name) && exec.agent) pending.set(exec, await about('edit', 'PreToolUse', exec))
-    return next()
+    if (!EDITS.has(exec.name) || !exec.agent) return next()
+    const approval = ctx.get('approval')
+    // Under the other policy, the host rejects every request without showing it.
+    const can_ask = approval?.effectivePolicy?.(exec.agent.session) === 'ask'
+    const said = await about('edit', 'PreToolUse', exec, { can_ask })
+    pending.set(exec, said)
+    const decision = await next()
+    return said.permissionDecision === 'ask' ? guarded(approval, exec, decision, said.permissionDecisionReason) : decision
   })
   ctx.on('tools/post-execute', async (exec, result, next) => {
     const decision = await next()
     const error = failures && SHELLS.has(exec.name) && exec.agent && failureIn(result)
-    const told = error ? await about('failed', 'PostToolUseFailure', exec, { error }) : (pending.get(exec) ?? [])
+    const told = messages(error ? await about('failed', 'PostToolUseFailure', exec, { error }) : pending.get(exec))
     return told.length ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), ...told] } : decision
   })
 }

@@ -67,3 +67,9 @@ def test_by_default_nobody_is_asked(edit, remember, project, home):
     (home / "config.toml").unlink()
     remember(RULE, kind="constraint", about="rate", cwd=project)
     assert edit().keys() == {"hookEventName", "additionalContext"}
+
+
+def test_replacing_everywhere_asks_for_a_later_occurrence(edit, remember, project):
+    (project / "src/billing/tax.py").write_text(CODE.replace("2", "1"))
+    remember(RULE, kind="constraint", about="other", cwd=project)
+    assert edit()["permissionDecision"] == "ask"

@@ -22,7 +22,9 @@ class Roots:
         self._patience = _PATIENCE_SECONDS
 
     async def ask(
-        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams | types.GetPromptRequestParams
+        self,
+        context: ServerRequestContext[Any],
+        params: types.CallToolRequestParams | types.GetPromptRequestParams,
     ) -> list[str] | types.InputRequiredResult:
         capabilities = context.session.client_capabilities
         if capabilities is None or capabilities.roots is None:

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from itertools import accumulate
+from pathlib import Path
 
 from memo_plugin.code import anchors
 from memo_plugin.formats.edit_calls import Change
@@ -49,9 +50,17 @@ def _symbols(context: Context, path: str, change: Change) -> list[str]:
     from memo_plugin.recall.hooks.edit_warning import touched  # it loads the parsers
 
     with suppress(Exception):  # a file that cannot be parsed is still guarded as a file
-        names = touched(context, path, change)
+        names = touched(context, path, _everywhere(Path(context.root, path), change))
         return [one for name in names for one in accumulate(name.split("."), "{}.{}".format)]
     return []
+
+
+def _everywhere(file: Path, change: Change) -> Change:
+    """Hosts take text that occurs more than once only to replace it all, from first to last."""
+    source = file.read_bytes().decode(errors="replace") if change.old else ""
+    if change.old and source.count(change.old) > 1:
+        return Change(change.path, None, source.replace(change.old, change.new))
+    return change
 
 
 def _is_above(context: Context, note: Note, path: str) -> bool:

@@ -76,7 +76,9 @@ class Hook:
         with suppress(MemoError):  # what is stored already is better than nothing
             self.sync(lambda: time.monotonic() > deadline)
 
-    def _said(self, jobs: list[Callable[[], Iterable[Row]]], room: int, seconds: float | None = None) -> str:
+    def _said(
+        self, jobs: list[Callable[[], Iterable[Row]]], room: int, seconds: float | None = None
+    ) -> str:
         """Each job has a thread, so that a slow or failing one costs only its own rows."""
         if self.context.excluded:
             return ""

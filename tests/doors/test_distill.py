@@ -2,9 +2,11 @@
 
 import re
 import sys
+from contextlib import closing
 
 import anyio
 import pytest
+from cli_hosts import PROGRAMS, ClaudeCode
 from helpers import repository
 from mcp import Client, MCPError, StdioServerParameters, types
 
@@ -53,3 +55,16 @@ def test_a_session_is_laid_out_for_distilling(mode, home, load, memo, remember, 
     assert "[0] user: Paint the front page green" in older
     counted = memo.call("memo_stats")["served"]["distill prompt"]
     assert counted == {"calls": 2, "chars": len(last + older)}
+
+
+@pytest.mark.skipif(not PROGRAMS, reason="needs the hosts in $REAL_HOSTS")
+def test_claude_code_runs_it_and_the_prompt_is_not_remembered(cli, memo, found, tmp_path):
+    shop = repository(tmp_path / "shop")
+    with closing(ClaudeCode(shop)) as host:
+        cli("setup", host.name, "--yes")
+        first = host.turn("The ledger uses Postgres because it is serializable", "Noted.")
+        host.turn("/mcp__memo__distill", "Done.")
+        assert f"{first}:SEQ" in host.seen() and "[0] user: The ledger" in host.seen()
+    memo.sync()
+    assert found("ledger Postgres", cwd=shop) == [first]
+    assert found("progress reports excerpts", cwd=shop) == []

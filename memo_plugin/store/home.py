@@ -32,6 +32,7 @@ class Home:
         self.withheld = self.path / "withheld.json"
         self.projects = self.path / "projects.json"
         self.dismissed = self.path / "dismissed.txt"
+        self.served = self.path / "served.db"
         self.locks = self.path / "locks"
         self._folders = self.path / "sources.json"
         if not self.locks.is_dir():

@@ -121,6 +121,8 @@ class Engine:
             if tool.read_only and caller.cwd not in self._visited:
                 self._visit(caller)
             reply = tool.run(self.context(caller, progress), parse(tool, arguments))
+            if not tool.read_only:
+                self._keep_vault()  # what it has to say is said by a sync
         if name == "memo_stats":
             replies.warn(reply, *self.plugins.problems)
         return reply
@@ -135,6 +137,14 @@ class Engine:
                     sync = Sync(self.history, self.settings, caller.cancelled)
                     sync.want(source, default_folder(source), found)
                     sync.run()
+
+    def _keep_vault(self, wait: float = 2.0) -> list[str]:
+        if not self.settings.vault:
+            return []
+        from memo_plugin.recall.vault import keeper
+
+        person = Caller(cwd=str(self.home.path), now=datetime.now().astimezone(), author="person")
+        return keeper.keep(self.context(person), wait)
 
     def _survey(self) -> None:
         with suppress(Busy, OSError):  # the next sync does it
@@ -185,6 +195,7 @@ class Engine:
                     if source.notes:
                         warnings += self.notebook.take_over(folder / source.notes, patterns)
                     sync.survey(reader, folder)
+            warnings += self._keep_vault(wait=0.1)
             report = sync.run(progress)
             self._survey()
             if embed:
@@ -212,7 +223,7 @@ class Engine:
             else:
                 report = Import(self.history, self.settings).run(Path(path), progress)
             self._survey()
-            replies.warn(report, *self._embed(progress))
+            replies.warn(report, *self._keep_vault(), *self._embed(progress))
         return report
 
     def record_folders(self) -> None:

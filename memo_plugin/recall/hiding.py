@@ -3,6 +3,7 @@
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
+from memo_plugin.recall.vault import keeper
 from memo_plugin.store.records import Session
 from memo_plugin.store.writer import Writer
 
@@ -31,6 +32,7 @@ def restore(context: Context, name: str) -> None:
     if "noteId" in identify(context, name):
         if context.notebook.read().by_id[name].hidden:
             context.notebook.record({"show": name}, context.now)
+            keeper.keep(context)
         return
     with context.history.archive.writing() as writer:
         if session := writer.named(name):

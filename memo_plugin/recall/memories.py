@@ -3,6 +3,7 @@
 from memo_plugin.code.memory import CodeMemory
 from memo_plugin.notes.memory import NoteMemory
 from memo_plugin.recall.context import Context
+from memo_plugin.recall.vault.keeper import VaultMemory
 from memo_plugin.sessions.memory import SessionMemory
 from memo_plugin.store.memory import Memory
 from memo_plugin.tally.log import Tally
@@ -14,6 +15,7 @@ def memories(context: Context) -> list[Memory]:
     return [
         CodeMemory(context.workspaces()),
         TallyMemory(Tally(context.home)),
+        VaultMemory(context),
         NoteMemory(context.notebook, context.settings.redact_patterns),
         SessionMemory(context.history),
     ]

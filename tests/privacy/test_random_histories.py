@@ -24,6 +24,7 @@ from memo_plugin.upkeep import erasure, exports, pauses
 STEPS = {"begin": 2, "say": 8, "private": 1, "fork": 3, "spawn": 2, "summarise": 4, "entitle": 3}
 STEPS |= {"move": 2, "edit": 2, "pause": 2, "erase": 1, "delete": 1, "sync": 4, "reread": 1}
 STEPS |= {"note": 1, "fail": 3, "commit": 2}
+STEPS |= {"page": 2}
 
 
 class World:
@@ -37,7 +38,9 @@ class World:
         home.mkdir()
         (home / "config.toml").write_text(
             f"excluded_projects = {json.dumps(list(map(str, self.excluded)))}\n{settings}"
+            f"\nvault = {json.dumps(str(top / 'vault'))}"
         )
+        self.vault = top / "vault"
         self.memo, self.time, self.paused, self.count = Memo(home), 1_700_000_000_000, False, 0
         self.sessions, self.knows, self.own, self.subagents = [], {}, {}, {}
         self.withheld, self.expected = set(), set()
@@ -139,6 +142,22 @@ class World:
             note = {"text": f"keep <private>{word}</private> quiet", "kind": "decision"}
             self.memo.call("memo_remember", note, cwd=self.shop)
 
+    def page(self, _):
+        """A page is added with a secret. Its note is kept, or is erased while it is edited."""
+        if self.paused:
+            return
+        word, secret, page = self.word(), self.word(), self.vault / "notes" / f"{self.count}.md"
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_text(f"{word} <private>{secret}</private>")
+        self.memo.sync()
+        self.withheld.add(secret)
+        self.expected.add(word)
+        if self.random.random() < 0.5:
+            [note] = [one for one in self.context().notebook.read().all if word in one.text]
+            page.write_text(page.read_text().replace(word, f"{word} edited"))
+            erasure.erase(self.context(), Selection(id=note.id))
+            self.withheld.add(word)
+
     def pause(self, _):
         (pauses.resume if self.paused else pauses.pause)(self.context())
         self.paused = not self.paused
@@ -207,6 +226,7 @@ def test_no_withheld_word_is_anywhere(seed, tmp_path, home):
     world.memo.close()
     (home / "config.toml").unlink()
     everything = export + replies + everything_in(home).decode("latin-1")
+    everything += "".join(page.name + page.read_text() for page in world.vault.rglob("*.md"))
     assert [
         word for word in sorted({*world.withheld, "xclient", "xinner"}) if word in everything
     ] == []

@@ -1,0 +1,228 @@
+"""One pass over a vault: take in what a person wrote, and then make the pages show the notes."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+from memo_plugin.errors import MemoError
+from memo_plugin.model import Json
+from memo_plugin.notes.log import Note, redacted
+from memo_plugin.notes.trails import Notes
+from memo_plugin.notes.vault import form, pages
+from memo_plugin.notes.vault.folder import TRASH, Folder
+from memo_plugin.text.redact import storable
+
+#: Saves a form, given the note that its page showed and when it was saved. Returns the note's id.
+Take = Callable[[form.Form, Note | None, int], str]
+#: A name that Memo made from a note's text, and that must therefore go when that text does.
+_MADE = re.compile(r"-[0-9a-f]{10}\b")
+_LEFT = "left"
+
+
+@dataclass
+class Page:
+    """A file as it was read. ``id`` is that of the note which it shows."""
+
+    name: str
+    text: str
+    front: str
+    body: str
+    id: str
+
+
+@dataclass
+class Mirror:
+    """``whole`` says that new pages count in any folder, and not only in ``notes/``."""
+
+    folder: Folder
+    read: Callable[[], Notes]
+    erased: Collection[str]
+    patterns: Sequence[str]
+    whole: bool
+    take: Take
+    warnings: list[str] = field(default_factory=list)
+    #: Pages that hold nothing but a note, and pages that hold something which was not taken.
+    _plain: list[Page] = field(default_factory=list)
+    _held: list[Page] = field(default_factory=list)
+    _subjects: dict[str, Page] = field(default_factory=dict)
+
+    def take_in(self) -> None:
+        notes = self.read()
+        marks = {pages.mark_in_name(note_id): note_id for note_id in (*notes.by_id, *self.erased)}
+        for name in list(self.folder.stamps):
+            page = None
+            try:
+                text = form.decoded(self.folder.read(name))
+                front, body = form.halves(text)
+                page = Page(name, text, front, body, form.scalar(front, "id"))
+                if not form.scalar(front, "memo") and page.id not in notes.by_id:
+                    page.id = marks.get(name[-13:-3], "")  # its front matter was deleted
+                self._sort(page, notes)
+            except MemoError as error:
+                if page:
+                    self._held.append(page)
+                if not name.startswith(TRASH) and (self._takes_new(name) or (page and page.id)):
+                    self.warnings.append(f"{self.folder.path / name} is not taken in. {error}")
+
+    def _takes_new(self, name: str) -> bool:
+        aside = name.startswith((TRASH, f"{pages.ABOUT}/"))
+        return name.startswith(f"{pages.NOTES}/") or (self.whole and not aside)
+
+    def _sort(self, page: Page, notes: Notes) -> None:
+        memo, old = form.scalar(page.front, "memo"), notes.by_id.get(page.id)
+        if memo == _LEFT:
+            raise MemoError("It has your lines from a page that is gone. Delete `memo` to save it.")
+        if not page.id:
+            if memo:
+                self._subjects[page.name] = page
+            elif self._takes_new(page.name) and page.body.strip():
+                new = form.read(page.front, page.body.strip())
+                page.id = self.take(new, None, self.folder.saved(page.name))
+                self._plain.append(page)
+            return
+        if old is None and page.id not in self.erased:
+            raise MemoError("Its note is not in this home. Delete `memo` and `id` to save it anew.")
+        if page.id in self.erased and old and self._is_edited(page, old, notes):
+            self._leave(page, _unrelated(form.text_of(page.body), old.text))
+            return
+        if page.id in self.erased and old:
+            self._plain.append(page)
+            return
+        if edit := self._edit(page, old, notes):
+            if old is None or old.erased:
+                raise MemoError("It is an edited page of a note that was erased. Delete it.")
+            if page.name.startswith(TRASH) or not notes.shows(old):
+                raise MemoError("Its note is hidden or excluded. Restore that, or delete the page.")
+            page.id = self.take(edit, old, self.folder.saved(page.name))
+        self._plain.append(page)
+
+    def _is_edited(self, page: Page, old: Note, notes: Notes) -> bool:
+        try:
+            return self._edit(page, old, notes) is not None
+        except MemoError:
+            return True
+
+    def _edit(self, page: Page, old: Note | None, notes: Notes) -> form.Form | None:
+        if pages.is_ours(page.name, page.text.encode()):
+            return None
+        found = form.read(page.front, form.text_of(page.body))
+        if found.mark == form.scalar(page.front, "shown"):
+            return None
+        if old is None or old.erased:
+            return found
+        shown = pages.form_of(pages.record(notes, redacted(old, self.patterns)))
+        if not page.front:
+            found = shown._replace(text=found.text)
+        clean = found._replace(text=storable(found.text, self.patterns))
+        return None if clean.mark == shown.mark else found
+
+    def _leave(self, page: Page, lines: list[str]) -> None:
+        """Remove a page, but keep the person's own lines under a name that tells nothing."""
+        if text := storable("\n".join(lines).strip(), self.patterns):
+            name = f"{pages.NOTES}/left {os.urandom(3).hex()}.md"
+            self.folder.write(name, f"---\nmemo: {_LEFT}\n---\n\n{text}\n".encode())
+            self.warnings.append(f"{self.folder.path / name} has your lines from a removed page.")
+        self.folder.remove(page.name)
+
+    def show(self, notes: Notes, *, redacting: bool) -> int:
+        """Write the pages. Returns how many notes they show."""
+        shown = {one["id"]: one for one in pages.records(notes, self.patterns, self.erased)}
+        names, sources = self._names(shown, notes)
+        held, ids = {page.name for page in self._held}, {name: at for at, name in names.items()}
+        found = {page.name: page for page in self._plain} | self._subjects
+        wanted = dict(pages.render(list(shown.values()), names))
+        for name, body in wanted.items():
+            if name in found or (name not in held and name not in self.folder.stamps):
+                source = sources.get(ids[name]) if name in ids else self._subjects.get(name)
+                data = pages.sealed(name, self._with_own(body, source).encode(errors="replace"))
+                if name not in found or found[name].text.encode() != data:
+                    self.folder.write(name, data)
+        for name, page in found.items():
+            if name in wanted:
+                continue
+            moved = sources.get(page.id) is page
+            if page.id in shown and not moved and self._is_current_copy(page, shown[page.id]):
+                self._scrub(page, wanted, notes, redacting)
+            else:
+                own = [] if moved else form.foreign(page.front) + _remarks(page)
+                old = notes.by_id.get(page.id)
+                self._leave(page, _unrelated("\n".join(own), old.text if old else ""))
+        for page in self._held:
+            self._scrub(page, wanted, notes, redacting)
+        return len(shown)
+
+    def _is_current_copy(self, page: Page, note: Json) -> bool:
+        clean = storable(page.text, self.patterns) == page.text
+        return clean and form.scalar(page.front, "shown") == pages.form_of(note).mark
+
+    def _names(
+        self, shown: dict[str, Json], notes: Notes
+    ) -> tuple[dict[str, str], dict[str, Page]]:
+        """A page stays where it is, since a person may have named it, or have it open."""
+        defaults = {at: pages.default_name(note) for at, note in shown.items()}
+        names: dict[str, str] = {}
+        sources: dict[str, Page] = {}
+        for page in sorted(self._plain, key=lambda page: page.name != defaults.get(page.id)):
+            if page.id in shown and page.id not in sources and not page.name.startswith(TRASH):
+                sources[page.id] = page
+                trail = {defaults.get(note.id) for note in notes.trail(notes.by_id[page.id])}
+                own = not _MADE.search(page.name) and not re.search(r"[\[\]|#^]", page.name)
+                if page.name in trail or (own and storable(page.name, self.patterns) == page.name):
+                    names[page.id] = page.name
+        for page in self._held:
+            if page.name == defaults.get(page.id):
+                names.setdefault(page.id, page.name)
+        taken = set(names.values())
+        for at, name in defaults.items():
+            names.setdefault(at, f"{name[:-3]}-earlier.md" if name in taken else name)
+        return names, sources
+
+    def _with_own(self, body: str, page: Page | None) -> str:
+        """A new page, with the properties and remarks that the person gave the old one."""
+        if page and (own := form.foreign(page.front)):
+            lines = storable("\n".join(own), self.patterns)
+            body = body.replace("\n---\n", f"\n{lines}\n---\n", 1)
+        if page and (own := _remarks(page)):
+            body += "\n" + storable("\n".join(own), self.patterns) + "\n"
+        return body
+
+    def _scrub(self, page: Page, wanted: Collection[str], notes: Notes, redacting: bool) -> None:
+        """Take out of a page that is not rewritten whatever it quotes of notes that are gone."""
+        stems = {name.rpartition("/")[2][:-3] for name in wanted}
+        gone = [note.text for note in notes.all if note.id in self.erased and note.text]
+        text = "\n".join(
+            line
+            for line in page.text.split("\n")
+            if not (row := form.ROW.fullmatch(line))
+            or not _MADE.search(row["target"])
+            or row["target"].rpartition("/")[2] in stems
+        )
+        for words in gone:
+            text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", "[erased]", text)
+        text = storable(text, self.patterns) if redacting else text
+        if text != page.text:
+            self.folder.write(page.name, text.encode(), keep_time=True)
+
+
+def _remarks(page: Page) -> list[str]:
+    """What a person wrote on a subject's page, below its heading."""
+    if page.id:
+        return []
+    lines = [line for line in page.body.split("\n") if not form.ROW.fullmatch(line)]
+    heading = next((at for at, line in enumerate(lines) if line.startswith("# ")), len(lines))
+    text = "\n".join(lines[:heading] + lines[heading + 1 :]).strip()
+    return text.split("\n") if text else []
+
+
+def _unrelated(text: str, erased: str) -> list[str]:
+    """The lines that are no rewording of an erased one: they share under half of the words."""
+
+    def words(line: str) -> set[str]:
+        return set(re.findall(r"[\u3040-\u9fff]|\w+", line.casefold()))
+
+    def is_near(one: set[str], other: set[str]) -> bool:
+        return bool(one and other) and 2 * len(one & other) >= min(len(one), len(other))
+
+    theirs = [words(line) for line in erased.splitlines()]
+    return [line for line in text.split("\n") if not any(is_near(words(line), t) for t in theirs)]

@@ -1,0 +1,1 @@
+"""The vault that the setting of that name keeps current, in both directions."""

@@ -7,7 +7,15 @@ from pathlib import Path
 from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.notes.vault.pages import ABOUT, MAX_PAGE_BYTES, NOTES, SEAL, is_ours, render, sealed
+from memo_plugin.notes.vault.pages import (
+    ABOUT,
+    MAX_PAGE_BYTES,
+    NOTES,
+    SEAL,
+    is_ours,
+    render,
+    sealed,
+)
 
 
 def export(notes: list[Json], folder: Path) -> Json:
@@ -47,5 +55,3 @@ def _contents(path: Path) -> bytes:
     if path.is_symlink() or not path.is_file() or path.stat().st_size > MAX_PAGE_BYTES:
         return b""
     return path.read_bytes()
-
-

@@ -112,9 +112,9 @@ def test_nothing_is_taken_during_a_pause(vault):
 
 def test_a_vault_that_was_in_use_keeps_its_own_pages(vault):
     vault.path.mkdir()
-    (vault.path / "diary.md").write_text("mine")
+    (vault.path / "diary.md").write_text(mine := "---\nmemo: call\nid: 7\n---\nmine")
     assert vault.memo.sync()["warnings"] == []
-    assert ((vault.path / "diary.md").read_text(), vault.current()) == ("mine", [])
+    assert ((vault.path / "diary.md").read_text(), vault.current()) == (mine, [])
 
 
 def test_hiding_and_deleting(vault):
@@ -147,3 +147,27 @@ def test_redacting_reaches_names_and_pages(vault, home):
     redaction.redact_again(vault.context())
     assert "zebra" not in vault.everything()
     assert "opens it" in vault.everything()
+
+
+def test_a_new_page_with_its_fields(vault):
+    cause = vault.save("Audits need it")
+    linked = vault.save("Keep logs", links=f"because:{cause}")
+    assert "- Link (because): [[notes/audits-need-it-" in vault.page(linked).read_text()
+    front = f"kind: Decision\ntags: a, b\nexpires: 2999-01-31\nproject: {vault.top}\nstatus: draft"
+    (page := vault.path / "new.md").write_text(f"---\n{front}\n---\nNumber invoices")
+    assert vault.memo.sync()["warnings"] == []
+    new = vault.current()[-1]
+    assert (new.kind, new.tags, new.project) == ("decision", ["a", "b"], str(vault.top))
+    assert 'expires: "2999-01-31"' in page.read_text()
+    assert "status: draft" in page.read_text()
+
+
+def test_a_waiting_edit_loses_what_it_quotes_of_an_erased_note(vault):
+    old = vault.save("Use zebra")
+    vault.edit(old, "\nUse zebra", "\nUse horse")
+    vault.memo.sync()
+    vault.edit(vault.current()[0].id, "\nUse horse", "\nUse pony")
+    erasure.erase(vault.context(), Selection(id=old))
+    assert "zebra" not in vault.everything()
+    vault.memo.sync()
+    assert [note.text for note in vault.current()] == ["Use pony"]

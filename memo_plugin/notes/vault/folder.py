@@ -80,3 +80,8 @@ class Folder:
             files.erase(self.path / name)
             del self.stamps[name]
             self.removed += 1
+
+    def rename(self, name: str, new: str) -> None:
+        (self.path / new).parent.mkdir(mode=0o700, exist_ok=True)
+        (self.path / name).rename(self.path / new)
+        self.stamps[new] = self.stamps.pop(name)

@@ -84,6 +84,11 @@ def foreign(front: str) -> list[str]:
     return kept
 
 
+def displaced(front: str) -> str:
+    """A new page's front matter, with what Memo's own properties would overwrite as comments."""
+    return re.sub(r"(?m)^(?=(?:id|date|author|status|evidence|memo|shown):)", "# ", front)
+
+
 def text_of(body: str) -> str:
     """The text on one of Memo's pages: without its rows, its fence and its escapes."""
     lines, fence = [], ""
@@ -100,7 +105,8 @@ def text_of(body: str) -> str:
 
 
 def _properties(front: str) -> dict[str, object]:
-    from ruamel.yaml import YAML, YAMLError  # slow to import, and only an edit needs it
+    from ruamel.yaml import YAML  # slow to import, and only an edit needs it
+    from ruamel.yaml.error import YAMLError
 
     if len(front) > _MAX_FRONT_CHARS:
         raise MemoError(f"Its front matter is over {_MAX_FRONT_CHARS:,} characters. Shorten it.")

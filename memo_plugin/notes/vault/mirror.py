@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -11,24 +12,13 @@ from memo_plugin.notes.log import Note, redacted
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.vault import form, pages
 from memo_plugin.notes.vault.folder import TRASH, Folder
+from memo_plugin.notes.vault.own_text import MADE, Page, remarks, unrelated, with_own, without
 from memo_plugin.text.redact import storable
 
 #: Saves a form, given the note that its page showed and when it was saved. Returns the note's id.
 Take = Callable[[form.Form, Note | None, int], str]
-#: A name that Memo made from a note's text, and that must therefore go when that text does.
-_MADE = re.compile(r"-[0-9a-f]{10}\b")
 _LEFT = "left"
-
-
-@dataclass
-class Page:
-    """A file as it was read. ``id`` is that of the note which it shows."""
-
-    name: str
-    text: str
-    front: str
-    body: str
-    id: str
+_CHECKSUM = re.compile("[0-9a-f]{16}")
 
 
 @dataclass
@@ -56,8 +46,8 @@ class Mirror:
                 text = form.decoded(self.folder.read(name))
                 front, body = form.halves(text)
                 page = Page(name, text, front, body, form.scalar(front, "id"))
-                if not form.scalar(front, "memo") and page.id not in notes.by_id:
-                    page.id = marks.get(name[-13:-3], "")  # its front matter was deleted
+                if not _has_checksum(page) and page.id not in notes.by_id:
+                    page.id = "" if front else marks.get(name[-13:-3], "")  # known by its name
                 self._sort(page, notes)
             except MemoError as error:
                 if page:
@@ -74,17 +64,21 @@ class Mirror:
         if memo == _LEFT:
             raise MemoError("It has your lines from a page that is gone. Delete `memo` to save it.")
         if not page.id:
-            if memo:
+            copied = bool(form.scalar(page.front, "shown"))
+            if _has_checksum(page) and not form.scalar(page.front, "kind"):
                 self._subjects[page.name] = page
             elif self._takes_new(page.name) and page.body.strip():
-                new = form.read(page.front, page.body.strip())
+                new = form.read(
+                    page.front, form.text_of(page.body) if copied else page.body.strip()
+                )
+                page.front = page.front if copied else form.displaced(page.front)
                 page.id = self.take(new, None, self.folder.saved(page.name))
                 self._plain.append(page)
             return
         if old is None and page.id not in self.erased:
             raise MemoError("Its note is not in this home. Delete `memo` and `id` to save it anew.")
         if page.id in self.erased and old and self._is_edited(page, old, notes):
-            self._leave(page, _unrelated(form.text_of(page.body), old.text))
+            self._leave(page, unrelated(form.text_of(page.body), old.text))
             return
         if page.id in self.erased and old:
             self._plain.append(page)
@@ -135,7 +129,9 @@ class Mirror:
         for name, body in wanted.items():
             if name in found or (name not in held and name not in self.folder.stamps):
                 source = sources.get(ids[name]) if name in ids else self._subjects.get(name)
-                data = pages.sealed(name, self._with_own(body, source).encode(errors="replace"))
+                data = pages.sealed(
+                    name, with_own(body, source, self.patterns).encode(errors="replace")
+                )
                 if name not in found or found[name].text.encode() != data:
                     self.folder.write(name, data)
         for name, page in found.items():
@@ -145,9 +141,9 @@ class Mirror:
             if page.id in shown and not moved and self._is_current_copy(page, shown[page.id]):
                 self._scrub(page, wanted, notes, redacting)
             else:
-                own = [] if moved else form.foreign(page.front) + _remarks(page)
+                own = [] if moved else form.foreign(page.front) + remarks(page)
                 old = notes.by_id.get(page.id)
-                self._leave(page, _unrelated("\n".join(own), old.text if old else ""))
+                self._leave(page, unrelated("\n".join(own), old.text if old else ""))
         for page in self._held:
             self._scrub(page, wanted, notes, redacting)
         return len(shown)
@@ -167,8 +163,9 @@ class Mirror:
             if page.id in shown and page.id not in sources and not page.name.startswith(TRASH):
                 sources[page.id] = page
                 trail = {defaults.get(note.id) for note in notes.trail(notes.by_id[page.id])}
-                own = not _MADE.search(page.name) and not re.search(r"[\[\]|#^]", page.name)
-                if page.name in trail or (own and storable(page.name, self.patterns) == page.name):
+                own = not MADE.search(page.name) and not re.search(r"[\[\]|#^]", page.name)
+                own = own and storable(page.name, self.patterns) == page.name
+                if own or unicodedata.normalize("NFC", page.name) in trail:
                     names[page.id] = page.name
         for page in self._held:
             if page.name == defaults.get(page.id):
@@ -178,51 +175,18 @@ class Mirror:
             names.setdefault(at, f"{name[:-3]}-earlier.md" if name in taken else name)
         return names, sources
 
-    def _with_own(self, body: str, page: Page | None) -> str:
-        """A new page, with the properties and remarks that the person gave the old one."""
-        if page and (own := form.foreign(page.front)):
-            lines = storable("\n".join(own), self.patterns)
-            body = body.replace("\n---\n", f"\n{lines}\n---\n", 1)
-        if page and (own := _remarks(page)):
-            body += "\n" + storable("\n".join(own), self.patterns) + "\n"
-        return body
-
     def _scrub(self, page: Page, wanted: Collection[str], notes: Notes, redacting: bool) -> None:
-        """Take out of a page that is not rewritten whatever it quotes of notes that are gone."""
-        stems = {name.rpartition("/")[2][:-3] for name in wanted}
-        gone = [note.text for note in notes.all if note.id in self.erased and note.text]
-        text = "\n".join(
-            line
-            for line in page.text.split("\n")
-            if not (row := form.ROW.fullmatch(line))
-            or not _MADE.search(row["target"])
-            or row["target"].rpartition("/")[2] in stems
-        )
-        for words in gone:
-            text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", "[erased]", text)
+        """Clean a page that is not rewritten, and its name if that may tell what is gone."""
+        gone = [note for note in notes.all if note.id in self.erased and note.text]
+        text = without(page.text, wanted, [note.text for note in gone])
         text = storable(text, self.patterns) if redacting else text
         if text != page.text:
             self.folder.write(page.name, text.encode(), keep_time=True)
+        tells = any(pages.mark_in_name(note.id) in page.name for note in gone)
+        if tells or (redacting and text != page.text and MADE.search(page.name)):
+            self.folder.rename(page.name, f"{pages.NOTES}/edited {os.urandom(3).hex()}.md")
 
 
-def _remarks(page: Page) -> list[str]:
-    """What a person wrote on a subject's page, below its heading."""
-    if page.id:
-        return []
-    lines = [line for line in page.body.split("\n") if not form.ROW.fullmatch(line)]
-    heading = next((at for at, line in enumerate(lines) if line.startswith("# ")), len(lines))
-    text = "\n".join(lines[:heading] + lines[heading + 1 :]).strip()
-    return text.split("\n") if text else []
-
-
-def _unrelated(text: str, erased: str) -> list[str]:
-    """The lines that are no rewording of an erased one: they share under half of the words."""
-
-    def words(line: str) -> set[str]:
-        return set(re.findall(r"[\u3040-\u9fff]|\w+", line.casefold()))
-
-    def is_near(one: set[str], other: set[str]) -> bool:
-        return bool(one and other) and 2 * len(one & other) >= min(len(one), len(other))
-
-    theirs = [words(line) for line in erased.splitlines()]
-    return [line for line in text.split("\n") if not any(is_near(words(line), t) for t in theirs)]
+def _has_checksum(page: Page) -> bool:
+    """A person's own page may well have a property called ``memo``."""
+    return bool(_CHECKSUM.fullmatch(form.scalar(page.front, "memo")))

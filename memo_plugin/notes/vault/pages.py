@@ -142,7 +142,7 @@ def note_page(note: Json, links: Mapping[str, str]) -> str:
     fields["shown"] = form_of(note).mark
     if "tags" in fields:
         fields["tags"] = [tag(one) for one in note["tags"]]
-    targets = [("Replaces", note.get("replaces")), ("Replaced by", note.get("replacedBy"))]
+    targets = [("Replaces", note.get("replaces", "")), ("Replaced by", note.get("replacedBy", ""))]
     targets += [("Rival", rival) for rival in note.get("rivals", ())]
     for link in note.get("links", ()):
         kind, _, target = link.partition(":")

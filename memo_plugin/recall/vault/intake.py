@@ -11,10 +11,9 @@ from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.vault import pages
 from memo_plugin.notes.vault.form import Form, tag
-from memo_plugin.recall import note_anchors
+from memo_plugin.recall import note_anchors, note_fields
 from memo_plugin.recall.context import Context
 from memo_plugin.store import projects, withheld
-from memo_plugin.text.times import end_of_day, is_day, parse_time
 
 MAX_TEXT_CHARS = 4000
 MAX_ITEMS, MAX_ITEM_CHARS = 20, 200
@@ -51,7 +50,9 @@ def take(context: Context, form: Form, old: Note | None, saved: int) -> str:
         peers = [other for other in reversed(notes.current(None)) if other.project == note.project]
         if note.kind == "handoff":
             note.replaces = next((other.id for other in peers if other.kind == "handoff"), None)
-        return next((other for other in peers if other.text == note.text), None)
+        if same := next((other for other in peers if other.text == note.text), None):
+            raise MemoError(f"The note {same.id} already says this. Edit its page instead.")
+        return None
 
     return context.notebook.add(note, prepare).id
 
@@ -79,18 +80,17 @@ def _draft(context: Context, form: Form, old: Note | None) -> Note:
         tags=log.listed([spelled.get(tag(one), one.lstrip("#")) for one in form.tags]),
         about=form.about,
         author="person",
-        expires=_expiry(form.expires) if form.expires else None,
+        expires=_expiry(context, form, old),
         replaces=old.id if old else None,
         links=old.links if old else [],
         evidence=old.evidence if old else None,
     )
 
 
-def _expiry(value: str) -> int:
-    try:
-        return end_of_day(parse_time(value)) if is_day(value) else parse_time(value)
-    except ValueError:
-        raise MemoError("`expires` is not a date. Write it as 2027-01-31.") from None
+def _expiry(context: Context, form: Form, old: Note | None) -> int | None:
+    if old and form.expires == pages.record(context.notebook.read(), old).get("expires"):
+        return old.expires
+    return note_fields.expires(context, form.expires)
 
 
 def _place(context: Context, form: Form, old: Note | None) -> tuple[str | None, str | None]:

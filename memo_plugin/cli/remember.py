@@ -7,7 +7,7 @@ from memo_plugin.cli.shared import calls, note_text, parsing, progress
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.notes.log import Kind
+from memo_plugin.notes.log import MAX_TEXT_CHARS, Kind
 from memo_plugin.text.plural import count
 
 
@@ -41,7 +41,6 @@ def run(args: Namespace) -> int:
 
 def _from_file(args: Namespace, arguments: Json) -> Json:
     from memo_plugin.notes import note_file
-    from memo_plugin.tools.remember import MAX_TEXT_CHARS
     from memo_plugin.upkeep import note_list
 
     given = {name: value for name, value in arguments.items() if value is not None}

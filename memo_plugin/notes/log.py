@@ -18,6 +18,8 @@ from memo_plugin.text.redact import storable
 from memo_plugin.text.times import parse_time
 
 VERSION = 1
+MAX_TEXT_CHARS = 4000
+MAX_ITEMS, MAX_ITEM_CHARS = 20, 200
 Kind = Literal["fact", "decision", "preference", "constraint", "rejected", "todo", "handoff"]
 
 

@@ -1,9 +1,9 @@
 """The one list of the kinds of thing that a home holds."""
 
-from memo_plugin.recall.dismissals import Dismissals
 from memo_plugin.code.memory import CodeMemory
 from memo_plugin.notes.memory import NoteMemory
 from memo_plugin.recall.context import Context
+from memo_plugin.recall.dismissals import Dismissals
 from memo_plugin.recall.vault.keeper import VaultMemory
 from memo_plugin.sessions.memory import SessionMemory
 from memo_plugin.store.memory import Memory

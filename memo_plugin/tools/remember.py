@@ -10,15 +10,13 @@ from memo_plugin.formats.arguments import described
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes import links, log, words
-from memo_plugin.notes.log import Kind, Note, listed
+from memo_plugin.notes.log import MAX_ITEM_CHARS, MAX_ITEMS, MAX_TEXT_CHARS, Kind, Note, listed
 from memo_plugin.notes.trails import Notes
 from memo_plugin.recall import note_anchors, note_fields, note_views, project_survey, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.store import projects, withheld
 from memo_plugin.text.times import day
 
-MAX_TEXT_CHARS = 4000
-MAX_ITEMS, MAX_ITEM_CHARS = 20, 200
 _SIMILAR = 3
 
 

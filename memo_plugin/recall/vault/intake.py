@@ -7,16 +7,13 @@ from typing import get_args
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller
 from memo_plugin.notes import log
-from memo_plugin.notes.log import Note
+from memo_plugin.notes.log import MAX_ITEM_CHARS, MAX_ITEMS, MAX_TEXT_CHARS, Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.vault import pages
 from memo_plugin.notes.vault.form import Form, tag
 from memo_plugin.recall import note_anchors, note_fields
 from memo_plugin.recall.context import Context
 from memo_plugin.store import projects, withheld
-
-MAX_TEXT_CHARS = 4000
-MAX_ITEMS, MAX_ITEM_CHARS = 20, 200
 
 
 def take(context: Context, form: Form, old: Note | None, saved: int) -> str:

@@ -21,7 +21,7 @@ def notes(
     replaced: bool = False,
     hidden: bool = False,
 ) -> list[Json]:
-    """The current notes, newest first. ``replaced`` adds those and the expired, ``hidden`` those."""
+    """The current notes, newest first. ``replaced`` adds the outdated, ``hidden`` the hidden."""
     book, project = context.notebook.read(), context.scope(scope).project
     chosen = [
         note

@@ -6,8 +6,9 @@ from memo_plugin.errors import MemoError
 
 if TYPE_CHECKING:
     from memo_plugin.app import Memo
+    from memo_plugin.budget import Fitted, Kept, Unit, fit
 
-__all__ = ["Memo", "MemoError"]
+__all__ = ["Fitted", "Kept", "Memo", "MemoError", "Unit", "fit"]
 __version__ = "0.1.0"
 
 
@@ -17,4 +18,8 @@ def __getattr__(name: str) -> object:
         from memo_plugin.app import Memo
 
         return Memo
+    if name in ("Fitted", "Kept", "Unit", "fit"):
+        from memo_plugin import budget
+
+        return getattr(budget, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

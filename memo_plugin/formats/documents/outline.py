@@ -1,0 +1,104 @@
+"""What every reader makes: a title and sections, put together from headings and text."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+#: A longer heading is taken for text, since it would be repeated with each part below it.
+HEADING_CHARS = 300
+PRIVATE_TAG = re.compile(r"(?ai)<(/?)private>")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A section is a page, or what stands under one heading."""
+
+    text: str
+    #: With the headings above it, as in "Setup > Linux".
+    heading: str | None = None
+    #: Counted from 1.
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A document's text, in reading order."""
+
+    title: str | None
+    sections: list[Section]
+    #: What could not be read, in sentences for the user.
+    warnings: list[str] = field(default_factory=list)
+
+
+class Unreadable(Exception):
+    """Why a document is refused. The message continues a sentence that opens with its name."""
+
+
+def needs_extra(kind: str) -> Unreadable:
+    return Unreadable(f"is a {kind}, which needs an extra: pip install 'memo-plugin[documents]'")
+
+
+def row(cells: Iterable[str]) -> str:
+    """A table's row as one line."""
+    texts = [" ".join(cell.split()) for cell in cells]
+    return " | ".join(texts) if any(texts) else ""
+
+
+class Outline:
+    """Takes headings and text in reading order, and makes sections of them.
+
+    A ``<private>`` span may run over headings and pages. Each piece that it touches gets tags of
+    its own, so the piece can be redacted alone.
+    """
+
+    def __init__(self) -> None:
+        self._title: str | None = None
+        self._sections: list[Section] = []
+        self._above: list[tuple[int, str]] = []
+        self._texts: list[str] = []
+        self._open_spans = 0
+
+    def heading(self, level: int, title: str) -> None:
+        title = " ".join(title.split())
+        if not title or len(title) > HEADING_CHARS:
+            self.text(title)
+            return
+        self._end_section(level)
+        title = self._sealed(title)
+        if level <= 1 and not self._above:
+            self._title = title
+        self._above = [*(outer for outer in self._above if outer[0] < level), (level, title)]
+
+    def text(self, text: str) -> None:
+        if text.strip():
+            self._texts.append(text.rstrip().lstrip("\n"))
+
+    def page(self, number: int, text: str) -> None:
+        if text.strip():
+            self._sections.append(Section(self._sealed(text.strip()), None, number))
+
+    def parsed(self, title: str | None = None, warnings: Iterable[str] = ()) -> Parsed:
+        """The document. Without a ``title``, a first heading of the top level serves as one."""
+        self._end_section(0)
+        title = " ".join((title or "").split())
+        return Parsed(title or self._title, self._sections, list(warnings))
+
+    def _end_section(self, next_level: int) -> None:
+        heading = " > ".join(title for _, title in self._above) or None
+        if self._texts:
+            self._sections.append(Section(self._sealed("\n\n".join(self._texts)), heading))
+            self._texts.clear()
+        elif self._above and next_level <= self._above[-1][0]:
+            # With no text and no subsection, the heading's words would otherwise be lost.
+            self._sections.append(Section(self._above[-1][1], heading))
+
+    def _sealed(self, text: str) -> str:
+        # One pair of tags stands for any depth, so that deep nesting does not multiply the text.
+        pieces, done = ["<private>"] if self._open_spans else [], 0
+        for tag in PRIVATE_TAG.finditer(text):
+            before = self._open_spans
+            self._open_spans = max(0, before - 1) if tag[1] else before + 1
+            if before and self._open_spans:
+                pieces.append(text[done : tag.start()])
+                done = tag.end()
+        return "".join([*pieces, text[done:], "</private>" if self._open_spans else ""])

@@ -1,0 +1,101 @@
+"""The text of a PDF's pages, as PDFium extracts it."""
+
+import re
+import threading
+import zlib
+from contextlib import closing, suppress
+from typing import Any
+
+from memo_plugin.formats.documents import limits
+from memo_plugin.formats.documents.outline import Outline, Parsed, Unreadable, needs_extra
+
+# PDFium may not be called from two threads at once, even for different documents.
+_LOCK = threading.Lock()
+_DAMAGED = "is damaged, or is not a PDF. Download or export it again."
+_STREAM = re.compile(rb"stream(?<!endstream)\r?\n")
+_IMAGE = re.compile(rb"/Subtype\s*/Image")
+#: PDFium's mark for a hyphen at which a line broke. The word is found only without it.
+_SOFT_HYPHEN = "\ufffe"
+#: A scanner may stamp a page number or its name on a page, in up to this much real text.
+_STAMP_CHARS = 40
+_LISTED_PAGES = 10
+_PACKED_STEP = 4096
+
+
+def parse(data: bytes) -> Parsed:
+    try:
+        import pypdfium2 as pdfium
+    except ImportError:
+        raise needs_extra("PDF") from None
+
+    # PDFium would silently read what is left of a file that was cut short.
+    if b"%%EOF" not in data.rstrip(b"\0")[-65536:]:
+        raise Unreadable(_DAMAGED)
+    _check_streams(data)
+    try:
+        with _LOCK, closing(pdfium.PdfDocument(data)) as document:
+            return _pages(document)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise Unreadable("is encrypted. Save a copy without the password.") from None
+        raise Unreadable(_DAMAGED) from None
+
+
+def _pages(document: Any) -> Parsed:
+    if len(document) > limits.PAGES:
+        raise Unreadable(f"has {len(document):,} pages; the limit is {limits.PAGES:,}. Divide it.")
+    outline, characters = Outline(), 0
+    scanned: list[int] = []
+    has_text = False
+    for number in range(1, len(document) + 1):
+        with closing(document[number - 1]) as page, closing(page.get_textpage()) as layer:
+            characters += layer.count_chars()
+            limits.check_characters(characters)
+            text = layer.get_text_range().strip()
+            if len(text) <= _STAMP_CHARS and _is_picture(page, share=0.5 if text else 0):
+                scanned.append(number)
+            elif text:
+                has_text = True
+        outline.page(number, text.replace("\r\n", "\n").replace(_SOFT_HYPHEN, ""))
+    if scanned and not has_text:
+        raise Unreadable("is scanned: its pages are pictures, not text. Run OCR on it first.")
+    warnings = [_scan_warning(scanned)] if scanned else []
+    return outline.parsed(document.get_metadata_value("Title"), warnings)
+
+
+def _is_picture(page: Any, share: float) -> bool:
+    """Whether pictures cover more than ``share`` of the page."""
+    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+    boxes = (image.get_bounds() for image in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return bool(area > share * page.get_width() * page.get_height())
+
+
+def _scan_warning(pages: list[int]) -> str:
+    listed = ", ".join(map(str, pages[:_LISTED_PAGES]))
+    if len(pages) > _LISTED_PAGES:
+        listed += f" and {len(pages) - _LISTED_PAGES:,} more"
+    which = f"Page {listed} is" if len(pages) == 1 else f"Pages {listed} are"
+    return f"{which} scanned. Text in pictures is not read; run OCR on the file to include it."
+
+
+def _check_streams(data: bytes) -> None:
+    """Measure the deflated streams, since PDFium unpacks them with no limit that can be set."""
+    total = done = 0
+    while stream := _STREAM.search(data, done):
+        start = stream.end()
+        header = data[done:start].rpartition(b"obj")[2]
+        end = data.find(b"endstream", start)
+        done = len(data) if end < 0 else end
+        if _IMAGE.search(header):
+            continue
+        unpacker, size = zlib.decompressobj(), 0
+        # A stream that is packed in another way, or encrypted, is left to PDFium.
+        with suppress(zlib.error):
+            for at in range(start, done, _PACKED_STEP):
+                size += len(unpacker.decompress(data[at : at + _PACKED_STEP]))
+                limits.check_unpacked(total + size, size)
+                if unpacker.eof:
+                    break
+        total += size

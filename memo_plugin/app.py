@@ -1,5 +1,6 @@
 """Opens a home, loads the plugins and calls tools."""
 
+from memo_plugin.documents.library import Library
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -56,6 +57,7 @@ class Engine:
             disabled = self.settings.disabled_plugins
             self.history = History(self.home)
         self.notebook = Notebook(self.home)
+        self.library = Library(self.home, lambda: self.history.archive)
         self.plugins = Plugins(disabled)
         self._workspaces: Workspaces | None = None
         self._opening = threading.Lock()
@@ -106,6 +108,7 @@ class Engine:
             self.settings,
             self.history,
             self.notebook,
+            self.library,
             self.workspaces,
             self.plugins,
             progress,
@@ -186,6 +189,7 @@ class Engine:
                         warnings += self.notebook.take_over(folder / source.notes, patterns)
                     sync.survey(reader, folder)
             report = sync.run(progress)
+            self.library.tidy(context.now, patterns)
             self._survey()
             if embed:
                 warnings += self._embed(progress, cancelled)
@@ -238,6 +242,29 @@ class Memo:
     def import_sessions(self, path: StrPath) -> Json:
         """Add what is new in a JSON Lines file. Returns counts, and the bad lines in ``errors``."""
         return self._engine.import_sessions(path)
+
+    def add_document(
+        self,
+        path: StrPath | None = None,
+        *,
+        text: str | None = None,
+        title: str | None = None,
+        expires: str | None = None,
+        cwd: StrPath | None = None,
+    ) -> Json:
+        """Add a file, or a text, to the project of ``cwd``. Returns ``documentId`` and ``parts``.
+
+        A relative ``path`` starts at ``cwd``. A file that was added before is replaced.
+        ``expires`` is an ISO time, or such as ``30d``.
+        """
+        from memo_plugin.upkeep import additions
+
+        if (path is None) == (text is None):
+            raise MemoError("add_document takes either `path` or `text`.")
+        caller = Caller(cwd=os.fspath(cwd or os.getcwd()), now=datetime.now().astimezone())
+        source = (text or "") if path is None else Path(caller.cwd, os.path.expanduser(path))
+        with explained():
+            return additions.add(self._engine.context(caller), source, title, expires).reply()
 
     def sync(self) -> Json:
         """Read what is new in every host's logs. Returns counts and ``warnings``."""

@@ -54,6 +54,8 @@ def _to_file(context: Context, path: Path) -> Json:
 
 def _file_view(reply: Json) -> None:
     sessions = f"{count(reply['sessions'], 'session')} ({count(reply['messages'], 'message')})"
+    if "documents" in reply:
+        sessions += f", {count(reply['documents'], 'document')}"
     print(f"Exported {sessions} and {count(reply['notes'], 'note')} to {line(reply['path'])}.")
 
 

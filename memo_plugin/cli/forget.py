@@ -1,4 +1,4 @@
-"""Hide a note or a session from every search, bring it back, or erase it for good."""
+"""Hide a note, session or document from every search, bring it back, or erase it for good."""
 
 import os
 import shlex
@@ -12,7 +12,7 @@ from memo_plugin.upkeep.erasure import select_excluded, select_one, select_proje
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("id", nargs="?", type=parsing.text, metavar="ID", help="a note's or a session's id")
+    add("id", nargs="?", type=parsing.text, metavar="ID", help="a note's, session's or document's id")
     add("--undo", action="store_true", help="bring back what was hidden")
     add("--erase", action="store_true", help="remove it for good, after asking")
     add(

@@ -1,5 +1,7 @@
-"""Read a session's messages, from its start or around a hit, a note's trail, or a symbol."""
+"""Read a session's messages, from its start or around a hit, a note, a document or a symbol."""
 
+from memo_plugin.recall.context import Context
+from memo_plugin.text.plural import count
 import re
 import shlex
 from argparse import ArgumentParser, Namespace
@@ -10,15 +12,16 @@ from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
 from memo_plugin.cli.shared.terminal import clean, line, paint
 from memo_plugin.model import Json, Source
-from memo_plugin.store import logs
+from memo_plugin.store import documents, logs
 from memo_plugin.store.home import current_folder, default_folder
 from memo_plugin.store.reader import Reader
 
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("id", nargs="?", type=parsing.text, metavar="ID", help="a session's or a note's id")
-    add("seq", nargs="?", type=int, metavar="SEQ", help="a message's number; -1 is the last")
+    add("id", nargs="?", type=parsing.text, metavar="ID", help="a session's, note's or document's id")
+    add("seq", nargs="?", type=int, metavar="SEQ", help="a message's or part's number; -1 is the last")
+    add("--part", type=parsing.text, help="a document's part: a number, a heading or 'page 3'")
     add("--digest", action="store_true", help="only the goal, outcome, files, commits and failures")
     add("-B", "--before", type=int, metavar="N", help="messages before it")
     add("-A", "--after", type=int, metavar="N", help="messages after it")
@@ -41,6 +44,11 @@ def run(args: Namespace) -> int:
         return _read_symbol(args)
     with calls.opened(args) as context:
         is_note = args.id in context.notebook.read().by_id
+        is_document = not is_note and _names_document(context, args.id)
+    if is_document:
+        return _read_document(args)
+    if args.part:
+        args.misuse(f"--part needs a document's id, which {args.id!r} is not")
     arguments = {
         "noteId" if is_note else "sessionId": args.id,
         "seq": args.seq,
@@ -55,6 +63,33 @@ def run(args: Namespace) -> int:
     if is_note:
         return calls.show(args, reply, _trail)
     return calls.show(args, reply, lambda reply: _view(reply, resumes(args, [reply])))
+
+
+def _names_document(context: Context, name: str) -> bool:
+    """Whether an id is a document's, or the start of one and of no session's."""
+    with context.history.archive.reading() as reader:
+        ids = [one.id for one in documents.everything(reader) if one.id.startswith(name)]
+        return name in ids or bool(ids and not reader.beginning_with(name, 1))
+
+
+def _read_document(args: Namespace) -> int:
+    arguments = {"documentId": args.id, "part": args.part or args.seq, "scope": args.scope}
+    arguments |= {"offset": args.offset, "maxChars": args.max_chars}
+    return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _document)
+
+
+def whereabouts(part: Json) -> str:
+    """A part's page and heading, as far as it has them."""
+    page = f"page {part['page']}" if "page" in part else None
+    return ", ".join(filter(None, [page, part.get("heading")]))
+
+
+def _document(reply: Json) -> None:
+    print(hit_text.heading(reply["title"], None, reply["documentId"], count(reply["total"], "part")))
+    for part in reply["parts"]:
+        label = line(f"[{part['part']}] {whereabouts(part)}")
+        print(f"\n{paint(label, 'bold')}\n{clean(part['text']).rstrip()}")
+    _more(reply)
 
 
 def resumes(args: Namespace, hits: list[Json]) -> dict[str, str]:
@@ -166,7 +201,8 @@ def _command(reply: Json) -> str:
     """The command line that says what the reply's ``next`` says."""
     rest = dict(reply["next"])
     words = ["memo", "read"]
-    words += [str(rest.pop(name)) for name in ("noteId", "sessionId", "seq") if name in rest]
+    positional = ("noteId", "sessionId", "documentId", "seq", "part")
+    words += [str(rest.pop(name)) for name in positional if name in rest]
     for name, value in rest.items():
         words += ["--" + re.sub("(?=[A-Z])", "-", name).lower(), str(value)]
     return shlex.join(words)

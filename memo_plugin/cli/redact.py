@@ -23,5 +23,7 @@ def _view(reply: Json) -> None:
         print(
             f"Redacted {count(reply['messages'], 'message')} and {count(reply['notes'], 'note')}."
         )
-    else:
+    if "documents" in reply:
+        print(f"Redacted {count(reply['documents'], 'document')}.")
+    elif not (reply["messages"] or reply["notes"]):
         print("The rules found nothing more to redact.")

@@ -19,4 +19,6 @@ def run(args: Namespace) -> int:
     with calls.opened(args, catch_up=True) as context:
         reply = relinks.relink(context, old, new)
     size = f"{count(reply['sessions'], 'session')} and {count(reply['notes'], 'note')}"
+    if "documents" in reply:
+        size = f"{count(reply['documents'], 'document')}, {size}"
     return calls.show(args, reply, lambda _: print(f"Moved {size} to {line(new)}."))

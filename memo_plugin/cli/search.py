@@ -22,7 +22,7 @@ def declare(parser: ArgumentParser) -> None:
     add("--snippet-chars", type=int, metavar="N", help="length of a snippet (default: 240)")
     add(
         "--kind",
-        choices=["history", "code", "commands"],
+        choices=["history", "code", "commands", "documents"],
         help="code finds symbols and Markdown sections, and commands what was run",
     )
     add("--branch", type=text, metavar="NAME", help="only sessions on this branch")
@@ -65,7 +65,9 @@ def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -
     for typed, meant in corrections.items():
         print(paint(line(f"Searched for {meant} instead of {typed}."), "warning"))
     sessions, code = reply.get("sessions", []), reply.get("code", [])
-    if reply.get("confidence", "strong") != "strong" and (reply["notes"] or sessions or code):
+    documents = reply.get("documents", [])
+    anything = reply["notes"] or sessions or code or documents
+    if reply.get("confidence", "strong") != "strong" and anything:
         doubt = "the code may call it otherwise" if code else "it may never have been discussed"
         print(paint(f"These are weak matches: {doubt}.", "warning"))
     query = " ".join([query, *corrections.values()])
@@ -73,6 +75,7 @@ def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -
     blocks += [
         hit_text.session(hit, query, (resumes or {}).get(hit["sessionId"])) for hit in sessions
     ]
+    blocks += [_document(hit, query) for hit in documents]
     blocks += [_code(hit, query) for hit in code]
     if reply.get("commands"):
         blocks.append(list(map(_command, reply["commands"])))
@@ -85,6 +88,12 @@ def _note(note: Json, query: str) -> list[str]:
         trail = f"Replaces {note['replaces']}. Its trail: memo read {note['id']}"
         lines.append(f"  {paint(line(trail), 'dim')}")
     return lines
+
+
+def _document(hit: Json, query: str) -> list[str]:
+    where = "  ".join(filter(None, [read.whereabouts(hit), hit.get("project")]))
+    heading = hit_text.heading(hit["title"], None, hit["documentId"], where)
+    return [heading, *hit_text.passage(f"[{hit['part']}] ", hit["snippet"], query)]
 
 
 def _command(found: Json) -> str:
@@ -101,6 +110,9 @@ def _code(hit: Json, query: str) -> list[str]:
 
 
 def _hint(reply: Json, *, everywhere: bool) -> str:
+    if reply.get("documents") and not reply.get("sessions"):
+        best = reply["documents"][0]
+        return f"Read on: memo read {best['documentId']} {best['part']}" + " --all" * everywhere
     if "sessions" not in reply:
         return ""
     if reply["sessions"]:

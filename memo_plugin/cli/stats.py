@@ -22,6 +22,7 @@ def _view(reply: Json) -> None:
         "Sessions": f"{reply['sessions']:,}" + (f" ({hosts})" if hosts else ""),
         "Messages": f"{reply['messages']:,}",
         "Notes": f"{reply['notes']:,}",
+        **({"Documents": f"{reply['documents']:,}"} if "documents" in reply else {}),
         "Index": _index(reply["index"]),
         "Home": reply["home"],
     }

@@ -1,5 +1,6 @@
 """What a tool is given besides its arguments."""
 
+from memo_plugin.documents.library import Library
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -54,6 +55,7 @@ class Context:
     settings: Settings
     history: History
     notebook: Notebook
+    library: Library
     #: A function, since most calls do not need it and it is slow to import.
     workspaces: Callable[[], "Workspaces"]
     plugins: Plugins

@@ -1,5 +1,6 @@
 """The one list of the kinds of thing that a home holds."""
 
+from memo_plugin.documents.memory import DocumentMemory
 from memo_plugin.code.memory import CodeMemory
 from memo_plugin.notes.memory import NoteMemory
 from memo_plugin.recall.context import Context
@@ -14,6 +15,7 @@ def memories(context: Context) -> list[Memory]:
     return [
         CodeMemory(context.workspaces()),
         TallyMemory(Tally(context.home)),
+        DocumentMemory(context.library),
         NoteMemory(context.notebook, context.settings.redact_patterns),
         SessionMemory(context.history),
     ]

@@ -27,6 +27,7 @@ class Home:
         self.archive = self.path / "archive.db"
         self.index = self.path / "index"
         self.vectors = self.path / "vectors"
+        self.document_index = self.path / "document-index"
         self.notes = self.path / "notes.jsonl"
         self.config = self.path / "config.toml"
         self.withheld = self.path / "withheld.json"

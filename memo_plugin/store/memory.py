@@ -80,6 +80,8 @@ class Memory(ABC):
 
     #: What one of its items is called, if a person can name and count them.
     noun: str | None = None
+    #: Most homes have none of it, so it is mentioned only where there is some.
+    optional = False
 
     def items(self, selection: Selection) -> list[Item]:
         return []

@@ -131,5 +131,24 @@ def _add_actions(connection: sqlite3.Connection) -> None:
     )
 
 
+def _add_documents(connection: sqlite3.Connection) -> None:
+    """The files and texts that a person added, each cut into parts."""
+    _run(
+        connection,
+        """
+    CREATE TABLE documents (
+        id TEXT PRIMARY KEY, project TEXT NOT NULL, folder TEXT NOT NULL, path TEXT,
+        title TEXT NOT NULL, time INTEGER NOT NULL, expires INTEGER, hidden INTEGER NOT NULL,
+        digest TEXT NOT NULL, redaction INTEGER NOT NULL, first INTEGER NOT NULL,
+        size INTEGER NOT NULL
+    );
+    CREATE TABLE parts (
+        number INTEGER PRIMARY KEY, text TEXT NOT NULL, heading TEXT, page INTEGER,
+        continues INTEGER NOT NULL
+    )
+    """,
+    )
+
+
 #: Step ``n`` takes a file from version ``n`` to ``n + 1``, within one transaction.
-MIGRATIONS = (_create, _add_places_and_lineage, _add_actions)
+MIGRATIONS = (_create, _add_places_and_lineage, _add_actions, _add_documents)

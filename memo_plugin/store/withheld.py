@@ -31,6 +31,7 @@ class Withheld(msgspec.Struct):
     projects: dict[str, int] = {}
     purged: int = 0
     notes: set[str] = set()
+    documents: set[str] = set()
     pauses: list[tuple[int, int]] = []
     #: Work that was promised and is not known to be done: sessions by number, and the scrubbing.
     doomed: list[int] = []

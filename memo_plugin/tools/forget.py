@@ -17,29 +17,34 @@ class Forget(Struct, rename="camel", kw_only=True):
 
     note_id: str | None = None
     session_id: str | None = None
+    document_id: str | None = None
     scope: Annotated[Literal["project", "all"], described("Which projects")] = "project"
 
 
 def forget(context: Context, arguments: Forget) -> Json:
     scope = context.scope(arguments.scope)
-    if arguments.note_id and not arguments.session_id:
+    if sum(map(bool, (arguments.note_id, arguments.session_id, arguments.document_id))) != 1:
+        raise MemoError("memo_forget needs either `noteId` or `sessionId` or `documentId`.")
+    if arguments.note_id:
         notes = context.notebook.read()
         note = note_views.find(context, notes, "noteId", arguments.note_id, scope.project)
         context.notebook.record({"hide": note.id}, context.now)
-    elif arguments.session_id and not arguments.note_id:
+    elif arguments.session_id:
         with context.history.archive.reading() as reader:
             number = scope.find(reader, arguments.session_id).number
         with context.history.archive.writing() as writer:
             for session in writer.numbered([number]).values():
                 hiding.set_hidden(writer, session, True)
-    else:
-        raise MemoError("memo_forget needs either `noteId` or `sessionId`.")
+    elif arguments.document_id:
+        with context.history.archive.reading() as reader:
+            document = hiding.find_document(context, reader, arguments.document_id, arguments.scope)
+        hiding.set_document_hidden(context, document.id, True)
     return {"ok": True}
 
 
 _TOOL = Tool(
     name="memo_forget",
-    description="Hide a wrong or unwanted note or session from every search. The user can undo it.",
+    description="Hide a wrong or unwanted note, session or document. The user can undo it.",
     arguments=Forget,
     run=forget,
     read_only=False,

@@ -16,7 +16,7 @@ from memo_plugin.notes.log import listed
 from memo_plugin.rank import confidence
 from memo_plugin.recall import note_views, replies, worktree
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.search import code, commands, elsewhere, notes, sessions, spelling, tally
+from memo_plugin.recall.search import code, commands, documents, elsewhere, notes, sessions, spelling, tally
 from memo_plugin.recall.search.question import Findings, Question, Searcher
 from memo_plugin.sessions import edits
 from memo_plugin.text.times import end_of_day, is_day, parse_time
@@ -25,9 +25,10 @@ MAX_QUERY_CHARS = 100_000
 _LIMIT, _SNIPPET_CHARS = 10, 240
 #: For each ``kind``, the searchers to ask, by the field of the reply that each fills.
 _SEARCHERS: dict[str, dict[str, Searcher]] = {
-    "history": {"sessions": sessions.search, "notes": notes.search},
+    "history": {"sessions": sessions.search, "notes": notes.search, "documents": documents.beside_sessions},
     "code": {"code": code.search, "notes": notes.search},
     "commands": {"commands": commands.search, "notes": notes.search},
+    "documents": {"documents": documents.search, "notes": notes.search},
 }
 
 
@@ -47,7 +48,7 @@ class Search(Struct, rename="camel", kw_only=True):
     snippet_chars: Annotated[int, within(80, 2000, "Snippet length")] = _SNIPPET_CHARS
     scope: Annotated[Literal["project", "all"], described("Which projects")] = "project"
     kind: Annotated[
-        Literal["history", "code", "commands"],
+        Literal["history", "code", "commands", "documents"],
         described("code finds symbols and docs; commands, how things are run here"),
     ] = "history"
     host: Annotated[str | None, described("Only this host's sessions, such as codex")] = None
@@ -136,6 +137,8 @@ def search(context: Context, arguments: Search) -> Json:
 
 def _joined(parts: dict[str, Findings], question: Question) -> Json:
     reply: Json = {name: found.hits for name, found in parts.items()}
+    if "sessions" in parts and not reply["documents"]:
+        del reply["documents"]
     reply["limit"] = question.limit
     # Notes that come with a search of code or commands say nothing of whether those were found.
     judged = list(parts.values()) if "sessions" in parts else list(parts.values())[:1]
@@ -158,6 +161,11 @@ def _shrink(reply: Json, chars: int | None) -> None:
     for hit in reversed(hits):
         if hit.get("events") and not replies.fits(reply, chars):
             del hit["events"]
+    beside = reply.get("documents", []) if "sessions" in reply else []
+    while len(hits) > max(1, len(beside)) and not replies.fits(reply, chars):
+        hits.pop()
+    while len(beside) > 1 and not replies.fits(reply, chars):
+        beside.pop()
     while len(hits) > 1 and not replies.fits(reply, chars):
         hits.pop()
     for note in reversed(saved):
@@ -170,7 +178,7 @@ def _shrink(reply: Json, chars: int | None) -> None:
 _TOOL = Tool(
     name="memo_search",
     description=(
-        "Search this project's past sessions and saved notes. Use it before answering about "
+        "Search this project's past sessions, notes and documents. Use it before answering about "
         "earlier work, decisions or errors. Paste an error to get its fix, or a line or commit "
         "to get its session. "
         "Unless `confidence` is strong, it may never have been discussed. "

@@ -1,5 +1,6 @@
 """``memo_stats`` counts what the home holds."""
 
+from memo_plugin.documents import library
 from msgspec import Struct
 
 from memo_plugin.errors import Damaged
@@ -48,6 +49,8 @@ def stats(context: Context, arguments: Stats) -> Json:
             },
             "home": str(context.home.path),
         }
+        if shown := library.shown(reader, None, context.now):
+            reply["documents"] = len(shown)
         replies.admit(reply, context, reader, indexed)
     replies.warn(reply, *damage)
     while reply["recent"] and not replies.fits(reply, replies.DEFAULT_CHARS):

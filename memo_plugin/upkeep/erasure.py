@@ -18,8 +18,11 @@ def _memories(context: Context) -> list[Memory]:
 
 def items(context: Context, selection: Selection) -> dict[str, list[Item]]:
     """What would go, by the noun for each kind."""
-    kinds = reversed(_memories(context))
-    return {memory.noun: memory.items(selection) for memory in kinds if memory.noun}
+    return {
+        memory.noun: found
+        for memory in reversed(_memories(context))
+        if memory.noun and ((found := memory.items(selection)) or not memory.optional)
+    }
 
 
 def select_one(context: Context, name: str) -> Selection:
@@ -31,6 +34,7 @@ def select_project(context: Context, folder: str) -> Selection:
     """The project in all of its clones."""
     with context.history.archive.reading(veiled=False) as reader:
         known = {*reader.projects(), *(note.project for note in context.notebook.read().all)}
+    known |= {document.project for document in context.library.everything()}
     registry = repositories.read(context.home)
     # By its own name first: a deleted project would now resolve to any repository above it.
     for path in (projects.resolved(folder), projects.project(folder)):

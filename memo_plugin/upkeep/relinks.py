@@ -5,7 +5,7 @@ import os
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.store import actions, edits, moves, projects
+from memo_plugin.store import actions, documents, edits, moves, projects
 from memo_plugin.store.records import Place
 
 
@@ -18,7 +18,8 @@ def relink(context: Context, old: str, new: str) -> Json:
     notes = [note for note in context.notebook.read().all if move.covers(note.project)]
     with context.history.archive.writing() as writer:
         sessions = [one for one in writer.sessions() if any(map(move.covers, one.projects))]
-        if not sessions and not notes:
+        added = documents.follow(writer, move)
+        if not (sessions or notes or added):
             raise MemoError(f"Nothing is remembered of {old}. `memo projects` lists what is.")
         paths = {path for one in sessions for path in one.projects} | {one.project for one in notes}
         moved = {
@@ -35,7 +36,7 @@ def relink(context: Context, old: str, new: str) -> Json:
         moves.record(writer, move)
     if notes:
         context.notebook.record({"moved": moved}, context.now)
-    return {"sessions": len(sessions), "notes": len(notes)}
+    return {"sessions": len(sessions), "notes": len(notes)} | ({"documents": added} if added else {})
 
 
 def _moved(place: Place, move: moves.Move, moved: dict[str, str]) -> Place:

@@ -15,7 +15,7 @@ from helpers import everything_in, repository
 from histories import HOSTS
 from msgspec.structs import replace
 
-from memo_plugin import Memo
+from memo_plugin import Memo, MemoError
 from memo_plugin.model import Caller
 from memo_plugin.recall.hooks.moments import Hook
 from memo_plugin.store.memory import Selection
@@ -24,6 +24,7 @@ from memo_plugin.upkeep import erasure, exports, pauses
 STEPS = {"begin": 2, "say": 8, "private": 1, "fork": 3, "spawn": 2, "summarise": 4, "entitle": 3}
 STEPS |= {"move": 2, "edit": 2, "pause": 2, "erase": 1, "delete": 1, "sync": 4, "reread": 1}
 STEPS |= {"note": 1, "fail": 3, "commit": 2}
+STEPS |= {"document": 2}
 
 
 class World:
@@ -139,6 +140,22 @@ class World:
             note = {"text": f"keep <private>{word}</private> quiet", "kind": "decision"}
             self.memo.call("memo_remember", note, cwd=self.shop)
 
+    def document(self, _):
+        kept, hidden, folder = self.word(), self.word(), self.random.choice(self.folders)
+        path = folder / "guide.md"
+        path.write_text(f"quiet {kept} <private>\n\n# {hidden}\n\n{hidden}</private>\n")
+        self.withheld.add(hidden)
+        if self.paused or folder in self.excluded:
+            with pytest.raises(MemoError):
+                self.memo.add_document(path, cwd=self.shop)
+            self.withheld.add(kept)
+            return
+        name = self.memo.add_document(path.rename(folder / f"{kept}.md"), cwd=folder)["documentId"]
+        self.expected.add(kept)
+        if self.random.random() < 0.4:
+            erasure.erase(self.context(), Selection(id=name))
+            self.withheld.add(kept)
+
     def pause(self, _):
         (pauses.resume if self.paused else pauses.pause)(self.context())
         self.paused = not self.paused
@@ -187,7 +204,7 @@ class World:
             )
             digest = {"sessionId": hit["sessionId"], "scope": "all", "digest": True}
             replies.append(self.memo.call("memo_read", digest))
-        for kind, query in (("commands", ""), ("history", "KeyError: no such setting")):
+        for kind, query in (("commands", ""), ("documents", ""), ("history", "KeyError: no such setting")):
             asked = {"kind": kind, "query": query} | everywhere
             replies.append(self.memo.call("memo_search", asked))
         told = [

@@ -14,6 +14,7 @@ from memo_plugin.sessions.work.digest import digest
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
+from memo_plugin.tools.read.document import read_document
 
 _MAX_CHARS, _AFTER, _PAGE = 6000, 4, 200
 
@@ -32,6 +33,8 @@ class Read(Struct, rename="camel", kw_only=True):
         False
     )
     note_id: Annotated[str | None, described("Or read this note's trail of decisions")] = None
+    document_id: str | None = None
+    part: Annotated[int | str | None, described('Number, heading or "page 3"')] = None
     symbol: Annotated[str | None, described("Or read this symbol's current source")] = None
     path: Annotated[str | None, described("The symbol's file")] = None
     max_chars: Annotated[int, within(200, 36_000, "Most text")] = _MAX_CHARS
@@ -44,6 +47,10 @@ def read(context: Context, arguments: Read) -> Json:
         raise MemoError("memo_read takes either `sessionId` or `noteId`, not both.")
     if symbol and (arguments.session_id or arguments.note_id):
         raise MemoError("memo_read takes either `symbol` or an id, not both.")
+    if arguments.document_id:
+        if symbol or arguments.session_id or arguments.note_id:
+            raise MemoError("memo_read takes `documentId` without another id or `symbol`.")
+        return _document(context, arguments, arguments.document_id)
     if symbol:
         from memo_plugin.tools.read.symbol import read_symbol
 
@@ -55,13 +62,23 @@ def read(context: Context, arguments: Read) -> Json:
     if arguments.session_id:
         return _session(context, arguments, arguments.session_id)
     raise MemoError(
-        "memo_read needs `sessionId` or `noteId` or `symbol`. Take it from a memo_search hit."
+        "memo_read needs `sessionId` or `noteId` or `symbol` or `documentId`. "
+        "Take it from a memo_search hit."
     )
 
 
 def _continued(arguments: Read, rest: Json) -> Json:
     everywhere = {"scope": "all"} if arguments.scope == "all" else {}
     return rest | {"maxChars": arguments.max_chars} | everywhere
+
+
+def _document(context: Context, arguments: Read, name: str) -> Json:
+    room, offset = arguments.max_chars, max(0, arguments.offset)
+    chars = replies.DEFAULT_CHARS if room <= _MAX_CHARS else None
+    reply = read_document(context, name, arguments.scope, arguments.part, offset, room, chars)
+    if "next" in reply:
+        reply["next"] = _continued(arguments, reply["next"])
+    return reply
 
 
 def _trail(context: Context, arguments: Read, note_id: str) -> Json:

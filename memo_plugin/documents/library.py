@@ -1,0 +1,177 @@
+"""A home's documents, together with the index that is derived from them."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+import msgspec
+from pyroaring import BitMap
+
+from memo_plugin import files
+from memo_plugin.documents import parts
+from memo_plugin.errors import Busy, Damaged
+from memo_plugin.index import build
+from memo_plugin.index.folder import Index
+from memo_plugin.model import MessageKind
+from memo_plugin.store import documents
+from memo_plugin.store.archive import Archive
+from memo_plugin.store.documents import Document, Part
+from memo_plugin.store.home import Home
+from memo_plugin.store.reader import Reader
+from memo_plugin.store.repositories import Project
+from memo_plugin.store.withheld import fingerprint
+from memo_plugin.store.writer import Writer
+from memo_plugin.text import redact
+
+#: How many parts one segment is built from. It bounds memory.
+_BATCH = 1500
+
+
+def shown(reader: Reader, project: Project | None, now: int) -> list[Document]:
+    """The documents that a reply may show, of one project or of all."""
+    return [
+        one
+        for one in documents.everything(reader)
+        if not (one.hidden or one.has_expired(now)) and (project is None or one.project in project)
+    ]
+
+
+def searchable(document: Document, at: int, part: Part) -> str:
+    """The text by which a part is found. The title counts once, or it would find every part."""
+    title = document.title if at == 0 and document.title != part.heading else None
+    return "\n".join(filter(None, [title, part.heading, part.text]))
+
+
+def digest(title: str, content: Sequence[Part]) -> str:
+    return fingerprint(title, msgspec.json.encode(content).decode())
+
+
+def put(writer: Writer, new: Document, content: Sequence[Part], old: Document | None) -> bool:
+    """Store a redacted document in place of ``old``. False if the text is what it was."""
+    new.digest, new.redaction = digest(new.title, content), redact.VERSION
+    if old and (old.id, old.digest) == (new.id, new.digest):
+        new.first, new.size = old.first, old.size
+        documents.save(writer, new)
+        return False
+    if old:
+        documents.remove(writer, old)
+    documents.add(writer, new, content)
+    return True
+
+
+class Library:
+    """Keeps the index level with the archive. In it, each part is a group of its own."""
+
+    def __init__(self, home: Home, archive: Callable[[], Archive]) -> None:
+        """``archive`` is a function, since notes can be used while the archive is damaged."""
+        self.home, self._archive = home, archive
+
+    @property
+    def archive(self) -> Archive:
+        return self._archive()
+
+    @cached_property
+    def index(self) -> Index:
+        with self.archive.reading() as reader:
+            return Index(self.home.document_index, reader.owner(), self.home.locks)
+
+    def everything(self) -> list[Document]:
+        """Also those that no reply may show."""
+        with self.archive.reading(veiled=False) as reader:
+            return documents.everything(reader)
+
+    def _dead(self) -> BitMap:
+        with self.archive.reading() as reader:
+            return documents.dead(reader)
+
+    def _backlog(self) -> int:
+        indexed = self.index.manifest().end
+        with self.archive.reading() as reader:
+            stored = documents.end(reader)
+        if indexed > stored:
+            raise Damaged("The index of documents is newer than the archive.")
+        return stored - indexed
+
+    def _feed(self, start: int) -> tuple[int, list[build.Document]]:
+        batch: list[build.Document] = []
+        with self.archive.reading(veiled=False) as reader:
+            for document in documents.everything(reader):
+                skipped = max(0, start - document.first)
+                if skipped >= document.size:
+                    continue
+                content = documents.parts(reader, document, skipped, _BATCH - len(batch))
+                for at, part in enumerate(content, skipped):
+                    number, text = document.first + at, searchable(document, at, part)
+                    batch.append(
+                        build.Document(number, number + 1, 0, MessageKind.USER, document.time, text)
+                    )
+                if len(batch) == _BATCH:
+                    return batch[-1].number + 1, batch
+            return documents.end(reader), batch
+
+    def catch_up(self, seconds: float = files.LOCK_SECONDS) -> None:
+        """Index what the archive has gained.
+
+        Call it before a write too: once a restored archive had grown to the index's end, nothing
+        would tell them apart.
+        """
+        try:
+            self._catch_up(seconds)
+        except Damaged:
+            self.index.discard()
+            self._catch_up(seconds)
+
+    def _catch_up(self, seconds: float) -> None:
+        while self._backlog() and self.index.append(self._feed, seconds):
+            self.index.compact(self._dead)
+
+    def remove(self, unwanted: Callable[[Document], bool]) -> None:
+        """Their traces stay until ``scrub``."""
+        if any(map(unwanted, self.everything())):
+            with self.archive.writing() as writer:
+                for document in filter(unwanted, documents.everything(writer)):
+                    documents.remove(writer, document)
+
+    def redact(self, chosen: Sequence[Document], patterns: Sequence[str]) -> int:
+        """Apply today's rules to some documents. Returns how many changed."""
+        changed = 0
+        for document in chosen:
+            self.catch_up()
+            with self.archive.writing() as writer:
+                if old := documents.named(writer, document.id):
+                    sections = parts.rejoined(documents.parts(writer, old))
+                    title, content = parts.prepared(old.title, sections, patterns)
+                    new = msgspec.structs.replace(old, title=title or "Untitled")
+                    changed += put(writer, new, content, old)
+        return changed
+
+    def scrub(self) -> None:
+        """Removed text lingers in SQLite's free pages and journal, and as terms."""
+        with self.archive.reading() as reader:
+            if not documents.has_traces(reader):
+                return
+            dead = documents.dead(reader)
+        self.archive.database.scrub()
+        self.catch_up()
+        try:
+            self.index.purge(dead)
+        except Damaged:
+            self.index.discard()
+            self.index.purge(dead)  # discarding leaves the files that another process has open
+        with self.archive.writing() as writer:
+            if documents.dead(writer) == dead:  # else more was removed meanwhile
+                documents.clear_traces(writer)
+
+    def tidy(self, now: int, patterns: Sequence[str]) -> None:
+        """A sync's share: delete parked text that has expired, and finish what others left."""
+        with self.archive.reading() as reader:
+            used = documents.end(reader) or self.home.document_index.exists()
+        if not (used and os.access(self.home.path, os.W_OK)):
+            return
+        with suppress(Busy):  # the next sync tries again
+            self.remove(lambda one: one.path is None and one.has_expired(now))
+            self.redact([one for one in self.everything() if one.redaction < redact.VERSION], patterns)
+            self.catch_up()
+            self.scrub()
+            self.index.tidy()

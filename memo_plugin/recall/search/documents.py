@@ -1,0 +1,123 @@
+"""Searches the documents. Their parts are ranked among themselves, apart from the sessions."""
+
+from bisect import bisect_right
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from memo_plugin.documents import library
+from memo_plugin.errors import Busy, Damaged
+from memo_plugin.model import Json
+from memo_plugin.rank import confidence, query
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.ranker import Ranking
+from memo_plugin.recall import replies
+from memo_plugin.recall.context import Context
+from memo_plugin.recall.search.question import Findings, Question
+from memo_plugin.store import documents
+from memo_plugin.store.documents import Document, Part
+from memo_plugin.store.reader import Reader
+from memo_plugin.text.matches import passage
+
+#: Beside sessions, documents get this many hits, if the best has this much support.
+_FEW, _WORTH_ROOM = 3, confidence.STRONG / 2
+#: There, a hit that scores this much less than the first is left out.
+_FAR_BEHIND = 4.0
+
+
+def search(context: Context, question: Question) -> Findings:
+    """For a search that asks for documents. Without words, it lists the newest."""
+    found = _search(context, question, float("inf"))
+    replies.admit_folder(found.caveats, context)
+    if _is_about_sessions(question):
+        replies.warn(found.caveats, "Documents have no session, host, branch, edits or tags")
+    return found
+
+
+def beside_sessions(context: Context, question: Question) -> Findings:
+    """For an ordinary search: the few hits that are worth their room."""
+    if not question.asked or _is_about_sessions(question):
+        return Findings([])
+    found = _search(context, replace(question, limit=min(question.limit, _FEW)), _FAR_BEHIND)
+    return found if found.support >= _WORTH_ROOM else Findings([], caveats=found.caveats, held=found.held)
+
+
+def _is_about_sessions(question: Question) -> bool:
+    scope = question.scope
+    narrowed = question.session_id or question.tags or scope.host or scope.branch
+    return bool(narrowed) or scope.among is not None
+
+
+def _search(context: Context, question: Question, behind: float) -> Findings:
+    with context.history.archive.reading() as reader:
+        if not documents.end(reader):
+            return Findings([])
+    try:
+        return _find(context, question, behind)
+    except Damaged as damage:
+        context.library.index.discard()
+        found = _find(context, question, behind)
+        replies.warn(found.caveats, f"{damage} The index was rebuilt; nothing is lost.")
+        return found
+
+
+def _find(context: Context, question: Question, behind: float) -> Findings:
+    with suppress(Busy, OSError):  # the reply admits what is lacking
+        context.library.catch_up(seconds=0.2)
+    scope = question.scope
+    with context.history.archive.reading() as reader:
+        shown = [
+            one
+            for one in library.shown(reader, scope.project, context.now)
+            if (scope.since or 0) <= one.time and (scope.until is None or one.time <= scope.until)
+        ]
+        if not shown:
+            return Findings([])
+        if question.asked:
+            return _ranked(context, question, reader, shown, behind)
+        hits = []
+        for document in sorted(shown, key=lambda one: one.time)[::-1][: question.limit]:
+            [part] = documents.parts(reader, document, 0, 1)
+            snippet = passage(part.text, 0, 0, question.snippet_chars)
+            hits.append(_hit(question, document, 0, part, snippet))
+        return Findings.listed(hits)
+
+
+def _ranked(
+    context: Context, question: Question, reader: Reader, shown: list[Document], behind: float
+) -> Findings:
+    def located(number: int) -> tuple[Document, int, Part]:
+        document = shown[bisect_right(shown, number, key=lambda one: one.first) - 1]
+        at = number - document.first
+        return document, at, documents.parts(reader, document, at, 1)[0]
+
+    snapshot = context.library.index.snapshot(lambda: documents.dead(reader))
+    allowed = np.zeros(len(snapshot.filled), bool)
+    for document in shown:
+        allowed[document.first + 1 : document.first + 1 + document.size] = True
+    corpus = Corpus(snapshot, lambda number: library.searchable(*located(number)), allowed)
+    corpus.known_elsewhere = question.spelled_right
+    ranking = Ranking(corpus, question.text, context.caller.now, context.settings.disabled_signals)
+    best = ranking.groups(question.limit)
+    if not best and ranking.query.required and query.has_loose_words(question.text):
+        # In a pasted line the quotes are part of the text, and require nothing.
+        loose = replace(question, text=query.unquoted(question.text))
+        return _ranked(context, loose, reader, shown, behind)
+    hits = []
+    for one in best:
+        if one.phrase or one.score >= best[0].score - behind:
+            snippet = ranking.snippet(one.docs[0], question.snippet_chars)
+            hits.append(_hit(question, *located(one.docs[0]), snippet))
+            if question.explain:
+                hits[-1]["why"] = ranking.shares(one)
+    lacking = snapshot.end < shown[-1].first + shown[-1].size
+    warnings = ["Some documents are not indexed yet. `memo sync` finishes it"] if lacking else []
+    return Findings.ranked(hits, ranking, warnings)
+
+
+def _hit(question: Question, document: Document, at: int, part: Part, snippet: str) -> Json:
+    hit: Json = {"documentId": document.id, "title": document.title, "part": at + 1}
+    project = document.project if question.scope.project is None else None
+    optional = {"page": part.page, "heading": part.heading, "project": project}
+    return hit | {name: value for name, value in optional.items() if value} | {"snippet": snippet}

@@ -1,6 +1,5 @@
 """Opens a home, loads the plugins and calls tools."""
 
-from memo_plugin.documents.library import Library
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memo_plugin import files
+from memo_plugin.documents.library import Library
 from memo_plugin.errors import Busy, MemoError, PluginFault
 from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool

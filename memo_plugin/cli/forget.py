@@ -12,7 +12,13 @@ from memo_plugin.upkeep.erasure import select_excluded, select_one, select_proje
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("id", nargs="?", type=parsing.text, metavar="ID", help="a note's, session's or document's id")
+    add(
+        "id",
+        nargs="?",
+        type=parsing.text,
+        metavar="ID",
+        help="a note's, session's or document's id",
+    )
     add("--undo", action="store_true", help="bring back what was hidden")
     add("--erase", action="store_true", help="remove it for good, after asking")
     add(

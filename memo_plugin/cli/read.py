@@ -1,7 +1,5 @@
 """Read a session's messages, from its start or around a hit, a note, a document or a symbol."""
 
-from memo_plugin.recall.context import Context
-from memo_plugin.text.plural import count
 import re
 import shlex
 from argparse import ArgumentParser, Namespace
@@ -12,15 +10,29 @@ from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
 from memo_plugin.cli.shared.terminal import clean, line, paint
 from memo_plugin.model import Json, Source
+from memo_plugin.recall.context import Context
 from memo_plugin.store import documents, logs
 from memo_plugin.store.home import current_folder, default_folder
 from memo_plugin.store.reader import Reader
+from memo_plugin.text.plural import count
 
 
 def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("id", nargs="?", type=parsing.text, metavar="ID", help="a session's, note's or document's id")
-    add("seq", nargs="?", type=int, metavar="SEQ", help="a message's or part's number; -1 is the last")
+    add(
+        "id",
+        nargs="?",
+        type=parsing.text,
+        metavar="ID",
+        help="a session's, note's or document's id",
+    )
+    add(
+        "seq",
+        nargs="?",
+        type=int,
+        metavar="SEQ",
+        help="a message's or part's number; -1 is the last",
+    )
     add("--part", type=parsing.text, help="a document's part: a number, a heading or 'page 3'")
     add("--digest", action="store_true", help="only the goal, outcome, files, commits and failures")
     add("-B", "--before", type=int, metavar="N", help="messages before it")
@@ -85,7 +97,9 @@ def whereabouts(part: Json) -> str:
 
 
 def _document(reply: Json) -> None:
-    print(hit_text.heading(reply["title"], None, reply["documentId"], count(reply["total"], "part")))
+    print(
+        hit_text.heading(reply["title"], None, reply["documentId"], count(reply["total"], "part"))
+    )
     for part in reply["parts"]:
         label = line(f"[{part['part']}] {whereabouts(part)}")
         print(f"\n{paint(label, 'bold')}\n{clean(part['text']).rstrip()}")

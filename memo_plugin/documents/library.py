@@ -171,7 +171,9 @@ class Library:
             return
         with suppress(Busy):  # the next sync tries again
             self.remove(lambda one: one.path is None and one.has_expired(now))
-            self.redact([one for one in self.everything() if one.redaction < redact.VERSION], patterns)
+            self.redact(
+                [one for one in self.everything() if one.redaction < redact.VERSION], patterns
+            )
             self.catch_up()
             self.scrub()
             self.index.tidy()

@@ -41,7 +41,9 @@ def prepared(
             Part(piece, heading or None, section.page, at > 0) for at, piece in enumerate(pieces)
         ]
     # A title is often taken from the text, where it may have stood within a private span.
-    if title and any(title in old and title not in new for old, new in zip(texts, clean, strict=True)):
+    if title and any(
+        title in old and title not in new for old, new in zip(texts, clean, strict=True)
+    ):
         title = None
     return label(title or "", patterns), found
 

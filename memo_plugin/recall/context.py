@@ -1,6 +1,5 @@
 """What a tool is given besides its arguments."""
 
-from memo_plugin.documents.library import Library
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from memo_plugin import files
 from memo_plugin.code.anchors import Anchors
+from memo_plugin.documents.library import Library
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Host, Json, Language, Progress, Source, Tool
 from memo_plugin.notes.log import Note

@@ -1,12 +1,12 @@
 """Hiding a note, a session or a document from every reply, and bringing it back."""
 
 from memo_plugin.documents import library
-from memo_plugin.store import documents
-from memo_plugin.store.documents import Document
-from memo_plugin.store.reader import Reader
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
+from memo_plugin.store import documents
+from memo_plugin.store.documents import Document
+from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.store.writer import Writer
 

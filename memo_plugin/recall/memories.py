@@ -1,7 +1,7 @@
 """The one list of the kinds of thing that a home holds."""
 
-from memo_plugin.documents.memory import DocumentMemory
 from memo_plugin.code.memory import CodeMemory
+from memo_plugin.documents.memory import DocumentMemory
 from memo_plugin.notes.memory import NoteMemory
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions.memory import SessionMemory

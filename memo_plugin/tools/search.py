@@ -16,7 +16,16 @@ from memo_plugin.notes.log import listed
 from memo_plugin.rank import confidence
 from memo_plugin.recall import note_views, replies, worktree
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.search import code, commands, documents, elsewhere, notes, sessions, spelling, tally
+from memo_plugin.recall.search import (
+    code,
+    commands,
+    documents,
+    elsewhere,
+    notes,
+    sessions,
+    spelling,
+    tally,
+)
 from memo_plugin.recall.search.question import Findings, Question, Searcher
 from memo_plugin.sessions import edits
 from memo_plugin.text.times import end_of_day, is_day, parse_time
@@ -25,7 +34,11 @@ MAX_QUERY_CHARS = 100_000
 _LIMIT, _SNIPPET_CHARS = 10, 240
 #: For each ``kind``, the searchers to ask, by the field of the reply that each fills.
 _SEARCHERS: dict[str, dict[str, Searcher]] = {
-    "history": {"sessions": sessions.search, "notes": notes.search, "documents": documents.beside_sessions},
+    "history": {
+        "sessions": sessions.search,
+        "notes": notes.search,
+        "documents": documents.beside_sessions,
+    },
     "code": {"code": code.search, "notes": notes.search},
     "commands": {"commands": commands.search, "notes": notes.search},
     "documents": {"documents": documents.search, "notes": notes.search},

@@ -1,8 +1,8 @@
 """``memo_stats`` counts what the home holds."""
 
-from memo_plugin.documents import library
 from msgspec import Struct
 
+from memo_plugin.documents import library
 from memo_plugin.errors import Damaged
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool

@@ -36,7 +36,9 @@ def relink(context: Context, old: str, new: str) -> Json:
         moves.record(writer, move)
     if notes:
         context.notebook.record({"moved": moved}, context.now)
-    return {"sessions": len(sessions), "notes": len(notes)} | ({"documents": added} if added else {})
+    return {"sessions": len(sessions), "notes": len(notes)} | (
+        {"documents": added} if added else {}
+    )
 
 
 def _moved(place: Place, move: moves.Move, moved: dict[str, str]) -> Place:

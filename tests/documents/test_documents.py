@@ -15,7 +15,9 @@ from memo_plugin.store.documents import Part
 from memo_plugin.store.memory import Selection
 from memo_plugin.upkeep import erasure, exports, redaction, relinks
 
-GUIDE = "# Guide\n\nWelcome.\n\n## Refunds\n\nA zqrefund takes nine days.\n\n## Ships\n\nBy barge.\n"
+GUIDE = (
+    "# Guide\n\nWelcome.\n\n## Refunds\n\nA zqrefund takes nine days.\n\n## Ships\n\nBy barge.\n"
+)
 
 
 @pytest.fixture

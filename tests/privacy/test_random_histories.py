@@ -204,7 +204,11 @@ class World:
             )
             digest = {"sessionId": hit["sessionId"], "scope": "all", "digest": True}
             replies.append(self.memo.call("memo_read", digest))
-        for kind, query in (("commands", ""), ("documents", ""), ("history", "KeyError: no such setting")):
+        for kind, query in (
+            ("commands", ""),
+            ("documents", ""),
+            ("history", "KeyError: no such setting"),
+        ):
             asked = {"kind": kind, "query": query} | everywhere
             replies.append(self.memo.call("memo_search", asked))
         told = [

@@ -40,7 +40,11 @@ def beside_sessions(context: Context, question: Question) -> Findings:
     if not question.asked or _is_about_sessions(question):
         return Findings([])
     found = _search(context, replace(question, limit=min(question.limit, _FEW)), _FAR_BEHIND)
-    return found if found.support >= _WORTH_ROOM else Findings([], caveats=found.caveats, held=found.held)
+    return (
+        found
+        if found.support >= _WORTH_ROOM
+        else Findings([], caveats=found.caveats, held=found.held)
+    )
 
 
 def _is_about_sessions(question: Question) -> bool:

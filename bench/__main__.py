@@ -26,6 +26,7 @@ COMMANDS = {
         "Measure the time, disk and memory of Memo and its peers, up to a million messages",
     ),
     "meaning": ("speed.meaning", "Measure what meaning costs in time, memory and disk"),
+    "documents": ("speed.documents", "Time adding a long PDF against extracting its text"),
     "dsh": ("speed.dsh", "Measure what Memo costs the real DSH"),
     "crash": ("crash", "Kill writers at random points, and check that nothing is lost"),
     "dogfood": ("recall.dogfood", "Replay the searches that you judged"),

@@ -155,3 +155,14 @@ def test_without_the_extra_the_error_has_the_command(saved, monkeypatch, name, m
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(MemoError, match=r"pip install 'memo-plugin\[documents\]'"):
         read(saved(name, b"x"))
+
+
+def test_a_terminals_output_is_read_as_it_looks():
+    assert of_text("\x1b[1;32mok\x1b[0m\xa0go \nb", "a.log").sections == [Section("ok go\nb")]
+
+
+def test_a_stray_nul_does_not_turn_text_into_utf_16(saved):
+    with pytest.raises(MemoError, match="NUL"):
+        read(
+            saved("a.txt", "The café opens at nine.\0\nSecond line.\n\nMore text here.\n".encode())
+        )

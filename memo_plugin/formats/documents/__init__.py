@@ -14,6 +14,7 @@ __all__ = ["Parsed", "Section", "of_text", "read"]
 _MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
 _HTML = (".html", ".htm", ".xhtml")
 _TEXT = (".txt", ".text", ".log", ".out", ".rst", ".adoc", ".org", ".csv", ".tsv", ".json")
+_COLOUR = re.compile(r"\x1b\[[0-9;:]*[mK]")
 _HTML_START = re.compile(r"\s*<(?:!doctype\s+html|html[\s>])", re.I)
 
 
@@ -35,7 +36,7 @@ def read(path: Path) -> Parsed:
 
 
 def of_text(text: str, name: str = "") -> Parsed:
-    """The document in a string. The suffix of ``name`` tells the format; the default is Markdown."""
+    """The document in a string. The suffix of ``name`` tells the format, or it is Markdown."""
     with _blaming(name or "The text"):
         return _parse(text, PurePath(name).suffix.lower())
 
@@ -43,8 +44,13 @@ def of_text(text: str, name: str = "") -> Parsed:
 def _parse(text: str, suffix: str) -> Parsed:
     limits.check_characters(len(text))
     if "\0" in text:
-        raise Unreadable("is binary, not text. If it is a PDF or DOCX, give a file so named.")
+        raise Unreadable(
+            "holds NUL bytes, so it is taken for binary. Save it as UTF-8 text without them, "
+            "or, if it is a PDF or DOCX, give a file so named."
+        )
     text = re.sub("\r{1,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    # A colour code would be glued to the next word, and hide it from search and redaction.
+    text = _COLOUR.sub("", text).replace("\xa0", " ")
     if suffix in _TEXT:
         return _checked(plain.parse_text(text))
     if suffix in _HTML or (suffix not in _MARKDOWN and _HTML_START.match(text)):

@@ -56,7 +56,7 @@ def _pages(document: Any) -> Parsed:
                 scanned.append(number)
             elif text:
                 has_text = True
-        outline.page(number, text.replace("\r\n", "\n").replace(_SOFT_HYPHEN, ""))
+        outline.page(number, text.replace("\r", "").replace(_SOFT_HYPHEN, ""))
     if scanned and not has_text:
         raise Unreadable("is scanned: its pages are pictures, not text. Run OCR on it first.")
     warnings = [_scan_warning(scanned)] if scanned else []

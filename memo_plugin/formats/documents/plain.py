@@ -6,7 +6,8 @@ from memo_plugin.formats import markdown
 from memo_plugin.formats.documents.outline import PRIVATE_TAG, Outline, Parsed, Unreadable
 
 # A legacy code page can only be guessed at, so none is listed, unless an HTML page declares it.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Nor is UTF-16 without a byte order mark, which text with one stray NUL would be taken for.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
 _DECLARED = re.compile(rb"<meta[^<>]*charset\s*=\s*[\"']?(?!utf)\w", re.I)
 # Front matter must open with a key, since a page may also open with a horizontal rule.
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
@@ -29,7 +30,7 @@ def decode(data: bytes, *, is_html: bool) -> str:
 
 def parse_text(text: str) -> Parsed:
     outline = Outline()
-    outline.text(text)
+    outline.text("\n".join(line.rstrip() for line in text.split("\n")))
     return outline.parsed()
 
 

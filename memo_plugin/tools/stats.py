@@ -1,5 +1,6 @@
 """``memo_stats`` counts what the home holds."""
 
+from memo_plugin.documents import library
 from msgspec import Struct
 
 from memo_plugin.errors import Damaged
@@ -37,7 +38,7 @@ def stats(context: Context, arguments: Stats) -> Json:
         reply: Json = {
             "sessions": sum(sessions for sessions, _ in hosts.values()),
             "messages": sum(messages for _, messages in hosts.values()),
-            "notes": len(context.notebook.read().current(None)),
+            "notes": len(context.notebook.read().current(None, context.now)),
             "recent": [_recent(one) for one in recent],
             "hosts": {host: sessions for host, (sessions, _) in hosts.items()},
             "index": {
@@ -48,6 +49,8 @@ def stats(context: Context, arguments: Stats) -> Json:
             },
             "home": str(context.home.path),
         }
+        if shown := library.shown(reader, None, context.now):
+            reply["documents"] = len(shown)
         replies.admit(reply, context, reader, indexed)
     replies.warn(reply, *damage)
     while reply["recent"] and not replies.fits(reply, replies.DEFAULT_CHARS):

@@ -8,12 +8,10 @@ from memo_plugin.app import explained
 from memo_plugin.cli.shared import calls, parsing, terminal
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.errors import MemoError
+from memo_plugin.formats.documents.limits import TEXT_BYTES
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
 from memo_plugin.upkeep import additions
-
-#: No encoding takes more than four bytes for a character.
-_MOST_BYTES = 4 * additions.MAX_CHARS
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -53,9 +51,9 @@ def run(args: Namespace) -> int:
 def _source(name: str) -> Path | str:
     if name != "-":
         return parsing.path(name)
-    data = sys.stdin.buffer.read(_MOST_BYTES + 1)
-    if len(data) > _MOST_BYTES:
-        raise MemoError(f"Standard input has over {additions.MAX_CHARS:,} characters. Split it.")
+    data = sys.stdin.buffer.read(TEXT_BYTES + 1)
+    if len(data) > TEXT_BYTES:
+        raise MemoError(f"Standard input is over {TEXT_BYTES // 10**6} MB. Divide it.")
     wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # as Windows PowerShell writes it
     try:
         return data.decode("utf-16" if wide else "utf-8-sig")

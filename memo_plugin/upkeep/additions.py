@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from memo_plugin.documents import library, parts
 from memo_plugin.errors import Busy, MemoError
 from memo_plugin.formats import documents as formats
@@ -16,8 +18,8 @@ from memo_plugin.store.documents import Document, Part
 from memo_plugin.text.times import expiry
 from memo_plugin.upkeep import erasure
 
-#: Within these, a document also fits on one line of an export.
-MAX_CHARS, MAX_SECTIONS = 8_000_000, 50_000
+#: A document must fit on one line of an export, with room to spare for escapes.
+_MOST_BYTES = 50_000_000
 
 
 class Addition(NamedTuple):
@@ -26,10 +28,13 @@ class Addition(NamedTuple):
     document: Document
     #: ``added``, ``replaced`` or ``unchanged``.
     status: str
+    #: What the file's reader could not read.
+    warnings: list[str]
 
     def reply(self) -> Json:
         name = self.document.id
         reply: Json = {"documentId": name, "parts": self.document.size}
+        replies.warn(reply, *self.warnings)
         if self.document.hidden:
             replies.warn(reply, f"{name} is hidden. To bring it back: memo forget --undo {name}")
         return reply
@@ -41,11 +46,14 @@ def add(context: Context, source: Path | str, title: str | None, expires: str | 
     _check_consent(context, path)
     try:
         until = None if expires is None else expiry(expires, context.now)
-    except ValueError as error:
-        raise MemoError(f"`expires` is not valid: {error}") from None
+    except ValueError:
+        raise MemoError(
+            f"`expires` must be an ISO date or time, or a span such as 30d, not {expires!r:.60}."
+        ) from None
     if until is not None and until <= context.now:
         raise MemoError(f"`expires` is in the past: {expires!r}. Give a later time, or 30d.")
-    title, content = _content(source, title, context.settings.redact_patterns)
+    parsed = _parsed(source, parked=until is not None)
+    title, content = _content(parsed, source, title, context.settings.redact_patterns)
     folder = projects.spelled(projects.resolved(context.caller.cwd))
     project, name = context.project, "d" + os.urandom(5).hex()
     new = Document(
@@ -69,7 +77,8 @@ def add(context: Context, source: Path | str, title: str | None, expires: str | 
         changed = library.put(writer, new, content, old)
     with suppress(Busy, OSError):  # it is stored, and the next search or sync indexes it
         context.library.catch_up()
-    return Addition(new, "added" if not old else "replaced" if changed else "unchanged")
+    status = "added" if not old else "replaced" if changed else "unchanged"
+    return Addition(new, status, parsed.warnings)
 
 
 def _check_consent(context: Context, path: str | None) -> None:
@@ -82,22 +91,23 @@ def _check_consent(context: Context, path: str | None) -> None:
         raise MemoError(f"{path} is in an excluded folder: {setting}.")
 
 
-def _content(
-    source: Path | str, title: str | None, patterns: tuple[str, ...]
-) -> tuple[str, list[Part]]:
+def _parsed(source: Path | str, *, parked: bool) -> formats.Parsed:
     if isinstance(source, Path):
-        parsed, name, fallback = formats.read(source), str(source), source.name
-    else:
-        parsed, name, fallback = formats.of_text(source), "The text", ""
+        return formats.read(source)
+    # Parked output is plain text, since its comments and rules would pass for Markdown headings.
+    return formats.of_text(source, "input.txt" if parked and source.strip() else "")
+
+
+def _content(
+    parsed: formats.Parsed, source: Path | str, title: str | None, patterns: tuple[str, ...]
+) -> tuple[str, list[Part]]:
+    name, file_name = (source, source.name) if isinstance(source, Path) else ("The text", "")
     sections = [Part(one.text, one.heading, one.page) for one in parsed.sections]
-    chars = sum(len(one.text) + len(one.heading or "") for one in sections)
-    if chars > MAX_CHARS or len(sections) > MAX_SECTIONS:
-        raise MemoError(
-            f"{name} has over {MAX_CHARS:,} characters or {MAX_SECTIONS:,} sections. Split it."
-        )
     own_title, content = parts.prepared(parsed.title, sections, patterns)
     if not content:
-        raise MemoError(f"{name} is empty, so nothing was added.")
-    first_line = content[0].heading or content[0].text.strip().partition("\n")[0][:80]
-    labels = (parts.label(one, patterns) for one in (title or "", own_title, fallback, first_line))
+        raise MemoError(f"{name} holds no text.")
+    if len(msgspec.json.encode(content)) > _MOST_BYTES:
+        raise MemoError(f"{name} would take over {_MOST_BYTES // 10**6} MB to store. Divide it.")
+    opening = content[0].heading or content[0].text.lstrip("# \n").partition("\n")[0][:80]
+    labels = (parts.label(one, patterns) for one in (title or "", own_title, file_name, opening))
     return next(filter(None, labels), "Untitled"), content

@@ -72,8 +72,10 @@ def test_a_failure_while_storing_leaves_the_old_version(memo, name, project, mon
 
 @pytest.mark.parametrize("room", [200, 6000])
 def test_parked_text_is_read_back_whole(memo, project, room):
-    text = "\n".join(f"line {number} of the build" for number in range(600))
-    asked, read = {"documentId": memo.add_document(text=text)["documentId"], "maxChars": room}, ""
+    text = "\n".join(f"# step {number} of the build" for number in range(600))
+    added = memo.add_document(text=text, expires="1d")
+    assert memo.add_document(text=text, expires="1d") == added
+    asked, read = {"documentId": added["documentId"], "maxChars": room}, ""
     while asked:
         reply = memo.call("memo_read", asked)
         read += "".join(part["text"] for part in reply["parts"])
@@ -151,3 +153,11 @@ def test_a_private_span_covers_pages_and_other_words_keep_their_page(seed):
     _, content = parts.prepared(None, sections, ())
     found = {word: one.page for one in content for word in one.text.split() if word[0] == "w"}
     assert found == expected
+
+
+def test_a_key_that_runs_over_a_page_is_redacted():
+    body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+    pages = [f"Before\n-----BEGIN PRIVATE KEY-----\n{body}", body, f"{body}\n-----END PRIVATE KEY-----\nAfter"]
+    _, content = parts.prepared(None, [Part(text, None, at) for at, text in enumerate(pages, 1)], ())
+    assert not any(body in one.text for one in content)
+    assert [one.page for one in content if "After" in one.text] == [3]

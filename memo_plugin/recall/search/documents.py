@@ -9,9 +9,10 @@ import numpy as np
 from memo_plugin.documents import library
 from memo_plugin.errors import Busy, Damaged
 from memo_plugin.model import Json
-from memo_plugin.rank import confidence, query
+from memo_plugin.rank import query
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.weights import STRONG
 from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search.question import Findings, Question
@@ -21,7 +22,7 @@ from memo_plugin.store.reader import Reader
 from memo_plugin.text.matches import passage
 
 #: Beside sessions, documents get this many hits, if the best has this much support.
-_FEW, _WORTH_ROOM = 3, confidence.STRONG / 2
+_FEW, _WORTH_ROOM = 3, STRONG / 2
 #: There, a hit that scores this much less than the first is left out.
 _FAR_BEHIND = 4.0
 

@@ -7,7 +7,7 @@ from memo_plugin.cli.shared import calls, parsing, progress, terminal
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
 
-_COUNTS = ("messages", "skipped", "notes", "withheld")
+_COUNTS = ("documents", "messages", "skipped", "notes", "withheld")
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -29,6 +29,8 @@ def _view(reply: Json) -> None:
         parts[0] += f" in {count(reply['sessions'], 'session')}"
     if reply.get("notes"):
         parts[0] += f" and {count(reply['notes'], 'note')}"
+    if reply.get("documents"):
+        parts[0] += f" and {count(reply['documents'], 'document')}"
     if reply.get("withheld"):
         parts.append(f"{reply['withheld']:,} withheld as erased, paused or excluded")
     if reply["skipped"]:

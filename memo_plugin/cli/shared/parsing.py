@@ -16,12 +16,8 @@ COMMANDS = {
     "remember": ("remember", "save a note"),
     "add": ("add", "add documents, or park a long output"),
     "notes": ("notes", "list notes"),
-<<<<<<< HEAD
     "forget": ("forget", "hide a note, session or document, bring it back, or erase it"),
-=======
     "review": ("review", "keep, replace or forget the notes that need a look"),
-    "forget": ("forget", "hide a note or a session, bring it back, or erase it"),
->>>>>>> main
     "impact": ("impact", "show who uses a symbol, and what was decided about it"),
     "why": ("why", "show which session wrote a line or a commit, and why"),
     "stats": ("stats", "show what Memo holds"),

@@ -157,7 +157,13 @@ def test_a_private_span_covers_pages_and_other_words_keep_their_page(seed):
 
 def test_a_key_that_runs_over_a_page_is_redacted():
     body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
-    pages = [f"Before\n-----BEGIN PRIVATE KEY-----\n{body}", body, f"{body}\n-----END PRIVATE KEY-----\nAfter"]
-    _, content = parts.prepared(None, [Part(text, None, at) for at, text in enumerate(pages, 1)], ())
+    pages = [
+        f"Before\n-----BEGIN PRIVATE KEY-----\n{body}",
+        body,
+        f"{body}\n-----END PRIVATE KEY-----\nAfter",
+    ]
+    _, content = parts.prepared(
+        None, [Part(text, None, at) for at, text in enumerate(pages, 1)], ()
+    )
     assert not any(body in one.text for one in content)
     assert [one.page for one in content if "After" in one.text] == [3]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 import msgspec
 
 from memo_plugin import files
+from memo_plugin.documents.library import Library
 from memo_plugin.errors import Busy, MemoError, PluginFault
 from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
@@ -59,6 +60,7 @@ class Engine:
             disabled = self.settings.disabled_plugins
             self.history = History(self.home)
         self.notebook = Notebook(self.home)
+        self.library = Library(self.home, lambda: self.history.archive)
         self.plugins = Plugins(disabled)
         self._workspaces: Workspaces | None = None
         self._opening = threading.Lock()
@@ -109,6 +111,7 @@ class Engine:
             self.settings,
             self.history,
             self.notebook,
+            self.library,
             self.workspaces,
             self.plugins,
             progress,
@@ -210,6 +213,7 @@ class Engine:
                     sync.survey(reader, folder)
             warnings += self._keep_vault(wait=0.1)
             report = sync.run(progress)
+            self.library.tidy(context.now, patterns)
             self._survey()
             if embed:
                 warnings += self._embed(progress, cancelled)
@@ -262,6 +266,29 @@ class Memo:
     def import_sessions(self, path: StrPath) -> Json:
         """Add what is new in a JSON Lines file. Returns counts, and the bad lines in ``errors``."""
         return self._engine.import_sessions(path)
+
+    def add_document(
+        self,
+        path: StrPath | None = None,
+        *,
+        text: str | None = None,
+        title: str | None = None,
+        expires: str | None = None,
+        cwd: StrPath | None = None,
+    ) -> Json:
+        """Add a file, or a text, to the project of ``cwd``. Returns ``documentId`` and ``parts``.
+
+        A relative ``path`` starts at ``cwd``. A file that was added before is replaced.
+        ``expires`` is an ISO time, or such as ``30d``.
+        """
+        from memo_plugin.upkeep import additions
+
+        if (path is None) == (text is None):
+            raise MemoError("add_document takes either `path` or `text`.")
+        caller = Caller(cwd=os.fspath(cwd or os.getcwd()), now=datetime.now().astimezone())
+        source = (text or "") if path is None else Path(caller.cwd, os.path.expanduser(path))
+        with explained():
+            return additions.add(self._engine.context(caller), source, title, expires).reply()
 
     def sync(self) -> Json:
         """Read what is new in every host's logs. Returns counts and ``warnings``."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from memo_plugin import files
 from memo_plugin.code.anchors import Anchors
+from memo_plugin.documents.library import Library
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Host, Json, Language, Progress, Source, Tool
 from memo_plugin.notes.log import Note
@@ -54,6 +55,7 @@ class Context:
     settings: Settings
     history: History
     notebook: Notebook
+    library: Library
     #: A function, since most calls do not need it and it is slow to import.
     workspaces: Callable[[], "Workspaces"]
     plugins: Plugins

@@ -1,6 +1,7 @@
 """The one list of the kinds of thing that a home holds."""
 
 from memo_plugin.code.memory import CodeMemory
+from memo_plugin.documents.memory import DocumentMemory
 from memo_plugin.notes.memory import NoteMemory
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.dismissals import Dismissals
@@ -18,6 +19,7 @@ def memories(context: Context) -> list[Memory]:
         Dismissals(context.home),
         TallyMemory(Tally(context.home)),
         VaultMemory(context),
+        DocumentMemory(context.library),
         NoteMemory(context.notebook, context.settings.redact_patterns),
         SessionMemory(context.history),
     ]

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from memo_plugin.documents import library
 from memo_plugin.errors import Damaged
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
@@ -50,6 +51,8 @@ def stats(context: Context, arguments: Stats) -> Json:
             "served": served.read(context.home),
             "home": str(context.home.path),
         }
+        if shown := library.shown(reader, None, context.now):
+            reply["documents"] = len(shown)
         replies.admit(reply, context, reader, indexed)
     replies.warn(reply, *damage)
     while reply["recent"] and not replies.fits(reply, replies.DEFAULT_CHARS):

@@ -21,6 +21,10 @@ COMMANDS = {
         "impact.command",
         "Measure how completely, exactly and quickly the users of a symbol are found",
     ),
+    "context": (
+        "context.command",
+        "Replay a repository's commits, and measure how often a changed file is named",
+    ),
     "speed": (
         "speed.command",
         "Measure the time, disk and memory of Memo and its peers, up to a million messages",

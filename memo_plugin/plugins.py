@@ -12,7 +12,7 @@ from memo_plugin.model import Caller, Host, Language, Source, Tool
 from memo_plugin.notes.log import Note
 
 GROUP = "memo_plugin"
-_TOOLS = ("search", "read", "remember", "forget", "impact", "stats")
+_TOOLS = ("search", "read", "remember", "forget", "impact", "stats", "context")
 _HOSTS = [f"hosts.{name}" for name in hosts.BUILT_IN]
 # By hook, so that a process imports only what it uses.
 _BUILT_IN = {

@@ -16,7 +16,7 @@ from tests.dsh_host import Dsh, Writer, gone, headless, until
 
 pytest.importorskip("deepseek_harness")
 
-TOOLS = {"memo_search", "memo_read", "memo_remember", "memo_stats"}
+TOOLS = {"memo_search", "memo_read", "memo_remember", "memo_stats", "memo_context"}
 FACT = "We picked Postgres for the ledger because it has serializable transactions."
 
 

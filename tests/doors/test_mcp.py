@@ -29,6 +29,7 @@ from tests.dsh_host import Dsh, Writer, gone, until
 
 SERVER = [sys.executable, "-P", "-m", "memo_plugin", "mcp"]
 TOOLS = {f"memo_{name}" for name in ("search", "read", "remember", "forget", "impact", "stats")}
+TOOLS |= {"memo_context"}
 FACT = "We picked Postgres for the ledger because it has serializable transactions."
 QUESTION = "Why is the ledger on Postgres?"
 ASKING = {"query": "ledger postgres"}

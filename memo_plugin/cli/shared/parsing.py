@@ -17,6 +17,7 @@ COMMANDS = {
     "notes": ("notes", "list notes"),
     "forget": ("forget", "hide a note or a session, bring it back, or erase it"),
     "impact": ("impact", "show who uses a symbol, and what was decided about it"),
+    "context": ("context", "gather the notes, sessions, code and tests for a task"),
     "why": ("why", "show which session wrote a line or a commit, and why"),
     "stats": ("stats", "show what Memo holds"),
     "import": ("import_", "add sessions from a JSON Lines file"),

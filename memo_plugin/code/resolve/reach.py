@@ -58,6 +58,10 @@ class Reach:
     doubtful_tests_cut: bool = False
 
 
+def is_test_file(path: str) -> bool:
+    return _TEST_FILE.search(path) is not None
+
+
 def _distance(homes: list[str], test: str) -> tuple[bool, int]:
     """A test file is near code if it is named for it, and then by the folders between them."""
     name, folders = test.rpartition("/")[2].lower(), set(upwards(test))

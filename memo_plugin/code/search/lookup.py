@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from memo_plugin.code.search.units import VALUES, Unit
-from memo_plugin.code.search.word_index import WordIndex, body_of
+from memo_plugin.code.search.word_index import Subject, WordIndex, body_of
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
@@ -40,7 +40,8 @@ class _Side(NamedTuple):
 
 def search(tree: Tree, query: str, limit: int, snippet_chars: int) -> Found:
     """Code and prose have their own statistics, so their scores do not compare. They take turns."""
-    code, prose = (_side(tree, query, limit, snippet_chars, prose=kind) for kind in (False, True))
+    code = _side(tree, "symbols", query, limit, snippet_chars)
+    prose = _side(tree, "prose", query, limit, snippet_chars)
     if exact := _named(tree, query, limit):
         found = {unit: passage(unit.shown_body(tree), 0, 0, snippet_chars) for unit in exact}
         found |= {unit: snippet for unit, snippet in code.found.items() if unit not in found}
@@ -61,19 +62,11 @@ def _hit(tree: Tree, unit: Unit, snippet: str) -> dict[str, Any]:
     return place | {"kind": unit.kind, "snippet": storable(snippet, tree.cache.patterns)}
 
 
-def _word_index(tree: Tree, *, prose: bool) -> WordIndex:
-    if (WordIndex, prose) not in tree.memo:
-        tree.memo[WordIndex, prose] = WordIndex(tree, prose=prose)
-    index: WordIndex = tree.memo[WordIndex, prose]
-    return index
-
-
-def _side(tree: Tree, query: str, limit: int, chars: int, *, prose: bool) -> _Side:
+def _side(tree: Tree, subject: Subject, query: str, limit: int, chars: int) -> _Side:
     try:
-        return _ranked(_word_index(tree, prose=prose), query, limit, chars)
+        return _ranked(WordIndex.of(tree, subject), query, limit, chars)
     except Damaged:
-        index = tree.memo[WordIndex, prose] = WordIndex(tree, prose=prose, rebuild=True)
-        return _ranked(index, query, limit, chars)
+        return _ranked(WordIndex.of(tree, subject, rebuild=True), query, limit, chars)
 
 
 def _ranked(index: WordIndex, query: str, limit: int, chars: int) -> _Side:
@@ -91,7 +84,7 @@ def _named(tree: Tree, query: str, limit: int) -> list[Unit]:
     identifier = _IDENTIFIER.fullmatch(query.strip())
     if not identifier:
         return []
-    name, index = identifier[1].replace("::", "."), _word_index(tree, prose=False)
+    name, index = identifier[1].replace("::", "."), WordIndex.of(tree, "symbols")
     paths = [p for p in tree.defining(name.rpartition(".")[2]) if not entries.holds_secrets(p)]
     found: list[Unit] = []
     for path in sorted(paths, key=_is_test):

@@ -10,11 +10,11 @@ from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.formats import markdown
 from memo_plugin.text.redact import storable
 
-SECTION = "section"
+SECTION, FILE = "section", "file"
 #: Kinds that are defined anew by each assignment, of which the first stands for all.
 VALUES = ("variable", "field")
 #: Only the start of a longer body is searched.
-MAX_BODY_CHARS = 20_000
+MAX_BODY_CHARS, MAX_FILE_CHARS = 20_000, 200_000
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _PRIVATE_TAG = re.compile(rb"(?i)<(/?)private>")
 _BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
@@ -22,7 +22,7 @@ _TITLE_CHARS = 200
 
 
 class Unit(NamedTuple):
-    """A unit is one thing that a search can find: a symbol or a section of Markdown."""
+    """A unit is one thing that a search can find: a symbol, a section of Markdown or a file."""
 
     path: str
     line: int
@@ -36,8 +36,8 @@ class Unit(NamedTuple):
 
     def shown_body(self, tree: Tree) -> str:
         # Cut only after redacting, or half of a secret might pass for none.
-        redacted = storable(self.body[: 2 * MAX_BODY_CHARS], tree.cache.patterns)
-        return redacted[:MAX_BODY_CHARS]
+        most = MAX_FILE_CHARS if self.kind == FILE else MAX_BODY_CHARS
+        return storable(self.body[: most + MAX_BODY_CHARS], tree.cache.patterns)[:most]
 
 
 def is_prose(path: str) -> bool:
@@ -53,6 +53,17 @@ def units(tree: Tree, path: str) -> list[Unit]:
     if facts is None:
         return []
     return list(_symbols(path, facts, _public(tree.source(path), unclosed=False)))
+
+
+def whole(tree: Tree, path: str) -> Unit:
+    """A text file of any kind as one unit, which goes by its path."""
+    source = _public(tree.source(path), unclosed=not tree.entries[path].facts)
+    return Unit(path, 1, FILE, path, source.decode("utf-8-sig", "replace"))
+
+
+def between(tree: Tree, path: str, start: int, end: int) -> str:
+    """The source between two offsets, without what is private. It is not redacted yet."""
+    return _public(tree.source(path), unclosed=False)[start:end].decode("utf-8", "replace")
 
 
 def _public(source: bytes, *, unclosed: bool) -> bytes:

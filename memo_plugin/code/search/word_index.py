@@ -1,4 +1,4 @@
-"""The word index of a tree's symbols, or of its prose.
+"""The word index of a tree's symbols, of its prose, or of its whole files.
 
 One file holds a table and a segment. Files that have changed since are indexed in memory, until
 there are enough to be worth merging in. A unit is a group of two documents: its title and its body.
@@ -12,13 +12,14 @@ from contextlib import suppress
 from hashlib import sha256
 from io import BytesIO
 from itertools import accumulate
+from typing import Literal
 from zlib import crc32
 
 import msgspec
 from pyroaring import BitMap
 
 from memo_plugin import files
-from memo_plugin.code.search.units import Unit, is_prose, units
+from memo_plugin.code.search.units import Unit, is_prose, units, whole
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
@@ -42,25 +43,24 @@ _ONE_WORD_STRING = re.compile(r"\"[^\s\"]+\"|'[^\s']+'")
 
 #: For each file in turn, a hash of its path and content, and how many units it has.
 _Table = list[tuple[bytes, int]]
+Subject = Literal["symbols", "prose", "files"]
 
 
 class WordIndex:
-    """This is the inverted index of a tree's symbols, or of its Markdown sections.
+    """This is the inverted index of a tree's symbols, its Markdown sections or its files.
 
     Searching it may raise ``Damaged``. Then make another with ``rebuild``.
     """
 
-    def __init__(self, tree: Tree, *, prose: bool, rebuild: bool = False) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, subject: Subject, *, rebuild: bool = False) -> None:
+        self._tree, self._subject = tree, subject
         versions = f"{VERSION}-{segment.VERSION}-{terms.VERSION}"
-        name = f"{'prose' if prose else 'symbols'}.{versions}.{tree.cache.stamp}"
+        name = f"{subject}.{versions}.{tree.cache.stamp}"
         self._file = tree.cache.folder / name
         self._paths = {
             sha256(f"{path}\0{entry.stamp}\0".encode() + entry.digest).digest()[:12]: path
             for path, entry in tree.entries.items()
-            if is_prose(path) == prose
-            and (prose or entry.facts)
-            and not entries.holds_secrets(path)
+            if self._covers(path) and not entries.holds_secrets(path)
         }
         self._table: _Table = []
         self._segments: list[Segment] = []
@@ -71,6 +71,22 @@ class WordIndex:
         self._update()
         self._firsts = [0, *accumulate(count for _, count in self._table)]
         self._snapshot = Snapshot().advanced(self._segments, self._deleted())
+
+    @classmethod
+    def of(cls, tree: Tree, subject: Subject, *, rebuild: bool = False) -> "WordIndex":
+        """The index that is kept with the tree."""
+        if rebuild or (cls, subject) not in tree.memo:
+            tree.memo[cls, subject] = cls(tree, subject, rebuild=rebuild)
+        index: WordIndex = tree.memo[cls, subject]
+        return index
+
+    def _covers(self, path: str) -> bool:
+        if self._subject == "symbols":
+            return not is_prose(path) and bool(self._tree.entries[path].facts)
+        return self._subject == "files" or is_prose(path)
+
+    def _read(self, path: str) -> list[Unit]:
+        return [whole(self._tree, path)] if self._subject == "files" else units(self._tree, path)
 
     def _load(self) -> None:
         with suppress(OSError, Damaged, struct.error, msgspec.DecodeError):
@@ -111,7 +127,7 @@ class WordIndex:
         for key, path in self._paths.items():
             if key in known:
                 continue
-            found = units(self._tree, path)
+            found = self._read(path)
             # What was edited since the view was taken must not be filed under its old content.
             unchanged = entries.digest(self._tree.source(path)) == self._tree.entries[path].digest
             self._table.append((key if unchanged else b"", len(found)))
@@ -143,9 +159,13 @@ class WordIndex:
         found, place = self.units(self._paths[self._table[at][0]]), group - 1 - self._firsts[at]
         return found[place] if place < len(found) else None
 
+    def path(self, group: int) -> str:
+        """The file of a group, without reading it."""
+        return self._paths[self._table[bisect_right(self._firsts, group - 1) - 1][0]]
+
     def units(self, path: str) -> list[Unit]:
         if path not in self._units:
-            self._units[path] = units(self._tree, path)
+            self._units[path] = self._read(path)
         return self._units[path]
 
     def _text(self, doc: int) -> str:

@@ -1,0 +1,1 @@
+"""How often ``memo_context`` names a file that a commit went on to change."""

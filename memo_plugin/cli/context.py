@@ -9,7 +9,11 @@ from memo_plugin.model import Json
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "task", nargs="+", type=parsing.text, metavar="TASK", help="in words; - reads standard input"
+        "task",
+        nargs="+",
+        type=parsing.text,
+        metavar="TASK",
+        help="in words; - reads standard input",
     )
     parser.add_argument(
         "--max-chars", type=int, metavar="N", help="the size of the reply as JSON (6000)"

@@ -71,7 +71,7 @@ def test_the_calling_session_is_left_out_and_nothing_is_tallied(shop, load, home
 
 
 def test_every_size_is_kept_and_what_is_missing_is_counted(shop, load):
-    body = "    print('税率 \\"quoted\\"')\n" * 15
+    body = """    print("税率", "quoted")\n""" * 15
     shop.write({f"m{n}.py": f"def country_rate_{n}():\n{body}" for n in range(8)})
     shop.note([], "The rate of a country. " * 30)
     load(shop.root, earlier=["The rate differs by country."])

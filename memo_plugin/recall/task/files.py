@@ -98,7 +98,10 @@ def edited_by(context: Context, hits: list[Json]) -> Scores:
     with context.history.archive.reading() as reader:
         for place, hit in enumerate(hits, 1):
             if session := reader.named(hit["sessionId"]):
-                timeline, paths = Timeline(reader, session), edits.of_session(reader, session.number)
+                timeline, paths = (
+                    Timeline(reader, session),
+                    edits.of_session(reader, session.number),
+                )
                 for path in paths:
                     if relative := timeline.relative(path):
                         scores[relative] += 1 / place / len(paths) ** 0.5

@@ -22,9 +22,7 @@ def decode(data: bytes, *, is_html: bool) -> str:
         # chardet names no encoding for ASCII with control characters, such as a terminal's colours.
         return data.decode(detected["encoding"] or "utf-8")
     except UnicodeDecodeError:
-        raise Unreadable(
-            "is binary, or text that is not UTF-8 or UTF-16. Save it as UTF-8."
-        ) from None
+        raise Unreadable("is binary, or text that is not UTF-8 or UTF-16. Save it as UTF-8.") from None
 
 
 def parse_text(text: str) -> Parsed:

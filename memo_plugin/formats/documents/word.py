@@ -75,9 +75,7 @@ def _check_archive(data: bytes) -> None:
 
 def _title(document: Any) -> str | None:
     # Asked for properties that the file lacks, python-docx makes up a title.
-    if any(
-        link.reltype.endswith("/core-properties") for link in document.part.package.rels.values()
-    ):
+    if any(link.reltype.endswith("/core-properties") for link in document.part.package.rels.values()):
         return str(document.core_properties.title)
     return None
 

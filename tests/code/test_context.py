@@ -1,12 +1,15 @@
 """``memo_context``: what it gathers for a task, and how it keeps to its size."""
 
 import json
+import threading
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
 from memo_plugin import MemoError
 from memo_plugin.app import Engine
+from memo_plugin.code.worktree import entries
 from memo_plugin.formats.arguments import declarations
 from tests.code.projects import Project, paths
 from tests.helpers import everything_in, git
@@ -123,3 +126,40 @@ def test_the_seven_schemas_are_short(home):
     with Engine(home) as engine:
         declared = declarations(engine.tools.values())
     assert len(declared) == 7 and len(json.dumps(declared)) <= 7500
+
+
+def test_an_unfinished_index_says_so(shop, monkeypatch):
+    finish, examine = threading.Event(), entries.examine
+
+    def stalled(*arguments):
+        finish.wait(30)
+        return examine(*arguments)
+
+    monkeypatch.setattr(entries, "examine", stalled)
+    monkeypatch.setattr("memo_plugin.recall.worktree.AGENT_SECONDS", 0)
+    shop.note([], "Each country has one rate")
+    try:
+        reply = context(shop)
+    finally:
+        finish.set()
+    assert reply["indexing"] == {"indexed": 0, "total": 4}
+    assert reply["size"] == "unknown" and len(reply["notes"]) == 1
+
+
+def test_a_like_session_leads_to_the_file_that_it_edited(shop):
+    edit = {"file_path": str(shop.root / "shop" / "tax.py"), "old_string": "1", "new_string": "2"}
+    said = [
+        ("user", "Follow the chancellor"),
+        ("assistant", [{"type": "tool_use", "id": "t", "name": "Edit", "input": edit}]),
+        ("user", [{"type": "tool_result", "tool_use_id": "t", "content": "Updated."}]),
+    ]
+    log = Path.home() / ".claude" / "projects" / "shop" / "budget.jsonl"
+    log.parent.mkdir(parents=True)
+    with log.open("w") as file:
+        for seq, (role, content) in enumerate(said):
+            row = {"type": role, "uuid": f"u{seq}", "sessionId": "budget", "cwd": str(shop.root)}
+            row["timestamp"] = "2026-05-08T10:00:00Z"
+            row["parentUuid"] = f"u{seq - 1}" if seq else None
+            print(json.dumps(row | {"message": {"role": role, "content": content}}), file=file)
+    shop.memo.sync()
+    assert context(shop, "Obey the chancellor")["code"][0]["path"] == "shop/tax.py"

@@ -19,6 +19,7 @@ COMMANDS = {
     "forget": ("forget", "hide a note, session or document, bring it back, or erase it"),
     "review": ("review", "keep, replace or forget the notes that need a look"),
     "impact": ("impact", "show who uses a symbol, and what was decided about it"),
+    "context": ("context", "gather the notes, sessions, code and tests for a task"),
     "why": ("why", "show which session wrote a line or a commit, and why"),
     "stats": ("stats", "show what Memo holds"),
     "import": ("import_", "add sessions from a JSON Lines file"),

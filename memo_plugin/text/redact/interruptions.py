@@ -14,7 +14,8 @@ _COLOUR = (
 )
 # The second form is a continuation inside a JSON string.
 _CONTINUATION = r"(?:\\\r?\n|(?<!\\)\\\\(?:\\r)?\\n)[ \t]*+"
-_INTERRUPTION = f"{_COLOUR}|{_CONTINUATION}"
+# The lookahead lists the first characters of all the above, and rules out most places at once.
+_INTERRUPTION = rf"(?=[\x1b␛^\\\x9b\[])(?:{_COLOUR}|{_CONTINUATION})"
 
 
 def has_interruptions(text: str) -> bool:
@@ -29,14 +30,16 @@ def through_interruptions(text: str, find: Callable[[str], Iterator[Span]]) -> I
 
     Both are needed, since one may be all that parts two words, or may fall in the middle of one.
     """
-    interruption = compiled(_INTERRUPTION)
-    yield from find(interruption.sub(lambda found: " " * len(found[0]), text))
-
+    spaced, joined, done = [], [], 0
     # Where each was in the joined text, and how many characters had been removed by then.
     places, removed = [], [0]
-    for found in interruption.finditer(text):
+    for found in compiled(_INTERRUPTION).finditer(text):
+        before, done = text[done : found.start()], found.end()
+        spaced += [before, " " * len(found[0])]
+        joined.append(before)
         places.append(found.start() - removed[-1])
         removed.append(removed[-1] + len(found[0]))
-    for start, end in find(interruption.sub("", text)):
+    yield from find("".join([*spaced, text[done:]]))
+    for start, end in find("".join([*joined, text[done:]])):
         # Those at a secret's edges stay, so that colours are still switched off again.
         yield start + removed[bisect_right(places, start)], end + removed[bisect_left(places, end)]

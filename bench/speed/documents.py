@@ -25,17 +25,19 @@ _LINES_PER_PAGE = 48
 _LINE_CHARS = 90
 
 _EXTRACT = """
-start = time.perf_counter()
+start, cpu = time.perf_counter(), time.process_time()
 import pypdfium2
 pages = [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(sys.argv[1])]
 result = {"seconds": time.perf_counter() - start, "characters": sum(map(len, pages))}
+result["cpu"] = time.process_time() - cpu
 """
 _ADD = """
 from memo_plugin import Memo
 with Memo(sys.argv[2]) as memo:
-    start = time.perf_counter()
+    start, cpu = time.perf_counter(), time.process_time()
     added = memo.add_document(sys.argv[1], cwd=sys.argv[3])
     result = {"seconds": time.perf_counter() - start, "parts": added["parts"]}
+    result["cpu"] = time.process_time() - cpu
     start = time.perf_counter()
     found = memo.call("memo_search", {"query": sys.argv[4], "kind": "documents"}, cwd=sys.argv[3])
     result |= {"search": time.perf_counter() - start, "found": bool(found.get("documents"))}
@@ -68,6 +70,8 @@ def run(args: Namespace) -> int:
     ratio, peak = adding / extracting, max(result["mb"] for result in ours)
     print(f"{theirs[0]['characters']:,} characters in {ours[0]['parts']:,} parts.")
     print(f"Adding {adding:.2f} s, extracting {extracting:.2f} s: {ratio:.2f} times.")
+    their_cpu, our_cpu = (statistics.median(r["cpu"] for r in side) for side in (theirs, ours))
+    print(f"In CPU time {our_cpu:.2f} s and {their_cpu:.2f} s: {our_cpu / their_cpu:.2f} times.")
     print(f"The first search afterwards {searching:.2f} s. Peak memory of both {peak:.0f} MB.")
     print(f"The targets are at most {TARGET_RATIO} times and {TARGET_MB} MB.")
     return int(ratio > TARGET_RATIO or peak > TARGET_MB)

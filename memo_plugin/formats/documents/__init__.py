@@ -42,7 +42,8 @@ def of_text(text: str, name: str = "") -> Parsed:
 
 
 def _parse(text: str, suffix: str) -> Parsed:
-    limits.check_characters(len(text))
+    is_html = suffix in _HTML or (suffix not in _MARKDOWN + _TEXT and bool(_HTML_START.match(text)))
+    limits.check_characters(len(text), is_html=is_html)
     if "\0" in text:
         raise Unreadable(
             "holds NUL bytes, so it is taken for binary. Save it as UTF-8 text without them, "
@@ -53,7 +54,7 @@ def _parse(text: str, suffix: str) -> Parsed:
     text = _COLOUR.sub("", text).replace("\xa0", " ")
     if suffix in _TEXT:
         return _checked(plain.parse_text(text))
-    if suffix in _HTML or (suffix not in _MARKDOWN and _HTML_START.match(text)):
+    if is_html:
         return _checked(html.parse(text))
     return _checked(plain.parse_markdown(text))
 
@@ -61,6 +62,7 @@ def _parse(text: str, suffix: str) -> Parsed:
 def _checked(parsed: Parsed) -> Parsed:
     if not parsed.sections:
         raise Unreadable("holds no text.")
+    limits.check_characters(sum(len(section.text) for section in parsed.sections))
     return parsed
 
 

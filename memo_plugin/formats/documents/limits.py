@@ -7,7 +7,7 @@ FILE_BYTES = 100_000_000
 #: A Markdown, text or HTML file.
 TEXT_BYTES = 20_000_000
 #: The text of a document of any kind.
-CHARACTERS = 20_000_000
+CHARACTERS = 8_000_000
 PAGES = 5000
 #: All that a DOCX unpacks to, or all but the pictures of a PDF.
 UNPACKED_BYTES = 200_000_000
@@ -15,9 +15,11 @@ UNPACKED_BYTES = 200_000_000
 MARKUP_BYTES = 50_000_000
 
 
-def check_characters(count: int) -> None:
-    if count > CHARACTERS:
-        raise Unreadable(f"is too large: the limit is {CHARACTERS:,} characters. Divide it.")
+def check_characters(count: int, *, is_html: bool = False) -> None:
+    # Most of a page's source is markup, which is not kept.
+    most = TEXT_BYTES if is_html else CHARACTERS
+    if count > most:
+        raise Unreadable(f"is too large: the limit is {most:,} characters. Divide it.")
 
 
 def check_unpacked(total: int, markup: int) -> None:

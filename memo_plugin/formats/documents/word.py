@@ -53,7 +53,6 @@ def parse(data: bytes) -> Parsed:
         outline.heading(2, "Notes")
         outline.text("\n".join(notes))
     parsed = outline.parsed(title)
-    limits.check_characters(sum(len(section.text) for section in parsed.sections))
     if not parsed.sections and document.element.find(f".//{_W}drawing") is not None:
         raise Unreadable("is scanned: it holds pictures, not text. Run OCR on it first.")
     return parsed

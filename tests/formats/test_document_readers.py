@@ -166,3 +166,8 @@ def test_a_stray_nul_does_not_turn_text_into_utf_16(saved):
         read(
             saved("a.txt", "The café opens at nine.\0\nSecond line.\n\nMore text here.\n".encode())
         )
+
+
+def test_an_unfinished_tag_ends_the_page_with_a_warning():
+    parsed = of_text("<p>a" + "<b x" * 50, "a.html")
+    assert parsed.sections == [Section("a")] and "never closed" in parsed.warnings[0]

@@ -36,8 +36,11 @@ _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)",
 def parse(text: str) -> Parsed:
     page = _Page()
     page.feed(text)
+    # Browsers show nothing of an unfinished tag, and older Pythons take quadratic time over it.
+    if page.rawdata.startswith("<"):
+        return page.parsed(["The page ends in a tag or comment that is never closed or read."])
     page.close()
-    return page.parsed()
+    return page.parsed([])
 
 
 class _Page(HTMLParser):
@@ -53,11 +56,11 @@ class _Page(HTMLParser):
         self._cells: list[str] = []
         self._level = 0
 
-    def parsed(self) -> Parsed:
+    def parsed(self, warnings: list[str]) -> Parsed:
         while self._stack:
             self._pop()
         self._end_block()
-        return self._outline.parsed("".join(self._title))
+        return self._outline.parsed("".join(self._title), warnings)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "private":

@@ -229,6 +229,7 @@ class World:
         ):
             asked = {"kind": kind, "query": query} | everywhere
             replies.append(self.memo.call("memo_search", asked))
+        replies.append(self.memo.call("memo_context", {"task": "quiet guide"}, cwd=self.shop))
         told = [
             Hook(self.context(folder), lambda _: None).start(compacted=False)
             for folder in self.folders

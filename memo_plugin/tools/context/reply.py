@@ -11,7 +11,7 @@ from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Json
 from memo_plugin.rank.query import unquoted
-from memo_plugin.recall import replies, worktree
+from memo_plugin.recall import note_views, replies, worktree
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.task import code, files, notes
 from memo_plugin.text.redact import storable
@@ -56,7 +56,9 @@ def answer(context: Context, task: str, max_chars: int) -> Json:
         "sessions": [Item(_without(hit, "events", "time")) for hit in hits],
         "documents": [Item(hit) for hit in found.get("documents", ())],
     }
-    return budget.within(recalled | items, rest, max_chars)
+    reply = budget.within(recalled | items, rest, max_chars)
+    note_views.count_uses(context, reply["notes"])
+    return reply
 
 
 def _search(context: Context, task: str) -> Json:

@@ -34,6 +34,9 @@ _SEPARATING_DOT = re.compile(r"(?<!\d)\.|\.(?!\d)")
 _CLITIC = re.compile(r"['’](?:s|ll|re|ve|d|m)$", re.IGNORECASE)
 _SUBWORD = re.compile(r"[^-_.'’+#]+(?:['’][tT]\b)?")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# The commonest compound chunks, which are taken apart without looking for each token's place.
+_SNAKE = re.compile(rb"(?=.{1,40}$)[a-z]+(?:_[a-z]+)+")
+_DOTTED = re.compile(rb"(?=.{1,200}$)[A-Za-z]+(?:_[A-Za-z]+)*(?:\.[A-Za-z]+(?:_[A-Za-z]+)*)+")
 _HUMPED_OR_MEASURE = re.compile(rb".[A-Z]|^\d+[a-z]")
 # Only these are parted from a number, since the letters that end a hash are no word.
 _UNITS = "ns|us|ms|s|sec|min|h|d|[kmgt]i?b|[kmg]bps|[kmg]?hz|fps|rps|qps|px|pt|r?em|[mck]?m|[mk]g"
@@ -188,6 +191,11 @@ def chunk_terms(chunk: bytes) -> tuple[str, ...]:
     chunk = chunk.strip(b".-_'")
     if chunk.isalnum() and not _HUMPED_OR_MEASURE.search(chunk):
         return (stem(chunk.decode().lower()),)
+    if _SNAKE.fullmatch(chunk):
+        words = chunk.decode().split("_")
+        return (*map(stem, words), stem("".join(words)))
+    if _DOTTED.fullmatch(chunk):
+        return tuple([term for word in chunk.split(b".") for term in short_chunk_terms(word)])
     return tuple([token.term for token in tokens(chunk.decode())])
 
 

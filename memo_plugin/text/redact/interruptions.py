@@ -16,6 +16,8 @@ _COLOUR = (
 _CONTINUATION = r"(?:\\\r?\n|(?<!\\)\\\\(?:\\r)?\\n)[ \t]*+"
 # The lookahead lists the first characters of all the above, and rules out most places at once.
 _INTERRUPTION = rf"(?=[\x1b␛^\\\x9b\[])(?:{_COLOUR}|{_CONTINUATION})"
+#: How far from an interruption a secret may reach. A private key is the longest.
+_REACH = 16_000
 
 
 def has_interruptions(text: str) -> bool:
@@ -40,6 +42,20 @@ def through_interruptions(text: str, find: Callable[[str], Iterator[Span]]) -> I
         places.append(found.start() - removed[-1])
         removed.append(removed[-1] + len(found[0]))
     yield from find("".join([*spaced, text[done:]]))
-    for start, end in find("".join([*joined, text[done:]])):
+    for start, end in _near(places, "".join([*joined, text[done:]]), find):
         # Those at a secret's edges stay, so that colours are still switched off again.
         yield start + removed[bisect_right(places, start)], end + removed[bisect_left(places, end)]
+
+
+def _near(places: list[int], text: str, find: Callable[[str], Iterator[Span]]) -> Iterator[Span]:
+    """What ``find`` sees in the whole lines around some places."""
+    windows: list[list[int]] = []
+    for place in places:
+        if not windows or place - _REACH > windows[-1][1]:
+            start = windows[-1][1] if windows else 0
+            windows.append([max(start, text.rfind("\n", start, max(0, place - _REACH)) + 1), 0])
+        if place + _REACH > windows[-1][1]:
+            end = text.find("\n", place + _REACH)
+            windows[-1][1] = end if end >= 0 else len(text) + _REACH
+    for first, last in windows:
+        yield from ((first + start, first + end) for start, end in find(text[first:last]))

@@ -12,7 +12,7 @@ import msgspec
 
 from memo_plugin import files
 from memo_plugin.documents.library import Library
-from memo_plugin.errors import Busy, MemoError, PluginFault
+from memo_plugin.errors import Busy, Cancelled, MemoError, PluginFault
 from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.notebook import Notebook
@@ -220,6 +220,32 @@ class Engine:
         report["warnings"] += warnings + self.plugins.problems
         return report
 
+    def sync_team(
+        self, *, cancelled: Callable[[], bool] = lambda: False, wait: float = files.LOCK_SECONDS
+    ) -> Json:
+        """Exchange changes with the team's server. No search waits for this."""
+        from memo_plugin.team.sync import sync
+
+        now = datetime.now().astimezone()
+        caller = Caller(cwd=str(self.home.path), now=now, author="person", cancelled=cancelled)
+        with explained():
+            erasure.finish(self.context())
+            report = sync(self.context(caller), wait)
+            if report["received"]:
+                report["warnings"] += self._keep_vault() + self._embed(None, cancelled)
+        return report
+
+    def follow_team(self, cancelled: Callable[[], bool] = lambda: False) -> list[str]:
+        """Sync with the team if there is one, and if nobody else does. Returns warnings."""
+        if not self.home.membership.exists():
+            return []
+        try:
+            return list(self.sync_team(cancelled=cancelled, wait=0)["warnings"])
+        except (Busy, Cancelled):
+            return []
+        except MemoError as error:
+            return [f"The team's memory may be out of date. {error}"]
+
     def refresh(self, source: Source, logs: Iterable[Log]) -> None:
         """Read some logs of a host's current folder, without listing the rest."""
         self.history.check_present()
@@ -291,8 +317,10 @@ class Memo:
             return additions.add(self._engine.context(caller), source, title, expires).reply()
 
     def sync(self) -> Json:
-        """Read what is new in every host's logs. Returns counts and ``warnings``."""
-        return self._engine.sync()
+        """Read what is new in the hosts' logs and the team. Returns counts and ``warnings``."""
+        report = self._engine.sync()
+        report["warnings"] += self._engine.follow_team()
+        return report
 
     def call(
         self,

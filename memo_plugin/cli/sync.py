@@ -15,6 +15,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     with Engine(args.home) as engine:
         reply = calls.sync(engine)
+        reply["warnings"] += engine.follow_team()
     return calls.show(args, reply, lambda reply: print(summary(reply)))
 
 

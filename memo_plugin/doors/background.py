@@ -15,8 +15,14 @@ class Background:
     Pokes that arrive during a run are served together by the next one.
     """
 
-    def __init__(self, job: Callable[[Callable[[], bool]], object], name: str = "sync") -> None:
-        self._job = job
+    def __init__(
+        self,
+        job: Callable[[Callable[[], bool]], object],
+        name: str = "sync",
+        every: float | None = None,
+    ) -> None:
+        """With ``every``, it also runs after so many seconds without a poke."""
+        self._job, self._every = job, every
         self._changed = threading.Condition()
         self._asked = self._served = 0
         self._stopped = False
@@ -49,7 +55,7 @@ class Background:
     def _loop(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._asked > self._served or self._stopped)
+                self._changed.wait_for(lambda: self._asked > self._served or self._stopped, self._every)
                 if self._stopped:
                     return
                 asked = self._asked

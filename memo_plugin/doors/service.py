@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 
 from memo_plugin.app import Engine
 from memo_plugin.doors.background import Background
@@ -15,6 +16,8 @@ from memo_plugin.recall.replies import warn
 
 #: How long a search waits for the sync, so that a small history is whole on the first call.
 WAIT_SECONDS = 2.0
+#: How long an idle door lets pass between syncs with the team.
+TEAM_SECONDS = 60.0
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,20 @@ class Service:
     others: Sequence[Background] = ()
     #: Entered while a call waits.
     hurried: Callable[[], AbstractContextManager[object]] = nullcontext
+
+    def __post_init__(self) -> None:
+        self._team.poke()
+
+    @cached_property
+    def _team(self) -> Background:
+        """It has a thread of its own, so that no call waits for the network."""
+        return Background(self._follow_team, "team", every=TEAM_SECONDS)
+
+    def _follow_team(self, cancelled: Callable[[], bool]) -> None:
+        if self.engine.home.membership.exists():
+            self.sync.poke()
+            self.sync.wait(TEAM_SECONDS)
+            self.engine.follow_team(cancelled)
 
     def call(
         self,
@@ -45,11 +62,16 @@ class Service:
         if cancelled():
             raise Cancelled("The call was cancelled.")
         reply = self.engine.call(name, arguments, who)
+        if self.engine.home.membership.exists():
+            self._team.poke()
         if reads and self.sync.failure:
             warn(reply, f"Recent sessions may be missing. The sync failed: {self.sync.failure}")
         elif not level and "indexing" not in reply:
             warn(reply, "Recent sessions may be missing: they are still being read.")
         return reply
+
+    def close(self) -> None:
+        self._team.stop()
 
     def catch_up(self, cancelled: Callable[[], bool]) -> bool:
         deadline = time.monotonic() + WAIT_SECONDS

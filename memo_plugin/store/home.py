@@ -34,6 +34,7 @@ class Home:
         self.projects = self.path / "projects.json"
         self.dismissed = self.path / "dismissed.txt"
         self.served = self.path / "served.db"
+        self.membership = self.path / "team" / "membership.json"
         self.locks = self.path / "locks"
         self._folders = self.path / "sources.json"
         if not self.locks.is_dir():

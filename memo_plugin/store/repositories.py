@@ -59,6 +59,11 @@ def live_identity(project: str, hops: int = _MOST_HOPS) -> str | None:
     return live_identity(source, hops - 1) or folder_identity(source)
 
 
+def has_origin(project: str) -> bool:
+    git_folder = projects.git_folder(project)
+    return git_folder is not None and _origin(git_folder) is not None
+
+
 def _origin(git_folder: str) -> str | None:
     """Read here and not by git, since every search and hook asks."""
     with suppress(OSError), open(os.path.join(git_folder, "config"), "rb") as file:

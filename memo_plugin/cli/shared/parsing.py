@@ -32,6 +32,7 @@ COMMANDS = {
     "purge": ("purge", "erase everything"),
     "sync": ("sync", "read what is new in the hosts' logs"),
     "meaning": ("meaning", "switch search by meaning on or off"),
+    "team": ("team", "share a project's memory with a team"),
     "demo": ("demo.command", "search a built-in history in a temporary home"),
     "ui": ("ui", "see and correct what is remembered, in a browser"),
     "feedback": ("feedback", "judge recorded searches"),

@@ -50,6 +50,7 @@ class Server:
             tasks.cancel_scope.cancel()
         self._sync.stop(0.5)
         self._turns.stop(0.5)
+        self._service.close()
 
     def _dispatch(self, packet: Packet, tasks: TaskGroup) -> None:
         match packet.method, packet.params:

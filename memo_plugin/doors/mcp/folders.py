@@ -16,10 +16,12 @@ class Folder(NamedTuple):
 
     path: str | None
     lost: bool = False
+    #: The person named it when starting the server, so nothing that a client says moves it.
+    fixed: bool = False
 
     def given_session(self, cwd: str | None) -> "Folder":
         """The session's own folder wins, unless it is only a subfolder of a project outside git."""
-        if not (cwd and projects.is_absolute(cwd)):
+        if self.fixed or not (cwd and projects.is_absolute(cwd)):
             return self
         inside = self.path and not self.lost and projects.within([self.path], cwd)
         return self if inside and not projects.repository(projects.resolved(cwd)) else Folder(cwd)

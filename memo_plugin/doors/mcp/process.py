@@ -21,21 +21,29 @@ _FLUSH_SECONDS = 0.5
 
 
 def serve(home: Path | None, host: str | None) -> NoReturn:
+    set_up_logs()
+    # Clients stop their servers with it, and Python's own handler would wait for the threads.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    requests, replies = claim_streams()
+    anyio.run(_run, open_door(Engine(home), host), requests, replies)
+    leave()
+
+
+def set_up_logs() -> None:
     logging.basicConfig(format="memo: %(message)s")
     # The SDK's complaints quote requests, and logs hold no user text.
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
-    # Clients stop their servers with it, and Python's own handler would wait for the threads.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    requests, replies = _claim_streams()
-    engine = Engine(home)
+
+
+def open_door(engine: Engine, host: str | None, project: str | None = None) -> Door:
+    """Make the door, and start the sync behind it."""
     sync = Background(lambda cancelled: engine.sync(cancelled=cancelled))
-    door = Door(Service(engine, sync), host)
+    door = Door(Service(engine, sync), host, project)
     sync.poke()
-    anyio.run(_run, door, requests, replies)
-    _leave()
+    return door
 
 
-def _claim_streams() -> tuple[TextIO, TextIO]:
+def claim_streams() -> tuple[TextIO, TextIO]:
     """Before any plugin loads, so that nothing it prints or reads touches the protocol."""
     requests = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
@@ -51,11 +59,11 @@ async def _run(door: Door, requests: TextIO, replies: TextIO) -> None:
         async with stdio_server(anyio.wrap_file(requests), anyio.wrap_file(replies)) as streams:
             incoming, outgoing = streams
             await door.server.run(incoming, outgoing, door.server.create_initialization_options())
-            threading.Timer(_FLUSH_SECONDS, _leave).start()
+            threading.Timer(_FLUSH_SECONDS, leave).start()
     except* OSError:
-        _leave()  # the client died in the middle of a reply
+        leave()  # the client died in the middle of a reply
 
 
-def _leave() -> NoReturn:
+def leave() -> NoReturn:
     # A thread may be deep in a batch. Batches are atomic, so there is nothing to wait for.
     os._exit(0)

@@ -49,10 +49,10 @@ def declaration(tool: Tool) -> types.Tool:
 
 
 class Door:
-    """The MCP server for one client."""
+    """The MCP server for one client or, given a ``project``, for any number in that folder."""
 
-    def __init__(self, service: Service, host: str | None) -> None:
-        self._service, self._host = service, host
+    def __init__(self, service: Service, host: str | None, project: str | None = None) -> None:
+        self._service, self._host, self._project = service, host, project
         self._roots = roots.Roots()
         self._callers = Callers(service.engine)
         self._tools = [declaration(tool) for tool in service.engine.tools.values()]
@@ -73,7 +73,7 @@ class Door:
     async def _call(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        offered = await self._roots.ask(context, params)
+        offered = [] if self._project else await self._roots.ask(context, params)
         if isinstance(offered, types.InputRequiredResult):
             return offered
         host, over = self._host_of(context), threading.Event()
@@ -90,14 +90,14 @@ class Door:
     async def _prompt(
         self, context: ServerRequestContext[Any], params: types.GetPromptRequestParams
     ) -> types.GetPromptResult | types.InputRequiredResult:
-        offered = await self._roots.ask(context, params)
+        offered = [] if self._project else await self._roots.ask(context, params)
         if isinstance(offered, types.InputRequiredResult):
             return offered
         name, arguments, meta = params.name, params.arguments or {}, dict(params.meta or {})
         host, over = self._host_of(context), threading.Event()
 
         def caller() -> Caller:
-            folder = folders.offered(offered, self._callers.project_variables())
+            folder = self._folder(offered)
             return self._callers.find(Request(name, arguments, meta, host, folder, over.is_set))
 
         answer = partial(prompts.answer, self._service, name, arguments, caller, over.is_set)
@@ -109,6 +109,11 @@ class Door:
             raise MCPError(types.INTERNAL_ERROR, report(error)) from None
         finally:
             over.set()
+
+    def _folder(self, offered: Sequence[str]) -> folders.Folder:
+        if self._project:
+            return folders.Folder(self._project, fixed=True)
+        return folders.offered(offered, self._callers.project_variables())
 
     def _host_of(self, context: ServerRequestContext[Any]) -> str | None:
         client = context.session.client_params
@@ -123,7 +128,7 @@ class Door:
     ) -> types.CallToolResult:
         name, arguments, meta = params.name, params.arguments or {}, dict(params.meta or {})
         try:
-            folder = folders.offered(offered, self._callers.project_variables())
+            folder = self._folder(offered)
             request = Request(name, arguments, meta, host, folder, cancelled)
             return _result(
                 self._service.call(name, arguments, lambda: self._callers.find(request), cancelled)

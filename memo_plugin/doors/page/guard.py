@@ -7,6 +7,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from memo_plugin.doors.web import is_secret
+
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -27,10 +29,6 @@ _NO_TOKEN = (
 )
 
 
-def _same(given: str | None, secret: str) -> bool:
-    return secrets.compare_digest((given or "").encode(errors="replace"), secret.encode())
-
-
 class Guard:
     """Browsers send a cookie to every port of a host, so ours opens only the static files.
 
@@ -44,7 +42,9 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        arriving = scope["path"] == "/" and _same(request.query_params.get("token"), self._token)
+        arriving = scope["path"] == "/" and is_secret(
+            request.query_params.get("token"), self._token
+        )
         refusal = self._foreign(request) or (None if arriving else self._unknown(request))
 
         async def guarded(message: Message) -> None:
@@ -67,10 +67,12 @@ class Guard:
         return None
 
     def _unknown(self, request: Request) -> str | None:
-        if _same(request.headers.get("authorization"), f"Bearer {self._token}"):
+        if is_secret(request.headers.get("authorization"), f"Bearer {self._token}"):
             return None
         path = request.scope["path"]
         static = path == "/" or path.startswith("/static/")
         return (
-            None if static and _same(request.cookies.get(self._cookie), self._pass) else _NO_TOKEN
+            None
+            if static and is_secret(request.cookies.get(self._cookie), self._pass)
+            else _NO_TOKEN
         )

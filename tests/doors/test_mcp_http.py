@@ -11,14 +11,14 @@ from contextlib import asynccontextmanager, closing, contextmanager
 import anyio
 import httpx2
 import pytest
+import transcripts
 from cli_hosts import PROGRAMS, ClaudeCode
 from helpers import repository
 from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 
 from memo_plugin.doors.mcp import access
-from memo_plugin.doors.mcp.folders import Folder
-from memo_plugin.doors.mcp.http import MAX_BODY_BYTES
+from memo_plugin.doors.mcp.http import MAX_BODY_BYTES, _warn_if_exposed
 from memo_plugin.errors import MemoError
 from memo_plugin.store.home import Home
 
@@ -94,9 +94,26 @@ def test_two_clients_at_once_share_one_project_and_cannot_leave_it(tmp_path, loa
         anyio.run(use, server)
 
 
-def test_the_calling_session_does_not_move_a_named_project(tmp_path):
-    named = Folder(str(tmp_path / "shop"), fixed=True)
-    assert named.given_session(str(tmp_path / "other")) == named
+def test_a_session_named_in_meta_does_not_move_the_project(tmp_path, search):
+    project, other = repository(tmp_path / "shop"), repository(tmp_path / "other")
+    transcripts.Codex("one", other).turn("hello")
+
+    async def use(server):
+        async with connected(server) as client:
+            await client.call_tool("memo_remember", {"text": FACT}, meta={"threadId": "one"})
+
+    with serving("--project", project, "--host=codex") as server:
+        anyio.run(use, server)
+    assert search("ledger", cwd=project)["notes"]
+    assert not search("ledger", cwd=other)["notes"]
+
+
+@pytest.mark.parametrize(
+    ("address", "warned"), [("127.0.0.1", False), ("::1", False), ("0.0.0.0", True), ("::", True)]
+)
+def test_only_an_address_beyond_loopback_is_warned_of(address, warned, caplog):
+    _warn_if_exposed(address)
+    assert ("no TLS" in caplog.text) == warned
 
 
 def test_each_refusal():

@@ -24,6 +24,8 @@ MAX_BODY_BYTES = 2 * 1024 * 1024
 _MOST_SESSIONS = 1000
 #: Long enough for a client that is left open overnight.
 _IDLE_SECONDS = 24 * 3600
+#: No client can connect to these, so the URL names loopback in their place.
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 log = logging.getLogger(__name__)
 
@@ -54,15 +56,8 @@ def serve(
     process.set_up_logs()
     listener = _listen(bind, port)
     address, port = listener.getsockname()[:2]
-    bound = ipaddress.ip_address(address)
-    if not bound.is_loopback:
-        log.warning(
-            "there is no TLS on %s, so the network can read the token and all that is recalled. "
-            "Put a TLS proxy or a tunnel in front, and name the clients' host with --allow-host.",
-            address,
-        )
-    if bound.is_unspecified:
-        address = "::1" if bound.version == 6 else "127.0.0.1"
+    _warn_if_exposed(address)
+    address = _EVERY_ADDRESS.get(address, address)
     hosts += [access.bracketed(address), access.bracketed(bind.lower())]
     _, output = process.claim_streams()
     engine = _OneProject(home)
@@ -91,6 +86,15 @@ def _listen(bind: str, port: int) -> socket.socket:
             f"Cannot listen on {bind}, port {port}: {getattr(error, 'strerror', error)}. "
             "Choose another with --port or --bind."
         ) from None
+
+
+def _warn_if_exposed(address: str) -> None:
+    if not ipaddress.ip_address(address).is_loopback:
+        log.warning(
+            "there is no TLS on %s, so the network can read the token and all that is recalled. "
+            "Put a TLS proxy or a tunnel in front, and name the clients' host with --allow-host.",
+            address,
+        )
 
 
 def _server(guard: access.Guard) -> uvicorn.Server:

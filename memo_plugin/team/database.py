@@ -1,0 +1,145 @@
+"""Connections to PostgreSQL, and their failures in words that never show the URL."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from memo_plugin.errors import MemoError
+
+if TYPE_CHECKING:
+    import psycopg
+
+Connection: TypeAlias = "psycopg.Connection[tuple[Any, ...]]"
+
+#: The files in ``schema/`` that lead to each version. A released step is never edited.
+STEPS = [("1_tables.sql", "1_functions.sql")]
+#: A dead link is noticed within a minute. The URL may say otherwise.
+_TIMEOUTS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 15,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 60_000,
+}
+#: libpq gives no SQLSTATE for a failed login, only the server's words.
+_REFUSALS = (
+    "authentication failed",
+    "no password supplied",
+    "not permitted to log in",
+    "does not exist",
+    "permission denied",
+    "pg_hba.conf",
+)
+_MALFORMED = (
+    "The database's URL is malformed. Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE,"
+    " and percent-encode any @, / or % in the password."
+)
+NOT_A_MEMBER = "This login is not a member of a team. Ask the database's owner for an invitation."
+
+
+class Unreachable(MemoError):
+    """The server is offline or busy, or the connection was cut. Trying later is safe."""
+
+
+class Refused(MemoError):
+    """The server does not accept this login."""
+
+
+class Rewound(MemoError):
+    """The server has lost changes that this home had seen, as after a restored backup."""
+
+
+def parse(url: str) -> dict[str, Any]:
+    """The URL's connection parameters."""
+    try:
+        from psycopg import Error, conninfo
+    except ImportError:
+        raise MemoError("A team needs an extra: pip install 'memo-plugin[team]'") from None
+    url = url.strip()
+    try:
+        parameters = conninfo.conninfo_to_dict(url) if "\0" not in url else {}
+    except (Error, UnicodeError):
+        parameters = {}
+    # A bare @ or / in the password leaves a piece of it in the host or the port.
+    ports = str(parameters.get("port", "")).split(",")
+    garbled = "@" in str(parameters.get("host")) or any(p and not p.isdigit() for p in ports)
+    if garbled or not parameters:
+        raise MemoError(_MALFORMED)
+    return parameters
+
+
+def log_in(url: str) -> Connection:
+    """Open a connection that keeps no state between statements, as a pooler requires."""
+    parameters = _TIMEOUTS | parse(url) | {"client_encoding": "utf8"}
+    import psycopg
+
+    try:
+        return psycopg.connect(autocommit=True, prepare_threshold=None, **parameters)
+    except psycopg.OperationalError as error:
+        failure = _login_failure(str(error))
+    except (psycopg.Error, ValueError):
+        failure = MemoError(_MALFORMED)
+    # Raised out here, it is not chained to the driver's error, which quotes the URL.
+    raise failure
+
+
+def _login_failure(words: str) -> MemoError:
+    if "certificate" in words or "SSL was required" in words:
+        return Unreachable(
+            "No trusted TLS connection to the team's server could be made."
+            " Check the URL's sslmode and sslrootcert."
+        )
+    if any(refusal in words for refusal in _REFUSALS):
+        return Refused(
+            "The team's server refused the login: the user, password or database is wrong,"
+            " or the member was removed. Check the URL, or ask for a new invitation."
+        )
+    return Unreachable("The team's server cannot be reached. Check that it is up, and try again.")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn a statement's failure into a ``MemoError``."""
+    import psycopg
+
+    try:
+        yield
+    except psycopg.Error as error:
+        raise _statement_failure(error) from None
+
+
+def _statement_failure(error: "psycopg.Error") -> MemoError:
+    import psycopg
+
+    # The error's detail may quote a row, so only its first line is shown.
+    reason = error.diag.message_primary
+    if error.sqlstate == "MM001":
+        return Refused(NOT_A_MEMBER)
+    if error.sqlstate == "MM002":
+        return Rewound("The team's server has lost changes. Sync again from the start.")
+    if isinstance(error, psycopg.OperationalError):
+        return Unreachable(
+            f"The team's server did not finish: {reason or 'the connection was cut'}. Try again."
+        )
+    return MemoError(f"The team's database did not accept the request: {reason or error}.")
+
+
+def schema_version(connection: Connection) -> int:
+    """The version of the database's schema, 0 if it has none. A newer one is refused."""
+    if connection.execute("SELECT pg_catalog.to_regclass('memo.version')").fetchone() == (None,):
+        return 0
+    [(version,)] = connection.execute("SELECT version FROM memo.version")
+    if version > len(STEPS):
+        raise MemoError(
+            f"The team's database has schema version {version}, and this Memo knows only"
+            f" {len(STEPS)}. Upgrade Memo."
+        )
+    return int(version)
+
+
+def require_schema(connection: Connection) -> None:
+    if schema_version(connection) < len(STEPS):
+        raise MemoError(
+            "The database is not set up for this version of Memo."
+            " Its owner must run `memo team init`."
+        )

@@ -54,6 +54,8 @@ class Note(msgspec.Struct, kw_only=True, omit_defaults=True):
     evidence: str | None = None
     #: What it replaces had been replaced meanwhile, and it stays current beside that other note.
     rival: bool = False
+    #: The colleague who shared it. ``None`` for this home's own.
+    member: str | None = None
 
 
 class _Line(msgspec.Struct):
@@ -79,6 +81,7 @@ class _Line(msgspec.Struct):
     links: list[str] | str | None = None
     evidence: str | None = None
     rival: bool = False
+    member: str | None = None
     #: Events: the id of a note to hide or to show, or projects' old and new paths.
     hide: str | None = None
     show: str | None = None
@@ -120,6 +123,14 @@ def redacted(note: Note, patterns: Sequence[str]) -> Note:
     )
 
 
+def emptied(note: Note) -> Note:
+    """All that stays of an erased note: its place in a trail."""
+    kept = {
+        name: getattr(note, name) for name in ("v", "id", "time", "replaces", "rival", "member")
+    }
+    return Note(project=None, text="", tags=[], erased=True, **kept)
+
+
 def _note(line: _Line, fallback_time: int) -> Note:
     if not line.text.strip() and not line.erased:
         raise ValueError("a note needs text")
@@ -137,6 +148,7 @@ def _note(line: _Line, fallback_time: int) -> Note:
         links=listed(line.links),
         evidence=line.evidence or None,
         rival=line.rival,
+        member=line.member,
         **{name: getattr(line, name) for name in copied},
     )
 

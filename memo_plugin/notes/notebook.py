@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
@@ -97,6 +99,27 @@ class Notebook:
                 log.append(self.path, fresh)
         return sum(not (note.hidden or note.erased) for note in fresh)
 
+    def put(self, theirs: Sequence[Note]) -> None:
+        """Add colleagues' notes, or overwrite them in place. What is hidden here stays hidden."""
+        with self._writing() as notes:
+            erased = withheld.read(self._home).notes
+            fresh, changed = [], {}
+            for note in theirs:
+                note = log.emptied(note) if note.id in erased else note
+                old = notes.by_id.get(note.id)
+                if old is None:
+                    fresh.append(note)
+                elif old != (note := replace(note, hidden=old.hidden)):
+                    changed[note.id] = log.encode(note).strip()
+            if changed:
+                self._rewrite_locked(lambda raw, note: changed.get(note.id, raw) if note else raw)
+            if fresh:
+                log.append(self.path, fresh)
+
+    def remove(self, ids: Collection[str]) -> None:
+        """Drop notes from their trails, so that what they replaced is current again."""
+        self._rewrite(lambda raw, note: b"" if note and note.id in ids else raw)
+
     def take_over(self, path: Path, patterns: Sequence[str]) -> list[str]:
         """Add another tool's notes as global ones, leaving its file alone. Returns warnings."""
         try:
@@ -115,19 +138,20 @@ class Notebook:
     def _rewrite(self, change: Callable[[bytes, Note | None], bytes]) -> int:
         """Pass each line through ``change``, atomically. Returns how many lines changed."""
         with self._writing():
-            files.remove_drafts(self.path)
-            if not self.path.exists():
-                return 0
-            data = self.path.read_bytes()
-            contents = log.parse(data, self.path.stat().st_mtime_ns // 10**6)
-            old = dict(log.lines(data))
-            new = [
-                change(raw, contents.notes.get(contents.ids.get(at, ""))) for at, raw in old.items()
-            ]
-            changed = sum(line != raw for line, raw in zip(new, old.values(), strict=True))
-            if changed:
-                files.write(self.path, b"".join(line + b"\n" for line in new if line))
-            return changed
+            return self._rewrite_locked(change)
+
+    def _rewrite_locked(self, change: Callable[[bytes, Note | None], bytes]) -> int:
+        files.remove_drafts(self.path)
+        if not self.path.exists():
+            return 0
+        data = self.path.read_bytes()
+        contents = log.parse(data, self.path.stat().st_mtime_ns // 10**6)
+        old = dict(log.lines(data))
+        new = [change(raw, contents.notes.get(contents.ids.get(at, ""))) for at, raw in old.items()]
+        changed = sum(line != raw for line, raw in zip(new, old.values(), strict=True))
+        if changed:
+            files.write(self.path, b"".join(line + b"\n" for line in new if line))
+        return changed
 
     def erase(self, ids: Collection[str], folders: Folders) -> None:
         """``folders`` are those of an erased project, which no record of a move may name."""
@@ -137,12 +161,13 @@ class Notebook:
                 return log.without_moves(raw, folders)
             if note.id not in ids:
                 return raw
-            if self.read().trail(note) == [note] or all(
-                n.id in ids for n in self.read().trail(note)
-            ):
+            # What a colleague's note replaces may be yet to arrive.
+            awaited = note.member is not None and note.replaces
+            if not awaited and all(n.id in ids for n in self.read().trail(note)):
                 return b""
             kept = {"v": note.v, "id": note.id, "time": note.time, "replaces": note.replaces}
             kept |= {"rival": True} if note.rival else {}
+            kept |= {"member": note.member} if note.member is not None else {}
             return log.encode(kept | {"erased": True}).strip()
 
         self._rewrite(blank)

@@ -1,5 +1,6 @@
 """The notes as they stood at one moment: which are current, and what each replaced."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from memo_plugin import files
@@ -20,10 +21,10 @@ class Notes:
         self._successors: dict[str, Note] = {}
         #: By their first note, the trails that have split.
         self._branches: dict[str, list[list[Note]]] = {}
-        for note in self.all:
-            # Only an earlier line can be replaced, so that no edit by hand makes a loop.
+        for note in self._in_order():
+            # Only an earlier note can be replaced, so that no edit by hand makes a loop.
             trail = self._trails.get(note.replaces or "", [])
-            if note.rival and note.replaces in self._successors:
+            if note.replaces in self._successors and _is_rival(note, trail):
                 self._branch(note, trail)
                 continue
             self._trails[note.id] = trail
@@ -35,6 +36,19 @@ class Notes:
                 self._successors.pop(trail[-1].id, None)
             elif len(trail) > 1:
                 self._successors[trail[-2].id] = note
+
+    def _in_order(self) -> Iterator[Note]:
+        """The log's order, except that a colleague's note may arrive after its replacement."""
+        seen: set[str] = set()
+        for last in self.all:
+            chain, note = [], last
+            while note.id not in seen:
+                seen.add(note.id)
+                chain.append(note)
+                old = self.by_id.get(note.replaces or "")
+                if old and (old.member is not None or note.member is not None):
+                    note = old
+            yield from reversed(chain)
 
     def _branch(self, note: Note, trail: list[Note]) -> None:
         shared = trail[: [one.id for one in trail].index(note.replaces or "") + 1]
@@ -95,3 +109,8 @@ class Notes:
             if self.trail(note) is not self.trail(trail[0])
             and not things.isdisjoint(map(str.casefold, note.about))
         ]
+
+
+def _is_rival(note: Note, trail: list[Note]) -> bool:
+    """Members get replacements in different orders, so among them none has the last word."""
+    return note.rival or any(one.member is not None for one in (note, *trail))

@@ -48,6 +48,7 @@ def shown(context: Context, notes: Notes, note: Note, *, project: bool = False) 
     fields |= {"date": day(note.time), "time": note.time, "author": note.author or "person"}
     fields["scope"] = "global" if note.project is None else "project"
     optional = {
+        "member": note.member,
         "about": note.about,
         "sessionId": note.session,
         "project": project and note.project,
@@ -63,6 +64,11 @@ def shown(context: Context, notes: Notes, note: Note, *, project: bool = False) 
         "staleReason": stale,
     }
     return fields | {name: value for name, value in optional.items() if value}
+
+
+def credit(member: str | None) -> str:
+    """What follows a note's id where an agent is told of it unasked."""
+    return f", from colleague {' '.join(member.split())[:64]}" if member else ""
 
 
 def count_uses(context: Context, returned: list[Json]) -> None:
@@ -92,6 +98,7 @@ def mark_replaced(notes: Notes, hits: list[Json], project: Project | None) -> No
     for hit in hits:
         for note in replaced:
             names = (note.session, f"{note.session}@{note.host}")
-            if hit["sessionId"] in names and note.host in (None, hit["host"]):
+            same = hit["sessionId"] in names and hit.get("member") == note.member
+            if same and note.host in (None, hit["host"]):
                 marker = {"id": note.id, "replacedBy": notes.trail(note)[-1].id}
                 hit["replacedNotes"] = [*hit.get("replacedNotes", ()), marker][-3:]

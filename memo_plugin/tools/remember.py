@@ -94,7 +94,9 @@ def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -
             raise MemoError(f"replaces: the note {old.id} is already replaced. {mend}")
         return old
     handoffs = (
-        other for other in reversed(_peers(context, note, notes)) if other.kind == "handoff"
+        other
+        for other in reversed(_peers(context, note, notes))
+        if other.kind == "handoff" and other.member is None
     )
     return next(handoffs, None) if note.kind == "handoff" else None
 

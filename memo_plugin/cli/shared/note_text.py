@@ -18,6 +18,7 @@ def heading(note: Json) -> str:
         paint(line(title), "bold"),
         note.get("date"),
         paint(line(note["id"]), "name"),
+        note.get("member") and line(f"from {note['member']}"),
         *(paint(line(detail), "dim") for detail in details),
         note.get("replacedBy") and paint(line(f"replaced by {note['replacedBy']}"), "warning"),
         note.get("stale") and paint(line(f"stale: {note['staleReason']}"), "warning"),

@@ -11,7 +11,7 @@ from memo_plugin.notes.log import listed
 
 #: The properties that Memo writes. Any other is the person's, and stays on the page.
 PROPERTIES = ("id", "kind", "date", "author", "scope", "project", "sessionId", "tags", "about")
-PROPERTIES_ADDED = ("expires", "evidence", "status", "shown", "memo")
+PROPERTIES_ADDED = ("expires", "evidence", "member", "status", "shown", "memo")
 #: A line that Memo derives from other notes, and that is no part of a note's text.
 ROW = re.compile(
     r"[-*] (?:(?:Replaces|Replaced by|Rival|About|Link \([\w-]+\)):|\d{4}-\d\d-\d\d) "
@@ -86,7 +86,7 @@ def foreign(front: str) -> list[str]:
 
 def displaced(front: str) -> str:
     """A new page's front matter, with what Memo's own properties would overwrite as comments."""
-    return re.sub(r"(?m)^(?=(?:id|date|author|status|evidence|memo|shown):)", "# ", front)
+    return re.sub(r"(?m)^(?=(?:id|date|author|status|evidence|member|memo|shown):)", "# ", front)
 
 
 def text_of(body: str) -> str:

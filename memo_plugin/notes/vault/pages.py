@@ -40,6 +40,7 @@ def record(notes: Notes, note: Note, *, alone: bool = False) -> Json:
         "kind": note.kind,
         "date": day(note.time),
         "author": note.author or "person",
+        "member": note.member,
         "scope": "project" if note.project else "global",
         "project": note.project,
         "sessionId": note.session,
@@ -137,7 +138,11 @@ def render(notes: list[Json], names: Mapping[str, str] | None = None) -> Iterato
 
 
 def note_page(note: Json, links: Mapping[str, str]) -> str:
-    fields = {name: note[name] for name in (*PROPERTIES, "expires", "evidence") if note.get(name)}
+    fields = {
+        name: note[name]
+        for name in (*PROPERTIES, "expires", "evidence", "member")
+        if note.get(name)
+    }
     fields["status"] = "replaced" if "replacedBy" in note else "current"
     fields["shown"] = form_of(note).mark
     if "tags" in fields:

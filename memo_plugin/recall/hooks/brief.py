@@ -30,6 +30,7 @@ def notes(context: Context, room: int) -> str:
     current = context.notebook.read().current(context.project, context.now)[::-1]
     current.sort(key=lambda note: note.project is None)
     handoffs = [note for note in current if note.kind == "handoff"]
+    handoffs.sort(key=lambda note: note.member is not None)
     standing = [note for note in current if note.kind in _STANDING]
     rows = [_row(context, note, min(_HANDOFF_CHARS, room - 200)) for note in handoffs[:1]]
     for shown, note in enumerate(standing):
@@ -42,7 +43,7 @@ def notes(context: Context, room: int) -> str:
 
 
 def _row(context: Context, note: Note, chars: int) -> str:
-    label = clipped(f"{note.kind} {note.id}", 40)
+    label = clipped(f"{note.kind} {note.id}", 40) + note_views.credit(note.member)
     text = clipped(storable(note.text, context.settings.redact_patterns), chars)
     stale = note_views.staleness(context, note) or links.shaken(context.notebook.read(), note)
     return f"- [{label}] {text}" + (f" (stale: {clipped(stale, 80)})" if stale else "")

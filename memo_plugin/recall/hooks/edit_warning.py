@@ -10,7 +10,7 @@ from memo_plugin.code import anchors, scripts
 from memo_plugin.code.parse.extract import extract
 from memo_plugin.formats.edit_calls import Change
 from memo_plugin.model import Json
-from memo_plugin.recall import code_history, worktree
+from memo_plugin.recall import code_history, note_views, worktree
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.hooks.text import Row, clipped
 from memo_plugin.recall.hooks.told import Told
@@ -41,7 +41,8 @@ def rows(context: Context, edits: list[Change], told: Told) -> Iterator[Row]:
             if note["id"] not in told:
                 stale = f" (stale: {note['staleReason']})" if note.get("stale") else ""
                 text = clipped(note["text"] + stale, _NOTE_CHARS + len(stale))
-                yield Row(f"- [{note['kind']} {note['id']}] {text}", note["id"])
+                credit = note_views.credit(note.get("member"))
+                yield Row(f"- [{note['kind']} {note['id']}{credit}] {text}", note["id"])
     fresh = [(path, name) for path, name in symbols if f"{path} {name}" not in told]
     # An unfinished index would understate the risk. It is saved, and a later edit goes on with it.
     if fresh and not worktree.tree(context, _INDEX_SECONDS).indexing:

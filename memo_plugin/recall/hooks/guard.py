@@ -72,6 +72,6 @@ def _row(context: Context, note: Note) -> Row:
     text = clipped(storable(note.text, context.settings.redact_patterns), _NOTE_CHARS)
     if stale := note_views.staleness(context, note):
         text += f" (stale: {clipped(stale, 80)})"
-    row = f"- [constraint {clipped(note.id, 40)}] {text}"
+    row = f"- [constraint {clipped(note.id, 40)}{note_views.credit(note.member)}] {text}"
     # It is shown in a terminal, where a control character could rewrite the question.
     return Row("".join(filter(str.isprintable, row)), note.id)

@@ -46,7 +46,8 @@ def take(context: Context, form: Form, old: Note | None, saved: int) -> str:
             return None
         peers = [other for other in reversed(notes.current(None)) if other.project == note.project]
         if note.kind == "handoff":
-            note.replaces = next((other.id for other in peers if other.kind == "handoff"), None)
+            own = (other for other in peers if other.member is None)
+            note.replaces = next((other.id for other in own if other.kind == "handoff"), None)
         if same := next((other for other in peers if other.text == note.text), None):
             raise MemoError(f"The note {same.id} already says this. Edit its page instead.")
         return None

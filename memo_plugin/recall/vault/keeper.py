@@ -1,7 +1,7 @@
 """When a pass over the vault is made. While nothing has changed, it costs one listing."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
@@ -52,8 +52,15 @@ def keep(context: Context, wait: float = 2.0) -> list[str]:
         return [f"The vault {path} is not current: {getattr(error, 'strerror', None) or error}"]
 
 
-def update(context: Context, path: Path, *, taking: bool = True, redacting: bool = False) -> Json:
-    """Make a pass. The reply is that of an export."""
+def update(
+    context: Context,
+    path: Path,
+    *,
+    taking: bool = True,
+    redacting: bool = False,
+    gone: Collection[str] = (),
+) -> Json:
+    """Make a pass, in which the notes in ``gone`` count as erased. The reply is an export's."""
     from memo_plugin.notes.vault.mirror import Mirror
     from memo_plugin.recall.vault import intake
 
@@ -69,7 +76,7 @@ def update(context: Context, path: Path, *, taking: bool = True, redacting: bool
             state.whole = all(name.startswith(("notes/", "about/")) for name in folder.stamps)
         patterns, rules = context.settings.redact_patterns, _sources(context)[1:]
         take = partial(intake.take, context) if taking else _later
-        erased = withheld.read(context.home).notes
+        erased = withheld.read(context.home).notes | set(gone)
         mirror = Mirror(folder, context.notebook.read, erased, patterns, state.whole, take)
         mirror.take_in()
         sources = [_sources(context)[0], *rules]  # before the notes are read, so none is missed
@@ -82,6 +89,18 @@ def update(context: Context, path: Path, *, taking: bool = True, redacting: bool
         files.write(_file(context), msgspec.json.encode(state), durable=False)
     report = {"notes": count, "written": folder.written, "removed": folder.removed}
     return report | ({"warnings": warnings} if warnings else {})
+
+
+def scrub(context: Context, *, redacting: bool = False, gone: Collection[str] = ()) -> bool:
+    """Clear the pages of what must go. Returns whether there is a vault, and it was done."""
+    path = location(context)
+    if not (path and path.is_dir()):
+        return False
+    try:
+        update(context, path, taking=False, redacting=redacting, gone=gone)
+    except (MemoError, OSError):
+        return False  # the notes must go all the same, and each sync retries and warns
+    return True
 
 
 def _later(*_: object) -> NoReturn:
@@ -119,19 +138,9 @@ class VaultMemory(Memory):
         """The notes' own record covers their pages."""
 
     def erase(self, erasure: Erasure) -> None:
-        if not self._update(redacting=False):
+        if not scrub(self._context):
             files.erase(_file(self._context))  # its warnings name pages
 
     def redact(self, patterns: Sequence[str]) -> Json:
-        self._update(redacting=True)
+        scrub(self._context, redacting=True)
         return {}
-
-    def _update(self, *, redacting: bool) -> bool:
-        path = location(self._context)
-        if not (path and path.is_dir()):
-            return False
-        try:
-            update(self._context, path, taking=False, redacting=redacting)
-        except (MemoError, OSError):
-            return False  # the notes must go all the same, and each sync retries and warns
-        return True

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.notes import links
+from memo_plugin.notes import links, log
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.recall import note_anchors, note_views, replies
@@ -30,7 +30,7 @@ def act(
     if action == "replace":
         return reply | _replace(context, item, text)
     if action == "forget":
-        return reply | _hide(context, _chosen(item, note_id))
+        return reply | _drop(context, item, _chosen(item, note_id))
     if action == "keep" and item.kind in ("stale", "expired", "confirm"):
         return reply | _renew(context, item.notes[0])
     Dismissals(context.home).add([item.id])
@@ -45,7 +45,11 @@ def _chosen(item: Item, note_id: str | None) -> Note:
     return found[0]
 
 
-def _hide(context: Context, note: Note) -> Json:
+def _drop(context: Context, item: Item, note: Note) -> Json:
+    """Hiding a colleague's note is local, so one that loses to a rival is replaced by nothing."""
+    if note.member is not None and item.kind == "conflict" and context.notebook.read().rivals(note):
+        end = replace(note, id="n" + os.urandom(5).hex(), time=context.now, replaces=note.id)
+        context.notebook.add(log.emptied(replace(end, member=None)), lambda note, notes: None)
     context.notebook.record({"hide": note.id}, context.now)
     return {"hidden": note.id}
 
@@ -59,7 +63,7 @@ def _replace(context: Context, item: Item, text: str) -> Json:
     if item.error:
         Dismissals(context.home).add([item.id])
     # A note replaces only one other, so the older of a pair is hidden.
-    return reply | (_hide(context, item.notes[0]) if len(item.notes) > 1 else {})
+    return reply | (_drop(context, item, item.notes[0]) if len(item.notes) > 1 else {})
 
 
 def _renew(context: Context, old: Note) -> Json:
@@ -67,7 +71,7 @@ def _renew(context: Context, old: Note) -> Json:
     if withheld.read(context.home).paused:
         raise MemoError("Memo is paused, so nothing is saved. Run `memo resume` first.")
     note = replace(old, id="n" + os.urandom(5).hex(), time=context.now, author="person")
-    note.replaces, note.rival = old.id, False
+    note.replaces, note.rival, note.member = old.id, False, None
     warnings: list[str] = []
     if note_views.staleness(context, old):
         note.anchors, warnings = note_anchors.tie(context, old.about)

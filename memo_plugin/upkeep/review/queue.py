@@ -59,7 +59,7 @@ def _of_notes(context: Context, kind: str) -> Iterator[Item]:
                 yield Item(item_id(kind, note.id, note.expires), reason, (note,))
     else:
         uses = Uses(context.home).read()
-        found = (_by_use(notes, note, uses, context.now) for note in live)
+        found = (_by_use(notes, note, uses, context.now) for note in live if note.member is None)
         yield from (one for one in found if one and one.kind == kind)
 
 

@@ -1,0 +1,5 @@
+"""Notes as a team shares them."""
+
+from memo_plugin.team.notes.replica import NoteReplica
+
+__all__ = ["NoteReplica"]

@@ -37,7 +37,7 @@ COMMANDS = {
     "ui": ("ui", "see and correct what is remembered, in a browser"),
     "feedback": ("feedback", "judge recorded searches"),
     "doctor": ("doctor", "check the store, the logs and the hosts"),
-    "mcp": ("mcp", "serve the tools to an MCP client over stdio"),
+    "mcp": ("mcp", "serve the tools to an MCP client, over stdio or HTTP"),
     "setup": ("setup", "connect Memo to a host and index its sessions"),
     "uninstall": ("uninstall", "disconnect Memo from a host, keeping what it remembers"),
 }

@@ -148,4 +148,6 @@ def _note(note: Json) -> str:
 def _session(hit: Json) -> str:
     edited = paint(line(f"edited {hit['edited']}"), "dim") if "edited" in hit else ""
     parts = line(hit["title"] or "Untitled"), hit["date"], paint(line(hit["sessionId"]), "name")
-    return f"{'  '.join(filter(None, [*parts, edited]))}\n{line(hit['snippet'])}"
+    return (
+        f"{'  '.join(filter(None, [*parts, hit_text.member(hit), edited]))}\n{line(hit['snippet'])}"
+    )

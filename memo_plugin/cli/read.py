@@ -164,9 +164,8 @@ def _trail(reply: Json) -> None:
 
 def _view(reply: Json, resumable: Mapping[str, str]) -> None:
     title = paint(line(reply.get("title") or "Untitled"), "bold")
-    print(
-        title, paint(line(reply["sessionId"]), "name"), paint(line(reply["host"]), "dim"), sep="  "
-    )
+    where = "  ".join(filter(None, [hit_text.member(reply), line(reply["host"])]))
+    print(title, paint(line(reply["sessionId"]), "name"), paint(where, "dim"), sep="  ")
     if resume := resumable.get(reply["sessionId"]):
         print(resume)
     if "digest" in reply:

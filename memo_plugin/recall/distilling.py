@@ -68,7 +68,7 @@ def _chosen(context: Context, reader: Reader, session_id: str | None) -> Session
             # A prompt has no `scope`, since its notes are saved in the caller's project.
             mend = "Distil it from that project."
             raise MemoError(str(error).replace('Pass scope: "all" to reach it.', mend)) from None
-    sessions, own = scope.sessions(reader), own_session(reader, context.caller)
+    sessions, own = scope.own_sessions(reader), own_session(reader, context.caller)
     if own and own.number in sessions:
         return own
     for session in reader.latest(sessions, _LATEST):

@@ -56,7 +56,7 @@ class Keys:
 
 @dataclass
 class Original:
-    """What an export says of a session, beyond its transcript."""
+    """What an export or a colleague says of a session, beyond its transcript."""
 
     id: str
     hidden: bool
@@ -69,6 +69,9 @@ class Original:
     #: The fingerprints of the sessions that it descends from.
     origins: list[str]
     done: list[deeds.Done]
+    #: These two are as on a stored session.
+    member: str | None = None
+    share: str | None = None
 
 
 @dataclass

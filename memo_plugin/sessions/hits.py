@@ -31,7 +31,7 @@ def event(message: Stored, snippet: str) -> Json:
 
 def hit(session: Session, message: Stored, mode: str, snippet: str, project: bool) -> Json:
     shown: Json = {"sessionId": session.id, "host": session.source, "title": session.label}
-    shown |= {"date": day(message.time), "mode": mode}
+    shown |= {"date": day(message.time), "mode": mode} | session.credit
     if session.parent:
         shown["subagent"] = True
     shown |= event(message, snippet)
@@ -99,7 +99,7 @@ def recent(reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: b
 
 def _folded(sessions: list[Session]) -> list[list[Session]]:
     runs: list[list[Session]] = []
-    for _, alike in groupby(sessions, key=lambda session: (session.label, session.project)):
+    for _, alike in groupby(sessions, key=lambda one: (one.label, one.project, one.member)):
         run = list(alike)
         runs += [run] if len(run) >= _SHORTEST_RUN and run[0].label else [[one] for one in run]
     return runs

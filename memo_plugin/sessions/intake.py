@@ -211,6 +211,7 @@ def _describe(session: Session, arrival: Arrival) -> None:
     elif not session.number:
         session.id = storable_name(original.id)
         session.hidden, session.vanished = original.hidden, original.vanished
+        session.member, session.share = original.member, original.share
 
 
 def _rows(

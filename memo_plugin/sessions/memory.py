@@ -54,7 +54,7 @@ class SessionMemory(Memory):
     def items(self, selection: Selection) -> list[Item]:
         veil = Veil(Folders(selection.excluded))
         return [
-            Item(one.id, one.label or "Untitled", f"{one.source}, {_amount(one, veil)}")
+            Item(one.id, one.label or "Untitled", f"{_whose(one)}, {_amount(one, veil)}")
             for one in self._selected(selection)
         ]
 
@@ -126,7 +126,8 @@ class SessionMemory(Memory):
 
     def export(self, counts: Json) -> Iterator[msgspec.Struct]:
         with self._history.archive.reading() as reader:
-            sessions = [session for session in reader.sessions() if session.messages]
+            # A colleague's session would come back from an export as one's own.
+            sessions = [one for one in reader.sessions() if one.messages and not one.member]
             counts["sessions"] = len(sessions)
             counts["messages"] = sum(session.messages for session in sessions)
             edited = edits.by_session(reader)
@@ -140,6 +141,10 @@ class SessionMemory(Memory):
 def _shown_places(session: Session, veil: Veil) -> set[int]:
     places = enumerate(session.places)
     return {at for at, place in places if place.folder and not veil.hides_place(session, at)}
+
+
+def _whose(session: Session) -> str:
+    return f"{session.member}'s, {session.source}" if session.member else session.source
 
 
 def _amount(session: Session, veil: Veil) -> str:

@@ -13,7 +13,7 @@ from memo_plugin.model import Caller, MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.store import edits
 from memo_plugin.store.reader import Reader
-from memo_plugin.store.records import Session, branch_set, host_set, project_set
+from memo_plugin.store.records import RECEIVED, Session, branch_set, host_set, project_set
 from memo_plugin.store.repositories import Project
 
 #: Stands for the host of a caller that did not say which it is.
@@ -57,6 +57,10 @@ class Scope:
         if self.among is not None:
             found &= self.among
         return found
+
+    def own_sessions(self, reader: Reader) -> BitMap:
+        """Without those of colleagues."""
+        return self.sessions(reader) - reader.members(RECEIVED)
 
     def find(self, reader: Reader, session_id: str) -> Session:
         session = reader.named(session_id) or self._beginning_with(reader, session_id)
@@ -124,7 +128,7 @@ def _under_way(
     columns, found = snapshot.columns, [np.empty(0, np.intp)]
     lively = np.flatnonzero(allowed & (snapshot.last >= since))
     for number, session in reader.numbered(lively.tolist()).items():
-        if caller.suspect not in (None, session.source):
+        if session.member or caller.suspect not in (None, session.source):
             continue
         docs = np.flatnonzero(columns.group == number)
         seq, kind, time = columns.seq[docs], columns.kind[docs], columns.time[docs]
@@ -155,5 +159,7 @@ def own_session(reader: Reader, caller: Caller) -> Session | None:
     if caller.session is None:
         return None
     if caller.host is not None:
-        return reader.keyed(caller.host, caller.session)
-    return reader.named(caller.session)
+        session = reader.keyed(caller.host, caller.session)
+    else:
+        session = reader.named(caller.session)
+    return None if session and session.member else session

@@ -71,6 +71,7 @@ def add(writer: Writer, deed: Deed) -> None:
     done = writer.execute(
         f"INSERT OR IGNORE INTO actions VALUES (NULL{', ?' * len(values)})", values
     )
+    writer.touched.add(deed.session)
     if done.rowcount and (found := deed.clues()):
         query = "INSERT OR IGNORE INTO clues SELECT value, ? FROM json_each(?)"
         writer.execute(query, (done.lastrowid, listed(found)))
@@ -78,6 +79,8 @@ def add(writer: Writer, deed: Deed) -> None:
 
 def remove(writer: Writer, deeds: Iterable[Deed]) -> None:
     """Their clues lead nowhere from here on, and ``sweep`` deletes them."""
+    deeds = list(deeds)
+    writer.touched.update(deed.session for deed in deeds)
     numbers = listed(deed.number for deed in deeds)
     writer.execute(f"DELETE FROM actions WHERE number {_AMONG}", (numbers,))
 
@@ -89,6 +92,7 @@ def sweep(writer: Writer) -> None:
 def follow(writer: Writer, move: Move) -> None:
     for deed in _select(writer, "kind = ?", Kind.EDIT):
         if move.covers(deed.text):
+            writer.touched.add(deed.session)
             query = "UPDATE actions SET text = ? WHERE number = ?"
             writer.execute(query, (move.applied(deed.text), deed.number))
 

@@ -40,11 +40,18 @@ def by_session(reader: Reader) -> dict[int, list[str]]:
 def remove_under(writer: Writer, folders: Folders) -> None:
     for (path,) in writer.execute("SELECT DISTINCT path FROM edits").fetchall():
         if folders.holds(path):
+            _touch(writer, path)
             writer.execute("DELETE FROM edits WHERE path = ?", (path,))
 
 
 def follow(writer: Writer, move: Move) -> None:
     for (path,) in writer.execute("SELECT DISTINCT path FROM edits").fetchall():
         if move.covers(path):
+            _touch(writer, path)
             query = "UPDATE OR REPLACE edits SET path = ? WHERE path = ?"
             writer.execute(query, (move.applied(path), path))
+
+
+def _touch(writer: Writer, path: str) -> None:
+    rows = writer.execute("SELECT session FROM edits WHERE path = ?", (path,))
+    writer.touched.update(number for (number,) in rows)

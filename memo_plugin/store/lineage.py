@@ -71,6 +71,12 @@ def guard(writer: Writer, name: str, since: int) -> bool:
     return True
 
 
+def forget(writer: Writer, name: str) -> None:
+    """Drop what is known of a session's origins and guard. Its heirs keep theirs."""
+    writer.execute("DELETE FROM lineage WHERE heir = ?", (name,))
+    writer.execute("DELETE FROM guards WHERE name = ?", (name,))
+
+
 def withhold_marks(writer: Writer, marks: Iterable[bytes]) -> None:
     """Remember messages that were withheld, so that their copies are too."""
     for mark in filter(None, marks):

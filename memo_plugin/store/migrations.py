@@ -150,5 +150,29 @@ def _add_documents(connection: sqlite3.Connection) -> None:
     )
 
 
+def _add_sharing(connection: sqlite3.Connection) -> None:
+    """Whose each session is, which have changed, and what was exchanged with a team."""
+    _run(
+        connection,
+        """
+    ALTER TABLE sessions ADD COLUMN member TEXT;
+    ALTER TABLE sessions ADD COLUMN share TEXT;
+    CREATE TABLE changes (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, session INTEGER NOT NULL UNIQUE
+    );
+    CREATE TABLE shares (
+        share TEXT PRIMARY KEY, change INTEGER NOT NULL, rules TEXT NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE sent (
+        share TEXT NOT NULL, key TEXT NOT NULL, session INTEGER NOT NULL,
+        edition INTEGER NOT NULL, parts INTEGER NOT NULL, digests BLOB, PRIMARY KEY (share, key)
+    );
+    CREATE INDEX sent_by_session ON sent (share, session);
+    CREATE TABLE editions (key TEXT PRIMARY KEY, edition INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE kept_hidden (key TEXT PRIMARY KEY) WITHOUT ROWID
+    """,
+    )
+
+
 #: Step ``n`` takes a file from version ``n`` to ``n + 1``, within one transaction.
-MIGRATIONS = (_create, _add_places_and_lineage, _add_actions, _add_documents)
+MIGRATIONS = (_create, _add_places_and_lineage, _add_actions, _add_documents, _add_sharing)

@@ -101,6 +101,16 @@ def git_folder(project: str) -> str | None:
     return None
 
 
+def linked_worktrees(project: str) -> list[str]:
+    """The tops of a repository's further working trees, as git has recorded them."""
+    folder = os.path.join(git_folder(project) or project, "worktrees")
+    if not (git_folder(project) and os.path.isdir(folder)):
+        return []
+    records = (os.path.join(folder, name) for name in os.listdir(folder))
+    links = ((record, _first_line(os.path.join(record, "gitdir"))) for record in records)
+    return [os.path.dirname(resolved(os.path.join(at, link))) for at, link in links if link]
+
+
 def branch(top: str) -> str | None:
     """The branch that a working tree has checked out."""
     head = _first_line(os.path.join(_git_folders(top)[0], "HEAD"))

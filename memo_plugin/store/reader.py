@@ -121,12 +121,13 @@ class Reader:
                 places = [at for at, place in enumerate(session.places) if place.folder]
                 if all(veil.hides_place(session, at) for at in places):
                     veil.whole.add(session.number)
-            for session in (*touched, *self._descendants(touched)):
+            for session in (*touched, *self.descendants(touched)):
                 if session.number not in veil.whole:
                     veil.partial[session.number] = session
         return veil
 
-    def _descendants(self, sessions: list[Session]) -> list[Session]:
+    def descendants(self, sessions: Iterable[Session]) -> list[Session]:
+        """The forks, copies and subagents of some sessions, and theirs, with nothing veiled."""
         names = msgspec.json.encode([fingerprint(one.source, one.key) for one in sessions])
         heirs = (
             "WITH RECURSIVE heirs(name, session) AS (SELECT value, NULL FROM json_each(?) "
@@ -187,6 +188,10 @@ class Reader:
 
     def keyed(self, source: str, key: str) -> Session | None:
         return next(iter(self._select("key = ? AND source = ?", key, source)), None)
+
+    def received(self, key: str) -> list[Session]:
+        """What colleagues sent under a key, whichever host they named."""
+        return self._select("key = ? AND member NOT NULL", key)
 
     def beginning_with(self, start: str, limit: int) -> list[Session]:
         """Some sessions whose ids begin so."""

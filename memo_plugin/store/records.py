@@ -14,6 +14,7 @@ KEY_BYTES = 8
 #: Names of sets. The first holds document numbers; the others hold session numbers.
 DEAD = "dead"
 VISIBLE = "visible"
+RECEIVED = "received"
 
 
 class Place(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True):
@@ -69,6 +70,14 @@ class Session(msgspec.Struct):
     hidden: bool = False
     #: Every folder and branch that it worked in. ``cwd`` and ``project`` are those of the first.
     places: list[Place] = []
+    #: The colleague whose session it is, and the identity of the shared project that it came by.
+    member: str | None = None
+    share: str | None = None
+
+    @property
+    def credit(self) -> dict[str, str]:
+        """The field by which a reply says that the session is a colleague's."""
+        return {"member": self.member} if self.member else {}
 
     @property
     def label(self) -> str:
@@ -110,6 +119,8 @@ class Session(msgspec.Struct):
         names.update(folder_set(place.folder) for place in self.places if place.folder)
         if self.visible:
             names.add(VISIBLE)
+        if self.share:
+            names.update((RECEIVED, share_set(self.share)))
         return names
 
 
@@ -123,6 +134,10 @@ def branch_set(branch: str) -> str:
 
 def folder_set(folder: str) -> str:
     return f"folder:{folder}"
+
+
+def share_set(identity: str) -> str:
+    return f"share:{identity}"
 
 
 def host_set(source: str) -> str:

@@ -8,7 +8,7 @@ import zstandard
 from pyroaring import BitMap
 
 from memo_plugin.store.database import Database
-from memo_plugin.store.reader import LAST_SEQ, Reader
+from memo_plugin.store.reader import LAST_SEQ, Reader, listed
 from memo_plugin.store.records import DEAD, KEY_BYTES, TITLE_SEQ, Session, Stored
 from memo_plugin.text import redact
 
@@ -17,7 +17,8 @@ _BLOCK_CHARS = 24_000
 
 
 def _row(session: Session) -> tuple[object, ...]:
-    return *msgspec.structs.astuple(session)[:-1], msgspec.msgpack.encode(session.places)
+    *before, places, member, share = msgspec.structs.astuple(session)
+    return *before, msgspec.msgpack.encode(places), member, share
 
 
 class Writer(Reader):
@@ -27,6 +28,8 @@ class Writer(Reader):
         super().__init__(database, connection)
         self._packer = zstandard.ZstdCompressor(level=3, write_checksum=True)
         self._sets: dict[str, BitMap] = {}
+        #: The sessions that this transaction has changed, which a team may have to be told of.
+        self.touched: set[int] = set()
         self._next = self.end()
         if not self._next:
             self.set_redaction(redact.VERSION)  # nothing was stored under older rules
@@ -64,6 +67,7 @@ class Writer(Reader):
                 self._set(name).discard(number)
 
     def save(self, session: Session) -> None:
+        self.touched.add(session.number)
         self._leave_sets(session.number)
         for name in session.sets():
             self._set(name).add(session.number)
@@ -96,6 +100,7 @@ class Writer(Reader):
         self.execute(f"DELETE FROM blocks WHERE {where}", values)
 
     def delete(self, session: Session) -> None:
+        self.touched.add(session.number)
         self.drop(session.number, TITLE_SEQ)
         self._leave_sets(session.number)
         self.execute("DELETE FROM sessions WHERE number = ?", (session.number,))
@@ -105,6 +110,9 @@ class Writer(Reader):
 
     def finish(self) -> None:
         self.set_meta("next", self._next)
+        if self.touched:
+            query = "REPLACE INTO changes (session) SELECT value FROM json_each(?)"
+            self.execute(query, (listed(self.touched),))
         for name, members in self._sets.items():
             members.run_optimize()
             if members:

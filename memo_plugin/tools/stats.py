@@ -22,6 +22,7 @@ class Stats(Struct):
 def _recent(session: Session) -> Json:
     created = session.created or 0
     shown = {"id": session.id[:200], "title": session.label[:100], "cwd": session.cwd}
+    shown |= session.credit
     return shown | {"createdAt": created, "date": day(created), "host": session.source}
 
 

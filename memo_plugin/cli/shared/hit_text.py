@@ -13,7 +13,9 @@ _BASES = {
 
 
 def session(hit: Json, query: str, resume: str | None = None) -> list[str]:
-    where = "  ".join(filter(None, [hit.get("host"), hit.get("branch"), hit.get("project")]))
+    where = "  ".join(
+        filter(None, [member(hit), hit.get("host"), hit.get("branch"), hit.get("project")])
+    )
     lines = [heading(hit.get("title") or "Untitled", hit.get("date"), hit["sessionId"], where)]
     messages = {message.get("seq", 0): message for message in [*hit.get("events", []), hit]}
     for seq, message in sorted(messages.items()):
@@ -27,6 +29,11 @@ def session(hit: Json, query: str, resume: str | None = None) -> list[str]:
     if why := hit.get("why"):
         lines.append("  " + paint(", ".join(f"{name} {why[name]:.0%}" for name in why), "dim"))
     return [*lines, f"  {resume}"] if resume else lines
+
+
+def member(hit: Json) -> str:
+    """Whose session it is. Empty for one's own."""
+    return line(f"by {hit['member']}") if "member" in hit else ""
 
 
 def heading(title: str, date: str | None, name: str, rest: str) -> str:

@@ -70,7 +70,7 @@ def last_session(context: Context) -> Iterator[str]:
 
 def _last_on(context: Context, reader: Reader, branch: str | None) -> Timeline | None:
     own = own_session(reader, context.caller)
-    for session in reader.latest(context.scope("project").sessions(reader), _LATEST):
+    for session in reader.latest(context.scope("project").own_sessions(reader), _LATEST):
         if session.parent or session.project is None or (own and own.number == session.number):
             continue
         branches = {place.branch for place in session.places if place.branch}

@@ -64,7 +64,8 @@ def neighbours(context: Context, edits: list[Change]) -> Iterator[Row]:
         session, minutes = sessions[deed.session], max(0, context.now - deed.time) // 60_000
         when = f"{count(minutes, 'minute')} ago" if minutes else "just now"
         path = anchors.relative(context.root, deed.text) or deed.text
-        said = f"Another session edited {path} {when}, and may still be at work on it"
+        whose = f"{clipped(session.member, 64)}'s session" if session.member else "Another session"
+        said = f"{whose} edited {path} {when}, and may still be at work on it"
         name = f"{session.source} {session.id}, {clipped(session.label, 80)}"
         yield Row("- " + clipped(f"{said} ({name}).", 400), f"{session.id} edited {deed.text}")
 

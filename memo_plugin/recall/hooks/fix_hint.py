@@ -38,7 +38,9 @@ def rows(context: Context, command: str, output: str) -> Iterator[Row]:
             fix = fixes.find(timeline, match.deed)
             if match.score < _CLOSE or not fix or not (fix.commands or fix.files):
                 continue
-            said = [f"This error was met on {day(match.deed.time)}: {clipped(match.lines[0], 200)}"]
+            by = f" by your colleague {clipped(session.member, 64)}" if session.member else ""
+            met = f"This error was met{by} on {day(match.deed.time)}"
+            said = [f"{met}: {clipped(match.lines[0], 200)}"]
             said.append(f"`{clipped(match.deed.text, 120)}` then passed, after:")
             said += [f"- Running {clipped(one, 140)}" for one in fix.commands[-3:]]
             if fix.files:

@@ -40,4 +40,5 @@ def _shown(reader: Reader, group: commands.Group) -> Json:
         "sessionId": session.id,
         "seq": Timeline(reader, session).message_at(deed).seq,
         "date": day(deed.time),
+        **session.credit,
     }

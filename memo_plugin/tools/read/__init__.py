@@ -119,6 +119,7 @@ def _session(context: Context, arguments: Read, session_id: str) -> Json:
     with context.history.archive.reading() as reader:
         session = context.scope(arguments.scope).find(reader, session_id)
         head: Json = {"sessionId": session.id, "host": session.source, "title": session.label}
+        head |= session.credit
         if arguments.digest:
             return _fitted(
                 head | {"digest": digest(reader, Timeline(reader, session)), "messages": []}

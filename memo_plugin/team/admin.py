@@ -47,11 +47,11 @@ def invite(url: str, team: str, member: str) -> str:
     password = secrets.token_urlsafe(32)
     with _as_owner(url) as connection:
         with _transaction(connection):
-            team_id = _team(connection, team)
+            team_id = _lock_team(connection, team)
             [(role,)] = connection.execute(
                 "INSERT INTO memo.members AS m (team, name, role) VALUES (%s, %s, %s)"
-                " ON CONFLICT (team, name) DO UPDATE SET role = coalesce(m.role, excluded.role)"
-                " RETURNING role",
+                " ON CONFLICT (team, (name || ''))"
+                " DO UPDATE SET role = coalesce(m.role, excluded.role) RETURNING role",
                 [team_id, member, f"memo_{secrets.token_hex(12)}"],
             )
             _admit(connection, role, password)
@@ -64,8 +64,7 @@ def remove(url: str, team: str, member: str) -> None:
     member = _name("member", member)
     with _as_owner(url) as connection:
         with _transaction(connection):
-            team_id = _team(connection, team)
-            connection.execute("SELECT memo.take_turn(%s)", [team_id])
+            team_id = _lock_team(connection, team)
             found = connection.execute(
                 "SELECT id, role FROM memo.members WHERE team = %s AND name = %s", [team_id, member]
             ).fetchone()
@@ -118,7 +117,8 @@ def _name(what: str, name: str) -> str:
     return name
 
 
-def _team(connection: Connection, team: str) -> UUID:
+def _lock_team(connection: Connection, team: str) -> UUID:
+    """The team's id. Its writers wait until this transaction ends."""
     database.require_schema(connection)
     query = "SELECT id FROM memo.teams WHERE name = %s"
     found = connection.execute(query, [_name("team", team)]).fetchone()
@@ -128,6 +128,7 @@ def _team(connection: Connection, team: str) -> UUID:
             " and make the team with `memo team init`."
         )
     team_id: UUID = found[0]
+    connection.execute("SELECT memo.take_turn(%s)", [team_id])
     return team_id
 
 

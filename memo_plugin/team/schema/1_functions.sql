@@ -27,6 +27,8 @@ BEGIN
             UPDATE memo.teams
             SET counter = greatest(counter, (extract(epoch FROM clock_timestamp()) * 1e6)::bigint)
             WHERE id = team_id RETURNING counter INTO latest;
+            -- This blocks nobody. It shows in pg_locks who has the turn, as a row's lock does not.
+            LOCK TABLE memo.writes IN ROW EXCLUSIVE MODE;
             RETURN latest;
         EXCEPTION WHEN lock_not_available THEN
             PERFORM pg_stat_clear_snapshot();
@@ -36,8 +38,8 @@ BEGIN
             FROM pg_locks l
             JOIN pg_stat_activity a ON a.pid = l.pid AND a.datname = current_database()
             JOIN memo.members m ON m.role = a.usename AND m.team = team_id
-            WHERE l.relation = 'memo.teams'::regclass AND l.mode = 'RowExclusiveLock'
-                AND l.pid <> pg_backend_pid() AND a.wait_event_type IS DISTINCT FROM 'Lock'
+            WHERE l.relation = 'memo.writes'::regclass AND l.mode = 'RowExclusiveLock'
+                AND l.pid <> pg_backend_pid()
         LOOP
             seen := seen || holder.transaction;
             rounds := cardinality(array_positions(seen, holder.transaction));

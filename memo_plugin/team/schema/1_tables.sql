@@ -7,7 +7,7 @@ INSERT INTO memo.version VALUES (0);
 
 CREATE TABLE memo.teams (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
-    name text NOT NULL UNIQUE CHECK (length(name) BETWEEN 1 AND 64),
+    name text NOT NULL CHECK (length(name) BETWEEN 1 AND 64),
     -- The last number given to a change. Writers take turns by locking this row.
     counter bigint NOT NULL DEFAULT 0
 );
@@ -17,9 +17,13 @@ CREATE TABLE memo.members (
     team uuid NOT NULL REFERENCES memo.teams ON DELETE CASCADE,
     name text NOT NULL CHECK (length(name) BETWEEN 1 AND 64),
     -- Random, since the whole cluster can read the names of roles. NULL once removed.
-    role name UNIQUE,
-    UNIQUE (team, name)
+    role name UNIQUE
 );
+
+-- With a plain index, EXPLAIN ANALYZE counts the hidden rows whose name is in a range, and so
+-- spells the name. Row-level security keeps members from searching an index on this expression.
+CREATE UNIQUE INDEX ON memo.teams ((name || ''));
+CREATE UNIQUE INDEX ON memo.members (team, (name || ''));
 
 CREATE TABLE memo.projects (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),

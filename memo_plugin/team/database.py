@@ -1,7 +1,9 @@
 """Connections to PostgreSQL, and their failures in words that never show the URL."""
 
+import socket
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from memo_plugin.errors import MemoError
@@ -13,6 +15,8 @@ Connection: TypeAlias = "psycopg.Connection[tuple[Any, ...]]"
 
 #: The files in ``schema/`` that lead to each version. A released step is never edited.
 STEPS = [("1_tables.sql", "1_functions.sql")]
+#: How long a request may take, on a slow link too.
+REQUEST_SECONDS = 300.0
 #: A dead link is noticed within a minute. The URL may say otherwise.
 _TIMEOUTS = {
     "connect_timeout": 5,
@@ -70,7 +74,7 @@ def parse(url: str) -> dict[str, Any]:
 
 def log_in(url: str) -> Connection:
     """Open a connection that keeps no state between statements, as a pooler requires."""
-    parameters = _TIMEOUTS | parse(url) | {"client_encoding": "utf8"}
+    parameters: dict[str, Any] = {**_TIMEOUTS, **parse(url), "client_encoding": "utf8"}
     import psycopg
 
     try:
@@ -95,6 +99,24 @@ def _login_failure(words: str) -> MemoError:
             " or the member was removed. Check the URL, or ask for a new invitation."
         )
     return Unreachable("The team's server cannot be reached. Check that it is up, and try again.")
+
+
+@contextmanager
+def deadline(connection: Connection) -> Iterator[None]:
+    """Cut the connection if the answer is overdue. Keepalives miss a frozen server or pooler."""
+
+    def cut() -> None:
+        with suppress(OSError):
+            link.shutdown(socket.SHUT_RDWR)
+
+    with socket.socket(fileno=socket.dup(connection.fileno())) as link:
+        timer = threading.Timer(REQUEST_SECONDS, cut)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
 
 
 @contextmanager

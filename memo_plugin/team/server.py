@@ -30,7 +30,7 @@ class Server:
         self._connection = connection
         self._url = url
         self._home = home
-        with database.explained():
+        with database.explained(), database.deadline(connection):
             database.require_schema(connection)
         rows = self._run(_WHO)
         if not rows:
@@ -67,7 +67,7 @@ class Server:
 
     def _run(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         try:
-            with database.explained():
+            with database.explained(), database.deadline(self._connection):
                 return self._connection.execute(query, values, binary=True).fetchall()
         except Unreachable:
             # Removal cuts the connection too. Only a new login tells it from an outage.

@@ -6,7 +6,7 @@ import pytest
 from serving import alice, bob, bob_url, item, owner, plain, read
 
 from memo_plugin.errors import MemoError
-from memo_plugin.team import admin, server
+from memo_plugin.team import database, server
 from memo_plugin.team.records import MAX_BODY_BYTES
 
 PUT = "SELECT memo.put('other', 'p', '{note}', '{slow}', '{0}', '{x}')"
@@ -135,3 +135,12 @@ def test_nothing_is_prepared_which_a_pooler_would_lose(alice):
     for _ in range(10):
         read(alice)
     assert alice._run("SELECT name FROM pg_prepared_statements") == []
+
+
+def test_a_server_that_never_answers_is_given_up(owner, alice, monkeypatch):
+    monkeypatch.setattr(database, "REQUEST_SECONDS", 0.1)
+    with plain(owner) as sql, sql.transaction():
+        sql.execute("LOCK TABLE memo.projects")
+        for _ in range(2):
+            with pytest.raises(server.Unreachable):
+                read(alice)

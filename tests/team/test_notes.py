@@ -184,3 +184,36 @@ def test_a_colleague_cannot_touch_a_global_note(team):
         "Mine": None,
         "Zebras": "b",
     }
+
+
+def test_an_imported_colleagues_note_stays_theirs(team, cli, tmp_path, monkeypatch):
+    a, b, c = team
+    a.say("Use mules")
+    b.take(a.send())
+    monkeypatch.setenv("MEMO_HOME", str(b.engine.home.path))
+    cli("export", tmp_path / "all.jsonl")
+    monkeypatch.setenv("MEMO_HOME", str(c.engine.home.path))
+    cli("import", tmp_path / "all.jsonl")
+    monkeypatch.chdir(c.path)
+    assert "from a" in cli("notes").out
+    assert c.send() == []
+
+
+def test_new_rules_reach_what_was_sent(team):
+    a, b, _ = team
+    a.say("Use zebras daily")
+    b.take(a.send())
+    a.engine.home.config.write_text('redact_patterns = ["zebras"]')
+    b.take(a.send())
+    assert len(b.notes()) == 1 and not b.holds(b"zebras")
+    a.engine.home.config.write_text(f"excluded_projects = [{json.dumps(str(a.path))}]")
+    b.take(a.send())
+    assert b.notes() == {}
+
+
+def test_with_nothing_new_the_notes_are_not_read(team, monkeypatch):
+    a = team[0]
+    a.say("Use mules")
+    assert a.send()
+    monkeypatch.delattr(type(a.engine.notebook), "read")
+    assert a.send() == []

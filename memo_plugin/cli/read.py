@@ -118,7 +118,9 @@ def resumes(args: Namespace, hits: list[Json]) -> dict[str, str]:
 
 def _resume(reader: Reader, sources: Mapping[str, Source], name: str) -> str | None:
     session, seen = reader.named(name), set()
-    if not session or not (source := sources.get(session.source)) or not source.resume:
+    if not session or session.member:
+        return None
+    if not (source := sources.get(session.source)) or not source.resume:
         return None
     # Only a subagent's parent can be resumed.
     while session.parent and session.key not in seen:

@@ -100,7 +100,8 @@ def _command(found: Json) -> str:
     tally = paint(
         f"{found['passed']:>3} of {found['runs']:<3} passed", "good" if found["passed"] else "error"
     )
-    return f"{tally}  {paint(found['date'], 'dim')}  {line(found['command'])}"
+    when = "  ".join(filter(None, [found["date"], hit_text.member(found)]))
+    return f"{tally}  {paint(when, 'dim')}  {line(found['command'])}"
 
 
 def _code(hit: Json, query: str) -> list[str]:

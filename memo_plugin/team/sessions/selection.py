@@ -34,6 +34,7 @@ class Selection:
         self.reader, self._share, self.settings = reader, share, settings
         known = reader.projects() if share.sessions else []
         self.ours = {path for path in known if registry.identity(path) == share.identity}
+        self.ours |= {share.path}.intersection(known)
         self._others = set(known) - self.ours
         self.trees = cache(Trees)
         self.elsewhere = cache(self._other_folders)

@@ -238,7 +238,7 @@ def test_a_new_edition_replaces_the_old_without_its_withdrawal(team):
 def test_this_homes_rules_apply_but_not_its_pause(team):
     author, reader = team
     reader.configure(
-        f"redact_patterns = ['walrus']\nexcluded_projects = ['{reader.root}/hr']\nactivity = false"
+        f"redact_patterns = ['wal.us']\nexcluded_projects = ['{reader.root}/hr']\nactivity = false"
     )
     pauses.pause(reader.context())
     working.mend(author.root, hours_ago=-1)
@@ -248,7 +248,9 @@ def test_this_homes_rules_apply_but_not_its_pause(team):
     reader.take(author.send())
     held = everything_in(reader.home)
     assert b"sleeps" in held and b"overcharged" in held
-    assert not any(word in held for word in (b"walrus", b"heron", b"keyerror", b"reader there"))
+    assert [
+        word for word in (b"walrus", b"heron", b"keyerror", b"reader there") if word in held
+    ] == []
 
 
 def body(*rows, v=1):

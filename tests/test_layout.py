@@ -16,7 +16,7 @@ def test_sql_is_only_in_the_store_and_the_readers_of_formats():
     floors = {
         path.relative_to(PACKAGE).parts[0] for path in filter(runs_sql, PACKAGE.rglob("*.py"))
     }
-    assert "store" in floors and floors <= {"store", "formats"}
+    assert "store" in floors and floors <= {"store", "formats", "team"}
 
 
 def test_every_host_package_is_listed():

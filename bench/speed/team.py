@@ -9,7 +9,7 @@ import os
 import subprocess
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, redirect_stdout
+from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -41,10 +41,11 @@ def declare(parser: ArgumentParser) -> None:
 
 def _memo(folder: Path, *words: object) -> Json:
     """Run a command in a member's clone."""
-    with chdir(folder / "shop"), redirect_stdout(io.StringIO()) as printed:
+    printed, said = io.StringIO(), io.StringIO()
+    with chdir(folder / "shop"), redirect_stdout(printed), redirect_stderr(said):
         status = main([*map(str, words), "--json", "--home", str(folder / "home")])
     if status:
-        raise SystemExit(f"memo {words[0]} failed.")
+        raise SystemExit(f"memo {words[0]} failed: {said.getvalue()[-500:]}")
     return json.loads(printed.getvalue())
 
 
@@ -124,7 +125,9 @@ def run(args: Namespace) -> int:
         raise SystemExit(f"The new member has {synced['messages']:,} of {imported['messages']:,}.")
     ratio, growth = synced["seconds"] / imported["seconds"], idle_large / idle_small
     print(f"{args.members} members share {synced['messages']:,} messages.")
-    print(f"A first sync {synced['seconds']:.1f} s, an import {imported['seconds']:.1f} s:", end=" ")
+    print(
+        f"A first sync {synced['seconds']:.1f} s, an import {imported['seconds']:.1f} s:", end=" "
+    )
     print(f"{ratio:.2f} times, in {synced['peak_mb']:.0f} MB.")
     print(f"Nothing new: {idle_large:.1f} ms, and {idle_small:.1f} at a tenth: {growth:.2f} times.")
     print(f"The targets are at most {TARGET_RATIO} times, {TARGET_MB} MB and {TARGET_IDLE} times.")

@@ -57,7 +57,9 @@ def _init(args: Namespace, url: str) -> int:
     if not args.name:
         args.misuse("init needs --name TEAM")
     admin.init(url, args.name)
-    text = f"The team {line(args.name)} is ready. Next: memo team invite URL {line(args.name)} MEMBER"
+    text = (
+        f"The team {line(args.name)} is ready. Next: memo team invite URL {line(args.name)} MEMBER"
+    )
     return _done(args, {"team": args.name}, text)
 
 
@@ -94,7 +96,9 @@ def _share(args: Namespace, engine: Engine) -> int:
         if len(rows) > _LISTED:
             say(args, f"  and {count(len(rows) - _LISTED, f'more {kind}')}")
     later = "notes and sessions" if share.sessions else "notes"
-    say(args, f"Later {later} follow by themselves. What a colleague has read cannot be taken back.")
+    say(
+        args, f"Later {later} follow by themselves. What a colleague has read cannot be taken back."
+    )
     before = joined.projects.get(share.identity)
     if before and before.share.sessions and not share.sessions:
         say(args, "Without --sessions, the sessions that were sent are withdrawn.")

@@ -55,7 +55,9 @@ class Background:
     def _loop(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._asked > self._served or self._stopped, self._every)
+                self._changed.wait_for(
+                    lambda: self._asked > self._served or self._stopped, self._every
+                )
                 if self._stopped:
                     return
                 asked = self._asked

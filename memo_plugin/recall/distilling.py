@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json, MessageKind
 from memo_plugin.notes.log import Note
+from memo_plugin.recall import note_views
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.hooks.text import CLOSING, OPENING, clipped
 from memo_plugin.sessions.scope import own_session
@@ -95,7 +96,8 @@ def _notes(context: Context, session: Session) -> list[str]:
     notes = sorted(context.notebook.read().current(context.project), key=is_from_it)[::-1]
     patterns = context.settings.redact_patterns
     return [
-        clipped(f"- [{note.kind} {note.id}] {storable(note.text, patterns)}", _NOTE_CHARS)
+        f"- [{note.kind} {note.id}{note_views.credit(note.member)}] "
+        + clipped(storable(note.text, patterns), _NOTE_CHARS)
         for note in notes
     ]
 

@@ -14,7 +14,7 @@ from memo_plugin.team.sync import replicas
 
 
 def join(context: Context, url: str) -> Membership:
-    """Joining the same team again as the same member only changes the URL."""
+    """Joining the same team again as the same member keeps what is shared."""
     with membership.locked(context.home):
         old = membership.read(context.home)
         home = old.home if old else os.urandom(8).hex()
@@ -26,6 +26,10 @@ def join(context: Context, url: str) -> Membership:
                 "or use another MEMO_HOME."
             )
         joined = old or Membership(url=url, team=team, member=member, home=home, epoch=epoch)
+        # A member who was removed and invited again has nothing on the server.
+        for shared in joined.projects.values():
+            for replica in replicas(context).values():
+                replica.forget_sent(shared.share)
         joined.url, joined.problem, joined.leaving = url, None, False
         membership.save(context.home, joined)
         return joined

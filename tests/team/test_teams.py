@@ -114,6 +114,24 @@ def test_a_colleague_recalls_and_another_team_does_not(pair, invite):
     assert urlsplit(bo.url).password not in bo.home.with_name("export.jsonl").read_text()
 
 
+def test_a_colleagues_evidence_can_be_read(pair):
+    ann, bo = pair
+    ann.note("Queues outlast restarts", "--evidence", "talk:0")
+    for member in pair:
+        member.sync()
+    (note,) = bo.run("search", "outlast", "--json").json()["notes"]
+    assert "walnut queue is durable" in bo.run("read", *note["evidence"].rsplit(":", 1)).out
+
+
+def test_a_member_who_is_invited_again_sends_everything_again(pair, owner, cli):
+    ann, bo = pair
+    cli("team", "remove", owner, "shop", "ann")
+    ann.run("team", "join", cli("team", "invite", owner, "shop", "ann").out.strip())
+    for member in pair:
+        member.sync()
+    assert bo.finds("walnut") == BOTH
+
+
 def test_sharing_is_off_until_agreed_and_sessions_need_their_flag(invite):
     ann, bo = invite("ann"), invite("bo")
     ann.said(talk=["The walnut queue is durable"])
@@ -318,7 +336,9 @@ def test_an_open_door_syncs_by_itself_and_no_search_waits(pair, monkeypatch):
         sync = Background(lambda cancelled: engine.sync(cancelled=cancelled))
         service = Service(engine, sync)
         caller = Caller(cwd=str(bo.clone), now=engine.context().caller.now)
-        assert service.call("memo_search", {"query": "pelicans"}, lambda: caller, bool)["notes"] == []
+        assert (
+            service.call("memo_search", {"query": "pelicans"}, lambda: caller, bool)["notes"] == []
+        )
         released.set()
         assert done.wait(60)
         service.close()

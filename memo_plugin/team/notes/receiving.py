@@ -1,6 +1,7 @@
 """From what a colleague sent, none of which is trusted, to a note of this home."""
 
 import os
+from functools import partial
 
 import msgspec
 
@@ -11,6 +12,7 @@ from memo_plugin.notes import links, log
 from memo_plugin.notes.log import Note
 from memo_plugin.recall.context import Context
 from memo_plugin.store import repositories, withheld
+from memo_plugin.team import names
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.wire import Body
 from memo_plugin.team.records import Arrived, Share
@@ -62,8 +64,11 @@ class Intake:
             replaces=self._id(item, body.replaces) if body.replaces else None,
             links=[f"{kind}:{target}" for kind, target in targets if target],
         )
-        for name in ("session", "host", "evidence"):
-            setattr(note, name, storable(getattr(body, name) or "", patterns) or None)
+        note.host = storable(body.host or "", patterns) or None
+        received = partial(names.received, self._share.identity, item.member)
+        note.session = body.session and received(body.session)
+        session, _, seq = (body.evidence or "").rpartition(":")
+        note.evidence = f"{received(session)}:{seq}" if session and seq.isdecimal() else None
         if body.folder and storable(body.folder, patterns) != body.folder:
             note.folder = None
         old = self._notes.by_id.get(note.replaces or "")

@@ -11,6 +11,7 @@ from memo_plugin.notes import links, log
 from memo_plugin.notes.log import MAX_ITEM_CHARS, MAX_ITEMS, MAX_TEXT_CHARS, Note
 from memo_plugin.recall.context import Context
 from memo_plugin.store import projects, repositories, withheld
+from memo_plugin.team import names
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.wire import Body
 from memo_plugin.team.records import Share
@@ -22,7 +23,7 @@ class Offer:
 
     def __init__(self, context: Context, share: Share) -> None:
         self._share, self._patterns = share, context.settings.redact_patterns
-        self._notes = context.notebook.read()
+        self._notes, self._archive = context.notebook.read(), context.history.archive
         self._erased = withheld.read(context.home).notes
         self._project = repositories.Project(share.path, repositories.read(context.home))
         self._worktree = cache(projects.worktree)
@@ -109,9 +110,21 @@ class Offer:
         if folder != "." and not wire.leads_out(folder):
             body.folder = folder.replace(os.sep, "/")
         if self._share.sessions:
-            for name in ("session", "host", "evidence"):
-                setattr(body, name, clean(getattr(note, name) or "") or None)
+            body.host = clean(note.host or "") or None
+            if note.session and note.host:
+                body.session = names.sent(self._share.identity, note.host, note.session)
+            body.evidence = self._evidence(note)
         return body
+
+    def _evidence(self, note: Note) -> str | None:
+        name, _, seq = (note.evidence or "").rpartition(":")
+        if not name:
+            return None
+        with self._archive.reading() as reader:
+            session = reader.named(name)
+        if session is None or session.member:
+            return None
+        return f"{names.sent(self._share.identity, session.source, session.key)}:{seq}"
 
 
 def _without(roots: set[str]) -> Callable[[str], str]:

@@ -16,6 +16,7 @@ from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.store.writer import Writer
+from memo_plugin.team import names
 from memo_plugin.team.records import Arrived, Share
 from memo_plugin.team.sessions import parts
 from memo_plugin.team.sessions.parts import Did, Edited, Said, Titled
@@ -55,7 +56,7 @@ class Unpacker:
             transcript.files = [*transcript.files, *(self._path(row.text) for row in edits)]
         folders = {one.cwd for one in transcript.messages} | {one.action.cwd for one in done}
         original = Original(
-            id=f"{item.member}:{key.removeprefix(_PREFIX)[:12]}",
+            id=names.received(self._share.identity, item.member, item.key),
             hidden=False,
             vanished=False,
             keys=[_message_key(row) for row in said],

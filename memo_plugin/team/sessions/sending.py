@@ -14,7 +14,7 @@ from memo_plugin.store.archive import Archive
 from memo_plugin.store.reader import Reader, split_keys
 from memo_plugin.store.records import KEY_BYTES, Session
 from memo_plugin.store.sharing import Cursor, Sent
-from memo_plugin.store.withheld import fingerprint
+from memo_plugin.team import names
 from memo_plugin.team.records import Item, Parcel
 from memo_plugin.team.sessions import parts
 from memo_plugin.team.sessions.selection import Selection
@@ -80,7 +80,7 @@ class Sending:
         return updates
 
     def _update(self, selection: Selection, session: Session) -> _Update | None:
-        key = fingerprint(self._share, session.source, session.key)
+        key = names.sent(self._share, session.source, session.key)
         old = sharing.sent(selection.reader, self._share, key)
         encoded = map(msgspec.msgpack.encode, selection.rows(session) if session.visible else [])
         rows = {blake2b(row, digest_size=KEY_BYTES).digest(): row for row in encoded}
@@ -93,7 +93,7 @@ class Sending:
         else:
             edition, first, known = secrets.randbits(62), 0, set()
             items += _withdrawn(key, session.number).items if old else []
-        parent = session.parent and fingerprint(self._share, session.source, session.parent)
+        parent = session.parent and names.sent(self._share, session.source, session.parent)
         head = parts.Head(session.source, parent, edition)
         bodies = list(parts.packed(head, (row for name, row in rows.items() if name not in known)))
         items += [

@@ -109,18 +109,21 @@ def run(args: Namespace) -> int:
     real = data.pooled(data.longmemeval(SETS["pooled"].path(args.data))).sessions
     sessions = list(generate(real, args.messages))
     share = "team", "share", "--sessions", "--yes"
-    with TemporaryDirectory() as folder, postgres.running(binaries) as server:
+    with (
+        TemporaryDirectory() as folder,
+        postgres.running(binaries) as server,
         # A sync reads the hosts' logs, so it must not see the user's.
-        with patch.dict(os.environ, {"HOME": folder, "PATH": os.environ["PATH"]}, clear=True):
-            work, owners = Path(folder), [server.database(), server.database()]
-            _fill(work, owners[0], "small", sessions[::10], args)
-            _fill(work, owners[1], "large", sessions, args)
-            small = _member(work, owners[0], "small", "new")
-            _memo(small, *share)
-            large, alone = (_member(work, owners[1], "large", name) for name in ("new", "alone"))
-            synced = apart(_timed, large, *share)
-            imported = apart(_timed, alone, "import", _write(sessions, alone, args.chars))
-            idle_small, idle_large = _idle([small, large])
+        patch.dict(os.environ, {"HOME": folder, "PATH": os.environ["PATH"]}, clear=True),
+    ):
+        work, owners = Path(folder), [server.database(), server.database()]
+        _fill(work, owners[0], "small", sessions[::10], args)
+        _fill(work, owners[1], "large", sessions, args)
+        small = _member(work, owners[0], "small", "new")
+        _memo(small, *share)
+        large, alone = (_member(work, owners[1], "large", name) for name in ("new", "alone"))
+        synced = apart(_timed, large, *share)
+        imported = apart(_timed, alone, "import", _write(sessions, alone, args.chars))
+        idle_small, idle_large = _idle([small, large])
     if synced["messages"] != imported["messages"]:
         raise SystemExit(f"The new member has {synced['messages']:,} of {imported['messages']:,}.")
     ratio, growth = synced["seconds"] / imported["seconds"], idle_large / idle_small

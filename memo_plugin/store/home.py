@@ -33,7 +33,7 @@ class Home:
         self.withheld = self.path / "withheld.json"
         self.projects = self.path / "projects.json"
         self.dismissed = self.path / "dismissed.txt"
-        self.served = self.path / "served.db"
+        self.served = self.path / "served.log"
         self.membership = self.path / "team" / "membership.json"
         self.locks = self.path / "locks"
         self._folders = self.path / "sources.json"

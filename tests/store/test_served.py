@@ -1,8 +1,6 @@
 import json
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 from memo_plugin.store import served
 from memo_plugin.store.home import Home
@@ -14,20 +12,18 @@ def test_calls_are_counted_without_their_text_until_a_purge(memo, remember, sear
     chars = sum(len(json.dumps(one, ensure_ascii=False, separators=(",", ":"))) for one in replies)
     assert memo.call("memo_stats")["served"]["memo_search"] == {"calls": 2, "chars": chars}
     assert f"memo_search 2 {chars:,}" in " ".join(cli("stats").out.split())
-    assert b"walnut" not in (home / "served.db").read_bytes()
+    assert b"walnut" not in (home / "served.log").read_bytes()
     cli("purge", "--yes")
     assert memo.call("memo_stats")["served"] == {}
 
 
-def test_a_busy_or_damaged_file_fails_no_call(memo, search, home):
-    search("walnut")
-    with closing(sqlite3.connect(home / "served.db")) as other:
-        other.execute("BEGIN EXCLUSIVE")
-        assert search("walnut")["sessions"] == []
-    (home / "served.db").write_bytes(b"damage" * 500)
-    search("walnut")
-    search("walnut")
-    assert memo.call("memo_stats")["served"]["memo_search"]["calls"] == 1
+def test_a_damaged_file_fails_no_call_and_a_long_one_is_summed_up(memo, search, home, monkeypatch):
+    monkeypatch.setattr("memo_plugin.store.journal.GROWTH_BYTES", 100)
+    (home / "served.log").write_bytes(b"damage \xff\n")
+    for _ in range(20):
+        search("walnut")
+    assert memo.call("memo_stats")["served"]["memo_search"]["calls"] == 20
+    assert (home / "served.log").stat().st_size < 150
 
 
 def test_a_deleted_home_is_not_made_again(tmp_path):
@@ -40,7 +36,7 @@ def test_a_deleted_home_is_not_made_again(tmp_path):
 
 def test_processes_count_together(home):
     code = (
-        "from memo_plugin.store import home, served; served._WAIT_SECONDS = 30\n"
+        "from memo_plugin.store import home, served\n"
         "for _ in range(50): served.add(home.Home(), 'tool', 3)"
     )
     children = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]

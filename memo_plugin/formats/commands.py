@@ -17,7 +17,8 @@ def command_text(command: str) -> str:
 
 
 def runs_memo(command: str) -> bool:
-    return re.search(_RUNS_MEMO, command[: 4 * MAX_COMMAND_CHARS]) is not None
+    start = command[: 4 * MAX_COMMAND_CHARS]
+    return "memo" in start and re.search(_RUNS_MEMO, start) is not None
 
 
 def _shorten(command: str) -> str:

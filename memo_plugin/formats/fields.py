@@ -23,7 +23,9 @@ def moment(value: Any) -> int | None:
         parsed = datetime.fromisoformat(value)
     except (TypeError, ValueError):
         return None
-    return round(parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp() * 1000)
+    if parsed.tzinfo is None:
+        parsed = parsed.replace(tzinfo=UTC)
+    return round(parsed.timestamp() * 1000)
 
 
 def epoch(value: Any) -> int | None:

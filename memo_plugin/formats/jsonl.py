@@ -14,6 +14,8 @@ MAX_EXPANSION = 200
 MAX_PROBLEMS = 5
 
 _CHUNK = 2**20
+#: Small, since readers often want only the first rows of a plain log.
+_PLAIN_CHUNK = 2**16
 _MAGIC = b"\x28\xb5\x2f\xfd"
 _MAX_BLOCK = 128 * 1024
 _RLE_BLOCK, _RESERVED_BLOCK = 1, 3
@@ -142,7 +144,7 @@ class Lines:
 
     def _plain(self) -> Iterator[Json]:
         start = self.offset
-        while chunk := self._at(start, _CHUNK):
+        while chunk := self._at(start, _PLAIN_CHUNK):
             for line, end in self._split(chunk):
                 row = self._row(line)
                 self.offset = start + end

@@ -49,11 +49,9 @@ def _deed(action: Action, kind: Kind, text: str, hash: str = "") -> Deed:
 
 def _edit(action: Action, patterns: Sequence[str]) -> Deed:
     old, new = (storable(text[:_MAX_EDIT_CHARS], patterns) for text in (action.old, action.new))
-    before, after = clues.lines(old), clues.lines(new)
     deed = _deed(action, Kind.EDIT, action.path)
     # An edit quotes lines around the change, which it did not write.
-    deed.added = clues.packed([clue for clue in after if clue not in before])
-    deed.removed = clues.packed([clue for clue in before if clue not in after])
+    deed.added, deed.removed = clues.changed_lines(old, new)
     names = [name for name in clues.code_names(new) if name not in old][:_MAX_NAMES]
     deed.names = clues.packed([clues.name(name) for name in names])
     return deed

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from memo_plugin import files
 from memo_plugin.errors import Cancelled
+from memo_plugin.formats import surveys
 from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions import problems, validation
 from memo_plugin.sessions.arrival import Arrival, Keys, joined
@@ -111,10 +112,11 @@ class Sync:
         for job in self._jobs:
             self._by_session.setdefault((job.source.name, job.log.session), []).append(job)
         try:
-            for done, job in enumerate(self._jobs):
-                if progress:
-                    progress(done, len(self._jobs))
-                self._read(job)
+            with surveys.shared():
+                for done, job in enumerate(self._jobs):
+                    if progress:
+                        progress(done, len(self._jobs))
+                    self._read(job)
         except (Cancelled, KeyboardInterrupt):
             self._store()
             raise

@@ -56,7 +56,7 @@ class Deed(msgspec.Struct, gc=False):
         return self.exit == 0 and not self.masked
 
     def clues(self) -> set[int]:
-        words = {word for line in self.failure.split("\n") for word in failures.shape(line).words}
+        words = {word for line in self.failure.split("\n") for word in failures.words(line)}
         found = {*map(clues.error_word, words), *clues.unpacked(self.added)}
         if self.kind == Kind.COMMIT:
             found.add(clues.subject(self.text))

@@ -1,6 +1,7 @@
 """Hashes by which a pasted line, error or commit finds the action that it came from."""
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 
 #: Short enough for SQLite to store in six bytes, and long enough that none are equal by chance.
@@ -12,9 +13,12 @@ _LETTER = re.compile(r"\w")
 _NAME = re.compile(r"\b[A-Za-z_]\w*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])\w*")
 
 
+def _packed_clue(kind: str, text: str) -> bytes:
+    return blake2b(f"{kind} {text}".encode("utf-8", "replace"), digest_size=CLUE_BYTES).digest()
+
+
 def _clue(kind: str, text: str) -> int:
-    data = f"{kind} {text}".encode("utf-8", "replace")
-    return int.from_bytes(blake2b(data, digest_size=CLUE_BYTES).digest(), signed=True)
+    return int.from_bytes(_packed_clue(kind, text), signed=True)
 
 
 def squeezed(text: str) -> str:
@@ -28,21 +32,41 @@ def line(text: str) -> int:
 
 def lines(text: str) -> dict[int, int]:
     """For each line that holds a letter or digit, its clue and how many characters it has."""
-    bare = (squeezed(row) for row in text.split("\n") if _LETTER.search(row))
-    return {_clue("line", row): len(row) for row in bare}
+    return {_clue("line", row): len(row) for row in _bare_lines(text) if _LETTER.search(row)}
+
+
+def changed_lines(old: str, new: str) -> tuple[bytes, bytes]:
+    """The packed clues of the lines that only ``new`` has, and of those that only ``old`` has."""
+    before, after = _bare_lines(old), _bare_lines(new)
+    return _lines_beyond(after, before), _lines_beyond(before, after)
+
+
+def _bare_lines(text: str) -> dict[str, None]:
+    """The distinct lines, squeezed, in order."""
+    return dict.fromkeys(map("".join, map(str.split, text.split("\n"))))
+
+
+def _lines_beyond(rows: dict[str, None], others: dict[str, None]) -> bytes:
+    own = [row for row in rows if row not in others and _LETTER.search(row)]
+    return b"".join([_packed_clue("line", row) for row in own])
 
 
 def code_names(text: str) -> list[str]:
     """The words that only code would spell so, such as parseAmount and parse_amount."""
-    return list(
-        dict.fromkeys(word for word in re.findall(r"\w{4,80}", text) if _NAME.fullmatch(word))
-    )
+    return list(filter(_is_code_name, dict.fromkeys(re.findall(r"\w{4,80}", text))))
 
 
+@lru_cache(maxsize=20_000)  # a project's edits repeat their words
+def _is_code_name(word: str) -> bool:
+    return _NAME.fullmatch(word) is not None
+
+
+@lru_cache(maxsize=4096)
 def name(text: str) -> int:
     return _clue("name", text)
 
 
+@lru_cache(maxsize=4096)  # and its failures repeat theirs
 def error_word(word: str) -> int:
     return _clue("error", word)
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 #: About this much of a failure is kept.
@@ -38,7 +39,10 @@ def window(output: str) -> str:
     if len(output) > 2 * _WINDOW_CHARS:
         head, tail = output[:_WINDOW_CHARS], output[-_WINDOW_CHARS:]
         output = head.rpartition("\n")[0] + "\n" + tail.partition("\n")[2]
-    return _CONTROLS.sub("", output.replace("\r\n", "\n").replace("\r", "\n"))
+    output = output.replace("\r\n", "\n").replace("\r", "\n")
+    # Looking for a control character is several times quicker than trying the pattern everywhere.
+    plain = output.replace("\n", "").replace("\t", "").isprintable()
+    return output if plain else _CONTROLS.sub("", output)
 
 
 def is_telling(line: str) -> bool:
@@ -71,6 +75,17 @@ def telling_lines(output: str) -> str:
 
 @lru_cache(maxsize=4096)  # the failures of one project repeat their lines
 def shape(line: str) -> Shape:
-    line = line[: 5 * _LINE_CHARS].lower()
-    files = frozenset(re.split(r"[/\\]", path)[-1] for path in _PATH.findall(line))
-    return Shape(tuple(_WORD.findall(_HASH.sub(" ", _PATH.sub(" ", line)))), files)
+    paths = _PATH.findall(line[: 5 * _LINE_CHARS].lower())
+    return Shape(words(line), frozenset(re.split(r"[/\\]", path)[-1] for path in paths))
+
+
+def words(line: str) -> tuple[str, ...]:
+    """The words of a line's shape."""
+    # No path, hash or word holds a space, and pieces come again far more often than lines.
+    pieces = line[: 5 * _LINE_CHARS].lower().split()
+    return tuple(chain.from_iterable(map(_words_of_piece, pieces)))
+
+
+@lru_cache(maxsize=8192)
+def _words_of_piece(piece: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(_HASH.sub(" ", _PATH.sub(" ", piece))))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import sqlite
+from memo_plugin.formats import sqlite, surveys
 from memo_plugin.formats.fields import epoch, string
 from memo_plugin.formats.opencode.records import Record, Session, mapping, time_of
 from memo_plugin.model import Json, Log
@@ -26,6 +26,10 @@ SELECT id, time_created, (SELECT min(time_created) FROM message WHERE session_id
   (SELECT count(*) FROM message WHERE session_id = s.id), length(title), length(revert)
 FROM session s
 """
+_OPENINGS = """
+SELECT id, time_created, (SELECT min(time_created) FROM message WHERE session_id = s.id)
+FROM session s
+"""
 _SECOND_LISTING = "SELECT session_id, max(time_updated), count(*) FROM session_message GROUP BY 1"
 
 
@@ -37,9 +41,7 @@ def _logs(snapshot: sqlite.Snapshot, path: Path) -> list[Log]:
     second = snapshot.rows(_SECOND_LISTING) if snapshot.columns("session_message") else []
     states = {session: state for session, *state in second}
     rows, found = snapshot.rows(_LISTING), []
-    families: dict[int, list[tuple[int, str]]] = {}
-    for session, created, first, *_ in rows:
-        families.setdefault(first, []).append((created, session))
+    families = _by_first_message(rows)
     for session, created, first, *state in rows:
         more = states.get(session, [])
         modified = max(epoch(time) or 0 for time in [*state[:3], *more[:1]])
@@ -54,11 +56,12 @@ def _logs(snapshot: sqlite.Snapshot, path: Path) -> list[Log]:
 
 def load(log: Log, last: int = -1) -> Session:
     """``last`` limits it to so many of the newest messages."""
-    assert log.path
-    return sqlite.read(log.path, _TABLES, lambda snapshot: _load(snapshot, log.key, last))
+    path = log.path
+    assert path
+    return sqlite.read(path, _TABLES, lambda snapshot: _load(snapshot, path, log.key, last))
 
 
-def _load(snapshot: sqlite.Snapshot, session: str, last: int) -> Session:
+def _load(snapshot: sqlite.Snapshot, path: Path, session: str, last: int) -> Session:
     columns = "directory, title, parent_id, time_created, revert"
     if not (rows := snapshot.rows(f"SELECT {columns} FROM session WHERE id = ?", session)):
         raise MemoError("its host has just deleted it")
@@ -74,7 +77,7 @@ def _load(snapshot: sqlite.Snapshot, session: str, last: int) -> Session:
         created=epoch(created),
         revert=_object(revert),
         records=records + _second_schema(snapshot, session, records, last),
-        elders=_elders(snapshot, records[0].created, created) if records else {},
+        elders=_elders(snapshot, path, records[0].created, created) if records else {},
     )
 
 
@@ -83,13 +86,26 @@ def _parts(snapshot: sqlite.Snapshot, message: str) -> list[Json]:
     return [_object(data) | {"id": id} for id, data in rows]
 
 
-def _elders(snapshot: sqlite.Snapshot, first: int | None, created: int) -> dict[str, set[int]]:
+def _elders(
+    snapshot: sqlite.Snapshot, path: Path, first: int | None, created: int
+) -> dict[str, set[int]]:
     """A fork does not name its original, but its copies keep their times."""
     if not first or first >= created:
         return {}
-    query = """SELECT id FROM session s WHERE time_created < ?
-        AND (SELECT min(time_created) FROM message WHERE session_id = s.id) = ?"""
-    return {id: _times(snapshot, id, created) for (id,) in snapshot.rows(query, created, first)}
+    family = surveys.once(_families, path).get(first, [])
+    return {id: _times(snapshot, id, created) for born, id in family if born < created}
+
+
+def _families(path: Path) -> dict[int, list[tuple[int, str]]]:
+    return _by_first_message(sqlite.read(path, _TABLES, lambda snapshot: snapshot.rows(_OPENINGS)))
+
+
+def _by_first_message(rows: list[Any]) -> dict[int, list[tuple[int, str]]]:
+    """By the time of their first message, when sessions were made and their ids."""
+    families: dict[int, list[tuple[int, str]]] = {}
+    for session, created, first, *_ in rows:
+        families.setdefault(first, []).append((created, session))
+    return families
 
 
 def _times(snapshot: sqlite.Snapshot, session: str, before: int) -> set[int]:

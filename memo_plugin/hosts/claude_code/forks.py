@@ -13,6 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from memo_plugin.formats import surveys
 from memo_plugin.formats.fields import moment, string
 from memo_plugin.formats.folders import entries
 from memo_plugin.formats.jsonl import Lines
@@ -34,11 +35,37 @@ class _Head(NamedTuple):
     answered: float
 
 
+class _Project:
+    """The transcripts of one folder, by their first message."""
+
+    def __init__(self, folder: Path) -> None:
+        self._families: dict[str, list[tuple[float, str, _Head]]] = {}
+        #: When each was last written, the newest last. The next turn of a session opens few.
+        self._unopened: list[tuple[float, str]] = []
+        for entry in entries(folder):
+            if entry.name.endswith(".jsonl") and not entry.name.startswith("agent-"):
+                with suppress(OSError):
+                    # The listing's own time will not do: on Windows it is stale for an open log.
+                    if entry.is_file():
+                        self._unopened.append((os.stat(entry).st_mtime, entry.path))
+        self._unopened.sort()
+
+    def family(self, head: _Head) -> list[tuple[Path, _Head]]:
+        # A file that was last written before this message cannot hold it.
+        since = head.time / 1000 - _SKEW_SECONDS
+        while self._unopened and self._unopened[-1][0] >= since:
+            written, path = self._unopened.pop()
+            if theirs := _head(path):
+                self._families.setdefault(theirs.mark, []).append((written, path, theirs))
+        members = self._families.get(head.mark, ())
+        return [(Path(path), theirs) for written, path, theirs in members if written >= since]
+
+
 def marks(row: Json) -> tuple[str | None, str | None]:
     """A row's id, and the id of the row that it copies."""
     fork = row.get("forkedFrom")
-    copied = fork.get("messageUuid") if isinstance(fork, dict) else None
-    return string(row.get("uuid")), string(copied)
+    copied = string(fork.get("messageUuid")) if isinstance(fork, dict) else None
+    return string(row.get("uuid")), copied
 
 
 def elders(path: Path, parent: str | None) -> list[Path]:
@@ -68,18 +95,11 @@ def _elders(path: Path) -> Iterator[Path]:
     if not (head := _head(str(path))):
         return
     family, rank = {path}, _rank(path, head)
-    for entry in entries(path.parent):
-        if not entry.name.endswith(".jsonl") or entry.name.startswith("agent-"):
-            continue
+    for other, theirs in surveys.once(_Project, path.parent).family(head):
+        family.add(other)
         with suppress(OSError):
-            # A file that was last written before this message was cannot hold it.
-            # The listing's own time will not do: on Windows it is stale while a log is open.
-            if os.stat(entry).st_mtime + _SKEW_SECONDS < head.time / 1000 or not entry.is_file():
-                continue
-            if (theirs := _head(entry.path)) and theirs.mark == head.mark:
-                family.add(other := Path(entry.path))
-                if _rank(other, theirs) < rank:
-                    yield other
+            if _rank(other, theirs) < rank:
+                yield other
     # The original may have moved to another project, or begin with turns that were compacted away.
     for session in (name for name in head.origins if os.path.basename(name) == name):
         for project in entries(path.parent.parent):
@@ -105,6 +125,7 @@ def _head(path: str) -> _Head | None:
 @lru_cache(maxsize=8192)
 def _read_head(path: str, *_version: int) -> _Head | None:
     first, origins, answered = None, set[str](), math.inf
+    session = Path(path).stem
     with Lines(Path(path)) as lines:
         for row in lines:
             own, copied = marks(row)
@@ -112,7 +133,7 @@ def _read_head(path: str, *_version: int) -> _Head | None:
                 continue
             time = moment(row.get("timestamp")) or 0
             first = first or (copied or own, time)
-            if named := origin(row, Path(path).stem):
+            if named := origin(row, session):
                 origins.add(named)
             elif row["type"] == "assistant":
                 answered = time

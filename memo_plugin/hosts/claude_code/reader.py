@@ -42,7 +42,7 @@ class Reader(LogRows):
     """Reads one transcript. ``parent`` is the session that spawned it, if it is a subagent's."""
 
     def __init__(self, path: Path, parent: str | None) -> None:
-        self._agent = path.name.startswith("agent-")
+        self._name, self._agent = path.stem, path.name.startswith("agent-")
         if self._agent and parent is None:
             parent = _named_session(path)  # older versions keep subagents beside their parents
         session = f"{parent}:{path.stem}" if parent else path.stem
@@ -66,9 +66,9 @@ class Reader(LogRows):
         if self._task and time and "title" not in self.state:
             self.entitle(self._task, time)
         self.out.cwd = self.out.cwd or string(row.get("cwd"))
+        if kind in ("user", "assistant"):
+            return self._message(row)
         match row:
-            case {"type": "user" | "assistant"}:
-                return self._message(row)
             case {"type": "attachment", "attachment": {"type": "queued_command"} as queued}:
                 self._queued(row, queued)
             case {"type": "system", "subtype": "compact_boundary"}:
@@ -101,7 +101,7 @@ class Reader(LogRows):
     def _trace(self, row: Json) -> None:
         """Find out whether a row is a copy, and of which session."""
         self.copying = self.inherited(*forks.marks(row))
-        origin = None if self._agent else forks.origin(row, self.path.stem)
+        origin = None if self._agent else forks.origin(row, self._name)
         if origin:
             self.descend_from(Origin(session=origin))
         elif row.get("type") == "assistant" and not self.copying:
@@ -159,10 +159,12 @@ class Reader(LogRows):
             return
         self._say(row, "assistant", "\n".join(_texts(blocks)).strip())
         for at, block in enumerate(blocks):
+            if block.get("name") not in tools.FOLLOWED:
+                continue
             match block:
                 case {"name": tool, "input": {"command": str(command)}} if tool in tools.SHELLS:
                     self._say(row, "command", command_text(command), at + 1)
-            if block.get("name") in tools.FOLLOWED and (call := string(block.get("id"))):
+            if call := string(block.get("id")):
                 pending = [*self.state.get("edits", {}).items(), (call, self.offset)]
                 self.state["edits"] = waiting = dict(pending[-_PENDING:])
                 rows = self._calls | {call: row}
@@ -197,6 +199,8 @@ class Reader(LogRows):
     def _say(
         self, row: Json, role: Role, text: str, part: int | str = 0, *, activity: bool = False
     ) -> None:
+        if not text:  # most rows hold only a call or its result
+            return
         name = string(row.get("uuid"))
         first = forks.marks(row)[1] or name
         message = Message(

@@ -1,7 +1,8 @@
 """A session's items, and the session that it was forked from, which Continue does not record."""
 
+from bisect import bisect_left
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from itertools import takewhile
 from operator import eq
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import json_file
+from memo_plugin.formats import json_file, surveys
 from memo_plugin.formats.tasks.blocks import blocks, texts
 from memo_plugin.model import Json
 
@@ -51,23 +52,43 @@ def marks(items: list[Json]) -> list[str]:
     return [f"{found[reply]} {at}" for at in range(reply)] + found[reply:]
 
 
-def listed(path: Path) -> tuple[int | None, list[str]]:
-    """When a session began, and the ids of those that began before it."""
-    older: list[str] = []
-    with suppress(FileNotFoundError):
-        for entry in blocks(json_file.load(path.with_name("sessions.json"))):
-            if entry.get("sessionId") == path.stem:
-                created = str(entry.get("dateCreated"))
-                return int(created) if created.isdecimal() and len(created) < 15 else None, older
-            older.append(str(entry.get("sessionId")))
-    return None, older
+class _Sessions:
+    """What ``sessions.json`` lists, the oldest first."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        #: Each session's position, and when it began.
+        self.listed: dict[str, tuple[int, str]] = {}
+        with suppress(FileNotFoundError):
+            for at, entry in enumerate(blocks(json_file.load(folder / "sessions.json"))):
+                name, created = str(entry.get("sessionId")), str(entry.get("dateCreated"))
+                self.listed.setdefault(name, (at, created))
+
+    @cached_property
+    def _by_opening(self) -> dict[int | None, list[str]]:
+        found: dict[int | None, list[str]] = {}
+        for name in (name for name in self.listed if Path(name).name == name):
+            found.setdefault(_opening(self._folder / f"{name}.json"), []).append(name)
+        return found
+
+    def candidates(self, path: Path) -> list[Path]:
+        """The last sessions before this one that open as it does."""
+        alike = self._by_opening.get(_opening(path), [])
+        end = len(alike)
+        if own := self.listed.get(path.stem):
+            end = bisect_left(alike, own, key=self.listed.__getitem__)
+        return [path.with_name(f"{name}.json") for name in alike[max(0, end - _CANDIDATES) : end]]
 
 
-def origin(path: Path, own: list[str], older: list[str]) -> tuple[str, int] | None:
+def began(path: Path) -> int | None:
+    _, created = surveys.once(_Sessions, path.parent).listed.get(path.stem, (0, ""))
+    return int(created) if created.isdecimal() and len(created) < 15 else None
+
+
+def origin(path: Path, own: list[str]) -> tuple[str, int] | None:
     """The older session that shares the most items with this one, and how many."""
-    opening, best = _opening(path), None
-    others = (path.with_name(f"{name}.json") for name in older if Path(name).name == name)
-    for other in [one for one in others if _opening(one) == opening][-_CANDIDATES:]:
+    best = None
+    for other in surveys.once(_Sessions, path.parent).candidates(path):
         with suppress(OSError, MemoError):
             theirs = marks(blocks(field(json_file.load(other), "history")))
             shared = sum(takewhile(bool, map(eq, own, theirs)))

@@ -22,7 +22,7 @@ _STATUS = re.compile(r"Error \(exit code (-?\d+)\): ?|Command failed with exit c
 
 def transcript(log: Log, path: Path, cursor: Json) -> Transcript:
     stored = json_file.load(path)
-    created, older = history.listed(path)
+    created = history.began(path)
     conversation = Conversation(path.stem, cwd=_workspace(stored), created=created)
     if not isinstance(field(stored, "history"), list):
         conversation.unknown("the session")
@@ -34,7 +34,7 @@ def transcript(log: Log, path: Path, cursor: Json) -> Transcript:
         conversation.unknown("a message")
     marks = history.marks(items)
     if marks and "origin" not in lasting:
-        lasting["origin"] = history.origin(path, marks, older)
+        lasting["origin"] = history.origin(path, marks)
     origin, copies = lasting.get("origin") or (None, 0)
     if origin:
         conversation.origins.append(Origin(session=origin))

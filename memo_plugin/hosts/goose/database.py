@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memo_plugin.formats import sqlite
+from memo_plugin.formats import sqlite, surveys
 from memo_plugin.formats.cells import decoded, record
 from memo_plugin.formats.fields import moment
 from memo_plugin.model import Json, Log
@@ -17,13 +17,10 @@ _LISTING = """
         (SELECT count(*) || ' ' || ifnull(max(id), 0) FROM messages WHERE session_id = sessions.id)
     FROM sessions"""
 #: Goose does not record what a fork was copied from. The two begin with the same message.
-_ORIGINS = """
-    SELECT sessions.id FROM sessions JOIN messages
+_OPENINGS = """
+    SELECT sessions.id, created_timestamp, content_json FROM sessions JOIN messages
         ON messages.id = (SELECT min(id) FROM messages WHERE session_id = sessions.id)
-    WHERE sessions.rowid < (SELECT rowid FROM sessions WHERE id = ?1)
-        AND (created_timestamp, content_json) = (
-            SELECT created_timestamp, content_json FROM messages
-            WHERE session_id = ?1 ORDER BY id LIMIT 1)"""
+    ORDER BY sessions.rowid"""
 
 
 def logs(path: Path) -> list[Log]:
@@ -44,10 +41,23 @@ def session(path: Path, id: str) -> tuple[Json, list[Json]] | None:
             return None
         header, messages = dict(zip(names, rows[0], strict=True)), _messages(snapshot, id)
         if messages and messages[0]["created"] * 1000 < (moment(header.get("created_at")) or 0):
-            header["origins"] = [origin for (origin,) in snapshot.rows(_ORIGINS, id)]
+            header["origins"] = _origins(path, id)
         return header, messages
 
     return sqlite.read(path, _TABLES, select)
+
+
+def _origins(path: Path, id: str) -> list[str]:
+    family = surveys.once(_families, path).get(id, [id])
+    return family[: family.index(id)]
+
+
+def _families(path: Path) -> dict[str, list[str]]:
+    """For each session, those that begin with the same message, the oldest first."""
+    by_opening: dict[tuple[int, str], list[str]] = {}
+    for id, time, content in sqlite.read(path, _TABLES, lambda snapshot: snapshot.rows(_OPENINGS)):
+        by_opening.setdefault((time, content), []).append(id)
+    return {id: family for family in by_opening.values() for id in family}
 
 
 def last_messages(path: Path, id: str) -> list[Json]:

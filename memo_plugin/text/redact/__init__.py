@@ -78,6 +78,8 @@ def redact(text: str, patterns: Sequence[str] = ()) -> str:
 
     ``patterns`` are the user's own regular expressions, whose matches count as secrets.
     """
+    if not text:
+        return text
     if "<" in text:
         text = _without_private(text)
     # A mark can uncover a secret that was glued to another, so passes go on until nothing changes.

@@ -5,6 +5,7 @@ people paste them in part.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from memo_plugin.text.redact.spans import Span, compiled
 from memo_plugin.text.redact.values import is_scrambled
@@ -121,9 +122,22 @@ _LIKELY = {
 # A key starts a word, or follows an escape that only looks like part of one.
 _START = rf"(?:(?<!{_ALNUM})|(?<=\\[nrt])|(?<=%3D|%20))"
 _KEY = rf"(?a){_START}(?:{'|'.join(_CERTAIN.values())}|(?P<likely>{'|'.join(_LIKELY.values())}))"
+#: No shape looks further than this behind the place where it starts.
+_LOOKS_BACK = 3
+_REMEMBERED_CHARS = 200
+
+
+@lru_cache(maxsize=8192)
+def _may_hold_key(text: str, start: int) -> bool:
+    """The same paths and hashes come again and again, and trying every shape on one is slow."""
+    return compiled(_KEY).search(text, start) is not None
 
 
 def provider_keys(text: str, run: Span) -> Iterator[Span]:
-    for found in compiled(_KEY).finditer(text, *run):
+    start, end = run
+    first = max(0, start - _LOOKS_BACK)
+    if end - start <= _REMEMBERED_CHARS and not _may_hold_key(text[first:end], start - first):
+        return
+    for found in compiled(_KEY).finditer(text, start, end):
         if not found["likely"] or is_scrambled(found[0]):
             yield found.span()

@@ -29,7 +29,10 @@ COMMANDS = {
         "speed.command",
         "Measure the time, disk and memory of Memo and its peers, up to a million messages",
     ),
-    "sync": ("speed.sync", "Time a first sync against parsing its logs, and with ten times the logs"),
+    "sync": (
+        "speed.sync",
+        "Time a first sync against parsing its logs, and with ten times the logs",
+    ),
     "meaning": ("speed.meaning", "Measure what meaning costs in time, memory and disk"),
     "documents": ("speed.documents", "Time adding a long PDF against extracting its text"),
     "team": ("speed.team", "Measure a new member's first sync, and one with nothing new"),

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import chain
 
 #: Short enough for SQLite to store in six bytes, and long enough that none are equal by chance.
 CLUE_BYTES = 6
@@ -10,6 +11,9 @@ CLUE_BYTES = 6
 DISTINCTIVE_CHARS = 16
 _HASH_CHARS = 7
 _LETTER = re.compile(r"\w")
+_NAME_CHARS = 80
+_WORD = re.compile(rf"\w{{4,{_NAME_CHARS}}}")
+_SPACED = bytes(byte if byte > 127 or _LETTER.match(chr(byte)) else 32 for byte in range(256))
 _NAME = re.compile(r"\b[A-Za-z_]\w*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])\w*")
 
 
@@ -53,12 +57,17 @@ def _lines_beyond(rows: dict[str, None], others: dict[str, None]) -> bytes:
 
 def code_names(text: str) -> list[str]:
     """The words that only code would spell so, such as parseAmount and parse_amount."""
-    return list(filter(_is_code_name, dict.fromkeys(re.findall(r"\w{4,80}", text))))
+    # Splitting is far quicker than a pattern, and a project's edits repeat their words.
+    pieces = dict.fromkeys(text.encode("utf-8", "replace").translate(_SPACED).split())
+    found = [_short_names(one) if len(one) <= _NAME_CHARS else _names(one) for one in pieces]
+    return list(dict.fromkeys(chain.from_iterable(found)))
 
 
-@lru_cache(maxsize=20_000)  # a project's edits repeat their words
-def _is_code_name(word: str) -> bool:
-    return _NAME.fullmatch(word) is not None
+def _names(piece: bytes) -> tuple[str, ...]:
+    return tuple(filter(_NAME.fullmatch, _WORD.findall(piece.decode())))
+
+
+_short_names = lru_cache(maxsize=20_000)(_names)
 
 
 @lru_cache(maxsize=4096)
@@ -66,7 +75,7 @@ def name(text: str) -> int:
     return _clue("name", text)
 
 
-@lru_cache(maxsize=4096)  # and its failures repeat theirs
+@lru_cache(maxsize=4096)  # a project's failures repeat their words
 def error_word(word: str) -> int:
     return _clue("error", word)
 

@@ -52,7 +52,9 @@ def is_commit(command: str) -> bool:
 
 def commits(command: str, output: str, exit: int | None) -> list[Commit]:
     """The commits that a command made, each with its whole message if the command gave one."""
-    if "git" not in command or not re.search(r"\bgit\b.*\b(?:commit|cherry-pick|revert|rebase)\b", command):
+    if "git" not in command or not re.search(
+        r"\bgit\b.*\b(?:commit|cherry-pick|revert|rebase)\b", command
+    ):
         return []
     starts = [found.end() for found in _GIT_COMMIT.finditer(command)]
     given = [text for start in starts if (text := _message(command[start:][:_MAX_COMMIT_CHARS]))]

@@ -35,6 +35,7 @@ COMMANDS = {
     "dsh": ("speed.dsh", "Measure what Memo costs the real DSH"),
     "crash": ("crash", "Kill writers at random points, and check that nothing is lost"),
     "dogfood": ("recall.dogfood", "Replay the searches that you judged"),
+    "start": ("speed.start", "Time the MCP server's list of tools against a bare Python start"),
     "hooks": ("speed.hooks", "Time the start hook against importing numpy"),
 }
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from importlib import import_module, metadata
-from typing import TypeVar
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
 
 import pluggy
 
 from memo_plugin import hookspecs, hosts
+from memo_plugin.formats.entry_points import GROUP, may_have_plugins
 from memo_plugin.model import Caller, Host, Language, Source, Tool
 from memo_plugin.notes.log import Note
 
-GROUP = "memo_plugin"
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
 _TOOLS = ("search", "read", "remember", "forget", "impact", "stats", "context")
 _HOSTS = [f"hosts.{name}" for name in hosts.BUILT_IN]
 # By hook, so that a process imports only what it uses.
@@ -38,11 +41,11 @@ class Plugins:
         self.problems: list[str] = []
         self._manager = pluggy.PluginManager(GROUP)
         self._manager.add_hookspecs(hookspecs)
-        for entry in metadata.entry_points(group=GROUP):
+        for entry in _installed():
             if entry.name not in disabled and not self._manager.has_plugin(entry.name):
                 self._load(entry)
 
-    def _load(self, entry: metadata.EntryPoint) -> None:
+    def _load(self, entry: "EntryPoint") -> None:
         try:
             self._manager.register(entry.load(), entry.name)
             self._manager.check_pending()
@@ -108,6 +111,14 @@ class Plugins:
             if reason:
                 return f"The plugin {offer.plugin_name} refused the note: {reason!s:.500}"
         return None
+
+
+def _installed() -> Collection["EntryPoint"]:
+    if not may_have_plugins():
+        return ()
+    from importlib import metadata
+
+    return metadata.entry_points(group=GROUP)
 
 
 def _is_built_in(offer: pluggy.HookImpl) -> bool:

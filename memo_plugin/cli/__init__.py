@@ -1,13 +1,12 @@
 """The ``memo`` command. Each command is a module with ``declare(parser)`` and ``run(args)``."""
 
-import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from memo_plugin.cli.shared import parsing, terminal
 from memo_plugin.errors import MemoError
+from memo_plugin.imports import uncollected
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,20 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: list[str]) -> int:
     try:
-        with _importing():
+        with uncollected():
             args = parsing.parse(argv)
         status: int = args.run(args)
     except SystemExit as stop:  # --help, --version or a usage error
         return stop.code if isinstance(stop.code, int) else 0
     return status
-
-
-@contextmanager
-def _importing() -> Iterator[None]:
-    """Modules live as long as the process, so collecting among them is wasted, now and at exit."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()

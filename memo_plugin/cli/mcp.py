@@ -5,9 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memo_plugin.cli.shared import parsing
-
-# Up here it is imported with the collector off. Codex waits only a second for a server's tools.
-from memo_plugin.doors.mcp.process import serve
+from memo_plugin.doors.mcp.start import serve
 
 #: The same at each start, since clients keep the URL in their configuration.
 _PORT = 7464

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from memo_plugin import hosts
 from memo_plugin.doors.hook.asking import can_ask
 from memo_plugin.formats.hook_events import failure, may_edit
+from memo_plugin.imports import uncollected
 from memo_plugin.recall.hooks.text import CLOSING, OPENING, ROOM
 
 if TYPE_CHECKING:
@@ -91,9 +92,10 @@ def _count(hook: "Hook", moment: str, chars: int) -> None:
 
 
 def _hook(event: dict[str, Any], home: str, host: str) -> "Hook":
-    from memo_plugin.app import Engine
-    from memo_plugin.model import Caller
-    from memo_plugin.recall.hooks.moments import Hook
+    with uncollected():
+        from memo_plugin.app import Engine
+        from memo_plugin.model import Caller
+        from memo_plugin.recall.hooks.moments import Hook
 
     session = event.get("session_id") or event.get("sessionId")
     cwd, now = event.get("cwd") or os.getcwd(), datetime.now().astimezone()

@@ -15,7 +15,7 @@ import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from memo_plugin.app import Engine, explained
-from memo_plugin.doors.mcp import access, process
+from memo_plugin.doors.mcp import access, process, start
 from memo_plugin.errors import MemoError
 from memo_plugin.settings import Settings
 
@@ -59,7 +59,7 @@ def serve(
     _warn_if_exposed(address)
     address = _EVERY_ADDRESS.get(address, address)
     hosts += [access.bracketed(address), access.bracketed(bind.lower())]
-    _, output = process.claim_streams()
+    _, output = start.claim_streams()
     engine = _OneProject(home)
     with explained():
         token = access.token(engine.home)

@@ -1,9 +1,7 @@
-"""The server's process. It owns the standard streams, and lives as long as its input."""
+"""The server's process. It runs the SDK on the streams, and lives as long as its input."""
 
 import logging
 import os
-import signal
-import sys
 import threading
 from pathlib import Path
 from typing import NoReturn, TextIO
@@ -20,11 +18,8 @@ from memo_plugin.doors.service import Service
 _FLUSH_SECONDS = 0.5
 
 
-def serve(home: Path | None, host: str | None) -> NoReturn:
+def serve(home: Path | None, host: str | None, requests: TextIO, replies: TextIO) -> NoReturn:
     set_up_logs()
-    # Clients stop their servers with it, and Python's own handler would wait for the threads.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    requests, replies = claim_streams()
     anyio.run(_run, open_door(Engine(home), host), requests, replies)
     leave()
 
@@ -41,17 +36,6 @@ def open_door(engine: Engine, host: str | None, project: str | None = None) -> D
     door = Door(Service(engine, sync), host, project)
     sync.poke()
     return door
-
-
-def claim_streams() -> tuple[TextIO, TextIO]:
-    """Before any plugin loads, so that nothing it prints or reads touches the protocol."""
-    requests = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
-    replies = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n")
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return requests, replies
 
 
 async def _run(door: Door, requests: TextIO, replies: TextIO) -> None:

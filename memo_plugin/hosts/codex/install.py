@@ -27,8 +27,4 @@ HOST = Client(
         shell_tools="Bash",
         advice=("Codex runs a new or changed hook only once you trust it: type /hooks there.",),
     ),
-    advice=(
-        "Codex waits one second for its servers. If `codex exec` starts without Memo's tools, "
-        "put `mcp_optional_startup_grace_ms = 5000` at the top of its config.toml.",
-    ),
 ).host()

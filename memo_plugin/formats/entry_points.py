@@ -1,0 +1,33 @@
+"""The entry points that installed packages declare."""
+
+import os
+import sys
+from importlib.machinery import PathFinder
+
+GROUP = "memo_plugin"
+_METADATA = (".dist-info", "egg-info")
+
+
+def may_have_plugins() -> bool:
+    """False only if no package declares a plugin.
+
+    Most installations have none, and importing ``importlib.metadata`` to learn that takes longer
+    than starting Python. Whatever is not a plain folder of packages is left for it to judge.
+    """
+    finders = (finder for finder in sys.meta_path if finder is not PathFinder)
+    if any(hasattr(finder, "find_distributions") for finder in finders):
+        return True
+    try:
+        return any(_names_group(folder or ".") for folder in sys.path)
+    except OSError:  # such as a zip file on the path
+        return True
+
+
+def _names_group(folder: str) -> bool:
+    for name in os.listdir(folder) if os.path.exists(folder) else ():
+        path = os.path.join(folder, name, "entry_points.txt")
+        if name.lower().endswith(_METADATA) and os.path.exists(path):
+            with open(path, "rb") as file:
+                if f"[{GROUP}]".encode() in file.read():
+                    return True
+    return False

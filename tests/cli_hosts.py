@@ -101,6 +101,7 @@ class ClaudeCode(RealHost):
 class Codex(RealHost):
     name = program = "codex"
     _CONFIG = """\
+# A test machine can be so busy that even starting Python takes the usual second.
 mcp_optional_startup_grace_ms = 30000
 model = "gpt-6.1-sol"
 model_provider = "scripted"

@@ -60,6 +60,14 @@ def opening(version, capabilities=None, client=CLIENT):
     return [*first, request("tools/list", params), request("prompts/list", params)]
 
 
+def stalled(folder):
+    """A value of ``PYTHONPATH`` with which importing the SDK or numpy takes a minute, and fails."""
+    (site := folder / "stalled").mkdir()
+    for name in ("mcp", "mcp_types", "anyio", "numpy"):
+        (site / f"{name}.py").write_text("import time\ntime.sleep(60)\nraise SystemExit(1)\n")
+    return str(site)
+
+
 def sdk_replies(connections):
     with TemporaryDirectory() as user:
         done = subprocess.run(

@@ -30,7 +30,9 @@ def declare(parser: ArgumentParser) -> None:
 def _listing(arguments: list[str], env: dict[str, str]) -> float:
     command = [sys.executable, "-P", "-m", "memo_plugin", "mcp", *arguments]
     start = time.perf_counter()
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as server:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env
+    ) as server:
         for message in _OPENING:
             server.stdin.write(json.dumps({"jsonrpc": "2.0"} | message).encode() + b"\n")
             server.stdin.flush()

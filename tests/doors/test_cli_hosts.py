@@ -1,11 +1,13 @@
 """Memo within the real Claude Code, Codex and DSH, as ``memo setup`` leaves it."""
 
+import json
 import re
 import subprocess
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+import sdk_opening
 from cli_hosts import PROGRAMS, ClaudeCode, Codex
 from dsh_host import Turns
 from helpers import repository
@@ -216,3 +218,14 @@ def test_claude_code_is_warned_though_its_subagent_was(start, project, remember)
     assert "Totals stay in cents" in str(host.requests[3])
     assert "Totals stay in cents" not in str(host.requests[4])
     assert "Totals stay in cents" in host.seen()
+
+
+def test_codex_has_the_tools_in_its_first_request_however_slow_the_sdk(start, tmp_path):
+    host = start(Codex)
+    config = Path.home() / ".codex/config.toml"
+    usual, removed = re.subn(r"mcp_optional_startup_grace_ms.*\n", "", config.read_text())
+    assert removed == 1
+    stalled = sdk_opening.stalled(tmp_path)
+    config.write_text(f"{usual}\n[mcp_servers.memo.env]\nPYTHONPATH = '{stalled}'\n")
+    host.run("exec", "--json", QUESTION)
+    assert "memo_search" in json.dumps(host.requests[0])

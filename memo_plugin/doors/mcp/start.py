@@ -36,7 +36,7 @@ def serve(home: Path | None, host: str | None) -> NoReturn:
 
 
 def _recording_holds(home: Path | None) -> bool:
-    """Whether the engine will accept the home and its settings, and have only the built-in tools."""
+    """Whether the engine will accept the home and its settings, and have only built-in tools."""
     try:
         chosen = settings.load(Home(home).config)
     except (MemoError, OSError):

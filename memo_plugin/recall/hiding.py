@@ -4,7 +4,6 @@ from memo_plugin.documents import library
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.vault import keeper
 from memo_plugin.store import documents
 from memo_plugin.store.documents import Document
 from memo_plugin.store.reader import Reader
@@ -62,6 +61,8 @@ def restore(context: Context, name: str) -> None:
         set_document_hidden(context, name, False)
         return
     if "noteId" in argument:
+        from memo_plugin.recall.vault import keeper
+
         if context.notebook.read().by_id[name].hidden:
             context.notebook.record({"show": name}, context.now)
             keeper.keep(context)

@@ -3,10 +3,11 @@
 import io
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import zipfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import anyio
 import pytest
@@ -151,6 +152,15 @@ def test_broken_settings_are_reported_before_any_answer(text, home):
     done = subprocess.run(SERVER, input=lines([HELLO]), capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout) == (1, "")
     assert "config.toml is not valid" in done.stderr
+
+
+def test_a_newer_archive_is_reported_before_any_answer(home):
+    home.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(home / "archive.db")) as archive:
+        archive.execute("PRAGMA user_version = 999")
+    done = subprocess.run(SERVER, input=lines([HELLO]), capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "written by a newer Memo" in done.stderr
 
 
 def test_the_list_follows_a_plugin_that_is_installed_and_then_disabled(tmp_path, home):

@@ -140,6 +140,9 @@ def test_excluding_a_subfolder_hides_what_was_stored(host, cli, home, tmp_path, 
     def shown():
         commands = ["search quince", "search", "read s", "notes", "export", "stats", "projects"]
         commands += ["search --kind code quince"]
+        # Each command is counted, and some show the counts.
+        for counts in ("uses.log", "served.log"):
+            (home / counts).unlink(missing_ok=True)
         return "".join(cli(*command.split()).out for command in commands).lower()
 
     before = shown()

@@ -35,6 +35,7 @@ COMMANDS = {
     "dsh": ("speed.dsh", "Measure what Memo costs the real DSH"),
     "crash": ("crash", "Kill writers at random points, and check that nothing is lost"),
     "dogfood": ("recall.dogfood", "Replay the searches that you judged"),
+    "notes": ("speed.notes", "Time saving a note and searching, at 50,000 notes against 5,000"),
     "hooks": ("speed.hooks", "Time the start hook against importing numpy"),
 }
 

@@ -6,12 +6,10 @@ that names it.
 
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b
-from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from memo_plugin import files
 from memo_plugin.model import Json
 from memo_plugin.store.projects import Folders
 from memo_plugin.text.redact import storable
@@ -101,6 +99,12 @@ class Contents(msgspec.Struct):
     #: Line numbers. These lines stay in the file as they are.
     broken: list[int] = []
     newer: list[int] = []
+    #: Whether each note that an event names, but that no earlier line here has, ends up hidden.
+    hidden: dict[str, bool] = {}
+    has_moves: bool = False
+    #: The time of the last note, and whether any note took the file's for want of another.
+    time: int | None = None
+    dated_by_file: bool = False
 
 
 def listed(value: list[str] | str | None) -> list[str]:
@@ -153,29 +157,30 @@ def _note(line: _Line, fallback_time: int) -> Note:
     )
 
 
-def lines(data: bytes) -> Iterator[tuple[int, bytes]]:
-    for number, raw in enumerate(data.split(b"\n"), 1):
+def lines(data: bytes, first: int = 1) -> Iterator[tuple[int, bytes]]:
+    for number, raw in enumerate(data.split(b"\n"), first):
         if raw := raw.removeprefix(b"\xef\xbb\xbf").strip():
             yield number, raw
 
 
-def parse(data: bytes, modified: int) -> Contents:
+def parse(data: bytes, modified: int, first_line: int = 1, time: int | None = None) -> Contents:
     """A line without a time takes that of the note before it, else the file's."""
-    contents, time = Contents(), modified
-    for number, raw in lines(data):
+    contents = Contents(time=time)
+    for number, raw in lines(data, first_line):
         try:
             if msgspec.json.decode(raw, type=_Version).v > VERSION:
                 contents.newer.append(number)
                 continue
             line = msgspec.json.decode(raw, type=_Line)
             if line.hide or line.show or line.moved:
-                _apply(line, contents.notes)
+                _apply(line, contents)
                 continue
-            note = _note(line, time)
+            note = _note(line, modified if contents.time is None else contents.time)
         except (ValueError, msgspec.DecodeError, RecursionError):
             contents.broken.append(number)
             continue
-        time, first = note.time, contents.notes.get(note.id)
+        contents.dated_by_file |= line.time is None and contents.time is None
+        contents.time, first = note.time, contents.notes.get(note.id)
         if first and first.text != note.text:  # a line copied by hand, and then edited
             note.id = _derived_id(note.id, note.text)
         contents.notes.setdefault(note.id, note)
@@ -183,11 +188,15 @@ def parse(data: bytes, modified: int) -> Contents:
     return contents
 
 
-def _apply(event: _Line, notes: dict[str, Note]) -> None:
-    if target := notes.get(event.hide or event.show or ""):
+def _apply(event: _Line, contents: Contents) -> None:
+    name = event.hide or event.show or ""
+    if target := contents.notes.get(name):
         target.hidden = event.hide is not None
+    elif name:
+        contents.hidden[name] = event.hide is not None
     if event.moved:
-        for note in notes.values():
+        contents.has_moves = True
+        for note in contents.notes.values():
             old = note.project or ""
             if old in event.moved:
                 note.project = event.moved[old]
@@ -209,8 +218,3 @@ def without_moves(raw: bytes, folders: Folders) -> bytes:
 
 def encode(record: Note | Json) -> bytes:
     return msgspec.json.encode(record) + b"\n"
-
-
-def append(path: Path, records: Sequence[Note | Json]) -> None:
-    """On disk when this returns. The caller holds the lock."""
-    files.append(path, b"".join(map(encode, records)))

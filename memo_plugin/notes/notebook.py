@@ -1,6 +1,5 @@
 """Reading and writing the notes of one home."""
 
-import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
+from memo_plugin.notes.reader import Reader
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.uses import Uses
 from memo_plugin.settings import load
@@ -22,43 +22,28 @@ from memo_plugin.text.redact import storable
 
 
 class Notebook:
-    """The log is parsed again whenever its file has changed, since a person may edit it."""
+    """The log is read again whenever its file has changed, since a person may edit it."""
 
     def __init__(self, home: Home) -> None:
         self.path = home.notes
         self.uses = Uses(home)
         self._home = home
-        self._cached: tuple[tuple[object, ...], Notes] = ((), Notes(log.Contents()))
+        self._reader = Reader(self.path)
 
     def read(self) -> Notes:
-        try:
-            status = os.stat(self.path)
-        except FileNotFoundError:
-            return Notes(log.Contents())
-        settings = load(self._home.config)
-        state, notes = (
-            (status.st_ino, status.st_size, status.st_mtime_ns, settings),
-            self._cached[1],
-        )
-        if state != self._cached[0]:
-            contents = log.parse(self.path.read_bytes(), status.st_mtime_ns // 10**6)
-            for note in contents.notes.values():
-                if note.author is None:  # written by hand, so never redacted
-                    contents.notes[note.id] = log.redacted(note, settings.redact_patterns)
-            self._cached = state, (notes := Notes(contents, Folders(settings.excluded_projects)))
-        return notes
+        return self._reader.read(load(self._home.config))
 
     @contextmanager
     def _writing(self) -> Iterator[Notes]:
         with files.locked(self._home.locks / "notes.lock"):
             notes = self.read()
-            if notes.contents.newer:
+            if notes.newer:
                 raise MemoError(f"{self.path} was written by a newer Memo. Upgrade Memo to use it.")
             yield notes
 
     def warnings(self) -> list[str]:
-        contents, found = self.read().contents, []
-        for lines, what in ((contents.broken, "unreadable"), (contents.newer, "of a newer Memo")):
+        notes, found = self.read(), []
+        for lines, what in ((notes.broken, "unreadable"), (notes.newer, "of a newer Memo")):
             if lines:
                 listed = ", ".join(map(str, lines[:10])) + (", …" if len(lines) > 10 else "")
                 found.append(f"{self.path}: line {listed} is {what}; it is kept, but not searched")
@@ -71,12 +56,12 @@ class Notebook:
                 return known
             old = notes.by_id.get(note.replaces or "")
             note.rival = old is not None and notes.successor(old) is not None
-            log.append(self.path, [note])
+            self._reader.append([note])
             return note
 
     def record(self, event: Json, time: int) -> None:
         with self._writing():
-            log.append(self.path, [{"v": log.VERSION, "time": time} | event])
+            self._reader.append([{"v": log.VERSION, "time": time} | event])
 
     def merge(self, theirs: Iterable[Note], patterns: Sequence[str]) -> int:
         """Add the notes from elsewhere that are neither here nor erased. Returns how many."""
@@ -96,7 +81,7 @@ class Notebook:
             linked = {note.replaces for note in theirs} | {n.id for n in theirs if n.replaces}
             fresh = [n for n in fresh if n.id in linked or (n.project, n.text) not in here]
             if fresh:
-                log.append(self.path, fresh)
+                self._reader.append(fresh)
         return sum(not (note.hidden or note.erased) for note in fresh)
 
     def put(self, theirs: Sequence[Note]) -> None:
@@ -114,7 +99,7 @@ class Notebook:
             if changed:
                 self._rewrite_locked(lambda raw, note: changed.get(note.id, raw) if note else raw)
             if fresh:
-                log.append(self.path, fresh)
+                self._reader.append(fresh)
 
     def remove(self, ids: Collection[str]) -> None:
         """Drop notes from their trails, so that what they replaced is current again."""

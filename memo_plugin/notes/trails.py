@@ -1,12 +1,63 @@
 """The notes as they stood at one moment: which are current, and what each replaced."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from itertools import chain, pairwise
+
+from msgspec.structs import replace
 
 from memo_plugin import files
+from memo_plugin.notes.lineage import Keys, Lineage
 from memo_plugin.notes.log import Contents, Note
+from memo_plugin.notes.overlay import updated
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.repositories import Project
+
+
+class _Threaded:
+    """Some notes, strung into trails."""
+
+    def __init__(self, notes: Iterable[Note], by_id: Mapping[str, Note]) -> None:
+        self.trails: dict[str, list[Note]] = {}
+        self.successors: dict[str, Note] = {}
+        #: By their first note, the trails that have split.
+        self.branches: dict[str, list[list[Note]]] = {}
+        for note in _in_order(notes, by_id):
+            # Only an earlier note can be replaced, so that no edit by hand makes a loop.
+            trail = self.trails.get(note.replaces or "", [])
+            if note.replaces in self.successors and _is_rival(note, trail):
+                self._branch(note, trail)
+                continue
+            self.trails[note.id] = trail
+            trail.append(note)
+            if len(trail) > 2 and trail[-2].id != note.replaces:
+                # Two homes replaced one note, each in its own way. The later has the last word.
+                trail[1:] = sorted(trail[1:], key=lambda other: other.time)
+                self.successors |= {old.id: new for old, new in pairwise(trail)}
+                self.successors.pop(trail[-1].id, None)
+            elif len(trail) > 1:
+                self.successors[trail[-2].id] = note
+
+    def _branch(self, note: Note, trail: list[Note]) -> None:
+        shared = trail[: [one.id for one in trail].index(note.replaces or "") + 1]
+        self.trails[note.id] = [*shared, note]
+        self.branches.setdefault(trail[0].id, [self.trails[trail[0].id]]).append(
+            self.trails[note.id]
+        )
+
+
+def _in_order(notes: Iterable[Note], by_id: Mapping[str, Note]) -> Iterator[Note]:
+    """The log's order, except that a colleague's note may arrive after its replacement."""
+    seen: set[str] = set()
+    for last in notes:
+        waiting, note = [], last
+        while note.id not in seen:
+            seen.add(note.id)
+            waiting.append(note)
+            old = by_id.get(note.replaces or "")
+            if old and (old.member is not None or note.member is not None):
+                note = old
+        yield from reversed(waiting)
 
 
 class Notes:
@@ -14,48 +65,69 @@ class Notes:
 
     def __init__(self, contents: Contents, excluded: Folders | None = None) -> None:
         self._excluded = excluded or Folders(())
-        self.contents = contents
-        self.by_id = contents.notes
-        self.all = list(self.by_id.values())
-        self._trails: dict[str, list[Note]] = {}
-        self._successors: dict[str, Note] = {}
-        #: By their first note, the trails that have split.
-        self._branches: dict[str, list[list[Note]]] = {}
-        for note in self._in_order():
-            # Only an earlier note can be replaced, so that no edit by hand makes a loop.
-            trail = self._trails.get(note.replaces or "", [])
-            if note.replaces in self._successors and _is_rival(note, trail):
-                self._branch(note, trail)
-                continue
-            self._trails[note.id] = trail
-            trail.append(note)
-            if len(trail) > 2 and trail[-2].id != note.replaces:
-                # Two homes replaced one note, each in its own way. The later has the last word.
-                trail[1:] = sorted(trail[1:], key=lambda other: other.time)
-                self._successors |= {old.id: new for old, new in pairwise(trail)}
-                self._successors.pop(trail[-1].id, None)
-            elif len(trail) > 1:
-                self._successors[trail[-2].id] = note
+        self.by_id: Mapping[str, Note] = contents.notes
+        self.broken, self.newer = contents.broken, contents.newer
+        self.lineage = Lineage(contents.notes.values())
+        #: How many notes there are, and how many appends of the lineage have led here.
+        self.size, self.step = len(contents.notes), 0
+        self._all: list[Note] | None = list(contents.notes.values())
+        threaded = _Threaded(self._all, self.by_id)
+        self._trails: Mapping[str, list[Note]] = threaded.trails
+        self._successors: Mapping[str, Note | None] = threaded.successors
+        self._branches: Mapping[str, list[list[Note]]] = threaded.branches
 
-    def _in_order(self) -> Iterator[Note]:
-        """The log's order, except that a colleague's note may arrive after its replacement."""
-        seen: set[str] = set()
-        for last in self.all:
-            chain, note = [], last
-            while note.id not in seen:
-                seen.add(note.id)
-                chain.append(note)
-                old = self.by_id.get(note.replaces or "")
-                if old and (old.member is not None or note.member is not None):
-                    note = old
-            yield from reversed(chain)
+    def extended(self, more: Contents) -> "Notes | None":
+        """The state after more lines. Only the newest state may be extended.
 
-    def _branch(self, note: Note, trail: list[Note]) -> None:
-        shared = trail[: [one.id for one in trail].index(note.replaces or "") + 1]
-        self._trails[note.id] = [*shared, note]
-        self._branches.setdefault(trail[0].id, [self._trails[trail[0].id]]).append(
-            self._trails[note.id]
-        )
+        ``None`` if they move projects, repeat an id, or bring a note that was replaced already.
+        """
+        if more.has_moves or any(
+            name in self.by_id or self.having(_replaced, name) for name in more.notes
+        ):
+            return None
+        marked = {
+            name: replace(self.by_id[name], hidden=hidden)
+            for name, hidden in more.hidden.items()
+            if name in self.by_id
+        }
+        new = copy(self)
+        new.by_id, new._all = updated(self.by_id, marked | more.notes), None
+        new.broken, new.newer = self.broken + more.broken, self.newer + more.newer
+        new.size, new.step = self.size + len(more.notes), self.step + 1
+        self.lineage.extend(more.notes.values())
+        # Trails do not affect each other, so only those that the lines touch are strung again.
+        kin = self._kin([*marked, *(note.replaces or "" for note in more.notes.values())])
+        places = sorted([*map(self.place, kin), *range(self.size, new.size)])
+        self.lineage.touched.append(places)
+        threaded = _Threaded(map(new.at, places), new.by_id)
+        new._trails = updated(self._trails, threaded.trails)
+        new._branches = updated(self._branches, threaded.branches)
+        successors = {name: threaded.successors.get(name) for name in threaded.trails}
+        new._successors = updated(self._successors, successors)
+        return new
+
+    def _kin(self, names: Iterable[str]) -> Iterable[Note]:
+        """The notes of some notes' trails, with all their branches."""
+        firsts = {self._trails[name][0].id for name in names if name in self.by_id}
+        trails = (one for name in firsts for one in self._branches.get(name, [self._trails[name]]))
+        return {note.id: note for note in chain.from_iterable(trails)}.values()
+
+    @property
+    def all(self) -> list[Note]:
+        """In the log's order. A note's index here is its place."""
+        if self._all is None:
+            self._all = list(self.by_id.values())
+        return self._all
+
+    def at(self, place: int) -> Note:
+        return self.by_id[self.lineage.notes[place].id]
+
+    def place(self, note: Note) -> int:
+        return self.lineage.places[note.id]
+
+    def having(self, keys: Keys, key: str) -> list[Note]:
+        """The notes that have a key, in order. Each ``keys`` function gets a lasting index."""
+        return list(map(self.at, self.lineage.having(keys, key, self.size)))
 
     def rivals(self, note: Note) -> list[Note]:
         """Other current notes that descend from the same one, each written without the other."""
@@ -97,8 +169,17 @@ class Notes:
     def current(self, project: Project | None, now: int | None = None) -> list[Note]:
         """Neither replaced nor expired. ``now`` defaults to the clock's time."""
         now = files.now() if now is None else now
-        shown = (note for note in self.shown(project) if note.id not in self._successors)
+        shown = (note for note in self.shown(project) if not self.successor(note))
         return [note for note in shown if not self.is_expired(note, now)]
+
+    def is_current(self, note: Note, project: Project | None, now: int | None = None) -> bool:
+        """Whether ``current`` would list it."""
+        return (
+            self.shows(note)
+            and (project is None or project.sees(note.project))
+            and not self.successor(note)
+            and not self.is_expired(note, files.now() if now is None else now)
+        )
 
     def related(self, trail: list[Note], project: Project | None) -> list[Note]:
         """Other current notes about the things that a trail is about, newest first."""
@@ -109,6 +190,10 @@ class Notes:
             if self.trail(note) is not self.trail(trail[0])
             and not things.isdisjoint(map(str.casefold, note.about))
         ]
+
+
+def _replaced(note: Note) -> list[str]:
+    return [note.replaces] if note.replaces else []
 
 
 def _is_rival(note: Note, trail: list[Note]) -> bool:

@@ -92,13 +92,16 @@ def brief(note: Json) -> Json:
     return note
 
 
+def _session_names(note: Note) -> list[str]:
+    return [note.session, f"{note.session}@{note.host}"] if note.session else []
+
+
 def mark_replaced(notes: Notes, hits: list[Json], project: Project | None) -> None:
     """Tell a hit that a note from its session no longer holds."""
-    replaced = [note for note in notes.shown(project) if note.session and notes.successor(note)]
     for hit in hits:
-        for note in replaced:
-            names = (note.session, f"{note.session}@{note.host}")
-            same = hit["sessionId"] in names and hit.get("member") == note.member
-            if same and note.host in (None, hit["host"]):
+        for note in notes.having(_session_names, hit["sessionId"]):
+            seen = notes.shows(note) and (project is None or project.sees(note.project))
+            same = hit.get("member") == note.member and note.host in (None, hit["host"])
+            if seen and same and notes.successor(note):
                 marker = {"id": note.id, "replacedBy": notes.trail(note)[-1].id}
                 hit["replacedNotes"] = [*hit.get("replacedNotes", ()), marker][-3:]

@@ -1,6 +1,8 @@
 """``memo_remember`` saves a note, or replaces one."""
 
 import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Annotated, Literal
 
 from msgspec import Struct
@@ -79,10 +81,18 @@ def _draft(context: Context, arguments: Remember) -> Note:
     return note
 
 
-def _peers(context: Context, note: Note, notes: Notes) -> list[Note]:
+def _text(note: Note) -> list[str]:
+    return [note.text]
+
+
+def _kind(note: Note) -> list[str]:
+    return [note.kind]
+
+
+def _peers(context: Context, note: Note, notes: Notes, among: Iterable[Note]) -> Iterator[Note]:
     """The current notes of the same scope: the project's in any clone, or the global ones."""
-    current = notes.current(context.project, context.now)
-    return [other for other in current if (other.project is None) == (note.project is None)]
+    current = (other for other in among if notes.is_current(other, context.project, context.now))
+    return (other for other in current if (other.project is None) == (note.project is None))
 
 
 def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -> Note | None:
@@ -93,12 +103,10 @@ def _replaced(context: Context, arguments: Remember, note: Note, notes: Notes) -
             mend = f"Replace {current.id} instead." if current else "Save a new note instead."
             raise MemoError(f"replaces: the note {old.id} is already replaced. {mend}")
         return old
-    handoffs = (
-        other
-        for other in reversed(_peers(context, note, notes))
-        if other.kind == "handoff" and other.member is None
-    )
-    return next(handoffs, None) if note.kind == "handoff" else None
+    if note.kind != "handoff":
+        return None
+    handoffs = _peers(context, note, notes, reversed(notes.having(_kind, "handoff")))
+    return next((other for other in handoffs if other.member is None), None)
 
 
 def _adds_to(note: Note, known: Note) -> bool:
@@ -118,7 +126,7 @@ def _about(context: Context, arguments: Remember, draft: Note) -> list[str]:
 
 
 def remember(context: Context, arguments: Remember) -> Json:
-    draft, similar = _draft(context, arguments), []
+    draft, similar = _draft(context, arguments), list[Note]()
     # Before the lock is taken, since it may read code.
     anchors, warnings = note_anchors.tie(context, _about(context, arguments, draft))
 
@@ -134,14 +142,14 @@ def remember(context: Context, arguments: Remember) -> Json:
             folder = projects.spelled(projects.resolved(context.caller.cwd))
             note.anchors, note.folder = anchors, None if folder == note.project else folder
         if not arguments.replaces:
-            same = (other for other in _peers(context, note, notes) if other.text == note.text)
+            same = _peers(context, note, notes, notes.having(_text, note.text))
             if known := next(same, None):
                 if not _adds_to(note, known):
                     return known
                 note.replaces, note.kind = known.id, arguments.kind or known.kind
                 for name in ("about", "tags", "anchors", "expires", "links", "evidence"):
                     setattr(note, name, getattr(note, name) or getattr(known, name))
-        similar.extend(words.resembling(notes, note, context.project)[:_SIMILAR])
+        similar.extend(islice(words.resembling(notes, note, context.project), _SIMILAR))
         return None
 
     note = context.notebook.add(draft, prepare)
@@ -149,10 +157,12 @@ def remember(context: Context, arguments: Remember) -> Json:
     notes = context.notebook.read()
     reply: Json = {
         "ok": True,
-        "note": note_views.with_uses(context, [note_views.shown(context, notes, note)])[0],
+        "note": note_views.shown(context, notes, note),
         "path": str(context.notebook.path),
     }
     if note is not draft:
+        # A new note has no uses yet, so only here are they worth reading.
+        [reply["note"]] = note_views.with_uses(context, [reply["note"]])
         reply["duplicate"] = True
     if similar:
         reply["similar"] = [

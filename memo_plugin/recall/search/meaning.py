@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from memo_plugin.encoders import loading
 from memo_plugin.encoders.model_files import Unusable
 from memo_plugin.index import vectors
+from memo_plugin.notes.lineage import Derived
 from memo_plugin.notes.trails import Notes
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Ranking
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from memo_plugin.encoders.word_vectors import WordVectors
 
 #: As with their words, the notes' vectors are kept in memory, and leave no copy to erase.
-_of_notes: WeakKeyDictionary[Notes, vectors.Rows] = WeakKeyDictionary()
+_of_notes: Derived[vectors.Rows] = Derived()
 
 
 def of_sessions(context: Context, corpus: Corpus, question: str) -> tuple[Ranking, list[str]]:
@@ -40,10 +40,13 @@ def of_notes(
     """The ranking, and warnings for the reply."""
 
     def stored(model: "WordVectors") -> list[vectors.Rows]:
-        if notes not in _of_notes:
-            texts = list(map(corpus.text, range(corpus.snapshot.end)))
-            _of_notes[notes] = vectors.rows(*model.of_passages(texts))
-        return [_of_notes[notes]]
+        def make(done: int, old: vectors.Rows | None) -> vectors.Rows:
+            start = 0 if old is None else done
+            docs, found = model.of_passages(list(map(corpus.text, range(start, notes.size))))
+            added = vectors.rows(docs + start, found)
+            return added if old is None else np.concatenate([old, added])
+
+        return [_of_notes.at(notes.lineage, notes.size, make)]
 
     return _ranking(context, corpus, question, stored)
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from memo_plugin.model import Json
-from memo_plugin.notes import words
+from memo_plugin.notes import table, words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.rank import query
-from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.corpus import Corpus, Mask
 from memo_plugin.rank.ranker import Ranking
 from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
@@ -17,21 +20,24 @@ from memo_plugin.recall.search.question import Findings, Question
 
 def search(context: Context, question: Question) -> Findings:
     notes = context.notebook.read()
-    standing = _standing(notes, question, context.now)
-    if standing and question.asked:
-        corpus = words.corpus(notes, (notes.by_id[name] for name in standing))
+    wanted, standing = _standing(notes, question, context.now)
+    if wanted.any() and question.asked:
+        corpus = words.corpus(notes, wanted)
         corpus.known_elsewhere = question.spelled_right
         ranking, warnings = _ranking(context, corpus, question.text, notes)
         # Each replaced note may take a place that then goes to its successor.
-        replaced = len(standing) - len({note.id for note in standing.values()})
+        distinct = np.zeros(notes.size, bool)
+        distinct[standing[wanted]] = True
+        replaced = int(np.count_nonzero(wanted) - np.count_nonzero(distinct))
         hits = ranking.groups(question.limit + replaced)
         if not hits and ranking.query.required and query.has_loose_words(question.text):
             # In a pasted line the quotes are part of the text, and require nothing.
             return search(context, replace(question, text=query.unquoted(question.text)))
-        best = [standing[notes.all[hit.docs[0]].id] for hit in hits]
+        best = [standing[hit.docs[0]] for hit in hits]
         found = Findings.ranked(_shown(context, notes, question, best), ranking, warnings)
     else:
-        newest = sorted(standing.values(), key=lambda note: note.time)[::-1]
+        places = standing[wanted]
+        newest = places[np.argsort(table.of(notes).time[places], kind="stable")[::-1]]
         found = Findings.listed(_shown(context, notes, question, newest))
     replies.warn(found.caveats, *context.notebook.warnings())
     return found
@@ -48,22 +54,37 @@ def _ranking(
     return Ranking(corpus, text, context.caller.now, context.settings.disabled_signals), []
 
 
-def _standing(notes: Notes, question: Question, now: int) -> dict[str, Note]:
-    """For each note in scope, by its id, the note that now stands for it."""
-    scope, tags = question.scope, set(map(str.casefold, question.tags))
-    return {
-        note.id: current
-        for note in notes.shown(scope.project)
-        if (scope.until is None or note.time <= scope.until)
-        and (current := notes.standing(note, scope.until))
-        and not notes.is_expired(current, min(now, scope.until or now))
-        and (scope.project is None or scope.project.sees(current.project))
-        and (not tags or not tags.isdisjoint(map(str.casefold, current.tags)))
-        and (scope.since is None or current.time >= scope.since)
-    }
+def _tags(note: Note) -> set[str]:
+    return set(map(str.casefold, note.tags))
 
 
-def _shown(context: Context, notes: Notes, question: Question, found: Iterable[Note]) -> list[Json]:
-    distinct = list({note.id: note for note in found}.values())[: question.limit]
+def _standing(notes: Notes, question: Question, now: int) -> tuple[Mask, NDArray[np.intp]]:
+    """By place: which notes are in scope, and the place of the one that now stands for each."""
+    scope, rows = question.scope, table.of(notes)
+    wanted, standing = rows.seen_from(scope.project), rows.last.astype(np.intp)
+    fit = wanted & (rows.expires > min(now, scope.until or now))
+    if scope.since is not None:
+        fit &= rows.time >= scope.since
+    if question.tags:
+        tagged = np.zeros(notes.size, bool)
+        for tag in question.tags:
+            tagged[notes.lineage.having(_tags, tag.casefold(), notes.size)] = True
+        fit &= tagged
+    if scope.until is not None:
+        wanted &= rows.time <= scope.until
+        for at in np.flatnonzero(wanted & (rows.time[standing] > scope.until)).tolist():
+            if then := notes.standing(notes.at(at), scope.until):
+                standing[at] = notes.place(then)
+            else:
+                wanted[at] = False
+    return wanted & fit.take(standing), standing
+
+
+def _shown(context: Context, notes: Notes, question: Question, places: Iterable[int]) -> list[Json]:
+    distinct: dict[int, Note] = {}
+    for at in places:
+        if len(distinct) == question.limit:
+            break
+        distinct[at] = notes.at(at)
     everywhere = question.scope.project is None
-    return [note_views.shown(context, notes, note, project=everywhere) for note in distinct]
+    return [note_views.shown(context, notes, one, project=everywhere) for one in distinct.values()]

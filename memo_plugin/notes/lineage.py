@@ -1,0 +1,66 @@
+"""What successive states of the notes share, for as long as the log is only appended to.
+
+Within a lineage a note keeps its place, and nothing of it changes but ``hidden``. So whatever is
+worked out from the notes need only catch up. Any other change to the log starts a new lineage.
+"""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+from memo_plugin.notes.log import Note
+
+_T = TypeVar("_T")
+#: Gives the keys under which a note is to be found.
+Keys = Callable[[Note], Iterable[str]]
+#: A thread may still be at work on a state that others have left behind.
+_KEPT_STATES = 3
+
+
+class Lineage:
+    """Its lists only grow, and each state reads no further than they reached in its time."""
+
+    def __init__(self, notes: Iterable[Note]) -> None:
+        #: As each was first read. Ask a state whether one is hidden.
+        self.notes = list(notes)
+        self.places = {note.id: at for at, note in enumerate(self.notes)}
+        #: For each append, the places of the notes that it added, hid or showed, and their trails.
+        self.touched: list[list[int]] = []
+        self._lookups: dict[Keys, tuple[int, dict[str, list[int]]]] = {}
+        self._lock = threading.Lock()
+
+    def extend(self, notes: Iterable[Note]) -> None:
+        for note in notes:
+            self.places[note.id] = len(self.notes)
+            self.notes.append(note)
+
+    def having(self, keys: Keys, key: str, size: int) -> list[int]:
+        """The places, among the first ``size``, of the notes that have a key."""
+        with self._lock:
+            done, found = self._lookups.get(keys, (0, {}))
+            for at in range(done, size):
+                for one in keys(self.notes[at]):
+                    found.setdefault(one, []).append(at)
+            self._lookups[keys] = max(done, size), found
+            return [at for at in found.get(key, ()) if at < size]
+
+
+class Derived(Generic[_T]):
+    """Keeps something that is made from a state, so that the next state's can start from it."""
+
+    def __init__(self) -> None:
+        self._kept: WeakKeyDictionary[Lineage, dict[int, _T]] = WeakKeyDictionary()
+        self._lock = threading.Lock()
+
+    def at(self, lineage: Lineage, step: int, make: Callable[[int, _T | None], _T]) -> _T:
+        """``make`` gets an earlier step and its value, if any, which it must leave unchanged."""
+        with self._lock:
+            kept = self._kept.setdefault(lineage, {})
+            if step not in kept:
+                earlier = max((one for one in kept if one < step), default=-1)
+                kept[step] = make(earlier, kept.get(earlier))
+            value = kept[step]
+            if len(kept) > _KEPT_STATES:
+                del kept[min(kept)]
+            return value

@@ -5,7 +5,9 @@ import random
 import statistics
 import time
 from argparse import ArgumentParser, Namespace
-from itertools import accumulate
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from itertools import accumulate, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -63,29 +65,40 @@ def _round(memo: Memo, project: str, text: str, query: str) -> tuple[float, floa
     return saved - start, time.process_time() - saved
 
 
-def _measure(size: int, rounds: int) -> list[float]:
-    """The median milliseconds of saving, of searching, and of both."""
-    writer, now, times = _Writer(), int(time.time() * 1000), []
-    with TemporaryDirectory() as folder, TemporaryDirectory() as made:
-        home, project = Path(folder, "home"), str(Path(made).resolve())
-        with coding.opened(home, Path(folder)) as memo:
-            memo.call("memo_remember", {"text": "The first note"}, cwd=project)
-            lines = (json.dumps(writer.note(at, project, now)) + "\n" for at in range(size))
-            (home / "notes.jsonl").write_text("".join(lines), "utf-8")
-            writer.random.seed(2)
-            for at in range(rounds + 1):
-                text = writer.text()
-                # Every other question is on something else, which no note answers well.
-                words = (writer.text() if at % 2 else text).split()
-                query = " ".join(writer.random.sample(words, 6))
-                # The first round builds the indexes and checks them, and is not counted.
-                times.append(_round(memo, project, text, query if at else text))
-    rows = [(saving, searching, saving + searching) for saving, searching in times[1:]]
+def _rounds(size: int, folder: Path) -> Generator[tuple[float, float], None, None]:
+    writer, now = _Writer(), int(time.time() * 1000)
+    home, project = folder / f"home{size}", str(folder / "project")
+    with coding.opened(home, folder) as memo:
+        memo.call("memo_remember", {"text": "The first note"}, cwd=project)
+        lines = (json.dumps(writer.note(at, project, now)) + "\n" for at in range(size))
+        (home / "notes.jsonl").write_text("".join(lines), "utf-8")
+        writer.random.seed(2)
+        text = writer.text()
+        _round(memo, project, text, text)  # it builds the indexes, as a server does once
+        for at in count():
+            text = writer.text()
+            # Every other question is on something else, which no note answers well.
+            words = (writer.text() if at % 2 else text).split()
+            yield _round(memo, project, text, " ".join(writer.random.sample(words, 6)))
+
+
+def _medians(times: Iterable[tuple[float, float]]) -> list[float]:
+    """The milliseconds of saving, of searching, and of both."""
+    rows = [(saving, searching, saving + searching) for saving, searching in times]
     return [1000 * statistics.median(column) for column in zip(*rows, strict=True)]
 
 
 def run(args: Namespace) -> int:
-    few, many = (_measure(size, args.rounds) for size in (args.notes, 10 * args.notes))
+    with TemporaryDirectory() as made:
+        folder = Path(made).resolve()
+        (folder / "project").mkdir()
+        with (
+            closing(_rounds(args.notes, folder)) as smaller,
+            closing(_rounds(10 * args.notes, folder)) as larger,
+        ):
+            # The homes take turns, so that a busy machine slows both alike.
+            pairs = [(next(smaller), next(larger)) for _ in range(args.rounds)]
+    few, many = map(_medians, zip(*pairs, strict=True))
     for name, small, large in zip(("Saving", "Searching", "Both"), few, many, strict=True):
         print(
             f"{name}: {small:.2f} ms at {args.notes:,} notes, {large:.2f} ms at "

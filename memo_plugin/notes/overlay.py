@@ -1,6 +1,6 @@
 """A large dictionary with a few changes, made without copying it or disturbing its readers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from typing import TypeVar
 
 _V = TypeVar("_V")
@@ -22,9 +22,14 @@ class _Overlay(Mapping[str, _V]):
     def __len__(self) -> int:
         return len(self.base) + sum(key not in self.base for key in self.changes)
 
+    def values(self) -> ValuesView[_V]:
+        """Merging is much faster than the inherited look-up of each key."""
+        return {**self.base, **self.changes}.values()
+
 
 def updated(old: Mapping[str, _V], changes: dict[str, _V]) -> Mapping[str, _V]:
     """The same as ``old | changes``."""
     if isinstance(old, _Overlay):
-        old, changes = old.base, old.changes | changes
+        changes = old.changes | changes
+        old = old.base
     return _Overlay(old, changes) if len(changes) <= _MOST_CHANGES else {**old, **changes}

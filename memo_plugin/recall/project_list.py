@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pyroaring import BitMap
 
+from memo_plugin.notes import table
 from memo_plugin.recall.context import Context
 from memo_plugin.store import repositories
 from memo_plugin.store.records import project_set
@@ -40,12 +41,8 @@ def entries(context: Context) -> list[Entry]:
             sessions = reader.members(project_set(path)) & visible
             if sessions and not context.excludes(path):
                 entry(path).sessions |= sessions
-    notes = context.notebook.read()
-    for note in notes.all:
-        if note.project and not (note.erased or notes.is_veiled(note)):
-            one = entry(note.project)
-            if notes.shows(note) and not notes.successor(note):
-                one.notes += 1
+    for path, count in table.counts(context.notebook.read()).items():
+        entry(path).notes += count
     for one in found.values():
         if one.paths[0] in here and here.path not in one.paths:
             one.paths.append(here.path)

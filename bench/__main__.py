@@ -33,7 +33,7 @@ COMMANDS = {
     "documents": ("speed.documents", "Time adding a long PDF against extracting its text"),
     "team": ("speed.team", "Measure a new member's first sync, and one with nothing new"),
     "dsh": ("speed.dsh", "Measure what Memo costs the real DSH"),
-    "crash": ("crash", "Kill writers at random points, and check that nothing is lost"),
+    "crash": ("crash.command", "Kill writers at random points, and check that nothing is lost"),
     "dogfood": ("recall.dogfood", "Replay the searches that you judged"),
     "hooks": ("speed.hooks", "Time the start hook against importing numpy"),
 }

@@ -1,0 +1,1 @@
+"""Kills writers at seeded random points, and checks what they leave behind."""

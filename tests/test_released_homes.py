@@ -17,11 +17,12 @@ from memo_plugin import Memo
 from memo_plugin.model import Action, Caller, Message, Transcript
 from memo_plugin.sessions.arrival import Arrival
 from memo_plugin.sessions.importer import Import
-from memo_plugin.upkeep import erasure, pauses
+from memo_plugin.upkeep import additions, erasure, pauses
 
 HOMES = Path(__file__).with_name("homes")
 MAY_8 = 1_778_248_560_000
 ERROR, LINE = "NameError: rate is not defined", "rate = lookup(country, STANDARD)"
+RUNBOOK = "# Restarting\n\nDrain the flywheel first.\n\n# Backups\n\nThey run nightly."
 SAID = {
     "ledger": ["Which store for the ledger?", "Postgres, for serializable transactions."],
     "cache": ["我们决定把缓存过期时间改成十分钟"],
@@ -53,6 +54,26 @@ def add_work(memo):
     taking.finish()
 
 
+def add_references(memo, now):
+    """Homes have had a document, and a note with links, an expiry and evidence, since format 3."""
+    additions.add(memo._engine.context(Caller(cwd="/shop", now=now)), RUNBOOK, "Runbook", None)
+    reason = memo.call("memo_remember", {"text": "auditors visit yearly"}, cwd="/shop", now=now)
+    note = {"text": "keep invoices sealed", "expires": "2099-01-01T12:00:00Z"}
+    note |= {"links": f"because:{reason['note']['id']}", "evidence": "ledger:1"}
+    memo.call("memo_remember", note, cwd="/shop", now=now)
+
+
+def check_references(call):
+    (hit,) = call("search", query="flywheel", kind="documents")["documents"]
+    assert (hit["title"], hit["heading"]) == ("Runbook", "Restarting")
+    parts = call("read", documentId=hit["documentId"])["parts"]
+    assert [part["text"] for part in parts] == ["Drain the flywheel first.", "They run nightly."]
+    (note,) = call("search", query="invoices sealed")["notes"]
+    assert (note["expires"], note["evidence"]) == ("2099-01-01", "ledger:1")
+    (link,) = call("read", noteId=note["id"])["links"]
+    assert (link["type"], link["text"]) == ("because", "auditors visit yearly")
+
+
 def make(folder):
     def on(day):
         return datetime(2026, 5, day, tzinfo=UTC)
@@ -67,6 +88,7 @@ def make(folder):
         note = memo.call("memo_remember", {"text": "walnut note", "scope": "global"}, now=on(10))
         memo.call("memo_forget", {"noteId": note["note"]["id"]}, now=on(10))
         memo.call("memo_forget", {"sessionId": "hidden"}, cwd="/shop")
+        add_references(memo, on(10))
         context = memo._engine.context(Caller(cwd="/shop", now=on(11), author="person"))
         erasure.erase(context, erasure.select_one(context, "erased"))
         pauses.pause(context)
@@ -95,6 +117,8 @@ def test_a_released_home_opens_whole(packed, keep_index, tmp_path):
         if packed.name != "1.tar.xz":
             assert call("search", query=ERROR)["sessions"][0]["fix"]["files"] == ["tax.py"]
             assert call("search", query=LINE)["sessions"][0]["edited"] == "tax.py"
+        if int(packed.name.partition(".")[0]) >= 3:
+            check_references(call)
         (note,) = call("search", query="polling")["notes"]
         assert (note["kind"], note["tags"], note["about"]) == ("decision", ["pay"], ["bills"])
         trail = [step["text"] for step in call("read", noteId=note["id"])["trail"]]

@@ -52,7 +52,9 @@ def run(args: Namespace) -> int:
     models, everything = args.models and args.models.resolve(), []
     print(f"{'job':10}{'rounds':>8}{'kills':>8}{'midway':>8}{'faulty':>8}")
     for place, name in enumerate(JOBS):
-        seeds = [one for one in range(args.seed, args.seed + args.rounds) if one % len(JOBS) == place]
+        seeds = [
+            one for one in range(args.seed, args.seed + args.rounds) if one % len(JOBS) == place
+        ]
         if not seeds or (name == "vectors" and not _load_models(models)):
             continue
         results = _play(name, seeds, models)

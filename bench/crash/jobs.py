@@ -45,7 +45,7 @@ def _importing(site: Site, home: Path) -> Job:
 
 
 def _syncing(site: Site, home: Path) -> Job:
-    """A first sync, into a home that does not exist yet."""
+    """A first sync, into an empty home."""
     site.work()
     return Job([Step(site.sync)])
 

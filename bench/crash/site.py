@@ -5,11 +5,13 @@ from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
 from random import Random
+from unittest import mock
 
 from memo_plugin.app import Engine
 from memo_plugin.hosts.claude_code.logs import SOURCE as CLAUDE_CODE
 from memo_plugin.hosts.codex.logs import SOURCE as CODEX
 from memo_plugin.model import Caller, Json, Source
+from memo_plugin.plugins import Plugins
 from memo_plugin.store.memory import Selection
 from memo_plugin.upkeep import additions, erasure
 
@@ -50,24 +52,24 @@ class Site:
             )
         }
         self._turns = 0
+        self._plugins = Plugins()
+        self._plugins.sources.clear()  # the logs of whoever runs this stay out
 
     def open(self, home: Path) -> Engine:
-        engine = Engine(home)
-        sources = engine.plugins.sources
-        sources.clear()  # the logs of whoever runs this stay out
-        if self._turns:
-            for one in (CLAUDE_CODE, CODEX):
-                folder = str(self.folder / one.name)
-                sources[one.name] = Source(
-                    name=one.name, logs=one.logs, read=one.read, version=one.version, folder=folder
-                )
-        return engine
+        # Finding plugins reads a file of each installed package, and would draw most of the kills.
+        with mock.patch("memo_plugin.app.Plugins", lambda disabled: self._plugins):
+            return Engine(home)
 
     def call(self, engine: Engine, tool: str, **arguments: object) -> Json:
         return engine.call(f"memo_{tool}", arguments, self.caller)
 
     def work(self) -> None:
         """Each log gains a turn in which a test fails, an edit mends it, and that is committed."""
+        for one in (CLAUDE_CODE, CODEX):
+            folder = str(self.folder / one.name)
+            self._plugins.sources[one.name] = Source(
+                name=one.name, logs=one.logs, read=one.read, version=one.version, folder=folder
+            )
         self._turns += 1
         path = str(self.project / "tax.py")
         for name, log in self._logs.items():

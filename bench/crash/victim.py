@@ -40,7 +40,9 @@ class Outcome(NamedTuple):
     calls: list[int]
 
 
-def _work(site: Site, home: Path, steps: Sequence[Step], fatal: int, delay: float, out: int) -> None:
+def _work(
+    site: Site, home: Path, steps: Sequence[Step], fatal: int, delay: float, out: int
+) -> None:
     for module, name, size in _SIZES:
         getattr(module, name)  # a renamed constant must not pass unnoticed
         setattr(module, name, size)

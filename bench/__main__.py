@@ -37,7 +37,7 @@ COMMANDS = {
     "documents": ("speed.documents", "Time adding a long PDF against extracting its text"),
     "team": ("speed.team", "Measure a new member's first sync, and one with nothing new"),
     "dsh": ("speed.dsh", "Measure what Memo costs the real DSH"),
-    "crash": ("crash", "Kill writers at random points, and check that nothing is lost"),
+    "crash": ("crash.command", "Kill writers at random points, and check that nothing is lost"),
     "dogfood": ("recall.dogfood", "Replay the searches that you judged"),
     "start": ("speed.start", "Time the MCP server's list of tools against a bare Python start"),
     "notes": ("speed.notes", "Time saving a note and searching, at 50,000 notes against 5,000"),

@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 
 from memo_plugin.index.snapshot import LENGTH
-from memo_plugin.model import MessageKind
-from memo_plugin.rank.bm25 import idf, saturation
+from memo_plugin.rank.bm25 import idf
 from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.query import Concept, Query, burstiness
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
@@ -93,17 +92,12 @@ def support(
     largeness = corpus.totals[LENGTH] / (corpus.totals[LENGTH] + _HALFWAY_TERMS)
     absent = [concept for concept in query.absent if not concept.token.joined]
     whole = sum(weights) + sum(_absent_weight(concept, largeness) for concept in absent)
-    role_weights = np.where(evidence.kinds == MessageKind.USER, 1, _NON_USER_WEIGHT)[:, None]
-    by_group = (evidence.group_max(evidence.present * role_weights) * weights).sum(axis=1)
-    docs = [doc for best in leaders.values() for doc in best]
-    sentences = [(text.best_sentence_weight(doc, weights), text.role_weight(doc)) for doc in docs]
-    pairs = saturation(evidence.normalized_counts + evidence.following(evidence.normalized_counts))
+    docs = {doc: concepts for best in leaders.values() for doc, concepts in best.items()}
 
     # Four measures of how much of the question is borne out are averaged.
-    in_group = by_group[list(leaders)].max()
-    in_sentence_by_role = max(weight * role_weight for weight, role_weight in sentences)
-    in_two_messages = (pairs * weights).sum(axis=1).max()
-    in_sentence = max(weight for weight, _ in sentences)
+    in_group = max(_in_group(evidence, at, weights) for at in leaders)
+    in_two_messages = (evidence.pair_scores * weights).sum(axis=1).max()
+    in_sentence, in_sentence_by_role = _in_sentence(text, docs, weights)
     held = (in_group + in_sentence_by_role + in_two_messages + in_sentence) / 4
     # No passage holds every word of a long question, so the same share of one counts for more.
     share = float(held / whole * max(1, whole) ** _LENGTH_POWER)
@@ -111,6 +105,27 @@ def support(
     share *= 1 + _SMALL_HISTORY_BONUS * (1 - largeness)
     share *= min(1.0, likely / _CLEAR_LEAD) ** 0.5
     return max(share, _CERTAIN) if _topic_in_one_sentence(query, text, docs) else share
+
+
+def _in_group(evidence: Evidence, at: int, weights: list[float]) -> float:
+    """The weight that a group's messages hold between them."""
+    rows = slice(evidence.rows(at).start, evidence.rows(at).stop)
+    role_weights = np.where(evidence.by_user[rows, None], 1, _NON_USER_WEIGHT)
+    return float(((evidence.present[rows] * role_weights).max(axis=0) * weights).sum())
+
+
+def _in_sentence(
+    text: TextEvidence, docs: DocConcepts, weights: list[float]
+) -> tuple[float, float]:
+    """The most weight that one sentence holds, and the same with regard to who wrote it."""
+    best = best_by_role = 0.0
+    for doc, concepts in docs.items():
+        # No sentence holds more than its document, so the text is read only if it could win.
+        ceiling, role_weight = sum([weights[at] for at in concepts]), text.role_weight(doc)
+        if ceiling > best or ceiling * role_weight > best_by_role:
+            weight = text.best_sentence_weight(doc, weights)
+            best, best_by_role = max(best, weight), max(best_by_role, weight * role_weight)
+    return best, best_by_role
 
 
 def _asks_only_when(query: Query) -> bool:
@@ -123,12 +138,14 @@ def _asks_only_when(query: Query) -> bool:
     )
 
 
-def _topic_in_one_sentence(query: Query, text: TextEvidence, docs: list[int]) -> bool:
+def _topic_in_one_sentence(query: Query, text: TextEvidence, docs: DocConcepts) -> bool:
     """Every word of the topic within one sentence leaves no doubt, whoever said it."""
     if not all(concept.token.joined or _is_framing(concept) for concept in query.absent):
         return False
     topic = [float(not (_is_framing(concept) or concept.fragment)) for concept in query.concepts]
-    return any(topic) and any(text.best_sentence_weight(doc, topic) == sum(topic) for doc in docs)
+    whole = sum(topic)
+    holders = (doc for doc in docs if sum([topic[at] for at in docs[doc]]) == whole)
+    return any(topic) and any(text.best_sentence_weight(doc, topic) == whole for doc in holders)
 
 
 def grade(best_support: float, anything_found: bool) -> Confidence:

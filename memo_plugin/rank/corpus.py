@@ -18,6 +18,8 @@ Mask = NDArray[np.bool_]
 #: What a word counts for in a document, by the number of its kind.
 KIND_WEIGHTS = np.zeros(max(MessageKind) + 1, np.float32)
 KIND_WEIGHTS[list(MessageKind)] = [kind.weight for kind in MessageKind]
+# NumPy compares with a plain number ten times faster than with a member of an enum.
+USER, TITLE, COMMAND = map(int, (MessageKind.USER, MessageKind.TITLE, MessageKind.COMMAND))
 
 
 def picked(column: NDArray[Any], places: Numbers) -> NDArray[Any]:
@@ -39,6 +41,13 @@ class Postings:
         self.frequency = int(np.count_nonzero(self.present))
         # None if every group that holds the term is allowed, so that nothing need be filtered.
         self._allowed = None if anywhere == self.frequency else corpus.allowed
+
+    @property
+    def holders(self) -> int:
+        """How many documents of the allowed groups hold the term."""
+        if self._allowed is None:
+            return len(self.docs)
+        return int(np.count_nonzero(picked(self._allowed, self.groups)))
 
     @cached_property
     def occurrences(self) -> int:

@@ -29,26 +29,26 @@ def separate(selection: Selection, order: list[int], enough: int) -> tuple[list[
     @cache
     def words(at: int) -> set[bytes]:
         texts = (corpus.text(doc)[:_COMPARED_CHARS] for doc in selection.closest(at))
-        return {word for text in texts for word in terms.shingles(text)}
+        return set[bytes]().union(*map(terms.shingles, texts))
 
     def alike(one: int, other: int) -> bool:
         # The cheap tests come first, so that the text is seldom read.
-        if not (
-            matched[one] == matched[other]
-            and _close(sizes[one], sizes[other])
-            and _close(length(one), length(other))
-        ):
+        if not (_close(sizes[one], sizes[other]) and _close(length(one), length(other))):
             return False
         shared = words(one) & words(other)
         return len(shared) >= _SIMILARITY * max(len(words(one)), len(words(other)))
 
     distinct: list[int] = []
     copies: list[int] = []
+    # Copies match the same concepts, so only such groups are compared.
+    by_concepts: dict[tuple[bool, ...], list[int]] = {}
     for at in order:
-        if any(alike(at, other) for other in distinct):
+        rivals = by_concepts.setdefault(tuple(matched[at]), [])
+        if any(alike(at, other) for other in rivals):
             copies.append(at)
         else:
             distinct.append(at)
+            rivals.append(at)
         if len(distinct) == enough:
             break
     return distinct, copies

@@ -8,9 +8,17 @@ import numpy as np
 
 from memo_plugin.index.segment import Columns
 from memo_plugin.index.snapshot import DOCS, LENGTH, USER_DOCS, USER_LENGTH
-from memo_plugin.model import MessageKind
 from memo_plugin.rank import bm25
-from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus, Floats, Mask, Numbers, picked
+from memo_plugin.rank.corpus import (
+    COMMAND,
+    KIND_WEIGHTS,
+    USER,
+    Corpus,
+    Floats,
+    Mask,
+    Numbers,
+    picked,
+)
 from memo_plugin.rank.query import NEAR, Query
 
 _MESSAGE_B = 0.3
@@ -47,9 +55,33 @@ class Evidence:
         return self.corpus.snapshot.columns.kind[self.docs].astype(np.intp)
 
     @cached_property
+    def lengths(self) -> Numbers:
+        return self.corpus.snapshot.columns.length[self.docs]
+
+    @cached_property
+    def by_user(self) -> Mask:
+        return np.asarray(self.kinds == USER)
+
+    @cached_property
+    def row_of(self) -> dict[int, int]:
+        """Each document's row."""
+        return dict(zip(self.docs.tolist(), range(len(self.docs)), strict=True))
+
+    def terms(self, row: int) -> list[str]:
+        """The query's terms that a row's document may hold. It holds no other."""
+        found = []
+        cells = self.counts[row].tolist(), self.near[row].tolist()
+        for concept, count, near in zip(self.query.concepts, *cells, strict=True):
+            if count:
+                found.append(concept.term)
+            if near:
+                found += concept.near
+        return found
+
+    @cached_property
     def next_is_adjacent(self) -> Mask:
-        """Whether the next row is the very next thing said in the same group."""
-        return np.append(np.diff(self.places) == 1, False)
+        """For each row but the last, whether the next is the very next thing said in its group."""
+        return np.asarray(self.places[1:] - self.places[:-1] == 1)
 
     @cached_property
     def message_weights(self) -> Floats:
@@ -59,14 +91,14 @@ class Evidence:
         """
         corpus, weights = self.corpus, []
         for concept in self.query.concepts:
-            holders = np.count_nonzero(picked(corpus.allowed, corpus.postings(concept.term).groups))
-            weights.append(bm25.idf(int(holders), corpus.totals[DOCS]) * concept.emphasis)
+            holders = corpus.postings(concept.term).holders
+            weights.append(bm25.idf(holders, corpus.totals[DOCS]) * concept.emphasis)
         return np.asarray(np.array(weights) / sum(weights), np.float32)
 
     @cached_property
     def message_scores(self) -> Floats:
         """Each message's BM25 by those weights. An explanation is long, so length costs little."""
-        totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
+        totals, lengths = self.corpus.totals, self.lengths
         average = bm25.average_length(totals[LENGTH], totals[DOCS])
         norms = bm25.length_norm(lengths, average, _MESSAGE_B)
         counts = np.where(self.counts > 0, self.counts, self.near * np.float32(NEAR / 2))
@@ -76,8 +108,8 @@ class Evidence:
 
     def typed(self, most: int) -> Floats:
         """1 for each row, but less for a prompt of over ``most`` terms, which was pasted."""
-        shares = most / np.maximum(most, self.corpus.snapshot.columns.length[self.docs], dtype="f4")
-        return np.where(self.kinds == MessageKind.USER, shares, np.float32(1))
+        shares = most / np.maximum(most, self.lengths, dtype="f4")
+        return np.where(self.by_user, shares, np.float32(1))
 
     @cached_property
     def rewound(self) -> Mask:
@@ -92,7 +124,7 @@ class Evidence:
     @cached_property
     def normalized_counts(self) -> Floats:
         """The counts, over each document's length norm and times its kind's weight."""
-        totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
+        totals, lengths = self.corpus.totals, self.lengths
         norms = bm25.length_norm(lengths, bm25.average_length(totals[LENGTH], totals[DOCS]))
         factors = KIND_WEIGHTS[self.kinds] / norms
         return np.asarray(self.counts * factors[:, None], np.float32)
@@ -103,10 +135,20 @@ class Evidence:
 
         They are measured against their own average length, since they are far shorter than replies.
         """
-        totals, lengths = self.corpus.totals, self.corpus.snapshot.columns.length[self.docs]
+        totals, lengths = self.corpus.totals, self.lengths
         average = bm25.average_length(totals[USER_LENGTH], totals[USER_DOCS])
-        factors = (self.kinds == MessageKind.USER) / bm25.length_norm(lengths, average)
+        factors = self.by_user / bm25.length_norm(lengths, average)
         return np.asarray(self.counts * factors[:, None], np.float32)
+
+    @cached_property
+    def pair_scores(self) -> Floats:
+        """The saturated counts of each message taken together with the next."""
+        return bm25.saturation(self.normalized_counts + self.following(self.normalized_counts))
+
+    @cached_property
+    def user_scores(self) -> Floats:
+        """The saturated counts of the user's messages."""
+        return bm25.saturation(self.user_counts)
 
     def rows(self, at: int) -> range:
         """The rows of one group."""
@@ -122,14 +164,14 @@ class Evidence:
 
     def following(self, table: Floats) -> Floats:
         """For each row, the values of the very next message."""
-        shifted = np.zeros_like(table)
-        shifted[:-1] = table[1:] * self.next_is_adjacent[:-1, None]
+        shifted = np.zeros(table.shape, table.dtype)
+        shifted[:-1] = table[1:] * self.next_is_adjacent[:, None]
         return shifted
 
     def preceding(self, table: Floats) -> Floats:
         """For each row, the values of the message just before it."""
-        shifted = np.zeros_like(table)
-        shifted[1:] = table[:-1] * self.next_is_adjacent[:-1, None]
+        shifted = np.zeros(table.shape, table.dtype)
+        shifted[1:] = table[:-1] * self.next_is_adjacent[:, None]
         return shifted
 
     def stretches(self, table: Floats, messages: int) -> Floats:
@@ -154,34 +196,40 @@ def gather(
     chosen = np.zeros(len(corpus.allowed), bool)
     chosen[list(wanted)] = True
     extra = np.array(list(also), np.intp)
-    found = []
+    holders, times, cells = [], [], []
+    size = len(query.concepts)
     for at, concept in enumerate(query.concepts):
         for term in (concept.term, *concept.near):
             postings = corpus.postings(term)
-            keep = np.flatnonzero(picked(chosen, postings.groups))
-            found.append((postings.docs[keep], postings.counts[keep], at, term == concept.term))
-    docs = np.concatenate([extra[chosen[columns.group[extra]]], *(part[0] for part in found)])
+            keep = picked(chosen, postings.groups).nonzero()[0]
+            holders.append(postings.docs[keep])
+            times.append(postings.counts[keep])
+            cells.append(at if term == concept.term else size + at)
+    holding = np.concatenate(holders)
+    docs = np.concatenate([extra[chosen[columns.group[extra]]], holding])
     # Sorting and dropping repeats gives each document one row.
     docs.sort()
-    docs = docs[np.diff(docs, prepend=-1) > 0]
-    counts = np.zeros((len(docs), len(query.concepts)), np.float32)
-    near = np.zeros(counts.shape, bool)
-    for holding, times, at, exact in found:
-        rows = np.searchsorted(docs, holding)
-        if exact:
-            counts[rows, at] = times
-        else:
-            near[rows, at] = True
+    docs = docs[_changes(docs)]
+    # All terms are entered at once, with the near ones in a second set of columns.
+    table = np.zeros((len(docs), 2 * size), np.uint8)
+    cell = np.array(cells).repeat([len(part) for part in holders])
+    table[docs.searchsorted(holding), cell] = np.concatenate(times)
     places = _places(columns, chosen, docs)
     order = np.argsort(places, kind="stable")
     docs, places = docs[order], places[order]
     groups = columns.group[docs].astype(np.intp)
-    changes = np.diff(groups, prepend=-1) != 0
+    table = table.take(order, axis=0)
+    counts, near = table[:, :size].astype(np.float32), table[:, size:] > 0
     weights = np.array([concept.weight for concept in query.concepts], np.float32)
-    starts, shares = np.flatnonzero(changes), weights / weights.sum()
-    return Evidence(
-        corpus, query, groups[starts], starts, docs, counts[order], near[order], places, shares
-    )
+    starts, shares = _changes(groups).nonzero()[0], weights / weights.sum()
+    return Evidence(corpus, query, groups[starts], starts, docs, counts, near, places, shares)
+
+
+def _changes(values: Numbers) -> Mask:
+    """Which values differ from the one before."""
+    changes = np.ones(len(values), bool)
+    changes[1:] = values[1:] != values[:-1]
+    return changes
 
 
 def _places(columns: Columns, chosen: Mask, docs: Numbers) -> Numbers:
@@ -191,7 +239,9 @@ def _places(columns: Columns, chosen: Mask, docs: Numbers) -> Numbers:
         return np.asarray(columns.group[some].astype(np.intp) * 2 * _FAR + columns.seq[some])
 
     places = keys(docs)
-    commands = np.flatnonzero(columns.kind == np.uint8(MessageKind.COMMAND))
+    commands = np.flatnonzero(columns.kind == COMMAND)
+    if not len(commands):
+        return places
     commands = np.sort(keys(commands[chosen[columns.group[commands]]]))
     said = places - np.searchsorted(commands, places)
-    return np.where(columns.kind[docs] == MessageKind.COMMAND, places + _FAR, said)
+    return np.where(columns.kind[docs] == COMMAND, places + _FAR, said)

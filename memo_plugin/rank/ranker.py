@@ -135,7 +135,9 @@ class Ranking:
         """The evidence for the first groups that hold every quoted phrase."""
         if self.query.required:
             groups = self._quotes.confirm(groups, POOL, docs_per_quote)
-        return gather(self.corpus, self.query, groups[:POOL], self._quotes.docs)
+        evidence = gather(self.corpus, self.query, groups[:POOL], self._quotes.docs)
+        self._text.evidence = evidence
+        return evidence
 
     def _put_phrases_first(self, hit: Hit, docs: DocConcepts) -> None:
         exact = [doc for doc in docs if self._text.is_phrase(doc, docs[doc])]

@@ -9,7 +9,7 @@ import numpy as np
 
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.bm25 import saturation
-from memo_plugin.rank.corpus import Floats
+from memo_plugin.rank.corpus import COMMAND, TITLE, USER, Floats
 from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
 from memo_plugin.text import chinese, english, terms
@@ -30,9 +30,7 @@ _REVISION_DOCS, _REVISION_CHARS = 24, 300
 
 def _similarity_scores(evidence: Evidence) -> Floats:
     """Each message's own BM25, counted a second time if it is the user's."""
-    return evidence.weighted_sum(
-        saturation(evidence.normalized_counts) + saturation(evidence.user_counts)
-    )
+    return evidence.weighted_sum(saturation(evidence.normalized_counts) + evidence.user_scores)
 
 
 def _answer_scores(evidence: Evidence) -> Floats:
@@ -45,7 +43,7 @@ def _answer_scores(evidence: Evidence) -> Floats:
     context = 0.3 * evidence.preceding(counts) + 0.2 * evidence.following(counts)
     asks = evidence.corpus.snapshot.columns.asks[evidence.docs]
     asked = evidence.preceding(present * np.where(asks, 1, 1 / 3).astype(np.float32)[:, None])
-    own = saturation(counts + context) + 0.5 * saturation(evidence.user_counts) + 0.5 * present
+    own = saturation(counts + context) + 0.5 * evidence.user_scores + 0.5 * present
     exchange = evidence.weighted_sum(np.asarray(own + np.maximum(0, asked - present), np.float32))
     return exchange + np.float32(_FULLNESS) * evidence.message_scores
 
@@ -63,7 +61,7 @@ class Selection:
     def _answer(self) -> list[float]:
         scores = _answer_scores(self.evidence)
         # A title makes a poor snippet, so it is shown only for want of another match.
-        scores[self.evidence.kinds == MessageKind.TITLE] *= 1e-3
+        scores[self.evidence.kinds == TITLE] *= 1e-3
         scores[self.evidence.rewound] *= _REWOUND
         return self._with_quote_bonus(scores)
 
@@ -80,6 +78,10 @@ class Selection:
     @cached_property
     def _docs(self) -> list[int]:
         return list(self.evidence.docs.tolist())
+
+    @cached_property
+    def _kinds(self) -> list[int]:
+        return list(self.evidence.kinds.tolist())
 
     def _with_quote_bonus(self, scores: Floats) -> list[float]:
         if self.quoted:
@@ -114,7 +116,7 @@ class Selection:
         def score(row: int) -> float:
             doc = self._docs[row]
             # A commit's message is written to say why, with or without a "because".
-            is_commit = evidence.kinds[row] == MessageKind.COMMIT
+            is_commit = self._kinds[row] == MessageKind.COMMIT
             reason = max(text.reason(doc).weight, is_commit * self._fullness[row])
             return self._answer[row] + text.kind_weight(doc) * reason * (not evidence.rewound[row])
 
@@ -128,10 +130,10 @@ class Selection:
         as well. An agent says "updated" in every other message, so its own must match well too.
         """
         rows, scores, text = self.evidence.rows(at), self._answer, self.evidence.corpus.text
-        best = self._docs.index(docs[0], rows.start, rows.stop)
-        kinds = self.evidence.kinds
-        later = [row for row in range(rows.stop - 1, best, -1) if kinds[row] != MessageKind.COMMAND]
-        typed = {row for row in later if kinds[row] == MessageKind.USER}
+        best = self.evidence.row_of[docs[0]]
+        kinds = self._kinds
+        later = [row for row in range(rows.stop - 1, best, -1) if kinds[row] != COMMAND]
+        typed = {row for row in later if kinds[row] == USER}
         close = [row for row in later if scores[row] >= scores[best] / (6 if row in typed else 1.5)]
         revising = (row for row in close[:_REVISION_DOCS] if _revises(text(self._docs[row])))
         substantial = (row for row in close if row in typed and scores[row] >= 0.7 * scores[best])

@@ -14,7 +14,6 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from memo_plugin.index.snapshot import USER_LENGTH
-from memo_plugin.model import MessageKind
 from memo_plugin.rank.bm25 import average_length, length_norm, saturation
 from memo_plugin.rank.corpus import Floats, Numbers
 from memo_plugin.rank.evidence import Evidence
@@ -37,8 +36,7 @@ _MANY_PATH_TERMS = 30
 
 def window(evidence: Evidence) -> Floats:
     """BM25 of the best two adjacent messages. The square root favours the first matches."""
-    pairs = evidence.normalized_counts + evidence.following(evidence.normalized_counts)
-    return np.sqrt(evidence.group_max(evidence.weighted_sum(saturation(pairs))))
+    return np.sqrt(evidence.group_max(evidence.weighted_sum(evidence.pair_scores)))
 
 
 def stretch(evidence: Evidence) -> Floats:
@@ -61,7 +59,7 @@ def coverage(evidence: Evidence) -> Floats:
 
 def speaker(evidence: Evidence) -> Floats:
     """BM25 over all that the user said in the session. A pasted plan or log counts for little."""
-    corpus, by_user = evidence.corpus, (evidence.kinds == MessageKind.USER)[:, None]
+    corpus, by_user = evidence.corpus, evidence.by_user[:, None]
     typed = evidence.typed(_TYPED_TERMS)[:, None]
     counts = np.add.reduceat(evidence.counts * by_user * typed, evidence.starts)
     near = np.logical_or.reduceat(evidence.near & by_user, evidence.starts)
@@ -72,7 +70,7 @@ def speaker(evidence: Evidence) -> Floats:
 
 def prompt(evidence: Evidence) -> Floats:
     """BM25 of the user's best single message."""
-    return evidence.group_max(evidence.weighted_sum(saturation(evidence.user_counts)))
+    return evidence.group_max(evidence.weighted_sum(evidence.user_scores))
 
 
 def time_proximity(first: Numbers, last: Numbers, periods: Sequence[Period]) -> Floats:
@@ -89,6 +87,8 @@ def time_proximity(first: Numbers, last: Numbers, periods: Sequence[Period]) -> 
 
 def date(evidence: Evidence) -> Floats:
     """How near a matching message is to a date that the question names."""
+    if not evidence.query.periods:
+        return np.zeros(len(evidence.groups), np.float32)
     times = evidence.corpus.snapshot.columns.time[evidence.docs]
     return evidence.group_max(time_proximity(times, times, evidence.query.periods))
 
@@ -114,6 +114,8 @@ def adjacency(text: TextEvidence, docs: DocConcepts) -> float:
     # For each concept, the highest kind weight of a document that has it beside its neighbour.
     paired = [0.0] * len(text.weights)
     for doc, concepts in docs.items():
+        if len(concepts) < 2:
+            continue
         kind_weight = text.kind_weight(doc)
         neighbours = (one for one, other in pairwise(concepts) if other == one + 1)
         if all(min(paired[one : one + 2]) >= kind_weight for one in neighbours):
@@ -134,6 +136,8 @@ def files(text: TextEvidence, docs: DocConcepts) -> float:
     """How much of the question is in the names of the files that the session edited."""
     group = int(text.corpus.snapshot.columns.group[next(iter(docs))])
     held = {term for path in text.corpus.edited(group) for term in _path_terms(path)}
+    if not held:
+        return 0.0
     concepts = zip(text.query.concepts, text.weights, strict=True)
     named = sum(weight for concept, weight in concepts if concept.term in held)
     return named / (1 + len(held) / _MANY_PATH_TERMS)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from memo_plugin.model import MessageKind
 from memo_plugin.rank import phrases, reasons
-from memo_plugin.rank.corpus import KIND_WEIGHTS, Corpus
+from memo_plugin.rank.corpus import KIND_WEIGHTS, USER, Corpus
+from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.query import NEAR, Query
 from memo_plugin.text.matches import Match, Matcher, densest, passage
 
@@ -18,7 +18,8 @@ _NON_USER_WEIGHT = 0.5
 #: A longer sentence is judged by its densest part of this length.
 _SENTENCE_CHARS = 300
 _REASON_SHARE = 0.7
-_SENTENCE_END = re.compile(r"[.!?]\s|[\n。！？]")
+# Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
+_SENTENCE_END = re.compile(r"[.!?\n。！？](?:(?<![.!?])|\s)")
 
 
 class TextEvidence:
@@ -35,9 +36,12 @@ class TextEvidence:
         for at, concept in enumerate(query.concepts):
             numbers = dict.fromkeys(concept.near, at + self._size) | numbers
         self._matcher = Matcher(numbers)
+        self._kinds = corpus.snapshot.columns.kind
+        #: Once it is gathered, a document is searched only for the terms that the index gives it.
+        self.evidence: Evidence | None = None
         self._matches: dict[int, list[Match]] = {}
         self._exact_matches: dict[int, list[Match]] = {}
-        self._sentence_matches: dict[int, list[list[Match]]] = {}
+        self._sentence_matches: dict[int, list[tuple[list[int], list[Match]]]] = {}
         self._reasons: dict[int, reasons.Reason] = {}
         self._holds_question: dict[int, bool] = {}
         # A joined token is no word of its own: "max pool" holds the question "max_pool".
@@ -46,7 +50,10 @@ class TextEvidence:
 
     def _all_matches(self, doc: int) -> list[Match]:
         if doc not in self._matches:
-            self._matches[doc] = self._matcher.find(self.corpus.text(doc))
+            known, held = self.evidence, None
+            if known and doc in known.row_of:
+                held = known.terms(known.row_of[doc])
+            self._matches[doc] = self._matcher.find(self.corpus.text(doc), held)
         return self._matches[doc]
 
     def exact_matches(self, doc: int) -> list[Match]:
@@ -58,16 +65,17 @@ class TextEvidence:
 
     def role_weight(self, doc: int) -> float:
         """What a match in a document counts for, given who wrote it."""
-        by_user = self.corpus.snapshot.columns.kind[doc] == MessageKind.USER
+        by_user = self._kinds.item(doc) == USER
         return 1.0 if by_user else _NON_USER_WEIGHT * self.kind_weight(doc)
 
     def kind_weight(self, doc: int) -> float:
-        return float(KIND_WEIGHTS[self.corpus.snapshot.columns.kind[doc]])
+        return float(KIND_WEIGHTS.item(self._kinds.item(doc)))
 
-    def _sentences(self, doc: int) -> list[list[Match]]:
-        """The matches, parted where a sentence ends."""
+    def _sentences(self, doc: int) -> list[tuple[list[int], list[Match]]]:
+        """The concepts and the matches of each sentence that has any."""
         if doc not in self._sentence_matches:
-            text, sentences, end = self.corpus.text(doc), [], -1
+            text, end = self.corpus.text(doc), -1
+            sentences: list[list[Match]] = []
             for match in self.exact_matches(doc):
                 if match.start >= end:
                     stop = _SENTENCE_END.search(text, match.end)
@@ -75,20 +83,22 @@ class TextEvidence:
                     sentences.append([match])
                 else:
                     sentences[-1].append(match)
-            self._sentence_matches[doc] = sentences
+            self._sentence_matches[doc] = [
+                (sorted({m.concept for m in one}) if len(one) > 1 else [one[0].concept], one)
+                for one in sentences
+            ]
         return self._sentence_matches[doc]
 
     def best_sentence_weight(self, doc: int, weights: Sequence[float]) -> float:
         """The most weight that one sentence of a document holds."""
         best = 0.0
-        for matches in self._sentences(doc):
-            held = weights[matches[0].concept]
-            if len(matches) > 1:
-                held = sum([weights[concept] for concept in sorted({m.concept for m in matches})])
-                if held > best and matches[-1].end - matches[0].start > _SENTENCE_CHARS:
-                    held = densest(matches, weights, _SENTENCE_CHARS)[0]
-            if held > best:
-                best = held
+        for concepts, matches in self._sentences(doc):
+            held = sum(map(weights.__getitem__, concepts))
+            if held <= best:
+                continue
+            if len(matches) > 1 and matches[-1].end - matches[0].start > _SENTENCE_CHARS:
+                held = densest(matches, weights, _SENTENCE_CHARS)[0]
+            best = max(best, held)
         return best
 
     def is_phrase(self, doc: int, concepts: list[int]) -> bool:

@@ -1,17 +1,16 @@
 """Where a query's terms stand in a text, and the passage that shows them best."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from memo_plugin.text import languages, terms
 from memo_plugin.text.keywords import keywords
 
-_SENTENCE_END = re.compile(r"[.!?]\s+|[\n。！？]\s*")
-# All bytes but those that can begin a CJK character. Typographic quotes begin with E2.
-_NO_CJK_LEAD = bytes([*range(0xE0), 0xE2])
+# Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
+_SENTENCE_END = re.compile(r"[.!?\n。！？](?:\s+|(?<![.!?]))")
+_JOINERS = b"-_'"
 _LONG_CHUNK = 200
 
 
@@ -30,9 +29,10 @@ class Matcher(dict[str, tuple[Match, ...]]):
     def __init__(self, concepts: Mapping[str, int]) -> None:
         self._concepts = concepts
         self._literal = [(term, at) for term, at in concepts.items() if terms.is_cjk(term)]
-        spelled = (term for term in concepts if term.isascii())
-        # "?" stands for any letter outside ASCII, so a chunk with one is always analysed.
-        self._beginnings = {"?", *(start for term in spelled for start in terms.beginnings(term))}
+        self._beginnings = {
+            term: [start.encode() for start in terms.beginnings(term)] if term.isascii() else []
+            for term in concepts
+        }
 
     def __missing__(self, chunk: str) -> tuple[Match, ...]:
         found: tuple[Match, ...] = ()
@@ -43,35 +43,36 @@ class Matcher(dict[str, tuple[Match, ...]]):
         self[chunk] = found
         return found
 
-    def _candidate_chunks(self, spaced: str) -> list[int]:
-        """Which chunks may hold a term. Finding their beginnings spares analysing the rest."""
-        bare = spaced.lower().replace("-", "").replace("_", "").replace("'", "")
-        if not bare.isascii():  # an accent may hide a beginning, so it becomes "?"
-            bare = bare.encode("ascii", "replace").decode()
-        places = []
-        for beginning in self._beginnings:
-            at = bare.find(beginning)
+    def _candidate_chunks(self, spaced: str, wanted: Iterable[str]) -> dict[int, int]:
+        """The start and end of each chunk that may hold a term, so that no other is analysed."""
+        # "?" stands for any letter outside ASCII. An accent may hide a beginning, so a chunk with
+        # one is always analysed.
+        lowered = spaced.encode("ascii", "replace").lower() + b" "
+        beginnings = {start for term in wanted for start in self._beginnings[term]}
+        bare = lowered.translate(None, _JOINERS)
+        if len(bare) < len(lowered) and (
+            sum(map(bare.count, beginnings)) > sum(map(lowered.count, beginnings))
+        ):
+            # A joiner hides a beginning, as that of "e-mail" does.
+            beginnings.update(bytes([joiner]) for joiner in _JOINERS)
+        spans, find = {}, lowered.find
+        for beginning in (b"?", *beginnings):
+            at = find(beginning)
             while at >= 0:
-                places.append(at)
-                at = bare.find(beginning, at + len(beginning))
-        places.sort()
-        # A chunk's number is the count of spaces before it.
-        spaces = map(bare.count, repeat(" "), [0, *places], places)
-        return list(dict.fromkeys(accumulate(spaces)))
+                end = spans[lowered.rfind(b" ", 0, at) + 1] = find(b" ", at)
+                at = find(beginning, end + 1)
+        return spans
 
-    def find(self, text: str) -> list[Match]:
-        """Every match, in order."""
-        data = text.encode("utf-8", "replace")
-        if not text.isascii() and data.translate(None, _NO_CJK_LEAD):
-            data = terms.without_cjk(text).encode("utf-8", "replace")
-        spaced = terms.spaced(data).decode()
-        chunks, found, offset, passed = spaced.split(" "), [], 0, 0
-        for at in self._candidate_chunks(spaced):
-            if held := self[chunks[at]]:
-                # Move past the chunks since the last match, and the space after each.
-                offset += len("".join(chunks[passed:at])) + at - passed
-                passed = at
-                found += [Match(offset + start, offset + end, which) for start, end, which in held]
+    def find(self, text: str, held: Iterable[str] | None = None) -> list[Match]:
+        """Every match, in order. It is faster if told which of the terms the text holds."""
+        words = terms.without_cjk(text) if terms.may_hold_cjk(text) else text
+        spaced = terms.spaced(words.encode("utf-8", "replace")).decode()
+        chunks = self._candidate_chunks(spaced, self._concepts if held is None else held)
+        found = [
+            Match(offset + start, offset + end, concept)
+            for offset, stop in chunks.items()
+            for start, end, concept in self[spaced[offset:stop]]
+        ]
         for term, concept in self._literal:
             at = text.find(term)
             while at >= 0:

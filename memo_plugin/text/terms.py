@@ -48,6 +48,9 @@ _UNACCENTED = dict.fromkeys(map(ord, _OPTIONAL_MARKS)) | {
     ord(letter): plain for letter, plain in zip("øłđıæœ", [*"oldi", "ae", "oe"], strict=True)
 }
 _BASES = {form: forms[0] for forms in map(str.split, IRREGULAR.split(",")) for form in forms[1:]}
+# All bytes but those that can begin a CJK character. Typographic quotes begin with E2.
+_NO_CJK_LEAD = bytes([*range(0xE0), 0xE2])
+_PLAIN_WORDS = re.compile(r"((?:[A-Z]?[a-z]+|[A-Z]+)(?:[-_](?:[A-Z]?[a-z]+|[A-Z]+))*)\.*")
 _SPACED = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_'+#.-" else 32
     for byte in range(256)
@@ -159,6 +162,13 @@ def tokens(text: str) -> list[Token]:
     return sorted(found, key=lambda token: token.start) if mixed else found
 
 
+def may_hold_cjk(text: str) -> bool:
+    """A quick test, which spares most texts the search for CJK runs."""
+    return not text.isascii() and bool(
+        text.encode("utf-8", "replace").translate(None, _NO_CJK_LEAD)
+    )
+
+
 def without_cjk(text: str) -> str:
     """Blank the CJK runs, keeping every offset."""
     return unspaced().sub(lambda run: " " * len(run[0]), text)
@@ -179,7 +189,7 @@ def chunks(text: str) -> list[bytes]:
 
 def shingles(text: str) -> list[bytes]:
     """Pieces by which two texts are compared: words, and for CJK pairs of characters."""
-    if text.isascii():
+    if not may_hold_cjk(text):
         return chunks(text)
     runs = unspaced().findall(text)
     pairs = [run[at : at + 2].encode() for run in runs for at in range(len(run))]
@@ -206,9 +216,17 @@ short_chunk_terms = lru_cache(maxsize=100_000)(chunk_terms)
 @lru_cache(maxsize=50_000)
 def word_tokens(chunk: str) -> tuple[Token, ...]:
     """``tokens`` for a short chunk that is likely to come again."""
-    if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
-        return (Token(stem(chunk.lower()), 0, len(chunk)),)
-    return tuple(tokens(chunk))
+    plain = _PLAIN_WORDS.fullmatch(chunk)
+    if not plain:
+        return tuple(tokens(chunk))
+    # Most chunks are a word without humps, or a few joined, and need none of the other rules.
+    words, found, at = plain[1].lower().replace("_", "-").split("-"), [], 0
+    for word in words:
+        found.append(Token(stem(word), at, at + len(word)))
+        at += len(word) + 1
+    if len(words) > 1:
+        found.append(Token(stem("".join(words)), 0, at - 1, True))
+    return tuple(found)
 
 
 def beginnings(term: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,35 @@ from memo_plugin.model import MessageKind
 #: Rows of ``Snapshot.totals``: a group's documents and their length, then those of the user alone.
 DOCS, LENGTH, USER_DOCS, USER_LENGTH = range(4)
 _NEVER = np.iinfo(np.int64).max
+#: How much memory a snapshot may give to the terms that were searched for.
+_RECENT_BYTES = 48_000_000
+#: What an entry takes besides its arrays' data.
+_ENTRY_BYTES = 600
+
+
+class Occurrences(NamedTuple):
+    """Where a term occurs, whatever the scope. Searches share these arrays, and only read them."""
+
+    docs: NDArray[np.intp]
+    counts: NDArray[np.uint8]
+    #: The group of each of the documents.
+    groups: NDArray[np.intp]
+    #: For every group, whether it is one of those.
+    present: NDArray[np.bool_]
+
+
+class _Recent(dict[str, Occurrences]):
+    """Forgets everything when it is full. The common terms, which cost most, soon come back."""
+
+    size = 0
+
+    def keep(self, term: str, found: Occurrences) -> None:
+        size = _ENTRY_BYTES + sum([part.nbytes for part in found])
+        if self.size + size > _RECENT_BYTES:
+            self.clear()
+            self.size = 0
+        self[term] = found
+        self.size += size
 
 
 @dataclass(frozen=True)
@@ -63,6 +93,23 @@ class Snapshot:
         docs = np.frombuffer(b"".join([docs for docs, _ in found]), np.uint32)
         # Indexing with anything narrower would convert it again at each use.
         return docs.astype(np.intp), np.frombuffer(b"".join([tf for _, tf in found]), np.uint8)
+
+    @cached_property
+    def _recent(self) -> _Recent:
+        return _Recent()
+
+    def occurrences(self, term: str) -> Occurrences:
+        """A term's postings with their groups. They are kept, since questions share many words."""
+        found = self._recent.get(term)
+        if found is None:
+            docs, counts = self.postings(term)
+            # The numbers are known to be in range, and wrapping is faster than checking them.
+            groups = self.columns.group.take(docs, mode="wrap").astype(np.intp)
+            present = np.zeros(len(self.first), bool)
+            present[groups] = True
+            found = Occurrences(docs, counts, groups, present)
+            self._recent.keep(term, found)
+        return found
 
     def terms(self, prefix: str) -> set[str]:
         return {term for part in self.segments for term in part.terms(prefix)}

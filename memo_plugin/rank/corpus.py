@@ -31,12 +31,9 @@ class Postings:
     """Holds one term's documents, and which of their groups the search may see."""
 
     def __init__(self, corpus: "Corpus", term: str) -> None:
-        self.docs, self.counts = corpus.snapshot.postings(term)
-        self.groups = picked(corpus.snapshot.columns.group, self.docs).astype(np.intp)
-        self.present = np.zeros(len(corpus.allowed), bool)
-        self.present[self.groups] = True
-        anywhere = np.count_nonzero(self.present)
-        self.present &= corpus.allowed
+        self.docs, self.counts, self.groups, present = corpus.snapshot.occurrences(term)
+        anywhere = np.count_nonzero(present)
+        self.present = present & corpus.allowed
         #: How many allowed groups hold the term. This stands for BM25's document frequency.
         self.frequency = int(np.count_nonzero(self.present))
         # None if every group that holds the term is allowed, so that nothing need be filtered.

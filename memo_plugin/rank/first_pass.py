@@ -65,7 +65,7 @@ def first_pass_scores(corpus: Corpus, query: Query) -> Floats:
     # A score under a quarter of the best is dropped, so at first only those above are grouped.
     # If the best document proves to be out of scope, the bar is lower and all are needed.
     for floor in (scores.max() / 4, 0):
-        docs = np.flatnonzero(scores > floor)
+        docs = (scores > floor).nonzero()[0]
         np.maximum.at(best, picked(columns.group, docs).astype(np.intp), picked(scores, docs))
         best *= corpus.allowed
         if best.max() / 4 >= floor:
@@ -77,8 +77,9 @@ def first_pass_scores(corpus: Corpus, query: Query) -> Floats:
 def _nth_highest(scores: Floats, place: int) -> float:
     """The score at a place from the top, or 0 if too few are positive."""
     # Partitioning many equal scores is slow, so the high ones are tried alone first.
-    for floor in (scores.max() / 4, scores.max() / 16, 0):
-        above = scores[scores > floor]
+    highest = scores.max()
+    for floor in (highest / 4, highest / 16, 0):
+        above = scores.compress(scores > floor)
         if len(above) > place:
             return float(np.partition(above, -place)[-place])
     return 0.0

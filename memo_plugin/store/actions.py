@@ -122,6 +122,11 @@ def is_hidden(veil: Veil, session: Session, deed: Deed) -> bool:
     return veil.excluded.named_in(f"{deed.text}\n{deed.failure}", place.folder if place else None)
 
 
+def exist(reader: Reader) -> bool:
+    """Whether any action is stored. Imported chats have none."""
+    return reader.execute("SELECT 1 FROM actions LIMIT 1").fetchone() is not None
+
+
 def of_session(reader: Reader, session: int) -> list[Deed]:
     return _select(reader, "session = ?", session)
 

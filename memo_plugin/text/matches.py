@@ -10,7 +10,7 @@ from memo_plugin.text.keywords import keywords
 
 # Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
 _SENTENCE_END = re.compile(r"[.!?\n。！？](?:\s+|(?<![.!?]))")
-_JOINERS = b"-_'"
+_JOINERS = (b"-", b"_", b"'")
 _LONG_CHUNK = 200
 
 
@@ -49,18 +49,13 @@ class Matcher(dict[str, tuple[Match, ...]]):
         # one is always analysed.
         lowered = spaced.encode("ascii", "replace").lower() + b" "
         beginnings = {start for term in wanted for start in self._beginnings[term]}
-        bare = lowered.translate(None, _JOINERS)
-        if len(bare) < len(lowered) and (
-            sum(map(bare.count, beginnings)) > sum(map(lowered.count, beginnings))
-        ):
-            # A joiner hides a beginning, as that of "e-mail" does.
-            beginnings.update(bytes([joiner]) for joiner in _JOINERS)
-        spans, find = {}, lowered.find
-        for beginning in (b"?", *beginnings):
-            at = find(beginning)
-            while at >= 0:
-                end = spans[lowered.rfind(b" ", 0, at) + 1] = find(b" ", at)
-                at = find(beginning, end + 1)
+        spans: dict[int, int] = {}
+        _add_chunks(spans, lowered, [b"?"])
+        seen = _add_chunks(spans, lowered, beginnings)
+        bare = lowered.translate(None, b"".join(_JOINERS))
+        if len(bare) < len(lowered) and sum(map(bare.count, beginnings)) > seen:
+            # A joiner may hide a beginning, as that of "e-mail" does.
+            _add_chunks(spans, lowered, _JOINERS)
         return spans
 
     def find(self, text: str, held: Iterable[str] | None = None) -> list[Match]:
@@ -80,6 +75,18 @@ class Matcher(dict[str, tuple[Match, ...]]):
                 at = text.find(term, at + 1)
         found.sort()
         return found
+
+
+def _add_chunks(spans: dict[int, int], spaced: bytes, pieces: Iterable[bytes]) -> int:
+    """Note the span of each chunk that holds a piece, and count them. The text ends in a space."""
+    count = 0
+    for piece in pieces:
+        at = spaced.find(piece)
+        while at >= 0:
+            end = spans[spaced.rfind(b" ", 0, at) + 1] = spaced.find(b" ", at)
+            at = spaced.find(piece, end + 1)
+            count += 1
+    return count
 
 
 def densest(

@@ -19,3 +19,10 @@ def test_interrupted_secrets_are_found_anywhere_in_a_long_text():
     prose = "Nothing to see in this line.\n" * 2000
     assert "a1B2" not in redact(broken)
     assert redact(prose.join([broken] * 3)) == prose.join([redact(broken)] * 3)
+
+
+def test_a_chunk_of_plain_words_has_the_tokens_that_the_rules_give():
+    chance, pieces = random.Random(1), ["a", "ing", "Pool", "_", "-", ".", "went", "URL", "x" * 40]
+    for _ in range(3000):
+        chunk = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
+        assert terms.word_tokens(chunk) == tuple(terms.tokens(chunk))

@@ -10,6 +10,7 @@ from memo_plugin.recall.search.question import Question
 from memo_plugin.sessions import hits, work_hits
 from memo_plugin.sessions.work import verbatim
 from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.store import actions
 from memo_plugin.store.actions import Deed
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
@@ -22,11 +23,20 @@ _SHORTEST_ID = 8
 def find(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
 ) -> list[Json]:
+    shown = _by_action(context, question, reader, corpus, named) if actions.exist(reader) else []
+    return shown if named else _by_id(question, reader, corpus) + shown
+
+
+def _by_action(
+    context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
+) -> list[Json]:
     chars, everywhere = question.snippet_chars, question.scope.project is None
     allows = _Visible(corpus, question, named)
     by_session: dict[int, list[verbatim.Match]] = {}
     for match in verbatim.find(reader, question.text, context.settings.redact_patterns, allows):
         by_session.setdefault(match.deed.session, []).append(match)
+    if not by_session:
+        return []
     leading = list(by_session)[:_MOST_HITS]
     sessions, shown = reader.numbered(leading), []
     for number in leading:
@@ -39,7 +49,7 @@ def find(
     }
     if shown and shown[0]["matched"] == "error":
         shown.sort(key=lambda hit: (scores[hit["sessionId"]], "fix" in hit), reverse=True)
-    return shown if named else _by_id(question, reader, corpus) + shown
+    return shown
 
 
 class _Visible:

@@ -14,11 +14,20 @@ from memo_plugin.text.matches import passage
 BUDGET_CHARS = 20_000_000
 #: Fetching a document takes time however short it is, so each is charged this much more.
 _FETCH_CHARS = 2000
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
 def holds(text: str, phrase: list[str]) -> bool:
     """Whether a text has these words in a row, whatever their case and punctuation."""
+    # Most texts fail this first test, which is many times faster than parting them into words.
+    if _letters("".join(phrase)) not in _letters(terms.fold(text)):
+        return False
     return f" {' '.join(phrase)} " in f" {' '.join(terms.wording(text))} "
+
+
+def _letters(text: str) -> bytes:
+    """The ASCII letters and digits alone."""
+    return text.encode("ascii", "ignore").translate(None, _NOT_ALPHANUMERIC)
 
 
 def showing(text: str, phrases: list[list[str]], snippet: str, chars: int) -> str:

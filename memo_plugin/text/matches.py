@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from memo_plugin.text import languages, terms
@@ -48,14 +49,15 @@ class Matcher(dict[str, tuple[Match, ...]]):
         # "?" stands for any letter outside ASCII. An accent may hide a beginning, so a chunk with
         # one is always analysed.
         lowered = spaced.encode("ascii", "replace").lower() + b" "
-        beginnings = {start for term in wanted for start in self._beginnings[term]}
-        spans: dict[int, int] = {}
-        _add_chunks(spans, lowered, [b"?"])
-        seen = _add_chunks(spans, lowered, beginnings)
         bare = lowered.translate(None, b"".join(_JOINERS))
-        if len(bare) < len(lowered) and sum(map(bare.count, beginnings)) > seen:
-            # A joiner may hide a beginning, as that of "e-mail" does.
-            _add_chunks(spans, lowered, _JOINERS)
+        spans: dict[int, int] = {}
+        _add_chunks(spans, lowered, b"?")
+        for beginning in {start for term in wanted for start in self._beginnings[term]}:
+            seen = _add_chunks(spans, lowered, beginning)
+            if len(bare) < len(lowered) and bare.count(beginning) > seen:
+                # A joiner may stand within the beginning, as in "e-mail".
+                for cut, joiner in product(range(1, len(beginning)), _JOINERS):
+                    _add_chunks(spans, lowered, beginning[:cut] + joiner)
         return spans
 
     def find(self, text: str, held: Iterable[str] | None = None) -> list[Match]:
@@ -77,15 +79,13 @@ class Matcher(dict[str, tuple[Match, ...]]):
         return found
 
 
-def _add_chunks(spans: dict[int, int], spaced: bytes, pieces: Iterable[bytes]) -> int:
+def _add_chunks(spans: dict[int, int], spaced: bytes, piece: bytes) -> int:
     """Note the span of each chunk that holds a piece, and count them. The text ends in a space."""
-    count = 0
-    for piece in pieces:
-        at = spaced.find(piece)
-        while at >= 0:
-            end = spans[spaced.rfind(b" ", 0, at) + 1] = spaced.find(b" ", at)
-            at = spaced.find(piece, end + 1)
-            count += 1
+    count, at = 0, spaced.find(piece)
+    while at >= 0:
+        end = spans[spaced.rfind(b" ", 0, at) + 1] = spaced.find(b" ", at)
+        at = spaced.find(piece, end + 1)
+        count += 1
     return count
 
 

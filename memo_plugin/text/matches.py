@@ -1,17 +1,17 @@
 """Where a query's terms stand in a text, and the passage that shows them best."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, repeat
+from itertools import product
 from typing import NamedTuple
 
 from memo_plugin.text import languages, terms
 from memo_plugin.text.keywords import keywords
 
-_SENTENCE_END = re.compile(r"[.!?]\s+|[\n。！？]\s*")
-# All bytes but those that can begin a CJK character. Typographic quotes begin with E2.
-_NO_CJK_LEAD = bytes([*range(0xE0), 0xE2])
+# Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
+_SENTENCE_END = re.compile(r"[.!?\n。！？](?:\s+|(?<![.!?]))")
+_JOINERS = (b"-", b"_", b"'")
 _LONG_CHUNK = 200
 
 
@@ -30,9 +30,10 @@ class Matcher(dict[str, tuple[Match, ...]]):
     def __init__(self, concepts: Mapping[str, int]) -> None:
         self._concepts = concepts
         self._literal = [(term, at) for term, at in concepts.items() if terms.is_cjk(term)]
-        spelled = (term for term in concepts if term.isascii())
-        # "?" stands for any letter outside ASCII, so a chunk with one is always analysed.
-        self._beginnings = {"?", *(start for term in spelled for start in terms.beginnings(term))}
+        self._beginnings = {
+            term: [start.encode() for start in terms.beginnings(term)] if term.isascii() else []
+            for term in concepts
+        }
 
     def __missing__(self, chunk: str) -> tuple[Match, ...]:
         found: tuple[Match, ...] = ()
@@ -43,35 +44,32 @@ class Matcher(dict[str, tuple[Match, ...]]):
         self[chunk] = found
         return found
 
-    def _candidate_chunks(self, spaced: str) -> list[int]:
-        """Which chunks may hold a term. Finding their beginnings spares analysing the rest."""
-        bare = spaced.lower().replace("-", "").replace("_", "").replace("'", "")
-        if not bare.isascii():  # an accent may hide a beginning, so it becomes "?"
-            bare = bare.encode("ascii", "replace").decode()
-        places = []
-        for beginning in self._beginnings:
-            at = bare.find(beginning)
-            while at >= 0:
-                places.append(at)
-                at = bare.find(beginning, at + len(beginning))
-        places.sort()
-        # A chunk's number is the count of spaces before it.
-        spaces = map(bare.count, repeat(" "), [0, *places], places)
-        return list(dict.fromkeys(accumulate(spaces)))
+    def _candidate_chunks(self, spaced: str, wanted: Iterable[str]) -> dict[int, int]:
+        """The start and end of each chunk that may hold a term, so that no other is analysed."""
+        # "?" stands for any letter outside ASCII. An accent may hide a beginning, so a chunk with
+        # one is always analysed.
+        lowered = spaced.encode("ascii", "replace").lower() + b" "
+        bare = lowered.translate(None, b"".join(_JOINERS))
+        spans: dict[int, int] = {}
+        _add_chunks(spans, lowered, b"?")
+        for beginning in {start for term in wanted for start in self._beginnings[term]}:
+            seen = _add_chunks(spans, lowered, beginning)
+            if len(bare) < len(lowered) and bare.count(beginning) > seen:
+                # A joiner may stand within the beginning, as in "e-mail".
+                for cut, joiner in product(range(1, len(beginning)), _JOINERS):
+                    _add_chunks(spans, lowered, beginning[:cut] + joiner)
+        return spans
 
-    def find(self, text: str) -> list[Match]:
-        """Every match, in order."""
-        data = text.encode("utf-8", "replace")
-        if not text.isascii() and data.translate(None, _NO_CJK_LEAD):
-            data = terms.without_cjk(text).encode("utf-8", "replace")
-        spaced = terms.spaced(data).decode()
-        chunks, found, offset, passed = spaced.split(" "), [], 0, 0
-        for at in self._candidate_chunks(spaced):
-            if held := self[chunks[at]]:
-                # Move past the chunks since the last match, and the space after each.
-                offset += len("".join(chunks[passed:at])) + at - passed
-                passed = at
-                found += [Match(offset + start, offset + end, which) for start, end, which in held]
+    def find(self, text: str, held: Iterable[str] | None = None) -> list[Match]:
+        """Every match, in order. It is faster if told which of the terms the text holds."""
+        words = terms.without_cjk(text) if terms.may_hold_cjk(text) else text
+        spaced = terms.spaced(words.encode("utf-8", "replace")).decode()
+        chunks = self._candidate_chunks(spaced, self._concepts if held is None else held)
+        found = [
+            Match(offset + start, offset + end, concept)
+            for offset, stop in chunks.items()
+            for start, end, concept in self[spaced[offset:stop]]
+        ]
         for term, concept in self._literal:
             at = text.find(term)
             while at >= 0:
@@ -79,6 +77,16 @@ class Matcher(dict[str, tuple[Match, ...]]):
                 at = text.find(term, at + 1)
         found.sort()
         return found
+
+
+def _add_chunks(spans: dict[int, int], spaced: bytes, piece: bytes) -> int:
+    """Note the span of each chunk that holds a piece, and count them. The text ends in a space."""
+    count, at = 0, spaced.find(piece)
+    while at >= 0:
+        end = spans[spaced.rfind(b" ", 0, at) + 1] = spaced.find(b" ", at)
+        at = spaced.find(piece, end + 1)
+        count += 1
+    return count
 
 
 def densest(

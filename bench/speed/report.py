@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 Json = dict[str, Any]
 
 #: How many times faster than FTS5 a search must be.
-_FASTER = {"pooled": 6, "million": 15}
+_FASTER = {"pooled": 6, "million": 20}
 #: Merging adds a logarithm, so "linear" needs some slack.
 _LINEAR = 1.25
 _COLUMNS = {

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import datetime
+from typing import Any
 
 from msgspec import Struct
 
@@ -82,3 +83,7 @@ class Backend:
 
         progress(0, 0)
         self._warnings = self.engine.sync(progress=progress, cancelled=cancelled)["warnings"]
+
+
+#: By the name of its route, the shape of each request and the function that answers it.
+Actions = dict[str, tuple[type[Body], Callable[[Backend, Any], Json]]]

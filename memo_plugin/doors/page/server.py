@@ -2,10 +2,9 @@
 
 import secrets
 import socket
-from collections.abc import Callable
+from importlib import import_module
 from importlib.resources import files
 from pathlib import PurePath
-from typing import Any
 
 import msgspec
 import uvicorn
@@ -16,8 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from memo_plugin.app import explained
-from memo_plugin.doors.page import corrections, overview, queries
-from memo_plugin.doors.page.backend import Backend, Body
+from memo_plugin.doors.page.backend import Actions, Backend
 from memo_plugin.doors.page.guard import Guard
 from memo_plugin.doors.service import report
 from memo_plugin.errors import MemoError
@@ -29,20 +27,18 @@ MAX_BODY_BYTES = 256 * 1024
 # Not from `mimetypes`: some Windows registries call JavaScript plain text, and modules then fail.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TYPES[".svg"] = "image/svg+xml"
-_ACTIONS: dict[str, tuple[type[Body], Callable[[Backend, Any], Json]]] = {
-    "state": (overview.State, overview.state),
-    "overview": (Body, overview.overview),
-    "doctor": (Body, overview.doctor),
-    "search": (queries.Search, queries.search),
-    "conversation": (queries.Conversation, queries.conversation),
-    "impact": (queries.Impact, queries.impact),
-    "notes": (Body, corrections.notes),
-    "remember": (corrections.Remember, corrections.remember),
-    "forget": (corrections.Named, corrections.forget),
-    "restore": (corrections.Named, corrections.restore),
-    "tally": (Body, corrections.tally),
-    "switch": (corrections.Switch, corrections.switch),
-    "judge": (corrections.Judge, corrections.judge),
+_VIEWS = (
+    "search",
+    "conversation",
+    "notes",
+    "impact",
+    "tally",
+    "overview",
+)
+_ACTIONS: Actions = {
+    name: action
+    for view in _VIEWS
+    for name, action in import_module(f"memo_plugin.doors.page.views.{view}").ACTIONS.items()
 }
 
 

@@ -1,14 +1,12 @@
-"""What a person corrects on the page: notes, hidden things and the tally."""
+"""The notes, and hiding and restoring anything."""
 
 from msgspec import field
 
 from memo_plugin.doors.page import markup
-from memo_plugin.doors.page.backend import Backend, Body
+from memo_plugin.doors.page.backend import Actions, Backend, Body
 from memo_plugin.model import Json
 from memo_plugin.recall import hiding
-from memo_plugin.upkeep import feedback, note_list
-
-_SEARCHES = 200
+from memo_plugin.upkeep import note_list
 
 
 class Remember(Body):
@@ -18,15 +16,6 @@ class Remember(Body):
 
 class Named(Body):
     id: str
-
-
-class Switch(Body):
-    on: bool
-
-
-class Judge(Named):
-    verdict: str
-    session_id: str | None = None
 
 
 def notes(backend: Backend, body: Body) -> Json:
@@ -55,16 +44,9 @@ def restore(backend: Backend, body: Named) -> Json:
     return {"ok": True}
 
 
-def tally(backend: Backend, body: Body) -> Json:
-    context = backend.context()
-    return {"on": feedback.is_on(context), "searches": feedback.searches(context, _SEARCHES)}
-
-
-def switch(backend: Backend, body: Switch) -> Json:
-    feedback.switch(backend.context(), body.on)
-    return {"ok": True}
-
-
-def judge(backend: Backend, body: Judge) -> Json:
-    feedback.judge(backend.context(), body.id, body.verdict, body.session_id)
-    return {"ok": True}
+ACTIONS: Actions = {
+    "notes": (Body, notes),
+    "remember": (Remember, remember),
+    "forget": (Named, forget),
+    "restore": (Named, restore),
+}

@@ -2,49 +2,15 @@
 
 import json
 import re
-import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from transcripts import ClaudeCode
 
 from memo_plugin.cli import main
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs `chromium` on the PATH")
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-def visit():
-    """Open an address. The test fails if the page throws, or asks any other server."""
-    faults = []
-    # Not shared between tests: Playwright's event loop would get in the way of other tests' own.
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-
-        def visit(address, view="", **options):
-            page, origin = browser.new_page(**options), address.split("?")[0]
-            page.on("pageerror", faults.append)
-            page.on("dialog", faults.append)
-            page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
-            page.goto(address + view)
-            return page
-
-        yield visit
-        browser.close()
-    assert not faults
-
-
-@pytest.fixture
-def demo(serve, visit):
-    return lambda view="", **options: visit(serve("demo", "--ui").address, view, **options)
-
-
-def press(where, name):
-    where.get_by_role("button", name=name, exact=True).click()
+from tests.page.browsing import press
 
 
 def test_a_search_leads_to_its_message_and_can_be_bookmarked(demo):

@@ -5,7 +5,7 @@ from collections import Counter
 import msgspec
 
 from memo_plugin import __version__
-from memo_plugin.doors.page.backend import Backend, Body
+from memo_plugin.doors.page.backend import Actions, Backend, Body
 from memo_plugin.model import Json
 from memo_plugin.text.times import day
 from memo_plugin.upkeep import feedback
@@ -45,3 +45,6 @@ def overview(backend: Backend, body: Body) -> Json:
 def doctor(backend: Backend, body: Body) -> Json:
     """Apart from the overview, since it reads the whole archive."""
     return {"findings": msgspec.to_builtins(findings(backend.context()))}
+
+
+ACTIONS: Actions = {"state": (State, state), "overview": (Body, overview), "doctor": (Body, doctor)}

@@ -210,3 +210,9 @@ def test_the_demo_shows_a_fix_and_an_origin(cli):
     printed = cli("demo").out
     assert "It then passed, after:\n    edits to shop/money.py" in printed
     assert "This session wrote the line" in printed
+
+
+def test_a_tool_is_found_by_the_noun_for_it(ask, shop):
+    Working("runs", shop).user("Tidy up").shell("make lint").shell("make fmt").shell("make deploy")
+    for query, command in (("run the linter", "make lint"), ("the formatter", "make fmt")):
+        assert ask("search", query=query, kind="commands")["commands"][0]["command"] == command

@@ -1,5 +1,6 @@
 """The commands that were really run, grouped, with those that passed first."""
 
+import re
 from dataclasses import dataclass, field
 
 from memo_plugin.store.actions import Deed
@@ -65,6 +66,14 @@ def ranked(groups: list[Group], question: str) -> tuple[list[Group], bool]:
     return found, bool(found) and held[id(found[0])] == len(wanted)
 
 
+def _verb(term: str) -> str:
+    """People ask for the linter or the formatter, and commands say "lint" and "format".
+
+    Their stems are "linter" and "formatt".
+    """
+    return re.sub(r"(?<=\w{4})(?:er|(?<=t)t)$", "", term)
+
+
 def _held(wanted: set[str], group: Group) -> int:
     """How many of the words a command has. "test" is in pytest, and "lint" in eslint."""
     steps = " ".join(shell.steps(group.command)).lower()
@@ -73,7 +82,8 @@ def _held(wanted: set[str], group: Group) -> int:
     own = _terms(steps)
     return sum(
         term in own
-        or (len(term) > 3 and term in steps)
+        or (len(term) > 3 and _verb(term) in steps)
+        or (_verb(term) == "format" and "fmt" in own)
         or not own.isdisjoint(related.synonyms(term))
         for term in wanted
     )

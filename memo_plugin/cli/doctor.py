@@ -24,6 +24,7 @@ def run(args: Namespace) -> int:
     if args.json:
         terminal.print_json({"ok": healthy, "findings": msgspec.to_builtins(found)})
         return int(not healthy)
+    found = _without_absent_hosts(found)
     width = max(len(finding.subject) for finding in found)
     for finding in found:
         level = paint(f"{finding.level:<6}", _STYLES[finding.level])
@@ -31,6 +32,13 @@ def run(args: Namespace) -> int:
         if finding.mend:
             print(" " * (width + 10) + paint(finding.mend, "dim"))
     return int(not healthy)
+
+
+def _without_absent_hosts(found: list[Finding]) -> list[Finding]:
+    """Most people have few of the hosts, and two lines for each of the rest would bury theirs."""
+    absent = [one.subject for one in found if one.text == doctor.NOT_INSTALLED]
+    kept = [one for one in found if not one.is_absence]
+    return kept + ([Finding("ok", "not installed", ", ".join(absent))] if absent else [])
 
 
 def _examine(args: Namespace) -> list[Finding]:

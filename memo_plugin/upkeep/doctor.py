@@ -23,6 +23,7 @@ from memo_plugin.text.plural import count
 from memo_plugin.upkeep import erasure
 
 _UNREADABLE = "If the host has changed its format, upgrade Memo. Else restore or delete the file."
+NOT_INSTALLED = "not installed"
 _LISTED = 10
 
 
@@ -34,6 +35,10 @@ class Finding(msgspec.Struct, omit_defaults=True):
     subject: str
     text: str
     mend: str | None = None
+
+    @property
+    def is_absence(self) -> bool:
+        return self.level == "ok" and self.text.startswith((NOT_INSTALLED, "none in ", "0 in "))
 
 
 def findings(context: Context) -> list[Finding]:
@@ -212,7 +217,7 @@ def _host(context: Context, host: Host) -> Iterator[Finding]:
     setup = Setup(home=context.home.path, python=sys.executable, tools=tools)
     mend = f"Run `memo setup {host.name}`."
     if not host.present():
-        yield Finding("ok", host.name, "not installed")
+        yield Finding("ok", host.name, NOT_INSTALLED)
     elif not (host.uninstall(setup).edits or host.install(setup).edits):
         yield Finding("ok", host.name, "it needs no setup")
     elif not host.uninstall(setup).edits:

@@ -70,3 +70,8 @@ class TestDsh(SourceSuite):
 
     def write_newer(self, script):
         self.begun(script, version=99).event("said", {"words": script.turns[0].prompt}).flush()
+
+
+def test_the_doctor_gives_the_absent_hosts_one_line(cli):
+    (line,) = [line for line in cli("doctor").out.splitlines() if "goose" in line]
+    assert "not installed" in line and "zed" in line

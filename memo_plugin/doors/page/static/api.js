@@ -4,7 +4,7 @@
 const given = new URLSearchParams(location.search).get("token");
 if (given) {
   localStorage.setItem("token", given);
-  history.replaceState(null, "", `/${location.hash}`);
+  history.replaceState(history.state, "", `/${location.hash}`);
 }
 
 export async function api(action, asked = {}) {

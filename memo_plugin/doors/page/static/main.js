@@ -7,6 +7,7 @@ import { impact } from "./impact.js";
 import { notes } from "./notes.js";
 import { overview } from "./overview.js";
 import { empty, failure, folder } from "./parts.js";
+import { arrive, step } from "./place.js";
 import { ALL, current, link, project, state } from "./route.js";
 import { search } from "./search.js";
 import { tally } from "./tally.js";
@@ -37,6 +38,7 @@ function drawProjects() {
 }
 
 async function draw() {
+  const settle = arrive();
   const { view, params } = current();
   const tab = ([name, label]) =>
     h("a", { href: link(name), "aria-current": name === view && "page" }, label);
@@ -53,6 +55,7 @@ async function draw() {
   } catch (error) {
     fill(root, failure(error));
   }
+  if (root.isConnected) settle();
 }
 
 let polling;
@@ -77,12 +80,6 @@ async function poll(sync = false) {
   const detail = { grew: known !== state.sessions };
   document.querySelector(".view")?.dispatchEvent(new CustomEvent("polled", { detail }));
   polling = setTimeout(poll, running ? 1000 : 15000);
-}
-
-function step(by) {
-  const stops = [...document.querySelectorAll("#main [data-step]")];
-  const next = stops[stops.indexOf(document.activeElement) + by];
-  (next ?? (by < 0 ? document.querySelector("#main input") : null))?.focus();
 }
 
 function onKey(event) {

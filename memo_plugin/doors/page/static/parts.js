@@ -1,6 +1,7 @@
 // Small pieces that several views share.
 
 import { built, fill, h } from "./dom.js";
+import { steps } from "./place.js";
 import { link, state } from "./route.js";
 
 const COLOURS = 8;
@@ -109,4 +110,18 @@ export function attempt(action) {
       busy = false;
     }
   };
+}
+
+/** A button that awaits `load`, which adds steps to the page, and then focuses the first of them. */
+export function more(label, load) {
+  async function onclick(event) {
+    const known = new Set(steps());
+    await load(event);
+    const now = steps();
+    // A list that was drawn anew has no old step left, so its new ones are told by their number.
+    const redrawn = !now.some((one) => known.has(one));
+    const first = redrawn ? now[known.size] : now.find((one) => !known.has(one));
+    first?.focus({ preventScroll: true });
+  }
+  return h("button.wide", { onclick: attempt(onclick) }, label);
 }

@@ -1,5 +1,7 @@
 // The view and its inputs live after the `#`, which a browser never sends to a server.
 
+export { returning } from "./place.js";
+
 /** What the server last said of the projects, the hosts, the tally and the sync. */
 export const state = {};
 export const ALL = "*";
@@ -23,9 +25,10 @@ export function link(view, params = {}) {
 
 /** Record a view's inputs without drawing it again. */
 export function keep(params) {
-  history.replaceState(null, "", link(current().view, params));
+  history.replaceState(history.state, "", link(current().view, params));
 }
 
+/** Draw the view again from its link, at the same place. */
 export function redraw() {
   dispatchEvent(new Event("hashchange"));
 }

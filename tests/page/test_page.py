@@ -202,7 +202,7 @@ def test_the_policy_would_stop_what_got_through(serve, elsewhere, visit):
 
 def test_without_the_token_the_browser_is_told_what_to_do(serve, visit):
     page = visit(serve("ui").address.split("?")[0])
-    expect(page.locator("body")).to_contain_text("Open the address that `memo ui` printed")
+    expect(page.locator("body")).to_contain_text("Open the address that memo ui printed")
 
 
 def test_every_view_fits_a_narrow_dark_window(demo):

@@ -39,12 +39,16 @@ class Backend:
         self._progress = (0, 0)
         self._warnings: list[str] = []
         self._poked = float("-inf")
+        self._team_warnings: list[str] = []
+        # The team has a thread of its own, so that reading the logs never waits for the network.
+        self._team = Background(self._follow_team, "team") if sync else None
         self._sync = Background(self._read) if sync else None
         self.syncing()
 
     def close(self) -> None:
-        if self._sync:
-            self._sync.stop()
+        for job in (self._sync, self._team):
+            if job:
+                job.stop()
 
     def caller(self, project: str = "", *, tallied: bool = False) -> Caller:
         cwd = self.cwd if project in ("", ALL, self.here) else project
@@ -67,7 +71,7 @@ class Backend:
 
     def syncing(self, *, now: bool = False) -> Json | None:
         """How the sync stands. Asking keeps it going, so the logs are read only while watched."""
-        if self._sync is None:
+        if self._sync is None or self._team is None:
             return None
         if now or time.monotonic() - self._poked > _SYNC_EVERY_SECONDS:
             self._poked = time.monotonic()
@@ -75,14 +79,23 @@ class Backend:
         # A sync with nothing to read ends within this, and so never shows as running.
         running, (done, total) = not self._sync.wait(0.1), self._progress
         problems = [self._sync.failure] if self._sync.failure else self._warnings
-        return {"running": running, "done": done, "total": total, "problems": problems}
+        problems = problems + ([self._team.failure] if self._team.failure else self._team_warnings)
+        reply = {"running": running, "done": done, "total": total, "problems": problems}
+        return reply | {"team": self.engine.home.membership.exists() and not self._team.wait(0)}
 
     def _read(self, cancelled: Callable[[], bool]) -> None:
         def progress(done: int, total: int) -> None:
             self._progress = (done, total)
 
         progress(0, 0)
-        self._warnings = self.engine.sync(progress=progress, cancelled=cancelled)["warnings"]
+        try:
+            self._warnings = self.engine.sync(progress=progress, cancelled=cancelled)["warnings"]
+        finally:
+            if self._team:
+                self._team.poke()
+
+    def _follow_team(self, cancelled: Callable[[], bool]) -> None:
+        self._team_warnings = self.engine.follow_team(cancelled)
 
 
 #: By the name of its route, the shape of each request and the function that answers it.

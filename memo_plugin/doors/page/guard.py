@@ -4,9 +4,10 @@ import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from memo_plugin.doors.page import refusal
 from memo_plugin.doors.web import is_secret
 
 _POLICY = (
@@ -29,6 +30,12 @@ _NO_TOKEN = (
 )
 
 
+def _refused(request: Request, reason: str) -> Response:
+    if reason == _NO_TOKEN and "text/html" in request.headers.get("accept", ""):
+        return HTMLResponse(refusal.PAGE, 403, {"Content-Security-Policy": refusal.POLICY})
+    return PlainTextResponse(reason, 403)
+
+
 class Guard:
     """Browsers send a cookie to every port of a host, so ours opens only the static files.
 
@@ -45,18 +52,19 @@ class Guard:
         arriving = scope["path"] == "/" and is_secret(
             request.query_params.get("token"), self._token
         )
-        refusal = self._foreign(request) or (None if arriving else self._unknown(request))
+        reason = self._foreign(request) or (None if arriving else self._unknown(request))
 
         async def guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers.update(_HEADERS)
-                if arriving and not refusal:
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+                if arriving and not reason:
                     cookie = f"{self._cookie}={self._pass}; HttpOnly; SameSite=Strict; Path=/"
                     headers.append("Set-Cookie", cookie)
             await send(message)
 
-        await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, guarded)
+        await (_refused(request, reason) if reason else self._app)(scope, receive, guarded)
 
     def _foreign(self, request: Request) -> str | None:
         host = request.headers.get("host")

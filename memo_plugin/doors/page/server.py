@@ -17,6 +17,7 @@ from starlette.routing import Route
 from memo_plugin.app import explained
 from memo_plugin.doors.page.backend import Actions, Backend
 from memo_plugin.doors.page.guard import Guard
+from memo_plugin.doors.page.wording import reworded
 from memo_plugin.doors.service import report
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
@@ -28,11 +29,13 @@ MAX_BODY_BYTES = 256 * 1024
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TYPES[".svg"] = "image/svg+xml"
 _VIEWS = (
+    "frame",
     "search",
     "conversation",
     "notes",
     "impact",
     "tally",
+    "projects",
     "overview",
 )
 _ACTIONS: Actions = {
@@ -54,9 +57,12 @@ def _act(backend: Backend, name: str, body: bytes) -> Response:
         return _json({"error": f"{name}: {error}. Check the link, or reload the page."}, 400)
     try:
         with explained():
-            return _json(action(backend, asked))
+            reply = action(backend, asked)
+        if warnings := reply.get("warnings"):
+            reply["warnings"] = [reworded(warning) for warning in warnings]
+        return _json(reply)
     except MemoError as error:
-        return _json({"error": str(error)}, 400)
+        return _json({"error": reworded(str(error))}, 400)
     except Exception as error:
         report(error)
         failure = f"Memo failed with {type(error).__name__}. The terminal of `memo ui` says where."

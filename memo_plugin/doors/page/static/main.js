@@ -6,39 +6,62 @@ import { fill, h } from "./dom.js";
 import { impact } from "./impact.js";
 import { notes } from "./notes.js";
 import { overview } from "./overview.js";
-import { empty, failure, folder } from "./parts.js";
+import { attempt, empty, failure } from "./parts.js";
 import { arrive, step } from "./place.js";
-import { ALL, current, link, project, state } from "./route.js";
+import { projects } from "./projects.js";
+import { ALL, current, keep, link, needsProject, project, redraw, state } from "./route.js";
 import { search } from "./search.js";
 import { tally } from "./tally.js";
+import { poll } from "./watch.js";
 
 const TABS = {
   search: "Search",
   notes: "Notes",
   impact: "Impact",
   tally: "Tally",
+  projects: "Projects",
   overview: "Overview",
 };
 const VIEWS = new Map(
-  Object.entries({ search, session: conversation, notes, impact, tally, overview }),
+  Object.entries({ search, session: conversation, notes, impact, tally, projects, overview }),
 );
 const byId = (id) => document.getElementById(id);
 
+/** A view of one thing gives way to its list when another project is chosen. */
+const LISTS = { session: "search", document: "documents", file: "impact" };
+
 function drawProjects() {
-  const paths = [...new Set([state.here, ...state.projects.map(({ path }) => path), project()])];
-  const shared = (path) => paths.some((other) => other !== path && folder(other) === folder(path));
-  const option = (value, label) => h("option", { value, selected: value === project() }, label);
+  const option = (value, label, disabled) =>
+    h("option", { value, title: value, selected: value === project(), disabled }, label);
+  const paths = new Set([...state.names.keys(), project()].filter((path) => path !== ALL));
+  const name = (path) => state.names.get(path) ?? path;
+  const sorted = [...paths].sort((a, b) => name(a).localeCompare(name(b), "en", { numeric: true }));
   fill(
     byId("project"),
-    option(ALL, "All projects"),
-    paths
-      .filter((path) => path !== ALL)
-      .map((path) => option(path, shared(path) ? path : folder(path))),
+    option(ALL, "All projects", needsProject(current().view)),
+    sorted.map((path) => option(path, name(path))),
+  ).title = project() === ALL ? "" : project();
+}
+
+/** What to show in place of a view that failed. A forgotten session can be brought back. */
+async function apology(error, view, { id = "" }) {
+  const asked = view === "session" && (await api("forgotten", { id }).catch(() => null));
+  if (!asked?.forgotten) return failure(error);
+  const restore = attempt(async () => {
+    await api("restore", { id });
+    fill(byId("toast"));
+    redraw();
+  });
+  return empty(
+    "This session is forgotten",
+    "It is hidden from every search, and not erased.",
+    h("button", { onclick: restore }, "Bring it back"),
   );
 }
 
 async function draw() {
   const settle = arrive();
+  keep(current().params); // an address that was typed may not name its project yet
   const { view, params } = current();
   const tab = ([name, label]) =>
     h("a", { href: link(name), "aria-current": name === view && "page" }, label);
@@ -53,33 +76,9 @@ async function draw() {
     if (VIEWS.has(view)) await VIEWS.get(view)(root, params);
     else fill(root, empty("There is no such page", "Choose a view above."));
   } catch (error) {
-    fill(root, failure(error));
+    fill(root, await apology(error, view, params)).classList.add("failed");
   }
   if (root.isConnected) settle();
-}
-
-let polling;
-
-async function poll(sync = false) {
-  clearTimeout(polling);
-  const known = state.sessions;
-  try {
-    Object.assign(state, await api("state", { sync }));
-  } catch (error) {
-    if (known === undefined) throw error;
-    fill(byId("syncing"), h("span", { title: error.message }, "Not connected"));
-    polling = setTimeout(poll, 5000);
-    return;
-  }
-  const { running, done, total } = state.sync ?? {};
-  fill(
-    byId("syncing"),
-    running && total && `Reading sessions ${Math.floor((100 * done) / total)}%`,
-  );
-  if (known !== state.sessions) drawProjects();
-  const detail = { grew: known !== state.sessions };
-  document.querySelector(".view")?.dispatchEvent(new CustomEvent("polled", { detail }));
-  polling = setTimeout(poll, running ? 1000 : 15000);
 }
 
 function onKey(event) {
@@ -108,14 +107,19 @@ byId("theme").addEventListener("click", () => {
 });
 byId("project").addEventListener("change", ({ target }) => {
   const { view, params } = current();
-  const kept = view === "session" ? { q: params.q } : { ...params, id: null };
-  location.hash = link(view === "session" ? "search" : view, { ...kept, project: target.value });
+  const kept = LISTS[view] ? { q: params.q } : { ...params, id: null };
+  location.hash = link(LISTS[view] ?? view, { ...kept, project: target.value });
 });
 addEventListener("keydown", onKey);
 addEventListener("sync", () => poll(true));
+addEventListener("polled", ({ detail }) => detail.changed && drawProjects());
+// What was undone may be the very thing that the view on screen could not find.
+addEventListener("undone", () => document.querySelector(".view.failed") && redraw());
 try {
   await poll();
   addEventListener("hashchange", draw);
+  // The person may come back from a terminal where they paused Memo, or saved a note.
+  addEventListener("focus", () => poll());
   await draw();
 } catch (error) {
   fill(byId("main"), failure(error));

@@ -3,8 +3,19 @@
 import { api } from "./api.js";
 import { chart } from "./chart.js";
 import { fill, h } from "./dom.js";
-import { badge, count, empty, folder, heading, notice, number, panel, sentence } from "./parts.js";
-import { ALL, project, state } from "./route.js";
+import {
+  badge,
+  count,
+  empty,
+  folder,
+  heading,
+  moment,
+  notice,
+  number,
+  panel,
+  sentence,
+} from "./parts.js";
+import { ALL, project, returning, state } from "./route.js";
 
 const TONES = { fault: "bad", notice: "warn", ok: "accent" };
 
@@ -19,9 +30,10 @@ function holdings(stats) {
   return [
     h(
       "div.figures",
-      figure(number(stats.sessions), "sessions in all"),
-      figure(number(stats.messages), "messages"),
+      figure(number(stats.sessions), stats.sessions === 1 ? "session in all" : "sessions in all"),
+      figure(number(stats.messages), stats.messages === 1 ? "message" : "messages"),
       figure(number(stats.notes), stats.notes === 1 ? "current note" : "current notes"),
+      figure(number(stats.documents ?? 0), stats.documents === 1 ? "document" : "documents"),
       figure(
         size(bytes),
         pending
@@ -41,20 +53,56 @@ function holdings(stats) {
   ];
 }
 
+function served(counts) {
+  const row = (cell, ...values) => h("tr", values.map((value) => h(cell, value)));
+  const rows = Object.entries(counts).map(([name, { calls, chars }]) =>
+    row("td", h("code", name), number(calls), number(chars)),
+  );
+  return panel(
+    "Served",
+    rows.length
+      ? [
+          h("p.muted.small", "What Memo has answered to agents, to commands and to this page."),
+          h("table.served", row("th", "Tool or hook", "Calls", "Characters"), rows),
+        ]
+      : h("p.muted", "Nothing has been asked of Memo yet."),
+  );
+}
+
+function team({ team: name, member, leaving, projects = [], synced, problem }) {
+  const shared = ({ path, sessions, withdrawing }) =>
+    h(
+      "div",
+      { title: path },
+      `${folder(path)}: ${withdrawing ? "withdrawing" : sessions ? "notes and sessions" : "notes"}`,
+    );
+  return panel(
+    "Team",
+    name &&
+      h(
+        "dl.facts",
+        [h("dt", "You"), h("dd", `${member} of ${name}${leaving ? ", leaving" : ""}`)],
+        [h("dt", "Shared"), h("dd", projects.length ? projects.map(shared) : "No project")],
+        [h("dt", "Last synced"), h("dd", synced ? moment(synced) : "Never")],
+      ),
+    problem && notice(problem),
+  );
+}
+
+function standing({ running, problems }) {
+  if (state.paused) return "Paused. What is said until you resume is never read.";
+  if (running) return "Reading what is new in the hosts’ logs…";
+  if (problems.length) return "The last sync left something out.";
+  return "Up to date. New sessions are read while this page is open.";
+}
+
 function progress() {
   if (!state.sync) return h("p.muted", "This page reads no host’s logs.");
   const { running, done, total, problems } = state.sync;
   return [
     running &&
       h("progress", { "aria-label": "Sync", max: total || null, value: total ? done : null }),
-    h(
-      "p.muted",
-      running
-        ? "Reading what is new in the hosts’ logs…"
-        : problems.length
-          ? "The last sync left something out."
-          : "Up to date. New sessions are read while this page is open.",
-    ),
+    h("p.muted", standing(state.sync)),
     problems.map((text) => notice(text)),
   ];
 }
@@ -68,44 +116,72 @@ function finding({ level, subject, text, mend }) {
   );
 }
 
-function checkup(findings) {
+function checkup(findings, open) {
   const at = (level) => findings.filter((one) => one.level === level).map(finding);
   const [amiss, fine] = [[...at("fault"), ...at("notice")], at("ok")];
   return [
     amiss.length ? h("ul.findings", amiss) : h("p.muted", "Nothing needs mending."),
     h(
       "details.more",
+      { open },
       h("summary", `${count(fine.length, "check")} passed`),
       h("ul.findings", fine),
     ),
   ];
 }
 
+/** Runs `job` one at a time, and once more if it was asked for meanwhile. */
+function refresher(place, job) {
+  let last = Promise.resolve();
+  let waiting = false;
+  return () => {
+    if (waiting) return last;
+    waiting = true;
+    return (last = last
+      .then(() => ((waiting = false), job()))
+      .catch((error) => fill(place, notice(error.message, "bad"))));
+  };
+}
+
 export async function overview(root) {
-  const [held, sync, doctor] = [
-    h("div"),
-    h("div", progress()),
-    h("div", h("p.muted", "Checking…")),
-  ];
-  const load = async () => fill(held, holdings(await api("overview", { project: project() })));
-  const check = async () => fill(doctor, checkup((await api("doctor")).findings));
-  const told = (place) => (error) => fill(place, notice(error.message, "bad"));
-  const now =
-    state.sync && h("button", { onclick: () => dispatchEvent(new Event("sync")) }, "Sync now");
-  let running = state.sync?.running;
-  root.addEventListener("polled", ({ detail }) => {
-    fill(sync, progress());
-    if (detail.grew) load().catch(told(held));
-    if (running && !state.sync.running) check().catch(told(doctor));
-    running = state.sync?.running;
+  const [held, sync, shared, doctor, used] = Array.from({ length: 5 }, () => h("div"));
+  const load = refresher(held, async () => {
+    const stats = await api("overview", { project: project() });
+    fill(held, holdings(stats));
+    fill(shared, stats.team && team(stats.team));
+    fill(used, served(stats.served));
   });
+  const check = refresher(doctor, async () => {
+    const { findings } = await api("doctor");
+    fill(doctor, checkup(findings, doctor.querySelector("details")?.open));
+  });
+  function syncNow() {
+    fill(sync, h("p.muted", "Looking for what is new…"));
+    dispatchEvent(new Event("sync"));
+  }
+  root.addEventListener("polled", ({ detail: { changed, synced } }) => {
+    fill(sync, progress());
+    if (changed || synced || shared.hasChildNodes()) load();
+    // The check reads the whole archive, so it waits for the sync to end.
+    if (synced || (changed && !state.sync?.running)) check();
+  });
+  fill(sync, progress());
+  fill(doctor, h("p.muted", "Checking…"));
   await load();
   fill(
     root,
-    heading("Overview", `Memo ${state.version}`, now),
+    heading(
+      "Overview",
+      `Memo ${state.version}`,
+      state.sync && h("button", { onclick: syncNow }, "Sync now"),
+    ),
     held,
     panel("Sync", sync),
+    shared,
     panel("Health", doctor),
+    used,
   );
-  await check().catch(told(doctor));
+  const checked = check();
+  // The place to return to may lie below the findings.
+  if (returning()) await checked;
 }

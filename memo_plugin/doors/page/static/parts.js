@@ -15,7 +15,9 @@ const ROLES = {
 
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
-export const folder = (path) => path.split(/[\\/]/).filter(Boolean).pop() ?? path;
+/** A project as the menu names it, or the last part of any other path. */
+export const folder = (path) =>
+  state.names.get(path) ?? path.split(/[\\/]/).filter(Boolean).pop() ?? path;
 export const day = (time) => new Date(time).toLocaleDateString("en", { dateStyle: "medium" });
 export const moment = (time) =>
   new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
@@ -85,7 +87,11 @@ let fading;
 
 export function toast(text, undo) {
   const element = document.getElementById("toast");
-  const undone = () => (fill(element), undo());
+  async function undone() {
+    fill(element);
+    await undo();
+    dispatchEvent(new Event("undone"));
+  }
   fill(
     element,
     h("span", sentence(text)),

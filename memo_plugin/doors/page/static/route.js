@@ -2,7 +2,7 @@
 
 export { returning } from "./place.js";
 
-/** What the server last said of the projects, the hosts, the tally and the sync. */
+/** What the server last said of the projects, the counts, the tally, a pause and the sync. */
 export const state = {};
 export const ALL = "*";
 
@@ -17,8 +17,14 @@ export function project() {
   return current().params.project || (known ? state.here : ALL);
 }
 
+/** These views read one project's code, so they cannot show all projects. */
+export const needsProject = (view) => view === "impact" || view === "file";
+
+/** Every link names its project, so that it means the same wherever Memo is started next. */
 export function link(view, params = {}) {
-  const all = Object.entries({ project: current().params.project, ...params });
+  const chosen = params.project || project();
+  const named = chosen === ALL && needsProject(view) ? state.here : chosen;
+  const all = Object.entries({ ...params, project: named });
   const query = String(new URLSearchParams(all.filter(([, value]) => value || value === 0)));
   return `#/${view}${query && "?"}${query}`;
 }

@@ -1,6 +1,7 @@
 // Small pieces that several views share.
 
 import { built, fill, h } from "./dom.js";
+import { steps } from "./place.js";
 import { link, state } from "./route.js";
 
 const COLOURS = 8;
@@ -14,7 +15,9 @@ const ROLES = {
 
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
-export const folder = (path) => path.split(/[\\/]/).filter(Boolean).pop() ?? path;
+/** A project as the menu names it, or the last part of any other path. */
+export const folder = (path) =>
+  state.names.get(path) ?? path.split(/[\\/]/).filter(Boolean).pop() ?? path;
 export const day = (time) => new Date(time).toLocaleDateString("en", { dateStyle: "medium" });
 export const moment = (time) =>
   new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
@@ -84,7 +87,11 @@ let fading;
 
 export function toast(text, undo) {
   const element = document.getElementById("toast");
-  const undone = () => (fill(element), undo());
+  async function undone() {
+    fill(element);
+    await undo();
+    dispatchEvent(new Event("undone"));
+  }
   fill(
     element,
     h("span", sentence(text)),
@@ -109,4 +116,18 @@ export function attempt(action) {
       busy = false;
     }
   };
+}
+
+/** A button that awaits `load`, which adds steps to the page, and then focuses the first of them. */
+export function more(label, load) {
+  async function onclick(event) {
+    const known = new Set(steps());
+    await load(event);
+    const now = steps();
+    // A list that was drawn anew has no old step left, so its new ones are told by their number.
+    const redrawn = !now.some((one) => known.has(one));
+    const first = redrawn ? now[known.size] : now.find((one) => !known.has(one));
+    first?.focus({ preventScroll: true });
+  }
+  return h("button.wide", { onclick: attempt(onclick) }, label);
 }

@@ -1,6 +1,8 @@
 // The view and its inputs live after the `#`, which a browser never sends to a server.
 
-/** What the server last said of the projects, the hosts, the tally and the sync. */
+export { returning } from "./place.js";
+
+/** What the server last said of the projects, the counts, the tally, a pause and the sync. */
 export const state = {};
 export const ALL = "*";
 
@@ -15,17 +17,24 @@ export function project() {
   return current().params.project || (known ? state.here : ALL);
 }
 
+/** These views read one project's code, so they cannot show all projects. */
+export const needsProject = (view) => view === "impact" || view === "file";
+
+/** Every link names its project, so that it means the same wherever Memo is started next. */
 export function link(view, params = {}) {
-  const all = Object.entries({ project: current().params.project, ...params });
+  const chosen = params.project || project();
+  const named = chosen === ALL && needsProject(view) ? state.here : chosen;
+  const all = Object.entries({ ...params, project: named });
   const query = String(new URLSearchParams(all.filter(([, value]) => value || value === 0)));
   return `#/${view}${query && "?"}${query}`;
 }
 
 /** Record a view's inputs without drawing it again. */
 export function keep(params) {
-  history.replaceState(null, "", link(current().view, params));
+  history.replaceState(history.state, "", link(current().view, params));
 }
 
+/** Draw the view again from its link, at the same place. */
 export function redraw() {
   dispatchEvent(new Event("hashchange"));
 }

@@ -17,10 +17,14 @@ from memo_plugin.text.matches import highlights
 
 Node = str | list[Any]
 
+#: The roles whose text is Markdown. A person's text only looks like it.
+AGENT_ROLES = ("assistant", "summary")
+
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.disable("image")
 _SCHEMES = ("http://", "https://", "mailto:")
 _CODE_SPAN = re.compile(r"(?<![`\w])`([^`\s](?:[^`]{0,120}[^`\s])?)`(?!`)")
+_TICKED = re.compile(r"(```[^`]*```|`[^`\n]+`)")
 _LINK = re.compile(r"(?<![\w!\]])\[([^][]{1,200})]\([^\s()]{1,400}\)")
 # Bold, fences and headings. The stars of `a ** b`, `2**8` and `**/*.py` stay.
 _DECORATION = re.compile(
@@ -53,10 +57,21 @@ def marked(text: str, query: str) -> list[Node]:
     return [*nodes, text[at:]]
 
 
+def typed(text: str, query: str = "") -> list[Node]:
+    """What a person wrote, to the character. Code is set in its own face and keeps its ticks."""
+    nodes: list[Node] = []
+    for at, piece in enumerate(_TICKED.split(text)):
+        inner = marked(piece, query)
+        nodes += [["span", {"class": "ticked"}, *inner]] if at % 2 else inner
+    return [["span", {"class": "typed"}, *nodes]]
+
+
 def snippet(text: str, role: str | None, query: str) -> list[Node]:
-    """One line cut out of Markdown. Its marks may have lost their partners, so it is not parsed."""
+    """One line cut out of a message. Marks may have lost their partners, so it is not parsed."""
     if role == "command":
         return [["code", {}, *marked(text, query)]]
+    if role not in AGENT_ROLES:
+        return marked(text, query)
     nodes: list[Node] = []
     for at, piece in enumerate(_CODE_SPAN.split(text)):
         if at % 2:

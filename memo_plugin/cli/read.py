@@ -9,11 +9,10 @@ from datetime import datetime
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
 from memo_plugin.cli.shared.terminal import clean, line, paint
-from memo_plugin.model import Json, Source
+from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.store import documents, logs
-from memo_plugin.store.home import current_folder, default_folder
-from memo_plugin.store.reader import Reader
+from memo_plugin.sessions.resuming import resume_command
+from memo_plugin.store import documents
 from memo_plugin.text.plural import count
 
 
@@ -112,33 +111,8 @@ def resumes(args: Namespace, hits: list[Json]) -> dict[str, str]:
         return {}
     with Engine(args.home) as engine, explained(), engine.history.archive.reading() as reader:
         names = [hit["sessionId"] for hit in hits]
-        commands = {name: _resume(reader, engine.plugins.sources, name) for name in names}
+        commands = {name: resume_command(reader, engine.plugins.sources, name) for name in names}
     return {name: paint(clean(f"Resume: {text}"), "dim") for name, text in commands.items() if text}
-
-
-def _resume(reader: Reader, sources: Mapping[str, Source], name: str) -> str | None:
-    session, seen = reader.named(name), set()
-    if not session or session.member:
-        return None
-    if not (source := sources.get(session.source)) or not source.resume:
-        return None
-    # Only a subagent's parent can be resumed.
-    while session.parent and session.key not in seen:
-        seen.add(session.key)
-        if not (parent := reader.keyed(session.source, session.parent)):
-            break
-        session = parent
-    folders = [log.folder for log in logs.holding(reader, session.number) if not log.gone]
-    if not folders:
-        return None  # the host no longer has it
-    key = session.parent or session.key
-    command = shlex.join(word.replace("{id}", key) for word in source.resume)
-    if source.variable and str(default_folder(source)) not in folders:
-        command = f"{source.variable}={shlex.quote(folders[0])} {command}"
-    elif source.variable and str(current_folder(source)) not in folders:
-        command = f"env -u {source.variable} {command}"
-    command = f"cd {shlex.quote(session.cwd)} && {command}" if session.cwd else command
-    return None if "\n" in command else command
 
 
 def _read_symbol(args: Namespace) -> int:

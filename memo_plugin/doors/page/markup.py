@@ -4,8 +4,10 @@ A node is a string, or ``[tag, attributes, *children]``.
 """
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -21,10 +23,13 @@ Node = str | list[Any]
 AGENT_ROLES = ("assistant", "summary")
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_PARSER.disable("image")
+# A reference would vanish, and joining would drop the backslash of `C:\me\.config`.
+_PARSER.disable(["image", "reference", "text_join"])
 _SCHEMES = ("http://", "https://", "mailto:")
 _CODE_SPAN = re.compile(r"(?<![`\w])`([^`\s](?:[^`]{0,120}[^`\s])?)`(?!`)")
-_TICKED = re.compile(r"(```[^`]*```|`[^`\n]+`)")
+_FENCED = re.compile(r"^```(\w*)\n((?:(?!```)[^\n]*\n)*)```$\n?", re.MULTILINE)
+_TICKED = re.compile(r"(`[^`\n]+`)")
+_WORD = re.compile(r"[^\W_]+")
 _LINK = re.compile(r"(?<![\w!\]])\[([^][]{1,200})]\([^\s()]{1,400}\)")
 # Bold, fences and headings. The stars of `a ** b`, `2**8` and `**/*.py` stay.
 _DECORATION = re.compile(
@@ -60,10 +65,25 @@ def marked(text: str, query: str) -> list[Node]:
 def typed(text: str, query: str = "") -> list[Node]:
     """What a person wrote, to the character. Code is set in its own face and keeps its ticks."""
     nodes: list[Node] = []
+    at = 0
+    for fence in _FENCED.finditer(text):
+        opening, closing = text[fence.start() : fence.start(2)], text[fence.end(2) : fence.end()]
+        inner = [_syntax(opening), *_coloured(fence[2], fence[1], query), _syntax(closing)]
+        nodes += [*_ticked(text[at : fence.start()], query), ["pre", {}, ["code", {}, *inner]]]
+        at = fence.end()
+    return [["span", {"class": "typed"}, *nodes, *_ticked(text[at:], query)]]
+
+
+def _ticked(text: str, query: str) -> list[Node]:
+    nodes: list[Node] = []
     for at, piece in enumerate(_TICKED.split(text)):
         inner = marked(piece, query)
         nodes += [["span", {"class": "ticked"}, *inner]] if at % 2 else inner
-    return [["span", {"class": "typed"}, *nodes]]
+    return nodes
+
+
+def _syntax(text: str) -> Node:
+    return ["span", {"class": "muted"}, text]
 
 
 def snippet(text: str, role: str | None, query: str) -> list[Node]:
@@ -82,7 +102,15 @@ def snippet(text: str, role: str | None, query: str) -> list[Node]:
 
 
 def markdown(text: str, query: str = "") -> list[Node]:
-    return _tree(_PARSER.parse(text), query)
+    """What an agent wrote. If parsing would drop some of it, it is shown as typed."""
+    tokens = _PARSER.parse(text)
+    return typed(text, query) if _drops_words(text, tokens) else _tree(tokens, query)
+
+
+def _drops_words(text: str, tokens: list[Token]) -> bool:
+    """Markdown ignores a row's surplus cells, and whatever is nested too deeply."""
+    kept = " ".join(f"{token.info} {token.content}" for token in tokens)
+    return bool(Counter(_WORD.findall(text)) - Counter(_WORD.findall(kept)))
 
 
 def code(text: str, language: str, query: str = "") -> Node:
@@ -104,31 +132,62 @@ def _coloured(text: str, language: str, query: str) -> list[Node]:
     return nodes
 
 
-def _tree(tokens: Iterable[Token], query: str) -> list[Node]:
+def _tree(tokens: Sequence[Token], query: str) -> list[Node]:
     stack: list[list[Any]] = [[]]
-    for token in tokens:
+    starts: list[int] = []
+    for at, token in enumerate(tokens):
         if token.hidden:
             continue
         if token.nesting > 0:
-            stack[-1].append(element := _opened(token))
-            stack.append(element)
+            stack.append(_opened(token))
+            starts.append(at)
         elif token.nesting < 0:
-            stack.pop()
+            element, start = stack.pop(), starts.pop()
+            if token.type in ("em_close", "strong_close") and _is_code(tokens, start, at):
+                stack[-1] += [token.markup, *element[2:], token.markup]
+            elif token.type == "link_close":
+                stack[-1] += _link(tokens[start], element[2:])
+            else:
+                stack[-1].append(element)
         else:
             stack[-1] += _leaf(token, query)
     return stack[0]
 
 
+def _is_code(tokens: Sequence[Token], start: int, end: int) -> bool:
+    """Whether marks of emphasis are part of a name, a glob or a product: ``__init__``, ``2*3*4``."""
+
+    def text(at: int) -> str:
+        return tokens[at].content if 0 <= at < len(tokens) and tokens[at].type == "text" else ""
+
+    if tokens[start].markup[0] == "_":
+        return True
+    before, after = text(start - 1)[-1:], text(end + 1)[:1]
+    is_glued = any(char.isascii() and char.isalnum() for char in before + after)
+    return is_glued or before == "/" or text(end - 1).endswith("/")
+
+
+def _link(token: Token, label: list[Node]) -> list[Node]:
+    """Only a web address is a link. Any other stays in sight, as in ``handlers[name](event)``."""
+    address, title = str(token.attrs["href"]), token.attrs.get("title")
+    titled = f' "{title}"' if title else ""
+    if address.lower().startswith(_SCHEMES):
+        opens = {"href": address, "title": address, "target": "_blank"}
+        return [["a", opens | {"rel": "noopener noreferrer"}, *label], titled]
+    if token.markup == "autolink":
+        return ["<", *label, ">"]
+    return [_syntax("["), *label, _syntax(f"]({unquote(address)}{titled})")]
+
+
 def _opened(token: Token) -> list[Any]:
-    if token.tag == "a":
-        address = str(token.attrs.get("href", ""))
-        if not address.lower().startswith(_SCHEMES):
-            return ["span", {"title": address}]
-        rel = "noopener noreferrer"
-        return ["a", {"href": address, "title": address, "target": "_blank", "rel": rel}]
-    if token.type == "heading_open":  # below the page's own headings
-        return ["h3" if token.tag in ("h1", "h2") else "h4", {}]
-    return [token.tag, {"start": token.attrs["start"]} if "start" in token.attrs else {}]
+    match token.type:
+        case "heading_open":  # below the page's own headings
+            return ["h3" if token.tag in ("h1", "h2") else "h4", {}]
+        case "list_item_open" if token.info:  # a browser would count by itself
+            return ["li", {"value": token.info}]
+        case "list_item_open" if token.markup == "+":  # it may be a line of a diff
+            return ["li", {"class": "plus"}]
+    return [token.tag, {}]
 
 
 def _leaf(token: Token, query: str) -> list[Node]:
@@ -136,9 +195,15 @@ def _leaf(token: Token, query: str) -> list[Node]:
         case "inline":
             return _tree(token.children or (), query)
         case "fence" | "code_block":
-            return [code(token.content, next(iter(token.info.split()), ""), query)]
+            words = token.info.split()
+            block = code(token.content, next(iter(words), ""), query)
+            # More than a language's name, as in ```12:20:src/tax.py, says something.
+            says_more = len(words) > 1 or not all(map(str.isalnum, words))
+            return [["p", {"class": "muted small"}, token.info], block] if says_more else [block]
         case "code_inline":
             return [["code", {}, *marked(token.content, query)]]
+        case "text_special":  # an escape or an entity
+            return [token.markup]
         case "softbreak" | "hardbreak" | "hr":
             return [[token.tag, {}]]
     return marked(token.content, query)

@@ -11,6 +11,7 @@ const ROLES = {
   command: "Shell",
   summary: "Summary",
   title: "Title",
+  commit: "Commit",
 };
 
 export const number = (n) => n.toLocaleString("en");
@@ -23,9 +24,9 @@ export const colour = (at) => `colour-${Math.max(0, at) % COLOURS}`;
 export const hostColour = (name) => colour(state.hosts.indexOf(name));
 export const host = (name) => h("span.keyed", h(`i.dot.${hostColour(name)}`), name);
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
-export const speaker = (role, { subagent }) => (subagent && role === "user" ? "Task" : ROLES[role]);
-/** A session without a title is named by its first prompt, which may be Markdown. */
-export const titled = ({ title }) => title?.replace(/\*\*|^#+ /g, "") || "Untitled";
+export const speaker = (role, { subagent, member }) =>
+  (role === "user" && (subagent ? "Task" : member)) || ROLES[role];
+export const titled = ({ title }) => title || "Untitled";
 
 /** Memo's own messages put commands between backticks. */
 export const sentence = (text) =>

@@ -1,5 +1,6 @@
 """One session, a page of messages at a time."""
 
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
@@ -7,15 +8,23 @@ from msgspec import Meta
 from memo_plugin.doors.page import markup
 from memo_plugin.doors.page.backend import Actions, Backend, Body
 from memo_plugin.model import Json
-from memo_plugin.store.records import Stored
+from memo_plugin.sessions.resuming import resume_command
+from memo_plugin.sessions.work import inline
+from memo_plugin.sessions.work.digest import digest
+from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.store import actions
+from memo_plugin.store.records import Session, Stored
 
 #: A pasted log would otherwise bury the conversation around it.
 _FOLDED_CHARS = 6000
 _Seq = Annotated[int, Meta(ge=0, le=2**31)]
 
 
-class Conversation(Body):
+class Named(Body):
     session_id: str
+
+
+class Conversation(Named):
     first: _Seq = 0
     count: Annotated[int, Meta(ge=1, le=200)] = 40
     query: str = ""
@@ -31,7 +40,8 @@ def conversation(backend: Backend, body: Conversation) -> Json:
         first = min(body.first, session.next_seq - 1)
         end = min(first + body.count, session.next_seq)
         messages = list(reader.messages(session.number, first, end - 1))
-    return {
+        done = inline.beside(Timeline(reader, session), range(first, end))
+    return session.credit | {
         "title": session.label,
         "host": session.source,
         "subagent": bool(session.parent),
@@ -40,21 +50,48 @@ def conversation(backend: Backend, body: Conversation) -> Json:
         "count": session.messages,
         "first": first,
         "next": end if end < session.next_seq else None,
-        "messages": [_message(message, body) for message in messages],
+        "end": end,
+        "messages": [_message(session, one, body) | done.get(one.seq, {}) for one in messages],
     }
 
 
-def _message(message: Stored, body: Conversation) -> Json:
+def _message(session: Session, message: Stored, body: Conversation) -> Json:
     role = message.kind.role
     text = message.text if message.seq == body.whole else message.text[:_FOLDED_CHARS]
     if role == "command":
         nodes = [markup.code(text, "bash", body.query)]
-    else:
+    elif role in markup.AGENT_ROLES or session.retells(message.kind):
         nodes = markup.markdown(text, body.query)
-    shown = {"seq": message.seq, "role": role, "time": message.time, "body": nodes}
-    return shown | {"more": len(message.text) - len(text)}
+    else:
+        nodes = markup.typed(text, body.query)
+    shown = {"seq": message.seq, "role": role, "time": message.time, "body": nodes, "text": text}
+    return shown | {"more": len(message.text) - len(text), "rewound": message.rewound}
+
+
+def session_digest(backend: Backend, body: Named) -> Json:
+    """What heads the conversation. Its files open in the project ``filesIn``, if that is here."""
+    context = backend.context()
+    with context.history.archive.reading() as reader:
+        session = context.scope("all").find(reader, body.session_id)
+        found = digest(reader, Timeline(reader, session))
+        resume = resume_command(reader, backend.engine.plugins.sources, session.id)
+        is_here = session.number in context.scope("project").sessions(reader)
+    found["outcome"] = markup.snippet(found["outcome"], "assistant", "") if found["outcome"] else []
+    folder = backend.here if is_here and session.project else session.project
+    return found | {"resume": resume, "filesIn": folder if folder and Path(folder).is_dir() else None}
+
+
+def session_size(backend: Backend, body: Named) -> Json:
+    """Cheap enough to ask again and again, to learn that an open session has grown."""
+    context = backend.context()
+    with context.history.archive.reading() as reader:
+        session = context.scope("all").find(reader, body.session_id)
+        done = len(actions.of_session(reader, session.number))
+    return {"count": session.messages, "end": session.next_seq, "actions": done}
 
 
 ACTIONS: Actions = {
     "conversation": (Conversation, conversation),
+    "session-digest": (Named, session_digest),
+    "session-size": (Named, session_size),
 }

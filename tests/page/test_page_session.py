@@ -33,7 +33,13 @@ def test_text_is_shown_as_typed_and_the_place_is_kept(load, serve, visit):
     page.keyboard.press("k")
     expect(page.locator(".message:focus")).to_contain_text("line 113")
     top = page.evaluate("scrollY")
-    for leave in (page.reload, lambda: (page.click("nav >> text=Notes"), page.go_back())):
+
+    def away_and_back():
+        page.get_by_role("link", name="Notes").dispatch_event("click")
+        expect(page.get_by_text("No notes yet")).to_be_visible()
+        page.go_back()
+
+    for leave in (page.reload, away_and_back):
         leave()
         expect(page.locator(".message")).to_have_count(128)
         expect(page.get_by_text("line 113")).to_be_in_viewport()
@@ -93,7 +99,7 @@ def test_a_growing_log_is_offered_and_its_work_folds(memo, serve, visit):
 
 def test_a_colleagues_prompts_bear_their_name(load, memo, home, serve, visit):
     load(theirs=["Why is the queue slow?", "It polls."])
-    with sqlite3.connect(home / "archive.sqlite") as archive:
+    with sqlite3.connect(home / "archive.db") as archive:
         archive.execute("UPDATE sessions SET member = 'colleague'")
     archive.close()
     page = visit(serve("ui").address, "#/session?id=theirs")

@@ -124,8 +124,12 @@ def _coloured(text: str, language: str, query: str) -> list[Node]:
         lexer = get_lexer_by_name(language, stripnl=False, ensurenl=False)
     except ClassNotFound:
         return marked(text, query)
+    pieces = list(lexer.get_tokens(text))
+    # Lexers change line ends, and those for consoles drop a last line that has none.
+    if "".join(piece for _, piece in pieces) != text:
+        return marked(text, query)
     nodes: list[Node] = []
-    for kind, piece in lexer.get_tokens(text):
+    for kind, piece in pieces:
         colour = next((name for family, name in _COLOURS.items() if kind in family), None)
         inner = marked(piece, query if len(piece.strip()) > 1 else "")
         nodes += [["span", {"class": f"code-{colour}"}, *inner]] if colour else inner

@@ -4,9 +4,11 @@ from bisect import bisect_right
 from collections import defaultdict
 
 from memo_plugin.model import Json
-from memo_plugin.sessions.work import fixes
+from memo_plugin.sessions.work import digest, fixes
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.actions import Deed, Kind
+
+_TELLING_CHARS = 500
 
 
 def beside(timeline: Timeline, seqs: range) -> dict[int, Json]:
@@ -49,6 +51,7 @@ def _run(timeline: Timeline, deed: Deed, seq_of: dict[int, int]) -> Json:
     failed = bool(deed.exit or deed.masked)
     status = "failed" if failed else "passed" if deed.passed else "unknown"
     run: Json = {"status": status, "exit": deed.exit, "failure": deed.failure}
+    run["telling"] = digest.error(deed, _TELLING_CHARS)["text"]
     if failed and (fix := fixes.find(timeline, deed)):
         run["fix"] = fixes.shown(timeline, fix)
         run["fix"]["seq"] = seq_of.get(fix.passed.number, run["fix"]["seq"])

@@ -117,7 +117,7 @@ export async function conversation(root, params) {
     // The frame says when the server is gone, and a forgotten session has nothing new.
     const now = await ask("session-size").catch(() => size);
     const added = now.count - size.count;
-    offer.hidden = now.end === size.end && now.actions === size.actions;
+    offer.hidden = now.end === size.end && (now.actions === size.actions || to < size.end);
     fill(offer, added > 0 ? count(added, "new message") : "New activity");
   }
   async function readNew() {
@@ -151,7 +151,7 @@ export async function conversation(root, params) {
   root.addEventListener("polled", look);
   document.title = `${titled(view.session)} · Memo`;
   const opened = list.element.querySelector("[aria-current]");
-  const range = opened && at ? passage(opened.querySelector(".prose"), at) : null;
+  const range = opened && at ? passage(opened, at) : null;
   if (range) CSS.highlights.set("passage", new Highlight(range));
   if (opened && !returning()) reveal(opened, range);
 }

@@ -30,10 +30,12 @@ function fixed({ seq, commands, files }, { id, filesIn }) {
 export function message(one, view) {
   const { seq, role, run } = one;
   const body = h("div.prose");
+  const failure = run?.failure && h("pre.failure");
   const toggle = h("button.quiet", { onclick: flip, title: "The text as it is stored" }, "Raw");
   function draw() {
     toggle.setAttribute("aria-pressed", view.raw.has(seq));
     fill(body, view.raw.has(seq) ? h("pre.raw", one.text) : built(one.body));
+    if (failure) fill(failure, view.raw.has(seq) ? run.failure : run.telling);
   }
   function flip() {
     if (!view.raw.delete(seq)) view.raw.add(seq);
@@ -55,7 +57,7 @@ export function message(one, view) {
       toggle,
     ),
     body,
-    run?.failure && h("pre.failure", run.failure),
+    failure,
     run?.fix && fixed(run.fix, view),
     one.more && h("button", { onclick: unfold }, `Show ${count(one.more, "more character")}`),
   );

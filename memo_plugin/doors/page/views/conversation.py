@@ -78,7 +78,10 @@ def session_digest(backend: Backend, body: Named) -> Json:
         is_here = session.number in context.scope("project").sessions(reader)
     found["outcome"] = markup.snippet(found["outcome"], "assistant", "") if found["outcome"] else []
     folder = backend.here if is_here and session.project else session.project
-    return found | {"resume": resume, "filesIn": folder if folder and Path(folder).is_dir() else None}
+    return found | {
+        "resume": resume,
+        "filesIn": folder if folder and Path(folder).is_dir() else None,
+    }
 
 
 def session_size(backend: Backend, body: Named) -> Json:

@@ -159,7 +159,7 @@ def _tree(tokens: Sequence[Token], query: str) -> list[Node]:
 
 
 def _is_code(tokens: Sequence[Token], start: int, end: int) -> bool:
-    """Whether marks of emphasis are part of a name, a glob or a product: ``__init__``, ``2*3*4``."""
+    """Whether emphasis marks are part of a name, a glob or a product: ``__init__``, ``2*3*4``."""
 
     def text(at: int) -> str:
         return tokens[at].content if 0 <= at < len(tokens) and tokens[at].type == "text" else ""

@@ -171,7 +171,7 @@ def test_stored_text_stays_text(load, remember, serve, visit, elsewhere, tmp_pat
         f"walnut {script} <img src={other}/a onerror=window.ran=1>\n\n![b]({other}/b) "
         f"[c](javascript:window.ran=1) [d](/api/state) <iframe src={other}/e></iframe>"
     )
-    load(**{script: [{"text": text, "title": script, "source": "x"}]})
+    load(**{script: [{"text": text, "title": script, "source": "x"}] * 2})
     remember(text, tags=[script], about=["walnut"], scope="global")
     assert main(["feedback", "--on"]) == main(["search", f"walnut {script}"]) == 0
     page = visit(serve("ui").address, "#/search?q=walnut")

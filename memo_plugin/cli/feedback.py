@@ -10,6 +10,7 @@ from memo_plugin.recall.context import Context
 from memo_plugin.upkeep import feedback
 
 _SHOWN_HITS = 3
+_PAUSED = "Memo is paused, so no search is recorded until `memo resume`."
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -28,6 +29,8 @@ def run(args: Namespace) -> int:
         if args.switch is not None:
             feedback.switch(context, args.switch)
             said = "Searches are now recorded." if args.switch else "Searches are not recorded."
+            if args.switch and feedback.is_paused(context):
+                said = f"The tally is on. {_PAUSED}"
             return calls.show(args, {"ok": True, "tally": args.switch}, lambda _: print(said))
         if args.verdict:
             return _judge(context, args)
@@ -37,6 +40,8 @@ def run(args: Namespace) -> int:
             "tally": feedback.is_on(context),
             "searches": feedback.searches(context, args.limit),
         }
+        if feedback.is_paused(context):
+            reply["paused"] = True
     return calls.show(args, reply, _view)
 
 
@@ -44,9 +49,12 @@ def _judge(context: Context, args: Namespace) -> int:
     chosen = args.search or next((one["id"] for one in feedback.searches(context, 1)), None)
     if chosen is None:
         raise MemoError("No search is recorded. Run `memo feedback --on`, and search again.")
-    feedback.judge(context, chosen, args.verdict, args.session)
+    judged = feedback.judge(context, chosen, args.verdict, args.session)
+    said = f"Marked {line(chosen)} as {args.verdict}."
+    if judged["named"]:
+        said += f" The right session is {line(judged['right'])}."
     reply = {"ok": True, "searchId": chosen, "verdict": args.verdict}
-    return calls.show(args, reply, lambda _: print(f"Marked {line(chosen)} as {args.verdict}."))
+    return calls.show(args, reply, lambda _: print(said))
 
 
 def _view(reply: Json) -> None:
@@ -61,9 +69,22 @@ def _view(reply: Json) -> None:
             line(search["query"])[:200],
             sep="  ",
         )
-        for hit in search["hits"][:_SHOWN_HITS]:
-            print(f"    {paint(line(hit['sessionId']), 'dim')}  {line(hit['title'])}")
+        if filters := [f"{name}: {value}" for name, value in search["filters"].items()]:
+            print(f"    {paint(line(', '.join(filters)), 'dim')}")
+        _sessions(search)
     if not reply["tally"]:
         print("Searches are not being recorded. `memo feedback --on` starts that.")
+    elif reply.get("paused"):
+        print(_PAUSED)
     elif not reply["searches"]:
         print("No search has been recorded yet.")
+
+
+def _sessions(search: Json) -> None:
+    """The first hits, and the right session wherever it stood."""
+    titles = {hit["sessionId"]: hit["title"] for hit in search["hits"][:_SHOWN_HITS]}
+    if search["right"]:
+        titles[search["right"]] = search["rightTitle"]
+    for name, title in titles.items():
+        mark = f"  {paint('(right session)', 'good')}" if name == search["right"] else ""
+        print(f"    {paint(line(name), 'dim')}  {line(title)}{mark}")

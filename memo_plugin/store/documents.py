@@ -63,6 +63,25 @@ def named(reader: Reader, name: str) -> Document | None:
     return next((one for one in everything(reader) if one.id == name), None)
 
 
+def length(reader: Reader, document: Document) -> int:
+    """How many characters its parts hold."""
+    rows = reader.execute(
+        "SELECT total(length(text)) FROM parts WHERE number >= ? AND number < ?",
+        (document.first, document.first + document.size),
+    )
+    return int(rows.fetchone()[0])
+
+
+def outline(reader: Reader, document: Document) -> list[tuple[int, str | None, int | None]]:
+    """Where each section or page begins, counted from 0, with its heading and its page."""
+    rows = reader.execute(
+        "SELECT number, heading, page FROM parts "
+        "WHERE number >= ? AND number < ? AND NOT continues ORDER BY number",
+        (document.first, document.first + document.size),
+    )
+    return [(number - document.first, heading, page) for number, heading, page in rows]
+
+
 def parts(reader: Reader, document: Document, start: int = 0, most: int = -1) -> list[Part]:
     """``start`` counts from the document's first part, which is 0."""
     rows = reader.execute(

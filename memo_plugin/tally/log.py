@@ -1,6 +1,6 @@
 """``tally.jsonl``: a line for each search, and a later one for each verdict on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import msgspec
@@ -9,9 +9,13 @@ from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.store.home import Home
+from memo_plugin.text.redact import storable
 
 VERSION = 1
 Verdict = Literal["useful", "partial", "wrong", "missed"]
+_MOST_CHARS = 4000
+#: The filters whose value is free text, which may hold a secret as the question may.
+_TYPED = ("branch", "path", "tags")
 
 
 class Search(msgspec.Struct, kw_only=True, tag="search", omit_defaults=True):
@@ -33,6 +37,8 @@ class Search(msgspec.Struct, kw_only=True, tag="search", omit_defaults=True):
     verdict: Verdict | None = None
     #: The session that held the answer.
     right: str | None = None
+    #: Whether a person named it. Otherwise it may only be the first hit.
+    named: bool = False
 
 
 class Judgement(msgspec.Struct, tag="verdict", omit_defaults=True):
@@ -42,6 +48,7 @@ class Judgement(msgspec.Struct, tag="verdict", omit_defaults=True):
     search: str
     verdict: Verdict
     right: str | None = None
+    named: bool = False
 
 
 class _Version(msgspec.Struct):
@@ -49,6 +56,17 @@ class _Version(msgspec.Struct):
 
 
 _decoder = msgspec.json.Decoder(Search | Judgement)
+
+
+def redacted(search: Search, patterns: Sequence[str]) -> Search:
+    """The search as it may be stored."""
+
+    def clean(text: str) -> str:
+        return storable(text, patterns)[:_MOST_CHARS]
+
+    typed = {name: clean(str(value)) for name, value in search.arguments.items() if name in _TYPED}
+    arguments = search.arguments | typed
+    return msgspec.structs.replace(search, query=clean(search.query), arguments=arguments)
 
 
 class Tally:
@@ -73,6 +91,7 @@ class Tally:
                 searches[record.id] = record
             elif judged := searches.get(record.search):
                 judged.verdict, judged.right = record.verdict, record.right
+                judged.named = record.named
         return list(searches.values())
 
     def add(self, record: Search | Judgement, seconds: float = files.LOCK_SECONDS) -> None:

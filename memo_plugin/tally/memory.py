@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from memo_plugin.model import Json
 from memo_plugin.store.memory import Erasure, Memory, Selection
 from memo_plugin.store.withheld import Withheld, fingerprint
-from memo_plugin.tally.log import Search, Tally
-from memo_plugin.text.redact import storable
+from memo_plugin.tally.log import Search, Tally, redacted
 
 
 class TallyMemory(Memory):
@@ -36,5 +33,5 @@ class TallyMemory(Memory):
         self._tally.rewrite(kept)
 
     def redact(self, patterns: Sequence[str]) -> Json:
-        self._tally.rewrite(lambda search: replace(search, query=storable(search.query, patterns)))
+        self._tally.rewrite(lambda search: redacted(search, patterns))
         return {}

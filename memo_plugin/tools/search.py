@@ -85,8 +85,7 @@ def _moment(name: str, value: str | float | None) -> int | None:
     return end_of_day(moment) if name == "until" and is_day(value) else moment
 
 
-def _editing(context: Context, given: str | None) -> FrozenBitMap | None:
-    path = worktree.path(context, given, existing=False)
+def _editing(context: Context, path: str | None) -> FrozenBitMap | None:
     if path is None:
         return None
     with context.history.archive.reading() as reader:
@@ -121,7 +120,8 @@ def search(context: Context, arguments: Search) -> Json:
     scope = replace(
         context.scope(arguments.scope, since, until), host=_host(context, arguments.host)
     )
-    scope = replace(scope, branch=arguments.branch, among=_editing(context, arguments.path))
+    path = worktree.path(context, arguments.path, existing=False)
+    scope = replace(scope, branch=arguments.branch, among=_editing(context, path))
     question = Question(
         text=arguments.query,
         scope=scope,
@@ -138,9 +138,9 @@ def search(context: Context, arguments: Search) -> Json:
     asked = arguments.kind == "history" and arguments.query.strip()
     if asked and context.settings.tally and context.caller.tallied:
         narrowing = {"scope": arguments.scope, "since": since, "until": until, "host": scope.host}
-        tally.record(
-            context, arguments.query, narrowing | {"sessionId": arguments.session_id}, reply
-        )
+        narrowing |= {"sessionId": arguments.session_id, "branch": scope.branch}
+        narrowing |= {"path": path, "tags": ",".join(question.tags) or None}
+        tally.record(context, arguments.query, narrowing, reply)
     cheap = arguments.limit <= _LIMIT and arguments.snippet_chars <= _SNIPPET_CHARS
     _shrink(reply, replies.DEFAULT_CHARS if cheap else None)
     if question.asked:

@@ -8,9 +8,6 @@ from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
 from memo_plugin.store import withheld
 from memo_plugin.tally import log
-from memo_plugin.text.redact import storable
-
-_QUERY_CHARS = 4000
 
 
 def record(context: Context, query: str, narrowing: Json, reply: Json) -> None:
@@ -21,7 +18,7 @@ def record(context: Context, query: str, narrowing: Json, reply: Json) -> None:
         v=log.VERSION,
         id="q" + os.urandom(4).hex(),
         time=context.now,
-        query=storable(query, context.settings.redact_patterns)[:_QUERY_CHARS],
+        query=query,
         arguments={name: value for name, value in narrowing.items() if value is not None},
         project=context.project.path,
         session=caller.session,
@@ -29,6 +26,7 @@ def record(context: Context, query: str, narrowing: Json, reply: Json) -> None:
         hits=[(hit["sessionId"], hit["seq"]) for hit in reply["sessions"]],
         notes=[note["id"] for note in reply["notes"]],
     )
+    search = log.redacted(search, context.settings.redact_patterns)
     try:
         log.Tally(context.home).add(search, seconds=1)
     except (Busy, OSError):

@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { conversation } from "./conversation.js";
+import { documents, reader } from "./documents.js";
 import { fill, h } from "./dom.js";
 import { impact } from "./impact.js";
 import { notes } from "./notes.js";
@@ -15,6 +16,7 @@ import { tally } from "./tally.js";
 const TABS = {
   search: "Search",
   notes: "Notes",
+  documents: "Documents",
   impact: "Impact",
   tally: "Tally",
   overview: "Overview",
@@ -22,6 +24,7 @@ const TABS = {
 const VIEWS = new Map(
   Object.entries({ search, session: conversation, notes, impact, tally, overview }),
 );
+VIEWS.set("documents", documents).set("document", reader);
 const byId = (id) => document.getElementById(id);
 
 function drawProjects() {

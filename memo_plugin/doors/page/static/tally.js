@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { fill, h } from "./dom.js";
+import { Folds } from "./folds.js";
 import {
   attempt,
   day,
@@ -15,10 +16,14 @@ import {
   sessionLink,
   titled,
 } from "./parts.js";
-import { ALL, redraw, state } from "./route.js";
+import { ALL, keep, redraw, state } from "./route.js";
 import { Judge, VERDICTS } from "./verdicts.js";
 
 const HITS = 3;
+const FILTERS = { since: "from", until: "to", sessionId: "in session" };
+
+const filter = ([name, value]) =>
+  h("span.badge.plain.filter", name === "scope" ? "all projects" : `${FILTERS[name] ?? name} ${value}`);
 
 function hitRow(hit, query, judge) {
   const title = h("a", { href: sessionLink(hit, query) }, hit.title ? titled(hit) : hit.sessionId);
@@ -26,7 +31,7 @@ function hitRow(hit, query, judge) {
 }
 
 /** Finds a right session that the search did not list. */
-function finder(search, judge) {
+function finder(search, judge, fold) {
   const list = h("ul.choices");
   const box = h("input", {
     "aria-label": "Find the right session",
@@ -44,6 +49,7 @@ function finder(search, judge) {
   const rest = search.hits.slice(HITS).map((hit) => hitRow(hit, search.query, judge));
   return h(
     "details.more",
+    fold(search.id),
     h("summary", "Point at another session"),
     h("ol.choices", { start: HITS + 1 }, rest),
     h("form", { onsubmit }, box),
@@ -51,9 +57,8 @@ function finder(search, judge) {
   );
 }
 
-function searchCard(search, changed) {
-  const save = (verdict, sessionId) => api("judge", { id: search.id, verdict, sessionId });
-  const judge = new Judge(search, search.hits, save);
+function searchCard(search, changed, fold) {
+  const judge = new Judge(search);
   const elsewhere = h("p.small");
   function showRight() {
     const beyond =
@@ -62,7 +67,11 @@ function searchCard(search, changed) {
       elsewhere,
       beyond && [
         "Right session: ",
-        h("a", { href: sessionLink({ sessionId: search.right }) }, search.right),
+        h(
+          "a",
+          { href: sessionLink({ sessionId: search.right }) },
+          search.rightTitle || search.right,
+        ),
       ],
     );
   }
@@ -80,6 +89,7 @@ function searchCard(search, changed) {
       search.host && host(search.host),
       h("span", moment(search.time)),
       search.project && h("span", folder(search.project)),
+      Object.entries(search.filters).map(filter),
     ),
     search.hits.length
       ? h(
@@ -88,12 +98,13 @@ function searchCard(search, changed) {
         )
       : h("p.muted", "No session was found."),
     elsewhere,
-    finder(search, judge),
+    finder(search, judge, fold),
   );
 }
 
-export async function tally(root) {
-  const { on, searches } = await api("tally");
+export async function tally(root, params) {
+  const folds = new Folds(params.open, () => keep({ open: String(folds) }));
+  const { on, paused, searches } = await api("tally");
   state.tally = on;
   const onclick = attempt(async () => {
     await api("switch", { on: !on });
@@ -103,7 +114,7 @@ export async function tally(root) {
   const toggle = h(
     on ? "button" : "button.primary",
     { onclick },
-    on ? "Stop recording" : "Start recording",
+    paused ? `Turn the tally ${on ? "off" : "on"}` : `${on ? "Stop" : "Start"} recording`,
   );
   const totals = h("div.figures.totals");
   function total() {
@@ -120,7 +131,9 @@ export async function tally(root) {
   const blank = on
     ? empty(
         "No search is recorded yet",
-        "Your agents’ searches appear here, and yours when you press Enter.",
+        paused
+          ? "Searches appear here once Memo has resumed."
+          : "Your agents’ searches appear here, and yours when you press Enter.",
       )
     : empty(
         "The tally is off",
@@ -129,11 +142,12 @@ export async function tally(root) {
   fill(
     root,
     heading("Tally", "Does search help? Judge the newest questions, from every project.", toggle),
+    paused && notice("Memo is paused, so no search is recorded until `memo resume`."),
     searches.length
       ? [
           !on && notice("The tally is off, so new searches are not recorded.", "plain"),
           totals,
-          searches.map((search) => searchCard(search, total)),
+          searches.map((search) => searchCard(search, total, folds.of)),
         ]
       : blank,
   );

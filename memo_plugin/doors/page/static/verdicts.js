@@ -1,5 +1,6 @@
 // The buttons that judge one search.
 
+import { api } from "./api.js";
 import { h } from "./dom.js";
 import { attempt } from "./parts.js";
 
@@ -9,14 +10,13 @@ export const VERDICTS = {
   wrong: "The results misled",
   missed: "What was wanted did not come up",
 };
-const found = (verdict) => verdict === "useful" || verdict === "partial";
 
 export class Judge {
   #buttons = [];
 
-  /** `record` holds `verdict` and `right`, and is kept up to date. */
-  constructor(record, hits, save) {
-    Object.assign(this, { record, hits, save });
+  /** `record` is kept up to date. If it has no id yet, `recorded` puts it in the tally. */
+  constructor(record, recorded) {
+    Object.assign(this, { record, recorded });
   }
 
   verdicts() {
@@ -25,11 +25,7 @@ export class Judge {
         verdict[0].toUpperCase() + verdict.slice(1),
         title,
         () => this.record.verdict === verdict,
-        () => {
-          // The right session is kept only while it fits the verdict.
-          const kept = found(verdict) === found(this.record.verdict) ? this.record.right : null;
-          return this.give(verdict, kept ?? (found(verdict) ? this.hits[0]?.sessionId : null));
-        },
+        () => this.give(verdict),
       );
     return h(
       "div.segments",
@@ -46,16 +42,18 @@ export class Judge {
     return button;
   }
 
+  /** Names the right session, or takes that back if it is the one named. */
   point(sessionId) {
-    const listed = this.hits.some((hit) => hit.sessionId === sessionId);
-    const { verdict } = this.record;
+    const { verdict, right, named, hits } = this.record;
+    if (named && right === sessionId) return this.give(verdict, "");
+    const listed = hits.some((hit) => hit.sessionId === sessionId);
     if (listed) return this.give(verdict && verdict !== "missed" ? verdict : "partial", sessionId);
     return this.give(verdict === "wrong" ? verdict : "missed", sessionId);
   }
 
-  async give(verdict, right) {
-    await this.save(verdict, right);
-    Object.assign(this.record, { verdict, right });
+  async give(verdict, sessionId) {
+    const id = this.record.id ?? (await this.recorded());
+    Object.assign(this.record, (await api("judge", { id, verdict, sessionId })).record);
     for (const show of this.#buttons) show();
     this.onchange?.();
   }

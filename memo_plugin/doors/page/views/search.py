@@ -1,36 +1,93 @@
 """The search view."""
 
+import threading
+
 from memo_plugin.doors.page import markup
 from memo_plugin.doors.page.backend import Actions, Backend, Body
 from memo_plugin.model import Json
+from memo_plugin.upkeep import branches, feedback
 
 _SNIPPET_CHARS = 280
+#: The tally gets the hits that an agent would, however many more a person has loaded.
+_RECORDED_HITS = 10
+#: Enter, pressed twice, sends two requests at once.
+_recording = threading.Lock()
 
 
 class Search(Body):
     query: str = ""
+    kind: str = "history"
     host: str = ""
+    branch: str = ""
     since: str = ""
     until: str = ""
     limit: int = 10
     #: The person has finished asking, so the search counts in the tally.
     commit: bool = False
 
+    @property
+    def filters(self) -> Json:
+        given = {name: getattr(self, name) for name in ("host", "branch", "since", "until")}
+        given["scope"] = "all" if self.scope == "all" else ""
+        return {name: value for name, value in given.items() if value}
+
 
 def search(backend: Backend, body: Search) -> Json:
-    arguments: Json = {name: getattr(body, name) for name in ("query", "host", "since", "until")}
-    arguments |= {"limit": body.limit, "scope": body.scope}
-    arguments |= {"explain": True, "snippetChars": _SNIPPET_CHARS}
-    reply = backend.call("memo_search", arguments, body.project, tallied=body.commit)
+    reply = _ask(backend, body, body.limit)
+    if body.kind == "history" and body.query.strip() and feedback.is_on(backend.context()):
+        reply["paused"] = feedback.is_paused(backend.context())
+        reply["record"] = record = _record(backend, body, reply)
+        if record and body.commit:
+            reply["searchId"] = record["id"]
+    if "elsewhere" in reply:  # the page offers a link, where the warning names a flag
+        reply["warnings"] = [one for one in reply["warnings"] if "Add --all" not in one]
     reply["words"] = words = " ".join([body.query, *reply.get("corrections", {}).values()]).strip()
-    for hit in reply["sessions"]:
-        for event in (hit, *hit.get("events", ())):
-            event["marked"] = markup.snippet(event["snippet"], event["role"], words)
-    for note in reply["notes"]:
-        note["body"] = markup.markdown(note["text"], words)
+    _mark(reply, words)
     return reply
 
 
-ACTIONS: Actions = {
-    "search": (Search, search),
-}
+def _ask(backend: Backend, body: Search, limit: int, *, tallied: bool = False) -> Json:
+    arguments = body.filters | {"query": body.query, "kind": body.kind, "limit": limit}
+    arguments |= {"explain": True, "snippetChars": _SNIPPET_CHARS}
+    return backend.call("memo_search", arguments, body.project, tallied=tallied)
+
+
+def _record(backend: Backend, body: Search, reply: Json) -> Json | None:
+    """The search's place in the tally. It gets one only once, however often it is committed."""
+    context = backend.context(body.project)
+    if body.limit != _RECORDED_HITS:
+        reply = _ask(backend, body, _RECORDED_HITS)
+    with _recording:
+        record = feedback.earlier(context, body.query, body.filters, reply, _RECORDED_HITS)
+        if record or not body.commit:
+            return record
+        name = _ask(backend, body, _RECORDED_HITS, tallied=True).get("searchId")
+        return next((one for one in feedback.searches(context) if one["id"] == name), None)
+
+
+def _mark(reply: Json, words: str) -> None:
+    for hit in reply.get("sessions", ()):
+        for event in (hit, *hit.get("events", ())):
+            event["marked"] = markup.snippet(event["snippet"], event["role"], words)
+        if "error" in hit:
+            hit["error"]["marked"] = markup.marked(hit["error"]["text"], words)
+        if "outcome" in hit:
+            hit["ending"] = markup.snippet(hit["outcome"], "assistant", words)
+    for hit in (*reply.get("code", ()), *reply.get("documents", ())):
+        hit["marked"] = markup.marked(hit["snippet"], words)
+    for hit in reply.get("commands", ()):
+        hit["marked"] = markup.marked(hit["command"], words)
+    for note in reply["notes"]:
+        note["body"] = markup.typed(note["text"], words)
+
+
+def choices(backend: Backend, body: Body) -> Json:
+    """What the filters offer, and whether there is anything at all to find."""
+    stats = backend.call("memo_stats", {}, body.project)
+    return {
+        "branches": branches.worked_on(backend.context(body.project), body.scope),
+        "anything": any(stats.get(kind) for kind in ("sessions", "notes", "documents")),
+    }
+
+
+ACTIONS: Actions = {"search": (Search, search), "search-choices": (Body, choices)}

@@ -19,7 +19,8 @@ class Judge(Body):
 
 def tally(backend: Backend, body: Body) -> Json:
     context = backend.context()
-    return {"on": feedback.is_on(context), "searches": feedback.searches(context, _SEARCHES)}
+    status = {"on": feedback.is_on(context), "paused": feedback.is_paused(context)}
+    return status | {"searches": feedback.searches(context, _SEARCHES)}
 
 
 def switch(backend: Backend, body: Switch) -> Json:
@@ -28,8 +29,8 @@ def switch(backend: Backend, body: Switch) -> Json:
 
 
 def judge(backend: Backend, body: Judge) -> Json:
-    feedback.judge(backend.context(), body.id, body.verdict, body.session_id)
-    return {"ok": True}
+    judged = feedback.judge(backend.context(), body.id, body.verdict, body.session_id)
+    return {"ok": True, "record": judged}
 
 
 ACTIONS: Actions = {

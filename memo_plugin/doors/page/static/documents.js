@@ -1,0 +1,123 @@
+// The project's documents, and one of them to read.
+
+import { api } from "./api.js";
+import { built, fill, h } from "./dom.js";
+import { attempt, badge, count, day, empty, folder, heading, moment, toast } from "./parts.js";
+import { ALL, link, project, redraw, returning } from "./route.js";
+
+/** Where a part lies in its document. */
+export const whereabouts = ({ heading, page }) =>
+  [page && `Page ${page}`, heading].filter(Boolean).join(" · ");
+
+function facts(one) {
+  return h(
+    "div.meta",
+    h("span", count(one.parts, "part")),
+    h("span", count(one.characters, "character")),
+    h("span", `Added ${day(one.time)}`),
+    one.expires &&
+      badge(`${one.expired ? "expired" : "expires"} ${moment(one.expires)}`, "warn"),
+    project() === ALL && h("span", { title: one.project }, folder(one.project)),
+    one.path ? h("span", { title: one.path }, folder(one.path)) : h("span", "Given as text"),
+  );
+}
+
+/** Forget, or Bring back. */
+function hider({ id, title, hidden, expired }) {
+  async function restore() {
+    await api("restore", { id, project: ALL });
+    redraw();
+  }
+  async function forget() {
+    await api("forget", { id, project: ALL });
+    toast(`Forgot “${title}”.`, restore);
+    redraw();
+  }
+  if (hidden) return h("button", { onclick: attempt(restore) }, "Bring back");
+  return !expired && h("button.quiet", { onclick: attempt(forget) }, "Forget");
+}
+
+function card(one) {
+  const href = link("document", { id: one.id });
+  return h(
+    "article.card.document",
+    h("div", h("h3", h("a", { href, "data-step": true }, one.title)), facts(one)),
+    hider(one),
+  );
+}
+
+export async function documents(root) {
+  const { documents: all } = await api("documents", { project: project() });
+  const groups = Object.entries({
+    Searchable: all.filter((one) => !one.hidden && !one.expired),
+    Expired: all.filter((one) => !one.hidden && one.expired),
+    Forgotten: all.filter((one) => one.hidden),
+  });
+  const href = link("search", { kind: "documents" });
+  fill(
+    root,
+    heading(
+      "Documents",
+      "Files and text that your agents can search and read.",
+      all.length && h("a.button", { href }, "Search them"),
+    ),
+    groups.map(
+      ([name, group]) => group.length && [h("h2.label", `${name} · ${group.length}`), group.map(card)],
+    ),
+    !all.length &&
+      empty("No documents yet", "`memo add FILE` adds a PDF, a Word file, Markdown or plain text."),
+  );
+}
+
+function contents(outline, at, to) {
+  const here = outline.findLast(({ part }) => part <= at);
+  const onchange = ({ target }) => (location.hash = to(target.value));
+  return h(
+    "select",
+    { "aria-label": "Go to", onchange },
+    !here && h("option", { value: 1 }, "Start"),
+    outline.map((one) => h("option", { value: one.part, selected: one === here }, whereabouts(one))),
+  );
+}
+
+function unreadable({ hidden }) {
+  return hidden
+    ? empty("This document is forgotten", "No search finds it. Bring it back to read it.")
+    : empty("This document has expired", "No search finds it. `memo add FILE` adds it again.");
+}
+
+export async function reader(root, { id = "", part, q }) {
+  const wanted = Math.min(parseInt(part) || 1, 2 ** 31);
+  const one = await api("document", { id, part: Math.max(1, wanted), query: q ?? "" });
+  document.title = `${one.title} · Memo`;
+  const head = h("div.heading", h("div", h("h1", one.title), facts(one)), h("div.row", hider(one)));
+  if (!one.content.length) return fill(root, head, unreadable(one));
+  const [first, last] = [one.content[0].part, one.content.at(-1).part];
+  const to = (number) => link("document", { id, part: number, q });
+  const section = (each) =>
+    h(
+      "section.card.document-part",
+      { tabindex: -1, "data-step": true, "aria-current": part && each.part === wanted && "true" },
+      h("div.meta", h("b", whereabouts(each)), h("a.end", { href: to(each.part) }, `Part ${each.part}`)),
+      built(each.body),
+    );
+  // Every sheet but the last is full, so the one before begins that many parts earlier.
+  const pager = () => [
+    h("span.muted.small.end", `Parts ${first}–${last} of ${one.parts}`),
+    first > 1 && h("a.button", { href: to(first - one.sheet) }, "Earlier parts"),
+    last < one.parts && h("a.button", { href: to(last + 1) }, "Later parts"),
+  ];
+  const paged = first > 1 || last < one.parts;
+  fill(
+    root,
+    head,
+    h("div.row.toolbar.pager", one.outline.length > 1 && contents(one.outline, wanted, to), paged && pager()),
+    one.content.map(section),
+    paged && h("div.row", pager()),
+  );
+  const current = root.querySelector(".document-part[aria-current]");
+  if (current && !returning()) {
+    current.focus({ preventScroll: true });
+    if (wanted > first) current.scrollIntoView();
+  }
+}

@@ -1,0 +1,144 @@
+// One card for each kind of thing that a search finds.
+
+import { whereabouts } from "./documents.js";
+import { built, h } from "./dom.js";
+import { badge, count, day, folder, host, speaker, titled } from "./parts.js";
+import { link } from "./route.js";
+import { why } from "./why.js";
+
+const MATCHED = {
+  error: "met this error",
+  line: "wrote this line",
+  commit: "made this commit",
+  id: "has this id",
+};
+const MODES = { phrase: "exact phrase", meaning: "by meaning" };
+/** Enough of a passage to find it again in a long message. */
+const PASSAGE_CHARS = 60;
+
+function passageLink(hit, { seq, snippet = "" }, q) {
+  const start = [...snippet.replace(/^…|…$/g, "").trim()].slice(0, PASSAGE_CHARS).join("");
+  return link("session", { id: hit.sessionId, seq, q, at: start });
+}
+
+const title = (href, text) => h("h3", h("a", { href, "data-step": true }, text));
+const evidence = (href, who, ...content) =>
+  h("a.evidence", { href }, h("span.who", who), h("span", content));
+const place = ({ project }) => project && h("span", { title: project }, folder(project));
+const member = (hit) => hit.member && badge(`by ${hit.member}`);
+const names = (list) => list.map((name, at) => [at > 0 && ", ", h("code", name)]);
+
+function failed(hit, words) {
+  const { error, fix } = hit;
+  const changed = fix && (fix.commands.length || fix.files.length);
+  return [
+    evidence(
+      link("session", { id: hit.sessionId, seq: hit.seq, q: words }),
+      "Failed",
+      h("span.ran", h("code", error.command), badge(`exit ${error.exit}`, "bad")),
+      h("pre.output", built(error.marked)),
+    ),
+    fix
+      ? evidence(
+          link("session", { id: hit.sessionId, seq: fix.seq }),
+          "Fix",
+          h("b.passed", changed ? "It then passed, after" : "It then passed, with nothing changed"),
+          fix.commands.map((command) => h("span.ran", h("code", command))),
+          fix.files.length && h("span.edits", "edits to ", names(fix.files)),
+        )
+      : h("p.small.muted", "No fix was seen in this session."),
+  ];
+}
+
+function drifted({ changed = [], gone = [] }) {
+  return h(
+    "div.notice.warn.drift",
+    changed.length && h("p", "Changed since: ", names(changed)),
+    gone.length && h("p", "No longer in the code: ", names(gone)),
+  );
+}
+
+const replaced = (old) =>
+  h(
+    "p.notice.warn",
+    "A note from this session was later replaced. ",
+    h("a", { href: link("notes", { id: old.replacedBy }) }, "See what holds now"),
+  );
+
+/** `fold` gives the attributes of a part that stays unfolded on reload. */
+export function sessionHit(hit, words, { judge, fold }) {
+  const said = (event) =>
+    evidence(
+      passageLink(hit, event, words),
+      speaker(event.role, hit),
+      event.rewound && [badge("rewound"), " "],
+      built(event.marked),
+    );
+  const how = MATCHED[hit.matched] ?? MODES[hit.mode];
+  return h(
+    "article.card.hit",
+    title(passageLink(hit, hit.error ? { seq: hit.seq } : hit, words), titled(hit)),
+    h(
+      "div.meta",
+      host(hit.host),
+      h("span", day(hit.time)),
+      place(hit),
+      hit.branch && h("span.on-branch", { title: "Branch" }, hit.branch),
+      member(hit),
+      hit.subagent && badge("subagent"),
+      how && badge(how, "accent"),
+      hit.edited && h("a", { href: link("file", { path: hit.edited }) }, hit.edited),
+    ),
+    hit.error ? failed(hit, words) : (hit.events?.length ? hit.events : [hit]).map(said),
+    hit.ending && h("p.evidence.ending", h("span.who", "Ended"), h("span", built(hit.ending))),
+    hit.folded && h("p.small.muted", `And ${count(hit.folded, "earlier session")} like it.`),
+    hit.drift && drifted(hit.drift),
+    hit.replacedNotes?.slice(-1).map(replaced),
+    h(
+      "div.foot",
+      hit.why && why(hit.why, fold(hit.sessionId)),
+      judge && judge.pointer(hit.sessionId),
+    ),
+  );
+}
+
+export function commandHit(hit, words) {
+  const href = link("session", { id: hit.sessionId, seq: hit.seq, q: words });
+  const tone = hit.passed === hit.runs ? "accent" : hit.passed ? "plain" : "bad";
+  return h(
+    "article.card.hit.command-hit",
+    h("a", { href, "data-step": true }, h("code", built(hit.marked))),
+    h(
+      "div.meta",
+      badge(`${hit.passed} of ${hit.runs} passed`, tone),
+      h("span", day(`${hit.date}T12:00`)),
+      member(hit),
+    ),
+  );
+}
+
+export function codeHit(hit) {
+  const { path, line, symbol } = hit;
+  const isCode = symbol && !["section", "file"].includes(hit.kind);
+  return h(
+    "article.card.hit",
+    title(link("file", { path, line }), symbol || path),
+    h(
+      "div.meta",
+      badge(hit.kind),
+      h("span", `${path}:${line}`),
+      isCode && h("a.end", { href: link("impact", { symbol, path }) }, "Impact"),
+    ),
+    h("pre.output", built(hit.marked)),
+  );
+}
+
+export function documentHit(hit, words) {
+  const href = link("document", { id: hit.documentId, part: hit.part, q: words });
+  return h(
+    "article.card.hit",
+    title(href, hit.title),
+    h("div.meta", h("span", whereabouts(hit)), place(hit)),
+    evidence(href, `Part ${hit.part}`, built(hit.marked)),
+  );
+}

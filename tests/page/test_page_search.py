@@ -1,0 +1,134 @@
+"""The search view, the tally and the documents, in a real Chromium."""
+
+import re
+
+import working
+from playwright.sync_api import expect
+
+from tests.page.browsing import press
+
+
+def pressed(where, name):
+    return where.get_by_role("button", name=name, pressed=True)
+
+
+def test_back_and_reload_return_to_the_same_hit(load, serve, visit):
+    load(**{f"s{n}": [f"walnut number {n} in __init__.py"] for n in range(40)})
+    page = visit(serve("ui").address, "#/search?q=walnut")
+    hits = page.locator(".hit")
+    press(page, "Show more")
+    expect(hits.nth(10).locator("h3 a")).to_be_focused()
+    hit = hits.nth(24)
+    expect(hit.locator(".evidence")).to_contain_text("in __init__.py")
+    hit.get_by_text("Why this hit").click()
+    expect(page).to_have_url(re.compile("open="))
+    hit.locator(".evidence").click()
+    expect(page.locator(".message")).to_be_visible()
+    assert "at=walnut+number" in page.url
+    for come_back in (page.go_back, page.reload):
+        come_back()
+        expect(hits).to_have_count(30)
+        expect(hit.locator(".signals")).to_be_in_viewport()
+
+
+def test_a_search_counts_once_and_keeps_its_right_session(load, serve, visit, cli):
+    load(a=["walnut cake"], b=["walnut tart, with cream"])
+    cli("feedback", "--on")
+    page = visit(serve("ui").address, "#/search?q=walnut&host=import&since=2026-01-01&limit=30")
+    tart = page.locator(".hit", has_text="tart")
+    expect(tart).to_be_visible()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    expect(page.locator(".results[aria-busy]")).to_have_count(0)
+    press(tart, "Right session")
+    expect(pressed(page, "Partial")).to_be_visible()
+    press(page, "Wrong")
+    expect(pressed(page, "Wrong")).to_be_visible()
+    page.reload()
+    expect(pressed(page, "Wrong")).to_be_visible()
+    expect(pressed(tart, "Right session")).to_be_visible()
+    press(page, "Missed")
+    expect(pressed(page, "Missed")).to_be_visible()
+    [record] = cli("feedback", "--json").json()["searches"]
+    assert (record["verdict"], record["right"]) == ("missed", "b")
+    assert record["filters"] == {"scope": "all", "host": "import", "since": "2026-01-01"}
+    press(tart, "Right session")
+    expect(pressed(page, "Right session")).to_have_count(0)
+
+    cli("pause")
+    page.get_by_role("searchbox").fill("cake")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("this search is not recorded")).to_be_visible()
+    page.get_by_role("link", name="Tally").click()
+    expect(page.locator("main")).to_contain_text("Memo is paused, so no search is recorded")
+    expect(page.locator(".asked")).to_have_count(1)
+    expect(page.locator(".filter")).to_have_text(["all projects", "from 2026-01-01", "host import"])
+
+
+def test_hits_show_the_work_and_each_kind_has_its_list(tmp_path, monkeypatch, load, cli, serve, visit):
+    root = working.shop(tmp_path / "shop")
+    working.mend(root)
+    working.git(root, "checkout", "-qb", "export")
+    working.Working("csv", root, 5).turn("Export the orders", "The orders now go to a CSV file.")
+    (root / "tax.py").write_text("def rate(country):\n    return 20\n")
+    load(cwd="/blog", post=["walnut"])
+    monkeypatch.chdir(root)
+    cli("sync")
+    page = visit(serve("ui").address)
+    box, hits = page.get_by_role("searchbox"), page.locator(".hit")
+    expect(hits.locator(".on-branch")).to_have_text(["export", "main"])
+    expect(hits.first.locator(".ending")).to_contain_text("go to a CSV file")
+    page.get_by_label("Branch").select_option("main")
+    expect(hits.locator(".on-branch")).to_have_text(["main"])
+    box.fill(working.ERROR)
+    expect(hits.first).to_contain_text(re.compile("exit 1.*KeyError.*pip install vat-tables", re.S))
+    expect(hits.first.locator(".drift")).to_contain_text("Changed since: tax.py")
+    box.fill("pytest")
+    press(page, "Commands")
+    expect(page.locator(".command-hit")).to_contain_text(["1 of 2 passed"])
+    box.fill("rate")
+    press(page, "Code")
+    page.reload()
+    expect(hits.first.locator("h3 a")).to_have_attribute("href", re.compile("path=tax.py&line=1"))
+    expect(page.get_by_label("Branch")).to_be_hidden()
+    box.fill("walnut")
+    press(page, "History")
+    expect(page.get_by_text("Other projects have 1 matching session")).to_be_visible()
+    page.get_by_role("link", name="Search all projects").click()
+    expect(hits.locator("h3")).to_have_text(["walnut"])
+
+
+def test_a_document_is_found_read_forgotten_and_brought_back(tmp_path, cli, remember, serve, visit):
+    guide = tmp_path / "guide.md"
+    steps = [f"## Step {n}\n\nStir {'walnut' if n == 18 else 'flour'} in." for n in range(1, 26)]
+    guide.write_text("\n\n".join(steps))
+    cli("add", guide, "--title", "Baking", "--expires", "30d")
+    remember("rm build/*.o src/*.o")
+    page = visit(serve("ui").address)
+    box = page.get_by_role("searchbox")
+    expect(page.get_by_text("Type to search your notes and documents")).to_be_visible()
+    box.fill("zebra")
+    expect(page.get_by_text("Nothing found")).to_be_visible()
+    box.fill("build")
+    expect(page.locator(".note")).to_contain_text("rm build/*.o src/*.o")
+    box.fill("walnut")
+    press(page, "Documents")
+    expect(page.locator(".hit")).to_contain_text(["Step 18"])
+    page.locator(".hit h3 a").click()
+    current = page.locator(".document-part[aria-current]")
+    expect(current.locator("mark")).to_be_in_viewport()
+    page.get_by_role("link", name="Later parts").first.click()
+    expect(current).to_contain_text("Step 21")
+    page.get_by_label("Go to").select_option(label="Step 3")
+    expect(current).to_contain_text("Step 3")
+    press(page, "Forget")
+    expect(page.get_by_text("This document is forgotten")).to_be_visible()
+    press(page, "Undo")
+    expect(current).to_contain_text("Step 3")
+    page.get_by_role("link", name="Documents").click()
+    expect(page.locator(".document")).to_contain_text(re.compile("25 parts.*characters.*expires"))
+    for button, found in [("Forget", 0), ("Bring back", 1)]:
+        press(page.locator(".document"), button)
+        expect(page.locator(".label")).to_contain_text("Searchable" if found else "Forgotten")
+        reply = cli("search", "walnut", "--kind", "documents", "--json").json()
+        assert len(reply["documents"]) == found

@@ -100,7 +100,7 @@ def test_hits_show_the_work_and_each_kind_has_its_list(tmp_path, monkeypatch, lo
 
 def test_a_document_is_found_read_forgotten_and_brought_back(tmp_path, cli, remember, serve, visit):
     guide = tmp_path / "guide.md"
-    steps = [f"## Step {n}\n\nStir {'walnut' if n == 18 else 'flour'} in." for n in range(1, 26)]
+    steps = [f"## Step {n}\n\n*Stir* {'walnut' if n == 18 else 'flour'} in." for n in range(1, 26)]
     guide.write_text("\n\n".join(steps))
     cli("add", guide, "--title", "Baking", "--expires", "30d")
     remember("rm build/*.o src/*.o")
@@ -121,6 +121,9 @@ def test_a_document_is_found_read_forgotten_and_brought_back(tmp_path, cli, reme
     expect(current).to_contain_text("Step 21")
     page.get_by_label("Go to").select_option(label="Step 3")
     expect(current).to_contain_text("Step 3")
+    expect(current.locator("em")).to_have_text("Stir")
+    page.get_by_role("link", name="Show raw").click()
+    expect(current).to_contain_text("*Stir* flour")
     press(page, "Forget")
     expect(page.get_by_text("This document is forgotten")).to_be_visible()
     press(page, "Undo")

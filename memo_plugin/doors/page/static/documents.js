@@ -86,20 +86,20 @@ function unreadable({ hidden }) {
     : empty("This document has expired", "No search finds it. `memo add FILE` adds it again.");
 }
 
-export async function reader(root, { id = "", part, q }) {
+export async function reader(root, { id = "", part, q, raw }) {
   const wanted = Math.min(parseInt(part) || 1, 2 ** 31);
-  const one = await api("document", { id, part: Math.max(1, wanted), query: q ?? "" });
+  const one = await api("document", { id, part: Math.max(1, wanted), query: q, raw: Boolean(raw) });
   document.title = `${one.title} · Memo`;
   const head = h("div.heading", h("div", h("h1", one.title), facts(one)), h("div.row", hider(one)));
   if (!one.content.length) return fill(root, head, unreadable(one));
   const [first, last] = [one.content[0].part, one.content.at(-1).part];
-  const to = (number) => link("document", { id, part: number, q });
+  const to = (number) => link("document", { id, part: number, q, raw });
   const section = (each) =>
     h(
       "section.card.document-part",
       { tabindex: -1, "data-step": true, "aria-current": part && each.part === wanted && "true" },
       h("div.meta", h("b", whereabouts(each)), h("a.end", { href: to(each.part) }, `Part ${each.part}`)),
-      built(each.body),
+      h("div.prose", built(each.body)),
     );
   // Every sheet but the last is full, so the one before begins that many parts earlier.
   const pager = () => [
@@ -107,11 +107,17 @@ export async function reader(root, { id = "", part, q }) {
     first > 1 && h("a.button", { href: to(first - one.sheet) }, "Earlier parts"),
     last < one.parts && h("a.button", { href: to(last + 1) }, "Later parts"),
   ];
+  const otherForm = link("document", { id, part, q, raw: !raw && 1 });
   const paged = first > 1 || last < one.parts;
   fill(
     root,
     head,
-    h("div.row.toolbar.pager", one.outline.length > 1 && contents(one.outline, wanted, to), paged && pager()),
+    h(
+      "div.row.toolbar.pager",
+      one.outline.length > 1 && contents(one.outline, wanted, to),
+      one.markdown && h("a.small", { href: otherForm }, raw ? "Show formatted" : "Show raw"),
+      paged && pager(),
+    ),
     one.content.map(section),
     paged && h("div.row", pager()),
   );

@@ -116,7 +116,15 @@ export function results(asked, reply, { fold, anything }) {
     judge && h("div.judging", h("span.muted", "Did this help?"), judge.verdicts()),
     tallied && !judge && notice("Memo is paused, so this search is not recorded.", "plain"),
     noteList(notes, fold),
-    list(documents, "passage", "Newest documents", documentHit),
+    // Beside sessions they are folded, since the best session is usually the better answer.
+    sessions.length && documents.length
+      ? h(
+          "details.more",
+          fold("documents"),
+          h("summary", `${count(documents.length, "passage")} in documents`),
+          documents.map((hit) => documentHit(hit, words)),
+        )
+      : list(documents, "passage", "Newest documents", documentHit),
     list(sessions, "session", "Newest sessions", sessionHit),
     list(commands, "command", "Commands run here", commandHit),
     list(code, "place", "", codeHit),

@@ -12,6 +12,8 @@ class Document(Body):
     id: str
     part: int = 1
     query: str = ""
+    #: Give a Markdown file as it was written.
+    raw: bool = False
 
 
 def documents(backend: Backend, body: Body) -> Json:
@@ -20,8 +22,10 @@ def documents(backend: Backend, body: Body) -> Json:
 
 def document(backend: Backend, body: Document) -> Json:
     reply = document_list.opened(backend.context(), body.id, body.part, _PARTS)
+    reply["markdown"] = (reply["path"] or "").lower().endswith((".md", ".markdown"))
+    render = markup.markdown if reply["markdown"] and not body.raw else markup.typed
     for part in reply["content"]:
-        part["body"] = markup.typed(part.pop("text").strip("\n"), body.query)
+        part["body"] = render(part.pop("text").strip("\n"), body.query)
     return reply | {"sheet": _PARTS}
 
 

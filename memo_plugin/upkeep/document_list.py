@@ -44,7 +44,9 @@ def opened(context: Context, name: str, part: int, count: int) -> Json:
 
 def _kept(context: Context, reader: Reader) -> list[Document]:
     """Parked text that has expired is as good as gone, since the next sync deletes it."""
-    kept = [one for one in documents.everything(reader) if one.path or not one.has_expired(context.now)]
+    kept = [
+        one for one in documents.everything(reader) if one.path or not one.has_expired(context.now)
+    ]
     return sorted(kept, key=lambda one: one.time)[::-1]
 
 

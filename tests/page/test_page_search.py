@@ -65,7 +65,9 @@ def test_a_search_counts_once_and_keeps_its_right_session(load, serve, visit, cl
     expect(page.locator(".filter")).to_have_text(["all projects", "from 2026-01-01", "host import"])
 
 
-def test_hits_show_the_work_and_each_kind_has_its_list(tmp_path, monkeypatch, load, cli, serve, visit):
+def test_hits_show_the_work_and_each_kind_has_its_list(
+    tmp_path, monkeypatch, load, cli, serve, visit
+):
     root = working.shop(tmp_path / "shop")
     working.mend(root)
     working.git(root, "checkout", "-qb", "export")

@@ -48,6 +48,7 @@ function card(one) {
 
 export async function documents(root) {
   const { documents: all } = await api("documents", { project: project() });
+  root.addEventListener("polled", ({ detail }) => detail.grew && redraw());
   const groups = Object.entries({
     Searchable: all.filter((one) => !one.hidden && !one.expired),
     Expired: all.filter((one) => !one.hidden && one.expired),

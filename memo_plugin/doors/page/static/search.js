@@ -98,7 +98,8 @@ export async function search(root, params) {
   root.addEventListener("polled", ({ detail }) => {
     if (detail.grew || !state.sessions) loadChoices();
     // Results that someone may be reading stay as they are.
-    const reading = list.querySelector(".card") && (box.value || limit > PAGE || scrollY > 0);
+    const entered = limit > PAGE || scrollY > 0 || list.contains(document.activeElement);
+    const reading = list.querySelector(".card") && (box.value || entered);
     if ((detail.grew || !state.sessions) && !reading) run();
   });
   box.focus({ preventScroll: returning() });

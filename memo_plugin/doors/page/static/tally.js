@@ -106,6 +106,7 @@ export async function tally(root, params) {
   const folds = new Folds(params.open, () => keep({ open: String(folds) }));
   const { on, paused, searches } = await api("tally");
   state.tally = on;
+  root.addEventListener("polled", () => state.paused !== paused && redraw());
   const onclick = attempt(async () => {
     await api("switch", { on: !on });
     state.tally = !on;

@@ -33,6 +33,7 @@ _VIEWS = (
     "search",
     "conversation",
     "notes",
+    "documents",
     "impact",
     "tally",
     "projects",

@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { conversation } from "./conversation.js";
+import { documents, reader } from "./documents.js";
 import { fill, h } from "./dom.js";
 import { impact } from "./impact.js";
 import { notes } from "./notes.js";
@@ -17,6 +18,7 @@ import { poll } from "./watch.js";
 const TABS = {
   search: "Search",
   notes: "Notes",
+  documents: "Documents",
   impact: "Impact",
   tally: "Tally",
   projects: "Projects",
@@ -25,6 +27,7 @@ const TABS = {
 const VIEWS = new Map(
   Object.entries({ search, session: conversation, notes, impact, tally, projects, overview }),
 );
+VIEWS.set("documents", documents).set("document", reader);
 const byId = (id) => document.getElementById(id);
 
 /** A view of one thing gives way to its list when another project is chosen. */

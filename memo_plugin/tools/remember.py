@@ -117,25 +117,27 @@ def _adds_to(note: Note, known: Note) -> bool:
     return bool(extends or proves or set(note.links) - set(known.links))
 
 
-def _about(context: Context, arguments: Remember, draft: Note) -> list[str]:
+def _about(context: Context, heir_of: str | None, draft: Note) -> list[str]:
     """What the note will be about in this project, once it has taken over from the old one."""
     if draft.project is None:
         return []
-    old = context.notebook.read().by_id.get((arguments.replaces or "").strip())
+    old = context.notebook.read().by_id.get((heir_of or "").strip())
     return draft.about or (old.about if old else [])
 
 
-def remember(context: Context, arguments: Remember) -> Json:
+def remember(context: Context, arguments: Remember, *, whole: bool = False) -> Json:
+    """``whole`` is for an editor, where a blank ``about``, ``tags`` or ``links`` means none."""
     draft, similar = _draft(context, arguments), list[Note]()
+    heir_of = None if whole else arguments.replaces
     # Before the lock is taken, since it may read code.
-    anchors, warnings = note_anchors.tie(context, _about(context, arguments, draft))
+    anchors, warnings = note_anchors.tie(context, _about(context, heir_of, draft))
 
     def prepare(note: Note, notes: Notes) -> Note | None:
         if old := _replaced(context, arguments, note, notes):
             # What is not said anew carries over, so that the trail stays about the same things.
             note.replaces, note.kind = old.id, arguments.kind or old.kind
             note.project = note.project if arguments.scope else old.project
-            if arguments.replaces:
+            if heir_of:
                 note.about, note.tags = note.about or old.about, note.tags or old.tags
                 note.links = note.links or list(links.renewed(notes, old, context.now))
         if note.project:

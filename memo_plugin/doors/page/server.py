@@ -31,6 +31,7 @@ _VIEWS = (
     "search",
     "conversation",
     "notes",
+    "review",
     "impact",
     "tally",
     "overview",

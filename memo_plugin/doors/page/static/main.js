@@ -8,6 +8,7 @@ import { notes } from "./notes.js";
 import { overview } from "./overview.js";
 import { empty, failure, folder } from "./parts.js";
 import { arrive, step } from "./place.js";
+import { review } from "./review.js";
 import { ALL, current, link, project, state } from "./route.js";
 import { search } from "./search.js";
 import { tally } from "./tally.js";
@@ -15,12 +16,13 @@ import { tally } from "./tally.js";
 const TABS = {
   search: "Search",
   notes: "Notes",
+  review: "Review",
   impact: "Impact",
   tally: "Tally",
   overview: "Overview",
 };
 const VIEWS = new Map(
-  Object.entries({ search, session: conversation, notes, impact, tally, overview }),
+  Object.entries({ search, session: conversation, notes, review, impact, tally, overview }),
 );
 const byId = (id) => document.getElementById(id);
 

@@ -61,18 +61,44 @@ export function caveats({ indexing, warnings = [] }) {
 
 export const sessionLink = ({ sessionId, seq }, q) => link("session", { id: sessionId, seq, q });
 
+/** A link to the message that `SESSION:SEQ` names. A subagent's id has a colon of its own. */
+export function evidenceLink(evidence, label) {
+  const [, id, seq] = evidence.match(/^(.*):(\d+)$/s) ?? [null, evidence];
+  return h("a", { href: link("session", { id, seq }) }, label);
+}
+
+/** What kind of note it is, whether it holds, and where it is from. */
+export function noteFacts(note) {
+  const past = note.replacedBy || note.hidden || note.expired;
+  const author = note.author === "person" ? "you" : "an agent";
+  const colleague = note.author === "person" ? note.member : `${note.member}'s agent`;
+  return [
+    badge(note.kind, past ? "plain" : "accent"),
+    note.stale && !past && badge("stale", "warn"),
+    note.rivals && !past && badge(count(note.rivals.length, "rival"), "warn"),
+    note.replacedBy && badge("replaced"),
+    note.hidden && badge("forgotten"),
+    note.expired && badge("expired"),
+    h("span", day(note.time)),
+    h("span", `by ${note.member ? colleague : author}`),
+    note.expires &&
+      h("span", `${note.expired ? "ended" : "until"} ${day(`${note.expires}T12:00`)}`),
+    note.uses && h("span", `used ${count(note.uses, "time")}`),
+    note.evidence && evidenceLink(note.evidence, "evidence"),
+  ];
+}
+
 export function noteCard(note) {
   return h(
     "article.card.note",
     h(
       "div.meta",
-      badge(note.kind, "accent"),
-      note.stale && badge("stale", "warn"),
-      h("span", day(note.time)),
+      noteFacts(note),
+      note.links && h("span", count(note.links.length, "link")),
       note.project && h("span", { title: note.project }, folder(note.project)),
       h(
         "a.end",
-        { href: link("notes", { id: note.id }), "data-step": true },
+        { href: link("notes", { id: note.id, ...(note.project && { project: note.project }) }), "data-step": true },
         note.replaces ? "See what it replaced" : "Open note",
       ),
     ),

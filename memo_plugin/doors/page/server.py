@@ -34,6 +34,7 @@ _VIEWS = (
     "conversation",
     "notes",
     "documents",
+    "review",
     "impact",
     "tally",
     "projects",

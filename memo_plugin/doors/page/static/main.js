@@ -10,6 +10,7 @@ import { overview } from "./overview.js";
 import { attempt, empty, failure } from "./parts.js";
 import { arrive, step } from "./place.js";
 import { projects } from "./projects.js";
+import { review } from "./review.js";
 import { ALL, current, keep, link, needsProject, project, redraw, state } from "./route.js";
 import { search } from "./search.js";
 import { tally } from "./tally.js";
@@ -18,6 +19,7 @@ import { poll } from "./watch.js";
 const TABS = {
   search: "Search",
   notes: "Notes",
+  review: "Review",
   documents: "Documents",
   impact: "Impact",
   tally: "Tally",

@@ -1,8 +1,11 @@
 """What git knows of a line or a commit. Only stored objects are read, never the working tree."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from memo_plugin import git
@@ -11,6 +14,9 @@ _SECONDS = 20
 #: A larger patch is a vendored library or a generated file, and its start tells enough.
 _MOST_PATCH_BYTES = 5_000_000
 _PLAIN = ("--no-textconv", "--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
+_FORMAT = "--format=%H%x00%at%x00%ct%x00%P%x00%s%x00"
+#: One block of ``git blame --incremental``: the commit, its first line, how many, and the path.
+_BLAMED = re.compile(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)\n(?:.*\n)*?filename (.+)")
 
 
 @dataclass
@@ -46,16 +52,11 @@ def read(root: str, name: str) -> Commit:
     shown = git.run(
         root,
         *("-c", "core.quotePath=false", "show", *_PLAIN, "-U0", "-M"),
-        *("--format=%H%x00%at%x00%ct%x00%P%x00%s%x00", name, "--"),
+        *(_FORMAT, name, "--"),
         seconds=_SECONDS,
     )
-    full, authored, committed, parents, subject, patch = (
-        shown[:_MOST_PATCH_BYTES].decode("utf-8", "replace").split("\0", 5)
-    )
-    shallow = (
-        not parents and git.run(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
-    )
-    commit = Commit(full, subject, int(authored) * 1000, int(committed) * 1000, shallow)
+    *fields, patch = shown[:_MOST_PATCH_BYTES].decode("utf-8", "replace").split("\0", 5)
+    commit = _commit(root, *fields)
     removed = []
     for section in re.split(r"(?m)^diff --git ", patch)[1:]:
         header, _, hunks = section.partition("\n@@")
@@ -67,42 +68,58 @@ def read(root: str, name: str) -> Commit:
     return commit
 
 
-def blame(root: str, path: str, lines: list[str], number: int) -> Blame | None:
-    """``None`` if the line, counted from 1 in the file as it is now, is not committed."""
+def headers(root: str, names: Iterable[str]) -> dict[str, Commit]:
+    """Many commits at once, by their full hashes, without what they added and removed."""
+    asked = "".join(f"{name}\n" for name in names).encode()
+    if not asked:
+        return {}
+    listed = git.run(root, "log", "--no-walk", "--stdin", _FORMAT, stdin=asked, seconds=_SECONDS)
+    rows = listed.decode("utf-8", "replace").split("\0\n")[:-1]
+    return {one.hash: one for one in (_commit(root, *row.split("\0")) for row in rows)}
+
+
+def _commit(root: str, *fields: str) -> Commit:
+    full, authored, committed, parents, subject = fields
+    shallow = (
+        not parents and git.run(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    )
+    return Commit(full, subject, int(authored) * 1000, int(committed) * 1000, shallow)
+
+
+def blame(root: str, path: str, lines: list[str]) -> dict[int, Blame]:
+    """For each committed line, counted from 0 in the file as it is now, where it came from.
+
+    The file is blamed whole even for one line, since git sees a move only in a block of lines.
+    """
     [stored] = blobs(root, [f"HEAD:{path}"])
     if stored is None:
-        return None
-    at = _position(stored.decode("utf-8", "replace").split("\n"), lines, number - 1)
-    if at is None:
-        return None
-    # Changes of white space alone, as a formatter makes them, are passed over.
-    asked = ("blame", "--no-textconv", "--porcelain", "-w", "-M", f"-L{at + 1},{at + 1}")
-    # The repository may name a file of revisions to ignore, and blame fails if that is missing.
+        return {}
     said = git.run(
         root,
-        "-c",
-        "core.quotePath=false",
-        *asked,
-        "--no-ignore-revs-file",
-        "HEAD",
-        "--",
-        path,
+        # Changes of white space alone, as a formatter makes them, are passed over.
+        *("-c", "core.quotePath=false", "blame", "--no-textconv", "--incremental", "-w", "-M"),
+        # The repository may name a file of revisions to ignore, and blame fails if that is missing.
+        *("--no-ignore-revs-file", "HEAD", "--", path),
         seconds=_SECONDS,
     )
-    text = said.decode("utf-8", "replace")
-    named = re.search(r"(?m)^filename (.+)", text)
-    return Blame(text.partition(" ")[0], named[1] if named else path)
+    blamed: dict[int, Blame] = {}
+    for name, first, size, then in _BLAMED.findall(said.decode("utf-8", "replace")):
+        start = int(first) - 1
+        blamed |= dict.fromkeys(range(start, start + int(size)), Blame(name, then))
+    positions = _positions(stored.decode("utf-8-sig", "replace").split("\n"), lines)
+    return {new: blamed[old] for new, old in positions.items() if old in blamed}
 
 
-def _position(old: list[str], new: list[str], at: int) -> int | None:
-    """Where a line of the new text stands in the old one."""
+def _positions(old: list[str], new: list[str]) -> dict[int, int]:
+    """Where the lines of the new text stand in the old one."""
     old, new = [row.strip() for row in old], [row.strip() for row in new]
-    if old[: at + 1] == new[: at + 1]:
-        return at
-    for start, new_start, size in SequenceMatcher(None, old, new).get_matching_blocks():
-        if new_start <= at < new_start + size:
-            return start + at - new_start
-    return None
+    same = sum(1 for _ in takewhile(bool, map(eq, old, new)))
+    found = {at: at for at in range(same)}
+    if same < len(new):
+        blocks = SequenceMatcher(None, old[same:], new[same:]).get_matching_blocks()
+        for start, new_start, size in blocks:
+            found |= {same + new_start + at: same + start + at for at in range(size)}
+    return found
 
 
 def blobs(root: str, names: list[str], seconds: float = _SECONDS) -> list[bytes | None]:

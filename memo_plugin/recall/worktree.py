@@ -58,6 +58,17 @@ def symbol(given: str | None) -> str | None:
     return name or None
 
 
+def located(context: Context, name: str | None, given: str | None) -> tuple[str | None, str | None]:
+    """A symbol and its path. ``shop/tax.py::rate`` names both, as a note's ``about`` does."""
+    head, _, rest = (name or "").partition("::")
+    # Cart::total has no dot or slash, and a file that happens to be called Cart must not take it.
+    if rest and re.search(r"[./]", head):
+        found = anchors.relative(context.root, head, context.caller.cwd)
+        if found and os.path.isfile(os.path.join(context.root, found)):
+            return rest, head
+    return name, given
+
+
 def last_name(name: str) -> str:
     return re.split(r"\.|::", name)[-1]
 

@@ -28,7 +28,7 @@ _DECORATION = re.compile(
 )
 #: Some lexers are slow on long input.
 _COLOURED_CHARS = 8000
-_COLOURS = {
+COLOURS = {
     Comment: "comment",
     Keyword: "keyword",
     String: "string",
@@ -83,7 +83,7 @@ def _coloured(text: str, language: str, query: str) -> list[Node]:
         return marked(text, query)
     nodes: list[Node] = []
     for kind, piece in lexer.get_tokens(text):
-        colour = next((name for family, name in _COLOURS.items() if kind in family), None)
+        colour = next((name for family, name in COLOURS.items() if kind in family), None)
         inner = marked(piece, query if len(piece.strip()) > 1 else "")
         nodes += [["span", {"class": f"code-{colour}"}, *inner]] if colour else inner
     return nodes

@@ -32,6 +32,7 @@ _VIEWS = (
     "conversation",
     "notes",
     "impact",
+    "file",
     "tally",
     "overview",
 )

@@ -48,26 +48,59 @@ class Link:
         return "lines" if self.lines else "subject"
 
 
+class Edits:
+    """The edits that wrote some lines into some files. They are read once, and asked often."""
+
+    def __init__(self, reader: Reader, sessions: BitMap, wanted: Lines) -> None:
+        sought = {clue for lines in wanted.values() for clue in lines}
+        endings = tuple(f"/{name}" for name in wanted)
+        self._deeds = [
+            deed
+            for deed in actions.with_clues(reader, sought)
+            if deed.session in sessions and deed.text.replace("\\", "/").endswith(endings)
+        ]
+        self._holding: dict[int, list[int]] = {}
+        for at, deed in enumerate(self._deeds):
+            for clue in sought.intersection(clues.unpacked(deed.added)):
+                self._holding.setdefault(clue, []).append(at)
+
+    def writers(self, wanted: Lines, until: int | None = None) -> list[Link]:
+        """The sessions that wrote any of some of those lines, the busiest first."""
+        held: dict[int, list[int]] = {}
+        for clue in {clue for lines in wanted.values() for clue in lines}:
+            for at in self._holding.get(clue, ()):
+                held.setdefault(at, []).append(clue)
+        links: dict[int, Link] = {}
+        most: dict[int, int] = {}
+        for at in sorted(held):
+            deed = self._deeds[at]
+            if until is not None and deed.time > until + SLACK_MS:
+                continue
+            path = deed.text.replace("\\", "/")
+            names = [name for name in wanted if path.endswith(f"/{name}")]
+            lines = wanted[max(names, key=len)] if names else {}
+            if written := {clue: lines[clue] for clue in held[at] if clue in lines}:
+                link = links.setdefault(deed.session, Link(deed.session))
+                link.lines |= written
+                if sum(written.values()) >= most.get(deed.session, 0):
+                    link.edit, most[deed.session] = deed, sum(written.values())
+        return sorted(
+            links.values(),
+            key=lambda link: (link.chars, link.edit and link.edit.time),
+            reverse=True,
+        )
+
+
 def writers(
     reader: Reader, sessions: BitMap, wanted: Lines, until: int | None = None
 ) -> list[Link]:
     """The sessions that wrote any of some lines into the same files, the busiest first."""
-    links: dict[int, Link] = {}
-    most: dict[int, int] = {}
-    for deed in actions.with_clues(reader, {clue for lines in wanted.values() for clue in lines}):
-        if deed.session not in sessions or (until is not None and deed.time > until + SLACK_MS):
-            continue
-        path = deed.text.replace("\\", "/")
-        names = [name for name in wanted if path.endswith(f"/{name}")]
-        lines = wanted[max(names, key=len)] if names else {}
-        if written := {clue: lines[clue] for clue in clues.unpacked(deed.added) if clue in lines}:
-            link = links.setdefault(deed.session, Link(deed.session))
-            link.lines |= written
-            if sum(written.values()) >= most.get(deed.session, 0):
-                link.edit, most[deed.session] = deed, sum(written.values())
-    return sorted(
-        links.values(), key=lambda link: (link.chars, link.edit and link.edit.time), reverse=True
-    )
+    return Edits(reader, sessions, wanted).writers(wanted, until)
+
+
+def is_recorded(reader: Reader, name: str, subject: str) -> bool:
+    """Whether any session may have made a commit. It is far cheaper than ``of_commit``."""
+    return bool(actions.with_clues(reader, [clues.commit(name), clues.subject(subject)]))
 
 
 def of_commit(

@@ -64,47 +64,57 @@ def _own(text: str, patterns: Sequence[str]) -> Iterator[Span]:
                 yield start, end
 
 
-def _marked(text: str, spans: Iterable[Span]) -> str:
+def _marked(text: str, spans: Iterable[Span], keep_lines: bool) -> str:
     pieces, done = [], 0
     for start, end in sorted(span for span in spans if span[1] > span[0]):
         if start >= done:
             pieces += [text[done:start], MARK]
+        if keep_lines:
+            pieces.append(f"\n{MARK}" * text.count("\n", max(start, done), end))
         done = max(done, end)
     return "".join([*pieces, text[done:]]) if pieces else text
 
 
-def redact(text: str, patterns: Sequence[str] = ()) -> str:
+def redact(text: str, patterns: Sequence[str] = (), *, keep_lines: bool = False) -> str:
     """Replace secrets with ``[redacted]``, and ``<private>`` spans with ``[private]``.
 
-    ``patterns`` are the user's own regular expressions, whose matches count as secrets.
+    ``patterns`` are the user's own regular expressions, whose matches count as secrets. With
+    ``keep_lines``, each line of a span gets a mark, so that the lines after it keep their numbers.
     """
     if not text:
         return text
     if "<" in text:
-        text = _without_private(text)
+        text = _without_private(text, keep_lines)
     # A mark can uncover a secret that was glued to another, so passes go on until nothing changes.
     for _ in range(_MOST_PASSES):
         spans = [*_secrets(text), *_own(text, patterns)]
         if not spans:
             break
-        before, text = text, _marked(text, spans)
+        before, text = text, _marked(text, spans, keep_lines)
         if text == before:
             break
     return text
 
 
-def _without_private(text: str) -> str:
+def _without_private(text: str, keep_lines: bool) -> str:
     """Spans may nest, and one that is never closed runs to the end."""
-    pieces, depth, done = [], 0, 0
+    pieces, depth, done, opened = [], 0, 0, 0
+
+    def mark(end: int) -> str:
+        return PRIVATE + (f"\n{PRIVATE}" * text.count("\n", opened, end) if keep_lines else "")
+
     for tag in re.finditer(r"(?ai)<(/?)private>", text):
         if not tag[1]:
             if not depth:
-                pieces += [text[done : tag.start()], PRIVATE]
+                opened = tag.start()
+                pieces.append(text[done:opened])
             depth += 1
         elif depth:
             depth -= 1
             done = tag.end()
-    return "".join(pieces) + ("" if depth else text[done:])
+            if not depth:
+                pieces.append(mark(done))
+    return "".join(pieces) + (mark(len(text)) if depth else text[done:])
 
 
 def storable(text: str, patterns: Sequence[str] = ()) -> str:

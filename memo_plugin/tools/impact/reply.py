@@ -36,10 +36,15 @@ def answer(context: Context, arguments: Impact) -> Json:
     return _reply(context, arguments, tree, subject, origins)
 
 
-@collector.paused()
-def _reply(
-    context: Context, arguments: Impact, tree: Tree, subject: Subject, origins: Origins | None
-) -> Json:
+def whole_lists(context: Context, arguments: Impact) -> Json:
+    """The reply's lists of places and files, uncut, for a reader who pages through them."""
+    tree, subject = _subject(context, arguments)
+    with collector.paused():
+        reply = _of_code(context, arguments, tree, subject)
+    return {name: reply.get(name, []) for name in _LISTS if name != "notes"}
+
+
+def _of_code(context: Context, arguments: Impact, tree: Tree, subject: Subject) -> Json:
     analysis = Analysis.of(tree)
     walk = Walk(tree, context.caller.cancelled)
     reach = walk.reach(subject.nodes, arguments.depth, subject.uses)
@@ -58,6 +63,14 @@ def _reply(
     reply |= {"callees": subject.callees} | subject.more
     reply["risk"] = _risk(tree, subject, reach)
     reply["hedges"] = _hedges(tree, subject, reach)
+    return reply
+
+
+@collector.paused()
+def _reply(
+    context: Context, arguments: Impact, tree: Tree, subject: Subject, origins: Origins | None
+) -> Json:
+    reply = _of_code(context, arguments, tree, subject)
     if origins:
         reply["origins"] = origins.found
         reply["hedges"] = origins.hedges + reply["hedges"]
@@ -110,7 +123,8 @@ def _subject(context: Context, arguments: Impact) -> tuple[Tree, Subject]:
     name, revision = worktree.symbol(arguments.symbol), (arguments.diff or "").strip()
     if name and revision:
         raise MemoError("memo_impact takes either `symbol` or `diff`, not both.")
-    path = worktree.path(context, arguments.path, existing=not revision)
+    name, given = worktree.located(context, name, arguments.path)
+    path = worktree.path(context, given, existing=not revision)
     if revision:
         ends = diff.parse(context.root, revision)
         tree = worktree.tree(context)

@@ -1,33 +1,16 @@
 // A picture of who calls a symbol. Each caller opens to show its own.
 
+import { BRANCHES } from "./callers.js";
 import { fill, h, svg } from "./dom.js";
-import { attempt } from "./parts.js";
+import { attempt, number } from "./parts.js";
+import { where } from "./places.js";
 import { link } from "./route.js";
 
 const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN] = [212, 44, 272, 54, 4];
 const [NARROW, INDENT] = [640, 28];
-const BRANCHES = 10;
-const OPENED_AT_FIRST = 5;
+const FURTHER = 50;
 
 const clip = (text, most) => (text.length > most ? `…${text.slice(1 - most)}` : text);
-
-/** One node for each user, however many of its lines use the symbol. */
-function users(reply, parent) {
-  const tests = new Set(reply.tests.map((test) => `${test.path} ${test.symbol}`));
-  const nodes = new Map();
-  for (const place of [...reply.callers, ...reply.possible]) {
-    const key = `${place.path} ${place.symbol}`;
-    if (!nodes.has(key)) nodes.set(key, { ...place, key, parent, test: tests.has(key), uses: 0 });
-    nodes.get(key).uses += 1;
-  }
-  return [...nodes.values()];
-}
-
-function repeats(node) {
-  let above = node.parent;
-  while (above && above.key !== node.key) above = above.parent;
-  return Boolean(above);
-}
 
 /** The paths into the box at `x, y` from callers to its right. `line` takes a caller's top. */
 function beside(x, y) {
@@ -45,27 +28,27 @@ function below(x, y) {
   return { arrow: `M${stem} ${bottom}l4.5 8h-9z`, line };
 }
 
-/** `ask(place)` gives the impact of a place. With `byFile`, the users are importing files. */
-export function graph(subject, reply, ask, byFile) {
+/**
+ * `tree` is a `callerTree`. `kept` is what `remember` was last told, and `ready` resolves when the
+ * picture has its final shape.
+ */
+export function graph(tree, kept, remember) {
   const element = h("div.graph");
-  const root = { ...subject, key: `${subject.path} ${subject.symbol}`, open: true };
-  root.children = users(reply, root);
-  const target = (node) => ({ symbol: byFile ? "" : (node.symbol ?? ""), path: node.path });
-  const opens = (node) =>
-    node.parent &&
-    !node.reason &&
-    !node.test &&
-    (byFile || node.symbol) &&
-    !repeats(node) &&
-    node.children?.length !== 0;
+  const { root, target, opens } = tree;
+  let touched = false;
 
   async function toggle(node) {
-    node.children ??= users(await ask(target(node)), node);
-    node.open = !node.open;
+    await tree.load(node);
+    node.shown = node.shown ? 0 : BRANCHES;
   }
 
+  /** `action` gives the node that takes the focus, if that is not its own. */
   function control(node, label, action, attributes, ...shapes) {
-    const onclick = attempt(async () => (await action(), draw(node)));
+    const onclick = attempt(async () => {
+      touched = true;
+      draw((await action()) ?? node);
+      remember(tree.record());
+    });
     const onkeydown = (event) => (event.key === "Enter" || event.key === " ") && onclick(event);
     return svg(
       "g",
@@ -77,11 +60,12 @@ export function graph(subject, reply, ask, byFile) {
   function box(node) {
     const shape = svg("rect", { width: WIDTH, height: HEIGHT, rx: 8 });
     if (node.rest) {
-      const label = `${node.rest} more`;
+      const label = `${number(node.rest)} more`;
+      const { parent } = node;
       return control(
-        node.parent,
+        parent,
         label,
-        () => (node.parent.all = true),
+        () => parent.children[(parent.shown += FURTHER) - FURTHER],
         { class: "node rest" },
         shape,
         svg("text", { x: 12, y: 27 }, label),
@@ -95,16 +79,14 @@ export function graph(subject, reply, ask, byFile) {
           ? "test"
           : "caller";
     const name = node.symbol ?? node.path.split("/").pop();
-    const where = node.line
-      ? `${node.path}:${node.line}${node.uses > 1 ? ` +${node.uses - 1}` : ""}`
-      : node.path;
-    const drawn = svg(
+    const at = where(node) + (node.uses > 1 ? ` +${node.uses - 1}` : "");
+    node.box = svg(
       node.parent ? "a" : "g",
       { class: `node ${kind}`, href: node.parent && link("impact", target(node)) },
-      svg("title", {}, [name, where, node.reason].filter(Boolean).join("\n")),
+      svg("title", {}, [name, at, node.reason].filter(Boolean).join("\n")),
       shape,
       svg("text", { x: 12, y: 19, class: "name" }, clip(name, 24)),
-      svg("text", { x: 12, y: 35, class: "where" }, clip(where, 31)),
+      svg("text", { x: 12, y: 35, class: "where" }, clip(at, 31)),
     );
     node.knob =
       opens(node) &&
@@ -115,12 +97,12 @@ export function graph(subject, reply, ask, byFile) {
         {
           class: "knob",
           transform: `translate(${WIDTH},${HEIGHT / 2})`,
-          "aria-expanded": String(Boolean(node.open)),
+          "aria-expanded": String(node.shown > 0),
         },
         svg("circle", { r: 9 }),
-        svg("path", { d: node.open ? "M-4 0h8" : "M-4 0h8M0-4v8" }),
+        svg("path", { d: node.shown ? "M-4 0h8" : "M-4 0h8M0-4v8" }),
       );
-    return [drawn, node.knob];
+    return [node.box, node.knob];
   }
 
   function draw(focused) {
@@ -131,10 +113,10 @@ export function graph(subject, reply, ask, byFile) {
     let [rows, columns] = [0, 0];
     const nextRow = () => MARGIN + DOWN * rows++;
     function place(node, column) {
-      const all = node.open ? node.children : [];
-      const cut = !node.all && all.length > BRANCHES + 1;
+      const all = node.shown ? node.children : [];
+      const cut = all.length > node.shown + 1;
       const children = cut
-        ? [...all.slice(0, BRANCHES), { rest: all.length - BRANCHES, parent: node }]
+        ? [...all.slice(0, node.shown), { rest: all.length - node.shown, parent: node }]
         : all;
       const group = svg("g", {}, box(node));
       boxes.push(group);
@@ -152,20 +134,19 @@ export function graph(subject, reply, ask, byFile) {
     place(root, 0);
     const size = { width: columns * across + WIDTH + 20, height: rows * DOWN };
     fill(element, svg("svg", { ...size, role: "group", "aria-label": "Callers" }, edges, boxes));
-    if (focused?.knob) focused.knob.focus();
+    (focused?.knob || focused?.box)?.focus();
   }
 
   async function openFirst() {
-    for (const node of root.children.slice(0, BRANCHES).filter(opens).slice(0, OPENED_AT_FIRST)) {
-      const children = users(await ask(target(node)), node);
-      if (!element.isConnected || element.contains(document.activeElement)) return;
+    for (const node of tree.first()) {
+      await tree.load(node);
+      if (touched || !element.isConnected || element.contains(document.activeElement)) return;
       // A caller with many of its own stays shut, or it would push the others out of sight.
-      if (!node.children) Object.assign(node, { children, open: children.length <= 4 });
+      if (node.children.length <= 4) node.shown = BRANCHES;
       draw();
     }
   }
 
   draw();
-  attempt(openFirst)();
-  return element;
+  return { element, ready: attempt(kept ? () => tree.restore(kept).then(draw) : openFirst)() };
 }

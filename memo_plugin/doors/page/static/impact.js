@@ -1,6 +1,7 @@
 // Who uses some code, beside what was said and decided about it.
 
 import { api } from "./api.js";
+import { callerTree } from "./callers.js";
 import { built, fill, h } from "./dom.js";
 import { graph } from "./graph.js";
 import {
@@ -20,44 +21,8 @@ import {
   sessionLink,
   titled,
 } from "./parts.js";
-import { ALL, link, project, redraw, state } from "./route.js";
-
-const RISKS = { low: "accent", medium: "warn", high: "bad", unknown: "plain" };
-const LISTS = {
-  definitions: "Definitions",
-  callers: "Callers",
-  possible: "Possible users",
-  tests: "Tests to run",
-  callees: "It uses",
-};
-
-function places(reply, name) {
-  const row = (place) =>
-    h(
-      "li",
-      h(
-        "a",
-        { href: link("impact", { symbol: place.symbol, path: place.path }) },
-        place.symbol ?? folder(place.path),
-      ),
-      h("span.muted", place.line ? `${place.path}:${place.line}` : place.path),
-      (place.reason || place.change) && badge(place.reason || place.change),
-    );
-  const [listed, total] = [reply[name], reply.counts[name]];
-  return (
-    listed.length &&
-    h(
-      "details.card.places",
-      { open: name === "tests" && total <= 8 },
-      h("summary", `${LISTS[name]} `, h("span.muted", number(total))),
-      h(
-        "ul",
-        listed.map(row),
-        total > listed.length && h("li.muted", `And ${number(total - listed.length)} more.`),
-      ),
-    )
-  );
-}
+import { lists, risk } from "./places.js";
+import { ALL, keep, link, project, redraw, state } from "./route.js";
 
 function past(hit, words) {
   return h(
@@ -67,118 +32,151 @@ function past(hit, words) {
       "div.meta",
       hit.host && host(hit.host),
       h("span", hit.time ? day(hit.time) : hit.date),
-      hit.edited && badge("edited the file"),
+      hit.member && badge(hit.member),
+      hit.basis === "lines" && badge("wrote its lines", "accent"),
+      hit.basis !== "lines" && hit.edited && badge("edited the file"),
     ),
     hit.snippet && h("p.small", built(hit.marked)),
   );
 }
 
-function answer(asked, reply, ask) {
-  const { symbol, path, diff } = asked;
-  const { definitions, counts } = reply;
-  if (symbol && !definitions.length && !reply.possible.length) {
-    const near = (reply.suggestions ?? []).map((name) =>
-      h("a.button", { href: link("impact", { symbol: name }) }, name),
-    );
-    const advice = near.length
-      ? "Did you mean one of these?"
-      : "Check the spelling, the file and the project.";
-    return [caveats(reply), empty(`Nothing here is named ${symbol}`, advice, near)];
-  }
-  if (diff && !definitions.length)
-    return empty(
-      "No symbol has changed",
-      `Edit some code, or compare with an earlier revision than \`${diff}\`.`,
-    );
-  const subject =
-    symbol && definitions.length === 1
-      ? definitions[0]
-      : {
-          symbol: symbol || (diff && `Changes since ${diff}`) || null,
-          path: symbol || diff ? count(counts.definitions, "definition") : path,
-        };
-  const key = (kind, label) => h("span.keyed", h(`i.swatch.${kind}`), label);
-  return [
-    caveats(reply),
+const hedges = ({ hedges }) =>
+  hedges.length &&
+  panel(
+    "What cannot be seen",
     h(
-      "div.columns",
-      h(
-        "div",
-        h(
-          "section.card",
-          h(
-            "div.row.spread",
-            h(
-              "div.row",
-              h("h2", subject.symbol ?? path),
-              badge(`${reply.risk} risk`, RISKS[reply.risk]),
-            ),
-            h(
-              "div.meta",
-              key("caller", count(counts.callers, "call")),
-              key("possible", `${number(counts.possible)} possible`),
-              key("test", count(counts.tests, "test")),
-            ),
-          ),
-          graph(subject, reply, ask, !symbol && !diff),
-        ),
-        reply.hedges.length &&
-          panel(
-            "What cannot be seen",
-            h(
-              "ul.hedges",
-              reply.hedges.map((text) => h("li", sentence(text))),
-            ),
-          ),
-        Object.keys(LISTS).map((name) => places(reply, name)),
-      ),
-      h(
-        "aside",
-        h("h2.label", "Notes"),
-        reply.notes.length
-          ? reply.notes.map(noteCard)
-          : h("p.muted", "No note is about it. Name it under “About” when you save one."),
-        h("h2.label", "History"),
-        reply.history.length
-          ? reply.history.slice(0, 8).map((hit) => past(hit, symbol))
-          : h("p.muted", "No session names it or edited its file."),
-      ),
+      "ul.hedges",
+      hedges.map((text) => h("li", sentence(text))),
     ),
-  ];
+  );
+
+const remembered = ({ notes, history }, words) =>
+  h(
+    "aside",
+    h("h2.label", "Notes"),
+    notes.length
+      ? notes.map(noteCard)
+      : h("p.muted", "No note is about it. Name it under “About” when you save one."),
+    h("h2.label", "History"),
+    history.length
+      ? history.map((hit) => past(hit, words))
+      : h("p.muted", "No session names it or edited its file."),
+  );
+
+function subjectOf({ symbol, path, diff }, { definitions, counts }) {
+  if (symbol && counts.definitions === 1) return definitions[0];
+  if (symbol) return { symbol, path: count(counts.definitions, "definition") };
+  if (!diff) return { symbol: null, path };
+  const title = /\.\.|\^!$/.test(diff) ? `Changes in ${diff}` : `Changes since ${diff}`;
+  return { symbol: title, path: `${count(counts.definitions, "symbol")}, ${count(counts.files, "file")}` };
 }
 
-export async function impact(root, { symbol = "", path = "", diff = "" }) {
-  const where = project() === ALL ? state.here : project();
-  const ask = (asked) => api("impact", { ...asked, project: where });
-  const name = h("input", {
-    type: "search",
-    value: symbol,
-    "aria-label": "Symbol",
-    placeholder: "A function, method or class",
-    spellcheck: "false",
-  });
-  const file = h("input", {
-    value: path,
-    "aria-label": "File or folder",
-    placeholder: "File or folder (optional)",
-    spellcheck: "false",
-  });
+function legend({ symbol, diff }, { counts, testCounts = { sure: 0 } }) {
+  const key = (kind, label) => h("span.keyed", h(`i.swatch.${kind}`), label);
+  return h(
+    "div.meta",
+    key("caller", count(counts.callers, symbol || diff ? "call" : "importer")),
+    key("possible", `${number(counts.possible)} possible`),
+    key("test", count(testCounts.sure, "sure test")),
+    testCounts.possible && h("span", count(testCounts.possible, "possible test")),
+  );
+}
+
+function unknown(symbol, reply) {
+  const near = (reply.suggestions ?? []).map((name) =>
+    h("a.button", { href: link("impact", { symbol: name }) }, name),
+  );
+  const advice = near.length
+    ? "Did you mean one of these?"
+    : "Check the spelling, the file and the project.";
+  return empty(`Nothing here is named ${symbol}`, advice, near);
+}
+
+/** Draws the reply, and resolves when what the link says was open is open again. */
+async function answer(body, asked, reply, ask, kept) {
+  const { symbol, path, diff } = asked;
+  const { counts } = reply;
+  const columns = (...main) =>
+    fill(body, caveats(reply), h("div.columns", h("div", main), remembered(reply, symbol)));
+  if (symbol && !counts.definitions && !counts.possible)
+    return columns(unknown(symbol, reply), hedges(reply));
+  if (diff && !counts.files)
+    return fill(body, caveats(reply), empty("Nothing has changed", `${reply.hedges.join(". ")}.`));
+  const remember = (name) => (value) =>
+    body.isConnected && keep({ ...asked, ...Object.assign(kept, { [name]: value }) });
+  const subject = subjectOf(asked, reply);
+  const picture =
+    (!diff || counts.definitions) &&
+    graph(await callerTree(subject, asked, reply, ask), kept.tree, remember("tree"));
+  const listed = lists(asked, reply, (offsets) => ask(asked, offsets), kept.lists, remember("lists"));
+  const title = h("h2", subject.symbol ?? path, diff && path && ` (${path})`);
+  const source = symbol ? subject.line && subject : !diff && reply.isFile && subject;
+  columns(
+    h(
+      "section.card",
+      h(
+        "div.row.spread",
+        h(
+          "div.row",
+          title,
+          risk(reply.risk),
+          source &&
+            h("a.small", { href: link("file", { path: source.path, line: source.line }) }, "Source and origins"),
+        ),
+        picture && legend(asked, reply),
+      ),
+      picture
+        ? picture.element
+        : h("p.muted", `${count(counts.files, "file")} changed, outside any symbol that Memo can follow.`),
+    ),
+    hedges(reply),
+    listed.elements,
+  );
+  await Promise.all([picture?.ready, listed.ready]);
+}
+
+function form({ symbol, path, diff }) {
+  const field = (label, value, placeholder, type) =>
+    h("input", { type, value, "aria-label": label, placeholder, spellcheck: "false" });
+  const name = field("Symbol", symbol, "A function, method or class", "search");
+  const file = field("File or folder", path, "File or folder");
+  const revision = field("Revision or range", diff, "Or changes: main, HEAD~3..HEAD");
+  // A symbol and a diff cannot be asked about together, so typing one clears the other.
+  name.addEventListener("input", () => (revision.value = ""));
+  revision.addEventListener("input", () => (name.value = ""));
   function onsubmit(event) {
     event.preventDefault();
-    const next = link("impact", { symbol: name.value.trim(), path: file.value.trim() });
+    const [symbol, path, diff] = [name, file, revision].map((input) => input.value.trim());
+    const next = link("impact", { symbol, path, diff });
     if (next === location.hash) redraw();
     else location.hash = next;
   }
+  const onclick = () => (location.hash = link("file", { path: file.value.trim() }));
+  return h(
+    "form.row.toolbar",
+    { onsubmit },
+    name,
+    file,
+    revision,
+    h("button.primary", "Show impact"),
+    h("button", { type: "button", onclick }, "Open file"),
+  );
+}
+
+export async function impact(root, { symbol = "", path = "", diff = "", tree, lists }) {
+  const where = project() === ALL ? state.here : project();
+  const asked = { symbol, path, diff };
+  const ask = (place, offsets) => api("places", { ...place, offsets, project: where });
   const body = h("div");
   root.classList.add("broad");
   fill(
     root,
     heading("Impact", `Who uses some code in ${folder(where)}, and what was decided about it.`),
-    h("form.row.toolbar", { onsubmit }, name, file, h("button.primary", "Show impact")),
+    form(asked),
     body,
   );
   if (!symbol && !path && !diff) {
-    name.focus();
+    root.querySelector("input").focus();
     const changes = h(
       "a.button",
       { href: link("impact", { diff: "HEAD" }) },
@@ -188,16 +186,16 @@ export async function impact(root, { symbol = "", path = "", diff = "" }) {
       body,
       empty(
         "Name a symbol or a file",
-        "A symbol such as `Cart.total` shows its callers. A file alone shows its importers.",
+        "A symbol such as `Cart.total` shows its callers. A file alone shows its importers, " +
+          "and “Open file” shows who wrote each of its lines.",
         changes,
       ),
     );
   }
   fill(body, empty("Reading the code…", "The first look at a large project takes a few seconds."));
   try {
-    const asked = { symbol, path, diff };
-    const reply = await ask(asked);
-    fill(body, answer(asked, reply, ask));
+    const reply = await api("impact", { ...asked, project: where });
+    await answer(body, asked, reply, ask, { tree, lists });
     if (reply.indexing) setTimeout(() => root.isConnected && redraw(), 3000);
   } catch (error) {
     fill(body, failure(error));

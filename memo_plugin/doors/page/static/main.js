@@ -3,6 +3,7 @@
 import { api } from "./api.js";
 import { conversation } from "./conversation.js";
 import { fill, h } from "./dom.js";
+import { file } from "./file.js";
 import { impact } from "./impact.js";
 import { notes } from "./notes.js";
 import { overview } from "./overview.js";
@@ -20,7 +21,7 @@ const TABS = {
   overview: "Overview",
 };
 const VIEWS = new Map(
-  Object.entries({ search, session: conversation, notes, impact, tally, overview }),
+  Object.entries({ search, session: conversation, notes, impact, file, tally, overview }),
 );
 const byId = (id) => document.getElementById(id);
 

@@ -1,0 +1,80 @@
+"""The impact view and the file view, in a browser."""
+
+import pytest
+from browsing import press
+from playwright.sync_api import expect
+from working import LINE, git, mend
+
+
+@pytest.fixture
+def browse(memo, shop, serve, visit, monkeypatch):
+    def browse(view):
+        memo.sync()
+        monkeypatch.chdir(shop)
+        return visit(serve("ui").address, view)
+
+    return browse
+
+
+def test_a_diff_shows_its_files_even_when_no_symbol_changed(browse, memo, shop):
+    (shop / "pyproject.toml").write_text("[project]\n")
+    (shop / "old.py").write_text("def legacy():\n    return 1\n")
+    git(shop, "add", ".")
+    git(shop, "commit", "-qm", "More")
+    memo.call("memo_remember", {"text": "Pin everything", "about": ["pyproject.toml"]}, cwd=shop)
+    (shop / "pyproject.toml").write_text("[project]\nname = 'shop'\n")
+    (shop / "tax.py").write_text("import os\n" + (shop / "tax.py").read_text())
+    page = browse("#/impact?diff=HEAD")
+    expect(page.locator("[data-list=summary] li")).to_have_count(2)
+    expect(page.locator("section.card .badge")).to_have_text("risk unknown")
+    expect(page.locator(".hedges")).to_contain_text("outside any symbol")
+    expect(page.locator("aside .note")).to_contain_text("Pin everything")
+
+    git(shop, "rm", "-q", "old.py")
+    git(shop, "commit", "-qam", "Drop the legacy")
+    page.get_by_label("Revision or range").fill("HEAD~1..HEAD")
+    press(page, "Show impact")
+    expect(page.get_by_role("heading", name="Changes in HEAD~1..HEAD")).to_be_visible()
+    expect(page.locator(".places .gone")).to_have_text(["old.py", "legacy"])
+    expect(page.locator("[data-list=definitions] a")).to_have_count(0)
+
+    page.get_by_label("Symbol").fill("tax.py::rate")
+    press(page, "Show impact")
+    expect(page.locator(".graph .subject .name")).to_have_text("rate")
+
+
+def test_every_caller_can_be_reached_and_stays_after_a_reload(browse, shop):
+    calls = "".join(f"def use_{n}():\n    rate({n})\n" for n in range(163))
+    (shop / "users.py").write_text(f"from tax import rate\n{calls}")
+    (shop / "test_tax.py").write_text(
+        "import tax\ndef test_sure():\n    tax.rate(1)\ndef test_maybe(x):\n    x.rate(1)\n"
+    )
+    page = browse("#/impact?symbol=rate")
+    expect(page.locator("section.card .meta")).to_contain_text("1 sure test1 possible test")
+    for left in (155, 105, 55, 5):
+        press(page, f"{left} more")
+    page.locator("[data-list=callers] summary").click()
+    press(page, "And 64 more")
+    for _ in range(2):
+        expect(page.locator("[data-list=callers] li:visible")).to_have_count(164)
+        expect(page.locator(".graph .node.caller")).to_have_count(163)
+        page.reload()
+
+
+def test_a_line_leads_to_the_message_that_wrote_it(browse, shop):
+    mend(shop)
+    (shop / ".env").write_text("A=1\n")
+    page = browse("#/impact")
+    page.get_by_label("File or folder").fill(".env")
+    press(page, "Open file")
+    expect(page.get_by_role("alert")).to_contain_text("file of secrets")
+    page.get_by_label("File", exact=True).fill("tax.py:2")
+    press(page, "Open file")
+    expect(page.locator(".origin")).to_contain_text(["Start", "wrote it"])
+    expect(page.locator(".line[aria-current]")).to_have_text(LINE)
+    expect(page.locator(".line[aria-current] .code-keyword")).to_have_text("return")
+    expect(page.locator(".why")).to_contain_text("French readers are overcharged")
+    page.get_by_label("Why line 1").click()
+    expect(page.locator(".why")).to_contain_text("No remembered session wrote this line")
+    page.locator(".origin a").click()
+    expect(page.locator(".message[aria-current]")).to_contain_text("Now let me update the file")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from functools import cache, partial
 from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
@@ -14,6 +15,8 @@ _SECONDS = 20
 #: A larger patch is a vendored library or a generated file, and its start tells enough.
 _MOST_PATCH_BYTES = 5_000_000
 _PLAIN = ("--no-textconv", "--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
+#: A line with fewer letters and digits is never taken to have moved. It is git's own threshold.
+_MOVED_LETTERS = 20
 _FORMAT = "--format=%H%x00%at%x00%ct%x00%P%x00%s%x00"
 #: One block of ``git blame --incremental``: the commit, its first line, how many, and the path.
 _BLAMED = re.compile(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)\n(?:.*\n)*?filename (.+)")
@@ -86,18 +89,28 @@ def _commit(root: str, *fields: str) -> Commit:
     return Commit(full, subject, int(authored) * 1000, int(committed) * 1000, shallow)
 
 
-def blame(root: str, path: str, lines: list[str]) -> dict[int, Blame]:
-    """For each committed line, counted from 0 in the file as it is now, where it came from.
-
-    The file is blamed whole even for one line, since git sees a move only in a block of lines.
-    """
+def blame(root: str, path: str, lines: list[str], places: Iterable[int]) -> dict[int, Blame]:
+    """Where the committed ones of some lines came from, counted from 0 in the file as it is now."""
     [stored] = blobs(root, [f"HEAD:{path}"])
     if stored is None:
         return {}
+    positions = _positions(stored.decode("utf-8-sig", "replace").split("\n"), lines)
+    whole, found = cache(partial(_blame_whole, root, path)), {}
+    for at in places:
+        # Git takes any repeated block for a move, and so would give new boilerplate an old author.
+        may_move = sum(map(str.isalnum, lines[at])) >= _MOVED_LETTERS
+        if at in positions and (one := whole(moves=may_move).get(positions[at])):
+            found[at] = one
+    return found
+
+
+def _blame_whole(root: str, path: str, *, moves: bool) -> dict[int, Blame]:
+    """Even for one line, since the moves that git sees depend on the lines that it is asked for."""
     said = git.run(
         root,
         # Changes of white space alone, as a formatter makes them, are passed over.
-        *("-c", "core.quotePath=false", "blame", "--no-textconv", "--incremental", "-w", "-M"),
+        *("-c", "core.quotePath=false", "blame", "--no-textconv", "--incremental", "-w"),
+        *(["-M"] if moves else []),
         # The repository may name a file of revisions to ignore, and blame fails if that is missing.
         *("--no-ignore-revs-file", "HEAD", "--", path),
         seconds=_SECONDS,
@@ -106,8 +119,7 @@ def blame(root: str, path: str, lines: list[str]) -> dict[int, Blame]:
     for name, first, size, then in _BLAMED.findall(said.decode("utf-8", "replace")):
         start = int(first) - 1
         blamed |= dict.fromkeys(range(start, start + int(size)), Blame(name, then))
-    positions = _positions(stored.decode("utf-8-sig", "replace").split("\n"), lines)
-    return {new: blamed[old] for new, old in positions.items() if old in blamed}
+    return blamed
 
 
 def _positions(old: list[str], new: list[str]) -> dict[int, int]:

@@ -76,8 +76,7 @@ class Tracer:
         root = self._context.root
         try:
             if projects.repository(root):
-                every = commits.blame(root, self._path, self._lines)
-                blamed = {at: every[at] for at in places if at in every}
+                blamed = commits.blame(root, self._path, self._lines, places)
                 return blamed, commits.headers(root, {one.commit for one in blamed.values()})
         except git.GitError as error:
             self.trouble = error

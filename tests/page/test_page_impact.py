@@ -1,5 +1,7 @@
 """The impact view and the file view, in a browser."""
 
+import json
+
 import pytest
 from browsing import press
 from playwright.sync_api import expect
@@ -59,6 +61,16 @@ def test_every_caller_can_be_reached_and_stays_after_a_reload(browse, shop):
         expect(page.locator("[data-list=callers] li:visible")).to_have_count(164)
         expect(page.locator(".graph .node.caller")).to_have_count(163)
         page.reload()
+
+
+def test_implementations_and_a_notebook_s_cells_are_shown(browse, shop):
+    (shop / "kinds.py").write_text("class Tax:\n    pass\nclass Vat(Tax):\n    pass\n")
+    cells = [{"cell_type": "code", "source": [code]} for code in ("from kinds import Tax", "Tax()")]
+    (shop / "try.ipynb").write_text(json.dumps({"cells": cells, "nbformat": 4}, indent=1))
+    page = browse("#/impact?symbol=Tax&lists=implementations:1,callers:2")
+    expect(page.locator("[data-list=implementations] li")).to_contain_text(["Vat"])
+    page.get_by_role("link", name="try.ipynb, cell 2", exact=True).click()
+    expect(page.locator(".line[aria-current]")).to_contain_text("Tax()")
 
 
 def test_a_line_leads_to_the_message_that_wrote_it(browse, shop):

@@ -44,6 +44,29 @@ def test_every_line_has_the_origin_that_why_gives(opened, ask, shop):
             assert next((hit["sessionId"] for hit in why["sessions"]), None) == session
 
 
+def test_repeated_boilerplate_belongs_to_the_session_that_repeated_it(opened, shop):
+    guard = "    if country is None:\n        return None\n"
+    for hours, name in ((9, "first"), (5, "second")):
+        log = Working(name, shop, hours).user(f"Add {name}")
+        new = f"def {name}_of_the_rates(country):\n{guard}    return {name}_table[country]\n"
+        log.change("tax.py", "def rate(", f"{new}def rate(").commit(f"Add {name}")
+    runs = opened("tax.py").origins()["runs"]
+    assert [(run["last"], run["session"]["sessionId"]) for run in runs[:2]] == [
+        (4, "first"),
+        (8, "second"),
+    ]
+
+
+def test_an_excluded_folder_s_file_is_refused(opened, memo, shop):
+    (shop / "client").mkdir()
+    (shop / "client/a.py").write_text("a = 1\n")
+    config = memo._engine.home.config
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text(f"excluded_projects = ['{shop / 'client'}']\n")
+    with pytest.raises(MemoError, match="is excluded"):
+        opened("client/a.py")
+
+
 def test_hidden_spans_keep_the_lines_after_them_in_place(opened, shop):
     key = "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIEow1x" * 8 + "\n-----END RSA PRIVATE KEY-----"
     text = f"a <private>one\ntwo\nthree</private> b\n{key}\nlast\n"

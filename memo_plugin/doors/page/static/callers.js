@@ -28,7 +28,7 @@ function repeats(node) {
 async function everyUser(ask, asked, first = {}) {
   const got = { callers: [], possible: [], tests: [] };
   const names = Object.keys(got);
-  for (let page = first; ; ) {
+  for (let page = first; ;) {
     for (const name of names) got[name].push(...(page[name] ?? []));
     const whole = (name) => got[name].length >= page.counts?.[name];
     if (whole("callers") && whole("possible")) return got;

@@ -2,7 +2,22 @@
 
 import { api } from "./api.js";
 import { built, fill, h } from "./dom.js";
-import { attempt, badge, caveats, count, empty, failure, folder, heading, host, notice, number, sentence, sessionLink, titled } from "./parts.js";
+import {
+  attempt,
+  badge,
+  caveats,
+  count,
+  empty,
+  failure,
+  folder,
+  heading,
+  host,
+  notice,
+  number,
+  sentence,
+  sessionLink,
+  titled,
+} from "./parts.js";
 import { ALL, keep, link, project, redraw, returning, state } from "./route.js";
 
 const BASES = {
@@ -26,7 +41,13 @@ function origin(run) {
     const title = titled(session);
     return [
       h("a.named", { href: sessionLink(session), title, "data-step": true }, title),
-      h("div.meta", h("span", session.date), session.member && badge(session.member), basis(run.basis), run.commit && commit(run)),
+      h(
+        "div.meta",
+        h("span", session.date),
+        session.member && badge(session.member),
+        basis(run.basis),
+        run.commit && commit(run),
+      ),
     ];
   }
   return (
@@ -39,7 +60,8 @@ function origin(run) {
 
 /** An empty line says nothing of its own, so it does not break the run that it stands in. */
 function joined(runs, isEmpty) {
-  const key = ({ commit, basis, session }) => [commit, basis, session?.sessionId, session?.seq].join();
+  const key = ({ commit, basis, session }) =>
+    [commit, basis, session?.sessionId, session?.seq].join();
   const found = [];
   for (const run of runs) {
     const before = found.at(-1);
@@ -63,7 +85,13 @@ function reason(found) {
   const passage = (hit) =>
     h(
       "div",
-      h("div.meta", h("a", { href: sessionLink(hit) }, titled(hit)), host(hit.host), h("span", hit.date), hit.member && badge(hit.member)),
+      h(
+        "div.meta",
+        h("a", { href: sessionLink(hit) }, titled(hit)),
+        host(hit.host),
+        h("span", hit.date),
+        hit.member && badge(hit.member),
+      ),
       h("p", built(hit.marked)),
     );
   return [
@@ -74,7 +102,13 @@ function reason(found) {
 }
 
 function form(path) {
-  const input = h("input", { type: "search", value: path, "aria-label": "File", placeholder: "A file, such as shop/tax.py or shop/tax.py:12", spellcheck: "false" });
+  const input = h("input", {
+    type: "search",
+    value: path,
+    "aria-label": "File",
+    placeholder: "A file, such as shop/tax.py or shop/tax.py:12",
+    spellcheck: "false",
+  });
   function onsubmit(event) {
     event.preventDefault();
     const next = link("file", placeOf({ path: input.value.trim() }));
@@ -97,7 +131,12 @@ async function show(body, ask, line) {
   const rows = lines.map((nodes, at) =>
     h(
       "div.line",
-      h("a.number", { href: link("file", { path, line: at + 1 }), tabindex: -1, "data-line": at + 1, "aria-label": `Why line ${at + 1}` }),
+      h("a.number", {
+        href: link("file", { path, line: at + 1 }),
+        tabindex: -1,
+        "data-line": at + 1,
+        "aria-label": `Why line ${at + 1}`,
+      }),
       h("span.text", built(nodes)),
     ),
   );
@@ -114,7 +153,10 @@ async function show(body, ask, line) {
     const card = (why = h("div.why", h("p.muted", "Looking for the reason…")));
     rows[at - 1].setAttribute("aria-current", "true");
     rows[at - 1].after(card);
-    fill(card, await ask("line-origin", { line: at }).then(reason, (error) => notice(error.message)));
+    fill(
+      card,
+      await ask("line-origin", { line: at }).then(reason, (error) => notice(error.message)),
+    );
   }
   function onclick(event) {
     const at = Number(event.target.dataset.line);
@@ -128,8 +170,15 @@ async function show(body, ask, line) {
   const reveal = () => chosen && !returning() && chosen.scrollIntoView({ block: "center" });
   fill(
     body,
-    h("p.meta.traces", status, h("span", "A line's number shows why it is there."), h("a.end", { href: link("impact", { path }) }, "Who uses this file")),
-    line > 0 && !chosen && notice(`The file has ${count(rows.length, "line")}, and so no line ${line}.`),
+    h(
+      "p.meta.traces",
+      status,
+      h("span", "A line's number shows why it is there."),
+      h("a.end", { href: link("impact", { path }) }, "Who uses this file"),
+    ),
+    line > 0 &&
+      !chosen &&
+      notice(`The file has ${count(rows.length, "line")}, and so no line ${line}.`),
     notices,
     source,
   );
@@ -139,16 +188,24 @@ async function show(body, ask, line) {
   // The two replies come from two readings of the file.
   const problem =
     traced.error?.message ??
-    (traced.runs.at(-1)?.last !== rows.length && "The file changed while it was read. Open it again.");
+    (traced.runs.at(-1)?.last !== rows.length &&
+      "The file changed while it was read. Open it again.");
   if (problem) return (fill(status), fill(notices, notice(problem)));
-  const isEmpty = ({ first, last }) => rows.slice(first - 1, last).every((row) => !row.textContent.trim());
+  const isEmpty = ({ first, last }) =>
+    rows.slice(first - 1, last).every((row) => !row.textContent.trim());
   // The lines move apart to make room for their origins, and the one being read must stay put.
-  const anchor = rows.find((row) => row.getBoundingClientRect().top > (scrollY ? innerHeight / 2 : Infinity));
+  const anchor = rows.find(
+    (row) => row.getBoundingClientRect().top > (scrollY ? innerHeight / 2 : Infinity),
+  );
   const [top, explained] = [anchor?.getBoundingClientRect().top, why?.previousSibling];
   fill(source, joined(traced.runs, isEmpty).map(section));
   explained?.after(why);
   fill(status, summary(traced.runs, rows.length));
-  fill(notices, caveats(traced), traced.hedges.map((text) => notice(text)));
+  fill(
+    notices,
+    caveats(traced),
+    traced.hedges.map((text) => notice(text)),
+  );
   if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - top);
   if (chosen && !why) await choose(line);
 }
@@ -160,10 +217,18 @@ export async function file(root, params) {
   const body = h("div");
   document.title = `${path ? folder(path) : "File"} · Memo`;
   root.classList.add("broad");
-  fill(root, heading(path ? folder(path) : "File", `Where each line came from, in ${folder(where)}.`), form(path), body);
+  fill(
+    root,
+    heading(path ? folder(path) : "File", `Where each line came from, in ${folder(where)}.`),
+    form(path),
+    body,
+  );
   if (!path) {
     root.querySelector("input").focus();
-    return fill(body, empty("Name a file", "Each line is shown beside the session or the commit that wrote it."));
+    return fill(
+      body,
+      empty("Name a file", "Each line is shown beside the session or the commit that wrote it."),
+    );
   }
   try {
     await show(body, ask, line);

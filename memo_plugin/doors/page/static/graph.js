@@ -86,7 +86,7 @@ export function graph(tree, kept, remember) {
       svg("title", {}, [name, at, node.reason].filter(Boolean).join("\n")),
       shape,
       svg("text", { x: 12, y: 19, class: "name" }, clip(name, 24)),
-      svg("text", { x: 12, y: 35, class: "where" }, clip(at, 31)),
+      svg("text", { x: 12, y: 35, class: "where" }, clip(at, 30)),
     );
     node.knob =
       opens(node) &&

@@ -24,6 +24,8 @@ import {
 import { lists, risk } from "./places.js";
 import { ALL, keep, link, project, redraw, state } from "./route.js";
 
+const SESSIONS = 6;
+
 function past(hit, words) {
   return h(
     "article.card.hit",
@@ -59,8 +61,14 @@ const remembered = ({ notes, history }, words) =>
       : h("p.muted", "No note is about it. Name it under “About” when you save one."),
     h("h2.label", "History"),
     history.length
-      ? history.map((hit) => past(hit, words))
+      ? history.slice(0, SESSIONS).map((hit) => past(hit, words))
       : h("p.muted", "No session names it or edited its file."),
+    history.length > SESSIONS &&
+      h(
+        "details.more",
+        h("summary", count(history.length - SESSIONS, "more session")),
+        history.slice(SESSIONS).map((hit) => past(hit, words)),
+      ),
   );
 
 function subjectOf({ symbol, path, diff }, { definitions, counts }) {
@@ -68,7 +76,10 @@ function subjectOf({ symbol, path, diff }, { definitions, counts }) {
   if (symbol) return { symbol, path: count(counts.definitions, "definition") };
   if (!diff) return { symbol: null, path };
   const title = /\.\.|\^!$/.test(diff) ? `Changes in ${diff}` : `Changes since ${diff}`;
-  return { symbol: title, path: `${count(counts.definitions, "symbol")}, ${count(counts.files, "file")}` };
+  return {
+    symbol: title,
+    path: `${count(counts.definitions, "symbol")}, ${count(counts.files, "file")}`,
+  };
 }
 
 function legend({ symbol, diff }, { counts, testCounts = { sure: 0 } }) {
@@ -108,7 +119,13 @@ async function answer(body, asked, reply, ask, kept) {
   const picture =
     (!diff || counts.definitions) &&
     graph(await callerTree(subject, asked, reply, ask), kept.tree, remember("tree"));
-  const listed = lists(asked, reply, (offsets) => ask(asked, offsets), kept.lists, remember("lists"));
+  const listed = lists(
+    asked,
+    reply,
+    (offsets) => ask(asked, offsets),
+    kept.lists,
+    remember("lists"),
+  );
   const title = h("h2", subject.symbol ?? path, diff && path && ` (${path})`);
   const source = symbol ? subject.line && subject : !diff && reply.isFile && subject;
   columns(
@@ -121,13 +138,20 @@ async function answer(body, asked, reply, ask, kept) {
           title,
           risk(reply.risk),
           source &&
-            h("a.small", { href: link("file", { path: source.path, line: source.line }) }, "Source and origins"),
+            h(
+              "a.small",
+              { href: link("file", { path: source.path, line: source.line }) },
+              "Source and origins",
+            ),
         ),
         picture && legend(asked, reply),
       ),
       picture
         ? picture.element
-        : h("p.muted", `${count(counts.files, "file")} changed, outside any symbol that Memo can follow.`),
+        : h(
+            "p.muted",
+            `${count(counts.files, "file")} changed, outside any symbol that Memo can follow.`,
+          ),
     ),
     hedges(reply),
     listed.elements,
@@ -140,7 +164,7 @@ function form({ symbol, path, diff }) {
     h("input", { type, value, "aria-label": label, placeholder, spellcheck: "false" });
   const name = field("Symbol", symbol, "A function, method or class", "search");
   const file = field("File or folder", path, "File or folder");
-  const revision = field("Revision or range", diff, "Or changes: main, HEAD~3..HEAD");
+  const revision = field("Revision or range", diff, "Or a revision, or A..B");
   // A symbol and a diff cannot be asked about together, so typing one clears the other.
   name.addEventListener("input", () => (revision.value = ""));
   revision.addEventListener("input", () => (name.value = ""));

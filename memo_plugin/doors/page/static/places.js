@@ -19,13 +19,15 @@ const TITLES = {
 };
 const FEW = 8;
 
-export const risk = (level) => badge(level === "unknown" ? "risk unknown" : `${level} risk`, RISKS[level]);
+export const risk = (level) =>
+  badge(level === "unknown" ? "risk unknown" : `${level} risk`, RISKS[level]);
 
 export const where = ({ path, line, cell }) =>
   cell ? `${path}, cell ${cell}` : line ? `${path}:${line}` : path;
 
 /** A link, or plain text for what is no longer there to be opened. */
-const linked = (href, text) => (href ? h("a", { href, "data-step": true }, text) : h("span.gone", text));
+const linked = (href, text) =>
+  href ? h("a", { href, "data-step": true }, text) : h("span.gone", text);
 
 function place(one) {
   const there = !one.gone && one.change !== "removed";
@@ -122,5 +124,8 @@ export function lists(asked, reply, further, kept, remember) {
     return { name, element, shown, ready: restore() };
   }
 
-  return { elements: all.map((one) => one.element), ready: Promise.all(all.map((one) => one.ready)) };
+  return {
+    elements: all.map((one) => one.element),
+    ready: Promise.all(all.map((one) => one.ready)),
+  };
 }

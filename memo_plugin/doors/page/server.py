@@ -36,6 +36,7 @@ _VIEWS = (
     "documents",
     "review",
     "impact",
+    "file",
     "tally",
     "projects",
     "overview",

@@ -4,6 +4,7 @@ import { api } from "./api.js";
 import { conversation } from "./conversation.js";
 import { documents, reader } from "./documents.js";
 import { fill, h } from "./dom.js";
+import { file } from "./file.js";
 import { impact } from "./impact.js";
 import { notes } from "./notes.js";
 import { overview } from "./overview.js";
@@ -27,9 +28,20 @@ const TABS = {
   overview: "Overview",
 };
 const VIEWS = new Map(
-  Object.entries({ search, session: conversation, notes, impact, tally, projects, overview }),
+  Object.entries({
+    search,
+    session: conversation,
+    notes,
+    review,
+    documents,
+    document: reader,
+    impact,
+    file,
+    tally,
+    projects,
+    overview,
+  }),
 );
-VIEWS.set("documents", documents).set("document", reader);
 const byId = (id) => document.getElementById(id);
 
 /** A view of one thing gives way to its list when another project is chosen. */

@@ -124,7 +124,7 @@ def test_the_tools_errors_are_said_in_the_pages_words(memo, shop):
         ("search", {"query": "a", "since": "soon"}),
         ("search", {"query": "a", "since": "2026-02-01", "until": "2026-01-01"}),
         ("search", {"query": "a", "host": "nope"}),
-        ("search", {"query": "a" * 100_000}),
+        ("search", {"query": "a" * 100_001}),
         ("search", {"kind": "code"}),
         ("read", {}),
         ("read", {"sessionId": "nope"}),

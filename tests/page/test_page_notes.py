@@ -116,7 +116,7 @@ def test_subjects_evidence_and_links_lead_somewhere(show, note, shop, memo):
     page = show("#/notes")
     chips = card(page, "Use the reduced").locator(".subject")
     expect(chips).to_have_count(5)
-    targets = [re.sub(r"project=[^&]*&", "", one.get_attribute("href")) for one in chips.all()]
+    targets = [re.sub(r"&project=[^&]*", "", one.get_attribute("href")) for one in chips.all()]
     assert targets == [
         "#/file?path=tax.py",
         "#/impact?symbol=rate&path=tax.py",

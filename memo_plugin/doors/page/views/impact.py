@@ -28,7 +28,7 @@ def impact(backend: Backend, body: Impact) -> Json:
     arguments = {"symbol": body.symbol, "path": body.path, "diff": body.diff, "limit": _PLACES}
     reply = backend.call("memo_impact", arguments, body.project)
     for note in reply["notes"]:
-        note["body"] = markup.markdown(note["text"])
+        note["body"] = markup.typed(note["text"])
     for hit in reply["history"]:
         hit["marked"] = markup.snippet(hit.get("snippet", ""), hit.get("role"), body.symbol)
     root = backend.context(body.project).root

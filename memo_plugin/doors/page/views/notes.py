@@ -41,7 +41,7 @@ def card(context: Context, view: Json) -> Json:
 
 
 def notes(backend: Backend, body: Body) -> Json:
-    """Each trail newest first, and the trails by their latest change. Rivals each have their own."""
+    """Each trail newest first, and the trails by their latest change. A rival has its own."""
     context = backend.context(body.project)
     listed = note_list.notes(context, scope=body.scope, replaced=True, hidden=True)
     book = context.notebook.read()

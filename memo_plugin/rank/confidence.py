@@ -75,7 +75,7 @@ def support(
     It counts for less if the first hit is not ``likely`` to be the one that was meant.
     """
     corpus, query = evidence.corpus, evidence.query
-    if _asks_only_when(query):
+    if asks_only_when(query):
         # "Last week" in an old message is not about last week.
         first = evidence.groups[next(iter(leaders))]
         began, ended = corpus.snapshot.first[first], corpus.snapshot.last[first]
@@ -128,7 +128,7 @@ def _in_sentence(
     return best, best_by_role
 
 
-def _asks_only_when(query: Query) -> bool:
+def asks_only_when(query: Query) -> bool:
     """Whether a question names a time and no topic, as "what did we do last week?" does."""
     spans = [range(*period.span) for period in query.periods]
     return bool(spans) and all(

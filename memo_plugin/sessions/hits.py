@@ -4,8 +4,9 @@ from itertools import groupby
 
 import numpy as np
 
+from memo_plugin.index.segment import Columns
 from memo_plugin.model import Json, MessageKind
-from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.corpus import Corpus, Numbers
 from memo_plugin.rank.ranker import Hit, Ranking
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
@@ -89,12 +90,23 @@ def recent(reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: b
         prompts = (one for one in first if one.kind == MessageKind.USER)
         message = next((one for one in prompts if is_telling(one.text[:500])), first[0])
         shown.append(hit(session, message, "recent", passage(message.text, 0, 0, chars), project))
-        replies = own[columns.kind[own] == MessageKind.ASSISTANT][-_FIRST_PROMPTS:].tolist()
-        if ending := outcome([reader.message(doc).text for doc in replies], chars):
-            shown[-1]["outcome"] = ending
+        shown[-1] |= _ending(reader, columns, own, chars)
         if like:
             shown[-1]["folded"] = len(like)
     return shown
+
+
+def ending(reader: Reader, corpus: Corpus, group: int, chars: int) -> Json:
+    """A session's ``outcome``, if its agent said anything."""
+    columns = corpus.snapshot.columns
+    return _ending(reader, columns, np.flatnonzero(columns.group == group), chars)
+
+
+def _ending(reader: Reader, columns: Columns, docs: Numbers, chars: int) -> Json:
+    replies = docs[columns.kind[docs] == MessageKind.ASSISTANT]
+    last = replies[np.lexsort((columns.seq[replies], columns.time[replies]))][-_FIRST_PROMPTS:]
+    said = outcome([reader.message(doc).text for doc in last.tolist()], chars)
+    return {"outcome": said} if said else {}
 
 
 def _folded(sessions: list[Session]) -> list[list[Session]]:

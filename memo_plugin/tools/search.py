@@ -28,6 +28,7 @@ from memo_plugin.recall.search import (
 )
 from memo_plugin.recall.search.question import Findings, Question, Searcher
 from memo_plugin.sessions import edits
+from memo_plugin.text import resuming
 from memo_plugin.text.times import end_of_day, is_day, parse_time
 
 MAX_QUERY_CHARS = 100_000
@@ -122,8 +123,11 @@ def search(context: Context, arguments: Search) -> Json:
     )
     path = worktree.path(context, arguments.path, existing=False)
     scope = replace(scope, branch=arguments.branch, among=_editing(context, path))
+    of_sessions = arguments.kind == "history" and not arguments.session_id
+    topic = resuming.topic(arguments.query) if of_sessions else None
     question = Question(
-        text=arguments.query,
+        text=arguments.query if topic is None else topic,
+        resuming=topic is not None,
         scope=scope,
         limit=arguments.limit,
         snippet_chars=arguments.snippet_chars,

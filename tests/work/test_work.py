@@ -5,6 +5,7 @@ from helpers import everything_in
 from working import ERROR, LINE, REASON, Working, git, mend
 
 from memo_plugin import Memo
+from memo_plugin.text.times import day
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,38 @@ def test_commands_are_grouped_and_those_that_passed_lead(ask, shop):
         ("make test", 2, 2),
         ("npm test", 3, 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("where did we leave off?", "login"),
+        ("上次做到哪了", "login"),
+        ("Where did we stop on the cart work", "cart-2"),
+        ("pick up where I left off with the cart", "cart-2"),
+        ("where was I on {day}?", "cart-1"),
+    ],
+)
+def test_asking_where_the_work_stopped_gives_the_last_session_on_it(ask, shop, query, first):
+    Working("noise", shop, 400).user("Where did we stop the work? We leave it off").assistant("Ok")
+    for name, topic, hours in (
+        ("cart-1", "cart", 200),
+        ("cart-2", "cart", 100),
+        ("login", "login", 1),
+    ):
+        log = Working(name, shop, hours).user(f"Rework the {topic} as planned in {name[-1] * 9}")
+        log.assistant(f"Half of it is done, and the rest waits for {name}.")
+    then = ask("read", sessionId="cart-1")["messages"][0]["time"]
+    hit = ask("search", query=query.format(day=day(then)))["sessions"][0]
+    assert hit["sessionId"] == first
+    assert hit["outcome"] == f"Half of it is done, and the rest waits for {first}."
+
+
+@pytest.mark.parametrize("query", ["where did we stop the server", '"where did we leave off"'])
+def test_other_questions_about_stopping_are_searched_as_typed(ask, shop, query):
+    Working("old", shop, 50).user("Where did we leave off? Stop the server").assistant("Stopped.")
+    Working("new", shop, 1).user("Rework the cart").assistant("Done.")
+    assert [hit["sessionId"] for hit in ask("search", query=query)["sessions"]] == ["old"]
 
 
 def test_a_digest_tells_where_the_work_stopped(ask, shop):

@@ -24,6 +24,8 @@ class Question:
     session_id: str | None = None
     tags: tuple[str, ...] = ()
     explain: bool = False
+    #: It asked where the work stopped, and ``text`` is only the topic of that work.
+    resuming: bool = False
     #: Terms that another searcher found as they were typed, and that are therefore no typos.
     spelled_right: frozenset[str] = frozenset()
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from memo_plugin.errors import Damaged
 from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.rank import query, rankers
+from memo_plugin.rank import confidence, query, rankers
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.ranker import Hit, Ranking
 from memo_plugin.recall import drift, note_views, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search import pasted
@@ -18,6 +18,8 @@ from memo_plugin.store.records import Session
 
 #: How many of the first hits are checked against the code.
 _DRIFTING = 3
+#: The work on a topic is among so many hits, in those that have this share of the best score.
+_RESUMABLE, _ON_TOPIC = 12, 0.95
 
 
 def search(context: Context, question: Question) -> Findings:
@@ -65,7 +67,16 @@ def _ranked(
     limit, chars = question.limit, question.snippet_chars
     everywhere = question.scope.project is None
     ranking, warnings = _ranking(context, corpus, question.text)
-    found = ranking.documents(named.number, limit) if named else ranking.groups(limit)
+    if question.resuming and confidence.asks_only_when(ranking.query):
+        start, end, _ = ranking.query.periods[0]
+        then = during(corpus, start, end - 1)
+        return Findings.listed(hits.recent(reader, then, limit, chars, project=everywhere))
+    if named:
+        found = ranking.documents(named.number, limit)
+    elif question.resuming:
+        found = _latest_first(corpus, ranking.groups(max(limit, _RESUMABLE)))[:limit]
+    else:
+        found = ranking.groups(limit)
     if not found and ranking.query.required and query.has_loose_words(question.text):
         # In a pasted line the quotes are part of the text, and require nothing.
         loose = replace(question, text=query.unquoted(question.text))
@@ -76,6 +87,8 @@ def _ranked(
             hit["mode"] = "meaning"
         if question.explain:
             hit["why"] = ranking.shares(ranked)
+        if question.resuming:
+            hit |= hits.ending(reader, corpus, ranked.group, chars)
     if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
         # "What did we do yesterday?" shares no word with its answer.
         start, end, _ = ranking.query.periods[0]
@@ -83,6 +96,14 @@ def _ranked(
         then.allowed[[hit.group for hit in found]] = False
         shown += hits.recent(reader, then, limit - len(shown), chars, project=everywhere)
     return Findings.ranked(shown, ranking, warnings)
+
+
+def _latest_first(corpus: Corpus, found: list[Hit]) -> list[Hit]:
+    """Work stopped in the last session on its topic, which need not be the fullest."""
+    best = max((hit.score for hit in found), default=0.0)
+    on_topic = [hit for hit in found if hit.score >= _ON_TOPIC * best]
+    on_topic.sort(key=lambda hit: corpus.snapshot.last[hit.group], reverse=True)
+    return on_topic + [hit for hit in found if hit.score < _ON_TOPIC * best]
 
 
 def _ranking(context: Context, corpus: Corpus, text: str) -> tuple[Ranking, list[str]]:

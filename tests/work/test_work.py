@@ -116,6 +116,18 @@ def test_asking_where_the_work_stopped_gives_the_last_session_on_it(ask, shop, q
     assert hit["outcome"] == f"Half of it is done, and the rest waits for {first}."
 
 
+def test_a_late_session_named_for_the_topic_beats_a_fuller_one(ask, shop):
+    full = Working("full", shop, 90).user("Design the cart")
+    for n in range(6):
+        full.assistant(f"The cart keeps part {n} of the cart, as a cart should.")
+    Working("late", shop, 9).user("Round what the cart shows, and mend the footer").assistant("Ok")
+    Working("aside", shop, 1).user("Rework the login form").assistant("It links to the cart too.")
+    order = [hit["sessionId"] for hit in ask("search", query="cart")["sessions"]]
+    assert order[0] == "full"
+    reply = ask("search", query="where did we stop on the cart?")
+    assert [hit["sessionId"] for hit in reply["sessions"]] == ["late", "full", "aside"]
+
+
 @pytest.mark.parametrize("query", ["where did we stop the server", '"where did we leave off"'])
 def test_other_questions_about_stopping_are_searched_as_typed(ask, shop, query):
     Working("old", shop, 50).user("Where did we leave off? Stop the server").assistant("Stopped.")

@@ -15,10 +15,14 @@ from memo_plugin.sessions import hits
 from memo_plugin.sessions.scope import during, own_session
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
+from memo_plugin.text.terms import tokens
 
 #: How many of the first hits are checked against the code.
 _DRIFTING = 3
-#: The work on a topic is among so many hits, in those that have this share of the best score.
+#: How many say how they ended, when asked where the work stopped. More would not fit a reply.
+_ENDED = 3
+#: The work on a topic is among so many hits: in those that have this share of the best score, and
+#: in those whose title or branch names it.
 _RESUMABLE, _ON_TOPIC = 12, 0.95
 
 
@@ -74,7 +78,7 @@ def _ranked(
     if named:
         found = ranking.documents(named.number, limit)
     elif question.resuming:
-        found = _latest_first(corpus, ranking.groups(max(limit, _RESUMABLE)))[:limit]
+        found = _latest_first(reader, corpus, ranking, limit)
     else:
         found = ranking.groups(limit)
     if not found and ranking.query.required and query.has_loose_words(question.text):
@@ -87,7 +91,7 @@ def _ranked(
             hit["mode"] = "meaning"
         if question.explain:
             hit["why"] = ranking.shares(ranked)
-        if question.resuming:
+        if question.resuming and ranked in found[:_ENDED]:
             hit |= hits.ending(reader, corpus, ranked.group, chars)
     if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
         # "What did we do yesterday?" shares no word with its answer.
@@ -98,12 +102,23 @@ def _ranked(
     return Findings.ranked(shown, ranking, warnings)
 
 
-def _latest_first(corpus: Corpus, found: list[Hit]) -> list[Hit]:
+def _latest_first(reader: Reader, corpus: Corpus, ranking: Ranking, limit: int) -> list[Hit]:
     """Work stopped in the last session on its topic, which need not be the fullest."""
+    found = ranking.groups(max(limit, _RESUMABLE))
+    sessions = reader.numbered(hit.group for hit in found)
     best = max((hit.score for hit in found), default=0.0)
-    on_topic = [hit for hit in found if hit.score >= _ON_TOPIC * best]
-    on_topic.sort(key=lambda hit: corpus.snapshot.last[hit.group], reverse=True)
-    return on_topic + [hit for hit in found if hit.score < _ON_TOPIC * best]
+    topic = {concept.term for concept in ranking.query.concepts}
+
+    def recency(hit: Hit) -> int:
+        on_topic = hit.score >= _ON_TOPIC * best or _is_named_for(sessions[hit.group], topic)
+        return int(corpus.snapshot.last[hit.group]) if on_topic else -1
+
+    return sorted(found, key=recency, reverse=True)[:limit]
+
+
+def _is_named_for(session: Session, topic: set[str]) -> bool:
+    names = " ".join([session.label, *(place.branch or "" for place in session.places)])
+    return topic <= {token.term for token in tokens(names)}
 
 
 def _ranking(context: Context, corpus: Corpus, text: str) -> tuple[Ranking, list[str]]:

@@ -144,6 +144,18 @@ def test_subjects_evidence_and_links_lead_somewhere(show, note, shop, memo):
     expect(page.locator(".message[aria-current]")).to_be_visible()
 
 
+@pytest.mark.parametrize("view", ["#/review", "#/notes?show=stale", "#/search?q=reduced"])
+def test_a_shaken_note_links_to_what_it_rested_on(show, note, view):
+    law = note("France taxes books less")
+    note("Use the reduced rate", links=f"because:{law}")
+    note("France taxes books like the rest", replaces=law)
+    page = show(view)
+    expect(page.get_by_text("its reason was replaced")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text(law)
+    page.get_by_role("link", name="its reason").click()
+    expect(page.locator(".prose").first).to_have_text("France taxes books like the rest")
+
+
 def test_the_review_is_settled_by_keys(show, note, shop, stored):
     redis = note("Jobs wait in Redis")
     note("Cron runs everything", links=f"conflicts:{redis}")

@@ -43,6 +43,7 @@ _REWORDINGS = [
     (r'^the settings forbid "all"', "The settings forbid looking at all projects"),
     (r"`line` needs (one|the `path` of a file)\.$", "A line needs its file."),
     (r"([Pp]ass) `symbol`(?=( instead)?\.$)", r"\1 a symbol"),
+    (r"Pass each as `path` alone$", "Open each to see who uses it"),
     (r"with its `path`\.$", "with its file."),
     (r"has no `part` ", "has no part "),
     (r"`history` (?=may lack|covers the)", "the history "),

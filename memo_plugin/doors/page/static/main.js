@@ -84,7 +84,7 @@ async function draw() {
     h("a", { href: link(name), "aria-current": name === view && "page" }, label);
   fill(byId("views"), Object.entries(TABS).map(tab));
   drawProjects();
-  document.title = `${TABS[view] ?? "Conversation"} · Memo`;
+  document.title = TABS[view] ? `${TABS[view]} · Memo` : "Memo"; // the others name their subject
   // Each drawing has its own root, so a slow reply cannot land in a later view.
   const root = h("div.view");
   fill(byId("main"), root).focus({ preventScroll: true });

@@ -3,7 +3,7 @@
 import { built, h } from "./dom.js";
 import { picture } from "./note-links.js";
 import { chips, noteLink } from "./note-parts.js";
-import { attempt, count, folder, noteFacts, notice, sessionLink } from "./parts.js";
+import { attempt, count, folder, noteFacts, sessionLink, staleness } from "./parts.js";
 import { ALL, project } from "./route.js";
 
 /** Every note is in exactly one of these states. */
@@ -37,7 +37,11 @@ function entry(note, act, below) {
     !note.replacedBy && !note.hidden && chips(note),
     holds &&
       note.stale &&
-      notice(`${note.staleReason.replace(/\.$/, "")}. Replace the note to correct or confirm it.`),
+      h(
+        "p.notice.warn",
+        ["Stale: ", staleness(note.staleReason)],
+        ". Replace the note to correct or confirm it.",
+      ),
     below,
   );
 }

@@ -91,6 +91,15 @@ export function noteFacts(note) {
   ];
 }
 
+/** Why a note is stale. A note that it rests on becomes a link, since an id tells a person nothing. */
+export function staleness(reason) {
+  const resting = /(its reason|what it depends on), (\S+), (was \w+|has expired)(?: by \S+)?$/;
+  const [whole, what, id, fate] = reason.match(resting) ?? [];
+  if (!whole) return sentence(reason.replace(/\.$/, ""));
+  const before = sentence(reason.slice(0, -whole.length));
+  return [before, h("a", { href: link("notes", { id }) }, what), ` ${fate}`];
+}
+
 export function noteCard(note) {
   return h(
     "article.card.note",
@@ -106,7 +115,7 @@ export function noteCard(note) {
       ),
     ),
     h("div.prose", built(note.body)),
-    note.stale && notice(note.staleReason),
+    note.stale && h("p.notice.warn", "Stale: ", staleness(note.staleReason), "."),
   );
 }
 

@@ -15,6 +15,7 @@ import {
   heading,
   more,
   noteFacts,
+  staleness,
   toast,
 } from "./parts.js";
 import { ALL, keep, link, project, returning } from "./route.js";
@@ -159,7 +160,7 @@ export async function review(root, params) {
       h(
         "div.row",
         badge(KINDS[item.kind][0], ["conflict", "error"].includes(item.kind) ? "bad" : "warn"),
-        h("h2", item.reason),
+        h("h2", item.kind === "stale" ? staleness(item.reason) : item.reason),
         project() === ALL &&
           item.notes.every((note) => note.scope !== "global") &&
           h("span.end.small.muted", folder(item.project)),

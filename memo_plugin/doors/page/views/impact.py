@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from memo_plugin.doors.page import markup
 from memo_plugin.doors.page.backend import Actions, Backend, Body
+from memo_plugin.doors.page.wording import reworded
 from memo_plugin.model import Json
 from memo_plugin.tools.impact import arguments as tool
 
@@ -31,6 +32,7 @@ def impact(backend: Backend, body: Impact) -> Json:
         note["body"] = markup.typed(note["text"])
     for hit in reply["history"]:
         hit["marked"] = markup.snippet(hit.get("snippet", ""), hit.get("role"), body.symbol)
+    reply["hedges"] = [reworded(hedge) for hedge in reply["hedges"]]
     root = backend.context(body.project).root
     _mark_gone(root, reply)
     return reply | {"isFile": os.path.isfile(os.path.join(root, body.path))}

@@ -44,3 +44,15 @@ def test_an_agents_markdown_is_still_set():
         ("1", "Bold: so"),
         ("5", "docs"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("2. **`encode` error…", "2. encode error…"),
+        ("…`config.go`** - has two", "…config.go - has two"),
+        ("Pass `**kwargs`, or match `src/**`", "Pass **kwargs, or match src/**"),
+    ],
+)
+def test_a_snippet_drops_the_stars_around_code_and_keeps_those_inside(text, shown):
+    assert text_of(markup.snippet(text, "assistant", "")) == shown

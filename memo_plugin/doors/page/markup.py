@@ -27,6 +27,7 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 _PARSER.disable(["image", "reference", "text_join"])
 _SCHEMES = ("http://", "https://", "mailto:")
 _CODE_SPAN = re.compile(r"(?<![`\w])`([^`\s](?:[^`]{0,120}[^`\s])?)`(?!`)")
+_BOLD_CODE = re.compile(r"(?<![^\s…(])\*\*(?=`\w)|(?<=[\w)]`)\*\*(?![^\s…:,.)])")
 _FENCED = re.compile(r"^```(\w*)\n((?:(?!```)[^\n]*\n)*)```$\n?", re.MULTILINE)
 _TICKED = re.compile(r"(`[^`\n]+`)")
 _WORD = re.compile(r"[^\W_]+")
@@ -93,7 +94,7 @@ def snippet(text: str, role: str | None, query: str) -> list[Node]:
     if role not in AGENT_ROLES:
         return marked(text, query)
     nodes: list[Node] = []
-    for at, piece in enumerate(_CODE_SPAN.split(text)):
+    for at, piece in enumerate(_CODE_SPAN.split(_BOLD_CODE.sub("", text))):
         if at % 2:
             nodes.append(["code", {}, *marked(piece, query)])
         else:

@@ -51,6 +51,12 @@ def write(home, *rows):
     (home / "notes.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
+def test_notes_that_differ_in_one_part_of_a_compound_conflict(queue, remember):
+    for mode in ("Auto", "Manual"):
+        remember(f"{mode}-commit is the default strategy")
+    assert kinds(queue()) == ["conflict"]
+
+
 def test_keeping_a_stale_note_ties_it_anew(cli, queue, notes, remember, shop):
     remember("The rate is flat", about="tax.py")
     assert queue() == []

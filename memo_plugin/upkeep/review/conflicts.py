@@ -74,4 +74,6 @@ def _linked(notes: Notes, one: Note, other: Note) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return {term for chunk in terms.chunks(text) for term in terms.chunk_terms(chunk)} - terms.STOPS
+    """A compound counts by its parts alone, or `auto-commit` and `manual-commit` differ twice."""
+    found = (token for token in terms.tokens(text) if not token.joined or terms.is_cjk(token.term))
+    return {token.term for token in found} - terms.STOPS

@@ -25,7 +25,7 @@ _MOST_FILES, _MOST_SHOWN, _MOST_NAMES, _MOST_VERSIONS = 20, 5, 8, 4
 _MOST_BYTES = 1_000_000
 _NOTEBOOK = ".ipynb"
 _GIT_SECONDS = 1.0
-_FILE_NAME = re.compile(r"\b\w++(?:/|\.[a-z]{1,4}\b(?![.(]))")
+_FILE_NAME = re.compile(r"\b\w++(?:/|\.[a-z]{1,4}\b(?![.(]))|(?<=/)\w++(?![.(])")
 
 
 def mark(context: Context, reader: Reader, hits: list[Json]) -> None:

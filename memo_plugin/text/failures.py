@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from itertools import chain
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 #: About this much of a failure is kept.
@@ -77,6 +78,16 @@ def telling_lines(output: str) -> str:
 def shape(line: str) -> Shape:
     paths = _PATH.findall(line[: 5 * _LINE_CHARS].lower())
     return Shape(words(line), frozenset(re.split(r"[/\\]", path)[-1] for path in paths))
+
+
+def without_folders(output: str) -> str:
+    """The output with each path cut down to its file's name, less the extension."""
+    return re.sub(r"\S+", lambda piece: _without_folders(piece[0]), output)
+
+
+def _without_folders(piece: str) -> str:
+    # Looking for paths takes the square of a piece's length.
+    return _PATH.sub(lambda path: PureWindowsPath(path[0]).stem, piece[:_LINE_CHARS])
 
 
 def words(line: str) -> tuple[str, ...]:

@@ -209,6 +209,25 @@ def test_drift_is_told_only_when_the_code_has_moved_on(ask, shop):
     assert drift() == {"changed": ["tax.py"], "gone": ["lookup_reduced_rate"]}
 
 
+def test_a_folder_is_no_name_that_has_gone(ask, shop):
+    Working("suite", shop).user("Add walnut cases in tests/e2e_cases please").change(
+        "tax.py", "    return 0", "    return e2e_cases"
+    ).assistant("Done.")
+    (shop / "tax.py").write_text("def rate(country):\n    return 1\n")
+    assert ask("search", query="walnut")["sessions"][0]["drift"]["gone"] == []
+
+
+def test_the_folders_of_a_pasted_error_find_no_notes(ask, shop):
+    mend(shop)
+    ask("remember", text="The shop opens at home")
+    ask("remember", text="Percents are whole", about=["tax.py"])
+    ask("remember", text="A KeyError means that vat-tables is missing")
+    assert {note["text"] for note in ask("search", query=ERROR)["notes"]} == {
+        "Percents are whole",
+        "A KeyError means that vat-tables is missing",
+    }
+
+
 def test_no_edited_text_or_passing_output_is_kept(ask, memo, shop, home):
     secret = "ghp_" + "a1B2" * 9
     log = Working("one", shop).user("Go").change("a.py", "", "walnut = 1").shell("make", "almond")

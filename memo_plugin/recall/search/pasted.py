@@ -1,12 +1,14 @@
 """The hits for a query that repeats an error, a line of code, a commit or a session's id."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.search.question import Question
+from memo_plugin.recall.search.question import Findings, Question
 from memo_plugin.sessions import hits, work_hits
 from memo_plugin.sessions.work import verbatim
 from memo_plugin.sessions.work.timeline import Timeline
@@ -14,6 +16,7 @@ from memo_plugin.store import actions
 from memo_plugin.store.actions import Deed
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
+from memo_plugin.text import failures
 
 #: More of one error tell nothing new, and the conversations about it deserve room too.
 _MOST_HITS = 5
@@ -25,6 +28,16 @@ def find(
 ) -> list[Json]:
     shown = _by_action(context, question, reader, corpus, named) if actions.exist(reader) else []
     return shown if named else _by_id(question, reader, corpus) + shown
+
+
+def for_others(question: Question, found: Findings) -> Question:
+    """What is asked of the notes and documents, once the question is known to be an error.
+
+    The folders in its paths say nothing of it, and would match every note about the project.
+    """
+    if found.hits and found.hits[0].get("matched") == "error":
+        return replace(question, text=failures.without_folders(question.text))
+    return question
 
 
 def _by_action(

@@ -17,7 +17,8 @@ class CodeMemory(Memory):
 
     def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
         record.doomed_code += map(cache.key, selection.projects)
-        if selection.everything or selection.excluded:
+        # A document's file may have lain in any working tree, and been indexed there as code.
+        if selection.everything or selection.excluded or selection.id in record.documents:
             record.doomed_code.append(cache.ALL)
 
     def erase(self, erasure: Erasure) -> None:

@@ -13,13 +13,13 @@ from memo_plugin.tally.memory import TallyMemory
 
 
 def memories(context: Context) -> list[Memory]:
-    """Sessions come last, because erasing the others needs to know their names."""
+    """Code must know which documents go, and the others need the names of the sessions."""
     return [
-        CodeMemory(context.workspaces()),
         Dismissals(context.home),
         TallyMemory(Tally(context.home)),
         VaultMemory(context),
         DocumentMemory(context.library),
+        CodeMemory(context.workspaces()),
         NoteMemory(context.notebook, context.settings.redact_patterns),
         SessionMemory(context.history),
     ]

@@ -167,10 +167,15 @@ class World:
             with pytest.raises(MemoError):
                 self.memo.add_document(path, cwd=self.shop)
             self.withheld.add(kept)
+            path.unlink()
             return
-        name = self.memo.add_document(path.rename(folder / f"{kept}.md"), cwd=folder)["documentId"]
+        path = path.rename(folder / f"{kept}.md")
+        name = self.memo.add_document(path, cwd=folder)["documentId"]
+        # A file in a working tree is code too, for as long as it lies there.
+        self.memo.call("memo_context", {"task": "quiet guide"}, cwd=folder)
         self.expected.add(kept)
         if self.random.random() < 0.4:
+            path.unlink()
             erasure.erase(self.context(), Selection(id=name))
             self.withheld.add(kept)
 

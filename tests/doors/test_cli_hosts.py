@@ -196,7 +196,7 @@ def test_claude_code_shows_the_main_tools_though_it_defers_others(start):
     shown = {one["name"] for one in host.requests[-1]["tools"] if not one.get("defer_loading")}
     assert "ToolSearch" in shown
     ours = {name.removeprefix("mcp__memo__memo_") for name in shown if "memo" in name}
-    assert ours == {"search", "read", "impact", "remember"}
+    assert ours == {"search", "read", "impact", "remember", "context"}
     assert "Call memo_search before answering" in host.seen()
 
 

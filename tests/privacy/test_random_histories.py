@@ -43,7 +43,7 @@ class World:
         self.vault = top / "vault"
         self.memo, self.time, self.paused, self.count = Memo(home), 1_700_000_000_000, False, 0
         self.sessions, self.knows, self.own, self.subagents = [], {}, {}, {}
-        self.withheld, self.expected = set(), set()
+        self.withheld, self.expected, self.origins = set(), set(), {}
 
     def word(self):
         self.count += 1
@@ -96,7 +96,9 @@ class World:
 
     def fork(self, session):
         if session.name.startswith("s") and ":" not in session.name:
-            self.say(self.adopt(session.fork(f"s{len(self.knows)}"), self.knows[session]))
+            fork = self.adopt(session.fork(f"s{len(self.knows)}"), self.knows[session])
+            self.origins[fork] = session
+            self.say(fork)
 
     def spawn(self, session):
         if ":" not in session.name:
@@ -188,6 +190,9 @@ class World:
         selection = Selection(id=session.name)
         if erasure.items(self.context(), selection)["session"]:
             erasure.erase(self.context(), selection)
+            if session in self.origins and not self.origins[session].log.path.exists():
+                # It may have kept the turns that it inherited, and those then go everywhere.
+                self.expected -= set(self.knows[session])
             waiting = [session]
             for member in waiting:
                 waiting += self.subagents[member]

@@ -5,7 +5,7 @@ has seen any such text, or a private span, is guarded from then on, and so are i
 and subagents. Of a guarded session nothing passes that retells what came before.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from memo_plugin import files
@@ -54,7 +54,7 @@ class Gate:
         since = min(inherited, self._guarded_since(rewrite.name_of(session)))
         if session.number and inherited < self._guarded_since(rewrite.name_of(session)):
             rewrite.drop_retellings(self._writer, session, inherited)
-        since = min([since, *(one.deed.time for one in arrival.done if self._saw_withheld(one))])
+        since = min([since, *self._withheld_doings(arrival)])
         marks = [*map(arrival.mark, transcript.copies), *arrival.marks()]
         messages = [*transcript.copies, *transcript.messages]
         for at, (message, place, mark) in enumerate(
@@ -117,6 +117,16 @@ class Gate:
         return self._excluded.named_in(
             f"{deed.text}\n{deed.failure}", place.folder if place else None
         )
+
+    def _withheld_doings(self, arrival: Arrival) -> Iterator[int]:
+        """When the session did what a summary must not retell, whether or not deeds are kept."""
+        yield from (one.deed.time for one in arrival.done if self._saw_withheld(one))
+        for action in arrival.transcript.actions:
+            if (began := valid_time(action.time)) is None:
+                continue
+            first, last = action.between or (began, valid_time(action.ended) or began)
+            if self._withheld.paused_between(first, last) or self._excluded.holds(action.path):
+                yield min(first, began)
 
     def _saw_withheld(self, done: Done) -> bool:
         """Whether an action showed the agent something that a summary must not retell."""

@@ -104,6 +104,24 @@ def test_a_title_set_during_a_pause_is_not_stored(host, cli, home):
     assert b"quince" not in everything_in(home)
 
 
+@hosts
+@pytest.mark.parametrize("activity", ["true", "false"])
+@pytest.mark.parametrize("withheld_by", ["pause", "exclusion"])
+def test_an_edit_alone_guards_the_summaries_after_it(host, activity, withheld_by, cli, home):
+    exclude(home, "/client")
+    with (home / "config.toml").open("a") as config:
+        config.write(f"\nactivity = {activity}")
+    pause_between(home, START + 100_000, START + 200_000)
+    session = host.begin("s", "/shop", START).say("hello")
+    if withheld_by == "pause":
+        session.at(START + 150_000).edit("/shop/quince.py")
+    else:
+        session.edit("/client/quince.py")
+    session.at(START + 300_000).say("again").summarise("I edited quince.py")
+    assert cli("search", "-a", "again", "--json").json()["sessions"]
+    assert b"quince" not in everything_in(home)
+
+
 def test_a_summary_logged_as_a_reply_first_goes_with_the_summary(cli, home):
     log = Codex("s", "/shop").turn("<private>quince</private>").assistant("About quince")
     cli("sync")

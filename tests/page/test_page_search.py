@@ -109,6 +109,8 @@ def test_a_document_is_found_read_forgotten_and_brought_back(tmp_path, cli, reme
     page = visit(serve("ui").address)
     box = page.get_by_role("searchbox")
     expect(page.get_by_text("Type to search your notes and documents")).to_be_visible()
+    expect(page.get_by_label("Host").locator("option")).to_have_text(["All hosts"])
+    expect(page.get_by_label("Branch").locator("option")).to_have_text(["All branches"])
     box.fill("zebra")
     expect(page.get_by_text("Nothing found")).to_be_visible()
     box.fill("build")

@@ -21,7 +21,8 @@ export const KINDS = {
 /** A menu that always offers its own value, even one that only a link has named. */
 function offer(menu, all, names, value) {
   const values = [...new Set(["", ...names, value ?? ""])];
-  if (values.join("\n") === [...menu.options].map((option) => option.value).join("\n")) return;
+  const offered = [...menu.options].map((option) => option.value);
+  if (JSON.stringify(values) === JSON.stringify(offered)) return;
   fill(
     menu,
     values.map((name) => h("option", { value: name, selected: name === value }, name || all)),

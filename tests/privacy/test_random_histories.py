@@ -271,14 +271,20 @@ def test_no_vector_outlasts_withheld_text(seed, tmp_path, home):
     world = World(seed, tmp_path, home, f"meaning = true\nmodels = '{os.environ['REAL_MODELS']}'")
     for _ in range(45):
         world.step()
-    world.begin(None)
+    # A random history may keep nothing, so two sessions that are surely kept end it.
+    world.time += 1_000_000
+    if world.paused:
+        world.pause(None)
+    world.time += 1_000_000
+    for name in ("first", "second"):
+        world.say(world.adopt(HOSTS[0].begin(name, world.shop, world.time)))
     world.erase(world.sessions[0])
     world.memo.sync()
     _, replies = world.shown()
     assert [word for word in sorted(world.withheld) if word in replies] == []
     history = world.memo._engine.history
     parts = history.vectors.parts(history.index.manifest().generation)
-    assert len(parts) == len(list((home / "vectors").iterdir()))
+    assert len(parts) == len(list((home / "vectors").iterdir())) > 0
     assert [
         doc for part in parts for doc in part.rows["doc"].tolist() if doc in history.dead()
     ] == []

@@ -7,8 +7,8 @@ from pathlib import Path
 from memo_plugin.app import explained
 from memo_plugin.cli.shared import calls, parsing, terminal
 from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.documents.readers.limits import TEXT_BYTES
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.documents.limits import TEXT_BYTES
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
 from memo_plugin.upkeep import additions

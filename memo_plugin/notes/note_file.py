@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import markdown
+from memo_plugin.text import markdown
 from memo_plugin.text.redact import PRIVATE, storable
 
 MAX_BYTES = 1_000_000

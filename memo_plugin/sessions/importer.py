@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from memo_plugin.formats import import_file
 from memo_plugin.model import Json, Progress, Transcript
+from memo_plugin.sessions import import_file
 from memo_plugin.sessions.arrival import Arrival, Keys
 from memo_plugin.sessions.history import BATCH_CHARS, History
 from memo_plugin.sessions.intake import Intake

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import msgspec
 
 from memo_plugin.documents import library, parts
+from memo_plugin.documents import readers as formats
 from memo_plugin.errors import Busy, MemoError
-from memo_plugin.formats import documents as formats
 from memo_plugin.model import Json
 from memo_plugin.recall import project_survey, replies
 from memo_plugin.recall.context import Context

@@ -250,7 +250,7 @@ def test_a_killed_sync_is_admitted_and_goes_on(home, monkeypatch):
 @pytest.fixture
 def half_imported(home, tmp_path, monkeypatch):
     monkeypatch.setattr(importer, "BATCH_CHARS", 1)
-    monkeypatch.setattr("memo_plugin.formats.import_file._PROGRESS_LINES", 1)
+    monkeypatch.setattr("memo_plugin.sessions.import_file._PROGRESS_LINES", 1)
     path, lines = history(tmp_path, *(f"private{n}" for n in range(10))), iter(range(1, 11))
     die = die_at(0.4)
     assert (

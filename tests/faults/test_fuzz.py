@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.errors import Damaged
-from memo_plugin.formats import import_file
 from memo_plugin.index.build import Document, build
 from memo_plugin.index.segment import Segment
 from memo_plugin.model import MAX_MESSAGE_CHARS
 from memo_plugin.notes import log
 from memo_plugin.recall import replies
+from memo_plugin.sessions import import_file
 from memo_plugin.text import terms
 from memo_plugin.tools import remember as remembering
 from memo_plugin.tools.search import MAX_QUERY_CHARS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memo_plugin.code.parse.facts import CONTAINERS, Definition, Facts
 from memo_plugin.code.worktree.tree import Tree
-from memo_plugin.formats import markdown
+from memo_plugin.text import markdown
 from memo_plugin.text.redact import storable
 
 SECTION, FILE = "section", "file"

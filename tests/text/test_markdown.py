@@ -1,6 +1,6 @@
 import pytest
 
-from memo_plugin.formats.markdown import Section, sections
+from memo_plugin.text.markdown import Section, sections
 
 
 def test_sections_have_their_line_level_title_and_paragraphs():

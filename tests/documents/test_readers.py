@@ -9,7 +9,7 @@ from docx.oxml.ns import nsdecls
 
 from bench.speed.documents import pdf, text_page
 from memo_plugin import MemoError
-from memo_plugin.formats.documents import Section, limits, of_text, read
+from memo_plugin.documents.readers import Section, limits, of_text, read
 from memo_plugin.text.redact import redact
 
 SCAN = b"q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI Q\n"

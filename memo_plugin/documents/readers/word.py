@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
-from memo_plugin.formats.documents import limits
-from memo_plugin.formats.documents.outline import Outline, Parsed, Unreadable, needs_extra, row
+from memo_plugin.documents.readers import limits
+from memo_plugin.documents.readers.outline import Outline, Parsed, Unreadable, needs_extra, row
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"

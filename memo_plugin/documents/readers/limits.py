@@ -1,6 +1,6 @@
 """How large a document may be."""
 
-from memo_plugin.formats.documents.outline import Unreadable
+from memo_plugin.documents.readers.outline import Unreadable
 
 #: A PDF or DOCX file, which is often mostly pictures.
 FILE_BYTES = 100_000_000

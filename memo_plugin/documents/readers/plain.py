@@ -2,8 +2,8 @@
 
 import re
 
-from memo_plugin.formats import markdown
-from memo_plugin.formats.documents.outline import PRIVATE_TAG, Outline, Parsed, Unreadable
+from memo_plugin.documents.readers.outline import PRIVATE_TAG, Outline, Parsed, Unreadable
+from memo_plugin.text import markdown
 
 # A legacy code page can only be guessed at, so none is listed, unless an HTML page declares it.
 # Nor is UTF-16 without a byte order mark, which text with one stray NUL would be taken for.

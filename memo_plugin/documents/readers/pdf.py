@@ -6,8 +6,8 @@ import zlib
 from contextlib import closing, suppress
 from typing import Any
 
-from memo_plugin.formats.documents import limits
-from memo_plugin.formats.documents.outline import Outline, Parsed, Unreadable, needs_extra
+from memo_plugin.documents.readers import limits
+from memo_plugin.documents.readers.outline import Outline, Parsed, Unreadable, needs_extra
 
 # PDFium may not be called from two threads at once, even for different documents.
 _LOCK = threading.Lock()

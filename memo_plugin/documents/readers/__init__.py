@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
+from memo_plugin.documents.readers import html, limits, pdf, plain, word
+from memo_plugin.documents.readers.outline import Parsed, Section, Unreadable
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.documents import html, limits, pdf, plain, word
-from memo_plugin.formats.documents.outline import Parsed, Section, Unreadable
 
 __all__ = ["Parsed", "Section", "of_text", "read"]
 

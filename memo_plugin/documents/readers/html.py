@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from html.parser import HTMLParser
 
-from memo_plugin.formats.documents.outline import PRIVATE_TAG, Outline, Parsed, row
+from memo_plugin.documents.readers.outline import PRIVATE_TAG, Outline, Parsed, row
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _CELLS = {"td", "th"}

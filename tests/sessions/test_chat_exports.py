@@ -7,8 +7,7 @@ import zipfile
 import pytest
 
 from memo_plugin import MemoError
-from memo_plugin.formats import import_file
-from memo_plugin.formats.chat_exports import bundle
+from memo_plugin.sessions import chat_exports, import_file
 
 
 def node(name, parent, role, *parts, kind="text", **more):
@@ -102,6 +101,6 @@ def test_one_conversation_is_held_at_a_time_and_a_vast_one_is_refused(tmp_path, 
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert rows == 400 and peak < 6_000_000
-    monkeypatch.setattr(bundle, "MAX_CONVERSATION_BYTES", 50_000)
+    monkeypatch.setattr(chat_exports, "MAX_CONVERSATION_BYTES", 50_000)
     with pytest.raises(MemoError, match="a conversation of over"):
         list(import_file.read(path))

@@ -11,7 +11,6 @@ import msgspec
 from msgspec import Struct
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.chat_exports import bundle, conversations
 from memo_plugin.model import (
     MAX_LINE_BYTES,
     MAX_MESSAGE_CHARS,
@@ -21,6 +20,7 @@ from memo_plugin.model import (
     Progress,
     Role,
 )
+from memo_plugin.sessions import chat_exports
 from memo_plugin.text.times import parse_time
 
 #: Ids, folders and titles are repeated in replies, so they must stay small.
@@ -88,11 +88,11 @@ _decode_clean = msgspec.json.Decoder(_Line).decode
 def read(path: Path, progress: Progress | None = None) -> Iterator[Row | Bad]:
     """Yield a row or a complaint for each line that is not blank. Progress counts bytes."""
     try:
-        parts = bundle.parts_in(path) if os.path.isdir(path) else [path]
+        parts = chat_exports.parts_in(path) if os.path.isdir(path) else [path]
         if not parts:
             raise MemoError(f"{path} is a folder. Name a JSON Lines file in it.")
         for part in parts:
-            with open(part, "rb", buffering=bundle.HEAD_BYTES) as file:
+            with open(part, "rb", buffering=chat_exports.HEAD_BYTES) as file:
                 yield from _in_file(part, file, progress)  # type: ignore[arg-type]
     except FileNotFoundError:
         raise MemoError(f"{path} does not exist. Check the path.") from None
@@ -101,19 +101,19 @@ def read(path: Path, progress: Progress | None = None) -> Iterator[Row | Bad]:
 
 
 def _in_file(path: Path, file: io.BufferedReader, progress: Progress | None) -> Iterator[Row | Bad]:
-    head = file.peek(bundle.HEAD_BYTES)
-    if bundle.is_zip(head):
-        return _exported(bundle.in_zip(path, file, progress))
-    if bundle.is_list(head):
+    head = file.peek(chat_exports.HEAD_BYTES)
+    if chat_exports.is_zip(head):
+        return _exported(chat_exports.in_zip(path, file, progress))
+    if chat_exports.is_list(head):
         size = os.fstat(file.fileno()).st_size
-        return _exported(bundle.in_list(path, file, head, size, progress))
+        return _exported(chat_exports.in_list(path, file, head, size, progress))
     return _rows(path, _lines(file, progress))
 
 
 def _exported(items: Iterator[Json]) -> Iterator[Row | Bad]:
     for number, item in enumerate(items, 1):
         try:
-            source, said = conversations.read(item)
+            source, said = chat_exports.read(item)
         except ValueError:
             yield Bad(number, "its shape is unknown; a newer Memo may read it", "conversation")
             continue

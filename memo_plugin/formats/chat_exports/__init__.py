@@ -1,1 +1,0 @@
-"""The data exports of ChatGPT and Claude.ai."""

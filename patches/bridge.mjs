@@ -270,7 +270,7 @@ async function guarded(approval, exec, decision, reason) {
 }
 
 /** Recall without being asked, by the command that other hosts' hooks run. It never fails a turn. */
-function recall(ctx, python, env, failures) {
+function recall(ctx, python, env) {
   const run = (moment, session, fields) =>
     new Promise((resolve) => {
       const args = ['-P', '-m', 'memo_plugin.hosts.hook', moment, env.MEMO_HOME, 'dsh']
@@ -316,7 +316,7 @@ function recall(ctx, python, env, failures) {
   })
   ctx.on('tools/post-execute', async (exec, result, next) => {
     const decision = await next()
-    const error = failures && SHELLS.has(exec.name) && exec.agent && failureIn(result)
+    const error = SHELLS.has(exec.name) && exec.agent && failureIn(result)
     const told = messages(error ? await about('failed', 'PostToolUseFailure', exec, { error }) : pending.get(exec))
     return told.length ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), ...told] } : decision
   })
@@ -349,7 +349,7 @@ export async function apply(ctx, config) {
   const offer = toolbox(ctx, child)
 
   ctx.effect(() => () => child.close())
-  if (config?.hooks === 'on' && env.MEMO_HOME) recall(ctx, python, env, config.failures === 'on')
+  if (config?.hooks === 'on' && env.MEMO_HOME) recall(ctx, python, env)
   ctx.on('session/event', (session, event) => {
     if (wanted) child.notify('event', { header: session.header, event: slim(event) })
   })

@@ -268,7 +268,7 @@ def test_what_the_bridge_sends_to_the_hooks(place, home):
         f'{{ cat; echo; }} >> "{sent}"\n'
     )
     python.chmod(0o700)
-    config = {"python": str(python), "home": str(home), "hooks": "on", "failures": "on"}
+    config = {"python": str(python), "home": str(home), "hooks": "on"}
     # The first listener is the hooks'. It is told of a compaction at the end of each turn.
     shim = place.shim(
         f"config = {json.dumps(config)}; let listeners = 0\n"

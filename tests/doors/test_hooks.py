@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from dsh_host import Dsh
@@ -151,23 +150,3 @@ def test_of_vscodes_tools_only_edits_load_memo(home, project, remember, tool, gi
         [*line, "claude-code"], input=json.dumps(event), capture_output=True, text=True, check=True
     )
     assert ("memo_plugin.app" in done.stderr) == ("whole percents" in done.stdout) == edits
-
-
-@pytest.mark.parametrize(
-    ("matcher", "others", "expected"),
-    [
-        ("startup|resume|clear|compact", [], "startup|resume|clear|compact|fork"),
-        ("startup|resume|clear|compact", [{"command": "greet"}], "startup|resume|clear|compact"),
-        ("startup", [], "startup"),
-    ],
-)
-def test_setup_adds_forks_to_its_own_earlier_matcher(cli, matcher, others, expected):
-    cli("setup", "claude-code", "--hooks", "--yes")
-    path = Path.home() / ".claude/settings.json"
-    settings = json.loads(path.read_text())
-    (group,) = settings["hooks"]["SessionStart"]
-    group.update(matcher=matcher, hooks=group["hooks"] + others)
-    path.write_text(json.dumps(settings))
-    cli("setup", "claude-code", "--yes")
-    (group,) = json.loads(path.read_text())["hooks"]["SessionStart"]
-    assert group["matcher"] == expected

@@ -95,17 +95,24 @@ def test_setup_twice_then_uninstall(folder, home):
     assert files() == before
 
 
-def test_an_older_row_gains_the_failure_hook_only_when_asked(folder, home):
+@pytest.mark.parametrize("extra", [{}, {"failures": "on"}])
+def test_an_earlier_registration_is_refreshed_and_can_be_removed(folder, home, extra):
     config = {"python": sys.executable, "home": str(home), "hooks": "on"}
     row = {"id": install.NAME, "name": f"./{install.NAME}/bridge.mjs", "config": config}
-    path = folder / install.PATCH
-    folder.mkdir(exist_ok=True)
-    path.write_text(patch.add(None, row, path))
+    path, bridge = folder / install.PATCH, folder / row["name"]
+
+    def register():
+        bridge.parent.mkdir(parents=True, exist_ok=True)
+        bridge.write_text("// an earlier bridge")
+        path.write_text(patch.add(None, row | {"config": config | extra}, path))
+
+    register()
     command("setup", "dsh", "--yes")
     assert rows(path.read_text()) == [row]
-    command("setup", "dsh", "--yes", "--hooks")
-    command("setup", "dsh", "--yes")
-    assert rows(path.read_text())[0]["config"] == config | {"failures": "on"}
+    assert bridge.read_bytes() == (install.bundle() / "bridge.mjs").read_bytes()
+    register()
+    command("uninstall", "dsh", "--yes")
+    assert not path.exists() and not bridge.exists()
 
 
 def test_setup_says_how_to_remove_dsh_memo(folder, home):

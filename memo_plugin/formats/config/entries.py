@@ -73,7 +73,6 @@ def set_hooks(
             found = [keys for keys in found if runs_job.search(str(config.get(keys)))]
         for keys in found:
             _update(config, keys, command)
-            _widen(config, keys[:-2], matcher)
         if setup.hooks and not found:
             hook = {"type": "command", **command, "timeout": timeout}
             group = {"matcher": matcher, "hooks": [hook]}
@@ -108,14 +107,6 @@ def _update(config: Config, keys: Keys, fields: Json) -> None:
     """Field by field, so that what the user has added to the entry stays."""
     for name, value in fields.items():
         config.put((*keys, name), value)
-
-
-def _widen(config: Config, keys: Keys, matcher: str) -> None:
-    """Add the ways of starting that an earlier setup lacked, unless the user changed the group."""
-    group = config.get(keys)
-    untouched = group.get("matcher") == START.matcher and len(group["hooks"]) == 1
-    if untouched and matcher.startswith(f"{START.matcher}|"):
-        config.put((*keys, "matcher"), matcher)
 
 
 def _named(servers: Any) -> list[str | int]:

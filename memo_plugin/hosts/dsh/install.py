@@ -32,10 +32,8 @@ def install(setup: Setup) -> Plan:
     tools = json.dumps(declarations(setup.tools), indent=2, ensure_ascii=False)
     config = {"python": setup.python, "home": str(setup.home)}
     had = patch.config(_text(folder / PATCH), NAME, folder / PATCH)
-    # The hook after a failure has its own key, so that an older row gains it only when asked.
-    for key in ("hooks", "failures"):
-        if setup.hooks or (setup.hooks is None and had.get(key) == "on"):
-            config[key] = "on"
+    if setup.hooks or (setup.hooks is None and had.get("hooks") == "on"):
+        config["hooks"] = "on"
     row = {"id": NAME, "name": f"./{NAME}/bridge.mjs", "config": config}
     patched = patch.add(_text(folder / PATCH), row, folder / PATCH)
     # A copy, because some hosts do not boot once a row's file has gone with its virtualenv.

@@ -9,16 +9,16 @@ from memo_plugin import hosts
 PACKAGE = Path(memo_plugin.__file__).parent
 
 
-def test_sql_is_only_in_the_store_and_the_readers_of_formats():
+def test_sql_is_only_in_the_store_and_the_hosts_readers():
     def runs_sql(path):
         return re.search(r"\.execute(many|script)?\(", path.read_text("utf-8"))
 
     floors = {
         path.relative_to(PACKAGE).parts[0] for path in filter(runs_sql, PACKAGE.rglob("*.py"))
     }
-    assert "store" in floors and floors <= {"store", "formats", "team"}
+    assert "store" in floors and floors <= {"store", "hosts", "team"}
 
 
 def test_every_host_package_is_listed():
     packages = {path.parent.name for path in (PACKAGE / "hosts").glob("*/__init__.py")}
-    assert packages == set(hosts.BUILT_IN)
+    assert packages - {"config", "readers"} == set(hosts.BUILT_IN)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.fields import epoch, moment, string
-from memo_plugin.formats.jsonl import mend
+from memo_plugin.hosts.readers.fields import epoch, moment, string
+from memo_plugin.hosts.readers.jsonl import mend
 from memo_plugin.model import Json, Message, Progress, Role, Transcript
 
 #: One conversation is held in memory at a time, so a larger one ends the import.

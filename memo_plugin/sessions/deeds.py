@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memo_plugin.formats.commands import command_text
 from memo_plugin.model import MAX_COMMAND_CHARS, Action, Message
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.text import clues, failures, shell
+from memo_plugin.text.commands import command_text
 from memo_plugin.text.redact import storable
 
 #: A generated file may be huge, and nobody asks why its ten-thousandth line is there.

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from memo_plugin import files
 from memo_plugin.errors import Cancelled
-from memo_plugin.formats import surveys
+from memo_plugin.hosts.readers import surveys
 from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions import problems, validation
 from memo_plugin.sessions.arrival import Arrival, Keys, joined

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from memo_plugin import Memo
-from memo_plugin.formats.hook_events import failure
+from memo_plugin.doors.hook.events import failure
 from memo_plugin.hosts.dsh.install import bundle
 from tests.dsh_host import Dsh, Writer, gone, headless, until
 

@@ -21,8 +21,8 @@ from memo_plugin.app import Engine
 from memo_plugin.doors.mcp import folders
 from memo_plugin.doors.mcp.callers import Callers, Request
 from memo_plugin.doors.mcp.folders import Folder
-from memo_plugin.formats import tails
 from memo_plugin.formats.arguments import schema
+from memo_plugin.hosts.readers import tails
 from memo_plugin.model import Log
 from memo_plugin.plugins import Plugins
 from tests.dsh_host import Dsh, Writer, gone, until

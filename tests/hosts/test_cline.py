@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from memo_plugin.doors.hook.events import failure
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.hook_events import failure
 from memo_plugin.hosts.cline import dialect, install
 from memo_plugin.hosts.cline.logs import SOURCE
 from memo_plugin.model import Origin, Setup

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin.formats.hook_events import failure
+from memo_plugin.doors.hook.events import failure
 from memo_plugin.hosts.cursor import dialect
 from memo_plugin.hosts.cursor.logs import SOURCE
 from memo_plugin.hosts.cursor.transcripts import folder_named

@@ -3,7 +3,7 @@
 import pytest
 from transcripts import Codex
 
-from memo_plugin.formats.hook_events import failure
+from memo_plugin.doors.hook.events import failure
 
 MAKE = {"tool_name": "Bash", "tool_input": {"command": "make"}}
 

@@ -12,9 +12,9 @@ from ruamel.yaml import YAML
 
 from memo_plugin import MemoError
 from memo_plugin.cli import main
-from memo_plugin.formats.config import entries
-from memo_plugin.formats.config.jsonc import Jsonc
-from memo_plugin.formats.config.splice import Trace
+from memo_plugin.hosts.config import entries
+from memo_plugin.hosts.config.jsonc import Jsonc
+from memo_plugin.hosts.config.splice import Trace
 from memo_plugin.model import Setup
 from memo_plugin.plugins import Plugins
 from memo_plugin.upkeep.hosts import apply
@@ -114,7 +114,7 @@ def on_linux(monkeypatch):
 def pretend(monkeypatch, platform):
     for module in ("places", "entries"):
         system = type("System", (), {"platform": platform})
-        monkeypatch.setattr(f"memo_plugin.formats.config.{module}.sys", system)
+        monkeypatch.setattr(f"memo_plugin.hosts.config.{module}.sys", system)
 
 
 @pytest.fixture

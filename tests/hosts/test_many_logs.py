@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from memo_plugin import Memo
-from memo_plugin.formats import sqlite
+from memo_plugin.hosts.readers import sqlite
 from tests.hosts import test_continue, test_goose, test_opencode
 from tests.hosts.writing import iso, write_rows
 

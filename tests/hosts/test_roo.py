@@ -2,7 +2,7 @@
 
 import pytest
 
-from memo_plugin.formats.tasks import logs
+from memo_plugin.hosts.cline import task_logs as logs
 from memo_plugin.hosts.roo.install import HOST
 from memo_plugin.hosts.roo.logs import KILO, ROO
 from memo_plugin.model import Setup

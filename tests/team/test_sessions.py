@@ -10,7 +10,6 @@ import zstandard
 from helpers import FakeHost, everything_in
 
 from memo_plugin.app import Engine
-from memo_plugin.formats.edit_calls import Change
 from memo_plugin.model import Caller, Message
 from memo_plugin.recall import hiding
 from memo_plugin.recall.hooks import brief, edit_warning, fix_hint
@@ -19,6 +18,7 @@ from memo_plugin.store import repositories
 from memo_plugin.team.records import MAX_BODY_BYTES, Arrived, Share
 from memo_plugin.team.sessions import SessionReplica, parts
 from memo_plugin.team.sessions.paths import Trees
+from memo_plugin.text.edits import Change
 from memo_plugin.upkeep import erasure, pauses
 
 REMOTE = "https://example.invalid/team/shop.git"

@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 import msgspec
 
 from memo_plugin.errors import Cancelled
-from memo_plugin.formats.jsonl import mend
 from memo_plugin.hosts.dsh.live import HostError
+from memo_plugin.hosts.readers.jsonl import mend
 from memo_plugin.model import MAX_LINE_BYTES, Json
 
 #: A host that takes longer over one small log is stuck, and the disk will do.

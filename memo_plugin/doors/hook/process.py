@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memo_plugin import hosts
 from memo_plugin.doors.hook.asking import can_ask
-from memo_plugin.formats.hook_events import failure, may_edit
+from memo_plugin.doors.hook.events import failure, may_edit
 from memo_plugin.imports import uncollected
 from memo_plugin.recall.hooks.text import CLOSING, OPENING, ROOM
 
@@ -73,7 +73,7 @@ def _recall(moment: str, event: dict[str, Any], home: str, host: str) -> _Said |
             return None
         hook = _hook(event, home, host)
         return _Said(hook, event.get("hook_event_name") or "PostToolUse", hook.failed(*failed))
-    from memo_plugin.formats.edit_calls import changes
+    from memo_plugin.text.edits import changes
 
     if not (edits := list(changes(event.get("tool_input")))):
         return None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.formats.folders import log_of
+from memo_plugin.hosts.readers.folders import log_of
 from memo_plugin.model import Json, Log, Source, Transcript
 
 _NAME = ".aider.chat.history.md"

@@ -10,9 +10,9 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.json_file import MAX_BYTES
 from memo_plugin.hosts.aider.markdown import Replacement, passages, split_reply
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.json_file import MAX_BYTES
 from memo_plugin.model import LASTING, UNKNOWN_SHAPE, Action, Json, Log, Message, Transcript
 
 _START = re.compile(r"(?m)^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[ \t]*$")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from memo_plugin.formats import tails
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.tails import Turn
+from memo_plugin.hosts.readers import tails
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Json, Log, Tail
 
 

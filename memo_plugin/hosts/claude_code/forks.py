@@ -13,10 +13,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memo_plugin.formats import surveys
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.folders import entries
-from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.readers import surveys
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.folders import entries
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json
 
 #: File times and records' times may come from different clocks.

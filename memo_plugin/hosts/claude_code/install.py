@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from memo_plugin.formats.config.client import Client, Hooks
-from memo_plugin.formats.config.entries import START
-from memo_plugin.formats.config.places import chosen
+from memo_plugin.hosts.config.client import Client, Hooks
+from memo_plugin.hosts.config.entries import START
+from memo_plugin.hosts.config.places import chosen
 
 
 def _folder() -> Path:

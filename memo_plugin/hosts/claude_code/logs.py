@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.formats.folders import entries, is_folder, log_of, walk
 from memo_plugin.hosts.claude_code import caller
+from memo_plugin.hosts.readers.folders import entries, is_folder, log_of, walk
 from memo_plugin.model import Detector, Json, Log, Source, Transcript
 
 

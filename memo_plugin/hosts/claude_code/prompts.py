@@ -2,9 +2,9 @@
 
 import re
 
-from memo_plugin.formats.commands import command_text
-from memo_plugin.formats.injected import RECALL_TAG, without
+from memo_plugin.hosts.readers.injected import RECALL_TAG, without
 from memo_plugin.model import Role
+from memo_plugin.text.commands import command_text
 
 _INJECTED = (
     rf"{RECALL_TAG}|system-reminder|local-command-\w+|command-\w+|bash-\w+|ide_\w+|[\w-]+-hook"

@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from memo_plugin.formats.commands import command_text
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.jsonl import Lines
-from memo_plugin.formats.rows import LogRows, checksum, holds_text
 from memo_plugin.hosts.claude_code import forks, tools
 from memo_plugin.hosts.claude_code.prompts import objection, summary, typed
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.rows import LogRows, checksum, holds_text
 from memo_plugin.model import Action, Json, Message, Origin, Role
+from memo_plugin.text.commands import command_text
 
 _BOOKKEEPING = (
     "attachment",

@@ -3,10 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from memo_plugin.formats.commands import runs_memo
-from memo_plugin.formats.fields import absolute, string
 from memo_plugin.hosts.claude_code.prompts import CLARIFY
+from memo_plugin.hosts.readers.fields import absolute, string
 from memo_plugin.model import Action, Json, Role
+from memo_plugin.text.commands import runs_memo
 
 SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

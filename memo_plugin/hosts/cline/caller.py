@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import json_file
-from memo_plugin.formats.fields import epoch, string
-from memo_plugin.formats.tails import Turn
-from memo_plugin.formats.tasks.blocks import blocks
 from memo_plugin.hosts.cline.reader import manifest_of
+from memo_plugin.hosts.readers import json_file
+from memo_plugin.hosts.readers.blocks import blocks
+from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Log, Tail
 
 

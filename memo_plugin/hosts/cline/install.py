@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.config import entries
-from memo_plugin.formats.config.client import Client
-from memo_plugin.formats.config.draft import Draft, may_hold_memo, read
-from memo_plugin.formats.config.places import chosen
-from memo_plugin.formats.config.splice import Config
-from memo_plugin.formats.tasks.logs import storages
 from memo_plugin.hosts.cline.logs import EXTENSION, data_folder, own_folder
+from memo_plugin.hosts.cline.task_logs import storages
+from memo_plugin.hosts.config import entries
+from memo_plugin.hosts.config.client import Client
+from memo_plugin.hosts.config.draft import Draft, may_hold_memo, read
+from memo_plugin.hosts.config.places import chosen
+from memo_plugin.hosts.config.splice import Config
 from memo_plugin.model import Edit, Json, Plan, Setup
 
 _FILE = "cline_mcp_settings.json"

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.formats.config.places import chosen
-from memo_plugin.formats.folders import entries, log_of
-from memo_plugin.formats.tasks import logs as tasks
+from memo_plugin.hosts.cline import task_logs as tasks
+from memo_plugin.hosts.config.places import chosen
+from memo_plugin.hosts.readers.folders import entries, log_of
 from memo_plugin.model import Detector, Json, Log, Source, Tail, Transcript
 
 EXTENSION = "saoudrizwan.claude-dev"

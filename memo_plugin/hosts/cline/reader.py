@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from memo_plugin.formats import injected, json_file
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import epoch, moment, string
-from memo_plugin.formats.tasks.blocks import blocks, texts
 from memo_plugin.hosts.cline import tools
+from memo_plugin.hosts.readers import injected, json_file
+from memo_plugin.hosts.readers.blocks import blocks, texts
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import epoch, moment, string
 from memo_plugin.model import Action, Json, Log, Origin, Transcript
 
 _ADDED = "mode_notice|hook_context|environment_details|system-reminder"

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from memo_plugin.formats.commands import runs_memo
-from memo_plugin.formats.edit_calls import patched_texts
-from memo_plugin.formats.fields import absolute, string
 from memo_plugin.hosts.codex import results, text
 from memo_plugin.hosts.codex.results import Result
+from memo_plugin.hosts.readers.fields import absolute, string
 from memo_plugin.model import Action, Json
 from memo_plugin.text import failures
+from memo_plugin.text.commands import runs_memo
+from memo_plugin.text.edits import patched_texts
 
 SHELLS = ("exec_command", "shell", "shell_command", "container.exec")
 #: How the ids begin of the calls that a script makes. Only their events tell of those.

@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.jsonl import Lines
 from memo_plugin.hosts.codex.reader import Reader
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Origin
 
 #: The rollouts on disk, by thread.

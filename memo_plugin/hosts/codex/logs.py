@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memo_plugin.formats.folders import log_of, walk
 from memo_plugin.hosts.codex import caller, sidecars
+from memo_plugin.hosts.readers.folders import log_of, walk
 from memo_plugin.model import Detector, Json, Log, Source, Transcript
 
 # In this order, so that a rollout that is archived while we list is still seen.

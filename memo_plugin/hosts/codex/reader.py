@@ -9,11 +9,11 @@ import re
 from contextlib import suppress
 from functools import cached_property
 
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.jsonl import Lines
-from memo_plugin.formats.rows import LogRows, checksum, holds_text
 from memo_plugin.hosts.codex import text
 from memo_plugin.hosts.codex.calls import SCRIPTED, SHELLS, Call, Calls, key
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.rows import LogRows, checksum, holds_text
 from memo_plugin.model import Json, Message, Role, Transcript
 
 _COPYING_MS = 1000

@@ -3,10 +3,10 @@
 import re
 from typing import Any, NamedTuple
 
-from memo_plugin.formats.edit_calls import differing
-from memo_plugin.formats.fields import string
 from memo_plugin.hosts.codex import text
+from memo_plugin.hosts.readers.fields import string
 from memo_plugin.model import Json
+from memo_plugin.text.edits import differing
 
 #: The lines before the output. Some versions begin with the command, which may span lines.
 _HEADER = re.compile(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from memo_plugin.formats.fields import moment
+from memo_plugin.hosts.readers.fields import moment
 from memo_plugin.model import Origin
 
 

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 import msgspec
 
-from memo_plugin.formats.commands import command_text
-from memo_plugin.formats.fields import string
-from memo_plugin.formats.injected import RECALL_TAG, without
+from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.injected import RECALL_TAG, without
+from memo_plugin.text.commands import command_text
 
 _INJECTED = (
     rf"{RECALL_TAG}|environment_context|user_instructions|skill|user_shell_command|turn_aborted"

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import json_file, surveys
-from memo_plugin.formats.tasks.blocks import blocks, texts
+from memo_plugin.hosts.readers import json_file, surveys
+from memo_plugin.hosts.readers.blocks import blocks, texts
 from memo_plugin.model import Json
 
 #: Of the older sessions that open with the same words, this many of the newest are compared.

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from memo_plugin.formats.config import entries
-from memo_plugin.formats.config.client import Client
-from memo_plugin.formats.config.places import chosen
-from memo_plugin.formats.config.yaml import Yaml
+from memo_plugin.hosts.config import entries
+from memo_plugin.hosts.config.client import Client
+from memo_plugin.hosts.config.places import chosen
+from memo_plugin.hosts.config.yaml import Yaml
 
 
 def _folder() -> Path:

@@ -6,12 +6,12 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import injected, json_file
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import string
-from memo_plugin.formats.tasks.blocks import blocks
 from memo_plugin.hosts.continue_ import history
 from memo_plugin.hosts.continue_.history import field
+from memo_plugin.hosts.readers import injected, json_file
+from memo_plugin.hosts.readers.blocks import blocks
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import string
 from memo_plugin.model import LASTING, Call, Json, Log, Origin, Tail, Transcript
 
 _UNTITLED = ("Untitled Session", "New Session")

@@ -1,7 +1,7 @@
 """Tells from the end of a log which calls Copilot CLI is waiting for."""
 
-from memo_plugin.formats import tails
-from memo_plugin.formats.fields import moment
+from memo_plugin.hosts.readers import tails
+from memo_plugin.hosts.readers.fields import moment
 from memo_plugin.model import Json, Log, Tail
 
 

@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
-from memo_plugin.formats.config import entries
-from memo_plugin.formats.config.client import Client
-from memo_plugin.formats.config.draft import Draft
-from memo_plugin.formats.config.jsonc import Jsonc
-from memo_plugin.formats.config.places import chosen
-from memo_plugin.formats.config.splice import Config, Keys
+from memo_plugin.hosts.config import entries
+from memo_plugin.hosts.config.client import Client
+from memo_plugin.hosts.config.draft import Draft
+from memo_plugin.hosts.config.jsonc import Jsonc
+from memo_plugin.hosts.config.places import chosen
+from memo_plugin.hosts.config.splice import Config, Keys
 from memo_plugin.model import Setup
 
 _JOBS = (

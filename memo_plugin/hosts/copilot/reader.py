@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.jsonl import Lines
 from memo_plugin.hosts.copilot.dialect import ending
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Log, Origin, Transcript
 
 _VERSION = 1

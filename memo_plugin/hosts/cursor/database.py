@@ -8,9 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from memo_plugin.formats import sqlite
-from memo_plugin.formats.cells import record, records
-from memo_plugin.formats.folders import log_of
+from memo_plugin.hosts.readers import sqlite
+from memo_plugin.hosts.readers.cells import record, records
+from memo_plugin.hosts.readers.folders import log_of
 from memo_plugin.model import Json, Log
 
 _CHATS = ("cursorDiskKV",)

@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from memo_plugin.formats import injected
-from memo_plugin.formats.cells import record, records
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import string
-from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.cells import record, records
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Log, Transcript
 
 _INJECTED = (

@@ -1,8 +1,8 @@
 """Tells which session is calling, when the host reaches Memo over MCP and not the bridge."""
 
-from memo_plugin.formats import tails
-from memo_plugin.formats.fields import epoch, string
-from memo_plugin.formats.tails import Turn
+from memo_plugin.hosts.readers import tails
+from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Json, Log, Tail
 
 

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from memo_plugin.errors import Damaged
-from memo_plugin.formats.folders import is_folder, leads_nowhere
-from memo_plugin.formats.jsonl import Lines
-from memo_plugin.formats.rows import bookmarked
 from memo_plugin.hosts.dsh import caller
 from memo_plugin.hosts.dsh.reader import transcripts
+from memo_plugin.hosts.readers.folders import is_folder, leads_nowhere
+from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.rows import bookmarked
 from memo_plugin.model import Detector, Json, Log, Source, Transcript
 
 _NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.config.splice import Unreadable
-from memo_plugin.formats.config.yaml import NotAList, YamlList
+from memo_plugin.hosts.config.splice import Unreadable
+from memo_plugin.hosts.config.yaml import NotAList, YamlList
 from memo_plugin.model import Json
 
 #: Heads a file that setup created, so that uninstalling can delete it again.

@@ -4,12 +4,12 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from memo_plugin.formats import injected
-from memo_plugin.formats.commands import command_text
-from memo_plugin.formats.fields import epoch, string
-from memo_plugin.formats.rows import Rows, checksum
 from memo_plugin.hosts.dsh import tools
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.rows import Rows, checksum
 from memo_plugin.model import Json, Message, Origin, Role, Transcript
+from memo_plugin.text.commands import command_text
 
 #: The events whose ``data`` matters. Of the others, only ``seq`` and ``time`` do.
 TYPES = (

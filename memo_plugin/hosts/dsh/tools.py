@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from memo_plugin.formats.commands import runs_memo
-from memo_plugin.formats.fields import absolute, string
+from memo_plugin.hosts.readers.fields import absolute, string
 from memo_plugin.model import Action, Json, Role
+from memo_plugin.text.commands import runs_memo
 
 SHELLS = ("bash", "pwsh")
 _EDITORS = ("write", "edit", "str_replace_editor")

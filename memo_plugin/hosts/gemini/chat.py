@@ -8,10 +8,10 @@ applied.
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memo_plugin.formats import json_file
-from memo_plugin.formats.fields import moment
-from memo_plugin.formats.gemini_tools import parts
-from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.gemini.tools import parts
+from memo_plugin.hosts.readers import json_file
+from memo_plugin.hosts.readers.fields import moment
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json
 
 #: Stands in for a reply that never came.

@@ -7,10 +7,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import json_file
-from memo_plugin.formats.fields import absolute
-from memo_plugin.formats.gemini_tools import EDITORS, parts, result_text
 from memo_plugin.hosts.gemini.chat import Chat
+from memo_plugin.hosts.gemini.tools import EDITORS, parts, result_text
+from memo_plugin.hosts.readers import json_file
+from memo_plugin.hosts.readers.fields import absolute
 from memo_plugin.model import Json
 
 _LONGEST_PATH = 4096

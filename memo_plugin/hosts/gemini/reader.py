@@ -6,12 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from memo_plugin.formats import gemini_tools, injected
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.gemini_tools import ACKNOWLEDGEMENT, ToolCall, parts, texts
 from memo_plugin.hosts.gemini import projects
+from memo_plugin.hosts.gemini import tools as gemini_tools
 from memo_plugin.hosts.gemini.chat import INTERRUPTED, Chat, load
+from memo_plugin.hosts.gemini.tools import ACKNOWLEDGEMENT, ToolCall, parts, texts
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import moment, string
 from memo_plugin.model import Json, Log, Origin, Role, Transcript
 
 _NOTICES = ("info", "warning", "error")

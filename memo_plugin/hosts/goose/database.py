@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from memo_plugin.formats import sqlite, surveys
-from memo_plugin.formats.cells import decoded, record
-from memo_plugin.formats.fields import moment
+from memo_plugin.hosts.readers import sqlite, surveys
+from memo_plugin.hosts.readers.cells import decoded, record
+from memo_plugin.hosts.readers.fields import moment
 from memo_plugin.model import Json, Log
 
 _TABLES = ("sessions", "messages")

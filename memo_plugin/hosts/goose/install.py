@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from memo_plugin.formats.config import entries
-from memo_plugin.formats.config.client import Client
-from memo_plugin.formats.config.places import applications, chosen
-from memo_plugin.formats.config.yaml import Yaml
+from memo_plugin.hosts.config import entries
+from memo_plugin.hosts.config.client import Client
+from memo_plugin.hosts.config.places import applications, chosen
+from memo_plugin.hosts.config.yaml import Yaml
 
 
 class _Settings(Yaml):

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.formats.folders import log_of
+from memo_plugin.hosts.readers.folders import log_of
 from memo_plugin.model import Detector, Json, Log, Source, Tail, Transcript
 
 _DATABASE = "sessions.db"

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from memo_plugin.formats import injected
-from memo_plugin.formats.cells import record, records
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import epoch, moment, string
-from memo_plugin.formats.jsonl import Lines
-from memo_plugin.formats.tails import Turn
 from memo_plugin.hosts.goose import tools
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.cells import record, records
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import epoch, moment, string
+from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Json, Origin, Role, Tail
 
 _INJECTED = "info-msg|turn-context"

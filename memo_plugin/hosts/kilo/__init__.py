@@ -5,13 +5,13 @@ from memo_plugin.hookspecs import Host, Source, hookimpl
 
 @hookimpl
 def memo_sources() -> list[Source]:
-    from memo_plugin.formats.opencode.logs import source
+    from memo_plugin.hosts.opencode.logs import source
 
     return [source("kilo")]
 
 
 @hookimpl
 def memo_hosts() -> list[Host]:
-    from memo_plugin.formats.opencode.install import client
+    from memo_plugin.hosts.opencode.install import client
 
     return [client("kilo", "Kilo").host()]

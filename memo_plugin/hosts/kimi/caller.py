@@ -1,8 +1,8 @@
 """Tells which session of Kimi Code or Kimi CLI is calling."""
 
-from memo_plugin.formats import tails
-from memo_plugin.formats.tails import Turn
 from memo_plugin.hosts.kimi.rows import time_of
+from memo_plugin.hosts.readers import tails
+from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Json, Log, Tail
 
 

@@ -6,12 +6,12 @@ from hashlib import md5
 from pathlib import Path
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import folders, json_file
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import string
-from memo_plugin.formats.jsonl import Lines
-from memo_plugin.formats.open_calls import OpenCalls, text_of
 from memo_plugin.hosts.kimi import rows, state
+from memo_plugin.hosts.readers import folders, json_file
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.open_calls import OpenCalls, text_of
 from memo_plugin.model import Json, Log, Origin, Transcript
 
 #: How the title of a fork begins. Nothing else says that it is one.

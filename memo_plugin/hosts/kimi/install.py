@@ -8,11 +8,11 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array
 
-from memo_plugin.formats.config import entries, places
-from memo_plugin.formats.config.client import Client
-from memo_plugin.formats.config.draft import Draft
-from memo_plugin.formats.config.splice import Config, Keys, add_lines, cut_lines
-from memo_plugin.formats.config.toml import Toml
+from memo_plugin.hosts.config import entries, places
+from memo_plugin.hosts.config.client import Client
+from memo_plugin.hosts.config.draft import Draft
+from memo_plugin.hosts.config.splice import Config, Keys, add_lines, cut_lines
+from memo_plugin.hosts.config.toml import Toml
 from memo_plugin.model import Setup
 
 #: A hook's header, the blank line above it and the lines of its keys.

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import epoch, string
-from memo_plugin.formats.jsonl import Lines
-from memo_plugin.formats.open_calls import Command, OpenCalls, text_of
 from memo_plugin.hosts.kimi import rows, state
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.open_calls import Command, OpenCalls, text_of
 from memo_plugin.model import Json, Log, Role, Transcript
 
 _SHELL_TAGS = re.compile(r"</?bash-(?:input|stdout|stderr)>")

@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
-from memo_plugin.formats import injected
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import epoch, string
-from memo_plugin.formats.open_calls import Command, OpenCalls, Rewrite, text_of
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.open_calls import Command, OpenCalls, Rewrite, text_of
 from memo_plugin.model import Json
 
 _STATUS = re.compile(r"Command failed with exit code: (-?\d{1,10})\.")

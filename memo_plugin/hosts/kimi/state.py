@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import json_file
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import epoch, moment, string
 from memo_plugin.hosts.kimi.names import CLI, MAIN, agent_session
+from memo_plugin.hosts.readers import json_file
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import epoch, moment, string
 from memo_plugin.model import Json, Origin
 
 

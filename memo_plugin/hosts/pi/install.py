@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.config import draft, entries, places
-from memo_plugin.formats.config.client import Client
+from memo_plugin.hosts.config import draft, entries, places
+from memo_plugin.hosts.config.client import Client
 from memo_plugin.model import Edit, Plan, Setup
 
 

@@ -5,9 +5,9 @@ from itertools import groupby
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from memo_plugin.formats.fields import string
-from memo_plugin.formats.jsonl import Lines
 from memo_plugin.hosts.pi.names import session_in
+from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Origin
 
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.formats import folders
 from memo_plugin.hosts.pi.names import session_in
+from memo_plugin.hosts.readers import folders
 from memo_plugin.model import Detector, Json, Log, Source, Tail, Transcript
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from memo_plugin.formats import injected
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.jsonl import Lines
-from memo_plugin.formats.open_calls import Command, OpenCalls, Rewrite, text_of
 from memo_plugin.hosts.pi import lineage
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.open_calls import Command, OpenCalls, Rewrite, text_of
 from memo_plugin.model import Json, Log, Role, Transcript
 
 _FORMATS = (1, 2, 3)

@@ -1,9 +1,9 @@
 """Tells which Qwen Code session is calling."""
 
-from memo_plugin.formats import tails
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.gemini_tools import parts
-from memo_plugin.formats.tails import Turn
+from memo_plugin.hosts.gemini.tools import parts
+from memo_plugin.hosts.readers import tails
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Json, Log, Tail
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.formats.folders import log_of, walk
+from memo_plugin.hosts.readers.folders import log_of, walk
 from memo_plugin.model import Detector, Json, Log, Source, Tail, Transcript
 
 

@@ -4,11 +4,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from memo_plugin.formats import gemini_tools, injected
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import moment, string
-from memo_plugin.formats.gemini_tools import ToolCall, parts, texts
-from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.gemini import tools as gemini_tools
+from memo_plugin.hosts.gemini.tools import ToolCall, parts, texts
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Log, Origin, Transcript
 
 _INJECTED = r"system-reminder|task-notification|qwen:[\w-]+"

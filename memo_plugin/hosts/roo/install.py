@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from memo_plugin.formats.config.client import Client
-from memo_plugin.formats.tasks.logs import storages
+from memo_plugin.hosts.cline.task_logs import storages
+from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.roo.logs import ROO, moved
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.tasks import logs as tasks
+from memo_plugin.hosts.cline import task_logs as tasks
 from memo_plugin.model import Log, Source
 
 ROO, KILO = "rooveterinaryinc.roo-cline", "kilocode.kilo-code"
@@ -18,8 +18,8 @@ def moved(storage: Path) -> Path | None:
     # The editor itself ignores settings that it cannot read.
     with suppress(OSError, UnicodeError, MemoError):
         if key in (text := settings.read_text("utf-8")):
-            from memo_plugin.formats.config.jsonc import Jsonc
-            from memo_plugin.formats.config.splice import Trace
+            from memo_plugin.hosts.config.jsonc import Jsonc
+            from memo_plugin.hosts.config.splice import Trace
 
             folder = Jsonc(settings, text, Trace()).get((key,))
             if isinstance(folder, str) and os.path.isabs(folder):

@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import json_file
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import epoch, string
+from memo_plugin.hosts.readers import json_file
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import epoch, string
 from memo_plugin.hosts.vscode import state
 from memo_plugin.model import Json, Log, Origin, Transcript
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from memo_plugin.formats import json_file
-from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.readers import json_file
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import UNKNOWN_SHAPE, Json
 
 _INITIAL, _SET, _PUSH, _DELETE = range(4)

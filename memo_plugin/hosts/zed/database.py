@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from memo_plugin.formats import sqlite
-from memo_plugin.formats.fields import moment
+from memo_plugin.hosts.readers import sqlite
+from memo_plugin.hosts.readers.fields import moment
 from memo_plugin.model import Json, Log
 
 _TABLES = ("threads",)

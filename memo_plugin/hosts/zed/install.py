@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from memo_plugin.formats.config.client import Client
-from memo_plugin.formats.config.places import applications
+from memo_plugin.hosts.config.client import Client
+from memo_plugin.hosts.config.places import applications
 
 
 def _folder() -> Path:

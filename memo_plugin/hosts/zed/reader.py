@@ -7,12 +7,12 @@ from typing import Any
 import zstandard
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.cells import record, records
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.edit_calls import differing
-from memo_plugin.formats.fields import absolute, moment, string
-from memo_plugin.formats.json_file import MAX_BYTES
+from memo_plugin.hosts.readers.cells import record, records
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import absolute, moment, string
+from memo_plugin.hosts.readers.json_file import MAX_BYTES
 from memo_plugin.model import Json
+from memo_plugin.text.edits import differing
 
 _EDITORS = ("edit_file", "streaming_edit_file", "write_file")
 _FAILED = re.compile(r'Command ".*?" failed with exit code (-?\d+)\.\s*', re.DOTALL)

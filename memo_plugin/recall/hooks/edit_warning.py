@@ -8,7 +8,6 @@ from pyroaring import BitMap
 
 from memo_plugin.code import anchors, scripts
 from memo_plugin.code.parse.extract import extract
-from memo_plugin.formats.edit_calls import Change
 from memo_plugin.model import Json
 from memo_plugin.recall import code_history, note_views, worktree
 from memo_plugin.recall.context import Context
@@ -19,6 +18,7 @@ from memo_plugin.sessions.scope import own_session
 from memo_plugin.store import actions, lineage, projects
 from memo_plugin.store.actions import Kind
 from memo_plugin.store.reader import Reader
+from memo_plugin.text.edits import Change
 from memo_plugin.text.plural import count
 
 _INDEX_SECONDS = 1.5

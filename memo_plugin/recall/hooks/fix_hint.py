@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from memo_plugin.formats.commands import runs_memo
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.hooks.text import Row, clipped
 from memo_plugin.sessions.scope import own_session
@@ -10,6 +9,7 @@ from memo_plugin.sessions.work import errors, fixes
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.actions import Deed
 from memo_plugin.text import failures, shell
+from memo_plugin.text.commands import runs_memo
 from memo_plugin.text.redact import storable
 from memo_plugin.text.times import day
 

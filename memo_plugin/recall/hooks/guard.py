@@ -6,11 +6,11 @@ from itertools import accumulate
 from pathlib import Path
 
 from memo_plugin.code import anchors
-from memo_plugin.formats.edit_calls import Change
 from memo_plugin.notes.log import Note
 from memo_plugin.recall import code_history, note_views
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.hooks.text import Row, clipped
+from memo_plugin.text.edits import Change
 from memo_plugin.text.redact import storable
 
 _NOTE_CHARS, _MOST_SHOWN = 300, 3

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.edit_calls import Change
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.hooks import brief
 from memo_plugin.recall.hooks.text import ROOM, Row
 from memo_plugin.recall.hooks.told import Told
+from memo_plugin.text.edits import Change
 
 #: After this long, what has been found so far is said.
 SECONDS = 3.0

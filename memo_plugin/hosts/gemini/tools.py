@@ -8,7 +8,7 @@ import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from memo_plugin.formats.conversation import Conversation
+    from memo_plugin.hosts.readers.conversation import Conversation
 
 SHELL = "run_shell_command"
 EDITORS = ("replace", "edit", "write_file")

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
 
-from memo_plugin.formats.config.splice import (
+from memo_plugin.hosts.config.splice import (
     BOM,
     Config,
     Keys,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import UNKNOWN_SHAPE, Action, Json, Message, Origin, Transcript
 from memo_plugin.text import failures
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from memo_plugin.formats.fields import string
-from memo_plugin.formats.folders import entries, log_of, walk
-from memo_plugin.formats.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.hosts.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.folders import entries, log_of, walk
 from memo_plugin.model import Json, Log
 
 #: Begins the token of every session that is kept this way.
@@ -63,6 +63,6 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _object(path: Path) -> Json:
-    from memo_plugin.formats import json_file
+    from memo_plugin.hosts.readers import json_file
 
     return mapping(json_file.load(path))

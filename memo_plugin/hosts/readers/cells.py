@@ -4,7 +4,7 @@ from typing import Any
 
 import orjson
 
-from memo_plugin.formats.jsonl import mend
+from memo_plugin.hosts.readers.jsonl import mend
 from memo_plugin.model import Json
 
 

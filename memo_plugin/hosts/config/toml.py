@@ -12,7 +12,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from memo_plugin.formats.config.splice import Config, Keys, Unreadable, add_lines, cut_lines
+from memo_plugin.hosts.config.splice import Config, Keys, Unreadable, add_lines, cut_lines
 
 
 class Toml(Config):

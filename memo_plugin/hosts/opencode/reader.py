@@ -4,10 +4,10 @@ import re
 
 from msgspec.structs import replace
 
-from memo_plugin.formats import injected
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import absolute, string
-from memo_plugin.formats.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.hosts.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import absolute, string
 from memo_plugin.model import (
     TIMES,
     Action,

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from memo_plugin import MemoError
-from memo_plugin.formats import sqlite
+from memo_plugin.hosts.readers import sqlite
 
 
 @pytest.fixture(params=["wal", "delete"])

@@ -6,8 +6,8 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memo_plugin.formats import jsonl
-from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.readers import jsonl
+from memo_plugin.hosts.readers.jsonl import Lines
 
 fuzz = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 

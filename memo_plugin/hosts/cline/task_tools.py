@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import string
-from memo_plugin.formats.tasks.blocks import Use, inside
+from memo_plugin.hosts.readers.blocks import Use, inside
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import string
 from memo_plugin.model import Json
 
 _EDITORS = {"write_to_file", "replace_in_file", "apply_diff", "insert_content", "edit"}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.formats.config.places import editor_profiles
-from memo_plugin.formats.folders import entries, log_of
+from memo_plugin.hosts.config.places import editor_profiles
+from memo_plugin.hosts.readers.folders import entries, log_of
 from memo_plugin.model import Json, Log, Transcript
 
 HISTORY = "api_conversation_history.json"
@@ -23,7 +23,7 @@ def logs(storage: Path) -> Iterator[Log]:
 
 
 def read(log: Log, cursor: Json) -> Iterator[Transcript]:
-    from memo_plugin.formats.tasks.reader import transcript
+    from memo_plugin.hosts.cline.task_reader import transcript
 
     if log.path is not None:
         yield transcript(log, log.path, cursor)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import msgspec
 
-from memo_plugin.formats.jsonl import Lines
+from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Call, Json, Log, Tail
 
 #: Room for a call and for the results of those that ran beside it.

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from memo_plugin.formats.fields import epoch
+from memo_plugin.hosts.readers.fields import epoch
 from memo_plugin.model import Json
 
 

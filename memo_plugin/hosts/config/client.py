@@ -7,10 +7,10 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from memo_plugin.formats.config import entries
-from memo_plugin.formats.config.draft import Draft, may_hold_memo
-from memo_plugin.formats.config.jsonc import Jsonc
-from memo_plugin.formats.config.splice import Config
+from memo_plugin.hosts.config import entries
+from memo_plugin.hosts.config.draft import Draft, may_hold_memo
+from memo_plugin.hosts.config.jsonc import Jsonc
+from memo_plugin.hosts.config.splice import Config
 from memo_plugin.model import Host, Json, Plan, Setup
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.jsonl import mend
+from memo_plugin.hosts.readers.jsonl import mend
 
 #: A larger file is refused, since all of it is held in memory.
 MAX_BYTES = 256 * 2**20

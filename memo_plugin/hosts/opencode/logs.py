@@ -43,7 +43,7 @@ def _logs(name: str, folder: Path) -> list[Log]:
         paths = [folder / file for file in sorted(os.listdir(folder)) if _is_database(name, file)]
     except NotADirectoryError:
         paths = [folder]
-    from memo_plugin.formats.opencode import database, storage
+    from memo_plugin.hosts.opencode import database, storage
 
     if not paths:
         # The move to a database leaves these files behind, with sessions that were since deleted.
@@ -53,14 +53,14 @@ def _logs(name: str, folder: Path) -> list[Log]:
 
 
 def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
-    from memo_plugin.formats.opencode import database, reader, storage
+    from memo_plugin.hosts.opencode import database, reader, storage
 
     store = storage if log.token.startswith(storage.TOKEN) else database
     yield reader.transcript(store.load(log), log, cursor)
 
 
 def _tail(log: Log, now: int) -> Tail:
-    from memo_plugin.formats.opencode import database, reader, storage
+    from memo_plugin.hosts.opencode import database, reader, storage
 
     if log.token.startswith(storage.TOKEN):
         return reader.tail(storage.load(log))

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import sqlite, surveys
-from memo_plugin.formats.fields import epoch, string
-from memo_plugin.formats.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.hosts.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.hosts.readers import sqlite, surveys
+from memo_plugin.hosts.readers.fields import epoch, string
 from memo_plugin.model import Json, Log
 
 #: Only a session's last messages are still being written: a reply, and prompts queued behind it.

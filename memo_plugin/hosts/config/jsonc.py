@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from memo_plugin.formats.config.splice import Config, Keys, Unreadable, line_start
+from memo_plugin.hosts.config.splice import Config, Keys, Unreadable, line_start
 
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*+", re.DOTALL)

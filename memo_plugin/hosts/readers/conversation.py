@@ -6,10 +6,8 @@ whose logs are small enough to read again whenever they grow.
 
 from msgspec.structs import replace
 
-from memo_plugin.formats import injected, undated
-from memo_plugin.formats.commands import command_text, runs_memo
-from memo_plugin.formats.edit_calls import patched_texts
-from memo_plugin.formats.fields import absolute
+from memo_plugin.hosts.readers import injected, undated
+from memo_plugin.hosts.readers.fields import absolute
 from memo_plugin.model import (
     LASTING,
     TIMES,
@@ -22,6 +20,8 @@ from memo_plugin.model import (
     Role,
     Transcript,
 )
+from memo_plugin.text.commands import command_text, runs_memo
+from memo_plugin.text.edits import patched_texts
 
 
 class Conversation:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.config.splice import Config, Trace
+from memo_plugin.hosts.config.splice import Config, Trace
 from memo_plugin.model import Edit
 
 

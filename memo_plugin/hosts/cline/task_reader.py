@@ -7,11 +7,11 @@ from pathlib import Path
 import msgspec
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats import injected, json_file
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import epoch, string
-from memo_plugin.formats.tasks import tools
-from memo_plugin.formats.tasks.blocks import Use, blocks, inside, split_call, texts
+from memo_plugin.hosts.cline import task_tools as tools
+from memo_plugin.hosts.readers import injected, json_file
+from memo_plugin.hosts.readers.blocks import Use, blocks, inside, split_call, texts
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import epoch, string
 from memo_plugin.model import Json, Log, Transcript
 
 #: The tools by which the agent speaks to the person, and the argument that holds its words.

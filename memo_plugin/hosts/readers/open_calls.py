@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from memo_plugin.formats import injected
-from memo_plugin.formats.conversation import Conversation
-from memo_plugin.formats.fields import absolute
+from memo_plugin.hosts.readers import injected
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers.fields import absolute
 
 
 def text_of(content: Any) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from memo_plugin.errors import MemoError
-from memo_plugin.formats.config.splice import Config, Keys
+from memo_plugin.hosts.config.splice import Config, Keys
 from memo_plugin.model import Json, Setup
 
 NAME = "memo"

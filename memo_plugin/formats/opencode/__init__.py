@@ -1,1 +1,0 @@
-"""The history, configuration and plugins of OpenCode, which Kilo shares."""

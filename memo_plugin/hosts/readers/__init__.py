@@ -1,0 +1,1 @@
+"""What the readers of hosts' logs are built from."""

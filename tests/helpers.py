@@ -1,4 +1,7 @@
+import multiprocessing
+import os
 import re
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing, suppress
@@ -18,6 +21,26 @@ def repository(folder):
     git(folder, "init", "-q")
     git(folder, "commit", "-q", "--allow-empty", "-m", "start")
     return folder
+
+
+def in_child(work):
+    """What ``work`` returns in another process, or ``None`` if that is killed."""
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    child = context.Process(target=lambda: theirs.send(work()))
+    child.start()
+    child.join()
+    assert child.exitcode in (0, -signal.SIGKILL)
+    return ours.recv() if ours.poll() else None
+
+
+def give_up_root(folder):
+    """Go into a folder as a user whom permissions bind. ``False`` if there is no such user."""
+    os.chdir(folder)
+    with suppress(OSError):
+        if os.getuid() == 0:
+            os.setuid(65534)
+    return os.getuid() != 0
 
 
 def everything_in(home):

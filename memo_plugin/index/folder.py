@@ -4,11 +4,12 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
-from pyroaring import AbstractBitMap
+from pyroaring import AbstractBitMap, FrozenBitMap
 
 from memo_plugin import files
 from memo_plugin.errors import Busy, Damaged
@@ -63,6 +64,17 @@ def clear_orphan(folder: Path, data: Path) -> None:
         return
     for path in stale:
         path.unlink(missing_ok=True)
+
+
+def in_memory(feed: Feed) -> Snapshot:
+    """Index all that ``feed`` gives, and write nothing."""
+    segments: list[Segment] = []
+    start, (end, documents) = 0, feed(0)
+    while end > start:
+        build(file := BytesIO(), start, end, documents)
+        segments.append(Segment(file))
+        start, (end, documents) = end, feed(end)
+    return Snapshot().advanced(segments, FrozenBitMap())
 
 
 def _due_for_merge(entries: Sequence[_SegmentFile], most: int) -> Sequence[_SegmentFile]:

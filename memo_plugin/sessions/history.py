@@ -1,6 +1,5 @@
 """The archive together with the index that is derived from it."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -17,7 +16,7 @@ from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.sessions import upgrade
 from memo_plugin.sessions.gate import Gate
 from memo_plugin.settings import Settings, load
-from memo_plugin.store import actions, lineage, withheld
+from memo_plugin.store import actions, withheld
 from memo_plugin.store.archive import Archive
 from memo_plugin.store.database import Database, Unreadable, is_hollow, unreadable
 from memo_plugin.store.home import Home
@@ -46,14 +45,7 @@ class History:
         # Notes need no archive, so its damage is raised by each use of it instead.
         with suppress(Unreadable):
             _ = self.index
-            self._finish_upgrade()
-
-    def _finish_upgrade(self) -> None:
-        with self.archive.reading() as reader:
-            due = bool(lineage.flagged(reader))
-        if due and os.access(self._home.path, os.W_OK):
-            with self.archive.writing() as writer:
-                upgrade.guard_flagged(writer, withheld.read(self._home))
+            upgrade.run(home, self.archive, self.scrub_traces)
 
     def check_present(self) -> None:
         """Refuse to go on in a home that was deleted, and so to serve it or write it back."""
@@ -178,6 +170,8 @@ class History:
 
     def backlog(self) -> int:
         """How many stored messages the index lacks."""
+        if self.archive.database.is_copy:
+            return 0
         indexed = self.index.manifest().end
         stored = self._stored()
         if indexed > stored:
@@ -187,6 +181,8 @@ class History:
     def catch_up(self, *, bulk: bool = False, seconds: float = files.LOCK_SECONDS) -> None:
         """Index what the archive has gained. ``bulk`` says that more is about to arrive."""
         self.check_present()
+        if self.archive.database.is_copy:
+            return
         try:
             self._catch_up(bulk, seconds)
         except Damaged as damage:
@@ -222,4 +218,11 @@ class History:
 
     def _view(self, stack: ExitStack) -> tuple[Reader, Snapshot]:
         reader = stack.enter_context(self.archive.reading())
+        if self.archive.database.is_copy:
+            return reader, self._index_of_copy
         return reader, self.index.snapshot(lambda: reader.members(DEAD))
+
+    @cached_property
+    def _index_of_copy(self) -> Snapshot:
+        """An old read-only home is migrated in memory, so it is indexed there too."""
+        return folder.in_memory(self._feed)

@@ -10,16 +10,15 @@ from pyroaring import BitMap
 from memo_plugin.model import Json
 from memo_plugin.sessions import export
 from memo_plugin.sessions.history import History
-from memo_plugin.sessions.rewrite import drop_retellings, guard, name_of, rewrite
+from memo_plugin.sessions.rewrite import drop_retellings, guard, name_of, redact_archive, rewrite
 from memo_plugin.settings import Settings
 from memo_plugin.store import actions, edits, lineage, logs, moves
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
 from memo_plugin.store.projects import Folders
-from memo_plugin.store.records import TITLE_SEQ, Session, Stored, host_set, project_set
+from memo_plugin.store.records import Session, Stored, host_set, project_set
 from memo_plugin.store.veil import Veil
 from memo_plugin.store.withheld import FOREVER, Withheld
 from memo_plugin.store.writer import Writer
-from memo_plugin.text import redact
 from memo_plugin.text.plural import count
 
 
@@ -100,26 +99,9 @@ class SessionMemory(Memory):
         self._history.scrub()
 
     def redact(self, patterns: Sequence[str]) -> Json:
-        archive, changed = self._history.archive, 0
-
-        def redacted(message: Stored) -> Stored:
-            return replace(message, text=redact.storable(message.text, patterns))
-
-        with archive.reading(veiled=False) as reader:
-            numbers = [session.number for session in reader.sessions()]
-        for number in numbers:
-            # Looking first, so that the lock is taken only for the few that change.
-            with archive.reading(veiled=False) as reader:
-                clean = all(redacted(old) == old for old in reader.messages(number, TITLE_SEQ))
-            if not clean:
-                with archive.writing() as writer:
-                    for session in writer.numbered([number]).values():
-                        changed += rewrite(writer, session, redacted)
-                    writer.set_traces(True)
-        with archive.writing() as writer:
-            changed += _redact_deeds(writer, patterns)
-            writer.set_redaction(redact.VERSION)
-            lingering = writer.has_traces()
+        changed = redact_archive(self._history.archive, patterns)
+        with self._history.archive.reading() as reader:
+            lingering = reader.has_traces()
         if lingering:
             self._history.scrub()
         return {"messages": changed}
@@ -151,18 +133,6 @@ def _amount(session: Session, veil: Veil) -> str:
     if veil.excluded and _shown_places(session, veil):
         return "only its turns there"
     return count(session.messages, "message")
-
-
-def _redact_deeds(writer: Writer, patterns: Sequence[str]) -> int:
-    changed = 0
-    for old in actions.everything(writer):
-        text, failure = (redact.storable(one, patterns) for one in (old.text, old.failure))
-        if (text, failure) != (old.text, old.failure):
-            actions.remove(writer, [old])
-            actions.add(writer, replace(old, text=text, failure=failure))
-            writer.set_traces(True)
-            changed += 1
-    return changed
 
 
 def _drop_deeds(writer: Writer, veil: Veil) -> None:

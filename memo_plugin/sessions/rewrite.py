@@ -1,12 +1,17 @@
 """Changing messages that are already stored. Each keeps its key and its seq."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
 
 from memo_plugin.model import MessageKind
-from memo_plugin.store import lineage
+from memo_plugin.store import actions, lineage
+from memo_plugin.store.archive import Archive
 from memo_plugin.store.records import TITLE_SEQ, Session, Stored
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.store.writer import Writer
+from memo_plugin.text.redact import storable
 from memo_plugin.text.titles import first_opening
 
 
@@ -77,3 +82,50 @@ def guard(writer: Writer, name: str, since: int) -> None:
 def name_of(session: Session) -> str:
     """What the lineage and the record of erasures call a session."""
     return fingerprint(session.source, session.key)
+
+
+def redact_archive(archive: Archive, patterns: Sequence[str]) -> int:
+    """Apply today's rules to all sessions. Returns how many messages and actions changed.
+
+    Each session is a transaction of its own. The old text stays on disk until a scrub.
+    """
+    change, changed = partial(_redacted, patterns=patterns), 0
+    with archive.reading(veiled=False) as reader:
+        numbers = [session.number for session in reader.sessions()]
+    for number in numbers:
+        # Looking first, so that the lock is taken only for the few that change.
+        with archive.reading(veiled=False) as reader:
+            clean = all(change(old) == old for old in reader.messages(number, TITLE_SEQ))
+        if not clean:
+            with archive.writing() as writer:
+                for session in writer.numbered([number]).values():
+                    changed += rewrite(writer, session, change)
+                writer.set_traces(True)
+    with archive.writing() as writer:
+        _redact_labels(writer, patterns)
+        return changed + _redact_actions(writer, patterns)
+
+
+def _redacted(message: Stored, patterns: Sequence[str]) -> Stored:
+    return replace(message, text=storable(message.text, patterns))
+
+
+def _redact_labels(writer: Writer, patterns: Sequence[str]) -> None:
+    """An opening is cut short and put on one line, so a rule may match it and not its prompt."""
+    for old in writer.sessions():
+        title, opening = (text and storable(text, patterns) for text in (old.title, old.opening))
+        if (title, opening) != (old.title, old.opening):
+            writer.save(replace(old, title=title, opening=opening))
+            writer.set_traces(True)
+
+
+def _redact_actions(writer: Writer, patterns: Sequence[str]) -> int:
+    changed = 0
+    for old in actions.everything(writer):
+        text, failure = (storable(one, patterns) for one in (old.text, old.failure))
+        if (text, failure) != (old.text, old.failure):
+            actions.remove(writer, [old])
+            actions.add(writer, replace(old, text=text, failure=failure))
+            writer.set_traces(True)
+            changed += 1
+    return changed

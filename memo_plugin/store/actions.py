@@ -107,9 +107,6 @@ def _select(reader: Reader, where: str, *values: object) -> list[Deed]:
     if veil.excluded:
         sessions = reader.numbered({deed.session for deed in deeds}) | veil.partial
         deeds = [deed for deed in deeds if not is_hidden(veil, sessions[deed.session], deed)]
-    if veil.patterns is not None:
-        for deed in deeds:
-            deed.text, deed.failure = veil.text(deed.text), veil.text(deed.failure)
     return deeds
 
 

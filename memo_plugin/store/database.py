@@ -1,5 +1,6 @@
 """The archive's SQLite file: connections, transactions, migrations and clear errors."""
 
+import errno
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -54,13 +55,15 @@ class Database:
         self._prepare = prepare
         self._lock = lock
         self._copy: str | None = None
+        self._is_migrating = False
         self._idle: list[sqlite3.Connection] = []
         network.claim(path, lock.with_name("machine"))
         try:
             with self._connection() as connection:
                 version = self._version(connection)
-            if 0 < version < len(MIGRATIONS) and not os.access(path.parent, os.W_OK):
-                self._migrate_a_copy()
+            if 0 < version < len(MIGRATIONS) and self._is_read_only():
+                self._switch_to_copy()
+                self._migrate()
             elif version < len(MIGRATIONS):
                 with files.locked(self._lock):
                     self._migrate()
@@ -92,7 +95,15 @@ class Database:
                 connection.execute(f"PRAGMA user_version = {number}")
                 connection.execute("COMMIT")
 
-    def _migrate_a_copy(self) -> None:
+    @property
+    def is_copy(self) -> bool:
+        """Whether the file is older than what is read, so that no index on disk fits."""
+        return self._copy is not None
+
+    def _is_read_only(self) -> bool:
+        return not (os.access(self.path.parent, os.W_OK) and os.access(self.path, os.W_OK))
+
+    def _switch_to_copy(self) -> None:
         """A read-only home of an older version, such as a backup, is read from a copy in memory."""
         with self._connection() as original:
             self._copy = f"file:memo-{os.urandom(8).hex()}?mode=memory&cache=shared"
@@ -100,7 +111,6 @@ class Database:
             original.backup(copy)
         self.close()
         self._idle.append(copy)
-        self._migrate()
 
     def _connect(self) -> sqlite3.Connection:
         if self._copy:
@@ -161,6 +171,8 @@ class Database:
 
     @contextmanager
     def _alone(self) -> Iterator[sqlite3.Connection]:
+        if self._copy:  # what was written to it would be lost without a word
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(self.path))
         # The file lock keeps writes and checkpoints apart; SQLite before 3.51.3 can race them.
         with files.locked(self._lock), self._connection() as connection:
             self._version(connection)
@@ -192,11 +204,24 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         self._check_file()
-        self._prepare()
-        with self._alone() as connection:
+        if not self._copy:
+            self._prepare()
+        in_memory = self._copy and self._is_migrating
+        with self._connection() if in_memory else self._alone() as connection:
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             connection.execute("COMMIT")
+
+    @contextmanager
+    def migrating(self) -> Iterator[None]:
+        """In a read-only home, what is written meanwhile changes only the copy in memory."""
+        if self._is_read_only() and not self._copy:
+            self._switch_to_copy()
+        self._is_migrating = True
+        try:
+            yield
+        finally:
+            self._is_migrating = False
 
     def scrub(self) -> None:
         """Rewrite the file without its free pages, and empty the journal."""

@@ -67,9 +67,9 @@ class Reader:
         """The document number that the next message will get."""
         return int(self.meta("next"))
 
-    def redaction(self) -> int:
-        """The oldest version of the redaction rules under which some text may have been stored."""
-        return int(self.meta("redaction"))
+    def has_old_text(self) -> bool:
+        """Whether some text may have been stored under older redaction rules than today's."""
+        return int(self.meta("redaction")) < redact.VERSION and self.end() > 0
 
     def has_traces(self) -> bool:
         """Whether withheld text was deleted, and may linger in free pages or in the index."""
@@ -111,10 +111,10 @@ class Reader:
     def veil(self) -> Veil:
         if self._settings is None:
             return Veil()
+        if self.has_old_text():  # opening a home redacts it, unless damage stops that
+            raise self._database.damaged("text from an older Memo could not be redacted")
         settings = self._settings()
         veil = Veil(Folders(settings.excluded_projects), activity=settings.activity)
-        if self.redaction() < redact.VERSION:
-            veil.patterns = settings.redact_patterns
         if veil.excluded:
             touched = self.working_in(veil.excluded)
             for session in touched:
@@ -172,8 +172,6 @@ class Reader:
             session.keep_places(
                 {at for at in range(len(session.places)) if not veil.hides_place(session, at)}
             )
-        session.title = session.title and veil.text(session.title)
-        session.opening = session.opening and veil.text(session.opening)
         return session
 
     def sessions(self) -> list[Session]:
@@ -237,7 +235,7 @@ class Reader:
                 self._seen.update(enumerate(self._unpack(data), first))
             if doc not in self._seen:
                 raise self._database.damaged("an indexed message is missing")
-        return self.veil.message(self._seen[doc])
+        return self._seen[doc]
 
     def messages(self, session: int, first: int = 0, last: int = LAST_SEQ) -> Iterator[Stored]:
         """A session's messages from seq ``first`` to ``last``, in order."""
@@ -250,7 +248,7 @@ class Reader:
         for keys, data in self.execute(f"{query} ORDER BY first", (session, last, first)):
             for key, message in zip(split_keys(keys), self._unpack(data), strict=True):
                 if first <= message.seq <= last and not self.veil.hides(session, message):
-                    yield key, self.veil.message(message)
+                    yield key, message
 
     def keys(self, session: int) -> bytes:
         rows = self.execute("SELECT keys FROM blocks WHERE session = ?", (session,))

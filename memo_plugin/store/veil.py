@@ -1,17 +1,12 @@
-"""What the archive still holds but no reply may show, because of today's settings and rules.
+"""What the archive still holds but no reply may show, because of today's settings.
 
 Excluding a folder hides what was stored from it earlier, and is undone by removing the setting.
-Text that was stored under older redaction rules is redacted again as it is read.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-
-from msgspec.structs import replace
 
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.records import Session, Stored
-from memo_plugin.text.redact import storable
 
 
 @dataclass
@@ -23,8 +18,6 @@ class Veil:
     whole: set[int] = field(default_factory=set)
     #: The sessions that did so in part, or that descend from one that did at all.
     partial: dict[int, Session] = field(default_factory=dict)
-    #: The user's patterns, if stored text must be redacted again.
-    patterns: Sequence[str] | None = None
     #: Whether actions are shown.
     activity: bool = True
 
@@ -37,9 +30,3 @@ class Veil:
     def hides_place(self, session: Session, at: int) -> bool:
         places = session.places
         return at < len(places) and self.excluded.holds(places[at].folder, places[at].project)
-
-    def text(self, text: str) -> str:
-        return text if self.patterns is None else storable(text, self.patterns)
-
-    def message(self, message: Stored) -> Stored:
-        return message if self.patterns is None else replace(message, text=self.text(message.text))

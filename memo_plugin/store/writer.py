@@ -32,7 +32,7 @@ class Writer(Reader):
         self.touched: set[int] = set()
         self._next = self.end()
         if not self._next:
-            self.set_redaction(redact.VERSION)  # nothing was stored under older rules
+            self.mark_redacted()  # nothing was stored under older rules
 
     def set_meta(self, key: str, value: object) -> None:
         if value is None:
@@ -43,8 +43,9 @@ class Writer(Reader):
     def set_traces(self, lingering: bool) -> None:
         self.set_meta("traces", 1 if lingering else None)
 
-    def set_redaction(self, version: int) -> None:
-        self.set_meta("redaction", version)
+    def mark_redacted(self) -> None:
+        """Record that today's redaction rules hold for all that is stored."""
+        self.set_meta("redaction", redact.VERSION)
 
     def _set(self, name: str) -> BitMap:
         if name not in self._sets:

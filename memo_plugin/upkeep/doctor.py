@@ -18,7 +18,6 @@ from memo_plugin.store import logs, withheld
 from memo_plugin.store.database import SQLITE_VERSION
 from memo_plugin.store.memory import Selection
 from memo_plugin.store.withheld import fingerprint
-from memo_plugin.text import redact
 from memo_plugin.text.plural import count
 from memo_plugin.upkeep import erasure
 
@@ -97,11 +96,11 @@ def _archive(context: Context) -> Iterator[Finding]:
     with archive.reading() as reader:
         reader.verify()
         messages = sum(said.seq >= 0 for _, _, block in reader.blocks(0) for said in block)
-        rules = reader.redaction()
+        lingering = reader.has_traces()
     yield Finding("ok", "archive", f"{messages:,} messages, in SQLite {SQLITE_VERSION}")
-    if rules < redact.VERSION and messages:
-        text = "Some text was stored under older privacy rules. What today's withhold is not shown."
-        yield Finding("notice", "archive", text, "Run `memo redact` to erase it.")
+    if lingering:
+        text = "Text that was redacted or withheld may still be on disk. It is not shown."
+        yield Finding("notice", "archive", text, "Run `memo sync` to clear it.")
 
 
 def _projects(context: Context) -> Iterator[Finding]:

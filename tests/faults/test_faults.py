@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from helpers import FakeHost, repository
+from helpers import FakeHost, give_up_root, in_child, repository
 
 from memo_plugin import Memo, MemoError, files
 from memo_plugin.app import Engine
@@ -24,17 +24,6 @@ from memo_plugin.upkeep import erasure
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 WALNUT = {"query": "walnut"}
-
-
-def in_child(work):
-    """What ``work`` returns in another process, or ``None`` if that is killed."""
-    context = multiprocessing.get_context("fork")
-    ours, theirs = context.Pipe()
-    child = context.Process(target=lambda: theirs.send(work()))
-    child.start()
-    child.join()
-    assert child.exitcode in (0, -signal.SIGKILL)
-    return ours.recv() if ours.poll() else None
 
 
 def refusal(work):
@@ -336,11 +325,7 @@ def test_a_read_only_home_is_searched_and_refuses_writes(state):
         before = contents(home)
 
         def work():
-            os.chdir(folder)
-            try:
-                if os.getuid() == 0:
-                    os.setuid(65534)
-            except OSError:
+            if not give_up_root(folder):
                 return None
             with Memo(home) as memo:
                 return memo.call("memo_search", WALNUT), [

@@ -1,12 +1,10 @@
 """What was withheld stays out of forks, subagents, summaries and titles, in every host."""
 
 import json
-import os
-import subprocess
-import sys
+import sqlite3
 import tarfile
 import time
-from io import BytesIO
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,7 +13,6 @@ from histories import HOSTS, Claude, Rollout
 from transcripts import START, ClaudeCode, Codex
 
 hosts = pytest.mark.parametrize("host", HOSTS)
-ROOT = Path(__file__).resolve().parents[2]
 
 
 def now():
@@ -200,54 +197,32 @@ def test_an_export_escapes_control_characters(cli, tmp_path):
     assert json.loads(out.splitlines()[1])["text"] == text
 
 
-@pytest.fixture
-def released(tmp_path):
-    """Runs the command of Memo 0.1.0, as this repository's history has it."""
-    packed = subprocess.run(
-        ["git", "archive", "3948dc4", "memo_plugin"], cwd=ROOT, capture_output=True
-    )
-    if packed.returncode:
-        pytest.skip("needs the repository's history")
-    with tarfile.open(fileobj=BytesIO(packed.stdout)) as archive:
-        archive.extractall(tmp_path / "released", filter="data")
+def test_what_an_older_gate_let_through_is_not_shown(cli, home, tmp_path):
+    """The home is of format 1, and comes with the hosts' logs and its export of that time.
 
-    def released(*words):
-        env = os.environ | {"PYTHONPATH": str(tmp_path / "released")}
-        return subprocess.check_output(
-            [sys.executable, "-m", "memo_plugin", *words], env=env
-        ).decode()
+    For each host it has the fork and the subagent of a session with a private span, which say
+    "quince", and a session that says "medlar" in an excluded folder. One log has since lost its
+    start. Two are gone, and one of those gave a key that the first redaction rules missed.
+    """
+    with tarfile.open(Path(__file__).with_name("leaky_home.tar.xz")) as packed:
+        packed.extractall(tmp_path, filter="data")
+    with closing(sqlite3.connect(home / "archive.db")) as archive, archive:
+        for (folder,) in archive.execute("SELECT DISTINCT folder FROM logs").fetchall():
+            here = str(Path(folder).expanduser().resolve())
+            archive.execute("UPDATE logs SET folder = ? WHERE folder = ?", (here, folder))
+    before = (tmp_path / "export.jsonl").read_text("utf-8")
+    assert all(word in before for word in ("quince", "medlar", "Zq7x", "early chestnut"))
 
-    return released
-
-
-def test_what_the_last_release_let_through_is_not_shown(released, cli, home, tmp_path):
-    shop, client = repository(tmp_path / "shop"), repository(tmp_path / "client")
-    exclude(home, client)
-    for host in HOSTS:
-        name = host.__name__
-        original = host.begin(name, shop, START).say("<private>x</private> walnut")
-        original.fork(f"{name}-fork").say("almond").summarise("quince").entitle("Quince")
-        original.spawn(f"{name}-agent").say("quince", "pecan")
-        host.begin(f"{name}-mover", shop, START).say("hazel").move(client).say("medlar")
-    expired = Claude.begin("expired", shop, START).say("<private>x</private>")
-    agent = expired.spawn("agent").say("quince", "API_KEY_ACME=" + "Zq7x" * 5)
-    cut = Claude.begin("cut", shop, START).say("an early chestnut").say("a later one")
-    before = [json.loads(line) for line in released("export").splitlines()]
-    assert all(word in str(before) for word in ("quince", "medlar", "Zq7x"))
-    expired.delete()
-    agent.delete()
-    cut.log.path.write_text("".join(json.dumps(row) + "\n" for row in cut.log.rows[2:]))
-
-    def said(lines):
+    def said(export):
+        lines = map(json.loads, export.splitlines())
         return {(one["session"], one["seq"], one["text"]) for one in lines if "seq" in one}
 
     shown = cli("export").out
     assert not any(word in shown.lower() for word in ("quince", "medlar", "zq7x"))
-    lost = said(before) - said(map(json.loads, shown.splitlines()))
+    lost = said(before) - said(shown)
     assert all(text in ("quince", "medlar", "Done.") or "Zq7x" in text for *_, text in lost)
-    advice = cli("doctor").out
-    assert "`memo redact` to erase" in advice and "--erase --excluded" in advice
-    cli("redact")
+    assert not any(word in everything_in(home) for word in (b"quince", b"zq7x"))
+    assert "--erase --excluded" in cli("doctor").out
     cli("forget", "--erase", "--excluded", "--yes")
     assert "to erase" not in cli("doctor").out
-    assert not any(word in everything_in(home) for word in (b"quince", b"medlar", b"zq7x"))
+    assert b"medlar" not in everything_in(home)

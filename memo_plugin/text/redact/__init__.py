@@ -20,7 +20,7 @@ from memo_plugin.text.redact.spans import MARK, Span, compiled
 
 __all__ = ["MARK", "PRIVATE", "VERSION", "redact", "storable"]
 
-#: Raise it when the rules catch more, so that stored text is offered for redacting again.
+#: Raise it when the rules catch more, so that opening a home redacts its text again.
 VERSION = 2
 PRIVATE = "[private]"
 

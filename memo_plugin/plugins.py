@@ -24,13 +24,6 @@ _BUILT_IN = {
     "memo_languages": ["code.languages.builtin", "code.languages.embedded"],
     "memo_hosts": _HOSTS,
 }
-#: No plugin may take these names. A built-in that came later gives way to a plugin of its name,
-#: which may well be older than it.
-_RESERVED = frozenset(
-    {f"memo_{name}" for name in ("search", "read", "remember", "forget", "impact", "stats")}
-    | {"python", "javascript", "typescript", "tsx", "go", "rust", "java", "c", "cpp"}
-    | {"dsh", "claude-code", "codex", "cursor", "vscode", "cline", "continue"}
-)
 _Record = TypeVar("_Record", Tool, Source, Host, Language)
 
 
@@ -66,7 +59,7 @@ class Plugins:
                 self._manager.register(module)
         found: dict[str, _Record] = {}
         offers = getattr(self._manager.hook, hook).get_hookimpls()
-        # One at a time, so that a failure has a name. Built-ins come first.
+        # One at a time, so that a failure has a name. Built-ins come first, to be replaced.
         taken: set[str] = set()
         for offer in sorted(offers, key=lambda offer: not _is_built_in(offer)):
             try:
@@ -76,8 +69,8 @@ class Plugins:
             except Exception as error:
                 self._skip(offer.plugin_name, f"{hook}: {type(error).__name__}: {error}")
             else:
-                names = {record.name for record in records}
-                taken |= names & _RESERVED if _is_built_in(offer) else names
+                if not _is_built_in(offer):
+                    taken.update(record.name for record in records)
                 found.update({record.name: record for record in records})
         return found
 

@@ -157,17 +157,16 @@ def test_a_plugin_may_refuse_a_note(install, home):
     assert "rusty" in warning and "walnut" not in warning
 
 
-def test_a_plugin_keeps_a_name_that_a_built_in_took_later(install):
+def test_a_plugin_replaces_a_built_in_but_not_another_plugin(install):
     code = """\
 def memo_languages():
     from msgspec.structs import replace
     from memo_plugin.code.languages.builtin import memo_languages
-    return [replace(memo_languages()[0], name="{}", suffixes=(".own",))]
+    return [replace(memo_languages()[0], name="python", suffixes=("{}",))]
 """
-    install("gem", "memo_gem", HOOK + code.format("ruby"))
-    install("snake", "memo_snake", HOOK + code.format("python"))
+    install("adder", "memo_adder", HOOK + code.format(".late"))
+    install("snake", "memo_snake", HOOK + code.format(".own"))
     plugins = Plugins()
-    assert plugins.languages["ruby"].suffixes == (".own",)
-    assert ".py" in plugins.languages["python"].suffixes
+    assert plugins.languages["python"].suffixes == (".own",)
     (problem,) = plugins.problems
-    assert "snake" in problem
+    assert "adder" in problem and "python is taken" in problem

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from scripted import Handler, Loopback, as_message, as_response
+from bench.scripted import Handler, Loopback, as_message, as_response
 
 #: The folders of the programs. Not the ``PATH``, since the scripts suit the pinned versions.
 PROGRAMS = os.environ.get("REAL_HOSTS")

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import pytest
-import working
 from hypothesis import settings
 
 import memo_plugin
 from memo_plugin.cli import main
+from tests import working
 
 pytest.register_assert_rewrite("memo_plugin.testing")
 

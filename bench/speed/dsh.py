@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import psutil
 
+from bench.dsh_host import Dsh, until
 from bench.speed.dsh_site import Site, marker, site
 from memo_plugin import Memo
 from memo_plugin.doors.dsh.server import SETTLE_SECONDS
-from tests.dsh_host import Dsh, until
 
 EVENTS = 120
 #: Words in a turn. The giant's are few, so that the host can continue it without compacting.

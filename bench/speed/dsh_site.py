@@ -14,9 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+from bench.dsh_host import EPOCH, Dsh, Writer, gone, until
 from memo_plugin import Memo
 from memo_plugin.hosts.dsh.install import NAME
-from tests.dsh_host import EPOCH, Dsh, Writer, gone, until
 
 EVENTS_PER_TURN = 6
 PROBE = Path(__file__).with_name("dsh_probe.mjs").resolve()

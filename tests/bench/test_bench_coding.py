@@ -6,10 +6,10 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from transcripts import ClaudeCode, Codex
 
 from bench.__main__ import main
 from bench.recall import coding, coding_answers, coding_text
+from tests.transcripts import ClaudeCode, Codex
 
 NOW = "2026-06-01T12:00:00+00:00"
 CWD = "/work-history/shop"

@@ -2,9 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
-from helpers import everything_in
 
 from memo_plugin.notes.note_file import split
+from tests.helpers import everything_in
 
 FRONT = "---\ntitle: x\n---\n"
 PAGE = FRONT + "# Ops\n## Café\nShip it.\n\n```sh\n# no heading\n\nls\n```\n## DB\nPostgres\n"

@@ -6,7 +6,6 @@ import shutil
 from datetime import datetime, timedelta
 
 import pytest
-from helpers import everything_in, repository
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.documents import parts
@@ -14,6 +13,7 @@ from memo_plugin.store import documents
 from memo_plugin.store.documents import Part
 from memo_plugin.store.memory import Selection
 from memo_plugin.upkeep import erasure, exports, redaction, relinks
+from tests.helpers import everything_in, repository
 
 GUIDE = (
     "# Guide\n\nWelcome.\n\n## Refunds\n\nA zqrefund takes nine days.\n\n## Ships\n\nBy barge.\n"

@@ -7,10 +7,11 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-import sdk_opening
-from cli_hosts import PROGRAMS, ClaudeCode, Codex
-from dsh_host import Turns
-from helpers import repository
+
+from bench.dsh_host import Turns
+from tests import sdk_opening
+from tests.cli_hosts import PROGRAMS, ClaudeCode, Codex
+from tests.helpers import repository
 
 pytestmark = pytest.mark.skipif(not PROGRAMS, reason="needs the hosts in $REAL_HOSTS; see .ci/run")
 

@@ -6,9 +6,10 @@ from contextlib import closing
 
 import anyio
 import pytest
-from cli_hosts import PROGRAMS, ClaudeCode
-from helpers import repository
 from mcp import Client, MCPError, StdioServerParameters, types
+
+from tests.cli_hosts import PROGRAMS, ClaudeCode
+from tests.helpers import repository
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.dsh_host import Dsh, until
+from bench.dsh_host import Dsh, until
 from tests.helpers import repository
 
 pytest.importorskip("deepseek_harness")

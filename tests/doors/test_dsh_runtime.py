@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from bench.dsh_host import Dsh, Writer, gone, headless, until
 from memo_plugin import Memo
 from memo_plugin.doors.hook.events import failure
 from memo_plugin.hosts.dsh.install import bundle
-from tests.dsh_host import Dsh, Writer, gone, headless, until
 
 pytest.importorskip("deepseek_harness")
 

@@ -5,9 +5,9 @@ import json
 import sys
 
 import pytest
-from helpers import repository
 
 from memo_plugin.doors.hook.process import _answer
+from tests.helpers import repository
 
 CODE = "class Tax:\n    def rate(self):\n        return 1\n\n\ndef other():\n    return 2\n"
 RULE = "Rates are set by law"

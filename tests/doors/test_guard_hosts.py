@@ -10,11 +10,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from cli_hosts import PROGRAMS, ClaudeCode
-from dsh_host import Dsh, until
-from helpers import repository
 
+from bench.dsh_host import Dsh, until
 from memo_plugin.hosts.dsh.install import bundle
+from tests.cli_hosts import PROGRAMS, ClaudeCode
+from tests.helpers import repository
 
 RULE = "Totals stay in cents"
 needs_claude = pytest.mark.skipif(not PROGRAMS, reason="needs the hosts in $REAL_HOSTS")

@@ -4,12 +4,12 @@ import subprocess
 import sys
 
 import pytest
-from dsh_host import Dsh
-from helpers import repository
 
+from bench.dsh_host import Dsh
 from memo_plugin.hosts.dsh import install
 from memo_plugin.model import Setup
 from memo_plugin.upkeep.hosts import apply
+from tests.helpers import repository
 
 TAX = "def rate():\n    return 1\n\n\ndef unused():\n    return 2\n"
 EDIT = {"file_path": "tax.py", "old_string": "return 1", "new_string": "return 3"}

@@ -13,10 +13,9 @@ from types import SimpleNamespace
 
 import anyio
 import pytest
-import transcripts
-from helpers import git, repository
 from mcp import Client, StdioServerParameters, types
 
+from bench.dsh_host import Dsh, Writer, gone, until
 from memo_plugin.app import Engine
 from memo_plugin.doors.mcp import folders
 from memo_plugin.doors.mcp.callers import Callers, Request
@@ -25,7 +24,8 @@ from memo_plugin.formats.arguments import schema
 from memo_plugin.hosts.readers import tails
 from memo_plugin.model import Log
 from memo_plugin.plugins import Plugins
-from tests.dsh_host import Dsh, Writer, gone, until
+from tests import transcripts
+from tests.helpers import git, repository
 
 SERVER = [sys.executable, "-P", "-m", "memo_plugin", "mcp"]
 TOOLS = {f"memo_{name}" for name in ("search", "read", "remember", "forget", "impact", "stats")}

@@ -11,9 +11,6 @@ from contextlib import asynccontextmanager, closing, contextmanager
 import anyio
 import httpx2
 import pytest
-import transcripts
-from cli_hosts import PROGRAMS, ClaudeCode
-from helpers import repository
 from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 
@@ -21,6 +18,9 @@ from memo_plugin.doors.mcp import access
 from memo_plugin.doors.mcp.http import MAX_BODY_BYTES, _warn_if_exposed
 from memo_plugin.errors import MemoError
 from memo_plugin.store.home import Home
+from tests import transcripts
+from tests.cli_hosts import PROGRAMS, ClaudeCode
+from tests.helpers import repository
 
 SERVER = [sys.executable, "-P", "-m", "memo_plugin", "mcp", "--http", "--port=0"]
 FACT = "We picked Postgres for the ledger."

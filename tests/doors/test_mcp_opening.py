@@ -11,13 +11,13 @@ from contextlib import closing, contextmanager
 
 import anyio
 import pytest
-import sdk_opening
 from mcp import ClientSession, StdioServerParameters, stdio_client, types
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from sdk_opening import CLIENT, VERSIONS, opening, request
 
 from memo_plugin.doors.mcp.opening import RECORDING, Opening
 from memo_plugin.formats.entry_points import may_have_plugins
+from tests import sdk_opening
+from tests.sdk_opening import CLIENT, VERSIONS, opening, request
 
 SERVER = [sys.executable, "-P", "-m", "memo_plugin", "mcp"]
 HELLO, INITIALIZED, LIST, _ = opening("2025-06-18")

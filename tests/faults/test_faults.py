@@ -11,7 +11,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from helpers import FakeHost, give_up_root, in_child, repository
 
 from memo_plugin import Memo, MemoError, files
 from memo_plugin.app import Engine
@@ -21,6 +20,7 @@ from memo_plugin.errors import Busy
 from memo_plugin.model import Message
 from memo_plugin.sessions import importer, sync
 from memo_plugin.upkeep import erasure
+from tests.helpers import FakeHost, give_up_root, in_child, repository
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 WALNUT = {"query": "walnut"}

@@ -8,10 +8,10 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import pytest
-from helpers import repository
 
 from memo_plugin import Memo, files
 from memo_plugin.code.search import word_index
+from tests.helpers import repository
 
 BRIDGE = Path(__file__).parents[2] / "patches" / "bridge.mjs"
 

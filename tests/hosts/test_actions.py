@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 import zstandard
-from dsh_host import Writer
-from transcripts import ClaudeCode, Codex, report
 
+from bench.dsh_host import Writer
 from memo_plugin.hosts.claude_code.logs import SOURCE as CLAUDE_CODE
 from memo_plugin.hosts.codex.logs import SOURCE as CODEX
 from memo_plugin.hosts.dsh.live import Live, Routes
 from memo_plugin.hosts.dsh.logs import SOURCE as DSH
+from tests.transcripts import ClaudeCode, Codex, report
 
 PATCH = (
     "*** Begin Patch\n*** Update File: a.py\n@@\n kept\n-one\n+uno\n"

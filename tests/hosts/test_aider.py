@@ -5,11 +5,11 @@ import tarfile
 from datetime import datetime
 
 import pytest
-from helpers import repository
 
 from memo_plugin import Memo
 from memo_plugin.hosts.aider.logs import SOURCE
 from memo_plugin.testing import SourceSuite
+from tests.helpers import repository
 
 NAME = ".aider.chat.history.md"
 

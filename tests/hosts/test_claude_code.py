@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from transcripts import ClaudeCode, in_one, said
 
 from memo_plugin.cli import main
 from memo_plugin.hosts.claude_code.logs import SOURCE
+from tests.transcripts import ClaudeCode, in_one, said
 
 
 @pytest.fixture

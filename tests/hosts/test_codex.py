@@ -13,13 +13,13 @@ from itertools import pairwise
 
 import pytest
 import zstandard
-from transcripts import START, ClaudeCode, Codex, in_one, said
 
 from memo_plugin.cli import main
 from memo_plugin.hosts.claude_code import logs as claude_code
 from memo_plugin.hosts.codex import logs as codex
 from memo_plugin.model import MessageKind
 from memo_plugin.upkeep import doctor
+from tests.transcripts import START, ClaudeCode, Codex, in_one, said
 
 SOURCE = codex.SOURCE
 HOSTS = {"claude-code": ClaudeCode, "legacy": Codex, "paginated": partial(Codex, paginated=True)}

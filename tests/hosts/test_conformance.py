@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
+from bench.dsh_host import Writer
 from memo_plugin.testing import SourceSuite
-from tests.dsh_host import Writer
 from tests.hosts.writing import iso, write_rows
 from tests.transcripts import Codex
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bench.dsh_host import EPOCH, Writer
 from memo_plugin.errors import Damaged
 from memo_plugin.hosts.dsh import logs
 from memo_plugin.hosts.dsh.reader import TYPES, transcripts
 from memo_plugin.model import MAX_COMMAND_CHARS
-from tests.dsh_host import EPOCH, Writer
 
 BASIC = [
     ("user", "Which database should"),

@@ -1,9 +1,9 @@
 """The events that the hosts send after a shell command."""
 
 import pytest
-from transcripts import Codex
 
 from memo_plugin.doors.hook.events import failure
+from tests.transcripts import Codex
 
 MAKE = {"tool_name": "Bash", "tool_input": {"command": "make"}}
 

@@ -6,12 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from writing import write_json
 
 from memo_plugin.hosts.opencode.logs import source
 from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
 from memo_plugin.testing import SourceSuite
+from tests.hosts.writing import write_json
 
 T = 1_778_248_560_000
 TIMES = "time_created INTEGER, time_updated INTEGER"

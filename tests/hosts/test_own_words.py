@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 
 import pytest
-from transcripts import ClaudeCode, Codex, said
 
 from memo_plugin import Memo
 from memo_plugin.hosts.claude_code.logs import SOURCE as CLAUDE
 from memo_plugin.hosts.codex.logs import SOURCE as CODEX
+from tests.transcripts import ClaudeCode, Codex, said
 
 ANNOTATIONS = '[{"text": "otter", "annotation": "why seven?"}, {"text": "otter"}]'
 CODEX_PROMPTS = {

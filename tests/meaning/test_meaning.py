@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import FakeHost
 
 from memo_plugin.encoders import loading, model_files
 from memo_plugin.errors import MemoError
 from memo_plugin.index import vectors
 from memo_plugin.model import Message
 from memo_plugin.recall import vectors as building
+from tests.helpers import FakeHost
 
 LIMIT = "we allow only 100 calls a minute"
 HISTORY = {

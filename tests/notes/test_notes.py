@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from helpers import everything_in
 
 from memo_plugin import MemoError
+from tests.helpers import everything_in
 
 
 def texts(reply):

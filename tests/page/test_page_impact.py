@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from browsing import press
 from playwright.sync_api import expect
-from working import LINE, git, mend
+
+from tests.page.browsing import press
+from tests.working import LINE, git, mend
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import re
 from datetime import datetime, timedelta
 
 import pytest
-import working
 from playwright.sync_api import expect
 
+from tests import working
 from tests.page.browsing import press
 
 

@@ -2,9 +2,9 @@
 
 import re
 
-import working
 from playwright.sync_api import expect
 
+from tests import working
 from tests.page.browsing import press
 
 

@@ -3,10 +3,11 @@
 import sqlite3
 from urllib.parse import urlencode
 
-import working
-from browsing import press
 from playwright.sync_api import expect
-from transcripts import ClaudeCode
+
+from tests import working
+from tests.page.browsing import press
+from tests.transcripts import ClaudeCode
 
 TYPED = "Fix __init__.py\n  rm build/*.o src/*.o in C:\\Users\\me\\.config\n\n[ERROR]: refused"
 

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from transcripts import ClaudeCode, Codex, report
-
-from tests.dsh_host import Writer
+from bench.dsh_host import Writer
+from tests.transcripts import ClaudeCode, Codex, report
 
 
 class Session:

@@ -8,9 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import everything_in, repository
-from histories import HOSTS, Claude, Rollout
-from transcripts import START, ClaudeCode, Codex
+
+from tests.helpers import everything_in, repository
+from tests.privacy.histories import HOSTS, Claude, Rollout
+from tests.transcripts import START, ClaudeCode, Codex
 
 hosts = pytest.mark.parametrize("host", HOSTS)
 

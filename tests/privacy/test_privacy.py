@@ -2,12 +2,12 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from helpers import FakeHost, everything_in
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.model import Caller, Message
 from memo_plugin.recall import hiding
 from memo_plugin.upkeep import erasure, exports, pauses, redaction, relinks
+from tests.helpers import FakeHost, everything_in
 
 
 @pytest.fixture

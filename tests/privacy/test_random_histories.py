@@ -11,8 +11,6 @@ import random
 from datetime import UTC, datetime
 
 import pytest
-from helpers import everything_in, repository
-from histories import HOSTS
 from msgspec.structs import replace
 
 from memo_plugin import Memo, MemoError
@@ -20,6 +18,8 @@ from memo_plugin.model import Caller
 from memo_plugin.recall.hooks.moments import Hook
 from memo_plugin.store.memory import Selection
 from memo_plugin.upkeep import erasure, exports, pauses
+from tests.helpers import everything_in, repository
+from tests.privacy.histories import HOSTS
 
 STEPS = {"begin": 2, "say": 8, "private": 1, "fork": 3, "spawn": 2, "summarise": 4, "entitle": 3}
 STEPS |= {"move": 2, "edit": 2, "pause": 2, "erase": 1, "delete": 1, "sync": 4, "reread": 1}

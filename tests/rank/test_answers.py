@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from working import Working
+from tests.working import Working
 
 FILLER = "The build and the linter are both fine, and nothing else has changed here. "
 

@@ -4,9 +4,10 @@ import json
 from contextlib import closing
 
 import pytest
-from cli_hosts import ClaudeCode, RealHost
-from helpers import repository
-from scripted import complete
+
+from bench.scripted import complete
+from tests.cli_hosts import ClaudeCode, RealHost
+from tests.helpers import repository
 
 FACT = "The ledger uses Postgres for serializable transactions"
 QUESTION = "Why does the ledger use Postgres?"

@@ -8,10 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from cli_hosts import ClaudeCode
-from helpers import repository
-from scripted import complete
 
+from bench.scripted import complete
+from tests.cli_hosts import ClaudeCode
+from tests.helpers import repository
 from tests.real.suite import FACT, QUESTION, ChatHost
 
 EDIT = """\

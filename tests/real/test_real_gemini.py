@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from cli_hosts import RealHost
-
+from tests.cli_hosts import RealHost
 from tests.hosts.writing import write_json
 from tests.real.gemini_hooks import check_hooks, spoken
 from tests.real.suite import RealSuite

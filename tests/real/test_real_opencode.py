@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from suite import ChatHost, RealSuite
+from tests.real.suite import ChatHost, RealSuite
 
 _OFF = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
 

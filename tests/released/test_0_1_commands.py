@@ -12,7 +12,9 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
-from release_0_1 import (
+
+from memo_plugin import __version__
+from tests.released.release_0_1 import (
     LEDGER,
     call,
     claude_log,
@@ -26,8 +28,6 @@ from release_0_1 import (
     run,
     write,
 )
-
-from memo_plugin import __version__
 
 ROOT = Path(__file__).resolve().parents[2]
 MEMO = [sys.executable, "-m", "memo_plugin"]

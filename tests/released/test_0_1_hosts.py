@@ -10,7 +10,19 @@ from pathlib import Path
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
-from release_0_1 import MAY_MS, TOOLS, call, each, furnish, has, jsonl, note, run, write
+
+from tests.released.release_0_1 import (
+    MAY_MS,
+    TOOLS,
+    call,
+    each,
+    furnish,
+    has,
+    jsonl,
+    note,
+    run,
+    write,
+)
 
 ARGS = '["-P", "-m", "memo_plugin", "mcp", "--home", "@HOME@", "--host", "@HOST@"]'
 SERVER = """\

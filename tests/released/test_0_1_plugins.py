@@ -6,10 +6,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from release_0_1 import MAY, call, each, furnish, has, run, write
 
 from memo_plugin import Memo, MemoError, hookspecs, model
 from memo_plugin.code.languages import common
+from tests.released.release_0_1 import MAY, call, each, furnish, has, run, write
 
 #: Each record's required keywords, then its optional ones with their defaults.
 RECORDS = {

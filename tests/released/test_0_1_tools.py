@@ -4,7 +4,9 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from release_0_1 import (
+
+from memo_plugin import Memo, MemoError, __version__
+from tests.released.release_0_1 import (
     LEDGER,
     MAY,
     MAY_MS,
@@ -19,8 +21,6 @@ from release_0_1 import (
     note,
     write,
 )
-
-from memo_plugin import Memo, MemoError, __version__
 
 SAID = {"seq": 1, "role": "assistant", "time": MAY_MS + 1000}
 LEVY = {"path": "tax.py", "line": 1, "symbol": "levy_rate", "kind": "function"}

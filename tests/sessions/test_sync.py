@@ -1,9 +1,9 @@
 import pytest
-from helpers import FakeHost
 
 from memo_plugin.errors import Cancelled
 from memo_plugin.model import Message
 from memo_plugin.upkeep import doctor
+from tests.helpers import FakeHost
 
 
 @pytest.fixture

@@ -20,7 +20,6 @@ from pathlib import Path
 import msgspec
 import pytest
 import zstandard
-from helpers import everything_in, give_up_root, in_child
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.index.build import Document
@@ -32,6 +31,7 @@ from memo_plugin.store.database import Database
 from memo_plugin.store.migrations import MIGRATIONS
 from memo_plugin.store.writer import Writer
 from memo_plugin.upkeep import additions, erasure, pauses
+from tests.helpers import everything_in, give_up_root, in_child
 
 HOMES = Path(__file__).parents[1] / "homes"
 FORMATS = (1, 2, 3)

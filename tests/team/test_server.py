@@ -3,11 +3,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from serving import alice, bob, bob_url, item, owner, plain, read
 
 from memo_plugin.errors import MemoError
 from memo_plugin.team import database, server
 from memo_plugin.team.records import MAX_BODY_BYTES
+from tests.team.serving import alice, bob, bob_url, item, owner, plain, read
 
 PUT = "SELECT memo.put('other', 'p', '{note}', '{slow}', '{0}', '{x}')"
 

@@ -4,10 +4,10 @@ import traceback
 from urllib.parse import urlsplit
 
 import pytest
-from serving import alice, bob, bob_url, item, owner, plain, read
 
 from memo_plugin.errors import MemoError
 from memo_plugin.team import admin, server
+from tests.team.serving import alice, bob, bob_url, item, owner, plain, read
 
 psycopg = pytest.importorskip("psycopg")
 TABLES = ["version", "teams", "members", "projects", "items"]

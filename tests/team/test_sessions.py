@@ -5,9 +5,7 @@ from datetime import datetime
 
 import msgspec
 import pytest
-import working
 import zstandard
-from helpers import FakeHost, everything_in
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller, Message
@@ -20,6 +18,8 @@ from memo_plugin.team.sessions import SessionReplica, parts
 from memo_plugin.team.sessions.paths import Trees
 from memo_plugin.text.edits import Change
 from memo_plugin.upkeep import erasure, pauses
+from tests import working
+from tests.helpers import FakeHost, everything_in
 
 REMOTE = "https://example.invalid/team/shop.git"
 

@@ -5,7 +5,6 @@ from datetime import datetime
 from itertools import permutations
 
 import pytest
-from helpers import git, repository
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller
@@ -15,6 +14,7 @@ from memo_plugin.store.memory import Selection
 from memo_plugin.team.notes import NoteReplica
 from memo_plugin.team.records import Arrived, Share
 from memo_plugin.upkeep import erasure, note_list, review
+from tests.helpers import git, repository
 
 TIME = 1_700_000_000_000
 

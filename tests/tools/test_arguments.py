@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from helpers import repository
 
 from memo_plugin import MemoError
+from tests.helpers import repository
 
 
 @pytest.mark.parametrize("until", ["2026-05-04", "2026/05/04", "2026.5.4", "20260504", 20260504])

@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from helpers import git, repository
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.app import Engine
 from memo_plugin.formats.arguments import schema
+from tests.helpers import git, repository
 
 MAY_8 = 1_778_248_560_000
 DAY = 86_400_000

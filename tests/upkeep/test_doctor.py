@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from dsh_host import Writer
 
+from bench.dsh_host import Writer
 from memo_plugin.cli import main
 
 

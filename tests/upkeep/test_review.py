@@ -5,7 +5,6 @@ import sys
 from datetime import datetime, timedelta
 
 import pytest
-from working import Working
 
 from memo_plugin import MemoError
 from memo_plugin.app import Engine
@@ -14,6 +13,7 @@ from memo_plugin.recall.dismissals import Dismissals
 from memo_plugin.store.home import Home
 from memo_plugin.upkeep import review
 from memo_plugin.upkeep.review import conflicts
+from tests.working import Working
 
 RULE = "tax.py:{}:5: B904 raise from the caught exception"
 

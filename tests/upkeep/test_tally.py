@@ -2,10 +2,10 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from helpers import everything_in
 
 from bench.recall import dogfood
 from memo_plugin.cli import main
+from tests.helpers import everything_in
 
 MAY_8 = 1_778_248_560_000
 JUNE = datetime(2026, 6, 1, tzinfo=UTC)

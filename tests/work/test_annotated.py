@@ -4,13 +4,13 @@ import random
 from datetime import datetime
 
 import pytest
-from working import HOUR, NOW, Working, git, mend
 
 from memo_plugin import MemoError
 from memo_plugin.doors.page import source
 from memo_plugin.model import Caller
 from memo_plugin.recall import annotated
 from memo_plugin.text.redact import redact
+from tests.working import HOUR, NOW, Working, git, mend
 
 
 @pytest.fixture

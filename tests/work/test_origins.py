@@ -1,9 +1,9 @@
 """Why a line or a commit is there."""
 
 import pytest
-from working import HOUR, LINE, NOW, Working, git, mend
 
 from memo_plugin import MemoError
+from tests.working import HOUR, LINE, NOW, Working, git, mend
 
 
 @pytest.fixture

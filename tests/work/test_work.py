@@ -1,11 +1,11 @@
 """Errors and their fixes, commands, digests and drift, from logs to replies."""
 
 import pytest
-from helpers import everything_in
-from working import ERROR, LINE, REASON, Working, git, mend
 
 from memo_plugin import Memo
 from memo_plugin.text.times import day
+from tests.helpers import everything_in
+from tests.working import ERROR, LINE, REASON, Working, git, mend
 
 
 @pytest.mark.parametrize(

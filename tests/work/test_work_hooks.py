@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from working import ERROR, Working, git, mend
+
+from tests.working import ERROR, Working, git, mend
 
 
 @pytest.fixture

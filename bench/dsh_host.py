@@ -11,7 +11,8 @@ from pathlib import Path
 
 import psutil
 import zstandard
-from scripted import Handler, Loopback, as_message
+
+from bench.scripted import Handler, Loopback, as_message
 
 #: The rows that would reach beyond this machine.
 ONLINE = (

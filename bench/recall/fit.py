@@ -15,7 +15,8 @@ from memo_plugin.model import MessageKind
 from memo_plugin.rank import weights
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.query import unquoted
-from memo_plugin.rank.ranker import RERANK_DEPTH, Hit, Ranking
+from memo_plugin.rank.ranker import RERANK_DEPTH, Hit
+from memo_plugin.rank.rankers import Options, Ranked, rank
 from memo_plugin.sessions.scope import Scope
 
 #: Each set's weight in the loss. Two sets that share their questions count for less.
@@ -43,14 +44,14 @@ class Store:
                 self._documents.append(Document(number, group, seq, kind, time, text))
         self._snapshot = Snapshot.of(self._documents)
 
-    def ranking(self, question: data.Question) -> Ranking:
+    def ranked(self, question: data.Question, limit: int) -> Ranked:
         corpus = Corpus(self._snapshot, lambda doc: self._documents[doc].text)
-        return Ranking(corpus, question.text, question.now.astimezone())
+        return rank(corpus, question.text, Options(limit, question.now.astimezone()))
 
     def examples(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each question, the leading sessions' signals, and which of them are gold."""
         for question in self.history.questions:
-            hits = self.ranking(question).groups(RERANK_DEPTH)
+            hits = self.ranked(question, RERANK_DEPTH).hits
             gold = [self.history.sessions[hit.group - 1].id in question.gold for hit in hits]
             yield _signals(hits), np.array(gold)
 
@@ -67,7 +68,9 @@ class CodingStore:
         with self._memo._engine.history.view() as (reader, snapshot):
             for question in self._questions:
                 corpus = Scope(None).corpus(reader, snapshot, None)
-                hits = Ranking(corpus, unquoted(question.text), question.now).groups(RERANK_DEPTH)
+                hits = rank(
+                    corpus, unquoted(question.text), Options(RERANK_DEPTH, question.now)
+                ).hits
                 sessions = reader.numbered(hit.group for hit in hits)
                 gold = [self._threads.get(sessions[hit.group].id) in question.gold for hit in hits]
                 yield _signals(hits), np.array(gold)
@@ -134,12 +137,7 @@ def fit_strong(stores: list[Store]) -> float:
         for other in stores:
             question = other.history.questions[0]
             if other is store or not question.gold & held:
-                ranking = store.ranking(question)
-                ranking.groups(10)
-                if other is store:
-                    own.append(ranking.support)
-                else:
-                    foreign.append(ranking.support)
+                (own if other is store else foreign).append(store.ranked(question, 10).support)
     bar = round(float(np.quantile(foreign, 1 - FALSE_ALARMS)), 3)
     print(f"strong from {bar}: {np.mean(np.array(own) >= bar):.0%} of the haystacks' own questions")
     return bar
@@ -154,9 +152,8 @@ def report_small(stores: list[Store], bar: float) -> None:
             others = [session for session in sessions if session.id not in question.gold]
             gold = next(session for session in sessions if session.id in question.gold)
             for has_gold, chosen in ((True, [gold, *others]), (False, others)):
-                ranking = Store(data.History("small", chosen[:size], [])).ranking(question)
-                ranking.groups(10)
-                strong[has_gold].append(ranking.support >= bar)
+                ranked = Store(data.History("small", chosen[:size], [])).ranked(question, 10)
+                strong[has_gold].append(ranked.support >= bar)
         with_gold, without = np.mean(strong[True]), np.mean(strong[False])
         print(f"{size} sessions: strong {with_gold:.0%} with a gold one, {without:.0%} without")
 

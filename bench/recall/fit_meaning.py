@@ -13,6 +13,7 @@ from memo_plugin import Memo
 from memo_plugin.app import Engine
 from memo_plugin.rank.meaning import weights
 from memo_plugin.rank.meaning.ranker import REREAD_HITS
+from memo_plugin.rank.rankers import Options, rank
 from memo_plugin.recall.search import meaning
 from memo_plugin.sessions.scope import Scope
 
@@ -34,15 +35,15 @@ def _examples(
     home: Path, questions: Sequence[data.Question], thread_of: dict[str, str]
 ) -> Iterator[Example]:
     with Engine(home) as engine, engine.history.view() as (reader, snapshot):
-        context = engine.context()
         names = {one.number: thread_of.get(one.id, one.id) for one in reader.sessions()}
         for question in questions:
-            context.caller.now = question.now.astimezone()
             corpus = Scope(None).corpus(reader, snapshot, None)
-            ranking, warnings = meaning.of_sessions(context, corpus, question.text)
+            models, warnings = meaning.of_sessions(engine.history, engine.settings, corpus)
             if warnings:
                 raise SystemExit(warnings[0])
-            hits = [hit for hit in ranking.groups(REREAD_HITS) if "reread" in hit.signals]
+            options = Options(REREAD_HITS, question.now.astimezone(), models=models)
+            ranked = rank(corpus, question.text, options)
+            hits = [hit for hit in ranked.hits if "reread" in hit.signals]
             signals = [[hit.signals.get(name, 0) for name in weights.WEIGHTS] for hit in hits]
             added = np.reshape(signals, (len(hits), len(weights.WEIGHTS)))
             default = [hit.score for hit in hits] - added @ list(weights.WEIGHTS.values())

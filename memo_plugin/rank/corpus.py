@@ -77,9 +77,18 @@ class Corpus:
             snapshot.filled.copy() if allowed is None else snapshot.filled & allowed
         )
         self.size = int(np.count_nonzero(self.allowed))
-        #: Terms that the rest of the search's scope holds. They are no typos, even if absent here.
-        self.known_elsewhere: frozenset[str] = frozenset()
         self._postings: dict[str, Postings] = {}
+
+    def only(self, groups: Iterable[int]) -> "Corpus":
+        return Corpus(self.snapshot, self.text, self.allowed & self._mask(groups), self.edited)
+
+    def without(self, groups: Iterable[int]) -> "Corpus":
+        return Corpus(self.snapshot, self.text, self.allowed & ~self._mask(groups), self.edited)
+
+    def _mask(self, groups: Iterable[int]) -> Mask:
+        mask = np.zeros_like(self.allowed)
+        mask[[group for group in groups if group < len(mask)]] = True
+        return mask
 
     @cached_property
     def totals(self) -> list[int]:

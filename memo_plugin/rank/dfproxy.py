@@ -15,7 +15,7 @@ import numpy as np
 from memo_plugin.rank import phrases
 from memo_plugin.rank.corpus import Corpus, Numbers
 from memo_plugin.rank.evidence import gather
-from memo_plugin.rank.ranker import LEADERS, Hit, Ranking
+from memo_plugin.rank.ranker import LEADERS, Hit, Ranker, Scored
 from memo_plugin.rank.selection import Selection
 from memo_plugin.text import terms
 
@@ -149,7 +149,7 @@ def _weights(finder: _Finder, wanted: list[str], sessions: int) -> dict[Phrase, 
     return weights
 
 
-def rank(corpus: Corpus, question: str, limit: int) -> list[Hit]:
+def best_groups(corpus: Corpus, question: str, limit: int) -> list[Hit]:
     """The ``limit`` best sessions: those with the whole question in them, then by summed weight."""
     whole = tuple(tokens(question))
     if not whole or limit < 1:
@@ -178,16 +178,16 @@ def rank(corpus: Corpus, question: str, limit: int) -> list[Hit]:
     return hits
 
 
-class DfProxyRanking(Ranking):
-    """Orders groups by ``rank``. Snippets and the search within a group are the default's."""
+class DfProxyRanker(Ranker):
+    """Snippets and the search within a group are the default ranker's."""
 
-    def groups(self, limit: int) -> list[Hit]:
+    def groups(self, limit: int) -> Scored:
         # This ranking knows no dates, so a search must not add a period's sessions to its hits.
         self.query.periods = []
-        hits = rank(self.corpus, self._question, limit)
+        hits = best_groups(self.corpus, self.query.text, limit)
         if hits and self.query.concepts:
             evidence = gather(self.corpus, self.query, [hit.group for hit in hits[:LEADERS]])
             # A hit that matched only stop words has no evidence, and supports nothing.
             if len(evidence.docs):
-                self._judge(Selection(evidence), range(len(evidence.groups)))
-        return hits
+                return hits, self._support(Selection(evidence), range(len(evidence.groups)))
+        return hits, 0.0

@@ -1,6 +1,7 @@
 """A question as the concepts to look for. No character is syntax, except a pair of quotes."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -50,6 +51,7 @@ class Concept:
 class Query:
     """A query is a question, parsed and weighted against one corpus."""
 
+    text: str
     #: The concepts that the corpus holds, in the question's order, and those that it lacks.
     concepts: list[Concept] = field(default_factory=list)
     absent: list[Concept] = field(default_factory=list)
@@ -98,12 +100,17 @@ def has_loose_words(text: str) -> bool:
     )
 
 
-def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
-    """The query for a question. Dates are read only if ``now`` says what they count from."""
+def parse(
+    text: str, corpus: Corpus, now: datetime | None = None, spelled_right: Collection[str] = ()
+) -> Query:
+    """The query for a question. Dates are read only if ``now`` says what they count from.
+
+    The terms in ``spelled_right`` are no typos, even if the corpus lacks them.
+    """
     # In pasted output, which has several lines, quotes and dates are not the asker's.
     pasted = "\n" in text.strip()
     quotes = [] if pasted else _QUOTED.findall(text)[:_MAX_QUOTES]
-    query = Query(wording=terms.wording(text))
+    query = Query(text, wording=terms.wording(text))
     query.required = [words for quoted in quotes if (words := terms.wording("".join(quoted)))]
     query.periods = periods(text, now) if now and not pasted else []
     query.language = languages.detect(query.wording)
@@ -114,7 +121,7 @@ def parse(text: str, corpus: Corpus, now: datetime | None = None) -> Query:
         if _is_dated(token, query):
             concept.emphasis *= _LIGHT
         elif len(found) <= MAX_CONCEPTS and not terms.is_cjk(token.term):
-            _expand(concept, text[token.start : token.end], query, corpus)
+            _expand(concept, text[token.start : token.end], query, corpus, spelled_right)
         _add_concept(concept, query, corpus)
     searched = {concept.term for concept in query.concepts}
     for concept in query.concepts:
@@ -126,7 +133,9 @@ def _is_dated(token: terms.Token, query: Query) -> bool:
     return any(period.span[0] <= token.start < period.span[1] for period in query.periods)
 
 
-def _expand(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
+def _expand(
+    concept: Concept, word: str, query: Query, corpus: Corpus, spelled_right: Collection[str]
+) -> None:
     """Find what else may stand for a word. Only terms within the corpus's scope are offered."""
     term, prefix = concept.term, related.form_prefix(concept.term)
     if longer_or_shorter := corpus.known_terms(_same_hashes(term, corpus)):
@@ -142,7 +151,7 @@ def _expand(concept: Concept, word: str, query: Query, corpus: Corpus) -> None:
     if corpus.postings(term).frequency:
         return
     typos_left = len(query.corrections) + len(query.absent) < _MAX_TYPOS
-    known = related.synonyms(term) or inflected or term in corpus.known_elsewhere
+    known = related.synonyms(term) or inflected or term in spelled_right
     if not known and typos_left and (meant := _corrected(word.lower(), corpus)):
         query.corrections[word] = meant
         concept.near = list(dict.fromkeys([terms.stem(meant), *concept.near]))

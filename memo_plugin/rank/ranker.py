@@ -6,14 +6,13 @@ groups, and the text's signals for the first few of those.
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
 
 import numpy as np
 
 from memo_plugin.rank import confidence, duplicates, first_pass, phrases, signals
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.evidence import Evidence, gather
-from memo_plugin.rank.query import matching_groups, parse
+from memo_plugin.rank.query import Query, matching_groups
 from memo_plugin.rank.selection import SHOWN_DOCS, Selection
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
 from memo_plugin.rank.weights import WEIGHTS
@@ -39,25 +38,23 @@ class Hit:
     phrase: bool = False
     #: Each signal's value, before its weight.
     signals: dict[str, float] = field(default_factory=dict)
+    #: It repeats a better hit, as the runs of one nightly job do.
+    is_copy: bool = False
+    #: It shares no word with the question, and only its vectors nominated it.
+    by_meaning: bool = False
 
 
-class Ranking:
-    """Ranks one corpus for one question. Another ranker overrides ``groups``."""
+#: The hits, best first, and how well the first is borne out.
+Scored = tuple[list[Hit], float]
 
-    def __init__(
-        self,
-        corpus: Corpus,
-        question: str,
-        now: datetime | None = None,
-        disabled: Collection[str] = (),
-    ) -> None:
-        self.corpus = corpus
-        self._question = question
-        self.query = parse(question, corpus, now)
+
+class Ranker:
+    """Ranks one corpus for one query. Another ranker overrides ``groups``."""
+
+    def __init__(self, corpus: Corpus, query: Query, disabled: Collection[str]) -> None:
+        self.corpus, self.query = corpus, query
         self.weights = {name: weight for name, weight in WEIGHTS.items() if name not in disabled}
-        #: How well the best hit is borne out, once there is one.
-        self.support = 0.0
-        self._asks_why = reasons.is_asked(question) and not self.query.required
+        self._asks_why = reasons.is_asked(query.text) and not query.required
         self._quotes = phrases.Quotes(corpus, self.query.required)
         self._quotes.possible &= matching_groups(self.query, corpus)
         self._text = TextEvidence(corpus, self.query, self._quotes)
@@ -67,16 +64,15 @@ class Ranking:
         """Whether the check for quoted phrases stopped before it had read all that it should."""
         return self._quotes.exhausted
 
-    def groups(self, limit: int) -> list[Hit]:
-        """The best groups, best first. This also sets ``support``."""
+    def groups(self, limit: int) -> Scored:
         if not self.query.concepts:
-            return []
+            return [], 0.0
         candidates = first_pass.candidates(
             self.corpus, self.query, self._quotes.possible, POOL, use_dates="date" in self.weights
         )
         evidence = self._gather(candidates, SHOWN_DOCS)
         if not len(evidence.docs):
-            return []
+            return [], 0.0
         selection = Selection(evidence, self._quotes.docs)
         values = {name: signal(evidence) for name, signal in signals.FROM_INDEX.items()}
         scores = np.zeros(len(evidence.groups), np.float32)
@@ -91,6 +87,7 @@ class Ranking:
         hits: dict[int, Hit] = {}
         for place, at in enumerate((distinct + copies)[:depth]):
             hit = hits[at] = Hit(int(evidence.groups[at]), float(scores[at]), selection.answers(at))
+            hit.is_copy = at in copies
             hit.signals = {name: column[at] for name, column in listed.items()}
             self._put_phrases_first(hit, selection.closest(at))
             if place < RERANK_DEPTH:
@@ -98,38 +95,32 @@ class Ranking:
             else:
                 hit.signals |= dict.fromkeys(signals.FROM_TEXT, 0.0)
 
-        ranked = sorted(hits, key=lambda at: (at in copies, -hits[at].score))[:limit]
+        ranked = sorted(hits, key=lambda at: (hits[at].is_copy, -hits[at].score))[:limit]
         rivals = [hits[at].score for at in distinct[:RERANK_DEPTH]]
-        self._judge(selection, ranked[:LEADERS], confidence.chance(rivals))
+        support = self._support(selection, ranked[:LEADERS], confidence.chance(rivals))
         for at in ranked[:LEADERS]:
             if self._asks_why and not hits[at].phrase:
                 hits[at].docs = selection.reasoned(at, self._text)
             hits[at].docs = selection.with_revision(at, hits[at].docs)
-        return [hits[at] for at in ranked]
+        return [hits[at] for at in ranked], support
 
-    def documents(self, group: int, limit: int) -> list[Hit]:
-        """One group's best documents, each as a hit. This also sets ``support``."""
+    def documents(self, group: int, limit: int) -> Scored:
+        """One group's best documents, each as a hit."""
         possible = group < len(self._quotes.possible) and self._quotes.possible[group]
         if not (possible and self.query.concepts):
-            return []
+            return [], 0.0
         evidence = self._gather([group], limit)
         if not len(evidence.docs):
-            return []
+            return [], 0.0
         selection = Selection(evidence, self._quotes.docs)
         docs = selection.concepts(selection.answer_rows(0, limit))
-        self._judge(selection, [0])
+        support = self._support(selection, [0])
         hits = [Hit(group, 0.0, [doc], self._text.is_phrase(doc, docs[doc])) for doc in docs]
-        return [hit for hit in hits if hit.phrase or not self.query.required]
+        return [hit for hit in hits if hit.phrase or not self.query.required], support
 
     def snippet(self, doc: int, chars: int) -> str:
         """The passage of a document that shows the most of the question."""
         return self._text.snippet(doc, chars, why=self._asks_why)
-
-    def shares(self, hit: Hit) -> dict[str, float]:
-        """Each signal's part of a hit's score, the largest first."""
-        parts = {name: self.weights.get(name, 0) * value for name, value in hit.signals.items()}
-        order = sorted(parts, key=lambda name: parts[name], reverse=True)
-        return {name: round(parts[name] / sum(parts.values()), 3) for name in order if parts[name]}
 
     def _gather(self, groups: list[int], docs_per_quote: int) -> Evidence:
         """The evidence for the first groups that hold every quoted phrase."""
@@ -151,7 +142,7 @@ class Ranking:
         hit.signals |= values
         hit.score += sum(self.weights.get(name, 0) * value for name, value in values.items())
 
-    def _judge(self, selection: Selection, leaders: Iterable[int], chance: float = 1.0) -> None:
-        """Set ``support`` by the leading groups, which are given as places in the evidence."""
+    def _support(self, selection: Selection, leaders: Iterable[int], chance: float = 1.0) -> float:
+        """The leading groups are given as places in the evidence."""
         closest = {at: selection.closest(at) for at in leaders}
-        self.support = confidence.support(selection.evidence, self._text, closest, chance)
+        return confidence.support(selection.evidence, self._text, closest, chance)

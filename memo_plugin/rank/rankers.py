@@ -1,26 +1,81 @@
-"""The rankers that the ``ranker`` setting can name."""
+"""The one way to rank: a pure function of a corpus, a question and options."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
 
 from memo_plugin.rank import signals
-from memo_plugin.rank.ranker import Hit, Ranking
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.query import Query, has_loose_words, parse, unquoted
+from memo_plugin.rank.ranker import Hit, Ranker
 
-#: The signals that meaning adds. They are named here, so that naming one imports no model.
-MEANING_SIGNALS = ("vectors", "reread")
-#: What ``disabled_signals`` may name.
-SIGNALS = (*signals.NAMES, *MEANING_SIGNALS)
+if TYPE_CHECKING:
+    from memo_plugin.rank.meaning.ranker import Models
 
-
-def by_meaning_alone(hit: Hit) -> bool:
-    """Whether it was the vectors that nominated a hit, and not its words."""
-    return bool(hit.signals) and set(hit.signals) <= set(MEANING_SIGNALS)
+#: What ``disabled_signals`` may name. Those of meaning are spelled out, so no model is imported.
+SIGNALS = (*signals.NAMES, "vectors", "reread")
 
 
-def chosen(name: str) -> type[Ranking]:
-    """The ranker of this name. All are made and used as ``Ranking`` is."""
-    if name == "default":
-        return Ranking
-    if name == "df-proxy":
-        # Imported here, since every search starts a process and few use this ranker.
-        from memo_plugin.rank.dfproxy import DfProxyRanking
+@dataclass(frozen=True)
+class Options:
+    limit: int = 10
+    #: What the question's dates count from. Without it they are ordinary words.
+    now: datetime | None = None
+    #: The signals to leave out.
+    disabled: Collection[str] = ()
+    #: Terms that are no typos, even if this corpus lacks them.
+    spelled_right: Collection[str] = ()
+    #: Rank this group's documents, in place of the corpus's groups.
+    within: int | None = None
+    ranker: Literal["default", "df-proxy"] = "default"
+    #: With these, the default ranker also goes by meaning.
+    models: "Models | None" = None
 
-        return DfProxyRanking
-    raise ValueError(f"There is no ranker {name!r}. The rankers: default, df-proxy.")
+
+@dataclass(frozen=True)
+class Ranked:
+    """The hits, best first, with what it takes to show and to judge them."""
+
+    hits: list[Hit]
+    #: How well the first hit bears out the question.
+    support: float
+    query: Query
+    #: The check for quoted phrases stopped before it had read all that it should.
+    cut_short: bool
+    weights: Mapping[str, float]
+    #: Given a document and a length, the passage of it that shows the most of the question.
+    snippet: Callable[[int, int], str]
+
+    def shares(self, hit: Hit) -> dict[str, float]:
+        """Each signal's part of a hit's score, the largest first."""
+        parts = {name: self.weights.get(name, 0) * value for name, value in hit.signals.items()}
+        order = sorted(parts, key=lambda name: parts[name], reverse=True)
+        return {name: round(parts[name] / sum(parts.values()), 3) for name in order if parts[name]}
+
+
+def rank(corpus: Corpus, question: str, options: Options) -> Ranked:
+    """It changes none of its arguments, and reads nothing but the corpus."""
+    query = parse(question, corpus, options.now, options.spelled_right)
+    ranker = _ranker(corpus, query, options)
+    if options.within is None:
+        hits, support = ranker.groups(options.limit)
+    else:
+        hits, support = ranker.documents(options.within, options.limit)
+    if not hits and query.required and has_loose_words(question):
+        # In a pasted line the quotes are part of the text, and require nothing.
+        return rank(corpus, unquoted(question), options)
+    return Ranked(hits, support, query, ranker.cut_short, ranker.weights, ranker.snippet)
+
+
+def _ranker(corpus: Corpus, query: Query, options: Options) -> Ranker:
+    # The others are imported here, since every search starts a process and few use them.
+    if options.ranker == "df-proxy":
+        from memo_plugin.rank.dfproxy import DfProxyRanker
+
+        return DfProxyRanker(corpus, query, options.disabled)
+    if options.models:
+        from memo_plugin.rank.meaning.ranker import MeaningRanker
+
+        return MeaningRanker(corpus, query, options.disabled, options.models)
+    return Ranker(corpus, query, options.disabled)

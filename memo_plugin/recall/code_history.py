@@ -11,7 +11,7 @@ from memo_plugin.errors import Damaged
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Note
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.rankers import Options, rank
 from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions import edits, hits, work_hits
@@ -92,8 +92,10 @@ def _phrases(names: Sequence[str], paths: Sequence[str]) -> list[str]:
 def _discussing(
     context: Context, reader: Reader, corpus: Corpus, phrase: str, limit: int
 ) -> dict[int, Json]:
-    ranking = Ranking(corpus, f'"{phrase}"', None, context.settings.disabled_signals)
-    found = ranking.groups(limit) if ranking.query.required else []
+    ranking = rank(
+        corpus, f'"{phrase}"', Options(limit, disabled=context.settings.disabled_signals)
+    )
+    found = ranking.hits if ranking.query.required else []
     shown = hits.ranked(reader, ranking, found, _SNIPPET_CHARS, project=False, events=False)
     return {hit.group: one for hit, one in zip(found, shown, strict=True)}
 
@@ -151,13 +153,9 @@ def _at_edit(timeline: Timeline, edit: Deed, about: str) -> Json:
 
 
 def _newest(reader: Reader, corpus: Corpus, numbers: set[int], limit: int) -> dict[int, Json]:
-    allowed = corpus.allowed.copy()
-    allowed[:] = False
-    allowed[[number for number in numbers if number < len(allowed)]] = True
-    allowed &= corpus.allowed
-    if not allowed.any():
+    among = corpus.only(numbers)
+    if not among.size:
         return {}
-    among = Corpus(corpus.snapshot, corpus.text, allowed)
     by_id = {session.id: number for number, session in reader.numbered(numbers).items()}
     shown = hits.recent(reader, among, limit, _SNIPPET_CHARS, project=False)
     return {by_id[hit["sessionId"]]: hit for hit in shown}

@@ -7,7 +7,8 @@ import numpy as np
 from memo_plugin.index.segment import Columns
 from memo_plugin.model import Json, MessageKind
 from memo_plugin.rank.corpus import Corpus, Numbers
-from memo_plugin.rank.ranker import Hit, Ranking
+from memo_plugin.rank.ranker import Hit
+from memo_plugin.rank.rankers import Ranked
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text.matches import passage
@@ -45,7 +46,7 @@ def hit(session: Session, message: Stored, mode: str, snippet: str, project: boo
 
 
 def ranked(
-    reader: Reader, ranking: Ranking, found: list[Hit], chars: int, *, project: bool, events: bool
+    reader: Reader, ranking: Ranked, found: list[Hit], chars: int, *, project: bool, events: bool
 ) -> list[Json]:
     sessions = reader.numbered(one.group for one in found)
     shown = []

@@ -12,6 +12,7 @@ from memo_plugin.code.worktree import cache, disk, entries, listing, workspace
 from memo_plugin.code.worktree.workspace import Workspaces
 from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.plugins import Plugins
+from memo_plugin.rank.rankers import Options
 from memo_plugin.store import projects
 from memo_plugin.store.home import Home
 
@@ -90,7 +91,7 @@ def stored(home):
 
 
 def symbols(tree, query, limit=10):
-    return [hit["symbol"] for hit in lookup.search(tree, query, limit, 200).hits]
+    return [hit["symbol"] for hit in lookup.search(tree, query, Options(limit), 200).hits]
 
 
 def test_files_words_and_definitions(root, view):
@@ -382,7 +383,7 @@ def test_no_secret_reaches_the_home_or_a_snippet(folder, view, home, monkeypatch
     indexed, build = [], word_index.build
     monkeypatch.setattr(word_index, "build", lambda *a: indexed.extend(a[3]) or build(*a))
     tree = view(folder)
-    hits = lookup.search(tree, "connect", 10, 500).hits
+    hits = lookup.search(tree, "connect", Options(10), 500).hits
     assert [hit["symbol"] for hit in hits] == ["connect", "Connect"]
     assert KEY not in str(hits)
     assert (tree.mentioning("swordfish"), tree.mentioning("opensesame")) == ([".env"], ["db.py"])
@@ -419,7 +420,7 @@ def test_names_beat_bodies_and_exact_names_come_first(folder, view):
     assert symbols(tree, "total")[0] == symbols(tree, "Cart::total()")[0] == "Cart.total"
     assert symbols(tree, "get") == ["get"]
     assert symbols(tree, "attempts") == ["retry_payment"]
-    found = lookup.search(tree, "discuont", 10, 200)
+    found = lookup.search(tree, "discuont", Options(10), 200)
     assert found.corrections == {"discuont": "discount"}
     (hit,) = found.hits
     assert "with the discount" in hit.pop("snippet")
@@ -428,9 +429,9 @@ def test_names_beat_bodies_and_exact_names_come_first(folder, view):
 
 @pytest.mark.parametrize("query", ["", "zebra", '"', "***", "\0\ud800"])
 def test_nothing_found(folder, view, query):
-    assert lookup.search(view(folder), query, 10, 200) == lookup.Found([], 0, {})
+    assert lookup.search(view(folder), query, Options(10), 200) == lookup.Found([], 0, {})
     write(folder, {"shop.py": SHOP, "empty.md": "", "_.md": "# _"})
-    assert lookup.search(view(folder), query, 10, 200) == lookup.Found([], 0, {})
+    assert lookup.search(view(folder), query, Options(10), 200) == lookup.Found([], 0, {})
 
 
 def test_a_name_that_is_assigned_again_is_found_once(folder, view):
@@ -443,7 +444,7 @@ def test_markdown_sections(folder, view):
         "---\nkey: lamp\n---\n# C#\nlamp\n```sh\n# lamp\n```\nSetup\n-----\nlamp\n## End ##\nlamp"
     )
     write(folder, {"a.md": text})
-    hits = lookup.search(view(folder), "lamp", 10, 200).hits
+    hits = lookup.search(view(folder), "lamp", Options(10), 200).hits
     found = sorted((hit["line"], hit["symbol"]) for hit in hits if hit["kind"] == "section")
     assert found == [(1, "a.md"), (4, "C#"), (9, "Setup"), (12, "End")]
 
@@ -452,7 +453,7 @@ def test_neither_code_nor_prose_crowds_the_other_out(folder, view):
     prose = "".join(f"# Payment {number}\nThe payment.\n" for number in range(30))
     code = "".join(f"def payment_{number}(): pass\n" for number in range(30))
     write(folder, {"a.md": prose, "a.py": code})
-    kinds = [hit["kind"] for hit in lookup.search(view(folder), "payment", 6, 200).hits]
+    kinds = [hit["kind"] for hit in lookup.search(view(folder), "payment", Options(6), 200).hits]
     assert sorted(kinds) == ["function"] * 3 + ["section"] * 3
 
 

@@ -9,7 +9,7 @@ from memo_plugin.index.build import Document
 from memo_plugin.index.folder import MAX_SEGMENTS, Index
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.rankers import Options, rank
 from memo_plugin.text import terms
 
 WORDS = ["walnut", "queues", "queue", "the", "parse_header", "缓存过期", "café", "v2.1", "c++", "?"]
@@ -41,7 +41,7 @@ def answers(snapshot, documents):
     return [
         [
             (hit.group, hit.score, hit.phrase, [by_number[doc].seq for doc in hit.docs])
-            for hit in Ranking(corpus, query).groups(10)
+            for hit in rank(corpus, query, Options()).hits
         ]
         for query in [*WORDS, "walnut queue header", '"the queue"', "缓存 cafe"]
     ]

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.dfproxy import kept, rank, tokens
-from memo_plugin.rank.ranker import Ranking
-from memo_plugin.rank.rankers import chosen
+from memo_plugin.rank.dfproxy import best_groups, kept, tokens
+from memo_plugin.rank.ranker import Ranker
+from memo_plugin.rank.rankers import Options, rank
 
 
 def corpus_of(sessions, allowed=None):
@@ -25,7 +25,7 @@ def corpus_of(sessions, allowed=None):
 
 
 def groups(sessions, question, limit=10):
-    return [hit.group for hit in rank(corpus_of(sessions), question, limit)]
+    return [hit.group for hit in best_groups(corpus_of(sessions), question, limit)]
 
 
 def test_the_query_keeps_eight_tokens_with_content_words_first():
@@ -49,7 +49,7 @@ def test_nothing_is_stemmed_or_split():
 
 def test_tokens_and_pairs_have_their_weights():
     corpus = corpus_of([["pool", "redis pool"], "pool", "other"])
-    first, second = rank(corpus, "the redis pool", 5)
+    first, second = best_groups(corpus, "the redis pool", 5)
     redis, pool = math.log(4 / 2), math.log(4 / 3)
     assert first.score == pytest.approx(4 * redis + 4 * pool + len("redis pool") * redis)
     assert first.docs == [1, 0]
@@ -57,19 +57,19 @@ def test_tokens_and_pairs_have_their_weights():
 
 
 def test_frequency_stops_at_fifty():
-    [hit] = rank(corpus_of(["pool"] * 70), "pool", 1)
+    [hit] = best_groups(corpus_of(["pool"] * 70), "pool", 1)
     assert hit.score == pytest.approx(4 * math.log(71 / 51))
 
 
 def test_the_whole_question_comes_first():
-    hits = rank(corpus_of(["size of a pool", "size pool of", "other"]), "size of a pool", 5)
+    hits = best_groups(corpus_of(["size of a pool", "size pool of", "other"]), "size of a pool", 5)
     assert [(hit.group, hit.phrase) for hit in hits] == [(1, True), (2, False)]
     assert hits[0].score < hits[1].score
 
 
 @pytest.mark.parametrize("word", ["don't", "it's", "we'd", "i'm", "we'll", "we're", "we've"])
 def test_a_contraction_is_found_whole(word):
-    hits = rank(corpus_of([f"{word} pool", f"pool {word}"]), f"{word} pool", 5)
+    hits = best_groups(corpus_of([f"{word} pool", f"pool {word}"]), f"{word} pool", 5)
     assert [(hit.group, hit.phrase) for hit in hits] == [(1, True), (2, False)]
 
 
@@ -79,27 +79,27 @@ def test_counts_go_on_where_the_index_stops():
 
 def test_hidden_sessions_are_neither_found_nor_counted():
     corpus = corpus_of(["pool", "pool", "other"], np.array([False, True, False, True]))
-    [hit] = rank(corpus, "pool", 5)
+    [hit] = best_groups(corpus, "pool", 5)
     assert (hit.group, hit.score) == (1, pytest.approx(4 * math.log(3 / 2)))
 
 
-def test_a_ranker_is_chosen_by_name():
-    assert chosen("default") is Ranking
-    with pytest.raises(ValueError, match="luck"):
-        chosen("luck")
-
-
 def test_as_a_ranker_it_replaces_only_the_order_of_groups(monkeypatch):
-    monkeypatch.delattr(Ranking, "groups")
     corpus = corpus_of(["pools", ["lunch", "word " * 50 + "the pool is full"]])
-    asked = (corpus, "pool yesterday", datetime(2026, 6, 10, tzinfo=UTC), ())
-    ranking, default = chosen("df-proxy")(*asked), Ranking(*asked)
-    [hit] = ranking.groups(5)
-    assert [hit] == rank(corpus, "pool yesterday", 5)
+
+    def ranked(**options):
+        return rank(
+            corpus, "pool yesterday", Options(5, datetime(2026, 6, 10, tzinfo=UTC), **options)
+        )
+
+    default = ranked()
+    monkeypatch.delattr(Ranker, "groups")
+    found = ranked(ranker="df-proxy")
+    [hit] = found.hits
+    assert [hit] == best_groups(corpus, "pool yesterday", 5)
     assert default.query.periods
-    assert (ranking.query.periods, ranking.shares(hit), ranking.cut_short) == ([], {}, False)
-    assert ranking.snippet(hit.docs[0], 80) == default.snippet(hit.docs[0], 80)
-    assert ranking.documents(1, 5) == default.documents(1, 5) != []
+    assert (found.query.periods, found.shares(hit), found.cut_short) == ([], {}, False)
+    assert found.snippet(hit.docs[0], 80) == default.snippet(hit.docs[0], 80)
+    assert ranked(ranker="df-proxy", within=1).hits == ranked(within=1).hits != []
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,8 @@ def test_as_a_ranker_it_replaces_only_the_order_of_groups(monkeypatch):
     ],
 )
 def test_its_support_is_that_of_its_own_hits(question, found, supported):
-    ranking = chosen("df-proxy")(corpus_of(["pools", "the lunch"]), question)
-    assert [hit.group for hit in ranking.groups(5)] == found
+    ranking = rank(corpus_of(["pools", "the lunch"]), question, Options(5, ranker="df-proxy"))
+    assert [hit.group for hit in ranking.hits] == found
     assert (ranking.support > 0) == supported
 
 

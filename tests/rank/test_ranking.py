@@ -9,7 +9,8 @@ from memo_plugin import Memo, MemoError
 from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import POOL, Ranking
+from memo_plugin.rank.ranker import POOL
+from memo_plugin.rank.rankers import Options, rank
 from memo_plugin.rank.signals import NAMES
 from memo_plugin.rank.weights import WEIGHTS
 
@@ -65,11 +66,28 @@ def brute_force(sessions, query):
         }
 
 
-def ranking_of(sessions, query, **options):
+def corpus_of(sessions):
     rows = [(g, seq, text) for g, one in enumerate(sessions, 1) for seq, text in enumerate(one)]
     documents = [Document(n, g, s, s % 2, g, " ".join(t)) for n, (g, s, t) in enumerate(rows)]
-    corpus = Corpus(Snapshot.of(documents), lambda doc: documents[doc].text)
-    return Ranking(corpus, " ".join(query), **options)
+    return Corpus(Snapshot.of(documents), lambda doc: documents[doc].text)
+
+
+def hits_of(sessions, query, **options):
+    return rank(corpus_of(sessions), " ".join(query), Options(**options)).hits
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ranking_depends_on_its_arguments_alone(seed):
+    rng = random.Random(seed)
+    sessions = [[rng.choices(WORDS, k=12) for _ in range(4)] for _ in range(30)]
+    questions = [" ".join(rng.sample(WORDS, 3)) for _ in range(6)] + ['"w1 w2"', 'a = "w9 none"']
+    shared = corpus_of(sessions)
+    allowed = shared.allowed.copy()
+    for question in rng.sample(questions * 2, 2 * len(questions)):
+        options = Options(within=rng.choice([None, 3]))
+        again, fresh = rank(shared, question, options), rank(corpus_of(sessions), question, options)
+        assert (again.hits, again.support) == (fresh.hits, fresh.support)
+    assert (shared.allowed == allowed).all()
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -81,7 +99,7 @@ def test_the_fast_scorer_agrees_with_brute_force(seed):
     ]
     query = rng.sample(WORDS, rng.randint(1, 5))
     expected = list(brute_force(sessions, query))
-    hits = ranking_of(sessions, query, disabled=["sentence", "adjacency", "phrase"]).groups(10)
+    hits = hits_of(sessions, query, disabled=["sentence", "adjacency", "phrase"])
     for hit in hits:
         signals = expected[hit.group - 1]
         assert {name: hit.signals[name] for name in signals} == pytest.approx(signals, abs=1e-5)
@@ -91,7 +109,7 @@ def test_the_fast_scorer_agrees_with_brute_force(seed):
 
 def test_the_signals_of_the_text():
     sessions = [[["w1", "of", "the", "w2", "w9", "w3"]], [["w2", "w1.", "w3"]]]
-    together, apart = (hit.signals for hit in ranking_of(sessions, ["w1", "w2", "w3"]).groups(2))
+    together, apart = (hit.signals for hit in hits_of(sessions, ["w1", "w2", "w3"]))
     assert (together["sentence"], together["adjacency"]) == pytest.approx((1, 2 / 3))
     assert (apart["sentence"], apart["adjacency"]) == pytest.approx((2 / 3, 0))
 

@@ -10,7 +10,7 @@ from memo_plugin.code.search.word_index import Subject, WordIndex, body_of
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.rankers import Options, rank
 from memo_plugin.text.matches import passage
 from memo_plugin.text.redact import storable
 
@@ -38,10 +38,11 @@ class _Side(NamedTuple):
     corrections: dict[str, str]
 
 
-def search(tree: Tree, query: str, limit: int, snippet_chars: int) -> Found:
+def search(tree: Tree, query: str, options: Options, snippet_chars: int) -> Found:
     """Code and prose have their own statistics, so their scores do not compare. They take turns."""
-    code = _side(tree, "symbols", query, limit, snippet_chars)
-    prose = _side(tree, "prose", query, limit, snippet_chars)
+    limit = options.limit
+    code = _side(tree, "symbols", query, options, snippet_chars)
+    prose = _side(tree, "prose", query, options, snippet_chars)
     if exact := _named(tree, query, limit):
         found = {unit: passage(unit.shown_body(tree), 0, 0, snippet_chars) for unit in exact}
         found |= {unit: snippet for unit, snippet in code.found.items() if unit not in found}
@@ -62,19 +63,19 @@ def _hit(tree: Tree, unit: Unit, snippet: str) -> dict[str, Any]:
     return place | {"kind": unit.kind, "snippet": storable(snippet, tree.cache.patterns)}
 
 
-def _side(tree: Tree, subject: Subject, query: str, limit: int, chars: int) -> _Side:
+def _side(tree: Tree, subject: Subject, query: str, options: Options, chars: int) -> _Side:
     try:
-        return _ranked(WordIndex.of(tree, subject), query, limit, chars)
+        return _ranked(WordIndex.of(tree, subject), query, options, chars)
     except Damaged:
-        return _ranked(WordIndex.of(tree, subject, rebuild=True), query, limit, chars)
+        return _ranked(WordIndex.of(tree, subject, rebuild=True), query, options, chars)
 
 
-def _ranked(index: WordIndex, query: str, limit: int, chars: int) -> _Side:
+def _ranked(index: WordIndex, query: str, options: Options, chars: int) -> _Side:
     corpus = index.corpus()
     if not corpus.size:
         return _Side({}, 0.0, {})
-    ranking = Ranking(corpus, query)
-    ranked = [(index.unit(hit.group), body_of(hit.group)) for hit in ranking.groups(limit)]
+    ranking = rank(corpus, query, options)
+    ranked = [(index.unit(hit.group), body_of(hit.group)) for hit in ranking.hits]
     found = {unit: ranking.snippet(doc, chars) for unit, doc in ranked if unit}
     return _Side(found, ranking.support, ranking.query.corrections if found else {})
 

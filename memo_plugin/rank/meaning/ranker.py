@@ -6,9 +6,7 @@ passages of the leading groups.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from datetime import datetime
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from memo_plugin.encoders.word_vectors import WordVectors, is_readable
@@ -20,7 +18,8 @@ from memo_plugin.rank.meaning.nearest import Nearest
 from memo_plugin.rank.meaning.passages import Passage, Passages
 from memo_plugin.rank.meaning.question import QuestionVectors
 from memo_plugin.rank.meaning.weights import WEIGHTS
-from memo_plugin.rank.ranker import LEADERS, Hit, Ranking
+from memo_plugin.rank.query import Query
+from memo_plugin.rank.ranker import LEADERS, Hit, Ranker, Scored
 from memo_plugin.rank.selection import SHOWN_DOCS
 from memo_plugin.text.matches import passage
 
@@ -48,31 +47,25 @@ class Models(NamedTuple):
     reader: Callable[[str, str], float] | None
 
 
-class MeaningRanking(Ranking):
-    """Ranks one corpus for one question, by its words and by its meaning."""
+class MeaningRanker(Ranker):
+    """Ranks one corpus for one query, by its words and by its meaning."""
 
     def __init__(
-        self,
-        corpus: Corpus,
-        question: str,
-        now: datetime | None = None,
-        disabled: Collection[str] = (),
-        *,
-        models: Models,
+        self, corpus: Corpus, query: Query, disabled: Collection[str], models: Models
     ) -> None:
-        super().__init__(corpus, question, now, disabled)
+        super().__init__(corpus, query, disabled)
         self.weights |= {name: weight for name, weight in WEIGHTS.items() if name not in disabled}
-        self._asked, self._models = question, models
-        self._vectors = QuestionVectors(question, corpus, models.words)
+        self._models = models
+        self._vectors = QuestionVectors(query.text, corpus, models.words)
         self._passages = Passages(corpus, models.words, self._vectors)
         #: The passages of the documents that are shown for their meaning, not for their words.
         self._chosen: dict[int, Passage] = {}
 
-    def groups(self, limit: int) -> list[Hit]:
+    def groups(self, limit: int) -> Scored:
         if not self._applies():
             return super().groups(limit)
-        by_words = super().groups(max(limit, _DEPTH))
-        distinct, copies = _without_copies(by_words)
+        by_words, support = super().groups(max(limit, _DEPTH))
+        distinct = [hit for hit in by_words if not hit.is_copy]
         # The models can add nothing to these, so they keep their places and are not overtaken.
         unreadable = {
             place: hit
@@ -90,18 +83,19 @@ class MeaningRanking(Ranking):
             ranked.insert(place, hit)
         if ranked and ranked[0] not in by_words[:LEADERS]:
             # The support was found in the words' leaders, and says nothing of another first hit.
-            self.support = min(self.support, _DOUBTFUL)
-        return [*ranked, *copies][:limit]
+            support = min(support, _DOUBTFUL)
+        return [*ranked, *(hit for hit in by_words if hit.is_copy)][:limit], support
 
-    def documents(self, group: int, limit: int) -> list[Hit]:
+    def documents(self, group: int, limit: int) -> Scored:
         """The documents that match by words, and then those that are only near."""
-        hits = super().documents(group, limit)
+        hits, support = super().documents(group, limit)
         if self._applies() and self._nominates() and group < len(self.corpus.allowed):
             shown = {hit.docs[0] for hit in hits}
             near = [doc for doc in self._nearest.docs(group, limit) if doc not in shown]
             for doc in self._near_enough(near):
-                hits.append(Hit(group, 0.0, [doc], signals={"vectors": self._chosen[doc].cosine}))
-        return hits[:limit]
+                nearness = {"vectors": self._chosen[doc].cosine}
+                hits.append(Hit(group, 0.0, [doc], signals=nearness, by_meaning=True))
+        return hits[:limit], support
 
     def snippet(self, doc: int, chars: int) -> str:
         by_words, chosen = super().snippet(doc, chars), self._chosen.get(doc)
@@ -116,7 +110,7 @@ class MeaningRanking(Ranking):
 
     def _applies(self) -> bool:
         wanted = not WEIGHTS.keys().isdisjoint(self.weights)
-        english = self.query.language is None and is_readable(self._asked)
+        english = self.query.language is None and is_readable(self.query.text)
         return wanted and english and not self._vectors.is_empty
 
     def _nominates(self) -> bool:
@@ -146,7 +140,7 @@ class MeaningRanking(Ranking):
             # A fork repeats its original's messages, and adds nothing by being shown for one.
             if docs and self.corpus.text(docs[0]) not in seen:
                 seen.add(self.corpus.text(docs[0]))
-                nominees.append(Hit(group, 0.0, docs))
+                nominees.append(Hit(group, 0.0, docs, by_meaning=True))
         return nominees
 
     def _near_enough(self, docs: list[int]) -> list[int]:
@@ -166,7 +160,7 @@ class MeaningRanking(Ranking):
         leaders += [hit for hit in _best_first(nominees)[:1] if hit not in leaders]
         for hit in leaders:
             passages = self._worth_reading(hit)
-            logits = {doc: reader(self._asked, one.text) for doc, one in passages.items()}
+            logits = {doc: reader(self.query.text, one.text) for doc, one in passages.items()}
             self._set(hit, "reread", rereading.signal(logits.values()))
             rivals = {doc: logit for doc, logit in logits.items() if self._may_lead(doc)}
             best = rereading.better(rivals, logits.get(hit.docs[0]))
@@ -191,10 +185,3 @@ class MeaningRanking(Ranking):
 
 def _best_first(hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: -hit.score)
-
-
-def _without_copies(hits: list[Hit]) -> tuple[list[Hit], list[Hit]]:
-    """The default ranker puts copies last, so they begin where the scores rise again."""
-    rises = (at for at, (one, other) in enumerate(pairwise(hits), 1) if other.score > one.score)
-    first = next(rises, len(hits))
-    return hits[:first], hits[first:]

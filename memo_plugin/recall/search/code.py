@@ -1,6 +1,7 @@
 """Searches the working tree: its symbols and Markdown sections."""
 
 from memo_plugin.errors import MemoError
+from memo_plugin.rank.rankers import Options
 from memo_plugin.recall import replies, worktree
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search.question import Findings, Question
@@ -13,7 +14,9 @@ def search(context: Context, question: Question) -> Findings:
     if not question.asked:
         raise MemoError('memo_search: kind "code" needs a `query`, such as a name or words.')
     tree, patterns = worktree.tree(context), context.settings.redact_patterns
-    result = lookup.search(tree, question.text, question.limit, question.snippet_chars)
+    # Code has no dates.
+    options = Options(question.limit, disabled=context.settings.disabled_signals)
+    result = lookup.search(tree, question.text, options, question.snippet_chars)
     hits = [hit | {"snippet": redact(hit["snippet"], patterns)} for hit in result.hits]
     found = Findings(hits, result.support, result.corrections)
     worktree.admit(found.caveats, tree)

@@ -9,9 +9,8 @@ import numpy as np
 from memo_plugin.documents import library
 from memo_plugin.errors import Busy, Damaged
 from memo_plugin.model import Json
-from memo_plugin.rank import query
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.rankers import rank
 from memo_plugin.rank.weights import STRONG
 from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
@@ -102,13 +101,8 @@ def _ranked(
     for document in shown:
         allowed[document.first + 1 : document.first + 1 + document.size] = True
     corpus = Corpus(snapshot, lambda number: library.searchable(*located(number)), allowed)
-    corpus.known_elsewhere = question.spelled_right
-    ranking = Ranking(corpus, question.text, context.caller.now, context.settings.disabled_signals)
-    best = ranking.groups(question.limit)
-    if not best and ranking.query.required and query.has_loose_words(question.text):
-        # In a pasted line the quotes are part of the text, and require nothing.
-        loose = replace(question, text=query.unquoted(question.text))
-        return _ranked(context, loose, reader, shown, behind)
+    ranking = rank(corpus, question.text, question.options(context))
+    best = ranking.hits
     hits = []
     for one in best:
         if one.phrase or one.score >= best[0].score - behind:

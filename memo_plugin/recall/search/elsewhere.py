@@ -8,7 +8,7 @@ from pyroaring import FrozenBitMap
 
 from memo_plugin.model import Json
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.rankers import Ranked, rank
 from memo_plugin.recall import project_list, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search.question import Findings, Question
@@ -55,14 +55,18 @@ def _matching(context: Context, question: Question, support: float) -> int:
         )
         if not question.asked:
             return corpus.size
-        ranking = Ranking(corpus, question.text, context.caller.now)
-        hits = ranking.groups(_COUNTED if ranking.query.required else 1)
+        ranking = rank(corpus, question.text, replace(question.options(context), limit=1))
+        if ranking.query.required:
+            ranking = rank(
+                corpus, question.text, replace(question.options(context), limit=_COUNTED)
+            )
+        hits = ranking.hits
         if not hits or ranking.support <= support:
             return 0
         return len(hits) if ranking.query.required else _holding_most(corpus, ranking)
 
 
-def _holding_most(corpus: Corpus, ranking: Ranking) -> int:
+def _holding_most(corpus: Corpus, ranking: Ranked) -> int:
     held = np.zeros(len(corpus.allowed))
     for concept in ranking.query.concepts:
         held += concept.weight * corpus.postings(concept.term).present

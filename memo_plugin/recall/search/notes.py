@@ -10,9 +10,8 @@ from memo_plugin.model import Json
 from memo_plugin.notes import table, words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
-from memo_plugin.rank import query
-from memo_plugin.rank.corpus import Corpus, Mask
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.corpus import Mask
+from memo_plugin.rank.rankers import rank
 from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search.question import Findings, Question
@@ -23,17 +22,21 @@ def search(context: Context, question: Question) -> Findings:
     wanted, standing = _standing(notes, question, context.now)
     if wanted.any() and question.asked:
         corpus = words.corpus(notes, wanted)
-        corpus.known_elsewhere = question.spelled_right
-        ranking, warnings = _ranking(context, corpus, question.text, notes)
         # Each replaced note may take a place that then goes to its successor.
         distinct = np.zeros(notes.size, bool)
         distinct[standing[wanted]] = True
         replaced = int(np.count_nonzero(wanted) - np.count_nonzero(distinct))
-        hits = ranking.groups(question.limit + replaced)
-        if not hits and ranking.query.required and query.has_loose_words(question.text):
-            # In a pasted line the quotes are part of the text, and require nothing.
-            return search(context, replace(question, text=query.unquoted(question.text)))
-        best = [standing[hit.docs[0]] for hit in hits]
+        options, warnings = (
+            replace(question.options(context), limit=question.limit + replaced),
+            list[str](),
+        )
+        if context.settings.meaning:
+            from memo_plugin.recall.search import meaning
+
+            models, warnings = meaning.of_notes(notes, context.settings, corpus)
+            options = replace(options, models=models)
+        ranking = rank(corpus, question.text, options)
+        best = [standing[hit.docs[0]] for hit in ranking.hits]
         found = Findings.ranked(_shown(context, notes, question, best), ranking, warnings)
     else:
         places = standing[wanted]
@@ -41,17 +44,6 @@ def search(context: Context, question: Question) -> Findings:
         found = Findings.listed(_shown(context, notes, question, newest))
     replies.warn(found.caveats, *context.notebook.warnings())
     return found
-
-
-def _ranking(
-    context: Context, corpus: Corpus, text: str, notes: Notes
-) -> tuple[Ranking, list[str]]:
-    """The ranking that the settings ask for, and warnings for the reply."""
-    if context.settings.meaning:
-        from memo_plugin.recall.search import meaning
-
-        return meaning.of_notes(context, corpus, text, notes)
-    return Ranking(corpus, text, context.caller.now, context.settings.disabled_signals), []
 
 
 def _tags(note: Note) -> set[str]:

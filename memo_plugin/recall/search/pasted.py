@@ -100,9 +100,7 @@ def _by_id(question: Question, reader: Reader, corpus: Corpus) -> list[Json]:
         session = question.scope.find(reader, text)
     except MemoError:
         return []
-    alone = np.zeros(len(corpus.allowed), bool)
-    alone[session.number : session.number + 1] = True
-    only = Corpus(corpus.snapshot, corpus.text, alone & corpus.allowed)
+    only = corpus.only([session.number])
     found = hits.recent(
         reader, only, 1, question.snippet_chars, project=question.scope.project is None
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from memo_plugin.model import Json
-from memo_plugin.rank.ranker import Ranking
+from memo_plugin.rank.rankers import Options, Ranked
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions.scope import Scope
 
@@ -34,6 +34,10 @@ class Question:
         """Without words, a search lists the newest things."""
         return bool(self.text.strip())
 
+    def options(self, context: Context) -> Options:
+        disabled = context.settings.disabled_signals
+        return Options(self.limit, context.caller.now, disabled, self.spelled_right)
+
 
 @dataclass
 class Findings:
@@ -50,7 +54,7 @@ class Findings:
     held: frozenset[str] = frozenset()
 
     @classmethod
-    def ranked(cls, hits: list[Json], ranking: Ranking, warnings: Sequence[str] = ()) -> "Findings":
+    def ranked(cls, hits: list[Json], ranking: Ranked, warnings: Sequence[str] = ()) -> "Findings":
         found = cls(hits, ranking.support, ranking.query.corrections if ranking.support else {})
         found.held = ranking.query.held
         if ranking.cut_short:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from memo_plugin.errors import Damaged
 from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.rank import confidence, query, rankers
+from memo_plugin.rank import confidence, query
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.ranker import Hit, Ranking
+from memo_plugin.rank.ranker import Hit
+from memo_plugin.rank.rankers import Options, Ranked, rank
 from memo_plugin.recall import drift, note_views, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search import pasted
@@ -51,10 +52,8 @@ def _find(context: Context, question: Question, reader: Reader, snapshot: Snapsh
     else:
         corpus = scope.corpus(reader, snapshot, own_session(reader, context.caller), context.caller)
     if not question.asked:
-        if named:
-            corpus.allowed[: named.number] = corpus.allowed[named.number + 1 :] = False
+        corpus = corpus.only([named.number]) if named else corpus
         return Findings.listed(hits.recent(reader, corpus, limit, chars, project=everywhere))
-    corpus.known_elsewhere = question.spelled_right
     found = _ranked(context, question, reader, corpus, named)
     if repeated := pasted.find(context, question, reader, corpus, named):
         ids = {hit["sessionId"] for hit in repeated if not named}
@@ -70,24 +69,18 @@ def _ranked(
 ) -> Findings:
     limit, chars = question.limit, question.snippet_chars
     everywhere = question.scope.project is None
-    ranking, warnings = _ranking(context, corpus, question.text)
-    if question.resuming and confidence.asks_only_when(ranking.query):
-        start, end, _ = ranking.query.periods[0]
-        then = during(corpus, start, end - 1)
-        return Findings.listed(hits.recent(reader, then, limit, chars, project=everywhere))
-    if named:
-        found = ranking.documents(named.number, limit)
-    elif question.resuming:
-        found = _latest_first(reader, corpus, ranking, limit)
-    else:
-        found = ranking.groups(limit)
-    if not found and ranking.query.required and query.has_loose_words(question.text):
-        # In a pasted line the quotes are part of the text, and require nothing.
-        loose = replace(question, text=query.unquoted(question.text))
-        return _ranked(context, loose, reader, corpus, named)
+    if question.resuming:
+        parsed = query.parse(question.text, corpus, context.caller.now, question.spelled_right)
+        if confidence.asks_only_when(parsed):
+            start, end, _ = parsed.periods[0]
+            then = during(corpus, start, end - 1)
+            return Findings.listed(hits.recent(reader, then, limit, chars, project=everywhere))
+    options, warnings = _options(context, question, corpus)
+    ranking = rank(corpus, question.text, replace(options, within=named.number if named else None))
+    found = _latest_first(reader, corpus, ranking)[:limit] if question.resuming else ranking.hits
     shown = hits.ranked(reader, ranking, found, chars, project=everywhere, events=not named)
     for hit, ranked in zip(shown, found, strict=True):
-        if rankers.by_meaning_alone(ranked):
+        if ranked.by_meaning:
             hit["mode"] = "meaning"
         if question.explain:
             hit["why"] = ranking.shares(ranked)
@@ -96,15 +89,14 @@ def _ranked(
     if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
         # "What did we do yesterday?" shares no word with its answer.
         start, end, _ = ranking.query.periods[0]
-        then = during(corpus, start, end - 1)
-        then.allowed[[hit.group for hit in found]] = False
+        then = during(corpus, start, end - 1).without(hit.group for hit in found)
         shown += hits.recent(reader, then, limit - len(shown), chars, project=everywhere)
     return Findings.ranked(shown, ranking, warnings)
 
 
-def _latest_first(reader: Reader, corpus: Corpus, ranking: Ranking, limit: int) -> list[Hit]:
+def _latest_first(reader: Reader, corpus: Corpus, ranking: Ranked) -> list[Hit]:
     """Work stopped in the last session on its topic, which need not be the fullest."""
-    found = ranking.groups(max(limit, _RESUMABLE))
+    found = ranking.hits
     sessions = reader.numbered(hit.group for hit in found)
     best = max((hit.score for hit in found), default=0.0)
     topic = {concept.term for concept in ranking.query.concepts}
@@ -113,7 +105,7 @@ def _latest_first(reader: Reader, corpus: Corpus, ranking: Ranking, limit: int) 
         on_topic = hit.score >= _ON_TOPIC * best or _is_named_for(sessions[hit.group], topic)
         return int(corpus.snapshot.last[hit.group]) if on_topic else -1
 
-    return sorted(found, key=recency, reverse=True)[:limit]
+    return sorted(found, key=recency, reverse=True)
 
 
 def _is_named_for(session: Session, topic: set[str]) -> bool:
@@ -121,12 +113,14 @@ def _is_named_for(session: Session, topic: set[str]) -> bool:
     return topic <= {token.term for token in tokens(names)}
 
 
-def _ranking(context: Context, corpus: Corpus, text: str) -> tuple[Ranking, list[str]]:
-    """The ranking that the settings ask for, and warnings for the reply."""
+def _options(context: Context, question: Question, corpus: Corpus) -> tuple[Options, list[str]]:
+    """What the settings ask of the ranker, and warnings for the reply."""
     settings = context.settings
-    if settings.meaning and settings.ranker == "default":
-        from memo_plugin.recall.search import meaning
+    limit = max(question.limit, _RESUMABLE) if question.resuming else question.limit
+    options = replace(question.options(context), limit=limit, ranker=settings.ranker)
+    if not (settings.meaning and settings.ranker == "default"):
+        return options, []
+    from memo_plugin.recall.search import meaning
 
-        return meaning.of_sessions(context, corpus, text)
-    ranker = rankers.chosen(settings.ranker)
-    return ranker(corpus, text, context.caller.now, settings.disabled_signals), []
+    models, warnings = meaning.of_sessions(context.history, settings, corpus)
+    return replace(options, models=models), warnings

@@ -22,7 +22,7 @@ from memo_plugin.recall import project_survey, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions import project_logs
 from memo_plugin.sessions.history import History
-from memo_plugin.sessions.sync import Sync
+from memo_plugin.sessions.ingest.sync import Sync
 from memo_plugin.settings import Settings, load
 from memo_plugin.store import served
 from memo_plugin.store.home import Home, current_folder, default_folder
@@ -256,7 +256,7 @@ class Engine:
             self._embed()
 
     def import_sessions(self, path: StrPath, progress: Progress | None = None) -> Json:
-        from memo_plugin.sessions.importer import Import
+        from memo_plugin.sessions.ingest.importer import Import
         from memo_plugin.upkeep import exports
 
         with explained():

@@ -18,7 +18,8 @@ from bench.crash.site import Site
 from memo_plugin.documents import library
 from memo_plugin.index import vectors as vector_files
 from memo_plugin.recall import vectors
-from memo_plugin.sessions import history, importer, sync
+from memo_plugin.sessions import history
+from memo_plugin.sessions.ingest import importer, sync
 
 _CALLS = {"execute", "executemany", "open", "write", "flush", "fsync", "replace", "unlink"}
 #: So small that a job has many batches, files and merges.

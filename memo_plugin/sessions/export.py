@@ -6,10 +6,10 @@ from typing import Any, Literal, cast
 import msgspec
 
 from memo_plugin.model import TIMES, Action, Json, Message, Role, Transcript
-from memo_plugin.sessions.arrival import Arrival, Original
 from memo_plugin.sessions.deeds import Done
 from memo_plugin.sessions.history import History
-from memo_plugin.sessions.importer import Import
+from memo_plugin.sessions.ingest.arrival import Arrival, Original
+from memo_plugin.sessions.ingest.importer import Import
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
 from memo_plugin.store import actions, lineage

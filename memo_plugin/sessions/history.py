@@ -13,16 +13,14 @@ from memo_plugin.index import folder
 from memo_plugin.index.build import Document
 from memo_plugin.index.folder import MAX_SEGMENTS, Index
 from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.sessions import upgrade
-from memo_plugin.sessions.gate import Gate
-from memo_plugin.settings import Settings, load
+from memo_plugin.sessions import rewrite
+from memo_plugin.settings import load
 from memo_plugin.store import actions, withheld
 from memo_plugin.store.archive import Archive
 from memo_plugin.store.database import Database, Unreadable, is_hollow, unreadable
 from memo_plugin.store.home import Home
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import DEAD
-from memo_plugin.store.writer import Writer
 
 if TYPE_CHECKING:
     from memo_plugin.index.vectors import VectorFolder
@@ -45,7 +43,7 @@ class History:
         # Notes need no archive, so its damage is raised by each use of it instead.
         with suppress(Unreadable):
             _ = self.index
-            upgrade.run(home, self.archive, self.scrub_traces)
+            rewrite.upgrade(home, self.archive, self.scrub_traces)
 
     def check_present(self) -> None:
         """Refuse to go on in a home that was deleted, and so to serve it or write it back."""
@@ -116,8 +114,8 @@ class History:
         with self.archive.reading() as reader:
             return reader.end()
 
-    def gate(self, writer: Writer, settings: Settings) -> Gate:
-        return Gate(writer, withheld.read(self._home), settings)
+    def withheld(self) -> withheld.Withheld:
+        return withheld.read(self._home)
 
     def scrub(self) -> None:
         """Deleted text lingers in SQLite's free pages and journal, and as terms and vectors."""

@@ -15,8 +15,8 @@ from memo_plugin.settings import Settings
 from memo_plugin.store import actions, edits, lineage, logs, moves
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
 from memo_plugin.store.projects import Folders
+from memo_plugin.store.reader import Veil
 from memo_plugin.store.records import Session, Stored, host_set, project_set
-from memo_plugin.store.veil import Veil
 from memo_plugin.store.withheld import FOREVER, Withheld
 from memo_plugin.store.writer import Writer
 from memo_plugin.text.plural import count

@@ -5,13 +5,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from memo_plugin import settings
 from memo_plugin.model import MessageKind
-from memo_plugin.store import actions, lineage
+from memo_plugin.store import actions, lineage, withheld
 from memo_plugin.store.archive import Archive
+from memo_plugin.store.home import Home
 from memo_plugin.store.records import TITLE_SEQ, Session, Stored
-from memo_plugin.store.withheld import fingerprint
+from memo_plugin.store.withheld import Withheld, fingerprint
 from memo_plugin.store.writer import Writer
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import PRIVATE, storable
 from memo_plugin.text.titles import first_opening
 
 
@@ -129,3 +131,39 @@ def _redact_actions(writer: Writer, patterns: Sequence[str]) -> int:
             writer.set_traces(True)
             changed += 1
     return changed
+
+
+def upgrade(home: Home, archive: Archive, scrub: Callable[[], None]) -> None:
+    """The migrations that need today's privacy rules, and so cannot be steps of the format.
+
+    Each is recorded as done last and may be repeated, so a process that is killed leaves the rest
+    to the next, and two processes may run them at once. ``scrub`` clears what was replaced from
+    the free pages, the index and the vectors.
+    """
+    with archive.reading() as reader:
+        flagged, has_old_text = lineage.flagged(reader), reader.has_old_text()
+    if not (flagged or has_old_text):
+        return
+    with archive.database.migrating():
+        with archive.writing() as writer:
+            _guard_flagged(writer, withheld.read(home))
+        if has_old_text:
+            redact_archive(archive, settings.load(home.config).redact_patterns)
+        if not archive.database.is_copy:
+            scrub()
+        with archive.writing() as writer:
+            writer.mark_redacted()
+
+
+def _guard_flagged(writer: Writer, record: Withheld) -> None:
+    """Format 1 only flagged a session that knew withheld text, and kept its heirs' retellings."""
+    for session in writer.numbered(lineage.flagged(writer)).values():
+        guard(writer, name_of(session), _since(writer, session, record))
+    lineage.clear_flags(writer)
+
+
+def _since(writer: Writer, session: Session, record: Withheld) -> int:
+    """The flag has no time. The first private span or pause is the earliest that it can have."""
+    times = [said.time for said in writer.messages(session.number) if PRIVATE in said.text]
+    times += [start for start, end in record.pauses if end > (session.created or 0)]
+    return min(times, default=0)

@@ -10,9 +10,8 @@ from enum import IntEnum
 import msgspec
 
 from memo_plugin.store.moves import Move
-from memo_plugin.store.reader import Reader, listed
+from memo_plugin.store.reader import Reader, Veil, listed
 from memo_plugin.store.records import Session
-from memo_plugin.store.veil import Veil
 from memo_plugin.store.writer import Writer
 from memo_plugin.text import clues, failures
 

@@ -2,14 +2,16 @@
 
 import errno
 import os
+import re
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memo_plugin import files
 from memo_plugin.errors import Busy, MemoError
-from memo_plugin.store import network
+from memo_plugin.store.home import Home
 from memo_plugin.store.migrations import MIGRATIONS
 
 SQLITE_VERSION = sqlite3.sqlite_version
@@ -25,6 +27,13 @@ _UNSUITABLE = (
     "SQLITE_IOERR_RDLOCK",
     "SQLITE_PROTOCOL",
 )
+#: Where SQLite's file header holds ``user_version``.
+_VERSION_BYTES = slice(60, 64)
+_MOUNTS = Path("/proc/self/mounts")
+_NETWORK_TYPES = {"nfs", "nfs4", "cifs", "smb3", "afs", "9p", "ceph", "lustre", "gpfs", "beegfs"}
+_NETWORK_TYPES |= {"fuse.sshfs", "fuse.glusterfs", "fuse.ceph-fuse"}
+#: A machine that has just claimed the archive may not have made the log yet.
+_OPENING_SECONDS = 60
 
 
 class Unreadable(MemoError):
@@ -46,6 +55,20 @@ def is_hollow(path: Path) -> bool:
         return False
 
 
+def seems_usable(home: Home) -> bool:
+    """A look at the archive that neither waits for a writer nor starts a migration.
+
+    False for a newer Memo's archive, unless its version is still only in the write-ahead log.
+    Raises if the home is another machine's. Call it before this process opens the archive,
+    since closing a file gives up the locks that SQLite holds on it.
+    """
+    _claim(home.archive, home.locks / "machine")
+    if not home.archive.exists():
+        return True
+    with home.archive.open("rb") as file:
+        return int.from_bytes(file.read(_VERSION_BYTES.stop)[_VERSION_BYTES]) <= len(MIGRATIONS)
+
+
 class Database:
     """Any thread may use it. Readers never wait for a writer."""
 
@@ -57,7 +80,7 @@ class Database:
         self._copy: str | None = None
         self._is_migrating = False
         self._idle: list[sqlite3.Connection] = []
-        network.claim(path, lock.with_name("machine"))
+        _claim(path, lock.with_name("machine"))
         try:
             with self._connection() as connection:
                 version = self._version(connection)
@@ -234,3 +257,44 @@ class Database:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+
+def is_remote(path: str) -> bool:
+    """``path`` must be resolved, which on Windows turns a mapped drive into a UNC path."""
+    if re.match(r"\\\\(?:\?\\UNC\\|[^?.])", path):
+        return True
+    try:
+        mounts = os.fsdecode(_MOUNTS.read_bytes())
+    except OSError:
+        return False
+    types = {}
+    for place, kind in re.findall(r"(?m)^[^ ]* ([^ ]+) ([^ ]+)", mounts):
+        # The kernel writes a space in a name as \040.
+        folder = re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), place).rstrip("/")
+        if path.startswith(folder + "/"):
+            types[folder] = kind
+    return bool(types) and types[max(types, key=len)] in _NETWORK_TYPES
+
+
+def _claim(archive: Path, record: Path) -> None:
+    """Write this machine's name in ``record``, or refuse if another may have the archive open.
+
+    SQLite's write-ahead log is coordinated through shared memory. The processes of one machine see
+    the same memory wherever the file lies, but two machines do not, and would corrupt the archive.
+    """
+    if not (is_remote(os.path.realpath(archive)) and os.access(record.parent, os.W_OK)):
+        return
+    from socket import gethostname  # slow to import, and few homes need it
+
+    with files.locked(record.with_suffix(".lock")):
+        with suppress(FileNotFoundError):
+            holder = record.read_text("utf-8", "replace").strip()
+            opening = time.time() - record.stat().st_mtime < _OPENING_SECONDS
+            # SQLite deletes the log when the last connection closes.
+            if holder != gethostname() and (opening or os.path.exists(f"{archive}-wal")):
+                raise MemoError(
+                    f"{archive} is on a network file system and in use on {holder}, and SQLite "
+                    "cannot share it between machines. Set MEMO_HOME to a local folder or, if "
+                    f"Memo no longer runs on {holder}, delete {record}."
+                )
+        files.write(record, gethostname().encode())

@@ -6,6 +6,7 @@ is simply "every number below this one", less the set of dead numbers.
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
 
@@ -27,7 +28,6 @@ from memo_plugin.store.records import (
     host_set,
     project_set,
 )
-from memo_plugin.store.veil import Veil
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.text import redact
 from memo_plugin.text.titles import first_opening
@@ -38,6 +38,33 @@ _AMONG = "number IN (SELECT value FROM json_each(?))"
 
 _decoder = msgspec.msgpack.Decoder(list[Stored])
 _places = msgspec.msgpack.Decoder(list[Place])
+
+
+@dataclass
+class Veil:
+    """What the archive still holds but no reply may show, because of today's settings.
+
+    Excluding a folder hides what was stored from it earlier, and is undone by removing the
+    setting. The default hides nothing.
+    """
+
+    excluded: Folders = field(default_factory=lambda: Folders(()))
+    #: The sessions that took place wholly in excluded folders.
+    whole: set[int] = field(default_factory=set)
+    #: The sessions that did so in part, or that descend from one that did at all.
+    partial: dict[int, Session] = field(default_factory=dict)
+    #: Whether actions are shown.
+    activity: bool = True
+
+    def hides(self, number: int, message: Stored) -> bool:
+        session = self.partial.get(number)
+        if session is None:
+            return number in self.whole
+        return session.retells(message.kind) or self.hides_place(session, message.place)
+
+    def hides_place(self, session: Session, at: int) -> bool:
+        places = session.places
+        return at < len(places) and self.excluded.holds(places[at].folder, places[at].project)
 
 
 class Reader:

@@ -18,7 +18,7 @@ from memo_plugin.cli import main
 from memo_plugin.cli.shared import calls
 from memo_plugin.errors import Busy
 from memo_plugin.model import Message
-from memo_plugin.sessions import importer, sync
+from memo_plugin.sessions.ingest import importer, sync
 from memo_plugin.upkeep import erasure
 from tests.helpers import FakeHost, give_up_root, in_child, repository
 

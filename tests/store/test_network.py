@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 import pytest
 
 from memo_plugin import Memo, files
-from memo_plugin.store import network
+from memo_plugin.store import database
 
 
 @pytest.fixture(autouse=True)
@@ -17,13 +17,13 @@ def mounts(tmp_path, monkeypatch):
         f"/dev/a / ext4 rw 0 0\nnas:/ {tmp_path.resolve()} nfs4 rw 0 0\n"
         "//nas/a /my\\040share cifs rw 0 0\n/dev/b /my\\040share/disk xfs rw 0 0\n"
     )
-    monkeypatch.setattr(network, "_MOUNTS", path)
+    monkeypatch.setattr(database, "_MOUNTS", path)
 
 
 def test_which_paths_are_remote():
-    assert all(map(network.is_remote, ["/my share/a", r"\\nas\a\b", r"\\?\UNC\nas\a"]))
+    assert all(map(database.is_remote, ["/my share/a", r"\\nas\a\b", r"\\?\UNC\nas\a"]))
     local = ["/my share/disk/a", "/my shared/a", r"C:\a", r"\\?\C:\a"]
-    assert not any(map(network.is_remote, local))
+    assert not any(map(database.is_remote, local))
 
 
 def test_one_machine_works_there_and_a_second_is_refused(load, cli, home, monkeypatch):

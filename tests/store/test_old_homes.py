@@ -25,8 +25,8 @@ from memo_plugin import Memo, MemoError
 from memo_plugin.index.build import Document
 from memo_plugin.index.folder import Index
 from memo_plugin.model import Action, Caller, Message, Transcript
-from memo_plugin.sessions.arrival import Arrival
-from memo_plugin.sessions.importer import Import
+from memo_plugin.sessions.ingest.arrival import Arrival
+from memo_plugin.sessions.ingest.importer import Import
 from memo_plugin.store.database import Database
 from memo_plugin.store.migrations import MIGRATIONS
 from memo_plugin.store.writer import Writer

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Action, Message, Transcript
-from memo_plugin.sessions.arrival import Arrival
-from memo_plugin.sessions.importer import Import
+from memo_plugin.sessions.ingest.arrival import Arrival
+from memo_plugin.sessions.ingest.importer import Import
 
 ERROR = "AssertionError: assert 5994 == 5997"
 PATH, LINE = "shop/money.py", 6

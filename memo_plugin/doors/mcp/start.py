@@ -15,7 +15,7 @@ from memo_plugin.doors.mcp.opening import Opening
 from memo_plugin.errors import MemoError
 from memo_plugin.formats.entry_points import may_have_plugins
 from memo_plugin.imports import uncollected
-from memo_plugin.store import header
+from memo_plugin.store import database
 from memo_plugin.store.home import Home
 
 #: Loading the SDK would slow the opening down, so it waits this long for the client to finish.
@@ -40,7 +40,7 @@ def _recording_holds(home: Path | None) -> bool:
     """Whether the engine will accept the home and its settings, and have only built-in tools."""
     try:
         opened = Home(home)
-        chosen, usable = settings.load(opened.config), header.seems_usable(opened)
+        chosen, usable = settings.load(opened.config), database.seems_usable(opened)
     except (MemoError, OSError):
         return False  # the engine says what is wrong
     # Only the ranker knows whether the names of signals are valid.

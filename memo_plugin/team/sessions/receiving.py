@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from memo_plugin.model import Action, Message, Transcript
-from memo_plugin.sessions.arrival import Arrival, Original, digest
 from memo_plugin.sessions.deeds import Done
-from memo_plugin.sessions.intake import Intake
+from memo_plugin.sessions.ingest.arrival import Arrival, Original, digest
+from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
 from memo_plugin.store import lineage, sharing

@@ -7,9 +7,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from memo_plugin.recall.context import Context
-from memo_plugin.sessions.gate import Gate
 from memo_plugin.sessions.history import BATCH_CHARS
-from memo_plugin.sessions.intake import Intake
+from memo_plugin.sessions.ingest.gate import Gate
+from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.settings import Settings, load
 from memo_plugin.store import repositories, sharing, withheld
 from memo_plugin.store.reader import Reader

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from memo_plugin.model import Json, Progress, Transcript
 from memo_plugin.sessions import import_file
-from memo_plugin.sessions.arrival import Arrival, Keys
 from memo_plugin.sessions.history import BATCH_CHARS, History
-from memo_plugin.sessions.intake import Intake
+from memo_plugin.sessions.ingest.arrival import Arrival, Keys
+from memo_plugin.sessions.ingest.gate import Gate
+from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
 from memo_plugin.store.withheld import fingerprint
@@ -82,7 +83,7 @@ class Import:
 
     def _flush(self, *, last: bool = False) -> None:
         with self._history.archive.writing() as writer:
-            intake = Intake(writer, self._history.gate(writer, self._settings))
+            intake = Intake(writer, Gate(writer, self._history.withheld(), self._settings))
             for arrival in self._batch:
                 self._rows += len(arrival.keys)
                 intake.store(arrival)

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from memo_plugin import files
 from memo_plugin.model import Action, Json, Message, MessageKind
 from memo_plugin.sessions import rewrite
-from memo_plugin.sessions.arrival import Arrival, storable_name, valid_time
 from memo_plugin.sessions.deeds import Done
+from memo_plugin.sessions.ingest.arrival import Arrival, storable_name, valid_time
 from memo_plugin.settings import Settings
 from memo_plugin.store import lineage, projects
 from memo_plugin.store.actions import Deed, Kind

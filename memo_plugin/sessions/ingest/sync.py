@@ -15,9 +15,10 @@ from memo_plugin.errors import Cancelled
 from memo_plugin.hosts.readers import surveys
 from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions import problems, validation
-from memo_plugin.sessions.arrival import Arrival, Keys, joined
 from memo_plugin.sessions.history import BATCH_CHARS, History
-from memo_plugin.sessions.intake import Intake
+from memo_plugin.sessions.ingest.arrival import Arrival, Keys, joined
+from memo_plugin.sessions.ingest.gate import Gate
+from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
 from memo_plugin.store.logs import Bookmark
@@ -212,7 +213,7 @@ class Sync:
         if not batch:
             return
         with self._history.archive.writing() as writer:
-            gate = self._history.gate(writer, self._settings)
+            gate = Gate(writer, self._history.withheld(), self._settings)
             intake = Intake(writer, gate)
             for arrival, mark in batch:
                 if arrival and (session := intake.store(arrival)):

@@ -1,22 +1,27 @@
 """The one way into the archive: ask the gate, recognise what is known, and number what is new."""
 
+import os
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from msgspec.structs import replace
 
 from memo_plugin import files
-from memo_plugin.model import Message, MessageKind
-from memo_plugin.sessions import deed_intake, gate, rewrite
-from memo_plugin.sessions.arrival import Arrival, storable_name, valid_time
-from memo_plugin.sessions.gate import Gate, Verdict
-from memo_plugin.sessions.places import Places, position
-from memo_plugin.store import edits, lineage, moves
-from memo_plugin.store.reader import split_keys
+from memo_plugin.model import Action, Message, MessageKind
+from memo_plugin.sessions import rewrite
+from memo_plugin.sessions.ingest import gate
+from memo_plugin.sessions.ingest.arrival import Arrival, storable_name, valid_time
+from memo_plugin.sessions.ingest.gate import Gate, Verdict
+from memo_plugin.store import actions, edits, lineage, moves, projects, repositories
+from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.moves import Move
+from memo_plugin.store.reader import Reader, split_keys
 from memo_plugin.store.records import KEY_BYTES, TITLE_SEQ, Place, Session, Stored
 from memo_plugin.store.withheld import FOREVER
 from memo_plugin.store.writer import Writer
+from memo_plugin.text.redact import storable
 from memo_plugin.text.titles import copies_opening, first_opening
 
 #: A message as it is to be stored, with its key.
@@ -30,7 +35,7 @@ class Intake:
 
     def __init__(self, writer: Writer, gate: Gate) -> None:
         self._writer, self.gate = writer, gate
-        self._places = Places(writer)
+        self._places = _Places(writer)
         self.added = self.withheld = 0
         self.changed: set[int] = set()
 
@@ -56,10 +61,8 @@ class Intake:
         self._drop_echo(session, arrival, verdict)
         self._add_messages(session, arrival, verdict, places[len(transcript.copies) :])
         if verdict.title and not session.places:
-            position(session, start)
-        deed_intake.store(
-            self._writer, self.gate, self._places.moves, session, arrival, verdict, sites
-        )
+            _position(session, start)
+        _store_deeds(self._writer, self.gate, self._places.moves, session, arrival, verdict, sites)
         self._retitle(session, arrival, verdict)
         if transcript.rewound:
             rewrite.rewrite(self._writer, session, lambda old: _rewound(old, arrival))
@@ -222,7 +225,7 @@ def _rows(
     times = (message.time for message in messages if message.time)
     clock = next(times, None) or session.updated or session.created or files.now()
     positions = {
-        place: position(session, place) for place in dict.fromkeys(places[at] for at in chosen)
+        place: _position(session, place) for place in dict.fromkeys(places[at] for at in chosen)
     }
     for at in chosen:
         key, message = arrival.keys[at], messages[at]
@@ -244,3 +247,126 @@ def _rewound(message: Stored, arrival: Arrival) -> Stored:
     spans = arrival.transcript.rewound
     taken_back = message.seq >= 0 and any(first <= message.time <= last for first, last in spans)
     return replace(message, rewound=True) if taken_back else message
+
+
+def _store_deeds(
+    writer: Writer,
+    gate: Gate,
+    moved: list[Move],
+    session: Session,
+    arrival: Arrival,
+    verdict: Verdict,
+    places: list[Place | None],
+) -> None:
+    whole = arrival.transcript.whole and bool(arrival.keys)
+    old = {deed.key: deed for deed in actions.of_session(writer, session.number)} if whole else {}
+    new: list[Deed] = []
+    for done, place in zip(arrival.done, places, strict=True):
+        deed = done.deed
+        if deed.kind == Kind.EDIT:
+            deed.text = moves.followed(moved, deed.text, deed.time)
+        # As with messages, what was stored before its folder was excluded stays, unseen.
+        stays = deed.key in old and gate.excludes_deed(deed, place)
+        if stays or gate.allows_deed(session, arrival, done, place, verdict):
+            deed.session, deed.place = session.number, _position(session, place)
+            new.append(deed)
+    if whole:
+        first, last = arrival.transcript.span or (0, FOREVER)
+        same = {
+            deed.key for deed in new if deed.key in old and replace(old[deed.key], number=0) == deed
+        }
+        actions.remove(
+            writer,
+            (one for key, one in old.items() if key not in same and first <= one.time <= last),
+        )
+        _drop_unused_places(writer, session, new)
+    for deed in new:
+        actions.add(writer, deed)
+        if deed.kind == Kind.EDIT:
+            edits.add(writer, deed.text, session.number)
+
+
+def _drop_unused_places(writer: Writer, session: Session, new: list[Deed]) -> None:
+    deeds = [*new, *actions.of_session(writer, session.number)]
+    used = {one.place for one in writer.messages(session.number)} | {one.place for one in deeds}
+    session.keep_places(used or {0})
+
+
+class _Places:
+    """From the folder that a log names to the place that is stored with a message.
+
+    It asks the disk once for each folder, so it serves one transaction.
+    """
+
+    def __init__(self, reader: Reader) -> None:
+        self.moves = moves.recorded(reader)
+        self._project = cache(projects.project)
+        self._identity = cache(repositories.live_identity)
+        self._checkouts = cache(lambda folder: projects.checkouts(projects.worktree(folder)))
+
+    def of(
+        self, session: Session, arrival: Arrival, messages: Sequence[Message | Action]
+    ) -> list[Place | None]:
+        """The place of each message. ``None`` if neither it nor its session has a folder."""
+        known: dict[tuple[str | None, str | None], Place | None] = {}
+        for message in messages:
+            if message.branch is None and arrival.reader and arrival.activity:
+                message.branch = self._branch(message.cwd or arrival.transcript.cwd, message.time)
+            if (message.cwd, message.branch) not in known:
+                earlier = [*session.places, *filter(None, known.values())]
+                known[message.cwd, message.branch] = self._find(session, arrival, message, earlier)
+        return [known[message.cwd, message.branch] for message in messages]
+
+    def _branch(self, folder: str | None, time: int | None) -> str | None:
+        """Where the log names no branch, git's own record of that time may."""
+        if not (folder and time and os.path.isabs(folder)):
+            return None
+        checkouts = self._checkouts(folder)
+        at = bisect_right(checkouts, time, key=lambda checkout: checkout[0])
+        return checkouts[at - 1][1] if at else None
+
+    def _find(
+        self, session: Session, arrival: Arrival, message: Message | Action, earlier: list[Place]
+    ) -> Place | None:
+        transcript = arrival.transcript
+        branch = message.branch and storable(storable_name(message.branch), arrival.patterns)
+        given = message.cwd or transcript.cwd
+        if not given:
+            return next((replace(one, branch=branch) for one in earlier if one.folder), None)
+        if arrival.original and given in arrival.original.places:
+            return replace(arrival.original.places[given], branch=branch)
+        # A person who imports means their own folder. A log knows nothing of ours.
+        folder = projects.anchored(storable_name(given), os.sep if arrival.reader else os.curdir)
+        folder = moves.followed(self.moves, folder, session.created or message.time)
+        # A folder's project is resolved once, since the folder may be gone the next time.
+        place = next((one for one in earlier if one.folder == folder), None)
+        place = replace(place or self._resolve(folder, earlier), branch=branch)
+        if given == transcript.cwd:
+            remote = transcript.remote and repositories.remote_identity(transcript.remote)
+            commit = transcript.commit and storable_name(transcript.commit)
+            place = replace(place, identity=place.identity or remote, commit=place.commit or commit)
+        return place
+
+    def _resolve(self, folder: str, earlier: list[Place]) -> Place:
+        project = self._project(folder)
+        if identity := self._identity(project):
+            return Place(folder, project, identity=identity)
+        # Outside git, a session that goes into a subfolder is still in its own project.
+        for place in earlier:
+            if place.folder and projects.within([place.project], folder):
+                return Place(folder, place.project, identity=place.identity)
+        return Place(folder, project)
+
+
+def _position(session: Session, place: Place | None) -> int:
+    """A place's position in the session's list, to which it is added if it is new."""
+    if place is None:
+        return 0
+    for at, known in enumerate(session.places):
+        if (known.folder, known.branch) == (place.folder, place.branch):
+            session.places[at] = place
+            return at
+    session.places.append(place)
+    if session.cwd is None:
+        session.cwd, session.project = place.folder, place.project
+    return len(session.places) - 1

@@ -1,91 +1,65 @@
 """Checks what a source yields, so that a plugin's slip costs one log and not the sync."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from memo_plugin.errors import Cancelled, MemoError, PluginFault
-from memo_plugin.model import Action, Json, Log, Message, Origin, Role, Source, Transcript
+from memo_plugin.model import Action, Json, Log, Message, Origin, Source, Transcript
 
-_NOTHING = type(None)
-_TEXT, _TIME, _LIST = (str, _NOTHING), (int, float, _NOTHING), (list, tuple, set)
-#: The types that each field may have.
-_FIELDS: dict[type, dict[str, tuple[type, ...]]] = {
-    Log: {"key": (str,), "token": (str, int, float), "modified": (int, float), "session": _TEXT},
-    Message: {
-        "role": (str,),
-        "text": (str,),
-        "time": _TIME,
-        "cwd": _TEXT,
-        "branch": _TEXT,
-        "mark": _TEXT,
-    },
-    Action: {
-        **dict.fromkeys(("kind", "id", "command", "output", "path", "old", "new"), (str,)),
-        **dict.fromkeys(("cwd", "branch", "mark"), _TEXT),
-        "time": (int, float),
-        "ended": _TIME,
-        "exit": (int, _NOTHING),
-    },
-    Origin: {"session": (str,), "source": _TEXT},
-    Transcript: {
-        "session": (str,),
-        "messages": (list, tuple),
-        "title": _TEXT,
-        "cwd": _TEXT,
-        "created": _TIME,
-        "parent": _TEXT,
-        "compacted": _TIME,
-        "files": _LIST,
-        "cursor": (dict,),
-        "problems": _LIST,
-        "origins": _LIST,
-        "actions": (list, tuple),
-        "copies": (list, tuple),
-        "title_after": _TIME,
-        "title_before": _TIME,
-        "rewound": (list, tuple),
-        "remote": _TEXT,
-        "commit": _TEXT,
-    },
+#: Where a source may stray from the declared types, as with a time that has a fraction.
+_LOOSER: dict[str, Any] = {
+    **dict.fromkeys(("created", "ended", "compacted", "title_after", "title_before"), float | None),
+    **dict.fromkeys(("copied", "activity", "blank", "whole", "Message.id", "Log.path"), Any),
+    **dict.fromkeys(("modified", "Action.time"), float),
+    "Message.time": float | None,
+    "token": str | float,
+    "cursor": dict,
 }
-_ROLES = get_args(Role)
 
 
-def check(record: object, kind: type) -> None:
+@cache
+def _schema(kind: type[Struct]) -> type[Struct]:
+    """A twin of a record's type, since msgspec checks a struct only when it converts it."""
+    fields = [
+        (one.name, _LOOSER.get(f"{kind.__name__}.{one.name}", _LOOSER.get(one.name, one.type)))
+        for one in msgspec.structs.fields(kind)
+    ]
+    return msgspec.defstruct(kind.__name__, fields)
+
+
+def check(record: object, kind: type[Struct]) -> None:
     """Raise an error that names the field. It quotes no value, which may be a user's text."""
     if not isinstance(record, kind):
         raise _fault(f"a {type(record).__name__} in place of a {kind.__name__}")
-    for name, types in _FIELDS[kind].items():
-        value = getattr(record, name)
-        if not isinstance(value, types):
-            raise _fault(f"a {kind.__name__} whose {name} is of type {type(value).__name__}")
-    if isinstance(record, Message) and record.role not in _ROLES:
-        raise _fault(f"a Message whose role is none of {', '.join(_ROLES)}")
     if isinstance(record, Transcript):
         _check_contents(record)
+    try:
+        msgspec.convert(record, _schema(kind), from_attributes=True)
+    except msgspec.ValidationError as error:
+        # The message may quote the value, so only the place and a type's name are taken from it.
+        problem, _, place = str(error).rpartition(" - at `$.")
+        given = re.fullmatch(r"Expected `[^`]+`, got `([\w.]+)`", problem)
+        wrong = f"is of type {given[1]}" if given else "has a value that is not allowed"
+        raise _fault(f"a {kind.__name__} whose {place.rstrip('`')} {wrong}") from None
 
 
 def _check_contents(transcript: Transcript) -> None:
-    for message in (*transcript.messages, *transcript.copies):
-        check(message, Message)
-    for action in transcript.actions:
-        check(action, Action)
-        if action.kind not in ("command", "edit"):
-            raise _fault("an Action whose kind is neither command nor edit")
-    for origin in transcript.origins:
-        check(origin, Origin)
-    try:
-        spans = [transcript.span, *(one.between for one in transcript.actions)]
-        spans += [one.between for one in (*transcript.messages, *transcript.copies)]
-        msgspec.convert([*filter(None, spans), *transcript.rewound], list[tuple[int, int]])
-    except msgspec.ValidationError:
-        raise _fault("a Transcript whose span, rewound or between holds no pair of times") from None
-    for name in ("files", "problems"):
-        if not all(isinstance(item, str) for item in getattr(transcript, name)):
-            raise _fault(f"a Transcript whose {name} are not all strings")
+    held: dict[str, type[Struct]] = {
+        "messages": Message,
+        "copies": Message,
+        "actions": Action,
+        "origins": Origin,
+    }
+    for name, kind in held.items():
+        if isinstance(records := getattr(transcript, name), Collection):
+            for record in records:
+                check(record, kind)
     try:
         msgspec.json.encode(transcript.cursor)
     except (TypeError, ValueError):

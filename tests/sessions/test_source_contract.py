@@ -77,6 +77,8 @@ def test_a_stopped_rereading_begins_again(offer, read):
         (Transcript(session="s", created="secret"), "created"),
         (Transcript(session="s", files=[7]), "files"),
         (Transcript(session="s", cursor={"at": object()}), "cursor"),
+        (Transcript(session="s", messages=[said("a", role="secret")]), "role"),
+        (Transcript(session="s", span=(1, "secret")), "span[1] is of type str"),
         ({"session": "secret"}, "dict in place of a Transcript"),
     ],
 )

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, TooLarge
 from memo_plugin.hosts.readers.fields import epoch, moment, string
 from memo_plugin.hosts.readers.jsonl import mend
 from memo_plugin.model import Json, Message, Progress, Role, Transcript
@@ -41,21 +41,25 @@ def parts_in(folder: Path) -> list[Path]:
 
 def in_zip(path: Path, file: IO[bytes], progress: Progress | None) -> Iterator[Any]:
     if not file.seekable():
-        raise MemoError("A zip file cannot be read from a pipe. Name the file itself.")
+        raise Invalid("A zip file cannot be read from a pipe. Name the file itself.", culprit=path)
     try:
         with zipfile.ZipFile(file) as archive:
             parts = [one for one in archive.infolist() if _PART.fullmatch(Path(one.filename).name)]
             if not parts:
-                raise MemoError(
-                    f"{path} has no conversations.json. Name a data export of ChatGPT or Claude.ai."
+                raise Invalid(
+                    f"{path} has no conversations.json. "
+                    "Name a data export of ChatGPT or Claude.ai.",
+                    culprit=path,
                 )
             if any(part.flag_bits & 1 for part in parts):
-                raise MemoError(f"{path} is encrypted. Unpack it, and name its folder.")
+                raise Invalid(f"{path} is encrypted. Unpack it, and name its folder.", culprit=path)
             for part in sorted(parts, key=lambda part: part.filename):
                 with archive.open(part) as inner:
                     yield from in_list(path, inner, inner.peek(4), part.file_size, progress)  # type: ignore[attr-defined]
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-        raise MemoError(f"{path} is a damaged or unfinished zip file. {_AGAIN}") from None
+        raise Invalid(
+            f"{path} is a damaged or unfinished zip file. {_AGAIN}", culprit=path
+        ) from None
 
 
 def in_list(
@@ -73,8 +77,8 @@ def in_list(
                 progress(min(stream.done, size), size)
             yield conversation
     except (ijson.JSONError, UnicodeError):
-        raise MemoError(
-            f"{path} is cut short or damaged near byte {stream.done:,}. {_AGAIN}"
+        raise Invalid(
+            f"{path} is cut short or damaged near byte {stream.done:,}. {_AGAIN}", culprit=path
         ) from None
 
 
@@ -97,7 +101,10 @@ class _Metered:
         self.done += len(data)
         if self.done - self.begun > MAX_CONVERSATION_BYTES:
             most = MAX_CONVERSATION_BYTES // 2**20
-            raise MemoError(f"{self._path} has a conversation of over {most} MiB. Remove that one.")
+            raise TooLarge(
+                f"{self._path} has a conversation of over {most} MiB. Remove that one.",
+                culprit=self._path,
+            )
         return data
 
 

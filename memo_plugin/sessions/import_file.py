@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, NotFound, Unavailable
 from memo_plugin.model import (
     MAX_LINE_BYTES,
     MAX_MESSAGE_CHARS,
@@ -90,14 +90,16 @@ def read(path: Path, progress: Progress | None = None) -> Iterator[Row | Bad]:
     try:
         parts = chat_exports.parts_in(path) if os.path.isdir(path) else [path]
         if not parts:
-            raise MemoError(f"{path} is a folder. Name a JSON Lines file in it.")
+            raise Invalid(f"{path} is a folder. Name a JSON Lines file in it.", culprit=path)
         for part in parts:
             with open(part, "rb", buffering=chat_exports.HEAD_BYTES) as file:
                 yield from _in_file(part, file, progress)  # type: ignore[arg-type]
     except FileNotFoundError:
-        raise MemoError(f"{path} does not exist. Check the path.") from None
+        raise NotFound(f"{path} does not exist. Check the path.", culprit=path) from None
     except OSError as error:
-        raise MemoError(f"Cannot read {path}: {error.strerror}. Check the file.") from None
+        raise Unavailable(
+            f"Cannot read {path}: {error.strerror}. Check the file.", culprit=path
+        ) from None
 
 
 def _in_file(path: Path, file: io.BufferedReader, progress: Progress | None) -> Iterator[Row | Bad]:
@@ -140,9 +142,10 @@ def _rows(path: Path, lines: Iterator[str | None]) -> Iterator[Row | Bad]:
                 held = None
             yield item
     if held:
-        raise MemoError(
+        raise Invalid(
             f"{path} is not JSON Lines (line {held[0].line}: {held[0].reason}). Write each "
-            f"message on a line of its own, such as {_EXAMPLE}; `jq -c '.[]'` converts an array."
+            f"message on a line of its own, such as {_EXAMPLE}; `jq -c '.[]'` converts an array.",
+            culprit=path,
         )
 
 

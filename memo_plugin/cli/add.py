@@ -11,6 +11,7 @@ from memo_plugin.documents.readers.limits import TEXT_BYTES
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
+from memo_plugin.text.unicode import decode
 from memo_plugin.upkeep import additions
 
 
@@ -54,9 +55,8 @@ def _source(name: str) -> Path | str:
     data = sys.stdin.buffer.read(TEXT_BYTES + 1)
     if len(data) > TEXT_BYTES:
         raise MemoError(f"Standard input is over {TEXT_BYTES // 10**6} MB. Divide it.")
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))  # as Windows PowerShell writes it
     try:
-        return data.decode("utf-16" if wide else "utf-8-sig")
+        return decode(data)
     except UnicodeDecodeError:
         raise MemoError(
             "Standard input is not UTF-8. Convert it, such as with iconv, or add it as a file."

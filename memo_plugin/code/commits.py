@@ -10,6 +10,7 @@ from operator import eq
 from typing import NamedTuple
 
 from memo_plugin import git
+from memo_plugin.text.unicode import from_utf8
 
 _SECONDS = 20
 #: A larger patch is a vendored library or a generated file, and its start tells enough.
@@ -58,7 +59,7 @@ def read(root: str, name: str) -> Commit:
         *(_FORMAT, name, "--"),
         seconds=_SECONDS,
     )
-    *fields, patch = shown[:_MOST_PATCH_BYTES].decode("utf-8", "replace").split("\0", 5)
+    *fields, patch = from_utf8(shown[:_MOST_PATCH_BYTES]).split("\0", 5)
     commit = _commit(root, *fields)
     removed = []
     for section in re.split(r"(?m)^diff --git ", patch)[1:]:
@@ -77,7 +78,7 @@ def headers(root: str, names: Iterable[str]) -> dict[str, Commit]:
     if not asked:
         return {}
     listed = git.run(root, "log", "--no-walk", "--stdin", _FORMAT, stdin=asked, seconds=_SECONDS)
-    rows = listed.decode("utf-8", "replace").split("\0\n")[:-1]
+    rows = from_utf8(listed).split("\0\n")[:-1]
     return {one.hash: one for one in (_commit(root, *row.split("\0")) for row in rows)}
 
 
@@ -94,7 +95,7 @@ def blame(root: str, path: str, lines: list[str], places: Iterable[int]) -> dict
     [stored] = blobs(root, [f"HEAD:{path}"])
     if stored is None:
         return {}
-    positions = _positions(stored.decode("utf-8-sig", "replace").split("\n"), lines)
+    positions = _positions(from_utf8(stored).split("\n"), lines)
     whole, found = cache(partial(_blame_whole, root, path)), {}
     for at in places:
         # Git takes any repeated block for a move, and so would give new boilerplate an old author.
@@ -116,7 +117,7 @@ def _blame_whole(root: str, path: str, *, moves: bool) -> dict[int, Blame]:
         seconds=_SECONDS,
     )
     blamed: dict[int, Blame] = {}
-    for name, first, size, then in _BLAMED.findall(said.decode("utf-8", "replace")):
+    for name, first, size, then in _BLAMED.findall(from_utf8(said)):
         start = int(first) - 1
         blamed |= dict.fromkeys(range(start, start + int(size)), Blame(name, then))
     return blamed
@@ -157,7 +158,7 @@ def versions(root: str, paths: list[str], since: int, seconds: float) -> dict[st
     )
     found: dict[str, list[str]] = {}
     for old, new, path in re.findall(rb":\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)", listed):
-        found.setdefault(path.decode("utf-8", "replace"), [old.decode()]).append(new.decode())
+        found.setdefault(from_utf8(path), [old.decode()]).append(new.decode())
     return {path: found.get(path) or [f"HEAD:{path}"] for path in paths}
 
 
@@ -179,7 +180,7 @@ def words_present(
     ]
     asked += [part for word in words for part in ("-e", word)]
     found = git.run(root, *asked, revision or "--untracked", seconds=seconds, ok=(0, 1))
-    return set(found.decode("utf-8", "replace").split())
+    return set(from_utf8(found).split())
 
 
 def last_before(root: str, time: int, seconds: float) -> str | None:

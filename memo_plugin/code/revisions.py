@@ -9,9 +9,11 @@ import os
 from typing import NamedTuple
 
 from memo_plugin import git
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Argument, Invalid, NotFound, Unavailable
+from memo_plugin.text.unicode import from_utf8
 
 _SECONDS = 60
+_DIFF, _SYMBOL = Argument("diff"), Argument("symbol")
 
 
 class Range(NamedTuple):
@@ -35,25 +37,32 @@ def _ask_git(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
     try:
         return git.run(root, *arguments, stdin=stdin, seconds=_SECONDS)
     except git.GitMissing:
-        raise MemoError("`diff` needs git on the PATH. Install it, or pass `symbol`.") from None
+        raise Unavailable(
+            _DIFF, " needs git on the PATH.", hint=("Install it, or pass ", _SYMBOL, ".")
+        ) from None
     except git.GitTimeout:
-        raise MemoError(f"`diff`: git took over {_SECONDS} s. Pass `symbol` instead.") from None
+        raise Unavailable(
+            _DIFF, f": git took over {_SECONDS} s.", hint=("Pass ", _SYMBOL, " instead.")
+        ) from None
     except git.GitFailed:
         return None
 
 
 def commit(root: str, revision: str) -> str:
     if not os.path.exists(os.path.join(root, ".git")):
-        raise MemoError(f"`diff` needs a git repository, and {root} is none. Pass `symbol`.")
+        raise Invalid(
+            _DIFF, f" needs a git repository, and {root} is none.", hint=("Pass ", _SYMBOL, ".")
+        )
     found = None
     if revision.isprintable() and not revision.startswith(("-", "^")) and len(revision) <= 300:
         found = _ask_git(
             root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"
         )
     if not found:
-        raise MemoError(
-            f"`diff`: git knows no commit {revision[:80]!r} here. "
-            "Pass a revision such as HEAD~3 or main, or a range such as main..HEAD."
+        raise NotFound(
+            _DIFF,
+            f": git knows no commit {revision[:80]!r} here. "
+            "Pass a revision such as HEAD~3 or main, or a range such as main..HEAD.",
         )
     return found.decode().strip()
 
@@ -69,15 +78,16 @@ def parse(root: str, revision: str) -> Range:
     if not is_range:
         return Range(commit(root, revision))
     if ".." in right:
-        raise MemoError(f"`diff`: {revision[:80]!r} has more than two ends. Pass A..B or A...B.")
+        raise Invalid(_DIFF, f": {revision[:80]!r} has more than two ends. Pass A..B or A...B.")
     start, end = (commit(root, side.strip() or "HEAD") for side in (left, right))
     if dots == "..":
         return Range(start, end)
     base = _ask_git(root, "merge-base", start, end)
     if not base:
-        raise MemoError(
-            f"`diff`: the ends of {revision[:80]!r} have no common ancestor here. "
-            "Fetch more history, or compare them directly with two dots."
+        raise NotFound(
+            _DIFF,
+            f": the ends of {revision[:80]!r} have no common ancestor here. "
+            "Fetch more history, or compare them directly with two dots.",
         )
     return Range(base.decode().strip(), end)
 
@@ -91,15 +101,15 @@ def _first_parent(root: str, commit_id: str) -> str | None:
     if field != "parent":
         return None
     if _ask_git(root, "cat-file", "-e", parent) is None:
-        raise MemoError(
-            f"`diff`: this clone lacks the parent of {commit_id[:12]}. Run `git fetch --deepen=1`."
+        raise NotFound(
+            _DIFF, f": this clone lacks the parent of {commit_id[:12]}. Run `git fetch --deepen=1`."
         )
     return parent
 
 
-def _unreadable(name: str) -> MemoError:
-    return MemoError(
-        f"`diff`: git cannot read {name} at that revision. Fetch it, or run `git fsck`."
+def _unreadable(name: str) -> Unavailable:
+    return Unavailable(
+        _DIFF, f": git cannot read {name} at that revision. Fetch it, or run `git fsck`."
     )
 
 
@@ -113,7 +123,7 @@ def listing(root: str, commit_id: str) -> dict[str, Blob]:
         facts, _, path = entry.partition(b"\t")
         mode, _, name, size = facts.decode().split()
         if mode.startswith("100"):
-            found[path.decode("utf-8", "replace")] = Blob(name, int(size) if size.isdigit() else 0)
+            found[from_utf8(path)] = Blob(name, int(size) if size.isdigit() else 0)
     return found
 
 

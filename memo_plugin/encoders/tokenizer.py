@@ -3,6 +3,7 @@
 from tokenizers import Tokenizer
 
 from memo_plugin.encoders.model_files import ModelFiles
+from memo_plugin.text.unicode import clean
 
 
 class Tokens:
@@ -15,7 +16,7 @@ class Tokens:
             raise files.damaged(files.tokenizer) from None
 
     def of(self, text: str) -> list[int]:
-        whole = text.encode("utf-8", "replace").decode()  # a lone surrogate would be refused
+        whole = clean(text)  # a lone surrogate would be refused
         encoding = self._tokenizer.encode(
             whole, add_special_tokens=False, padding=None, truncation=None
         )

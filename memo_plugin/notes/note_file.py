@@ -1,26 +1,18 @@
 """A Markdown or text file as notes: one for each heading, or else for each paragraph."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, NotFound, TooLarge, Unavailable
 from memo_plugin.text import markdown
 from memo_plugin.text.redact import PRIVATE, storable
+from memo_plugin.text.unicode import decode, unix_lines
 
 MAX_BYTES = 1_000_000
 MAX_PARTS = 1000
 
-# A legacy code page can only be guessed at, so none is listed, and a file in one is refused.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Front matter must open with a key, since a page may also open with a horizontal rule.
-_FRONT_MATTER = re.compile(
-    r"(?:---[ \t]*\n(?=[\w-]+:|---)|\+\+\+[ \t]*\n).*?^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.S | re.M
-)
 _BREAKS = ("\n", ". ", "。", " ")
-#: A longer heading is taken for text, since it would fill each note below it.
-_TITLE_CHARS = 300
 
 
 def parts(path: Path, limit: int, patterns: Sequence[str] = ()) -> list[str]:
@@ -28,18 +20,19 @@ def parts(path: Path, limit: int, patterns: Sequence[str] = ()) -> list[str]:
     # Redacted whole, because half a key block or private span would not be recognised.
     found = split(storable(_read(path), patterns), limit)
     if not found:
-        raise MemoError(f"{path} holds no text to remember.")
+        raise Invalid(f"{path} holds no text to remember.", culprit=path)
     if len(found) > MAX_PARTS:
-        raise MemoError(
+        raise TooLarge(
             f"{path} would make {len(found):,} notes, and the most is {MAX_PARTS:,}. "
-            "Add headings, or divide the file."
+            "Add headings, or divide the file.",
+            culprit=path,
         )
     return found
 
 
 def split(text: str, limit: int) -> list[str]:
     text = text.lstrip("\n")
-    if front := _FRONT_MATTER.match(text):
+    if front := markdown.FRONT_MATTER.match(text):
         text = text[front.end() :]
     found = []
     for title, body in _bodies(_sections(text)):
@@ -49,30 +42,31 @@ def split(text: str, limit: int) -> list[str]:
 
 
 def _read(path: Path) -> str:
-    import chardet  # slow to import
-
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            most = MAX_BYTES // 10**6
+            raise TooLarge(f"{path} is over {most} MB. Keep what is worth a note.", culprit=path)
+        text = decode(data)
     except OSError as error:
-        raise MemoError(f"Cannot read {path}: {error.strerror}. Name a text file.") from None
-    if len(data) > MAX_BYTES:
-        raise MemoError(f"{path} is over {MAX_BYTES // 10**6} MB. Keep what is worth a note.")
-    detected = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    try:
-        # chardet names no encoding for ASCII with control characters, such as a terminal's colours.
-        text = data.decode(detected["encoding"] or "utf-8")
+        kind = NotFound if isinstance(error, FileNotFoundError) else Unavailable
+        raise kind(
+            f"Cannot read {path}: {error.strerror}. Name a text file.", culprit=path
+        ) from None
     except UnicodeDecodeError:
-        raise MemoError(f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+        raise Invalid(
+            f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.", culprit=path
+        ) from None
     if "\0" in text:
-        raise MemoError(f"{path} is a binary file. Name a Markdown or text file.")
-    return re.sub("\r{0,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+        raise Invalid(f"{path} is a binary file. Name a Markdown or text file.", culprit=path)
+    return unix_lines(text)
 
 
 def _sections(text: str) -> list[markdown.Section]:
     found: list[markdown.Section] = []
     for section in markdown.sections(text.split("\n")):
-        if len(section.title) > _TITLE_CHARS:
+        if len(section.title) > markdown.HEADING_CHARS:
             found[-1].paragraphs.extend([section.title, *section.paragraphs])
         else:
             found.append(section)
@@ -107,7 +101,7 @@ def _packed(paragraphs: list[str], room: int) -> list[str]:
 def _cut(text: str, room: int) -> Iterator[str]:
     """Cut at the best break in the second half of the room: a line, a sentence, a word."""
     while len(text) > room:
-        places = ((text.rfind(mark, room // 2, room), len(mark)) for mark in _BREAKS)
+        places = ((text.rfind(sign, room // 2, room), len(sign)) for sign in _BREAKS)
         end = next((at + width for at, width in places if at > 0), room)
         yield text[:end].rstrip()
         text = text[end:]

@@ -11,6 +11,12 @@ if TYPE_CHECKING:
 # Wider than Markdown's thematic break, since plain text also draws lines with "=".
 _RULE = re.compile(r" {0,3}[-*_=][-*_= ]{2,}")
 _BULLET = re.compile(r"(?:[-*+]|\d+\.) (?=```|~~~)")
+#: Group 1 is what it holds. It must open with a key, since a page may also open with a rule.
+FRONT_MATTER = re.compile(
+    r"(?:---[ \t]*\n(?=[\w-]+:|---)|\+\+\+[ \t]*\n)(.*?)^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.S | re.M
+)
+#: A longer heading is taken for text, since it would be repeated with each piece below it.
+HEADING_CHARS = 300
 _LIST_OR_QUOTE = ("- ", "* ", "+ ", ">")
 #: From this indentation on, a line is code.
 _CODE_INDENT = " " * 4

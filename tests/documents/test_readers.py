@@ -9,7 +9,9 @@ from docx.oxml.ns import nsdecls
 
 from bench.speed.documents import pdf, text_page
 from memo_plugin import MemoError
-from memo_plugin.documents.readers import Section, limits, of_text, read
+from memo_plugin.documents.readers import limits, of_text, read
+from memo_plugin.documents.readers.outline import Section
+from memo_plugin.errors import Invalid, TooLarge
 from memo_plugin.text.redact import redact
 
 SCAN = b"q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI Q\n"
@@ -27,7 +29,7 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_markdown_however_it_is_saved(saved, encoding, newline):
     parsed = read(saved("a.MD", GUIDE.replace("\n", newline).encode(encoding)))
@@ -56,6 +58,11 @@ def test_plain_text_has_no_headings_and_front_matter_names_the_title():
         ("a <PRIVATE class=x>b</private>", "a <private>b</private>"),
         ("a &lt;private&gt;b&lt;/private&gt;", "a <private>b</private>"),
         ("a <!-- <private> -->b<!-- </private> -->", "a <private>b</private>"),
+        ("<i>a <private>b</i> c</private> d", "a <private>b c</private> d"),
+        ("<i hidden>x<private></i>a<!-- x <private> x --></private>", "<private>a</private>"),
+        ("<table><private><tr><td>a</td></tr></private></table>", "<private>\na\n</private>"),
+        ("<html><body>a</body></html> b", "a b"),
+        ("<?xml version='1.0' encoding='gbk'?><html><script src='x'/>é\ud800", "é?"),
     ],
 )
 def test_html_gives_what_is_shown(html, text):
@@ -139,7 +146,7 @@ def test_a_refusal_names_the_file_and_the_cause(saved, name, data, cause):
 )
 def test_a_pdf_past_a_limit_is_refused(saved, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 1)
-    with pytest.raises(MemoError, match=r"a\.pdf .* limit "):
+    with pytest.raises(TooLarge, match=r"a\.pdf .* limit "):
         read(saved("a.pdf", pdf([HELLO, HELLO])))
 
 
@@ -171,3 +178,19 @@ def test_a_stray_nul_does_not_turn_text_into_utf_16(saved):
 def test_an_unfinished_tag_ends_the_page_with_a_warning():
     parsed = of_text("<p>a" + "<b x" * 50, "a.html")
     assert parsed.sections == [Section("a")] and "never closed" in parsed.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"), [("iso-8859-1", "cp1252", "“Café”"), ("gb2312", "gbk", "部署镕")]
+)
+def test_a_declared_encoding_is_read_as_browsers_read_it(saved, label, encoding, text):
+    page = f'<meta http-equiv="Content-Type" content="text/html; charset={label}"><p>{text}'
+    assert read(saved("a.html", page.encode(encoding))).sections == [Section(text)]
+    with pytest.raises(Invalid, match="Save it as UTF-8"):
+        read(saved("a.html", f"<p>{text}".encode(encoding)))
+
+
+def test_a_page_that_nests_too_deeply_says_so():
+    assert of_text("<font>" * 1000 + "a", "a.html").sections == [Section("a")]
+    parsed = of_text("<p>a" + "<div>" * 5000 + "b", "a.html")
+    assert parsed.sections == [Section("a")] and "too deeply" in parsed.warnings[0]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memo_plugin import __version__
 from memo_plugin.errors import MemoError
+from memo_plugin.text.unicode import clean
 
 #: Name to module and summary. Only the chosen module is imported, which keeps start-up short.
 COMMANDS = {
@@ -87,7 +88,7 @@ def text(argument: str) -> str:
     try:
         return os.fsencode(argument).decode()
     except UnicodeError:
-        return argument.encode(errors="replace").decode()
+        return clean(argument)
 
 
 def phrase(words: list[str]) -> str:

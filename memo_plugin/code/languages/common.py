@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from memo_plugin.model import Files
+from memo_plugin.text.unicode import from_utf8
 
 #: A module, the name taken from it, and the name bound.
 Imported = tuple[str, str | None, str | None]
@@ -26,7 +27,7 @@ def queries(*names: str) -> tuple[Path, ...]:
 
 
 def text(node: Any) -> str:
-    return "" if node is None else str(node.text.decode("utf-8", "replace"))
+    return "" if node is None else from_utf8(node.text)
 
 
 def field(node: Any, name: str) -> str:
@@ -77,7 +78,7 @@ class Layout:
         return [path for path in paths if path in self.files.paths][:1]
 
     def read(self, path: str) -> str:
-        return self.files.source(path).decode("utf-8-sig", "replace")
+        return from_utf8(self.files.source(path))
 
     def siblings(self, path: str) -> list[str]:
         return []

@@ -20,6 +20,7 @@ from memo_plugin.code.parse.facts import (
     Span,
 )
 from memo_plugin.model import Language
+from memo_plugin.text.unicode import from_utf8
 
 #: The name under which a function's scope keeps what it returns.
 RETURNED = "<return>"
@@ -180,7 +181,7 @@ class _Extraction:
         return innermost(self._facts.scopes, self._starts, at)
 
     def _text(self, span: Span) -> str:
-        return self._source[span[0] : span[1]].decode("utf-8", "replace")
+        return from_utf8(self._source[span[0] : span[1]])
 
     def _enclosing(self, number: int) -> Definition | None:
         scopes = self._facts.scopes

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from memo_plugin.code.parse.extract import innermost
 from memo_plugin.code.parse.facts import Facts, Span
 from memo_plugin.model import Language
+from memo_plugin.text.unicode import from_utf8
 
 _RECEIVER = re.compile(rb"(?:[\w)\]]+(?:\.|::|->))+\Z")
 
@@ -97,7 +98,7 @@ class File:
         return [edge for span in sorted(spans) for edge in span]
 
     def text(self, span: Span) -> str:
-        return self.source[span[0] : span[1]].decode("utf-8", "replace")
+        return from_utf8(self.source[span[0] : span[1]])
 
     def access(self, start: int, end: int) -> int:
         """Where the member access that ends in this name begins; ``start`` if it is a bare name."""

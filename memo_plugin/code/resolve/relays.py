@@ -8,6 +8,7 @@ from memo_plugin.code.parse.extract import PARAMETER, RETURNED
 from memo_plugin.code.parse.facts import Definition, Span
 from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.meanings import File
+from memo_plugin.text.unicode import from_utf8
 
 _KEYWORD = re.compile(rb"\s*(\w+)\s*=(?!=)")
 
@@ -50,10 +51,7 @@ def argument(
     declared = syntax.items(
         home.code, opening + 1, syntax.closing(home.code, opening, function.end) - 1
     )
-    names = [
-        re.split("[:=]", home.code[slice(*one)].decode("utf-8", "replace"))[0].strip()
-        for one in declared
-    ]
+    names = [re.split("[:=]", from_utf8(home.code[slice(*one)]))[0].strip() for one in declared]
     positional = [name for name in names if name != "/"]
     if function.kind == "method" and positional[:1] in (["self"], ["cls"]):
         del positional[0]

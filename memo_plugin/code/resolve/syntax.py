@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memo_plugin.code.parse.facts import Span
+from memo_plugin.text.unicode import from_utf8
 
 WORD = re.compile(rb"[A-Za-z_$#\x80-\xff][\w$\x80-\xff]*")
 #: Ruby's names, such as ``@total`` and ``empty?``.
@@ -102,7 +103,7 @@ def chain(text: bytes, start: int, end: int, word: re.Pattern[bytes] = WORD) -> 
                 closed = closing(text, at, end)
                 root, span, steps, at = "type", (at + 1, closed - 1), [], closed
             elif name := word.match(text, at, end):
-                steps.append(name[0].decode("utf-8", "replace"))
+                steps.append(from_utf8(name[0]))
                 at = name.end()
         elif text[at] in b"([{":
             opening, at = at, closing(text, at, end)

@@ -9,6 +9,7 @@ from memo_plugin.code.parse.facts import CONTAINERS, Definition, Facts
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.text import markdown
 from memo_plugin.text.redact import storable
+from memo_plugin.text.unicode import from_utf8
 
 SECTION, FILE = "section", "file"
 #: Kinds that are defined anew by each assignment, of which the first stands for all.
@@ -46,7 +47,7 @@ def is_prose(path: str) -> bool:
 
 def units(tree: Tree, path: str) -> list[Unit]:
     if is_prose(path):
-        text = _public(tree.source(path), unclosed=True).decode("utf-8-sig", "replace")
+        text = from_utf8(_public(tree.source(path), unclosed=True))
         return list(_sections(path, text.split("\n")))
     # Not ``tree.facts``, which would keep every file's in memory.
     facts = tree.entries[path].decoded()
@@ -58,12 +59,12 @@ def units(tree: Tree, path: str) -> list[Unit]:
 def whole(tree: Tree, path: str) -> Unit:
     """A text file of any kind as one unit, which goes by its path."""
     source = _public(tree.source(path), unclosed=not tree.entries[path].facts)
-    return Unit(path, 1, FILE, path, source.decode("utf-8-sig", "replace"))
+    return Unit(path, 1, FILE, path, from_utf8(source))
 
 
 def between(tree: Tree, path: str, start: int, end: int) -> str:
     """The source between two offsets, without what is private. It is not redacted yet."""
-    return _public(tree.source(path), unclosed=False)[start:end].decode("utf-8", "replace")
+    return from_utf8(_public(tree.source(path), unclosed=False)[start:end])
 
 
 def _public(source: bytes, *, unclosed: bool) -> bytes:
@@ -113,7 +114,7 @@ def _symbols(path: str, facts: Facts, source: bytes) -> Iterator[Unit]:
             if inner.start >= done and inner.kind not in VALUES:
                 pieces.append(source[done : inner.start])
                 done = inner.end
-        body = b"".join([*pieces, source[done : found.end]]).decode("utf-8", "replace")
+        body = from_utf8(b"".join([*pieces, source[done : found.end]]))
         yield Unit(path, found.line, found.kind, found.qualified, body)
 
 

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 
 from memo_plugin import git
 from memo_plugin.code.worktree import disk
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Unavailable
+from memo_plugin.text.unicode import from_utf8
 
 GIT_SECONDS = 20
 _IGNORE_BYTES = 2**20
@@ -37,9 +38,10 @@ def _ask_git(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
         # Status 1 only says that nothing matched.
         return git.run(folder, *arguments, stdin=stdin, seconds=GIT_SECONDS, ok=(0, 1))
     except git.GitTimeout:
-        raise MemoError(
+        raise Unavailable(
             f"git took more than {GIT_SECONDS} seconds to list {folder}. "
-            "Add its data and build folders to .gitignore, or ask from a smaller project."
+            "Add its data and build folders to .gitignore, or ask from a smaller project.",
+            culprit=folder,
         ) from None
     except git.GitError:
         return None
@@ -119,7 +121,7 @@ def _patterns(path: str) -> Callable[[str], bool | None]:
     from pathspec import GitIgnoreSpec
 
     try:
-        lines = disk.read(path, _IGNORE_BYTES).decode("utf-8-sig", "replace").splitlines()
+        lines = from_utf8(disk.read(path, _IGNORE_BYTES)).splitlines()
     except OSError:
         lines = []
     valid: list[Any] = []

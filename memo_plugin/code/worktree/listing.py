@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 
 from memo_plugin.code.worktree import disk, gitignore
 from memo_plugin.code.worktree.gitignore import GitRules, PatternRules, Rules
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import NotFound, TooLarge
 from memo_plugin.store import projects
+from memo_plugin.text.unicode import clean
 
 #: A tree with more files and folders than this, ignored ones aside, is refused.
 MAX_IN_REPOSITORY, MAX_IN_FOLDER = 200_000, 50_000
@@ -45,12 +46,13 @@ def list_files(root: str, home: str, excluded: Iterable[str] = ()) -> Listing:
     """Memo's ``home`` is left out, should it lie in the tree."""
     if os.path.dirname(root) == root or root == projects.resolved("~"):
         what = "the file system's root" if os.path.dirname(root) == root else "your home folder"
-        raise MemoError(
+        raise TooLarge(
             f"{root} is {what}, which is too large to be a project. Ask from a project's own "
-            "folder, and run `git init` there if it is not a repository."
+            "folder, and run `git init` there if it is not a repository.",
+            culprit=root,
         )
     if not os.path.isdir(root):
-        raise MemoError(f"{root} is not a folder. Ask from a project's folder.")
+        raise NotFound(f"{root} is not a folder. Ask from a project's folder.", culprit=root)
     return _Walk(root, projects.resolved(home), projects.Folders(excluded)).run()
 
 
@@ -150,13 +152,14 @@ class _Walk:
                 listing.skipped["unreadable"] += 1
         self._folders += 1
         if self._folders + len(listing.paths) > self._most:
-            raise MemoError(
+            raise TooLarge(
                 f"{self._root} has more than {self._most:,} files and folders, which is too large "
-                "to be a project. Ask from a project's own folder, or add data to .gitignore."
+                "to be a project. Ask from a project's own folder, or add data to .gitignore.",
+                culprit=self._root,
             )
         return inner
 
 
 def _is_text(path: str) -> bool:
     """A name that is not UTF-8 could be neither sent in a reply nor asked for."""
-    return path.isascii() or path.encode("utf-8", "replace").decode() == path
+    return clean(path) == path

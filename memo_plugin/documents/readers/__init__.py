@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
-from memo_plugin.documents.readers import html, limits, pdf, plain, word
-from memo_plugin.documents.readers.outline import Parsed, Section, Unreadable
-from memo_plugin.errors import MemoError
+from memo_plugin.documents.readers import html, limits, pdf, word
+from memo_plugin.documents.readers.outline import Outline, Parsed
+from memo_plugin.errors import Invalid, MemoError, NotFound, TooLarge, Unavailable
+from memo_plugin.text import markdown
+from memo_plugin.text.redact import PRIVATE_TAG
+from memo_plugin.text.unicode import decode, unix_lines
 
-__all__ = ["Parsed", "Section", "of_text", "read"]
+__all__ = ["Parsed", "of_text", "read"]
 
 _MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mdx")
 _HTML = (".html", ".htm", ".xhtml")
@@ -27,11 +30,19 @@ def read(path: Path) -> Parsed:
         if suffix == ".docx":
             return _checked(word.parse(_bytes(path, limits.FILE_BYTES)))
         if suffix not in ("", *_MARKDOWN, *_HTML, *_TEXT) and not path.is_dir():
-            raise Unreadable(
+            raise Invalid(
                 f"is of a kind that Memo does not read ({suffix}). Save it as Markdown, text, "
                 "HTML, PDF or DOCX. If it is text, give it on standard input."
             )
-        text = plain.decode(_bytes(path, limits.TEXT_BYTES), is_html=suffix in _HTML)
+        data = _bytes(path, limits.TEXT_BYTES)
+        try:
+            text = decode(
+                data, legacy=suffix in _HTML and bool(_DECLARES_ENCODING.search(data, 0, 4096))
+            )
+        except UnicodeDecodeError:
+            raise Invalid(
+                "is binary, or text that is not UTF-8 or UTF-16. Save it as UTF-8."
+            ) from None
         return _parse(text, suffix)
 
 
@@ -45,23 +56,22 @@ def _parse(text: str, suffix: str) -> Parsed:
     is_html = suffix in _HTML or (suffix not in _MARKDOWN + _TEXT and bool(_HTML_START.match(text)))
     limits.check_characters(len(text), is_html=is_html)
     if "\0" in text:
-        raise Unreadable(
+        raise Invalid(
             "holds NUL bytes, so it is taken for binary. Save it as UTF-8 text without them, "
             "or, if it is a PDF or DOCX, give a file so named."
         )
-    text = re.sub("\r{1,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
     # A colour code would be glued to the next word, and hide it from search and redaction.
-    text = _COLOUR.sub("", text).replace("\xa0", " ")
+    text = _COLOUR.sub("", unix_lines(text)).replace("\xa0", " ")
     if suffix in _TEXT:
-        return _checked(plain.parse_text(text))
+        return _checked(_plain(text))
     if is_html:
         return _checked(html.parse(text))
-    return _checked(plain.parse_markdown(text))
+    return _checked(_markdown(text))
 
 
 def _checked(parsed: Parsed) -> Parsed:
     if not parsed.sections:
-        raise Unreadable("holds no text.")
+        raise Invalid("holds no text.")
     limits.check_characters(sum(len(section.text) for section in parsed.sections))
     return parsed
 
@@ -75,13 +85,45 @@ def _bytes(path: Path, most: int) -> bytes:
             if len(data) <= most:
                 return data
     except OSError as error:
-        raise Unreadable(f"cannot be read: {error.strerror}. Name a document's file.") from None
-    raise Unreadable(f"is too large: the limit is {most // 10**6} MB. Divide it.")
+        kind = NotFound if isinstance(error, FileNotFoundError) else Unavailable
+        raise kind(f"cannot be read: {error.strerror}. Name a document's file.") from None
+    raise TooLarge(f"is too large: the limit is {most // 10**6} MB. Divide it.")
 
 
 @contextmanager
 def _blaming(name: str) -> Iterator[None]:
+    """The readers' errors continue a sentence, which this opens with the document's name."""
     try:
         yield
-    except Unreadable as error:
-        raise MemoError(f"{name} {error}") from None
+    except MemoError as error:
+        raise type(error)(f"{name} ", *error.problem, culprit=name) from None
+
+
+_DECLARES_ENCODING = re.compile(rb"<meta[^<>]*charset\s*=\s*[\"']?(?!utf)\w", re.I)
+_TITLE = re.compile(r"^title:[ \t]*([^\s>|].*)", re.M)
+
+
+def _plain(text: str) -> Parsed:
+    outline = Outline()
+    outline.text("\n".join(line.rstrip() for line in text.split("\n")))
+    return outline.parsed()
+
+
+def _markdown(text: str) -> Parsed:
+    """The lines under a heading are kept as written, and so is front matter."""
+    outline, title = Outline(), None
+    text = text.lstrip("\n")
+    if front := markdown.FRONT_MATTER.match(text):
+        outline.text(front[1])
+        if (named := _TITLE.search(front[1])) and not PRIVATE_TAG.search(front[1]):
+            title = named[1].strip().strip("\"'")
+        text = text[front.end() :]
+    lines = [line.rstrip() for line in text.split("\n")]
+    done = 0
+    for section in markdown.sections(lines)[1:]:
+        outline.text("\n".join(lines[done : section.start]))
+        outline.heading(section.level, section.title)
+        is_underlined = lines[section.start].strip() == section.title
+        done = section.start + (2 if is_underlined else 1)
+    outline.text("\n".join(lines[done:]))
+    return outline.parsed(title)

@@ -1,139 +1,97 @@
 """The text that an HTML page shows. Style sheets are not applied, but inline styles are."""
 
 import re
-from collections import Counter
-from html.parser import HTMLParser
+from typing import Any
 
-from memo_plugin.documents.readers.outline import PRIVATE_TAG, Outline, Parsed, row
+from memo_plugin.documents.readers.outline import Outline, Parsed, row
+from memo_plugin.text.redact import PRIVATE_TAG
+from memo_plugin.text.unicode import clean
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _CELLS = {"td", "th"}
 _UNSEEN = {"script", "style", "template", "noscript", "iframe", "datalist", "title", "desc"}
-_VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
-_VOID |= {"param", "track", "wbr"}
 _BLOCKS = {"address", "article", "aside", "blockquote", "details", "div", "dl", "fieldset"}
 _BLOCKS |= {"figure", "footer", "form", "header", "hr", "main", "nav", "ol", "p", "pre"}
 _BLOCKS |= {"section", "table", "ul", *_HEADINGS}
 _LINES = {"br", "caption", "dd", "dt", "figcaption", "legend", "li", "option", "summary", "tr"}
-_ROW_GROUPS = {"thead", "tbody", "tfoot"}
-#: End tags are optional for some elements. This is what each start tag ends.
-_ENDS = {
-    **dict.fromkeys(_BLOCKS, ("p",)),
-    **dict.fromkeys(_CELLS, ("td", "th")),
-    **dict.fromkeys(_ROW_GROUPS, ("td", "th", "tr", *_ROW_GROUPS)),
-    **dict.fromkeys(("dd", "dt"), ("dd", "dt")),
-    "tr": ("td", "th", "tr"),
-    "li": ("li",),
-    "option": ("option",),
-}
-#: A start tag ends nothing outside the list or table that it is in.
-_SCOPES = {"table", "ul", "ol", "dl"}
-#: How far up an element with no end tag is looked for, which keeps the cost linear.
-_REACH = 16
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.I)
+# An author may put the tags in comments, to keep the page valid.
+_PRIVATE = re.compile(r"(?ai)<!--\s*<(/?)private>\s*-->|<(/?)private(?:\s[^<>]*)?(?<!/)>")
+# Browsers show what follows these, and the parser would drop it.
+_PAGE_END = re.compile(r"(?ai)</(?:body|html)\s*>")
+#: An element that is put last. The parser does not say when it has stopped short.
+_END = "memo-end"
 
 
 def parse(text: str) -> Parsed:
+    from lxml import etree  # slow to import
+
+    # The tags become text, since a private span need not nest within the elements around it.
+    text = _PRIVATE.sub(r"&lt;\1\2private&gt;", _PAGE_END.sub("", clean(text)))
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    root = etree.fromstring(f"{text}<{_END}>".encode(), parser)
+    if root is None:
+        return Outline().parsed()
     page = _Page()
-    page.feed(text)
-    # Browsers show nothing of an unfinished tag, and older Pythons take quadratic time over it.
-    if page.rawdata.startswith("<"):
-        return page.parsed(["The page ends in a tag or comment that is never closed or read."])
-    page.close()
-    return page.parsed([])
+    for event, element in etree.iterwalk(root, ("start", "end")):
+        (page.start if event == "start" else page.end)(element)
+    unread = "The page ends in a tag or comment that is never closed, or nests too deeply to read."
+    return page.outline.parsed(
+        root.xpath("string(//title[not(ancestor::svg)])"),
+        [] if root.xpath(f"//{_END}") else [unread],
+    )
 
 
-class _Page(HTMLParser):
+class _Page:
+    """Takes the elements in reading order, and gathers their text into lines and blocks."""
+
     def __init__(self) -> None:
-        super().__init__()
-        self._outline = Outline()
-        self._title: list[str] = []
-        #: The open elements, each with whether it is shown.
-        self._stack: list[tuple[str, bool]] = []
-        self._open = Counter[str]()
+        self.outline = Outline()
+        #: How many of the open elements are hidden, are cells, and keep their white space.
+        self._hidden = self._in_cells = self._in_pre = 0
         self._line: list[str] = []
         self._lines: list[str] = []
         self._cells: list[str] = []
         self._level = 0
 
-    def parsed(self, warnings: list[str]) -> Parsed:
-        while self._stack:
-            self._pop()
-        self._end_block()
-        return self._outline.parsed("".join(self._title), warnings)
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag == "private":
-            self._line.append("<private>")
-            return
-        self._end_implied(tag)
-        given = dict(attrs)
-        hidden = tag in _UNSEEN or "hidden" in given or _HIDING.search(given.get("style") or "")
-        shown = self._shown() and not hidden
-        if shown:
+    def start(self, element: Any) -> None:
+        tag, style = element.tag, element.get("style", "")
+        if self._hidden or tag in _UNSEEN or "hidden" in element.attrib or _HIDING.search(style):
+            self._hidden += 1
+        else:
             self._break(tag)
-            if tag in _HEADINGS and not self._in_cell():
+            self._in_cells += tag in _CELLS
+            self._in_pre += tag == "pre"
+            if tag in _HEADINGS and not self._in_cells:
                 self._level = _HEADINGS[tag]
-        if tag not in _VOID:
-            self._stack.append((tag, shown))
-            self._open[tag] += 1
+        self._text(element.text)
 
-    def handle_endtag(self, tag: str) -> None:
-        if tag == "private":
-            self._line.append("</private>")
-        elif self._open[tag]:
-            while self._pop() != tag:
-                pass
+    def end(self, element: Any) -> None:
+        tag = element.tag
+        if self._hidden:
+            self._hidden -= 1
+        else:
+            self._in_cells -= tag in _CELLS
+            if tag in _CELLS and not self._in_cells:
+                self._cells.append("".join(self._line))
+                self._line.clear()
+            else:
+                self._break(tag)
+            self._in_pre -= tag == "pre"
+        self._text(element.tail)
+        if element.getparent() is None:
+            self._end_block()
 
-    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag != "private":
-            super().handle_startendtag(tag, attrs)
-
-    def handle_comment(self, data: str) -> None:
-        # An author may put the tags in comments, to keep the page valid.
-        if PRIVATE_TAG.fullmatch(data.strip()):
-            self._line.append(data.strip())
-
-    def handle_data(self, data: str) -> None:
-        if self._shown():
-            self._line.append(data)
-        elif self._open["title"] and not self._open["svg"]:
-            self._title.append(data)
-
-    def _shown(self) -> bool:
-        return not self._stack or self._stack[-1][1]
-
-    def _in_cell(self) -> bool:
-        return bool(self._open["td"] or self._open["th"])
-
-    def _end_implied(self, tag: str) -> None:
-        if tag not in _ENDS:
-            return
-        count = 0
-        for depth, (name, _) in enumerate(reversed(self._stack[-_REACH:]), 1):
-            if name in _SCOPES:
-                break
-            if name in _ENDS[tag]:
-                count = depth
-        for _ in range(count):
-            self._pop()
-
-    def _pop(self) -> str:
-        tag, shown = self._stack.pop()
-        if shown and tag == "pre":
-            self._break(tag)
-        self._open[tag] -= 1
-        if shown and tag in _CELLS and not self._in_cell():
-            self._cells.append("".join(self._line))
-            self._line.clear()
-        elif shown:
-            self._break(tag)
-        return tag
+    def _text(self, text: str | None) -> None:
+        if text and self._hidden:
+            self._line += (tag[0] for tag in PRIVATE_TAG.finditer(text))
+        elif text:
+            self._line.append(text)
 
     def _break(self, tag: str) -> None:
         """Part what comes before one of this element's tags from what follows."""
         if tag in _BLOCKS or tag in _LINES or tag in _CELLS:
-            if self._in_cell() or (self._level and tag not in _HEADINGS):
+            if self._in_cells or (self._level and tag not in _HEADINGS):
                 self._line.append(" ")
             elif tag in _BLOCKS:
                 self._end_block()
@@ -142,7 +100,7 @@ class _Page(HTMLParser):
 
     def _end_line(self) -> None:
         text = "".join(self._line)
-        text = text.strip("\n") if self._open["pre"] else " ".join(text.split())
+        text = text.strip("\n") if self._in_pre else " ".join(text.split())
         self._lines += filter(None, [row(self._cells), text])
         self._line.clear()
         self._cells.clear()
@@ -151,8 +109,8 @@ class _Page(HTMLParser):
         self._end_line()
         text = "\n".join(self._lines)
         if self._level:
-            self._outline.heading(self._level, text)
+            self.outline.heading(self._level, text)
         else:
-            self._outline.text(text)
+            self.outline.text(text)
         self._lines.clear()
         self._level = 0

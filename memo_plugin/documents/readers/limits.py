@@ -1,6 +1,6 @@
 """How large a document may be."""
 
-from memo_plugin.documents.readers.outline import Unreadable
+from memo_plugin.errors import TooLarge
 
 #: A PDF or DOCX file, which is often mostly pictures.
 FILE_BYTES = 100_000_000
@@ -19,10 +19,10 @@ def check_characters(count: int, *, is_html: bool = False) -> None:
     # Most of a page's source is markup, which is not kept.
     most = TEXT_BYTES if is_html else CHARACTERS
     if count > most:
-        raise Unreadable(f"is too large: the limit is {most:,} characters. Divide it.")
+        raise TooLarge(f"is too large: the limit is {most:,} characters. Divide it.")
 
 
 def check_unpacked(total: int, markup: int) -> None:
     for size, most, what in ((markup, MARKUP_BYTES, " of markup"), (total, UNPACKED_BYTES, "")):
         if size > most:
-            raise Unreadable(f"unpacks to over the limit of {most // 10**6} MB{what}. Divide it.")
+            raise TooLarge(f"unpacks to over the limit of {most // 10**6} MB{what}. Divide it.")

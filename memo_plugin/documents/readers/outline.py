@@ -1,12 +1,10 @@
 """What every reader makes: a title and sections, put together from headings and text."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-#: A longer heading is taken for text, since it would be repeated with each part below it.
-HEADING_CHARS = 300
-PRIVATE_TAG = re.compile(r"(?ai)<(/?)private>")
+from memo_plugin.text.markdown import HEADING_CHARS
+from memo_plugin.text.redact import PRIVATE_TAG
 
 
 @dataclass(frozen=True)
@@ -28,14 +26,6 @@ class Parsed:
     sections: list[Section]
     #: What could not be read, in sentences for the user.
     warnings: list[str] = field(default_factory=list)
-
-
-class Unreadable(Exception):
-    """Why a document is refused. The message continues a sentence that opens with its name."""
-
-
-def needs_extra(kind: str) -> Unreadable:
-    return Unreadable(f"is a {kind}, which needs an extra: pip install 'memo-plugin[documents]'")
 
 
 def row(cells: Iterable[str]) -> str:

@@ -7,7 +7,8 @@ from contextlib import closing, suppress
 from typing import Any
 
 from memo_plugin.documents.readers import limits
-from memo_plugin.documents.readers.outline import Outline, Parsed, Unreadable, needs_extra
+from memo_plugin.documents.readers.outline import Outline, Parsed
+from memo_plugin.errors import Invalid, TooLarge, Unavailable
 
 # PDFium may not be called from two threads at once, even for different documents.
 _LOCK = threading.Lock()
@@ -26,24 +27,26 @@ def parse(data: bytes) -> Parsed:
     try:
         import pypdfium2 as pdfium
     except ImportError:
-        raise needs_extra("PDF") from None
+        raise Unavailable(
+            "is a PDF, which needs an extra: pip install 'memo-plugin[documents]'"
+        ) from None
 
     # PDFium would silently read what is left of a file that was cut short.
     if b"%%EOF" not in data.rstrip(b"\0")[-65536:]:
-        raise Unreadable(_DAMAGED)
+        raise Invalid(_DAMAGED)
     _check_streams(data)
     try:
         with _LOCK, closing(pdfium.PdfDocument(data)) as document:
             return _pages(document)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise Unreadable("is encrypted. Save a copy without the password.") from None
-        raise Unreadable(_DAMAGED) from None
+            raise Invalid("is encrypted. Save a copy without the password.") from None
+        raise Invalid(_DAMAGED) from None
 
 
 def _pages(document: Any) -> Parsed:
     if len(document) > limits.PAGES:
-        raise Unreadable(f"has {len(document):,} pages; the limit is {limits.PAGES:,}. Divide it.")
+        raise TooLarge(f"has {len(document):,} pages; the limit is {limits.PAGES:,}. Divide it.")
     outline, characters = Outline(), 0
     scanned: list[int] = []
     has_text = False
@@ -58,7 +61,7 @@ def _pages(document: Any) -> Parsed:
                 has_text = True
         outline.page(number, text.replace("\r", "").replace(_SOFT_HYPHEN, ""))
     if scanned and not has_text:
-        raise Unreadable("is scanned: its pages are pictures, not text. Run OCR on it first.")
+        raise Invalid("is scanned: its pages are pictures, not text. Run OCR on it first.")
     warnings = [_scan_warning(scanned)] if scanned else []
     return outline.parsed(document.get_metadata_value("Title"), warnings)
 

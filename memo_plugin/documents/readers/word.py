@@ -11,7 +11,8 @@ from io import BytesIO
 from typing import Any
 
 from memo_plugin.documents.readers import limits
-from memo_plugin.documents.readers.outline import Outline, Parsed, Unreadable, needs_extra, row
+from memo_plugin.documents.readers.outline import Outline, Parsed, row
+from memo_plugin.errors import Invalid, MemoError, Unavailable
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
@@ -28,20 +29,22 @@ def parse(data: bytes) -> Parsed:
     try:
         import docx
     except ImportError:
-        raise needs_extra("DOCX") from None
+        raise Unavailable(
+            "is a DOCX, which needs an extra: pip install 'memo-plugin[documents]'"
+        ) from None
 
     if data.startswith(_COMPOUND_FILE):
-        raise Unreadable("is encrypted, or is an old .doc. Save it as DOCX without a password.")
+        raise Invalid("is encrypted, or is an old .doc. Save it as DOCX without a password.")
     try:
         _check_archive(data)
         document = docx.Document(BytesIO(data))
         levels = _heading_levels(document.styles.element)
         notes = list(_notes(document))
         title = _title(document)
-    except Unreadable:
+    except MemoError:
         raise
     except Exception:  # zipfile, zlib, lxml and python-docx share no class of error
-        raise Unreadable("is damaged, or is not a DOCX. Save it again from its editor.") from None
+        raise Invalid("is damaged, or is not a DOCX. Save it again from its editor.") from None
 
     outline = Outline()
     for block in _children(document.element, "p", "tbl"):
@@ -54,7 +57,7 @@ def parse(data: bytes) -> Parsed:
         outline.text("\n".join(notes))
     parsed = outline.parsed(title)
     if not parsed.sections and document.element.find(f".//{_W}drawing") is not None:
-        raise Unreadable("is scanned: it holds pictures, not text. Run OCR on it first.")
+        raise Invalid("is scanned: it holds pictures, not text. Run OCR on it first.")
     return parsed
 
 
@@ -62,7 +65,7 @@ def _check_archive(data: bytes) -> None:
     with zipfile.ZipFile(BytesIO(data)) as archive:
         members = archive.infolist()
         if any(member.flag_bits & 1 for member in members):
-            raise Unreadable("is encrypted. Save a copy without the password.")
+            raise Invalid("is encrypted. Save a copy without the password.")
         markup = [member for member in members if member.filename.endswith((".xml", ".rels"))]
         limits.check_unpacked(
             sum(member.file_size for member in members), sum(member.file_size for member in markup)

@@ -21,6 +21,7 @@ from memo_plugin.settings import Settings
 from memo_plugin.store.reader import split_keys
 from memo_plugin.store.records import KEY_BYTES, Place
 from memo_plugin.text import redact
+from memo_plugin.text.unicode import clean
 
 _TITLE_CHARS = 300
 _NAME_CHARS = 4096
@@ -191,4 +192,4 @@ def valid_time(value: int | None) -> int | None:
 
 def storable_name(text: str) -> str:
     """An id or a path, in a form that SQLite and every reply can hold."""
-    return text[:_NAME_CHARS].encode("utf-8", "replace").decode().replace("\0", "")
+    return clean(text[:_NAME_CHARS]).replace("\0", "")

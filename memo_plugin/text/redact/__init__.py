@@ -17,12 +17,14 @@ from memo_plugin.text.redact.provider_names import beside_provider
 from memo_plugin.text.redact.runs import long_runs
 from memo_plugin.text.redact.shapes import provider_keys
 from memo_plugin.text.redact.spans import MARK, Span, compiled
+from memo_plugin.text.unicode import clean
 
-__all__ = ["MARK", "PRIVATE", "VERSION", "redact", "storable"]
+__all__ = ["MARK", "PRIVATE", "PRIVATE_TAG", "VERSION", "redact", "storable"]
 
 #: Raise it when the rules catch more, so that opening a home redacts its text again.
 VERSION = 2
 PRIVATE = "[private]"
+PRIVATE_TAG = re.compile(r"(?ai)<(/?)private>")
 
 _MARKS = f"{re.escape(MARK)}|{re.escape(PRIVATE)}"
 #: A user's pattern might find something new after every pass.
@@ -103,7 +105,7 @@ def _without_private(text: str, keep_lines: bool) -> str:
     def mark(end: int) -> str:
         return PRIVATE + (f"\n{PRIVATE}" * text.count("\n", opened, end) if keep_lines else "")
 
-    for tag in re.finditer(r"(?ai)<(/?)private>", text):
+    for tag in PRIVATE_TAG.finditer(text):
         if not tag[1]:
             if not depth:
                 opened = tag.start()
@@ -119,6 +121,4 @@ def _without_private(text: str, keep_lines: bool) -> str:
 
 def storable(text: str, patterns: Sequence[str] = ()) -> str:
     """Redacted, and free of the lone surrogates that JSON allows and UTF-8 does not."""
-    if not text.isascii():
-        text = text.encode("utf-8", "replace").decode()
-    return redact(text, patterns)
+    return redact(clean(text), patterns)

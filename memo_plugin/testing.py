@@ -10,7 +10,7 @@ import pytest
 
 from memo_plugin import files
 from memo_plugin.app import Engine, Memo
-from memo_plugin.hosts.readers.injected import RECALL_TAG
+from memo_plugin.hosts.readers.fields import RECALL_TAG
 from memo_plugin.model import Json
 from memo_plugin.plugins import Plugins
 from memo_plugin.store import withheld

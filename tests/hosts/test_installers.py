@@ -112,9 +112,9 @@ def on_linux(monkeypatch):
 
 
 def pretend(monkeypatch, platform):
-    for module in ("places", "entries"):
+    for module in ("readers.folders", "config.entries"):
         system = type("System", (), {"platform": platform})
-        monkeypatch.setattr(f"memo_plugin.hosts.config.{module}.sys", system)
+        monkeypatch.setattr(f"memo_plugin.hosts.{module}.sys", system)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memo_plugin.hosts.config.places import editor_profiles
+from memo_plugin.hosts.readers.folders import editor_profiles
 from memo_plugin.hosts.vscode.logs import SOURCE
 from memo_plugin.testing import SourceSuite
 from tests.hosts.writing import write_json, write_rows

@@ -13,9 +13,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memo_plugin.hosts.readers import surveys
 from memo_plugin.hosts.readers.fields import moment, string
-from memo_plugin.hosts.readers.folders import entries
+from memo_plugin.hosts.readers.folders import entries, once_per_sync
 from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json
 
@@ -95,7 +94,7 @@ def _elders(path: Path) -> Iterator[Path]:
     if not (head := _head(str(path))):
         return
     family, rank = {path}, _rank(path, head)
-    for other, theirs in surveys.once(_Project, path.parent).family(head):
+    for other, theirs in once_per_sync(_Project, path.parent).family(head):
         family.add(other)
         with suppress(OSError):
             if _rank(other, theirs) < rank:

@@ -2,7 +2,7 @@
 
 import re
 
-from memo_plugin.hosts.readers.injected import RECALL_TAG, without
+from memo_plugin.hosts.readers.fields import RECALL_TAG, without_tags
 from memo_plugin.model import Role
 from memo_plugin.text.commands import command_text
 
@@ -38,7 +38,7 @@ def typed(text: str) -> tuple[Role, str]:
     """One block of a prompt, without the host's additions."""
     text = text.strip()
     # A reminder may stand before a notice.
-    if without(text, "system-reminder").startswith(_NOTICES):
+    if without_tags(text, "system-reminder").startswith(_NOTICES):
         return "user", ""
     if text.startswith("<bash-input>"):
         return "command", command_text(_inside(text, "bash-input"))
@@ -46,7 +46,7 @@ def typed(text: str) -> tuple[Role, str]:
         # A bare /clear says nothing, but a command's arguments are the person's own words.
         words = _inside(text, "command-args")
         return "user", words and f"{_inside(text, 'command-name')} {words}".strip()
-    text = without(text, _INJECTED)
+    text = without_tags(text, _INJECTED)
     if "pasted_content" in text:
         text = re.sub(_PASTE_MARKS, "", text).strip()
     # The host cuts long hook output, closing tag and all.
@@ -56,7 +56,7 @@ def typed(text: str) -> tuple[Role, str]:
 def summary(text: str) -> str:
     """A compaction's summary, without the instructions that surround every one."""
     body = re.split(_SUMMARY_END, text, maxsplit=1)[0]
-    return without(re.sub(_SUMMARY_START, "", body), _INJECTED)
+    return without_tags(re.sub(_SUMMARY_START, "", body), _INJECTED)
 
 
 def objection(result: object) -> str:
@@ -66,7 +66,7 @@ def objection(result: object) -> str:
     said = result.partition("the user said:\n")[2]
     if said.startswith(CLARIFY):
         return ""
-    return without(said.partition("\n\nNote: The user's next message")[0], _INJECTED)
+    return without_tags(said.partition("\n\nNote: The user's next message")[0], _INJECTED)
 
 
 def _inside(text: str, tag: str) -> str:

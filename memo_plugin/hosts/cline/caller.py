@@ -4,9 +4,8 @@ from contextlib import suppress
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.cline.reader import manifest_of
-from memo_plugin.hosts.readers import json_file
-from memo_plugin.hosts.readers.blocks import blocks
-from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.fields import blocks, epoch, string
+from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Log, Tail
 
@@ -16,7 +15,7 @@ def tail(log: Log) -> Tail:
     if log.path is None:
         return turn.tail
     with suppress(MemoError):  # it is being rewritten
-        stored = json_file.load(log.path)
+        stored = load_json(log.path)
         for row in blocks(stored.get("messages") if isinstance(stored, dict) else stored):
             time = epoch(row.get("ts")) or log.modified
             for block in blocks(row.get("content")):

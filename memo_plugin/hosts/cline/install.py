@@ -11,8 +11,8 @@ from memo_plugin.hosts.cline.task_logs import storages
 from memo_plugin.hosts.config import entries
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.draft import Draft, may_hold_memo, read
-from memo_plugin.hosts.config.places import chosen
 from memo_plugin.hosts.config.splice import Config
+from memo_plugin.hosts.readers.folders import chosen
 from memo_plugin.model import Edit, Json, Plan, Setup
 
 _FILE = "cline_mcp_settings.json"

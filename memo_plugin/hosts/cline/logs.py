@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memo_plugin.hosts.cline import task_logs as tasks
-from memo_plugin.hosts.config.places import chosen
-from memo_plugin.hosts.readers.folders import entries, log_of
+from memo_plugin.hosts.readers.folders import chosen, entries, log_of
 from memo_plugin.model import Detector, Json, Log, Source, Tail, Transcript
 
 EXTENSION = "saoudrizwan.claude-dev"

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from memo_plugin.hosts.cline import tools
-from memo_plugin.hosts.readers import injected, json_file
-from memo_plugin.hosts.readers.blocks import blocks, texts
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, moment, string
+from memo_plugin.hosts.readers.fields import blocks, epoch, moment, string, texts, without_tags
+from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import Action, Json, Log, Origin, Transcript
 
 _ADDED = "mode_notice|hook_context|environment_details|system-reminder"
@@ -26,7 +25,7 @@ def manifest_of(messages: Path) -> Json:
 
 def _beside(messages: Path, suffix: str) -> Json:
     try:
-        return _object(json_file.load(messages.with_name(messages.parent.name + suffix)))
+        return _object(load_json(messages.with_name(messages.parent.name + suffix)))
     except FileNotFoundError:
         return {}
 
@@ -36,7 +35,7 @@ def _object(value: Any) -> Json:
 
 
 def transcript(log: Log, path: Path, cursor: Json) -> Transcript:
-    stored, manifest = _object(json_file.load(path)), manifest_of(path)
+    stored, manifest = _object(load_json(path)), manifest_of(path)
     root, metadata = path.parent.name, _object(manifest.get("metadata"))
     session = log.session or string(stored.get("sessionId")) or f"{root}__{path.stem}"
     conversation = Conversation(
@@ -79,10 +78,10 @@ def _mark(actions: list[Action]) -> None:
 
 
 def _typed(text: str) -> str:
-    text = injected.without(text, _ADDED)
+    text = without_tags(text, _ADDED)
     if found := _ENVELOPE.fullmatch(text):
         slash = _SLASH.search(found[2])
-        text = (f"/{slash[1]} " if slash else "") + injected.without(found[3], _ADDED)
+        text = (f"/{slash[1]} " if slash else "") + without_tags(found[3], _ADDED)
     return "" if text.startswith(_AUTOMATIC) else text
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.hosts.config.places import editor_profiles
-from memo_plugin.hosts.readers.folders import entries, log_of
+from memo_plugin.hosts.readers.folders import editor_profiles, entries, log_of
 from memo_plugin.model import Json, Log, Transcript
 
 HISTORY = "api_conversation_history.json"

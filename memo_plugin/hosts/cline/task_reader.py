@@ -8,10 +8,10 @@ import msgspec
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.cline import task_tools as tools
-from memo_plugin.hosts.readers import injected, json_file
-from memo_plugin.hosts.readers.blocks import Use, blocks, inside, split_call, texts
+from memo_plugin.hosts.cline.task_xml import Use, inside, split_call
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.fields import blocks, epoch, string, texts, without_tags
+from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import Json, Log, Transcript
 
 #: The tools by which the agent speaks to the person, and the argument that holds its words.
@@ -35,7 +35,7 @@ _ADDED = "environment_details|hook_context"
 
 
 def transcript(log: Log, path: Path, cursor: Json) -> Transcript:
-    rows, task = json_file.load(path), path.parent
+    rows, task = load_json(path), path.parent
     # Cline names a task by the time at which it began.
     created = epoch(int(task.name)) if re.fullmatch(r"[0-9]{13}", task.name) else None
     conversation = Conversation(task.name, created=created)
@@ -62,10 +62,10 @@ def _drops(row: Json) -> bool:
 def _history_item(task: Path) -> Json:
     """Roo keeps it with the task, and Cline in one list. The oldest versions have neither."""
     with suppress(FileNotFoundError):
-        if isinstance(item := json_file.load(task / "history_item.json"), dict):
+        if isinstance(item := load_json(task / "history_item.json"), dict):
             return item
     with suppress(FileNotFoundError, MemoError):
-        for item in blocks(json_file.load(task.parents[1] / "state" / "taskHistory.json")):
+        for item in blocks(load_json(task.parents[1] / "state" / "taskHistory.json")):
             if item.get("id") == task.name:
                 return item
     return {}
@@ -101,7 +101,7 @@ class _Reader:
         self._waiting, self._written = {}, None
 
     def _assistant(self, content: list[Json], key: str, time: int | None) -> None:
-        text = injected.without("\n\n".join(texts(content)), "thinking|think")
+        text = without_tags("\n\n".join(texts(content)), "thinking|think")
         uses = [
             Use(str(one.get("id")), str(one.get("name")), one["input"], time)
             for one in content
@@ -128,7 +128,7 @@ class _Reader:
             details = text.partition("<environment_details>")[2]
             if not self._conversation.cwd and (folder := _FOLDER.search(details)):
                 self._conversation.cwd = folder[1]
-        plain = [text for one in plain if (text := injected.without(one, _ADDED))]
+        plain = [text for one in plain if (text := without_tags(one, _ADDED))]
         if plain and _HEADER.match(plain[0]):
             self._result(self._written, plain, time)
         else:

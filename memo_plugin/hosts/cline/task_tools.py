@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memo_plugin.hosts.readers.blocks import Use, inside
+from memo_plugin.hosts.cline.task_xml import Use, inside
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import string
 from memo_plugin.model import Json

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from memo_plugin.hosts.config.client import Client, Hooks
-from memo_plugin.hosts.config.places import chosen
 from memo_plugin.hosts.config.toml import Toml
+from memo_plugin.hosts.readers.folders import chosen
 
 
 def _folder() -> Path:

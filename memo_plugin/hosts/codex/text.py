@@ -9,8 +9,7 @@ from urllib.parse import unquote
 
 import msgspec
 
-from memo_plugin.hosts.readers.fields import string
-from memo_plugin.hosts.readers.injected import RECALL_TAG, without
+from memo_plugin.hosts.readers.fields import RECALL_TAG, string, without_tags
 from memo_plugin.text.commands import command_text
 
 _INJECTED = (
@@ -44,7 +43,7 @@ def is_context(part: str) -> bool:
 
 def typed(text: str) -> str:
     """Editors put their open files and attachments before the request."""
-    text = without(text, _INJECTED)
+    text = without_tags(text, _INJECTED)
     if text.startswith(("# ", "## My request", "## Referenced ")):
         preamble, *request = re.split(_REQUEST, text, maxsplit=1)
         if request:
@@ -64,11 +63,11 @@ def _comments(preamble: str) -> Iterator[str]:
 
 
 def prose(text: str) -> str:
-    return without(text, "oai-mem-citation")
+    return without_tags(text, "oai-mem-citation")
 
 
 def summary(text: str) -> str:
-    return without(re.sub(_SUMMARY_START, "", text), _INJECTED)
+    return without_tags(re.sub(_SUMMARY_START, "", text), _INJECTED)
 
 
 def command(arguments: Any) -> str:

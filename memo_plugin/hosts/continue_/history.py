@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.readers import json_file, surveys
-from memo_plugin.hosts.readers.blocks import blocks, texts
+from memo_plugin.hosts.readers.fields import blocks, texts
+from memo_plugin.hosts.readers.folders import once_per_sync
+from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import Json
 
 #: Of the older sessions that open with the same words, this many of the newest are compared.
@@ -60,7 +61,7 @@ class _Sessions:
         #: Each session's position, and when it began.
         self.listed: dict[str, tuple[int, str]] = {}
         with suppress(FileNotFoundError):
-            for at, entry in enumerate(blocks(json_file.load(folder / "sessions.json"))):
+            for at, entry in enumerate(blocks(load_json(folder / "sessions.json"))):
                 name, created = str(entry.get("sessionId")), str(entry.get("dateCreated"))
                 self.listed.setdefault(name, (at, created))
 
@@ -81,16 +82,16 @@ class _Sessions:
 
 
 def began(path: Path) -> int | None:
-    _, created = surveys.once(_Sessions, path.parent).listed.get(path.stem, (0, ""))
+    _, created = once_per_sync(_Sessions, path.parent).listed.get(path.stem, (0, ""))
     return int(created) if created.isdecimal() and len(created) < 15 else None
 
 
 def origin(path: Path, own: list[str]) -> tuple[str, int] | None:
     """The older session that shares the most items with this one, and how many."""
     best = None
-    for other in surveys.once(_Sessions, path.parent).candidates(path):
+    for other in once_per_sync(_Sessions, path.parent).candidates(path):
         with suppress(OSError, MemoError):
-            theirs = marks(blocks(field(json_file.load(other), "history")))
+            theirs = marks(blocks(field(load_json(other), "history")))
             shared = sum(takewhile(bool, map(eq, own, theirs)))
             if shared > (best[1] if best else 0):
                 best = other.stem, shared

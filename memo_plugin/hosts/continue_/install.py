@@ -4,8 +4,8 @@ from pathlib import Path
 
 from memo_plugin.hosts.config import entries
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.places import chosen
 from memo_plugin.hosts.config.yaml import Yaml
+from memo_plugin.hosts.readers.folders import chosen
 
 
 def _folder() -> Path:

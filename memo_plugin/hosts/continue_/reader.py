@@ -8,10 +8,9 @@ from urllib.parse import unquote, urlsplit
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.continue_ import history
 from memo_plugin.hosts.continue_.history import field
-from memo_plugin.hosts.readers import injected, json_file
-from memo_plugin.hosts.readers.blocks import blocks
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.fields import blocks, string, without_tags
+from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import LASTING, Call, Json, Log, Origin, Tail, Transcript
 
 _UNTITLED = ("Untitled Session", "New Session")
@@ -21,7 +20,7 @@ _STATUS = re.compile(r"Error \(exit code (-?\d+)\): ?|Command failed with exit c
 
 
 def transcript(log: Log, path: Path, cursor: Json) -> Transcript:
-    stored = json_file.load(path)
+    stored = load_json(path)
     created = history.began(path)
     conversation = Conversation(path.stem, cwd=_workspace(stored), created=created)
     if not isinstance(field(stored, "history"), list):
@@ -90,10 +89,10 @@ def _follow(conversation: Conversation, item: Json, mark: str | None) -> None:
     # An id made from the text alone might be that of a message from before the compaction.
     id = mark if conversation.shortened else None
     if role == "user":
-        typed = injected.without(text, "context|system-reminder")
+        typed = without_tags(text, "context|system-reminder")
         conversation.said("user", typed, id=id, mark=mark)
     elif role == "assistant" and not _is_summary(item):
-        conversation.said("assistant", injected.without(text, "think"), id=id, mark=mark)
+        conversation.said("assistant", without_tags(text, "think"), id=id, mark=mark)
     elif role not in ("assistant", "system", "tool", "thinking"):
         conversation.unknown("a message")
     for call in history.calls(item):
@@ -143,7 +142,7 @@ def tail(log: Log) -> Tail:
     """The calls of the last reply that have no result yet."""
     found = Tail()
     with suppress(MemoError):  # it is being rewritten
-        stored = json_file.load(log.path) if log.path else None
+        stored = load_json(log.path) if log.path else None
         found.cwd = _workspace(stored)
         items = blocks(field(stored, "history"))
         last = next((one for one in reversed(items) if history.role(one) != "tool"), {})

@@ -7,8 +7,8 @@ from memo_plugin.hosts.config import entries
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.draft import Draft
 from memo_plugin.hosts.config.jsonc import Jsonc
-from memo_plugin.hosts.config.places import chosen
 from memo_plugin.hosts.config.splice import Config, Keys
+from memo_plugin.hosts.readers.folders import chosen
 from memo_plugin.model import Setup
 
 _JOBS = (

@@ -6,9 +6,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memo_plugin.hosts.cursor import database
-from memo_plugin.hosts.readers.cells import record
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, moment, string
+from memo_plugin.hosts.readers.fields import epoch, moment, record, string
 from memo_plugin.model import Json, Log, Role, Transcript
 
 _ROLES: dict[object, Role] = {1: "user", 2: "assistant"}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memo_plugin.hosts.readers import sqlite
-from memo_plugin.hosts.readers.cells import record, records
+from memo_plugin.hosts.readers.fields import record, records
 from memo_plugin.hosts.readers.folders import log_of
 from memo_plugin.model import Json, Log
 

@@ -7,8 +7,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.hosts.config.places import applications
-from memo_plugin.hosts.readers.folders import log_of, walk
+from memo_plugin.hosts.readers.folders import applications, log_of, walk
 from memo_plugin.model import Json, Log, Source, Transcript
 
 _DATABASE = "state.vscdb"

@@ -6,10 +6,8 @@ from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from memo_plugin.hosts.readers import injected
-from memo_plugin.hosts.readers.cells import record, records
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.fields import record, records, string, without_tags
 from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Log, Transcript
 
@@ -57,7 +55,7 @@ def _row(talk: Conversation, row: Json, number: int) -> None:
 
 
 def _typed(text: str) -> str:
-    text = injected.without(text, _INJECTED)
+    text = without_tags(text, _INJECTED)
     _, opened, rest = text.partition("<user_query>")
     query, closed, _ = rest.rpartition("</user_query>")
     return query if opened and closed else text

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from memo_plugin.hosts.dsh import tools
-from memo_plugin.hosts.readers import injected
-from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.fields import RECALL_TAG, epoch, string, without_tags
 from memo_plugin.hosts.readers.rows import Rows, checksum
 from memo_plugin.model import Json, Message, Origin, Role, Transcript
 from memo_plugin.text.commands import command_text
@@ -101,7 +100,7 @@ class _Reader(Rows):
     def _read(self, kind: str, seq: int, time: int | None, data: Json) -> None:
         match kind:
             case "user/message" if data["source"]["kind"] == "user":
-                typed = injected.without(_prose(data["content"]), injected.RECALL_TAG)
+                typed = without_tags(_prose(data["content"]), RECALL_TAG)
                 self._say("user", typed, data.get("id"), seq, time)
             case "assistant/message":
                 message = data["message"]

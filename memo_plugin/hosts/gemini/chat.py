@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memo_plugin.hosts.gemini.tools import parts
-from memo_plugin.hosts.readers import json_file
 from memo_plugin.hosts.readers.fields import moment
-from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.jsonl import Lines, load_json
 from memo_plugin.model import Json
 
 #: Stands in for a reply that never came.
@@ -89,7 +88,7 @@ class Chat:
 def load(path: Path) -> Chat:
     chat = Chat()
     if path.suffix == ".json":
-        chat.follow(json_file.load(path))
+        chat.follow(load_json(path))
         return chat
     with Lines(path) as lines:
         for row in lines:

@@ -9,8 +9,8 @@ from pathlib import Path
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.gemini.chat import Chat
 from memo_plugin.hosts.gemini.tools import EDITORS, parts, result_text
-from memo_plugin.hosts.readers import json_file
 from memo_plugin.hosts.readers.fields import absolute
+from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import Json
 
 _LONGEST_PATH = 4096
@@ -36,7 +36,7 @@ def _calls(chat: Chat) -> Iterator[Json]:
 def _candidates(project: Path, chat: Chat) -> Iterator[str]:
     """The projects that Gemini CLI knows now, and the folders above the session's files."""
     with suppress(FileNotFoundError, MemoError):
-        match json_file.load(project.parent.parent / "projects.json"):
+        match load_json(project.parent.parent / "projects.json"):
             case {"projects": dict(known)}:
                 yield from known
     for call in _calls(chat):

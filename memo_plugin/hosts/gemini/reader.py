@@ -10,9 +10,8 @@ from memo_plugin.hosts.gemini import projects
 from memo_plugin.hosts.gemini import tools as gemini_tools
 from memo_plugin.hosts.gemini.chat import INTERRUPTED, Chat, load
 from memo_plugin.hosts.gemini.tools import ACKNOWLEDGEMENT, ToolCall, parts, texts
-from memo_plugin.hosts.readers import injected
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.fields import moment, string, without_tags
 from memo_plugin.model import Json, Log, Origin, Role, Transcript
 
 _NOTICES = ("info", "warning", "error")
@@ -123,7 +122,7 @@ def _text(message: Json) -> str:
 def _prompt(message: Json) -> str:
     """What the person typed. ``displayContent`` has it if files or a command were expanded."""
     text = "\n".join(texts(message.get("displayContent") or message["content"]))
-    text = injected.without(text.partition(_ATTACHED)[0], "session_context|hook_context")
+    text = without_tags(text.partition(_ATTACHED)[0], "session_context|hook_context")
     expanded = message.get("displayContent")
     if text.startswith(_AUTOMATIC) or (_SLASH_COMMAND.match(text) and not expanded):
         return ""

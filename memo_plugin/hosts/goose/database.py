@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from memo_plugin.hosts.readers import sqlite, surveys
-from memo_plugin.hosts.readers.cells import decoded, record
-from memo_plugin.hosts.readers.fields import moment
+from memo_plugin.hosts.readers import sqlite
+from memo_plugin.hosts.readers.fields import decoded, moment, record
+from memo_plugin.hosts.readers.folders import once_per_sync
 from memo_plugin.model import Json, Log
 
 _TABLES = ("sessions", "messages")
@@ -48,7 +48,7 @@ def session(path: Path, id: str) -> tuple[Json, list[Json]] | None:
 
 
 def _origins(path: Path, id: str) -> list[str]:
-    family = surveys.once(_families, path).get(id, [id])
+    family = once_per_sync(_families, path).get(id, [id])
     return family[: family.index(id)]
 
 

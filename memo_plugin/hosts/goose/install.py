@@ -7,8 +7,8 @@ from typing import Any
 
 from memo_plugin.hosts.config import entries
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.places import applications, chosen
 from memo_plugin.hosts.config.yaml import Yaml
+from memo_plugin.hosts.readers.folders import applications, chosen
 
 
 class _Settings(Yaml):

@@ -3,10 +3,8 @@
 from pathlib import Path
 
 from memo_plugin.hosts.goose import tools
-from memo_plugin.hosts.readers import injected
-from memo_plugin.hosts.readers.cells import record, records
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, moment, string
+from memo_plugin.hosts.readers.fields import epoch, moment, record, records, string, without_tags
 from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Json, Origin, Role, Tail
@@ -105,7 +103,7 @@ def _text(message: Json) -> str:
         for block in _blocks(message, "text")
         if record(block.get("annotations")).get("audience") != ["assistant"]
     ]
-    return injected.without("\n".join(texts), _INJECTED)
+    return without_tags("\n".join(texts), _INJECTED)
 
 
 def _time(message: Json) -> int | None:

@@ -2,9 +2,8 @@
 
 import re
 
-from memo_plugin.hosts.readers.cells import record, records
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.fields import record, records, string
 from memo_plugin.model import Json
 
 _EXIT = re.compile(r"\s?Command exited with code (-?\d+)\s*\Z")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.kimi import rows, state
-from memo_plugin.hosts.readers import folders, json_file
+from memo_plugin.hosts.readers import folders
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import string
-from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.jsonl import Lines, load_json
 from memo_plugin.hosts.readers.open_calls import OpenCalls, text_of
 from memo_plugin.model import Json, Log, Origin, Transcript
 
@@ -63,7 +63,7 @@ def _take(talk: Conversation, calls: OpenCalls, row: Json, number: int) -> None:
 def _cwd(project: Path) -> str | None:
     """A project's folder is named by a hash of its path, and ``kimi.json`` lists the paths."""
     listing = project.parents[1] / "kimi.json"
-    match json_file.load(listing) if listing.exists() else None:
+    match load_json(listing) if listing.exists() else None:
         case {"work_dirs": list(known)}:
             for path in (string(one.get("path")) for one in known if isinstance(one, dict)):
                 if path and md5(path.encode(), usedforsecurity=False).hexdigest() == project.name:

@@ -8,11 +8,12 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array
 
-from memo_plugin.hosts.config import entries, places
+from memo_plugin.hosts.config import entries
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.draft import Draft
 from memo_plugin.hosts.config.splice import Config, Keys, add_lines, cut_lines
 from memo_plugin.hosts.config.toml import Toml
+from memo_plugin.hosts.readers.folders import chosen
 from memo_plugin.model import Setup
 
 #: A hook's header, the blank line above it and the lines of its keys.
@@ -22,11 +23,11 @@ _TABLE = re.compile(
 
 
 def _folder() -> Path:
-    return places.chosen("KIMI_CODE_HOME") or Path.home() / ".kimi-code"
+    return chosen("KIMI_CODE_HOME") or Path.home() / ".kimi-code"
 
 
 def _cli_folder() -> Path:
-    return places.chosen("KIMI_SHARE_DIR") or Path.home() / ".kimi"
+    return chosen("KIMI_SHARE_DIR") or Path.home() / ".kimi"
 
 
 class _HookList(Toml):

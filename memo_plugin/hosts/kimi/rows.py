@@ -6,9 +6,8 @@ from typing import Any
 
 import msgspec
 
-from memo_plugin.hosts.readers import injected
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.fields import epoch, string, without_tags
 from memo_plugin.hosts.readers.open_calls import Command, OpenCalls, Rewrite, text_of
 from memo_plugin.model import Json
 
@@ -29,7 +28,7 @@ def check_version(talk: Conversation, metadata: Json) -> None:
 
 def typed(content: Any) -> str:
     text = _NO_GIT.sub("", text_of(content))
-    return injected.without(text, "system|system-reminder|git-context|hook_result")
+    return without_tags(text, "system|system-reminder|git-context|hook_result")
 
 
 def begin(calls: OpenCalls, call: Any, time: int | None) -> None:

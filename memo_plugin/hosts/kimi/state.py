@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.kimi.names import CLI, MAIN, agent_session
-from memo_plugin.hosts.readers import json_file
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import epoch, moment, string
+from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import Json, Origin
 
 
@@ -23,7 +23,7 @@ class Copies(NamedTuple):
 
 
 def load(folder: Path) -> Json:
-    state = json_file.load(folder / "state.json")
+    state = load_json(folder / "state.json")
     return state if isinstance(state, dict) else {}
 
 

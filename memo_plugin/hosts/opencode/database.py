@@ -6,8 +6,9 @@ from typing import Any
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.opencode.records import Record, Session, mapping, time_of
-from memo_plugin.hosts.readers import sqlite, surveys
+from memo_plugin.hosts.readers import sqlite
 from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.folders import once_per_sync
 from memo_plugin.model import Json, Log
 
 #: Only a session's last messages are still being written: a reply, and prompts queued behind it.
@@ -92,7 +93,7 @@ def _elders(
     """A fork does not name its original, but its copies keep their times."""
     if not first or first >= created:
         return {}
-    family = surveys.once(_families, path).get(first, [])
+    family = once_per_sync(_families, path).get(first, [])
     return {id: _times(snapshot, id, created) for born, id in family if born < created}
 
 

@@ -10,7 +10,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.hosts.config import entries
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.draft import Draft, may_hold_memo
-from memo_plugin.hosts.config.places import chosen
+from memo_plugin.hosts.readers.folders import chosen
 from memo_plugin.model import Setup
 
 

@@ -5,9 +5,8 @@ import re
 from msgspec.structs import replace
 
 from memo_plugin.hosts.opencode.records import Record, Session, mapping, time_of
-from memo_plugin.hosts.readers import injected
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import absolute, string
+from memo_plugin.hosts.readers.fields import RECALL_TAG, absolute, string, without_tags
 from memo_plugin.model import (
     TIMES,
     Action,
@@ -24,7 +23,7 @@ from memo_plugin.model import (
 #: What a session is called until the model has named it.
 _UNTITLED = re.compile(r"(New|Child) session - \d{4}-\d\d-\d\dT")
 #: What hosts and Memo's plugin add to a prompt or to a command's output.
-_ADDED = f"{injected.RECALL_TAG}|system-reminder|environment_details|bash_metadata|shell_metadata"
+_ADDED = f"{RECALL_TAG}|system-reminder|environment_details|bash_metadata|shell_metadata"
 
 
 def transcript(session: Session, log: Log, cursor: Json) -> Transcript:
@@ -60,7 +59,7 @@ def _tell(talk: Conversation, record: Record) -> None:
                 pass
             case {"type": "text", "text": str(text), "id": str(id)}:
                 if info["role"] == "user":
-                    talk.said("user", injected.without(text, _ADDED), created, id=id)
+                    talk.said("user", without_tags(text, _ADDED), created, id=id)
                 else:
                     role: Role = "summary" if info.get("summary") is True else "assistant"
                     talk.said(role, text, time_of(part, "start") or created, id=id)
@@ -80,7 +79,7 @@ def _call(talk: Conversation, id: str, tool: str, state: Json, time: int) -> Non
         home = talk.cwd
         talk.cwd = absolute(string(given.get("workdir")) or ".", home) or home
         if completed:
-            output = injected.without(string(state.get("output")) or "", _ADDED)
+            output = without_tags(string(state.get("output")) or "", _ADDED)
             status = details["exit"] if isinstance(details.get("exit"), int) else None
             talk.ran(id, command, time, exit=status, output=output, ended=ended)
         else:

@@ -63,6 +63,6 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _object(path: Path) -> Json:
-    from memo_plugin.hosts.readers import json_file
+    from memo_plugin.hosts.readers.jsonl import load_json
 
-    return mapping(json_file.load(path))
+    return mapping(load_json(path))

@@ -6,13 +6,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.config import draft, entries, places
+from memo_plugin.hosts.config import draft, entries
 from memo_plugin.hosts.config.client import Client
+from memo_plugin.hosts.readers.folders import chosen
 from memo_plugin.model import Edit, Plan, Setup
 
 
 def _folder() -> Path:
-    return places.chosen("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent"
+    return chosen("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent"
 
 
 def _extension() -> Path:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from memo_plugin.hosts.pi import lineage
-from memo_plugin.hosts.readers import injected
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.fields import moment, string, without_tags
 from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.hosts.readers.open_calls import Command, OpenCalls, Rewrite, text_of
 from memo_plugin.model import Json, Log, Role, Transcript
@@ -114,7 +113,7 @@ class _Reader:
 
 def _typed(prompt: str) -> str:
     """pi puts the text of a skill, or of files named with ``@``, before what was typed."""
-    text = injected.without(prompt, "skill|file")
+    text = without_tags(prompt, "skill|file")
     skill = _SKILL.match(prompt)
     return f"/skill:{skill[1]} {text}" if skill else text
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from memo_plugin.hosts.config.client import Client, Hooks
 from memo_plugin.hosts.config.entries import HOOK_SECONDS
-from memo_plugin.hosts.config.places import chosen
+from memo_plugin.hosts.readers.folders import chosen
 
 
 def _settings() -> Path:

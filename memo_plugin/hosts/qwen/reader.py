@@ -6,9 +6,8 @@ from msgspec.structs import replace
 
 from memo_plugin.hosts.gemini import tools as gemini_tools
 from memo_plugin.hosts.gemini.tools import ToolCall, parts, texts
-from memo_plugin.hosts.readers import injected
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.fields import moment, string, without_tags
 from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Log, Origin, Transcript
 
@@ -128,4 +127,4 @@ def _prompt(row: Json, content: object) -> str:
     match row.get("systemPayload"):
         case {"displayText": str(typed)}:
             return typed
-    return injected.without("\n".join(texts(content)).partition(_ATTACHED)[0], _INJECTED)
+    return without_tags("\n".join(texts(content)).partition(_ATTACHED)[0], _INJECTED)

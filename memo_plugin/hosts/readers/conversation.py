@@ -6,8 +6,8 @@ whose logs are small enough to read again whenever they grow.
 
 from msgspec.structs import replace
 
-from memo_plugin.hosts.readers import injected, undated
-from memo_plugin.hosts.readers.fields import absolute
+from memo_plugin.hosts.readers import undated
+from memo_plugin.hosts.readers.fields import RECALL_TAG, absolute, without_tags
 from memo_plugin.model import (
     LASTING,
     TIMES,
@@ -67,7 +67,7 @@ class Conversation:
         activity: bool = False,
     ) -> None:
         """The arguments are those of a ``Message``. What Memo's own hooks added is removed."""
-        if text := injected.without(text, injected.RECALL_TAG):
+        if text := without_tags(text, RECALL_TAG):
             message = Message(role=role, text=text, time=time, id=id, mark=mark, activity=activity)
             self._add(message)
 

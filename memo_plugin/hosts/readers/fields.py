@@ -1,9 +1,18 @@
-"""The fields of a log's rows, which may hold anything: strings, times and paths."""
+"""The fields of a log's rows, which may hold anything: strings, times, paths, JSON and prose."""
 
 import ntpath
 import posixpath
+import re
 from datetime import UTC, datetime
 from typing import Any
+
+import orjson
+
+from memo_plugin.hosts.readers.jsonl import mend
+from memo_plugin.model import Json
+
+#: The element that holds the text of Memo's own hooks.
+RECALL_TAG = "memo-recall"
 
 
 def absolute(path: str, base: str | None) -> str | None:
@@ -31,3 +40,64 @@ def moment(value: Any) -> int | None:
 def epoch(value: Any) -> int | None:
     """A time that a host wrote as epoch milliseconds."""
     return int(value) if isinstance(value, int | float) and 0 <= value < 10**14 else None
+
+
+def decoded(cell: Any) -> Any:
+    """``None`` if the text is not JSON. A value that is already decoded is returned as it is."""
+    if not isinstance(cell, str | bytes):
+        return cell
+    try:
+        return orjson.loads(cell)
+    except ValueError:
+        data = cell.encode("utf-8", "replace") if isinstance(cell, str) else cell
+        try:
+            return orjson.loads(mend(data))
+        except ValueError:
+            return None
+
+
+def record(cell: Any) -> Json:
+    """The object in a cell, which is empty if the cell holds anything else."""
+    value = decoded(cell)
+    return value if isinstance(value, dict) else {}
+
+
+def records(items: Any) -> list[Json]:
+    """The objects in a list."""
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def blocks(content: Any) -> list[Json]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [one for one in content if isinstance(one, dict)] if isinstance(content, list) else []
+
+
+def texts(content: Any) -> list[str]:
+    found = (one.get("text") for one in blocks(content) if one.get("type") == "text")
+    return [text for text in found if isinstance(text, str)]
+
+
+def without_tags(text: str, tags: str) -> str:
+    """Remove the elements whose names match ``tags``.
+
+    Hosts begin them on a line of their own or right after another. A tag within a sentence, or
+    one that is never closed, is a person's mention of it.
+    """
+    if "<" not in text:
+        return text.strip()
+    kept, at = [], 0
+    unclosed = set()
+    for found in re.finditer(rf"<({tags})(?: [^<>\n]{{0,500}})?>", text):
+        start, name = found.start(), found[1]
+        if start < at or name in unclosed:
+            continue
+        before = text[max(at, start - 80) : start].rstrip(" \t")
+        if before and not before.endswith("\n"):
+            continue
+        if (end := text.find(f"</{name}>", start)) < 0:
+            unclosed.add(name)
+            continue
+        kept.append(text[at:start])
+        at = end + len(name) + 3
+    return "".join([*kept, text[at:]]).strip()

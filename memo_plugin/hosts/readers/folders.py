@@ -1,12 +1,44 @@
-"""Finding the logs of hosts that keep one file for each session."""
+"""Where hosts keep their files, and which logs are in a folder."""
 
 import errno
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from stat import S_ISREG
+from typing import Any, TypeVar
 
 from memo_plugin.model import Log
+
+_Result = TypeVar("_Result")
+_cache: ContextVar[dict[tuple[object, Path], Any]] = ContextVar("surveys")
+
+
+def chosen(variable: str) -> Path | None:
+    """The path in an environment variable, if it is set."""
+    value = os.environ.get(variable)
+    return Path(os.path.abspath(os.path.expanduser(value))) if value else None
+
+
+def applications() -> Path:
+    """Where desktop applications keep their settings."""
+    platform: str = sys.platform
+    if platform == "win32":
+        return chosen("APPDATA") or Path.home() / "AppData" / "Roaming"
+    if platform == "darwin":
+        return Path.home() / "Library" / "Application Support"
+    return chosen("XDG_CONFIG_HOME") or Path.home() / ".config"
+
+
+def editor_profiles() -> list[Path]:
+    """VS Code's default profile in each edition that has been run, or else in the stable one.
+
+    The hosts that are extensions of that editor keep their files there too.
+    """
+    editions = [applications() / name / "User" for name in ("Code", "Code - Insiders")]
+    return [folder for folder in editions if folder.is_dir()] or editions[:1]
 
 
 def entries(folder: str | Path) -> list[os.DirEntry[str]]:
@@ -59,3 +91,22 @@ def log_of(entry: os.DirEntry[str] | Path, key: str, extra: str = "") -> Log | N
         modified=stat.st_mtime_ns // 1_000_000,
         path=Path(entry),
     )
+
+
+@contextmanager
+def sync_cache() -> Iterator[None]:
+    """Within this block, each survey of a path is made once."""
+    token = _cache.set({})
+    try:
+        yield
+    finally:
+        _cache.reset(token)
+
+
+def once_per_sync(survey: Callable[[Path], _Result], path: Path) -> _Result:
+    """``survey(path)``. Outside ``shared``, it is made afresh each time."""
+    kept = _cache.get({})
+    if (survey, path) not in kept:
+        kept[survey, path] = survey(path)
+    result: _Result = kept[survey, path]
+    return result

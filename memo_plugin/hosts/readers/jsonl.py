@@ -1,4 +1,4 @@
-"""Streams the rows of a JSON Lines log, plain or a chain of zstd frames, in bounded memory."""
+"""Reads hosts' JSON: a whole file, or a JSON Lines log, plain or zstd, in bounded memory."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
+from memo_plugin.errors import MemoError
 from memo_plugin.model import INCOMPLETE, MAX_LINE_BYTES, Json
 
 #: A frame may expand to two longest lines plus this many times its size. Real logs stay below 50.
@@ -21,6 +22,9 @@ _MAX_BLOCK = 128 * 1024
 _RLE_BLOCK, _RESERVED_BLOCK = 1, 3
 _CHECKSUM_BYTES = 64
 _ESCAPES = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
+
+#: A larger file is refused, since all of it is held in memory.
+MAX_FILE_BYTES = 256 * 2**20
 
 
 def mend(line: bytes) -> bytes:
@@ -247,3 +251,19 @@ class _Slice:
         data = self._file.read(min(count, self._end - self._start))
         self._start += len(data)
         return data
+
+
+def load_json(path: Path) -> Any:
+    """A failure is raised, so that what is stored stays and the next sync tries again."""
+    import orjson
+
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise MemoError(f"it is over {MAX_FILE_BYTES // 2**20} MiB")
+    data = path.read_bytes()
+    try:
+        return orjson.loads(data)
+    except ValueError:
+        try:
+            return orjson.loads(mend(data))
+        except ValueError:
+            raise MemoError("it is not JSON, or its host has not finished writing it") from None

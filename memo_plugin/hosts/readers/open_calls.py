@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from memo_plugin.hosts.readers import injected
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import absolute
+from memo_plugin.hosts.readers.fields import RECALL_TAG, absolute, without_tags
 
 
 def text_of(content: Any) -> str:
@@ -62,7 +61,7 @@ class OpenCalls:
         name = _name(call, time)
         if isinstance(work, Command):
             status = exit if failed or work.background else 0
-            output = injected.without(output, injected.RECALL_TAG)
+            output = without_tags(output, RECALL_TAG)
             with self._within(work.folder):
                 self._talk.ran(name, work.text, time, exit=status, output=output, ended=ended)
         elif work and not failed:

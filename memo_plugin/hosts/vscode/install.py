@@ -1,7 +1,7 @@
 """Registers Memo with VS Code."""
 
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.places import editor_profiles
+from memo_plugin.hosts.readers.folders import editor_profiles
 
 HOST = Client(
     name="vscode",

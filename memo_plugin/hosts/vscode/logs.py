@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.hosts.config.places import applications
-from memo_plugin.hosts.readers.folders import entries, log_of
+from memo_plugin.hosts.readers.folders import applications, entries, log_of
 from memo_plugin.model import Json, Log, Source, Transcript
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.readers import json_file
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.hosts.vscode import state
 from memo_plugin.model import Json, Log, Origin, Transcript
 
@@ -56,7 +56,7 @@ def _path(uri: Any) -> str | None:
 
 def _workspace(log: Path) -> str | None:
     try:
-        window = json_file.load(log.parent.parent / "workspace.json")
+        window = load_json(log.parent.parent / "workspace.json")
     except (OSError, MemoError):
         return None  # an empty window
     # A workspace of several folders is named by its file, which mostly lies in or above them.

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from memo_plugin.hosts.readers import json_file
-from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.jsonl import Lines, load_json
 from memo_plugin.model import UNKNOWN_SHAPE, Json
 
 _INITIAL, _SET, _PUSH, _DELETE = range(4)
@@ -13,7 +12,7 @@ _INITIAL, _SET, _PUSH, _DELETE = range(4)
 def load(path: Path) -> tuple[Any, list[str]]:
     """The state, and what could not be read."""
     if path.suffix == ".json":
-        return json_file.load(path), []
+        return load_json(path), []
     state, problems = None, []
     with Lines(path) as lines:
         for row in lines:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.places import applications
+from memo_plugin.hosts.readers.folders import applications
 
 
 def _folder() -> Path:

@@ -7,10 +7,9 @@ from typing import Any
 import zstandard
 
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.readers.cells import record, records
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import absolute, moment, string
-from memo_plugin.hosts.readers.json_file import MAX_BYTES
+from memo_plugin.hosts.readers.fields import absolute, moment, record, records, string
+from memo_plugin.hosts.readers.jsonl import MAX_FILE_BYTES
 from memo_plugin.model import Json
 from memo_plugin.text.edits import differing
 
@@ -51,8 +50,8 @@ def _unpacked(row: Json) -> Json:
         with zstandard.ZstdDecompressor().stream_reader(row["data"]) as stream:
             while chunk := stream.read(2**20):
                 data += chunk
-                if len(data) > MAX_BYTES:
-                    raise MemoError(f"it is over {MAX_BYTES // 2**20} MiB")
+                if len(data) > MAX_FILE_BYTES:
+                    raise MemoError(f"it is over {MAX_FILE_BYTES // 2**20} MiB")
     except zstandard.ZstdError:
         raise MemoError("its compressed text is damaged") from None
     return record(bytes(data))

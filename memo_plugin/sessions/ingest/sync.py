@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from memo_plugin import files
 from memo_plugin.errors import Cancelled
-from memo_plugin.hosts.readers import surveys
+from memo_plugin.hosts.readers.folders import sync_cache
 from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions import problems, validation
 from memo_plugin.sessions.history import BATCH_CHARS, History
@@ -113,7 +113,7 @@ class Sync:
         for job in self._jobs:
             self._by_session.setdefault((job.source.name, job.log.session), []).append(job)
         try:
-            with surveys.shared():
+            with sync_cache():
                 for done, job in enumerate(self._jobs):
                     if progress:
                         progress(done, len(self._jobs))

@@ -1,7 +1,7 @@
-"""The content of a message in the shape of Anthropic's API, and calls written in it as XML."""
+"""Calls that are written as XML in the text of a reply."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memo_plugin.model import Json
 
@@ -19,17 +19,6 @@ class Use(NamedTuple):
     name: str
     arguments: Json
     time: int | None
-
-
-def blocks(content: Any) -> list[Json]:
-    if isinstance(content, str):
-        return [{"type": "text", "text": content}]
-    return [one for one in content if isinstance(one, dict)] if isinstance(content, list) else []
-
-
-def texts(content: Any) -> list[str]:
-    found = (one.get("text") for one in blocks(content) if one.get("type") == "text")
-    return [text for text in found if isinstance(text, str)]
 
 
 def inside(text: str, tag: str, *, outermost: bool = False) -> str | None:

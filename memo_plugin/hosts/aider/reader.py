@@ -9,10 +9,10 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid
 from memo_plugin.hosts.aider.markdown import Replacement, passages, split_reply
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.jsonl import MAX_FILE_BYTES
+from memo_plugin.hosts.readers.jsonl import check_size
 from memo_plugin.model import LASTING, UNKNOWN_SHAPE, Action, Json, Log, Message, Transcript
 
 _START = re.compile(r"(?m)^# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)[ \t]*$")
@@ -60,11 +60,10 @@ def read(log: Log, path: Path, cursor: Json, cwd: str | None) -> Iterator[Transc
 
 
 def _text(path: Path) -> str:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise MemoError(f"it is over {MAX_FILE_BYTES // 2**20} MiB")
+    check_size(path.stat().st_size)
     with path.open("rb") as file:
         if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            raise MemoError("it is UTF-16, and must be saved as UTF-8")
+            raise Invalid("it is UTF-16, and must be saved as UTF-8", culprit=path)
     return path.read_text("utf-8-sig", "replace")
 
 

@@ -1,9 +1,7 @@
 """Tells which Claude Code session is calling."""
 
-from collections.abc import Iterator
-
 from memo_plugin.hosts.readers import tails
-from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.fields import blocks, moment, string
 from memo_plugin.hosts.readers.tails import Turn
 from memo_plugin.model import Json, Log, Tail
 
@@ -16,13 +14,6 @@ def tail(log: Log, now: int) -> Tail:
     return tails.read(log, now, _follow)
 
 
-def _blocks(content: object) -> Iterator[Json]:
-    if isinstance(content, str):
-        yield {"type": "text", "text": content}
-    elif isinstance(content, list):
-        yield from (block for block in content if isinstance(block, dict))
-
-
 def _follow(turn: Turn, row: Json) -> None:
     time = moment(row.get("timestamp")) or 0
     turn.tail.cwd = string(row.get("relocatedCwd")) or string(row.get("cwd")) or turn.tail.cwd
@@ -30,7 +21,7 @@ def _follow(turn: Turn, row: Json) -> None:
         case {"type": "system", "subtype": "turn_duration"}:
             turn.end(time)
         case {"type": "assistant" | "user" as role, "message": dict(message)}:
-            for block in _blocks(message.get("content")):
+            for block in blocks(message.get("content")):
                 _follow_block(turn, role, message.get("stop_reason"), block, time)
 
 

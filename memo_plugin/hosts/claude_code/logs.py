@@ -30,7 +30,7 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     if log.path is not None:
         # <project>/<session>/subagents/...
         parts = log.key.split("/")
-        yield from Reader(log.path, parts[1] if len(parts) > 3 else None).read(cursor)
+        yield from Reader(log.path, parts[1] if len(parts) > 3 else None).read(log.path, cursor)
 
 
 def _transcripts(project: str) -> Iterator[os.DirEntry[str]]:

@@ -8,9 +8,9 @@ import msgspec
 
 from memo_plugin.hosts.claude_code import forks, tools
 from memo_plugin.hosts.claude_code.prompts import objection, summary, typed
+from memo_plugin.hosts.readers.conversation import REWINDABLE, Resumable, checksum, holds_text
 from memo_plugin.hosts.readers.fields import moment, string
-from memo_plugin.hosts.readers.jsonl import Lines
-from memo_plugin.hosts.readers.rows import LogRows, checksum, holds_text
+from memo_plugin.hosts.readers.jsonl import Lines, first_row
 from memo_plugin.model import Action, Json, Message, Origin, Role
 from memo_plugin.text.commands import command_text
 
@@ -32,30 +32,24 @@ _TITLES = {
 }
 #: Agents that the host runs for itself.
 _CHORES = ("agent-acompact-", "agent-aprompt_suggestion-")
-_PENDING = 64
 _RECENT = 4
-#: How many prompts back a rewind is recognised. Each costs some bytes of the cursor.
-_REWINDABLE = 50
 
 
-class Reader(LogRows):
+class Reader(Resumable):
     """Reads one transcript. ``parent`` is the session that spawned it, if it is a subagent's."""
+
+    calls_key = "edits"
 
     def __init__(self, path: Path, parent: str | None) -> None:
         self._name, self._agent = path.stem, path.name.startswith("agent-")
         if self._agent and parent is None:
             parent = _named_session(path)  # older versions keep subagents beside their parents
-        session = f"{parent}:{path.stem}" if parent else path.stem
-        super().__init__(path, session, self._originals_of_copies)
-        self.out.parent = parent
+        super().__init__(f"{parent}:{path.stem}" if parent else path.stem)
+        self.path, self.parent = path, parent
         self._task = _description(path) if self._agent else None
-        #: Whether the current row says that it comes from another session.
-        self._borrowed = False
-        #: The rows of calls that await their result. The cursor keeps only where they are.
-        self._calls: dict[str, Json] = {}
 
-    def _originals_of_copies(self) -> set[str]:
-        others = forks.elders(self.path, self.out.parent)
+    def originals(self) -> set[str]:
+        others = forks.elders(self.path, self.parent)
         for other in others:
             self.descend_from(Origin(session=other.stem))
         return forks.row_ids(others)
@@ -65,7 +59,7 @@ class Reader(LogRows):
         self.tick(time)
         if self._task and time and "title" not in self.state:
             self.entitle(self._task, time)
-        self.out.cwd = self.out.cwd or string(row.get("cwd"))
+        self.root = self.root or string(row.get("cwd"))
         if kind in ("user", "assistant"):
             return self._message(row)
         match row:
@@ -89,7 +83,7 @@ class Reader(LogRows):
             return True
         self._trace(row)
         if row.get("isCompactSummary"):
-            if not self.copying:
+            if not self.inherited:
                 self._compact(row)
             self._say(row, "summary", summary("\n".join(_texts(blocks))))
         elif row["type"] == "assistant":
@@ -100,16 +94,14 @@ class Reader(LogRows):
 
     def _trace(self, row: Json) -> None:
         """Find out whether a row is a copy, and of which session."""
-        self.copying = self.inherited(*forks.marks(row))
+        self.inherited = self.has_original(*forks.marks(row))
         origin = None if self._agent else forks.origin(row, self._name)
         if origin:
             self.descend_from(Origin(session=origin))
-        elif row.get("type") == "assistant" and not self.copying:
+        elif row.get("type") == "assistant" and not self.inherited:
             self.state["answered"] = True
         # Copies come first, and a row that names another session after them is its own.
-        self._borrowed = bool(origin) and (
-            bool(forks.marks(row)[1]) or "answered" not in self.state
-        )
+        self.copied = bool(origin) and (bool(forks.marks(row)[1]) or "answered" not in self.state)
 
     def _is_chore(self, row: Json, blocks: list[Json]) -> bool:
         """Some versions warm their cache with agents that are asked "Warmup", or nothing."""
@@ -151,8 +143,8 @@ class Reader(LogRows):
             return
         prompts = dict(self.state.get("prompts", {}))
         if (earlier := prompts.pop(checksum(after), time)) < time:
-            self.out.rewound.append((earlier, time - 1))
-        self.state["prompts"] = dict([*prompts.items(), (checksum(after), time)][-_REWINDABLE:])
+            self.rewound.append((earlier, time - 1))
+        self.state["prompts"] = dict([*prompts.items(), (checksum(after), time)][-REWINDABLE:])
 
     def _reply(self, row: Json, blocks: list[Json]) -> None:
         if row.get("isApiErrorMessage") or row["message"].get("model") == "<synthetic>":
@@ -165,18 +157,12 @@ class Reader(LogRows):
                 case {"name": tool, "input": {"command": str(command)}} if tool in tools.SHELLS:
                     self._say(row, "command", command_text(command), at + 1)
             if call := string(block.get("id")):
-                pending = [*self.state.get("edits", {}).items(), (call, self.offset)]
-                self.state["edits"] = waiting = dict(pending[-_PENDING:])
-                rows = self._calls | {call: row}
-                self._calls = {name: rows[name] for name in waiting if name in rows}
+                self.open_call(call, row, self.offset)
 
     def _result(self, row: Json, result: Json) -> None:
         """A call has ended. What was asked is in an earlier row, which is read again if need be."""
-        waiting, call = dict(self.state.get("edits", {})), result.get("tool_use_id", "")
-        if (offset := waiting.pop(call, None)) is None:
-            return
-        self.state["edits"] = waiting
-        asked = self._calls.pop(call, None) or _row_at(self.path, offset)
+        call = result.get("tool_use_id", "")
+        asked = self.close_call(call, lambda offset: first_row(self.path, offset)) or {}
         for block in _blocks(asked.get("message", {}).get("content", [])):
             if block.get("id") == call and isinstance(block.get("input"), dict):
                 ended = tools.Ended(block["name"], block["input"], result, row.get("toolUseResult"))
@@ -186,15 +172,16 @@ class Reader(LogRows):
                     self._say(row, *said, part=f"said-{checksum(call)}", activity=True)
 
     def _act(self, action: Action, call: str, asked: Json, row: Json) -> None:
-        if action.path and not self.copying:
-            self.out.files.append(action.path)
         action.ended = moment(row.get("timestamp"))
-        if time := moment(asked.get("timestamp")) or action.ended:
-            action.id, action.time, action.copied = f"{call} {time}", time, self._borrowed
-            action.cwd, action.branch = string(asked.get("cwd")), string(asked.get("gitBranch"))
-            first = forks.marks(asked)[1] or asked.get("uuid")
-            action.mark = f"{first} {call} {checksum(action.command + action.path)}"
-            self.act(action)
+        action.time = moment(asked.get("timestamp")) or action.ended or 0
+        first = forks.marks(asked)[1] or asked.get("uuid")
+        action.id = f"{call} {action.time}"
+        action.mark = f"{first} {call} {checksum(action.command + action.path)}"
+        self._add_at(asked, action)
+
+    def _add_at(self, row: Json, entry: Message | Action) -> None:
+        self.cwd, self.branch = string(row.get("cwd")), string(row.get("gitBranch"))
+        self.add(entry)
 
     def _say(
         self, row: Json, role: Role, text: str, part: int | str = 0, *, activity: bool = False
@@ -208,18 +195,15 @@ class Reader(LogRows):
             text=text,
             time=moment(row.get("timestamp")),
             id=f"{name}.{part}" if name and part else name,
-            cwd=string(row.get("cwd")),
-            branch=string(row.get("gitBranch")),
             mark=first and f"{first} {checksum(text)}",
-            copied=self._borrowed,
             activity=activity,
         )
-        self.say(message)
+        self._add_at(row, message)
 
     def _compact(self, row: Json) -> None:
         if time := moment(row.get("timestamp")):
             # Just before, since the summary itself is in the model's context.
-            self.out.compacted = max(self.out.compacted or 0, time - 1)
+            self.compacted = max(self.compacted or 0, time - 1)
 
     def _title(self, row: Json, rank: int, field: str) -> None:
         # The host files summaries of other sessions in whichever transcript is open.
@@ -236,11 +220,6 @@ def _blocks(content: Any) -> list[Json]:
 
 def _texts(blocks: list[Json]) -> list[str]:
     return [block["text"] for block in blocks if block["type"] == "text"]
-
-
-def _row_at(path: Path, offset: int) -> Json:
-    with Lines(path, {"offset": offset}) as lines:
-        return next(iter(lines), {})
 
 
 def _named_session(path: Path) -> str | None:

@@ -6,7 +6,15 @@ from typing import Any
 
 from memo_plugin.hosts.cline import tools
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import blocks, epoch, moment, string, texts, without_tags
+from memo_plugin.hosts.readers.fields import (
+    blocks,
+    epoch,
+    mapping,
+    moment,
+    string,
+    texts,
+    without_tags,
+)
 from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import Action, Json, Log, Origin, Transcript
 
@@ -25,18 +33,14 @@ def manifest_of(messages: Path) -> Json:
 
 def _beside(messages: Path, suffix: str) -> Json:
     try:
-        return _object(load_json(messages.with_name(messages.parent.name + suffix)))
+        return mapping(load_json(messages.with_name(messages.parent.name + suffix)))
     except FileNotFoundError:
         return {}
 
 
-def _object(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
-
-
 def transcript(log: Log, path: Path, cursor: Json) -> Transcript:
-    stored, manifest = _object(load_json(path)), manifest_of(path)
-    root, metadata = path.parent.name, _object(manifest.get("metadata"))
+    stored, manifest = mapping(load_json(path)), manifest_of(path)
+    root, metadata = path.parent.name, mapping(manifest.get("metadata"))
     session = log.session or string(stored.get("sessionId")) or f"{root}__{path.stem}"
     conversation = Conversation(
         session,
@@ -47,18 +51,18 @@ def transcript(log: Log, path: Path, cursor: Json) -> Transcript:
     if stored.get("version") != 1 or not isinstance(rows := stored.get("messages"), list):
         conversation.unknown("the session")
         return conversation.transcript(log, cursor)
-    fork = _object(metadata.get("fork")) if log.session else {}
+    fork = mapping(metadata.get("fork")) if log.session else {}
     if origin := string(fork.get("forkedFromSessionId")):
         conversation.origins.append(Origin(session=origin))
     reader = _Reader(conversation, rows)
     forked = moment(fork.get("forkedAt")) or conversation.created or 0
     for row in rows:
-        conversation.copied = bool(origin) and (epoch(_object(row).get("ts")) or 0) <= forked
+        conversation.copied = bool(origin) and (epoch(mapping(row).get("ts")) or 0) <= forked
         reader.follow(row)
     conversation.copied = False
     if log.session:
         for row in blocks(_beside(path, ".compaction.json").get("messages")):
-            reader.summary(_object(row.get("metadata")))
+            reader.summary(mapping(row.get("metadata")))
         conversation.title = _title(metadata, reader.opening)
     read = conversation.transcript(log, cursor, blank=True)
     _mark(read.actions)
@@ -101,7 +105,7 @@ class _Reader:
     def follow(self, row: object) -> None:
         match row:
             case {"role": "user" | "assistant", "content": str() | list()} if isinstance(row, dict):
-                self._message(row, _object(row.get("metadata")))
+                self._message(row, mapping(row.get("metadata")))
             case _:
                 self._conversation.unknown("a message")
 
@@ -144,12 +148,12 @@ class _Reader:
                 else:
                     conversation.began(key, command, time)
         elif name == "submit_and_exit":
-            conversation.said("assistant", string(_object(given).get("summary")) or "", time, id=id)
+            conversation.said("assistant", string(mapping(given).get("summary")) or "", time, id=id)
         elif name == "apply_patch" and _succeeded(result):
             conversation.patched(id, tools.patch(given), time)
         elif name == "editor" and _succeeded(result):
             path, old, new = (
-                string(_object(given).get(key)) or "" for key in ("path", "old_text", "new_text")
+                string(mapping(given).get(key)) or "" for key in ("path", "old_text", "new_text")
             )
             conversation.edited(id, path, time, old=old, new=new)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memo_plugin.hosts.cline.task_xml import Use, inside
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.fields import first_string, string
 from memo_plugin.model import Json
 
 _EDITORS = {"write_to_file", "replace_in_file", "apply_diff", "insert_content", "edit"}
@@ -39,26 +39,22 @@ def tell(conversation: Conversation, use: Use, result: str, ended: int | None) -
     elif _FAILED.match(result) or not _SAVED.search(result):
         return
     elif use.name == "apply_patch":
-        conversation.patched(use.id, _first(arguments, "patch", "input"), use.time)
+        conversation.patched(use.id, first_string(arguments, "patch", "input"), use.time)
     elif use.name in _EDITORS:
         for number, (path, old, new) in enumerate(_edits(arguments)):
             conversation.edited(f"{use.id} {number}", path, use.time, old=old, new=new)
 
 
-def _first(arguments: Json, *names: str) -> str:
-    return next(filter(None, (string(arguments.get(name)) for name in names)), "")
-
-
 def _edits(arguments: Json) -> Iterator[tuple[str, str, str]]:
-    for file in _first(arguments, "args").split("<file>")[1:]:
+    for file in first_string(arguments, "args").split("<file>")[1:]:
         if path := inside(file, "path"):
             yield path.strip(), *_replaced(file)
-    if path := _first(arguments, "path", "file_path", "absolutePath").strip():
-        if diff := _first(arguments, "diff"):
+    if path := first_string(arguments, "path", "file_path", "absolutePath").strip():
+        if diff := first_string(arguments, "diff"):
             yield path, *_replaced(diff)
         else:
-            old = _first(arguments, "old_string", "search")
-            yield path, old, _first(arguments, "new_string", "replace", "content")
+            old = first_string(arguments, "old_string", "search")
+            yield path, old, first_string(arguments, "new_string", "replace", "content")
 
 
 def _replaced(diff: str) -> tuple[str, str]:

@@ -83,7 +83,7 @@ class Call:
             )
 
     def _action(self, action: Action) -> Action:
-        action.time, action.ended, action.cwd = self.time, self.ended, self.cwd
+        action.time, action.ended = self.time, self.ended
         return action
 
     def _is_command(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memo_plugin.hosts.codex.reader import Reader
 from memo_plugin.hosts.readers.fields import moment, string
-from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.jsonl import first_row
 from memo_plugin.model import Json, Origin
 
 #: The rollouts on disk, by thread.
@@ -39,7 +39,7 @@ class _Marks(Reader):
         super().__init__(path, "")
         self._found = found
 
-    def inherited(self, *marks: str | None) -> bool:
+    def has_original(self, *marks: str | None) -> bool:
         self._found.update(filter(None, marks))
         return True
 
@@ -55,13 +55,13 @@ def reader(path: Path, key: str, threads: Callable[[], Threads]) -> Reader:
         found: set[str] = set()
         for other in paths:
             with suppress(OSError):
-                for _ in _Marks(other, found).read({}):
+                for _ in _Marks(other, found).read(other, {}):
                     pass
         return found
 
     rows = Reader(path, thread, originals)
-    rows.out.cwd, rows.out.created, rows.out.parent = header.cwd, header.created, header.parent
-    rows.out.remote, rows.out.commit, rows.branch = header.remote, header.commit, header.branch
+    rows.root, rows.created, rows.parent = header.cwd, header.created, header.parent
+    rows.remote, rows.commit, rows.first_branch = header.remote, header.commit, header.branch
     rows.chore, rows.review = header.chore, header.review
     rows.entitle(header.name or "", header.created)
     if header.forked:
@@ -91,9 +91,7 @@ def _header(path: Path) -> _Header:
 
 @lru_cache(maxsize=8192)
 def _read_header(path: Path, *_version: int) -> _Header:
-    with Lines(path) as lines:
-        row = next(iter(lines), {})
-    match row:
+    match first_row(path):
         case {"type": "session_meta", "payload": dict(meta)}:
             return _described(meta)
     return _Header()

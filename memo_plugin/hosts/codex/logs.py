@@ -50,7 +50,7 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     if folder and (origin := sidecars.imports(folder).get(thread)):
         rows.descend_from(origin)
         rows.imported = True
-    for transcript in rows.read(cursor):
+    for transcript in rows.read(log.path, cursor):
         if title and title.text:
             transcript.title = title.text
             transcript.title_after, transcript.title_before = title.after, title.before

@@ -6,19 +6,19 @@ whole. Until the preferred stream has shown itself in a log, the other one stand
 """
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 
 from memo_plugin.hosts.codex import text
 from memo_plugin.hosts.codex.calls import SCRIPTED, SHELLS, Call, Calls, key
+from memo_plugin.hosts.readers.conversation import REWINDABLE, Resumable, checksum, holds_text
 from memo_plugin.hosts.readers.fields import moment, string
 from memo_plugin.hosts.readers.jsonl import Lines
-from memo_plugin.hosts.readers.rows import LogRows, checksum, holds_text
 from memo_plugin.model import Json, Message, Role, Transcript
 
 _COPYING_MS = 1000
-#: How many prompts back a rollback is followed. Each costs some bytes of the cursor.
-_REWINDABLE = 50
 _BOOKKEEPING = ("session_meta", "world_state", "inter_agent_communication")
 #: Records that have words in them and are not conversation.
 _ASIDES = ("reasoning", "agent_reasoning", "error", "warning", "stream_error")
@@ -30,7 +30,7 @@ _REVIEWS = (
 )
 
 
-class Reader(LogRows):
+class Reader(Resumable):
     """Reads one rollout."""
 
     #: Records before this ordinal are context that a subagent was given.
@@ -38,11 +38,18 @@ class Reader(LogRows):
     chore = False
     review = False
     #: The branch at the session's start, which later records do not repeat.
-    branch: str | None = None
+    first_branch: str | None = None
     #: It is a fork whose original is not on disk, or a session that was imported from another host.
     orphan = False
     imported = False
     _time: int | None = None
+
+    def __init__(self, path: Path, session: str, originals: Callable[[], set[str]] = set) -> None:
+        super().__init__(session)
+        self.path, self._find_originals = path, originals
+
+    def originals(self) -> set[str]:
+        return self._find_originals()
 
     def feed(self, row: Json) -> bool | None:
         self._time = moment(row.get("timestamp"))
@@ -82,19 +89,19 @@ class Reader(LogRows):
 
     @property
     def _cwd(self) -> str | None:
-        return self.state.get("cwd") or self.out.cwd
+        return self.state.get("cwd") or self.root
 
     def _when(self, timestamp: object) -> int:
         """The first versions dated only the session."""
-        return moment(timestamp) or self.out.created or 0
+        return moment(timestamp) or self.created or 0
 
     def _compact(self, summary: str) -> None:
         # Just before, since the summary itself is in the model's context.
-        self.out.compacted = self._time and self._time - 1
+        self.compacted = self._time and self._time - 1
         # It was logged as a reply first. As one, it could bring back what a pause withheld.
-        last = self.out.messages[-1:]
+        last = self.messages[-1:]
         if last and last[0].role == "assistant" and text.summary(last[0].text) == summary:
-            self.out.messages.pop()
+            self.messages.pop()
         self._say("summary", summary)
 
     def _item(self, item: Json) -> bool | None:
@@ -144,7 +151,7 @@ class Reader(LogRows):
                 self._ran(string(event.get("call_id")), event)
             case "patch_apply_end":
                 self._follow(event)
-            case "thread_name_updated" if event.get("thread_id") in (self.out.session, None):
+            case "thread_name_updated" if event.get("thread_id") in (self.session, None):
                 self.entitle(string(event.get("thread_name")) or "", self._time)
             case "thread_rolled_back":
                 self._roll_back(event["num_turns"])
@@ -184,33 +191,28 @@ class Reader(LogRows):
 
     def _ended(self, call: Call) -> None:
         """A call is a copy if the message before it is. It takes no part in counting prompts."""
-        self.copying = self.state.get("copied", False)
-        turn, copied = self.state.get("turn_id"), self._may_be_copy()
-        branch = self.branch if _is_within(call.cwd, self.out.cwd) else None
+        self.inherited = self.state.get("copied", False)
+        self.cwd, self.copied, turn = call.cwd, self._may_be_copy(), self.state.get("turn_id")
+        self.branch = self.first_branch if _is_within(call.cwd, self.root) else None
         for action in call.actions():
             name = f"{call.id} {checksum(action.command + action.path)}"
             action.id, action.mark = f"{name} {call.time}", turn and f"{turn} {name}"
-            action.branch, action.copied = branch, copied
-            if action.path and not self.copying:
-                self.out.files.append(action.path)
-            if action.time:
-                self.act(action)
+            self.add(action)
         if call.answers:
             name = f"answers:{call.id}:{checksum(call.answers)}"
             message = Message(role="user", text=call.answers, time=self._time, activity=True)
             message.id, message.mark = f"{name}:{self._time}", turn and f"{turn}:{name}"
-            message.cwd, message.branch, message.copied = call.cwd, branch, copied
-            self.say(message)
+            self.add(message)
 
     def _turn(self, context: Json) -> None:
         for name in ("turn_id", "cwd"):
             if value := string(context.get(name)):
                 self.state[name] = value
-        self.out.cwd = self.out.cwd or self.state.get("cwd")
+        self.root = self.root or self.state.get("cwd")
 
     def _locate(self, parts: list[str]) -> None:
         """The first versions name the folder only to the model."""
-        if self.out.cwd is not None:
+        if self.root is not None:
             return
         for part in parts:
             found = part.startswith("<environment_context>") and re.search("<cwd>([^<]+)<", part)
@@ -230,7 +232,7 @@ class Reader(LogRows):
 
     def _say(self, role: Role, said: str, name: str | None = None) -> None:
         if self.review and role == "user" and said.startswith(_REVIEWS):
-            if not self.out.title:
+            if not self.title:
                 self.entitle("Code review", self._time)
             return
         if not said:
@@ -239,22 +241,20 @@ class Reader(LogRows):
         self.state["prompts"] = prompts = self.state.get("prompts", 0) + (role == "user")
         turn, content = self.state.get("turn_id", prompts), checksum(said)
         mark = f"{turn}:{role}:{content}"
-        self.copying = self.state["copied"] = self.inherited(mark)
+        self.inherited = self.state["copied"] = self.has_original(mark)
         if role == "user" and self._time:
-            self.state["asked"] = [*self.state.get("asked", ()), self._time][-_REWINDABLE:]
-        cwd = self._cwd
+            self.state["asked"] = [*self.state.get("asked", ()), self._time][-REWINDABLE:]
+        self.cwd, self.copied = self._cwd, self._may_be_copy()
+        self.branch = self.first_branch if self.cwd == self.root else None
         message = Message(
             role=role,
             text=said,
             time=self._time,
             # Some providers number their calls afresh in each reply, so an id is not enough.
             id=f"{role}:{self._time}:{turn}:{name}:{content}",
-            cwd=cwd,
-            branch=self.branch if cwd == self.out.cwd else None,
             mark=mark if "turn_id" in self.state else None,
-            copied=self._may_be_copy(),
         )
-        self.say(message)
+        self.add(message)
 
     def _may_be_copy(self) -> bool:
         if self.imported:
@@ -262,13 +262,13 @@ class Reader(LogRows):
         if not self.orphan:
             return False
         # Copies are written as the fork is made. Without turn ids, no mark would tell them later.
-        age = (self._time or 0) - (self.out.created or 0)
+        age = (self._time or 0) - (self.created or 0)
         return age < _COPYING_MS or "turn_id" not in self.state
 
     def _roll_back(self, turns: int) -> None:
         asked = self.state.get("asked", [])
         if asked and turns > 0 and self._time:
-            self.out.rewound.append((asked[-turns:][0], self._time))
+            self.rewound.append((asked[-turns:][0], self._time))
             self.state["asked"] = asked[:-turns]
 
 

@@ -7,10 +7,9 @@ from hashlib import blake2b
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
-from typing import Any
 
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.readers.fields import blocks, texts
+from memo_plugin.hosts.readers.fields import blocks, dig, text_of
 from memo_plugin.hosts.readers.folders import once_per_sync
 from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import Json
@@ -19,16 +18,12 @@ from memo_plugin.model import Json
 _CANDIDATES = 20
 
 
-def field(value: Any, name: str) -> Any:
-    return value.get(name) if isinstance(value, dict) else None
-
-
 def role(item: Json) -> object:
-    return field(item.get("message"), "role")
+    return dig(item.get("message"), "role")
 
 
 def text(item: Json) -> str:
-    return "\n".join(texts(field(item.get("message"), "content")))
+    return text_of(dig(item, "message", "content"))
 
 
 def calls(item: Json) -> list[Json]:
@@ -91,7 +86,7 @@ def origin(path: Path, own: list[str]) -> tuple[str, int] | None:
     best = None
     for other in once_per_sync(_Sessions, path.parent).candidates(path):
         with suppress(OSError, MemoError):
-            theirs = marks(blocks(field(load_json(other), "history")))
+            theirs = marks(blocks(dig(load_json(other), "history")))
             shared = sum(takewhile(bool, map(eq, own, theirs)))
             if shared > (best[1] if best else 0):
                 best = other.stem, shared

@@ -7,9 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.continue_ import history
-from memo_plugin.hosts.continue_.history import field
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import blocks, string, without_tags
+from memo_plugin.hosts.readers.fields import blocks, dig, first_string, string, without_tags
 from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import LASTING, Call, Json, Log, Origin, Tail, Transcript
 
@@ -23,7 +22,7 @@ def transcript(log: Log, path: Path, cursor: Json) -> Transcript:
     stored = load_json(path)
     created = history.began(path)
     conversation = Conversation(path.stem, cwd=_workspace(stored), created=created)
-    if not isinstance(field(stored, "history"), list):
+    if not isinstance(dig(stored, "history"), list):
         conversation.unknown("the session")
         return conversation.transcript(log, cursor)
     if (title := string(stored.get("title"))) not in _UNTITLED:
@@ -74,7 +73,7 @@ def _restarted(lasting: Json, length: int) -> int | None:
 
 def _workspace(stored: object) -> str | None:
     """The editors give a URI."""
-    folder = string(field(stored, "workspaceDirectory"))
+    folder = string(dig(stored, "workspaceDirectory"))
     return _local(folder) if folder else None
 
 
@@ -102,7 +101,7 @@ def _follow(conversation: Conversation, item: Json, mark: str | None) -> None:
 
 
 def _name(call: Json) -> str:
-    return str(field(field(call.get("toolCall"), "function"), "name")).removeprefix("builtin_")
+    return str(dig(call, "toolCall", "function", "name")).removeprefix("builtin_")
 
 
 def _use(conversation: Conversation, call: Json) -> None:
@@ -112,10 +111,12 @@ def _use(conversation: Conversation, call: Json) -> None:
     if name in _SHELLS and (command := string(given.get("command"))):
         _command(conversation, id, command, call)
     elif name in (*_EDITORS, "single_find_and_replace") and call.get("status") == "done":
-        path = _local(_first(given, "file_path", "filepath"))
+        path = _local(first_string(given, "file_path", "filepath"))
         for number, edit in enumerate(blocks(given.get("edits") or [given]) if path else ()):
-            new = _first(edit, "new_string", "content", "contents", "changes")
-            conversation.edited(f"{id} {number}", path, old=_first(edit, "old_string"), new=new)
+            new = first_string(edit, "new_string", "content", "contents", "changes")
+            conversation.edited(
+                f"{id} {number}", path, old=first_string(edit, "old_string"), new=new
+            )
 
 
 def _command(conversation: Conversation, id: str, command: str, call: Json) -> None:
@@ -123,8 +124,8 @@ def _command(conversation: Conversation, id: str, command: str, call: Json) -> N
         conversation.began(id, command)
         return
     parts = blocks(call.get("output"))
-    output = "\n".join(_first(part, "content") for part in parts)
-    reported = " ".join(_first(part, "status") for part in parts)
+    output = "\n".join(first_string(part, "content") for part in parts)
+    reported = " ".join(first_string(part, "status") for part in parts)
     # The command line calls a command done, whatever its status, unless it wrote to stderr.
     status = 0 if reported == "Command completed" else None
     if call["status"] == "errored" and (found := _STATUS.search(output[:200])):
@@ -134,17 +135,13 @@ def _command(conversation: Conversation, id: str, command: str, call: Json) -> N
     conversation.ran(id, command, exit=status, output=output)
 
 
-def _first(fields: Json, *names: str) -> str:
-    return next(filter(None, (string(fields.get(name)) for name in names)), "")
-
-
 def tail(log: Log) -> Tail:
     """The calls of the last reply that have no result yet."""
     found = Tail()
     with suppress(MemoError):  # it is being rewritten
         stored = load_json(log.path) if log.path else None
         found.cwd = _workspace(stored)
-        items = blocks(field(stored, "history"))
+        items = blocks(dig(stored, "history"))
         last = next((one for one in reversed(items) if history.role(one) != "tool"), {})
         if history.role(last) == "assistant" and not history.calls(last):
             found.settled = log.modified

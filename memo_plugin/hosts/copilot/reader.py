@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from memo_plugin.hosts.copilot.dialect import ending
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import moment, string
-from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Log, Origin, Transcript
 
 _VERSION = 1
@@ -32,10 +31,8 @@ class _Call(NamedTuple):
 def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     assert log.path and log.session
     session = _Session(log.session)
-    with Lines(log.path) as lines:
-        for row in lines:
-            session.take(row)
-    session.main.problems += lines.problems
+    for row in session.main.rows(log.path):
+        session.take(row)
     session.main.title = _title(log.path.with_name("workspace.yaml"))
     for talk in (session.main, *session.agents.values()):
         transcript = talk.transcript(log, cursor, blank=True)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from memo_plugin.hosts.cursor import database
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, moment, record, string
+from memo_plugin.hosts.readers.fields import epoch, first_string, moment, record, string
 from memo_plugin.model import Json, Log, Role, Transcript
 
 _ROLES: dict[object, Role] = {1: "user", 2: "assistant"}
@@ -61,8 +61,8 @@ def _call(talk: Conversation, id: str, call: Json, time: int | None, path: Path)
         else:
             talk.began(id, command, time)
     elif call.get("name") in _EDITORS and done and shown != "error":
-        names = ("relativeWorkspacePath", "file_path", "target_file")
-        if file := next(filter(None, (string(given.get(name)) for name in names)), None):
+        file = first_string(given, "relativeWorkspacePath", "file_path", "target_file")
+        if file:
             old, new = _change(given, result, path)
             talk.edited(id, file, time, old=old, new=new)
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import record, records, string, without_tags
-from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Log, Transcript
 
 _INJECTED = (
@@ -27,10 +26,8 @@ def read(path: Path, log: Log, cursor: Json) -> Transcript:
     project = next(one.parent for one in path.parents if one.name == "agent-transcripts")
     parent = path.parent.parent.name if path.parent.name == "subagents" else None
     talk = Conversation(log.key, cwd=folder_named(project.name), parent=parent)
-    with Lines(path) as lines:
-        for number, row in enumerate(lines):
-            _row(talk, row, number)
-    talk.problems += lines.problems
+    for number, row in enumerate(talk.rows(path)):
+        _row(talk, row, number)
     return talk.transcript(log, cursor, blank=True)
 
 

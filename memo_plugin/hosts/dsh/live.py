@@ -16,7 +16,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from memo_plugin.hosts.dsh import logs as disk
-from memo_plugin.hosts.dsh.reader import OPEN_CALLS, TYPES, Earlier, transcripts
+from memo_plugin.hosts.dsh.reader import TYPES, Earlier, transcripts
+from memo_plugin.hosts.readers.conversation import OPEN_CALLS
 from memo_plugin.model import Json, Log, Transcript
 
 #: The host decodes a whole log on its event loop, even for a ranged read. Up to this size that

@@ -10,9 +10,9 @@ from pathlib import Path
 from memo_plugin.errors import Damaged
 from memo_plugin.hosts.dsh import caller
 from memo_plugin.hosts.dsh.reader import transcripts
+from memo_plugin.hosts.readers.conversation import bookmarked
 from memo_plugin.hosts.readers.folders import is_folder, leads_nowhere
-from memo_plugin.hosts.readers.jsonl import Lines
-from memo_plugin.hosts.readers.rows import bookmarked
+from memo_plugin.hosts.readers.jsonl import Lines, first_row
 from memo_plugin.model import Detector, Json, Log, Source, Transcript
 
 _NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
@@ -121,8 +121,7 @@ def _session_id(folder: str | Path) -> str:
 
 
 def _header(path: Path) -> Json | None:
-    with Lines(path) as lines:
-        row = next(iter(lines), {})
+    row = first_row(path)
     return row if row.get("type") == "session" and isinstance(row.get("id"), str) else None
 
 
@@ -135,11 +134,11 @@ def _guess_header(session: str, path: Path) -> Json:
             with suppress(OSError):
                 if (log := log_in(folder)) and log.path and (header := _header(log.path)):
                     return {"id": session, "cwd": header.get("cwd"), "isSeeded": True}
-    raise Damaged("it does not begin with a session header")
+    raise Damaged("it does not begin with a session header", culprit=path)
 
 
 def _inherited(header: Json, path: Path) -> int | None:
-    """How many events a fork copied. A fork of a fork holds several marks; the last is its own."""
+    """How many events a fork copied. Of several ends of a seed, the last is its own."""
     if isinstance(length := header.get("seedLength"), int):
         return length
     if not header.get("isSeeded"):

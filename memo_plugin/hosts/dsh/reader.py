@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from memo_plugin.hosts.dsh import tools
+from memo_plugin.hosts.readers.conversation import Resumable, checksum
 from memo_plugin.hosts.readers.fields import RECALL_TAG, epoch, string, without_tags
-from memo_plugin.hosts.readers.rows import Rows, checksum
 from memo_plugin.model import Json, Message, Origin, Role, Transcript
 from memo_plugin.text.commands import command_text
 
@@ -22,9 +22,7 @@ TYPES = (
 )
 
 #: How many of the latest messages' times a cursor keeps, to date a later compaction.
-_MARKS = 16
-#: How many calls may await their results.
-OPEN_CALLS = 64
+_TIMES_KEPT = 16
 
 #: Finds an event that an earlier reading passed, given its seq and a byte offset before it.
 Earlier = Callable[[int, int], Json | None]
@@ -46,25 +44,23 @@ def _prose(blocks: Any) -> str:
     return "\n".join(block["text"] for block in blocks if block.get("type") == "text")
 
 
-class _Reader(Rows):
+class _Reader(Resumable):
     def __init__(self, header: Json, cursor: Json, earlier: Earlier) -> None:
         super().__init__(header["id"])
         self.state = dict(cursor)
-        self.out.cwd, self.out.created = string(header.get("cwd")), epoch(header.get("createdAt"))
+        self.root, self.created = string(header.get("cwd")), epoch(header.get("createdAt"))
         if header.get("origin") == "subagent" or header.get("delegationDepth"):
-            self.out.parent = string(header.get("parentSession"))
+            self.parent = string(header.get("parentSession"))
         elif forked := string(header.get("parentSession")):
             self.descend_from(Origin(session=forked))
         self._seeded = bool(header.get("isSeeded"))
         #: The times of the messages read so far, by seq.
-        self._marks: dict[int, int] = dict(cursor.get("marks", ()))
-        #: The events of calls that await their result. The cursor keeps only where they are.
-        self._calls: dict[str, Json] = {}
+        self._times: dict[int, int] = dict(cursor.get("marks", ()))
         self._earlier = earlier
         self._began_turn = False
 
     def take(self) -> Transcript:
-        self.state["marks"] = sorted(self._marks.items())[-_MARKS:]
+        self.state["marks"] = sorted(self._times.items())[-_TIMES_KEPT:]
         out = super().take()
         # Every turn has a prompt, so only a stretch without one is surely free of conversation.
         out.blank, self._began_turn = not self._began_turn, False
@@ -79,10 +75,10 @@ class _Reader(Rows):
             return  # a header, or format 0's packed deltas
         self.state["seq"], self.state["time"] = seq + 1, time
         self.tick(time)
-        self.copying = self._inherited(seq, time)
+        self.inherited = self._is_copy(seq, time)
         if kind == "working-directory/change":
             self.state["cwd"] = string(row["data"]["cwd"])
-        elif self.copying:
+        elif self.inherited:
             if kind in ("user/message", "assistant/message"):
                 self._read(kind, seq, time, row["data"])
         elif kind == "turn/start":
@@ -90,12 +86,12 @@ class _Reader(Rows):
         elif kind in TYPES:
             self._read(kind, seq, time, row["data"])
 
-    def _inherited(self, seq: int, time: int | None) -> bool:
+    def _is_copy(self, seq: int, time: int | None) -> bool:
         count: int | None = self.state.get("inherited")
         if count is not None:
             return seq < count
-        # The mark that ends the copy is lost, but copies keep their times.
-        return self._seeded and (time or 0) < (self.out.created or 0)
+        # The event that ends the copy is lost, but copies keep their times.
+        return self._seeded and (time or 0) < (self.created or 0)
 
     def _read(self, kind: str, seq: int, time: int | None, data: Json) -> None:
         match kind:
@@ -129,17 +125,17 @@ class _Reader(Rows):
             return
         # Never the seq, which a change of format renumbers.
         name = string(name) or f"{role}:{time}:{zlib.crc32(text.encode()):x}"
-        cwd = self.state.get("cwd")
-        self.say(Message(role=role, text=text, time=time, id=name, cwd=cwd, activity=activity))
-        if time is not None and not self.copying:
-            self._marks[seq] = time
+        self.cwd = self.state.get("cwd")
+        self.add(Message(role=role, text=text, time=time, id=name, activity=activity))
+        if time is not None and not self.inherited:
+            self._times[seq] = time
 
     def _compact(self, shadowed: list[int]) -> None:
-        if times := [self._marks[seq] for seq in shadowed if seq in self._marks]:
-            self.out.compacted = max(times)
-        elif shadowed and self._marks and min(shadowed) < min(self._marks):
+        if times := [self._times[seq] for seq in shadowed if seq in self._times]:
+            self.compacted = max(times)
+        elif shadowed and self._times and min(shadowed) < min(self._times):
             # Too far back to know. Erring late only shows the agent what it still remembers.
-            self.out.compacted = min(self._marks.values()) - 1
+            self.compacted = min(self._times.values()) - 1
 
     def _call(self, data: Json, seq: int, time: int | None) -> None:
         if data["name"] not in tools.FOLLOWED:
@@ -152,27 +148,15 @@ class _Reader(Rows):
             self._say("command", command, _name(data), seq, time)
         # Only the disk has offsets, so this is where its last reading ended.
         place = [seq, self.state.get("place", {}).get("offset", 0)]
-        waiting = self.state.get("calls", {}) | {data["callId"]: place}
-        self.state["calls"] = waiting = dict(list(waiting.items())[-OPEN_CALLS:])
-        events = self._calls | {data["callId"]: {"time": time, "data": data}}
-        self._calls = {call: events[call] for call in waiting if call in events}
-
-    def _asked(self, call: str) -> Json | None:
-        """The event of a call that has ended, which is read again if need be."""
-        waiting = dict(self.state.get("calls", {}))
-        if (place := waiting.pop(call, None)) is None:
-            return None
-        self.state["calls"] = waiting
-        event = self._calls.pop(call, None) or self._earlier(*place)
-        return event if event and event["data"].get("callId") == call else None
+        self.open_call(data["callId"], {"time": time, "data": data}, place)
 
     def _result(self, data: Json, seq: int, time: int | None) -> None:
         result, meta = data["message"], data.get("meta")
         if "toolCallId" not in result:
             result = result["content"][0]  # before format 4
         meta = meta if isinstance(meta, dict) else {}
-        asked = self._asked(result["toolCallId"])
-        if asked is None:
+        asked = self.close_call(result["toolCallId"], lambda place: self._earlier(*place))
+        if not asked or asked["data"].get("callId") != result["toolCallId"]:
             if "diffs" not in meta:
                 return
             # Any tool that edits says so in its result.
@@ -180,14 +164,13 @@ class _Reader(Rows):
         call, output = asked["data"], _prose(result.get("content") or "")
         given = tools.decoded(call.get("arguments", "{}")) or {}
         ended = tools.Ended(call.get("name", ""), given, output, bool(result.get("isError")), meta)
-        if action := ended.action(self.state.get("cwd") or self.out.cwd):
-            if action.path:
-                self.out.files.append(action.path)
-            if began := epoch(asked.get("time")) or time:
-                action.id, action.time, action.ended = f"{_name(call)} {began}", began, time
-                # A fork's copies keep their times.
-                action.mark = f"{action.id} {checksum(action.command + action.path)}"
-                self.act(action)
+        if action := ended.action(self.state.get("cwd") or self.root):
+            action.time, action.ended = epoch(asked.get("time")) or time or 0, time
+            action.id = f"{_name(call)} {action.time}"
+            # A fork's copies keep their times.
+            action.mark = f"{action.id} {checksum(action.command + action.path)}"
+            self.cwd = action.cwd
+            self.add(action)
         if said := ended.said():
             self._say(*said, f"{_name(call)}.said", seq, time, activity=True)
 

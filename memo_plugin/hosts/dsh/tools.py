@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from memo_plugin.hosts.readers.fields import absolute, string
+from memo_plugin.hosts.readers.fields import absolute, first_string, string
 from memo_plugin.model import Action, Json, Role
 from memo_plugin.text.commands import runs_memo
 
@@ -78,8 +78,8 @@ class Ended(NamedTuple):
                 "\n".join(diff.get(side) or "" for diff in diffs) for side in ("oldText", "newText")
             )
         else:
-            old = _first(given, "old_string", "old_str")
-            new = _first(given, "new_string", "new_str", "content", "file_text")
+            old = first_string(given, "old_string", "old_str")
+            new = first_string(given, "new_string", "new_str", "content", "file_text")
         return Action(kind="edit", id="", time=0, cwd=cwd, path=path, old=old, new=new)
 
     def said(self) -> tuple[Role, str] | None:
@@ -88,7 +88,7 @@ class Ended(NamedTuple):
             if self.failed:
                 return "user", self.output.partition(_FEEDBACK)[2]
             approved = self.output.startswith("Plan approved")
-            return ("assistant", _first(self.given, "plan")) if approved else None
+            return ("assistant", first_string(self.given, "plan")) if approved else None
         if self.tool != "ask_user_question" or self.failed:
             return None
         asked = {one["id"]: one["question"] for one in self.given.get("questions", ())}
@@ -97,7 +97,3 @@ class Ended(NamedTuple):
             if answer := "\n".join(filter(None, [*one.get("selected", ()), one.get("custom")])):
                 pairs.append(f"> {asked.get(one['id'], '')}\n{answer}")
         return "user", "\n\n".join(pairs)
-
-
-def _first(arguments: Json, *names: str) -> str:
-    return next(filter(None, (string(arguments.get(name)) for name in names)), "")

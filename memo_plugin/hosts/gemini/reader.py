@@ -43,6 +43,7 @@ def read(log: Log, path: Path, cursor: Json) -> Transcript:
     )
     conversation.problems += chat.problems
     conversation.rewound = chat.rewound
+    conversation.title_after, conversation.title_before = chat.titled
     if chat.has_unknown_rows:
         conversation.unknown("a record")
     # Without its header a log does not say whose messages these are.
@@ -54,7 +55,7 @@ def read(log: Log, path: Path, cursor: Json) -> Transcript:
     # Older versions go on in a new file after a summary, so this may be only part of the session.
     times = [message.time for message in transcript.messages if message.time]
     span = (min(times), max(times)) if times else None
-    return replace(transcript, span=span, title_after=chat.titled[0], title_before=chat.titled[1])
+    return replace(transcript, span=span)
 
 
 class _Reader:

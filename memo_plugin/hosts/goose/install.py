@@ -8,7 +8,7 @@ from typing import Any
 from memo_plugin.hosts.config import entries
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.yaml import Yaml
-from memo_plugin.hosts.readers.folders import applications, chosen
+from memo_plugin.hosts.readers.folders import applications, chosen, xdg_config
 
 
 class _Settings(Yaml):
@@ -34,7 +34,7 @@ def _folder() -> Path:
         return root / "config"
     if platform == "win32":
         return applications() / "Block" / "goose" / "config"
-    return (chosen("XDG_CONFIG_HOME") or Path.home() / ".config") / "goose"
+    return xdg_config() / "goose"
 
 
 HOST = Client(

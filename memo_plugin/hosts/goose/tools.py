@@ -3,7 +3,7 @@
 import re
 
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import record, records, string
+from memo_plugin.hosts.readers.fields import first_string, record, records, string
 from memo_plugin.model import Json
 
 _EXIT = re.compile(r"\s?Command exited with code (-?\d+)\s*\Z")
@@ -34,19 +34,15 @@ def tell(
     elif name in ("write", "edit") or (name == "text_editor" and command in _EDITOR_COMMANDS):
         path = string(given.get("path"))
         if path and answered and not reply.get("isError"):
-            old = _first(given, "before", "old_str")
-            new = _first(given, "after", "content", "new_str", "file_text")
+            old = first_string(given, "before", "old_str")
+            new = first_string(given, "after", "content", "new_str", "file_text")
             talk.edited(id, path, time, old=old, new=new)
 
 
 def _outcome(reply: Json) -> tuple[int | None, str]:
     # The output may be there twice: once for the model, and once for the person.
-    output = next((_first(block, "text") for block in records(reply.get("content"))), "")
+    output = next((first_string(block, "text") for block in records(reply.get("content"))), "")
     status = record(reply.get("structuredContent")).get("exit_code")
     if reply.get("isError") and (found := _EXIT.search(output)):
         return int(found[1]), output[: found.start()].rstrip()
     return (status if isinstance(status, int) else None), output
-
-
-def _first(fields: Json, *names: str) -> str:
-    return next(filter(None, (string(fields.get(name)) for name in names)), "")

@@ -9,9 +9,8 @@ from memo_plugin.errors import MemoError
 from memo_plugin.hosts.kimi import rows, state
 from memo_plugin.hosts.readers import folders
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.readers.fields import string, text_of
 from memo_plugin.hosts.readers.jsonl import Lines, load_json
-from memo_plugin.hosts.readers.open_calls import OpenCalls, text_of
 from memo_plugin.model import Json, Log, Origin, Transcript
 
 #: How the title of a fork begins. Nothing else says that it is one.
@@ -25,20 +24,18 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     originals = list(_originals(folder)) if (talk.title or "").startswith(_FORKED) else []
     talk.origins = [Origin(session=one.name) for one in originals]
     copied = {time for one in originals for time in _times(one)}
-    calls, recognised = OpenCalls(talk), False
-    with Lines(log.path) as lines:
-        for number, row in enumerate(lines):
-            talk.copied = rows.time_of(row) in copied
-            if row.get("type") == "metadata":
-                recognised = True
-                rows.check_version(talk, row)
-            else:
-                _take(talk, calls, row, number)
-    talk.problems += lines.problems
+    recognised = False
+    for number, row in enumerate(talk.rows(log.path)):
+        talk.copied = rows.time_of(row) in copied
+        if row.get("type") == "metadata":
+            recognised = True
+            rows.check_version(talk, row)
+        else:
+            _take(talk, row, number)
     yield talk.transcript(log, cursor, blank=recognised)
 
 
-def _take(talk: Conversation, calls: OpenCalls, row: Json, number: int) -> None:
+def _take(talk: Conversation, row: Json, number: int) -> None:
     time = rows.time_of(row)
     # A fork copies whole lines, and their times are to the microsecond.
     mark = f"{row.get('timestamp')} {number}"
@@ -48,10 +45,10 @@ def _take(talk: Conversation, calls: OpenCalls, row: Json, number: int) -> None:
         case {"type": "ContentPart", "payload": part}:
             talk.said("assistant", text_of([part]), time, mark=mark)
         case {"type": "ToolCall", "payload": call}:
-            rows.begin(calls, call, time)
+            rows.begin(talk, call, time)
         case {"payload": {"tool_call_id": str(call), "return_value": dict(result)}}:
             output = f"{text_of(result.get('output'))}\n{text_of(result.get('message'))}"
-            rows.end(calls, call, output, time, failed=bool(result.get("is_error")))
+            rows.end(talk, call, output, time, failed=bool(result.get("is_error")))
         case {"type": "CompactionEnd"}:
             talk.compacted = time
         case {"type": str(kind)} if kind not in ("TurnBegin", "ContentPart", "ToolResult"):

@@ -2,15 +2,12 @@
 
 import html
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from memo_plugin.hosts.kimi import rows, state
-from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, string
-from memo_plugin.hosts.readers.jsonl import Lines
-from memo_plugin.hosts.readers.open_calls import Command, OpenCalls, text_of
+from memo_plugin.hosts.readers.conversation import Command, Conversation
+from memo_plugin.hosts.readers.fields import epoch, string, text_of
 from memo_plugin.model import Json, Log, Role, Transcript
 
 _SHELL_TAGS = re.compile(r"</?bash-(?:input|stdout|stderr)>")
@@ -21,21 +18,18 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     assert log.path
     talk = Conversation(log.key)
     reader = _Reader(talk, state.describe(talk, log.path.parents[2], log.path.parent.name))
-    with Lines(log.path) as lines:
-        for row in lines:
-            reader.take(row)
-    talk.problems += lines.problems
+    for row in talk.rows(log.path):
+        reader.take(row)
     yield talk.transcript(log, cursor, blank=reader.recognised)
 
 
 class _Reader:
     def __init__(self, talk: Conversation, copies: state.Copies) -> None:
         self.recognised = False
-        self._talk, self._calls, self._copies = talk, OpenCalls(talk), copies
+        self._talk, self._copies = talk, copies
         self._seeding = copies.seeded
         #: The times of the prompts that ``/undo`` can still take back.
         self._prompts: list[int | None] = []
-        self._repeats: Counter[str] = Counter()
 
     def take(self, row: Json) -> None:
         talk, time = self._talk, rows.time_of(row)
@@ -76,11 +70,11 @@ class _Reader:
                 self._say("assistant", text_of(content), time, None)
                 calls = message.get("toolCalls")
                 for call in calls if isinstance(calls, list) else ():
-                    rows.begin(self._calls, call, time)
+                    rows.begin(self._talk, call, time)
             case {"role": "tool", "toolCallId": str(call)}:
                 output = text_of(message.get("content"))
                 failed = bool(message.get("isError")) or output.startswith("<system>ERROR")
-                rows.end(self._calls, call, output, time, failed=failed)
+                rows.end(self._talk, call, output, time, failed=failed)
             case _:
                 self._talk.unknown("a message")
 
@@ -107,23 +101,22 @@ class _Reader:
         """The person ran it in shell mode."""
         text = html.unescape(_SHELL_TAGS.sub("\n", logged)).strip()
         if origin.get("phase") == "input":
-            self._calls.begin(_OWN_SHELL, Command(text), time)
+            self._talk.called(_OWN_SHELL, Command(text), time)
         else:
-            rows.end(self._calls, _OWN_SHELL, text, time, failed=bool(origin.get("isError")))
+            rows.end(self._talk, _OWN_SHELL, text, time, failed=bool(origin.get("isError")))
 
     def _event(self, event: Any, time: int | None) -> None:
         match event:
             case {"type": "content.part", "part": part}:
                 self._say("assistant", text_of([part]), time, event.get("uuid"))
             case {"type": "tool.call", "toolCallId": str(call), "name": name}:
-                self._calls.begin(call, rows.work(name, event.get("args")), time)
+                self._talk.called(call, rows.work(name, event.get("args")), time)
             case {"type": "tool.result", "toolCallId": str(call), "result": dict(result)}:
                 output = text_of(result.get("output"))
-                rows.end(self._calls, call, output, time, failed=bool(result.get("isError")))
+                rows.end(self._talk, call, output, time, failed=bool(result.get("isError")))
             case {"type": "content.part" | "tool.call" | "tool.result"}:
                 self._talk.unknown("an event")
 
     def _say(self, role: Role, text: str, time: int | None, mark: Any) -> None:
-        name = f"{role} {time}"
-        self._repeats[name] += 1
-        self._talk.said(role, text, time, id=f"{name} {self._repeats[name]}", mark=string(mark))
+        id = self._talk.numbered(f"{role} {time}")
+        self._talk.said(role, text, time, id=id, mark=string(mark))

@@ -6,9 +6,8 @@ from typing import Any
 
 import msgspec
 
-from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, string, without_tags
-from memo_plugin.hosts.readers.open_calls import Command, OpenCalls, Rewrite, text_of
+from memo_plugin.hosts.readers.conversation import Command, Conversation, Rewrite
+from memo_plugin.hosts.readers.fields import epoch, string, text_of, without_tags
 from memo_plugin.model import Json
 
 _STATUS = re.compile(r"Command failed with exit code: (-?\d{1,10})\.")
@@ -31,21 +30,21 @@ def typed(content: Any) -> str:
     return without_tags(text, "system|system-reminder|git-context|hook_result")
 
 
-def begin(calls: OpenCalls, call: Any, time: int | None) -> None:
+def begin(talk: Conversation, call: Any, time: int | None) -> None:
     """A call as the model made it, with its arguments as JSON text."""
     match call:
         case {"id": str(id), "function": dict(called)} | ({"id": str(id)} as called):
             with suppress(msgspec.DecodeError, RecursionError):
                 arguments = msgspec.json.decode(string(called.get("arguments")) or "{}")
-                calls.begin(id, work(called.get("name"), arguments), time)
+                talk.called(id, work(called.get("name"), arguments), time)
 
 
-def end(calls: OpenCalls, call: str, output: str, time: int | None, *, failed: bool) -> None:
+def end(talk: Conversation, call: str, output: str, time: int | None, *, failed: bool) -> None:
     status = None
     if failed and (found := list(_STATUS.finditer(output))):
         last = found[-1]
         output, status = output[: last.start()] + output[last.end() :], int(last[1])
-    calls.end(call, output, time, failed=failed, exit=status)
+    talk.answered(call, output, time, failed=failed, exit=status)
 
 
 def work(tool: Any, arguments: Any) -> Command | Rewrite | None:

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from memo_plugin.errors import MemoError
-from memo_plugin.hosts.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.errors import NotFound
+from memo_plugin.hosts.opencode.records import Record, Session, time_of
 from memo_plugin.hosts.readers import sqlite
-from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.fields import epoch, mapping, string
 from memo_plugin.hosts.readers.folders import once_per_sync
 from memo_plugin.model import Json, Log
 
@@ -65,7 +65,7 @@ def load(log: Log, last: int = -1) -> Session:
 def _load(snapshot: sqlite.Snapshot, path: Path, session: str, last: int) -> Session:
     columns = "directory, title, parent_id, time_created, revert"
     if not (rows := snapshot.rows(f"SELECT {columns} FROM session WHERE id = ?", session)):
-        raise MemoError("its host has just deleted it")
+        raise NotFound("its host has just deleted it", culprit=session)
     directory, title, parent, created, revert = rows[0]
     messages = snapshot.rows(f"SELECT id, data {_LAST.format('?', '?')}", session, last)
     records = [Record(_object(data) | {"id": id}, _parts(snapshot, id)) for id, data in messages]

@@ -10,7 +10,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.hosts.config import entries
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.draft import Draft, may_hold_memo
-from memo_plugin.hosts.readers.folders import chosen
+from memo_plugin.hosts.readers.folders import xdg_config
 from memo_plugin.model import Setup
 
 
@@ -39,7 +39,7 @@ class Plugin(Struct):
 def client(name: str, title: str) -> Client:
     def folder() -> Path:
         # The host uses this folder on macOS and Windows too, and reads it besides any other.
-        return (chosen("XDG_CONFIG_HOME") or Path.home() / ".config") / name
+        return xdg_config() / name
 
     def files() -> list[Path]:
         """The host merges both files, so Memo stays in the one that has it."""

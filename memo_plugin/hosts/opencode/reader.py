@@ -4,9 +4,9 @@ import re
 
 from msgspec.structs import replace
 
-from memo_plugin.hosts.opencode.records import Record, Session, mapping, time_of
+from memo_plugin.hosts.opencode.records import Record, Session, time_of
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import RECALL_TAG, absolute, string, without_tags
+from memo_plugin.hosts.readers.fields import RECALL_TAG, absolute, mapping, string, without_tags
 from memo_plugin.model import (
     TIMES,
     Action,

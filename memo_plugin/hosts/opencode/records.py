@@ -1,10 +1,8 @@
 """A session as it is loaded from either store, before its parts are understood."""
 
-from typing import Any
-
 from msgspec import Struct
 
-from memo_plugin.hosts.readers.fields import epoch
+from memo_plugin.hosts.readers.fields import epoch, mapping
 from memo_plugin.model import Json
 
 
@@ -32,10 +30,6 @@ class Session(Struct, kw_only=True):
     records: list[Record]
     #: For a fork: by the id of each older session that began alike, the times of its messages.
     elders: dict[str, set[int]] = {}
-
-
-def mapping(value: Any) -> Json:
-    return value if isinstance(value, dict) else {}
 
 
 def time_of(holder: Json, name: str) -> int | None:

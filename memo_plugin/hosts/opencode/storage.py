@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from memo_plugin.hosts.opencode.records import Record, Session, mapping, time_of
-from memo_plugin.hosts.readers.fields import string
+from memo_plugin.hosts.opencode.records import Record, Session, time_of
+from memo_plugin.hosts.readers.fields import mapping, string
 from memo_plugin.hosts.readers.folders import entries, log_of, walk
 from memo_plugin.model import Json, Log
 

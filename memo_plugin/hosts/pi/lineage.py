@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memo_plugin.hosts.pi.names import session_in
 from memo_plugin.hosts.readers.fields import string
-from memo_plugin.hosts.readers.jsonl import Lines
+from memo_plugin.hosts.readers.jsonl import first_row
 from memo_plugin.model import Json, Origin
 
 
@@ -79,9 +79,6 @@ def origins(header: Json) -> list[Origin]:
 
 def _header(path: Path) -> Json:
     try:
-        if not path.is_file():
-            return {}
-        with Lines(path) as lines:
-            return next(iter(lines), {})
+        return first_row(path) if path.is_file() else {}
     except OSError:
         return {}

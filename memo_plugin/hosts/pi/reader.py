@@ -1,15 +1,12 @@
 """Reads a pi session of format 1 to 3. pi rewrites an older log when it opens it."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from memo_plugin.hosts.pi import lineage
-from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import moment, string, without_tags
-from memo_plugin.hosts.readers.jsonl import Lines
-from memo_plugin.hosts.readers.open_calls import Command, OpenCalls, Rewrite, text_of
+from memo_plugin.hosts.readers.conversation import Command, Conversation, Rewrite
+from memo_plugin.hosts.readers.fields import moment, string, text_of, without_tags
 from memo_plugin.model import Json, Log, Role, Transcript
 
 _FORMATS = (1, 2, 3)
@@ -23,10 +20,8 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     assert log.path
     talk = Conversation(log.session or log.key)
     reader = _Reader(talk)
-    with Lines(log.path) as lines:
-        for row in lines:
-            reader.take(row)
-    talk.problems += lines.problems
+    for row in talk.rows(log.path):
+        reader.take(row)
     talk.rewound, talk.compacted = reader.tree.abandoned(), reader.tree.compacted()
     yield talk.transcript(log, cursor, blank=True)
 
@@ -34,8 +29,7 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
 class _Reader:
     def __init__(self, talk: Conversation) -> None:
         self.tree = lineage.Tree()
-        self._talk, self._calls = talk, OpenCalls(talk)
-        self._repeats: Counter[str] = Counter()
+        self._talk = talk
         self._begun = False
 
     def take(self, row: Json) -> None:
@@ -75,7 +69,7 @@ class _Reader:
                 for block in content if isinstance(content, list) else ():
                     match block:
                         case {"type": "toolCall", "id": str(call), "name": name}:
-                            self._calls.begin(call, _work(name, block.get("arguments")), time)
+                            self._talk.called(call, _work(name, block.get("arguments")), time)
             case {"role": "toolResult", "toolCallId": str(call)}:
                 self._result(call, message, time)
             case {"role": "bashExecution", "command": str(command)}:
@@ -91,7 +85,7 @@ class _Reader:
         failed = bool(message.get("isError")) or output.startswith("Command failed\n")
         if failed and (found := list(_STATUS.finditer(output))):
             output, status = output[: found[-1].start()], int(found[-1][1])
-        self._calls.end(call, output, time, failed=failed, exit=status)
+        self._talk.answered(call, output, time, failed=failed, exit=status)
 
     def _own_command(self, command: str, message: Json, time: int | None) -> None:
         """The person ran it with ``!``. With ``!!`` they chose to keep it from the model."""
@@ -106,9 +100,7 @@ class _Reader:
 
     def _name(self, kind: str, time: int | None) -> str:
         """Not the entry's id, which an entry of format 1 gains only when the log is upgraded."""
-        name = f"{kind} {time}"
-        self._repeats[name] += 1
-        return f"{name} {self._repeats[name]}"
+        return self._talk.numbered(f"{kind} {time}")
 
 
 def _typed(prompt: str) -> str:

@@ -8,7 +8,6 @@ from memo_plugin.hosts.gemini import tools as gemini_tools
 from memo_plugin.hosts.gemini.tools import ToolCall, parts, texts
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import moment, string, without_tags
-from memo_plugin.hosts.readers.jsonl import Lines
 from memo_plugin.model import Json, Log, Origin, Transcript
 
 _INJECTED = r"system-reminder|task-notification|qwen:[\w-]+"
@@ -30,19 +29,14 @@ class Reader:
         self._followed: dict[str | None, int] = {}
         self._last: str | None = None
         self._latest = 0
-        self._titled: int | None = None
 
     def read(self, log: Log, path: Path, cursor: Json) -> Transcript:
-        with Lines(path) as lines:
-            for row in lines:
-                self._follow(row)
-            self._conversation.problems += lines.problems
+        for row in self._conversation.rows(path):
+            self._follow(row)
         transcript = self._conversation.transcript(log, cursor, blank=True)
         # A command is told when it is given, and again when it ends.
         messages = list({message.id: message for message in transcript.messages}.values())
-        return replace(
-            transcript, messages=messages, title_after=self._titled, title_before=self._titled
-        )
+        return replace(transcript, messages=messages)
 
     def _follow(self, row: Json) -> None:
         conversation, time = self._conversation, moment(row.get("timestamp"))
@@ -77,8 +71,7 @@ class Reader:
         match row:
             case {"forkedFrom": {"sessionId": str(session)}}:
                 conversation.copied = True
-                if (origin := Origin(session=session)) not in conversation.origins:
-                    conversation.origins.append(origin)
+                conversation.descend_from(Origin(session=session))
 
     def _calls(self, row: str, content: object, time: int | None) -> None:
         for number, part in enumerate(parts(content)):
@@ -103,7 +96,8 @@ class Reader:
             case "custom_title", {"customTitle": str(title)}:
                 # The title is logged again now and then, to keep it near the end of the file.
                 if title != conversation.title:
-                    conversation.title, self._titled = title, time
+                    conversation.title = title
+                    conversation.title_after = conversation.title_before = time
             case "parent_session", {"parentSessionId": str(parent)}:
                 conversation.parent = parent
             case "rewind", _:

@@ -6,9 +6,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-import orjson
-
-from memo_plugin.hosts.readers.jsonl import mend
+from memo_plugin.hosts.readers.jsonl import parse
 from memo_plugin.model import Json
 
 #: The element that holds the text of Memo's own hooks.
@@ -42,24 +40,35 @@ def epoch(value: Any) -> int | None:
     return int(value) if isinstance(value, int | float) and 0 <= value < 10**14 else None
 
 
+def first_string(fields: Json, *names: str) -> str:
+    """The first of these fields that holds any text."""
+    return next(filter(None, (string(fields.get(name)) for name in names)), "")
+
+
+def mapping(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value below these keys, or ``None`` if there is no way to it."""
+    for key in keys:
+        value = mapping(value).get(key)
+    return value
+
+
 def decoded(cell: Any) -> Any:
-    """``None`` if the text is not JSON. A value that is already decoded is returned as it is."""
+    """JSON in a database's cell or in a string, or ``None``. Other values stay as they are."""
     if not isinstance(cell, str | bytes):
         return cell
     try:
-        return orjson.loads(cell)
+        return parse(cell.encode("utf-8", "replace") if isinstance(cell, str) else cell)
     except ValueError:
-        data = cell.encode("utf-8", "replace") if isinstance(cell, str) else cell
-        try:
-            return orjson.loads(mend(data))
-        except ValueError:
-            return None
+        return None
 
 
 def record(cell: Any) -> Json:
     """The object in a cell, which is empty if the cell holds anything else."""
-    value = decoded(cell)
-    return value if isinstance(value, dict) else {}
+    return mapping(decoded(cell))
 
 
 def records(items: Any) -> list[Json]:
@@ -68,9 +77,8 @@ def records(items: Any) -> list[Json]:
 
 
 def blocks(content: Any) -> list[Json]:
-    if isinstance(content, str):
-        return [{"type": "text", "text": content}]
-    return [one for one in content if isinstance(one, dict)] if isinstance(content, list) else []
+    """A message's content in the shape of Anthropic's API, where a string is one block of text."""
+    return [{"type": "text", "text": content}] if isinstance(content, str) else records(content)
 
 
 def texts(content: Any) -> list[str]:
@@ -78,8 +86,13 @@ def texts(content: Any) -> list[str]:
     return [text for text in found if isinstance(text, str)]
 
 
+def text_of(content: Any) -> str:
+    """The text of a string or a list of blocks, without images and reasoning."""
+    return "\n".join(texts(content))
+
+
 def without_tags(text: str, tags: str) -> str:
-    """Remove the elements whose names match ``tags``.
+    """Remove the elements whose names match ``tags``, which a host has added to a prompt.
 
     Hosts begin them on a line of their own or right after another. A tag within a sentence, or
     one that is never closed, is a person's mention of it.

@@ -13,13 +13,17 @@ from typing import Any, TypeVar
 from memo_plugin.model import Log
 
 _Result = TypeVar("_Result")
-_cache: ContextVar[dict[tuple[object, Path], Any]] = ContextVar("surveys")
+_cache: ContextVar[dict[tuple[object, Path], Any]] = ContextVar("sync_cache")
 
 
 def chosen(variable: str) -> Path | None:
     """The path in an environment variable, if it is set."""
     value = os.environ.get(variable)
     return Path(os.path.abspath(os.path.expanduser(value))) if value else None
+
+
+def xdg_config() -> Path:
+    return chosen("XDG_CONFIG_HOME") or Path.home() / ".config"
 
 
 def applications() -> Path:
@@ -29,7 +33,12 @@ def applications() -> Path:
         return chosen("APPDATA") or Path.home() / "AppData" / "Roaming"
     if platform == "darwin":
         return Path.home() / "Library" / "Application Support"
-    return chosen("XDG_CONFIG_HOME") or Path.home() / ".config"
+    return xdg_config()
+
+
+def editor_editions() -> list[Path]:
+    """Where each edition of VS Code would keep its default profile."""
+    return [applications() / name / "User" for name in ("Code", "Code - Insiders")]
 
 
 def editor_profiles() -> list[Path]:
@@ -37,7 +46,7 @@ def editor_profiles() -> list[Path]:
 
     The hosts that are extensions of that editor keep their files there too.
     """
-    editions = [applications() / name / "User" for name in ("Code", "Code - Insiders")]
+    editions = editor_editions()
     return [folder for folder in editions if folder.is_dir()] or editions[:1]
 
 
@@ -95,7 +104,7 @@ def log_of(entry: os.DirEntry[str] | Path, key: str, extra: str = "") -> Log | N
 
 @contextmanager
 def sync_cache() -> Iterator[None]:
-    """Within this block, each survey of a path is made once."""
+    """Within this block, ``once_per_sync`` keeps its results."""
     token = _cache.set({})
     try:
         yield
@@ -103,10 +112,15 @@ def sync_cache() -> Iterator[None]:
         _cache.reset(token)
 
 
-def once_per_sync(survey: Callable[[Path], _Result], path: Path) -> _Result:
-    """``survey(path)``. Outside ``shared``, it is made afresh each time."""
+def once_per_sync(scan: Callable[[Path], _Result], path: Path) -> _Result:
+    """``scan(path)``, for a reader that must look at all of a host's sessions.
+
+    Some hosts do not say what a fork was copied from, and looking for each log would be quadratic.
+    An original is older than its fork, which was listed before the reading began, so one look
+    serves all the logs of a sync. Outside a sync, nothing is kept.
+    """
     kept = _cache.get({})
-    if (survey, path) not in kept:
-        kept[survey, path] = survey(path)
-    result: _Result = kept[survey, path]
+    if (scan, path) not in kept:
+        kept[scan, path] = scan(path)
+    result: _Result = kept[scan, path]
     return result

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Damaged, TooLarge
 from memo_plugin.model import INCOMPLETE, MAX_LINE_BYTES, Json
 
 #: A frame may expand to two longest lines plus this many times its size. Real logs stay below 50.
@@ -23,7 +23,6 @@ _RLE_BLOCK, _RESERVED_BLOCK = 1, 3
 _CHECKSUM_BYTES = 64
 _ESCAPES = r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})"
 
-#: A larger file is refused, since all of it is held in memory.
 MAX_FILE_BYTES = 256 * 2**20
 
 
@@ -38,16 +37,13 @@ class _BadFrame(Exception):
 
 
 class Lines:
-    """This reads the JSON objects in a log, from a place that an earlier reading returned.
+    """Reads the JSON objects in a log, from a place that an earlier reading returned.
 
     Damage costs only the line or frame that holds it, and is described in ``problems``. A torn
     end is left for the next reading. A reading that stops inside a frame resumes at its start.
     """
 
     def __init__(self, path: Path, place: Json | None = None) -> None:
-        import orjson  # listing logs must stay quick, and needs no parser
-
-        self._loads = orjson.loads
         self._file = path.open("rb")
         # What is appended from here on belongs to the next reading.
         self._size = os.fstat(self._file.fileno()).st_size
@@ -90,12 +86,9 @@ class Lines:
 
     def _parse(self, line: bytes) -> Json | None:
         try:
-            row = self._loads(line)
+            row = parse(line)
         except ValueError:
-            try:
-                row = self._loads(mend(line))
-            except ValueError:
-                return None
+            return None
         return row if isinstance(row, dict) else None
 
     def _row(self, line: bytes | None) -> Json | None:
@@ -253,17 +246,36 @@ class _Slice:
         return data
 
 
-def load_json(path: Path) -> Any:
-    """A failure is raised, so that what is stored stays and the next sync tries again."""
-    import orjson
+def parse(data: bytes) -> Any:
+    """Raises ``ValueError`` if the bytes are not JSON, even when mended."""
+    import orjson  # listing logs must stay quick, and needs no parser
 
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise MemoError(f"it is over {MAX_FILE_BYTES // 2**20} MiB")
-    data = path.read_bytes()
     try:
         return orjson.loads(data)
     except ValueError:
-        try:
-            return orjson.loads(mend(data))
-        except ValueError:
-            raise MemoError("it is not JSON, or its host has not finished writing it") from None
+        return orjson.loads(mend(data))
+
+
+def check_size(size: int) -> None:
+    """Refuse a log that must be held in memory whole, and is too large for that."""
+    if size > MAX_FILE_BYTES:
+        raise TooLarge(f"it is over {MAX_FILE_BYTES // 2**20} MiB")
+
+
+def load_json(path: Path) -> Any:
+    """A file that its host rewrites whole, and may be rewriting now.
+
+    A failure is raised, so that what is stored stays and the next sync tries again.
+    """
+    check_size(path.stat().st_size)
+    try:
+        return parse(path.read_bytes())
+    except ValueError:
+        problem = "it is not JSON, or its host has not finished writing it"
+        raise Damaged(problem, culprit=path) from None
+
+
+def first_row(path: Path, offset: int = 0) -> Json:
+    """The first row of a log from an offset on. It is empty if there is none."""
+    with Lines(path, {"offset": offset}) as lines:
+        return next(iter(lines), {})

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Busy, Damaged, Unavailable
 from memo_plugin.files import sqlite_uri
 
 _Result = TypeVar("_Result")
@@ -17,7 +17,7 @@ _HARMLESS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_TRAN
 
 
 class Snapshot:
-    """A snapshot answers queries from one state of a database."""
+    """Answers queries from one state of a database."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -42,16 +42,17 @@ def read(path: Path, tables: Collection[str], work: Callable[[Snapshot], _Result
         shared = os.path.exists(f"{path}-wal")
         if not shared and before[0][0] % _page_size(path):
             # SQLite would read the rest of the page as zeros, and might find no rows in it.
-            raise MemoError("its database ends in the middle of a page")
+            raise Damaged("its database ends in the middle of a page", culprit=path)
         try:
             result = _run(path, "mode=ro" if shared else "immutable=1", tables, work)
         except sqlite3.Error as error:
             if _state(path) == before:
-                raise MemoError(f"its database cannot be read ({_cause(error)})") from None
+                problem = f"its database cannot be read ({_cause(error)})"
+                raise Unavailable(problem, culprit=path) from None
         else:
             if shared or (_state(path) == before and not _is_being_written(path)):
                 return result
-    raise MemoError("its host is writing to the database. The next sync tries again")
+    raise Busy("its host is writing to the database. The next sync tries again", culprit=path)
 
 
 def token(path: Path) -> str:

@@ -17,7 +17,7 @@ Entry = Message | Action
 
 
 class _Reading(NamedTuple):
-    """A reading saw the log up to some entry. Those new to it were made between two times."""
+    """How far one reading saw the log. The entries new to it were made between two times."""
 
     entries: int
     #: Of the kinds and lengths of those entries, to tell a grown log from a rewritten one.

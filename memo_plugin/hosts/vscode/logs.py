@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.hosts.readers.folders import applications, entries, log_of
+from memo_plugin.hosts.readers.folders import editor_editions, entries, log_of
 from memo_plugin.model import Json, Log, Source, Transcript
 
 
@@ -34,14 +34,10 @@ def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
     yield read(log, cursor)
 
 
-def _editions() -> list[Path]:
-    return [applications() / name / "User" for name in ("Code", "Code - Insiders")]
-
-
 SOURCE = Source(
     name="vscode",
     folder="~/.vscode-server/data/User",
-    more_folders=_editions,
+    more_folders=editor_editions,
     logs=_logs,
     read=_read,
     # It keeps only a workspace's latest chats.

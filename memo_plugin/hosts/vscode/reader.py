@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, string
+from memo_plugin.hosts.readers.fields import dig, epoch, string
 from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.hosts.vscode import state
 from memo_plugin.model import Json, Log, Origin, Transcript
@@ -23,7 +23,7 @@ def read(log: Log, cursor: Json) -> Transcript:
     chat, problems = state.load(log.path)
     talk = Conversation(log.session, cwd=_workspace(log.path))
     talk.problems += problems
-    requests = _at(chat, "requests")
+    requests = dig(chat, "requests")
     if not isinstance(requests, list):
         if not problems and log.path.stat().st_size:
             talk.unknown("the chat")
@@ -40,15 +40,9 @@ def read(log: Log, cursor: Json) -> Transcript:
     return transcript
 
 
-def _at(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
 def _path(uri: Any) -> str | None:
     """A URI is saved as text or as its parts. A remote one gives its path on that machine."""
-    path = unquote(urlsplit(uri).path) if isinstance(uri, str) else string(_at(uri, "path"))
+    path = unquote(urlsplit(uri).path) if isinstance(uri, str) else string(dig(uri, "path"))
     if path and re.match(r"/[A-Za-z]:", path):
         return path[1:].replace("/", "\\")
     return path
@@ -60,31 +54,30 @@ def _workspace(log: Path) -> str | None:
     except (OSError, MemoError):
         return None  # an empty window
     # A workspace of several folders is named by its file, which mostly lies in or above them.
-    file = _path(_at(window, "workspace")) or ""
+    file = _path(dig(window, "workspace")) or ""
     beside = re.fullmatch(r"(.+)[\\/][^\\/]+\.code-workspace", file)
-    return _path(_at(window, "folder")) or (beside[1] if beside else None)
+    return _path(dig(window, "folder")) or (beside[1] if beside else None)
 
 
 def _request(talk: Conversation, request: Json, number: int) -> None:
     message, time = request.get("message"), epoch(request.get("timestamp"))
-    text = message if isinstance(message, str) else _at(message, "text")
+    text = message if isinstance(message, str) else dig(message, "text")
     if not isinstance(text, str):
         talk.unknown("a request")
         return
     if request.get("shouldBeRemovedOnSend") == {"requestId": request.get("requestId")}:
         return  # the person has undone it
-    ended = epoch(_at(request, "modelState", "completedAt"))
+    ended = epoch(dig(request, "modelState", "completedAt"))
     # A fork gives its copies new ids, and times that count up from its own creation.
     # Only what the agent put in the result still tells which request was copied.
     talk.copied = bool(talk.created and time == ended == talk.created + number)
-    mark = string(_at(request, "result", "metadata", "responseId"))
+    mark = string(dig(request, "result", "metadata", "responseId"))
     if talk.copied:
-        origin = string(_at(request, "result", "metadata", "sessionId"))
+        origin = string(dig(request, "result", "metadata", "sessionId"))
         if not (mark and origin):
             talk.title = None
             return  # nothing could tell whether its original was withheld
-        if Origin(session=origin) not in talk.origins:
-            talk.origins.append(Origin(session=origin))
+        talk.descend_from(Origin(session=origin))
     id = string(request.get("requestId")) or str(number)
     if not any(map(request.get, ("confirmation", "isSystemInitiated", "hiddenFromTranscript"))):
         talk.said("user", text, time, id=id, mark=mark and f"{mark} prompt")
@@ -112,7 +105,7 @@ def _response(
         prose.clear()
 
     for at, part in enumerate(parts):
-        kind = _at(part, "kind")
+        kind = dig(part, "kind")
         if kind == "toolInvocationSerialized":
             speak(str(at), began)
             _command(talk, part, f"{mark or id} {at}", began)
@@ -128,8 +121,8 @@ def _prose(part: Any) -> str:
         case {"kind": "markdownContent" | "markdownVuln", "content": {"value": str(text)}}:
             return text
         case {"kind": "inlineReference", "inlineReference": target}:
-            file = _path(_at(target, "uri") or target) or ""
-            name = string(part.get("name")) or string(_at(target, "name"))
+            file = _path(dig(target, "uri") or target) or ""
+            name = string(part.get("name")) or string(dig(target, "name"))
             return name or re.split(r"[\\/]", file)[-1]
         case {"value": str(text)} if "kind" not in part:
             return text
@@ -138,23 +131,23 @@ def _prose(part: Any) -> str:
 
 def _command(talk: Conversation, call: Json, id: str, time: int | None) -> None:
     terminal, confirmed = call.get("toolSpecificData"), call.get("isConfirmed")
-    if _at(terminal, "kind") != "terminal":
+    if dig(terminal, "kind") != "terminal":
         return
-    if confirmed is False or _at(confirmed, "type") in _REFUSED:
+    if confirmed is False or dig(confirmed, "type") in _REFUSED:
         return
-    line = _at(terminal, "commandLine")
-    command = _at(line, "userEdited") or _at(line, "original") or _at(terminal, "command")
+    line = dig(terminal, "commandLine")
+    command = dig(line, "userEdited") or dig(line, "original") or dig(terminal, "command")
     if not isinstance(command, str):
         talk.unknown("a command")
         return
-    status = _at(terminal, "terminalCommandState", "exitCode")
-    started = epoch(_at(terminal, "terminalCommandState", "timestamp"))
+    status = dig(terminal, "terminalCommandState", "exitCode")
+    started = epoch(dig(terminal, "terminalCommandState", "timestamp"))
     talk.ran(
         string(call.get("toolCallId")) or id,
         command,
         time if talk.copied else started or time,
         exit=status if isinstance(status, int) else None,
-        output=string(_at(terminal, "terminalCommandOutput", "text")) or "",
+        output=string(dig(terminal, "terminalCommandOutput", "text")) or "",
     )
 
 
@@ -163,5 +156,5 @@ def _edit(talk: Conversation, group: Json, id: str, time: int | None) -> None:
     batches = group.get("edits")
     if (path := _path(group.get("uri"))) and isinstance(batches, list):
         edits = (edit for batch in batches if isinstance(batch, list) for edit in batch)
-        texts = (string(_at(edit, "text")) for edit in edits)
+        texts = (string(dig(edit, "text")) for edit in edits)
         talk.edited(id, path, time, new="\n".join(filter(None, texts)))

@@ -4,12 +4,10 @@ import re
 from pathlib import PureWindowsPath
 from typing import Any
 
-import zstandard
-
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Damaged
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import absolute, moment, record, records, string
-from memo_plugin.hosts.readers.jsonl import MAX_FILE_BYTES
+from memo_plugin.hosts.readers.jsonl import check_size
 from memo_plugin.model import Json
 from memo_plugin.text.edits import differing
 
@@ -45,15 +43,16 @@ def conversation(row: Json) -> Conversation:
 def _unpacked(row: Json) -> Json:
     if row["data_type"] != "zstd":
         return record(row["data"])
+    import zstandard
+
     data = bytearray()
     try:
         with zstandard.ZstdDecompressor().stream_reader(row["data"]) as stream:
             while chunk := stream.read(2**20):
                 data += chunk
-                if len(data) > MAX_FILE_BYTES:
-                    raise MemoError(f"it is over {MAX_FILE_BYTES // 2**20} MiB")
+                check_size(len(data))
     except zstandard.ZstdError:
-        raise MemoError("its compressed text is damaged") from None
+        raise Damaged("its compressed text is damaged", culprit=row["id"]) from None
     return record(bytes(data))
 
 

@@ -210,7 +210,7 @@ class Engine:
                 for folder, reader in folders.items():
                     if source.notes:
                         warnings += self.notebook.take_over(folder / source.notes, patterns)
-                    sync.survey(reader, folder)
+                    sync.scan(reader, folder)
             warnings += self._keep_vault(wait=0.1)
             report = sync.run(progress)
             self.library.tidy(context.now, patterns)

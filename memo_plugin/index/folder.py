@@ -103,7 +103,7 @@ class Index:
         self.folder = folder
         self._stamp = f"{segment.VERSION}.{terms.VERSION}.{owner}"
         self._locks = locks
-        self._guard = threading.Lock()
+        self._opening = threading.Lock()
         self._open: dict[_SegmentFile, tuple[Segment, tuple[int, int]]] = {}
         self._latest = ("", Snapshot())
 
@@ -114,11 +114,13 @@ class Index:
         except FileNotFoundError:
             return Manifest(self._stamp, "")
         except (msgspec.DecodeError, UnicodeError):
-            raise Damaged(f"The index manifest in {self.folder} is damaged.") from None
+            raise Damaged(
+                f"The index manifest in {self.folder} is damaged.", culprit=self.folder
+            ) from None
         # Each segment must begin where the one before it ends.
         ends = [0, *(part.end for part in manifest.segments)]
         if [part.start for part in manifest.segments] != ends[:-1]:
-            raise Damaged(f"The index manifest in {self.folder} is damaged.")
+            raise Damaged(f"The index manifest in {self.folder} is damaged.", culprit=self.folder)
         return manifest if manifest.stamp == self._stamp else Manifest(self._stamp, "")
 
     def _segment(self, entry: _SegmentFile) -> Segment:
@@ -130,7 +132,9 @@ class Index:
             return known[0]
         opened = Segment(open(path, "rb", buffering=0), entry.name)  # noqa: SIM115
         if (opened.start, opened.end) != (entry.start, entry.end):
-            raise Damaged(f"Index segment {entry.name} is not the one that the manifest names.")
+            raise Damaged(
+                f"Index segment {entry.name} is not the one that the manifest names.", culprit=path
+            )
         if state != (entry.size, entry.modified):
             opened.verify()
         self._open[entry] = opened, state
@@ -145,14 +149,16 @@ class Index:
                 # Either another process merged it away just now, or it is lost.
                 stale, manifest = manifest, self.manifest()
                 if manifest == stale:
-                    raise Damaged(f"Index segment {error.filename} is missing.") from None
+                    raise Damaged(
+                        f"Index segment {error.filename} is missing.", culprit=error.filename
+                    ) from None
             else:
                 self._open = {entry: self._open[entry] for entry in manifest.segments}
                 return manifest, segments
 
     def snapshot(self, dead: Callable[[], AbstractBitMap]) -> Snapshot:
         """``dead`` is called after the segments are chosen, so that it is never older than they."""
-        with self._guard:
+        with self._opening:
             manifest, segments = self._segments()
             generation, latest = self._latest
             removed = dead()
@@ -232,10 +238,12 @@ class Index:
     def _open_segments(self, entries: Sequence[_SegmentFile]) -> list[Segment]:
         """With the merge lock held nobody removes a segment, so one that is missing is lost."""
         try:
-            with self._guard:
+            with self._opening:
                 return [self._segment(entry) for entry in entries]
         except FileNotFoundError as error:
-            raise Damaged(f"Index segment {error.filename} is missing.") from None
+            raise Damaged(
+                f"Index segment {error.filename} is missing.", culprit=error.filename
+            ) from None
 
     def _merge(self, entries: Sequence[_SegmentFile], dead: AbstractBitMap) -> None:
         start, end, segments = entries[0].start, entries[-1].end, self._open_segments(entries)
@@ -278,7 +286,7 @@ class Index:
             self._publish("", [])  # last, since a full disk has room only now
 
     def verify(self) -> None:
-        with self._guard:
+        with self._opening:
             _, segments = self._segments()
         for part in segments:
             part.verify()

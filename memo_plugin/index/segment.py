@@ -132,7 +132,7 @@ class Segment:
         self._file.close()
 
     def _damaged(self) -> Damaged:
-        return Damaged(f"Index segment {self.name} is damaged.")
+        return Damaged(f"Index segment {self.name} is damaged.", culprit=self.name)
 
     def _read(self, offset: int, size: int) -> bytes:
         if offset < 0:

@@ -104,7 +104,7 @@ def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspe
             said.text,
             key.hex(),
             said.place,
-            said.mark.hex(),
+            said.copy_hash.hex(),
             said.rewound,
         )
 
@@ -183,7 +183,7 @@ class SessionRestorer:
             keys=[bytes.fromhex(line.key) for line in said],
             done=[self._done(line, places) for line in pending if isinstance(line, _Action)],
             seqs=[line.seq for line in said],
-            marks=[bytes.fromhex(line.mark) for line in said],
+            copy_hashes=[bytes.fromhex(line.mark) for line in said],
             places={place.folder: place for place in places if place.folder},
             origins=one.origins,
         )

@@ -10,12 +10,12 @@ from pyroaring import BitMap
 from memo_plugin.model import Json
 from memo_plugin.sessions import export
 from memo_plugin.sessions.history import History
-from memo_plugin.sessions.rewrite import drop_retellings, guard, name_of, redact_archive, rewrite
+from memo_plugin.sessions.rewrite import drop_retellings, name_of, redact_archive, rewrite, taint
 from memo_plugin.settings import Settings
 from memo_plugin.store import actions, edits, lineage, logs, moves
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
 from memo_plugin.store.projects import Folders
-from memo_plugin.store.reader import Veil
+from memo_plugin.store.reader import VisibilityFilter
 from memo_plugin.store.records import Session, Stored, host_set, project_set
 from memo_plugin.store.withheld import FOREVER, Withheld
 from memo_plugin.store.writer import Writer
@@ -51,16 +51,16 @@ class SessionMemory(Memory):
             return reader.sessions()
 
     def items(self, selection: Selection) -> list[Item]:
-        veil = Veil(Folders(selection.excluded))
+        visibility = VisibilityFilter(Folders(selection.excluded))
         return [
-            Item(one.id, one.label or "Untitled", f"{_whose(one)}, {_amount(one, veil)}")
+            Item(one.id, one.label or "Untitled", f"{_whose(one)}, {_amount(one, visibility)}")
             for one in self._selected(selection)
         ]
 
     def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
-        veil = Veil(Folders(selection.excluded))
+        visibility = VisibilityFilter(Folders(selection.excluded))
         for session in self._selected(selection):
-            if selection.excluded and _shown_places(session, veil):
+            if selection.excluded and _shown_places(session, visibility):
                 continue  # only some of its turns go, which the exclusion hides until then
             name = name_of(session)
             # After a project or the home is erased, an open session may go on being remembered.
@@ -76,19 +76,19 @@ class SessionMemory(Memory):
     def erase(self, erasure: Erasure) -> None:
         with self._history.archive.writing() as writer:
             for session in erasure.sessions:
-                lineage.withhold_marks(
-                    writer, [one.mark for one in writer.messages(session.number)]
+                lineage.withhold_copies(
+                    writer, [one.copy_hash for one in writer.messages(session.number)]
                 )
                 deeds = actions.of_session(writer, session.number)
-                lineage.withhold_marks(writer, [deed.mark for deed in deeds])
+                lineage.withhold_copies(writer, [deed.mark for deed in deeds])
                 logs.forget_cursors(writer, session.number)
                 writer.delete(session)
             for session in erasure.sessions:
-                guard(writer, name_of(session), 0)
+                taint(writer, name_of(session), 0)
             if erasure.folders:
-                _drop_deeds(writer, Veil(erasure.folders))
+                _drop_deeds(writer, VisibilityFilter(erasure.folders))
             if erasure.selection and erasure.selection.excluded:
-                _drop_turns(writer, Veil(erasure.folders))
+                _drop_turns(writer, VisibilityFilter(erasure.folders))
             _drop_copies(writer, {session.source for session in erasure.sessions})
             if erasure.purge:
                 logs.clear(writer)
@@ -120,54 +120,60 @@ class SessionMemory(Memory):
         return export.SessionRestorer(self._history, settings)
 
 
-def _shown_places(session: Session, veil: Veil) -> set[int]:
+def _shown_places(session: Session, visibility: VisibilityFilter) -> set[int]:
     places = enumerate(session.places)
-    return {at for at, place in places if place.folder and not veil.hides_place(session, at)}
+    return {at for at, place in places if place.folder and not visibility.hides_place(session, at)}
 
 
 def _whose(session: Session) -> str:
     return f"{session.member}'s, {session.source}" if session.member else session.source
 
 
-def _amount(session: Session, veil: Veil) -> str:
-    if veil.excluded and _shown_places(session, veil):
+def _amount(session: Session, visibility: VisibilityFilter) -> str:
+    if visibility.excluded and _shown_places(session, visibility):
         return "only its turns there"
     return count(session.messages, "message")
 
 
-def _drop_deeds(writer: Writer, veil: Veil) -> None:
+def _drop_deeds(writer: Writer, visibility: VisibilityFilter) -> None:
     """Drop what was done in some folders, or to the files there."""
     deeds = actions.everything(writer)
     sessions = writer.numbered({deed.session for deed in deeds})
-    hidden = [deed for deed in deeds if actions.is_hidden(veil, sessions[deed.session], deed)]
-    lineage.withhold_marks(writer, [deed.mark for deed in hidden])
+    hidden = [deed for deed in deeds if actions.is_hidden(visibility, sessions[deed.session], deed)]
+    lineage.withhold_copies(writer, [deed.mark for deed in hidden])
     actions.remove(writer, hidden)
 
 
-def _drop_turns(writer: Writer, veil: Veil) -> None:
+def _drop_turns(writer: Writer, visibility: VisibilityFilter) -> None:
     """Drop what sessions said in excluded folders, and all that may retell it."""
-    for session in writer.working_in(veil.excluded):
-        veil.partial[session.number] = replace(session)
-        hidden = [one for one in writer.messages(session.number) if veil.hides(session.number, one)]
-        lineage.withhold_marks(writer, [message.mark for message in hidden])
-        rewrite(writer, session, partial(_unless_hidden, veil, session.number))
-        session.keep_places(_shown_places(session, veil))
+    for session in writer.working_in(visibility.excluded):
+        visibility.partial[session.number] = replace(session)
+        hidden = [
+            one for one in writer.messages(session.number) if visibility.hides(session.number, one)
+        ]
+        lineage.withhold_copies(writer, [message.copy_hash for message in hidden])
+        rewrite(writer, session, partial(_unless_hidden, visibility, session.number))
+        session.keep_places(_shown_places(session, visibility))
         writer.save(session)
         logs.forget_cursors(writer, session.number)
-        guard(writer, name_of(session), min((message.time for message in hidden), default=0))
+        taint(writer, name_of(session), min((message.time for message in hidden), default=0))
 
 
-def _unless_hidden(veil: Veil, session: int, message: Stored) -> Stored | None:
-    return None if veil.hides(session, message) else message
+def _unless_hidden(visibility: VisibilityFilter, session: int, message: Stored) -> Stored | None:
+    return None if visibility.hides(session, message) else message
 
 
 def _drop_copies(writer: Writer, sources: set[str]) -> None:
     """Drop the copies of erased messages, which a fork keeps if it is read without its original."""
-    if not lineage.has_withheld_marks(writer):
+    if not lineage.has_withheld_copies(writer):
         return
 
     def kept(message: Stored) -> Stored | None:
-        return None if message.mark and lineage.is_withheld(writer, message.mark) else message
+        return (
+            None
+            if message.copy_hash and lineage.is_withheld(writer, message.copy_hash)
+            else message
+        )
 
     for source in sources:
         for number in writer.members(host_set(source)):
@@ -179,4 +185,4 @@ def _drop_copies(writer: Writer, sources: set[str]) -> None:
                 )
                 if rewrite(writer, session, kept):
                     drop_retellings(writer, session, 0)
-                    guard(writer, name_of(session), 0)
+                    taint(writer, name_of(session), 0)

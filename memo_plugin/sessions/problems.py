@@ -11,7 +11,7 @@ def standing(reader: Reader) -> list[str]:
     A log that only has a broken line is not among these. Nobody can mend that, so it is told once.
     """
     found = logs.listing_problems(reader)
-    found += of_logs([mark for mark in logs.troubled(reader) if mark.failed])
+    found += of_logs([bookmark for bookmark in logs.troubled(reader) if bookmark.failed])
     if imports := logs.unfinished_imports(reader):
         found.append(
             f"An import is unfinished after {imports[0]:,} messages, so later ones are missing. "

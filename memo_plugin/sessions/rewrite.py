@@ -59,7 +59,7 @@ def prompts(rows: Iterable[tuple[bytes, Stored]]) -> Iterator[str]:
 
 
 def drop_retellings(writer: Writer, session: Session, since: int) -> None:
-    """Drop what was stored before it was known that the session is guarded since some time."""
+    """Drop what was stored before it was known that the session is tainted since some time."""
 
     def kept(message: Stored) -> Stored | None:
         # When a title was set is not stored, so it may be as late as the last message.
@@ -70,19 +70,19 @@ def drop_retellings(writer: Writer, session: Session, since: int) -> None:
         writer.set_traces(True)
 
 
-def guard(writer: Writer, name: str, since: int) -> None:
+def taint(writer: Writer, name: str, since: int) -> None:
     """Record that a session knows withheld text from some time on, and so do its heirs."""
-    waiting = [name] if lineage.guard(writer, name, since) else []
+    waiting = [name] if lineage.taint(writer, name, since) else []
     while waiting:
         for heir in lineage.heirs(writer, waiting.pop()):
-            if heir.inherits(since) and lineage.guard(writer, heir.name, since):
+            if heir.inherits(since) and lineage.taint(writer, heir.name, since):
                 waiting.append(heir.name)
                 for session in writer.numbered(filter(None, [heir.session])).values():
                     drop_retellings(writer, session, since)
 
 
 def name_of(session: Session) -> str:
-    """What the lineage and the record of erasures call a session."""
+    """What its ancestry and the record of erasures call a session."""
     return fingerprint(session.source, session.key)
 
 
@@ -146,19 +146,19 @@ def upgrade(home: Home, archive: Archive, scrub: Callable[[], None]) -> None:
         return
     with archive.database.migrating():
         with archive.writing() as writer:
-            _guard_flagged(writer, withheld.read(home))
+            _taint_flagged(writer, withheld.read(home))
         if has_old_text:
             redact_archive(archive, settings.load(home.config).redact_patterns)
         if not archive.database.is_copy:
             scrub()
         with archive.writing() as writer:
-            writer.mark_redacted()
+            writer.record_redaction()
 
 
-def _guard_flagged(writer: Writer, record: Withheld) -> None:
+def _taint_flagged(writer: Writer, record: Withheld) -> None:
     """Format 1 only flagged a session that knew withheld text, and kept its heirs' retellings."""
     for session in writer.numbered(lineage.flagged(writer)).values():
-        guard(writer, name_of(session), _since(writer, session, record))
+        taint(writer, name_of(session), _since(writer, session, record))
     lineage.clear_flags(writer)
 
 

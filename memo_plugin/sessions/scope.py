@@ -102,8 +102,8 @@ class Scope:
         members = np.frombuffer(self.sessions(reader).to_array(), np.uint32).astype(np.intp)
         allowed = np.zeros(len(snapshot.first), bool)
         allowed[members[: np.searchsorted(members, len(allowed))]] = True
-        if veiled := [doc for doc in reader.veiled_docs() if doc < snapshot.end]:
-            snapshot = snapshot.without(np.array(veiled, np.intp))
+        if hidden := [doc for doc in reader.hidden_docs() if doc < snapshot.end]:
+            snapshot = snapshot.without(np.array(hidden, np.intp))
         columns = snapshot.columns
         if own and own.number < len(allowed):
             if own.compacted is None:

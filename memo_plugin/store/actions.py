@@ -10,7 +10,7 @@ from enum import IntEnum
 import msgspec
 
 from memo_plugin.store.moves import Move
-from memo_plugin.store.reader import Reader, Veil, listed
+from memo_plugin.store.reader import Reader, VisibilityFilter, listed
 from memo_plugin.store.records import Session
 from memo_plugin.store.writer import Writer
 from memo_plugin.text import clues, failures
@@ -36,7 +36,7 @@ class Deed(msgspec.Struct, gc=False):
     time: int
     #: The start of a command, an edited file's path, or a commit's subject.
     text: str
-    #: These two are as on a stored message.
+    #: These two are a stored message's ``place`` and ``copy_hash``.
     place: int = 0
     mark: bytes = b""
     exit: int | None = None
@@ -97,25 +97,27 @@ def follow(writer: Writer, move: Move) -> None:
 
 
 def _select(reader: Reader, where: str, *values: object) -> list[Deed]:
-    """In the order in which they happened, and without those that the veil hides."""
-    veil = reader.veil
-    if not veil.activity:
+    """In the order in which they happened, and without those that the visibility filter hides."""
+    visibility = reader.visibility
+    if not visibility.activity:
         return []
     rows = reader.execute(f"SELECT * FROM actions WHERE {where} ORDER BY time, number", values)
     deeds = [Deed(*row) for row in rows]
-    if veil.excluded:
-        sessions = reader.numbered({deed.session for deed in deeds}) | veil.partial
-        deeds = [deed for deed in deeds if not is_hidden(veil, sessions[deed.session], deed)]
+    if visibility.excluded:
+        sessions = reader.numbered({deed.session for deed in deeds}) | visibility.partial
+        deeds = [deed for deed in deeds if not is_hidden(visibility, sessions[deed.session], deed)]
     return deeds
 
 
-def is_hidden(veil: Veil, session: Session, deed: Deed) -> bool:
-    if session.number in veil.whole or veil.hides_place(session, deed.place):
+def is_hidden(visibility: VisibilityFilter, session: Session, deed: Deed) -> bool:
+    if session.number in visibility.whole or visibility.hides_place(session, deed.place):
         return True
     if deed.kind == Kind.EDIT:
-        return veil.excluded.holds(deed.text)
+        return visibility.excluded.holds(deed.text)
     place = session.place(deed.place)
-    return veil.excluded.named_in(f"{deed.text}\n{deed.failure}", place.folder if place else None)
+    return visibility.excluded.named_in(
+        f"{deed.text}\n{deed.failure}", place.folder if place else None
+    )
 
 
 def exist(reader: Reader) -> bool:

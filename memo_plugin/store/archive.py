@@ -17,7 +17,7 @@ class Archive:
 
     @contextmanager
     def reading(self, *, veiled: bool = True) -> Iterator[Reader]:
-        """Only what maintains the archive may read it without the veil. A writer has none."""
+        """Only what maintains the archive may do without the visibility filter, as writers do."""
         with self.database.reading() as connection:
             yield Reader(self.database, connection, self._settings if veiled else None)
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memo_plugin import files
-from memo_plugin.errors import Busy, MemoError
-from memo_plugin.store.home import Home
+from memo_plugin.errors import Busy, Damaged, MemoError, Unavailable
+from memo_plugin.store.home import Home, too_new
 from memo_plugin.store.migrations import MIGRATIONS
 
 SQLITE_VERSION = sqlite3.sqlite_version
@@ -39,11 +39,15 @@ _OPENING_SECONDS = 60
 class Unreadable(MemoError):
     """The archive is damaged. Unlike ``Damaged``, this is never answered by discarding."""
 
+    kind = Damaged.kind
+
 
 def unreadable(path: Path, detail: str) -> Unreadable:
     return Unreadable(
-        f"{path} is damaged ({detail}) and was left as it is. Restore it from a backup, or move "
-        "it aside with any -wal and -shm files and run `memo sync` to reread the surviving logs."
+        f"{path} is damaged ({detail}) and was left as it is.",
+        culprit=path,
+        hint="Restore it from a backup, or move it aside with any -wal and -shm files and run "
+        "`memo sync` to reread the surviving logs.",
     )
 
 
@@ -98,7 +102,7 @@ class Database:
     def _version(self, connection: sqlite3.Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
-            raise MemoError(f"{self.path} was written by a newer Memo. Upgrade Memo to use it.")
+            raise too_new(self.path)
         if version < 0:
             raise self.damaged("its version is negative")
         return version
@@ -173,19 +177,23 @@ class Database:
             raise self._explained(error) from error
 
     def _explained(self, error: sqlite3.DatabaseError) -> MemoError:
-        name = getattr(error, "sqlite_errorname", "")
+        name, path = getattr(error, "sqlite_errorname", ""), self.path
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            return Busy(f"Another process holds {self.path}. Nothing is lost; try again.")
+            return Busy(
+                f"Another process holds {path}.", culprit=path, hint="Nothing is lost; try again."
+            )
         if name in _UNSUITABLE:
-            return MemoError(
-                f"The file system of {self.path} refused SQLite's locks or shared memory "
-                f"({error}), as network ones may. Nothing stored is lost. Move the home to a "
-                "local disk, and set MEMO_HOME to it."
+            return Unavailable(
+                f"The file system of {path} refused SQLite's locks or shared memory ({error}), as "
+                "network ones may. Nothing stored is lost.",
+                culprit=path,
+                hint="Move the home to a local disk, and set MEMO_HOME to it.",
             )
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
-            return MemoError(
-                f"Cannot write to {self.path}: {error}. Nothing stored is lost. "
-                "Free some disk space or make the folder writable, then try again."
+            return Unavailable(
+                f"Cannot write to {path}: {error}. Nothing stored is lost.",
+                culprit=path,
+                hint="Free some disk space or make the folder writable, then try again.",
             )
         return self.damaged(str(error))
 
@@ -207,9 +215,10 @@ class Database:
         with suppress(FileNotFoundError):
             if self.path.stat().st_ino == self._inode:
                 return
-        raise MemoError(
-            f"{self.path} was deleted, moved or replaced while in use. Restart the program that "
-            "runs Memo."
+        raise Unavailable(
+            f"{self.path} was deleted, moved or replaced while in use.",
+            culprit=self.path,
+            hint="Restart the program that runs Memo.",
         )
 
     def _check_file(self) -> None:
@@ -252,7 +261,11 @@ class Database:
         with self._alone() as connection:
             connection.execute("VACUUM")
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise Busy(f"Another process is reading {self.path}. Run `memo sync` to finish.")
+                raise Busy(
+                    f"Another process is reading {self.path}.",
+                    culprit=self.path,
+                    hint="Run `memo sync` to finish.",
+                )
 
     def close(self) -> None:
         while self._idle:
@@ -292,9 +305,11 @@ def _claim(archive: Path, record: Path) -> None:
             opening = time.time() - record.stat().st_mtime < _OPENING_SECONDS
             # SQLite deletes the log when the last connection closes.
             if holder != gethostname() and (opening or os.path.exists(f"{archive}-wal")):
-                raise MemoError(
+                raise Unavailable(
                     f"{archive} is on a network file system and in use on {holder}, and SQLite "
-                    "cannot share it between machines. Set MEMO_HOME to a local folder or, if "
-                    f"Memo no longer runs on {holder}, delete {record}."
+                    "cannot share it between machines.",
+                    culprit=archive,
+                    hint="Set MEMO_HOME to a local folder or, if Memo no longer runs on "
+                    f"{holder}, delete {record}.",
                 )
         files.write(record, gethostname().encode())

@@ -53,10 +53,10 @@ class Part(msgspec.Struct, gc=False, omit_defaults=True):
 
 
 def everything(reader: Reader) -> list[Document]:
-    """Oldest first, and without those that the veil hides."""
+    """Oldest first, and without those that the visibility filter hides."""
     rows = reader.execute("SELECT * FROM documents ORDER BY first")
     found = (Document(*row) for row in rows.fetchall())
-    return [one for one in found if not one.lies_in(reader.veil.excluded)]
+    return [one for one in found if not one.lies_in(reader.visibility.excluded)]
 
 
 def named(reader: Reader, name: str) -> Document | None:

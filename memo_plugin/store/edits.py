@@ -14,25 +14,25 @@ def ending_in(reader: Reader, relative: str) -> list[tuple[str, int]]:
     """The edited paths that end in a relative one, each with its session's number."""
     query = "SELECT path, session FROM edits WHERE replace(substr(path, ?), '\\', '/') = ?"
     rows = reader.execute(query, (-len(relative) - 1, f"/{relative}")).fetchall()
-    return [(path, number) for path, number in rows if not reader.veil.excluded.holds(path)]
+    return [(path, number) for path, number in rows if not reader.visibility.excluded.holds(path)]
 
 
 def containing(reader: Reader, relative: str) -> list[tuple[str, int]]:
     """Likewise, the edited paths that have a relative one anywhere in them."""
     query = "SELECT path, session FROM edits WHERE instr(replace(path, '\\', '/'), ?)"
     rows = reader.execute(query, (f"/{relative}",)).fetchall()
-    return [(path, number) for path, number in rows if not reader.veil.excluded.holds(path)]
+    return [(path, number) for path, number in rows if not reader.visibility.excluded.holds(path)]
 
 
 def of_session(reader: Reader, session: int) -> list[str]:
     rows = reader.execute("SELECT path FROM edits WHERE session = ?", (session,))
-    return [path for (path,) in rows if not reader.veil.excluded.holds(path)]
+    return [path for (path,) in rows if not reader.visibility.excluded.holds(path)]
 
 
 def by_session(reader: Reader) -> dict[int, list[str]]:
     found: dict[int, list[str]] = {}
     for path, number in reader.execute("SELECT path, session FROM edits"):
-        if not reader.veil.excluded.holds(path):
+        if not reader.visibility.excluded.holds(path):
             found.setdefault(number, []).append(path)
     return found
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError, PluginFault
+from memo_plugin.errors import Invalid, PluginFault, Unavailable
 from memo_plugin.model import Source
 
 
@@ -17,6 +17,12 @@ def default_path() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("memo", appauthor=False)
+
+
+def too_new(path: Path) -> Unavailable:
+    return Unavailable(
+        f"{path} was written by a newer Memo.", culprit=path, hint="Upgrade Memo to use it."
+    )
 
 
 class Home:
@@ -47,9 +53,10 @@ class Home:
         except OSError as error:
             if os.path.exists(self.archive):
                 return  # a read-only copy without its empty folders can still be searched
-            raise MemoError(
-                f"Cannot create Memo's home at {self.path}: {error.strerror}. "
-                "Set MEMO_HOME to a folder that you can write to."
+            raise Unavailable(
+                f"Cannot create Memo's home at {self.path}: {error.strerror}.",
+                culprit=self.path,
+                hint="Set MEMO_HOME to a folder that you can write to.",
             ) from None
         with suppress(OSError):  # not ours to change, or a file system without modes
             self.path.chmod(0o700)
@@ -60,8 +67,10 @@ class Home:
         except FileNotFoundError:
             return {}
         except (msgspec.DecodeError, UnicodeError) as error:
-            raise MemoError(
-                f"{self._folders} is not valid: {error}. Delete it and run `memo setup` again."
+            raise Invalid(
+                f"{self._folders} is not valid: {error}.",
+                culprit=self._folders,
+                hint="Delete it and run `memo setup` again.",
             ) from None
 
     def folders(self, source: Source) -> list[Path]:
@@ -104,8 +113,9 @@ def _further(source: Source) -> list[Path]:
         return [_resolved(folder) for folder in source.more_folders()]
     except Exception as error:  # a plugin's fault
         raise PluginFault(
-            f"The source {source.name} could not name its folders ({type(error).__name__}). "
-            "Mend or uninstall its plugin"
+            f"The source {source.name} could not name its folders ({type(error).__name__}).",
+            culprit=source.name,
+            hint="Mend or uninstall its plugin",
         ) from error
 
 

@@ -1,6 +1,6 @@
 """Which sessions descend from which, and since when each has known something that was withheld.
 
-A session that knows withheld text is *guarded*: its summaries and titles might retell it. Sessions
+A session that knows withheld text is *tainted*: its summaries and titles might retell it. Sessions
 are named here by fingerprint, since those that were erased or excluded must leave no name.
 """
 
@@ -57,14 +57,14 @@ def origins(reader: Reader, heir: str) -> dict[str, Heir]:
     return {origin: Heir(heir, session, parted) for origin, session, parted in rows}
 
 
-def guarded_since(reader: Reader, name: str) -> int | None:
+def tainted_since(reader: Reader, name: str) -> int | None:
     row = reader.execute("SELECT since FROM guards WHERE name = ?", (name,)).fetchone()
     return row[0] if row else None
 
 
-def guard(writer: Writer, name: str, since: int) -> bool:
-    """``False`` if the session was guarded by then already."""
-    known = guarded_since(writer, name)
+def taint(writer: Writer, name: str, since: int) -> bool:
+    """``False`` if the session was tainted by then already."""
+    known = tainted_since(writer, name)
     if known is not None and known <= since:
         return False
     writer.execute("REPLACE INTO guards VALUES (?, ?)", (name, since))
@@ -72,28 +72,28 @@ def guard(writer: Writer, name: str, since: int) -> bool:
 
 
 def forget(writer: Writer, name: str) -> None:
-    """Drop what is known of a session's origins and guard. Its heirs keep theirs."""
+    """Drop what is known of a session's origins and taint. Its heirs keep theirs."""
     writer.execute("DELETE FROM lineage WHERE heir = ?", (name,))
     writer.execute("DELETE FROM guards WHERE name = ?", (name,))
 
 
-def withhold_marks(writer: Writer, marks: Iterable[bytes]) -> None:
+def withhold_copies(writer: Writer, copy_hashes: Iterable[bytes]) -> None:
     """Remember messages that were withheld, so that their copies are too."""
-    for mark in filter(None, marks):
-        writer.execute("INSERT OR IGNORE INTO withheld_marks VALUES (?)", (mark,))
+    for copy_hash in filter(None, copy_hashes):
+        writer.execute("INSERT OR IGNORE INTO withheld_marks VALUES (?)", (copy_hash,))
 
 
-def has_withheld_marks(reader: Reader) -> bool:
+def has_withheld_copies(reader: Reader) -> bool:
     return reader.execute("SELECT 1 FROM withheld_marks LIMIT 1").fetchone() is not None
 
 
-def is_withheld(reader: Reader, mark: bytes) -> bool:
-    row = reader.execute("SELECT 1 FROM withheld_marks WHERE mark = ?", (mark,)).fetchone()
+def is_withheld(reader: Reader, copy_hash: bytes) -> bool:
+    row = reader.execute("SELECT 1 FROM withheld_marks WHERE mark = ?", (copy_hash,)).fetchone()
     return row is not None
 
 
 def flagged(reader: Reader) -> list[int]:
-    """The sessions that version 1 of the archive knew to be guarded, but not since when."""
+    """The sessions that version 1 of the archive knew to be tainted, but not since when."""
     return msgspec.json.decode(reader.meta("guarded") or "[]", type=list[int])
 
 

@@ -48,9 +48,9 @@ def in_folder(reader: Reader, source: str, folder: str) -> list[Bookmark]:
     return _select(reader, "source = ? AND folder = ?", source, folder)
 
 
-def latest(reader: Reader, mark: Bookmark) -> Bookmark:
+def latest(reader: Reader, bookmark: Bookmark) -> Bookmark:
     """The bookmark as it is stored now, or as given if it is not stored."""
-    return next(iter(_select(reader, _LOG, *mark.name)), mark)
+    return next(iter(_select(reader, _LOG, *bookmark.name)), bookmark)
 
 
 def holding(reader: Reader, session: int) -> list[Bookmark]:
@@ -59,9 +59,9 @@ def holding(reader: Reader, session: int) -> list[Bookmark]:
     return _select(reader, f"(source, folder, key) IN ({names})", session)
 
 
-def sessions_in(reader: Reader, mark: Bookmark) -> list[Session]:
+def sessions_in(reader: Reader, bookmark: Bookmark) -> list[Session]:
     """The sessions that were read from a log."""
-    rows = reader.execute(f"SELECT session FROM log_sessions WHERE {_LOG}", mark.name)
+    rows = reader.execute(f"SELECT session FROM log_sessions WHERE {_LOG}", bookmark.name)
     return list(reader.numbered(number for (number,) in rows).values())
 
 
@@ -73,13 +73,13 @@ def session_of_each(reader: Reader, source: str) -> list[Session]:
 
 def forget_cursors(writer: Writer, session: int) -> None:
     """A cursor may name the session's folder. Without one, a log is read from its start."""
-    for mark in holding(writer, session):
-        save(writer, msgspec.structs.replace(mark, cursor=b"{}"))
+    for bookmark in holding(writer, session):
+        save(writer, msgspec.structs.replace(bookmark, cursor=b"{}"))
 
 
-def link(writer: Writer, mark: Bookmark, session: int) -> None:
+def link(writer: Writer, bookmark: Bookmark, session: int) -> None:
     """Record that a log holds a session."""
-    writer.execute("REPLACE INTO log_sessions VALUES (?, ?, ?, ?)", (*mark.name, session))
+    writer.execute("REPLACE INTO log_sessions VALUES (?, ?, ?, ?)", (*bookmark.name, session))
 
 
 def save(writer: Writer, bookmark: Bookmark) -> None:
@@ -96,7 +96,7 @@ def progress(reader: Reader) -> tuple[int, int] | None:
     return total - pending, total
 
 
-def mark_import(writer: Writer, name: str, messages: int | None) -> None:
+def record_import(writer: Writer, name: str, messages: int | None) -> None:
     """Record how many messages an import has read so far, or with ``None`` that it is done."""
     value = None if messages is None else msgspec.json.encode((messages, files.now()))
     writer.set_meta(f"import:{name}", value)
@@ -105,8 +105,8 @@ def mark_import(writer: Writer, name: str, messages: int | None) -> None:
 def unfinished_imports(reader: Reader) -> list[int]:
     """How many messages each has read."""
     rows = reader.execute("SELECT value FROM meta WHERE key GLOB 'import:*'")
-    marks = (msgspec.json.decode(value, type=tuple[int, int]) for (value,) in rows)
-    return [messages for messages, time in marks if files.now() - time < _IMPORT_REMINDER_MS]
+    records = (msgspec.json.decode(value, type=tuple[int, int]) for (value,) in rows)
+    return [messages for messages, time in records if files.now() - time < _IMPORT_REMINDER_MS]
 
 
 def troubled(reader: Reader) -> list[Bookmark]:

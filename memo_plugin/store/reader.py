@@ -41,7 +41,7 @@ _places = msgspec.msgpack.Decoder(list[Place])
 
 
 @dataclass
-class Veil:
+class VisibilityFilter:
     """What the archive still holds but no reply may show, because of today's settings.
 
     Excluding a folder hides what was stored from it earlier, and is undone by removing the
@@ -126,35 +126,37 @@ class Reader:
 
     def visible(self) -> BitMap:
         """The sessions that a reply may show."""
-        return self.members(VISIBLE) - BitMap(self.veil.whole)
+        return self.members(VISIBLE) - BitMap(self.visibility.whole)
 
     def working_in(self, folders: Folders) -> list[Session]:
-        """The sessions that took place at least in part under some folders, with nothing veiled."""
+        """The sessions that took place at least in part under some folders, unfiltered."""
         names = [project_set(path) for path in self.projects() if folders.holds(path)]
         names += [folder_set(path) for path in self._set_names("folder:") if folders.holds(path)]
         return self._rows(_AMONG, listed(BitMap.union(BitMap(), *map(self.members, names))))
 
     @cached_property
-    def veil(self) -> Veil:
+    def visibility(self) -> VisibilityFilter:
         if self._settings is None:
-            return Veil()
+            return VisibilityFilter()
         if self.has_old_text():  # opening a home redacts it, unless damage stops that
             raise self._database.damaged("text from an older Memo could not be redacted")
         settings = self._settings()
-        veil = Veil(Folders(settings.excluded_projects), activity=settings.activity)
-        if veil.excluded:
-            touched = self.working_in(veil.excluded)
+        visibility = VisibilityFilter(
+            Folders(settings.excluded_projects), activity=settings.activity
+        )
+        if visibility.excluded:
+            touched = self.working_in(visibility.excluded)
             for session in touched:
                 places = [at for at, place in enumerate(session.places) if place.folder]
-                if all(veil.hides_place(session, at) for at in places):
-                    veil.whole.add(session.number)
+                if all(visibility.hides_place(session, at) for at in places):
+                    visibility.whole.add(session.number)
             for session in (*touched, *self.descendants(touched)):
-                if session.number not in veil.whole:
-                    veil.partial[session.number] = session
-        return veil
+                if session.number not in visibility.whole:
+                    visibility.partial[session.number] = session
+        return visibility
 
     def descendants(self, sessions: Iterable[Session]) -> list[Session]:
-        """The forks, copies and subagents of some sessions, and theirs, with nothing veiled."""
+        """The forks, copies and subagents of some sessions, and theirs, unfiltered."""
         names = msgspec.json.encode([fingerprint(one.source, one.key) for one in sessions])
         heirs = (
             "WITH RECURSIVE heirs(name, session) AS (SELECT value, NULL FROM json_each(?) "
@@ -163,15 +165,15 @@ class Reader:
         )
         return self._rows(f"number IN ({heirs})", names.decode())
 
-    def veiled_docs(self) -> list[int]:
-        """The documents that the veil hides in sessions that it hides only in part."""
+    def hidden_docs(self) -> list[int]:
+        """The documents that the filter hides in sessions that it hides only in part."""
         query = "SELECT doc, data FROM blocks WHERE session = ?"
         return [
             doc
-            for number in self.veil.partial
+            for number in self.visibility.partial
             for first, data in self.execute(query, (number,)).fetchall()
             for doc, message in enumerate(self._unpack(data), first)
-            if self.veil.hides(number, message)
+            if self.visibility.hides(number, message)
         ]
 
     def _rows(self, where: str, *values: object) -> list[Session]:
@@ -185,19 +187,19 @@ class Reader:
         return sessions
 
     def _select(self, where: str, *values: object) -> list[Session]:
-        return [self._veiled(session) for session in self._rows(where, *values)]
+        return [self._filtered(session) for session in self._rows(where, *values)]
 
-    def _veiled(self, session: Session) -> Session:
-        veil = self.veil
-        if session.number in veil.whole:
+    def _filtered(self, session: Session) -> Session:
+        visibility = self.visibility
+        if session.number in visibility.whole:
             session.messages = 0
-        elif session.number in veil.partial:
+        elif session.number in visibility.partial:
             shown = list(self.messages(session.number))
             prompts = (said.text for said in shown if said.kind == MessageKind.USER)
             session.title, session.opening = None, first_opening(prompts)
             session.messages = len(shown)
             session.keep_places(
-                {at for at in range(len(session.places)) if not veil.hides_place(session, at)}
+                {at for at in range(len(session.places)) if not visibility.hides_place(session, at)}
             )
         return session
 
@@ -274,7 +276,7 @@ class Reader:
         query = "SELECT keys, data FROM blocks WHERE session = ? AND first <= ? AND last >= ?"
         for keys, data in self.execute(f"{query} ORDER BY first", (session, last, first)):
             for key, message in zip(split_keys(keys), self._unpack(data), strict=True):
-                if first <= message.seq <= last and not self.veil.hides(session, message):
+                if first <= message.seq <= last and not self.visibility.hides(session, message):
                     yield key, message
 
     def keys(self, session: int) -> bytes:

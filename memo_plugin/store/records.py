@@ -38,7 +38,7 @@ class Stored(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     #: Its position in the session's ``places``.
     place: int = 0
     #: A hash that its copies in other sessions share, if the source gave one.
-    mark: bytes = b""
+    copy_hash: bytes = b""
     #: The person took it back, and went on from an earlier message.
     rewound: bool = False
 

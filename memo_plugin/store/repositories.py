@@ -14,9 +14,8 @@ from urllib.parse import unquote
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
 from memo_plugin.store import projects
-from memo_plugin.store.home import Home
+from memo_plugin.store.home import Home, too_new
 from memo_plugin.store.withheld import fingerprint
 
 VERSION = 1
@@ -128,7 +127,7 @@ def read(home: Home) -> Registry:
     except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
         return Registry()  # the next sync learns it again, as far as folders and logs tell
     if registry.v > VERSION:
-        raise MemoError(f"{home.projects} was written by a newer Memo. Upgrade Memo to use it.")
+        raise too_new(home.projects)
     return registry
 
 

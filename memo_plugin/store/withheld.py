@@ -10,8 +10,8 @@ from hashlib import blake2b
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
-from memo_plugin.store.home import Home
+from memo_plugin.errors import Invalid
+from memo_plugin.store.home import Home, too_new
 
 VERSION = 1
 FOREVER = 2**53
@@ -58,12 +58,15 @@ def read(home: Home) -> Withheld:
     except FileNotFoundError:
         return Withheld()
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise MemoError(
-            f"{home.withheld} is damaged ({error}). Restore it from a backup, or delete it, "
-            "after which what was erased or said during a pause may be read again."
+        # Not ``Damaged``, which callers answer by discarding an index.
+        raise Invalid(
+            f"{home.withheld} is damaged ({error}).",
+            culprit=home.withheld,
+            hint="Restore it from a backup, or delete it, after which what was erased or said "
+            "during a pause may be read again.",
         ) from None
     if withheld.v > VERSION:
-        raise MemoError(f"{home.withheld} was written by a newer Memo. Upgrade Memo to use it.")
+        raise too_new(home.withheld)
     return withheld
 
 

@@ -32,7 +32,7 @@ class Writer(Reader):
         self.touched: set[int] = set()
         self._next = self.end()
         if not self._next:
-            self.mark_redacted()  # nothing was stored under older rules
+            self.record_redaction()  # nothing was stored under older rules
 
     def set_meta(self, key: str, value: object) -> None:
         if value is None:
@@ -43,7 +43,7 @@ class Writer(Reader):
     def set_traces(self, lingering: bool) -> None:
         self.set_meta("traces", 1 if lingering else None)
 
-    def mark_redacted(self) -> None:
+    def record_redaction(self) -> None:
         """Record that today's redaction rules hold for all that is stored."""
         self.set_meta("redaction", redact.VERSION)
 

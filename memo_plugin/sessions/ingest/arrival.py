@@ -64,7 +64,7 @@ class Original:
     vanished: bool
     keys: list[bytes]
     seqs: list[int]
-    marks: list[bytes]
+    copy_hashes: list[bytes]
     #: By folder. This machine may lack the folders, so it cannot find their projects itself.
     places: dict[str, Place]
     #: The fingerprints of the sessions that it descends from.
@@ -125,20 +125,20 @@ class Arrival:
                 continue
             done, said = deeds.distil(action, self.patterns)
             for one in done:
-                one.deed.key, one.deed.mark = digest(f"id {one.name}"), self.mark(action)
-                one.deed.text = storable_name(one.deed.text)
+                one.deed.key, one.deed.mark = digest(f"id {one.name}"), self.copy_hash(action)
+                one.deed.text = sanitize_name(one.deed.text)
             self.done += done
             for message in said:
                 transcript.messages = _in_place(transcript.messages, message)
 
-    def mark(self, message: Message | Action) -> bytes:
+    def copy_hash(self, message: Message | Action) -> bytes:
         return digest(f"{self.source} {message.mark}") if message.mark else b""
 
-    def marks(self) -> list[bytes]:
-        """The mark of each of its own messages, as it is stored."""
+    def copy_hashes(self) -> list[bytes]:
+        """The copy hash of each of its own messages, as it is stored."""
         if self.original:
-            return self.original.marks
-        return [self.mark(message) for message in self.transcript.messages]
+            return self.original.copy_hashes
+        return [self.copy_hash(message) for message in self.transcript.messages]
 
 
 def joined(arrivals: list[Arrival], *, whole: bool) -> Arrival:
@@ -190,6 +190,6 @@ def valid_time(value: int | None) -> int | None:
     return int(value) if value is not None and TIMES.start <= value < TIMES.stop else None
 
 
-def storable_name(text: str) -> str:
+def sanitize_name(text: str) -> str:
     """An id or a path, in a form that SQLite and every reply can hold."""
     return clean(text[:_NAME_CHARS]).replace("\0", "")

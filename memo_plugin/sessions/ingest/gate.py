@@ -1,8 +1,8 @@
 """The one check that every message, title, summary and path passes before it is stored.
 
 Nothing passes that was erased, said during a pause, or said in an excluded folder. A session that
-has seen any such text, or a private span, is guarded from then on, and so are its forks, copies
-and subagents. Of a guarded session nothing passes that retells what came before.
+has seen any such text, or a private span, is tainted from then on, and so are its forks, copies
+and subagents. Of a tainted session nothing passes that retells what came before.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from memo_plugin import files
 from memo_plugin.model import Action, Json, Message, MessageKind
 from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.deeds import Done
-from memo_plugin.sessions.ingest.arrival import Arrival, storable_name, valid_time
+from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.settings import Settings
 from memo_plugin.store import lineage, projects
 from memo_plugin.store.actions import Deed, Kind
@@ -30,8 +30,8 @@ class Verdict:
     #: In an excluded folder. Those that were stored before it was excluded stay, unseen.
     excluded: list[int] = field(default_factory=list)
     title: bool = False
-    #: Since when the session is guarded, and until when it is erased.
-    guarded: int = FOREVER
+    #: Since when the session is tainted, and until when it is erased.
+    tainted_since: int = FOREVER
     erased: int = 0
 
 
@@ -42,7 +42,7 @@ class Gate:
         self._writer, self._withheld = writer, withheld
         self._excluded = projects.Folders(settings.excluded_projects)
         self._patterns = settings.redact_patterns
-        self._knows_marks = lineage.has_withheld_marks(writer)
+        self._withholds_copies = lineage.has_withheld_copies(writer)
 
     def judge(
         self, session: Session, arrival: Arrival, places: list[Place | None], start: Place | None
@@ -51,28 +51,28 @@ class Gate:
         transcript, verdict = arrival.transcript, Verdict()
         inherited = self._inherited(session, arrival)
         erased = self._erased_until(session)
-        since = min(inherited, self._guarded_since(rewrite.name_of(session)))
-        if session.number and inherited < self._guarded_since(rewrite.name_of(session)):
+        since = min(inherited, self._tainted_since(rewrite.name_of(session)))
+        if session.number and inherited < self._tainted_since(rewrite.name_of(session)):
             rewrite.drop_retellings(self._writer, session, inherited)
         since = min([since, *self._withheld_doings(arrival)])
-        marks = [*map(arrival.mark, transcript.copies), *arrival.marks()]
+        copy_hashes = [*map(arrival.copy_hash, transcript.copies), *arrival.copy_hashes()]
         messages = [*transcript.copies, *transcript.messages]
-        for at, (message, place, mark) in enumerate(
-            zip(messages, places, marks, strict=True), -len(transcript.copies)
+        for at, (message, place, copy_hash) in enumerate(
+            zip(messages, places, copy_hashes, strict=True), -len(transcript.copies)
         ):
             swept = self._swept_until(place) if arrival.reader else 0
-            guarded = since <= (FOREVER - 1 if message.time is None else message.time)
-            if self._is_withheld(message, session, mark, max(erased, swept)):
+            tainted = since <= (FOREVER - 1 if message.time is None else message.time)
+            if self._is_withheld(message, session, copy_hash, max(erased, swept)):
                 # Erasing a fork, or making one during a pause, withholds nothing of its original.
-                if mark and at >= 0 and not message.copied:
-                    lineage.withhold_marks(self._writer, [mark])
-                    self._knows_marks = True
+                if copy_hash and at >= 0 and not message.copied:
+                    lineage.withhold_copies(self._writer, [copy_hash])
+                    self._withholds_copies = True
                 since = min(since, message.between[0] if message.between else message.time or 0)
             elif self._is_excluded(place) or self._names_excluded(message, place):
                 since = min(since, message.time or 0)
                 verdict.excluded.append(at)
             else:
-                if not (guarded and _is_second_hand(message, session)):
+                if not (tainted and _is_second_hand(message, session)):
                     verdict.allowed.append(at)
                 if redact.PRIVATE in message.text:
                     since = min(since, message.time or 0)
@@ -85,9 +85,9 @@ class Gate:
                 # Hosts write a title again later, when nothing would tell that it is this one.
                 since = min(since, last)
             verdict.title = last < since and not self._is_excluded(start)
-        verdict.guarded, verdict.erased = since, erased
+        verdict.tainted_since, verdict.erased = since, erased
         if since < FOREVER:
-            rewrite.guard(self._writer, rewrite.name_of(session), since)
+            rewrite.taint(self._writer, rewrite.name_of(session), since)
         return verdict
 
     def allows_deed(
@@ -98,12 +98,12 @@ class Gate:
         erased = max(verdict.erased, self._swept_until(place) if arrival.reader else 0)
         if self._is_withheld(action, session, deed.mark, erased):
             if not action.copied:
-                lineage.withhold_marks(self._writer, [deed.mark])
+                lineage.withhold_copies(self._writer, [deed.mark])
             return False
         # What a command printed during a pause is as withheld as what was typed.
         if self._withheld.paused_between(deed.time, valid_time(action.ended) or deed.time):
             return False
-        if action.copied and verdict.guarded <= deed.time:
+        if action.copied and verdict.tainted_since <= deed.time:
             return False
         return not self.excludes_deed(deed, place) and (
             deed.kind != Kind.EDIT or self._is_clean(deed.text)
@@ -163,17 +163,17 @@ class Gate:
         folders = {place.folder for session in stored() for place in session.places}
         return paths <= folders and not self._excluded.holds(*paths)
 
-    def _guarded_since(self, name: str) -> int:
+    def _tainted_since(self, name: str) -> int:
         if name in self._withheld.sessions:
             return 0
-        since = lineage.guarded_since(self._writer, name)
+        since = lineage.tainted_since(self._writer, name)
         return FOREVER if since is None else since
 
     def _inherited(self, session: Session, arrival: Arrival) -> int:
         """Since when the session knows withheld text through its origins."""
         inherited = FOREVER
         for origin, heir in origins(self._writer, session, arrival).items():
-            since = self._guarded_since(origin)
+            since = self._tainted_since(origin)
             if heir.inherits(since):
                 inherited = min(inherited, since)
         return inherited
@@ -193,7 +193,7 @@ class Gate:
         return max(self._withheld.purged, *(erased.get(name, 0) for name in names))
 
     def _is_withheld(
-        self, said: Message | Action, session: Session, mark: bytes, erased_until: int
+        self, said: Message | Action, session: Session, copy_hash: bytes, erased_until: int
     ) -> bool:
         time = said.between[0] if said.between else said.time
         if erased_until and (time or session.created or 0) <= erased_until:
@@ -202,7 +202,11 @@ class Gate:
             said.between and self._withheld.paused_between(*said.between)
         ):
             return True
-        return self._knows_marks and bool(mark) and lineage.is_withheld(self._writer, mark)
+        return (
+            self._withholds_copies
+            and bool(copy_hash)
+            and lineage.is_withheld(self._writer, copy_hash)
+        )
 
     def _is_excluded(self, place: Place | None) -> bool:
         return place is not None and self._excluded.holds(place.folder, place.project)
@@ -218,7 +222,7 @@ def origins(writer: Writer, session: Session, arrival: Arrival) -> dict[str, lin
     own = (said.time for said in transcript.messages if not said.copied)
     parted = next(own, None)
     named = [
-        fingerprint(origin.source or session.source, storable_name(origin.session))
+        fingerprint(origin.source or session.source, sanitize_name(origin.session))
         for origin in transcript.origins
     ]
     if arrival.original:

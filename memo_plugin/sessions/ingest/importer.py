@@ -72,14 +72,14 @@ class Import:
         if self._chars >= BATCH_CHARS:
             self._flush()
 
-    def _mark(self, writer: Writer, last: bool) -> None:
+    def _record_progress(self, writer: Writer, last: bool) -> None:
         """A file is known by how it begins, since it may be a pipe, or be moved before a retry."""
         if self._name is None and self._batch:
             first = self._batch[0]
             times = [str(message.time) for message in first.transcript.messages[:1]]
             self._name = fingerprint(first.source, first.transcript.session, *times)
         if self._name:
-            logs.mark_import(writer, self._name, None if last else self._rows)
+            logs.record_import(writer, self._name, None if last else self._rows)
 
     def _flush(self, *, last: bool = False) -> None:
         with self._history.archive.writing() as writer:
@@ -87,7 +87,7 @@ class Import:
             for arrival in self._batch:
                 self._rows += len(arrival.keys)
                 intake.store(arrival)
-            self._mark(writer, last)
+            self._record_progress(writer, last)
         self._batch, self._chars = [], 0
         self._added += intake.added
         self._withheld += intake.withheld

@@ -12,7 +12,7 @@ from memo_plugin import files
 from memo_plugin.model import Action, Message, MessageKind
 from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.ingest import gate
-from memo_plugin.sessions.ingest.arrival import Arrival, storable_name, valid_time
+from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.gate import Gate, Verdict
 from memo_plugin.store import actions, edits, lineage, moves, projects, repositories
 from memo_plugin.store.actions import Deed, Kind
@@ -41,7 +41,7 @@ class Intake:
 
     def store(self, arrival: Arrival) -> Session | None:
         """``None`` if there is nothing to keep of the session so far."""
-        transcript, key = arrival.transcript, storable_name(arrival.transcript.session)
+        transcript, key = arrival.transcript, sanitize_name(arrival.transcript.session)
         session = self._writer.keyed(arrival.source, key) or Session(0, key, arrival.source, key)
         _describe(session, arrival)
         beginning = Message(role="user", text="", time=session.created)
@@ -85,7 +85,7 @@ class Intake:
     def _add_files(self, session: Session, arrival: Arrival) -> None:
         judged = {one.action.path for one in arrival.done}
         for path in (path for path in arrival.transcript.files if path not in judged):
-            path = moves.followed(self._places.moves, storable_name(path), session.updated)
+            path = moves.followed(self._places.moves, sanitize_name(path), session.updated)
             if self.gate.allows_path(path, arrival):
                 edits.add(self._writer, path, session.number)
 
@@ -205,14 +205,14 @@ def _describe(session: Session, arrival: Arrival) -> None:
     transcript, original = arrival.transcript, arrival.original
     session.created = session.created or valid_time(transcript.created)
     if transcript.parent and not session.parent:
-        session.parent = storable_name(transcript.parent)
+        session.parent = sanitize_name(transcript.parent)
     session.compacted = max(session.compacted or 0, valid_time(transcript.compacted) or 0) or None
     session.reader = arrival.reader or session.reader
     session.imported = session.imported or not arrival.reader
     if original is None:
         session.vanished = False
     elif not session.number:
-        session.id = storable_name(original.id)
+        session.id = sanitize_name(original.id)
         session.hidden, session.vanished = original.hidden, original.vanished
         session.member, session.share = original.member, original.share
 
@@ -221,7 +221,7 @@ def _rows(
     session: Session, arrival: Arrival, chosen: list[int], places: list[Place | None]
 ) -> Iterator[Row]:
     """Some of an arrival's messages, not yet numbered. Of two with one key, the first counts."""
-    messages, marks, seen = arrival.transcript.messages, arrival.marks(), set()
+    messages, copy_hashes, seen = arrival.transcript.messages, arrival.copy_hashes(), set()
     times = (message.time for message in messages if message.time)
     clock = next(times, None) or session.updated or session.created or files.now()
     positions = {
@@ -235,7 +235,9 @@ def _rows(
             kind = MessageKind.of(message.role)
             yield (
                 key,
-                Stored(_UNNUMBERED, kind, clock, message.text, positions[places[at]], marks[at]),
+                Stored(
+                    _UNNUMBERED, kind, clock, message.text, positions[places[at]], copy_hashes[at]
+                ),
             )
 
 
@@ -329,21 +331,21 @@ class _Places:
         self, session: Session, arrival: Arrival, message: Message | Action, earlier: list[Place]
     ) -> Place | None:
         transcript = arrival.transcript
-        branch = message.branch and storable(storable_name(message.branch), arrival.patterns)
+        branch = message.branch and storable(sanitize_name(message.branch), arrival.patterns)
         given = message.cwd or transcript.cwd
         if not given:
             return next((replace(one, branch=branch) for one in earlier if one.folder), None)
         if arrival.original and given in arrival.original.places:
             return replace(arrival.original.places[given], branch=branch)
         # A person who imports means their own folder. A log knows nothing of ours.
-        folder = projects.anchored(storable_name(given), os.sep if arrival.reader else os.curdir)
+        folder = projects.anchored(sanitize_name(given), os.sep if arrival.reader else os.curdir)
         folder = moves.followed(self.moves, folder, session.created or message.time)
         # A folder's project is resolved once, since the folder may be gone the next time.
         place = next((one for one in earlier if one.folder == folder), None)
         place = replace(place or self._resolve(folder, earlier), branch=branch)
         if given == transcript.cwd:
             remote = transcript.remote and repositories.remote_identity(transcript.remote)
-            commit = transcript.commit and storable_name(transcript.commit)
+            commit = transcript.commit and sanitize_name(transcript.commit)
             place = replace(place, identity=place.identity or remote, commit=place.commit or commit)
         return place
 

@@ -46,7 +46,7 @@ def _printable(text: str) -> str:
 
 
 class Sync:
-    """One pass. ``survey`` or ``want`` finds the work, and ``run`` does it."""
+    """One pass. ``scan`` or ``want`` finds the work, and ``run`` does it."""
 
     def __init__(
         self, history: History, settings: Settings, cancelled: Callable[[], bool] = lambda: False
@@ -62,7 +62,7 @@ class Sync:
         #: The logs in which this pass found damage that was not known.
         self._damaged: list[Bookmark] = []
 
-    def survey(self, source: Source, folder: Path) -> None:
+    def scan(self, source: Source, folder: Path) -> None:
         """List a folder, and note which logs have changed, vanished or returned."""
         place, problem, listed = _printable(str(folder)), None, None
         try:
@@ -78,35 +78,35 @@ class Sync:
             recorded = logs.listing_problem(reader, source.name, place)
         if listed is None:
             problem = None if missing else problem
-            changed = [replace(mark, pending=False) for mark in known if mark.pending]
+            changed = [replace(bookmark, pending=False) for bookmark in known if bookmark.pending]
         else:
             changed = self._compare(source, place, listed, known)
         if changed or problem != recorded:
             with self._history.archive.writing() as writer:
                 logs.set_listing_problem(writer, source.name, place, problem)
-                for mark in changed:
-                    _mark(writer, source, mark)
+                for bookmark in changed:
+                    _record_listing(writer, source, bookmark)
 
     def _compare(
         self, source: Source, place: str, listed: dict[str, Log], known: list[Bookmark]
     ) -> list[Bookmark]:
-        marks = {mark.key: mark for mark in known}
-        lost = [mark for mark in known if mark.key not in listed and not mark.gone]
-        changed = [replace(mark, gone=True, pending=False) for mark in lost]
+        bookmarks = {bookmark.key: bookmark for bookmark in known}
+        lost = [bookmark for bookmark in known if bookmark.key not in listed and not bookmark.gone]
+        changed = [replace(bookmark, gone=True, pending=False) for bookmark in lost]
         for key, log in listed.items():
-            mark = marks.get(key) or Bookmark(source.name, place, key)
-            due = mark.token != log.token or mark.reader != self._reading(source)
+            bookmark = bookmarks.get(key) or Bookmark(source.name, place, key)
+            due = bookmark.token != log.token or bookmark.reader != self._reading(source)
             if due:
-                self._jobs.append(_Job(source, log, mark))
-            if mark.gone or due != mark.pending:
-                changed.append(replace(mark, gone=False, pending=due))
+                self._jobs.append(_Job(source, log, bookmark))
+            if bookmark.gone or due != bookmark.pending:
+                changed.append(replace(bookmark, gone=False, pending=due))
         return changed
 
     def want(self, source: Source, folder: Path, wanted: Iterable[Log]) -> None:
         """Read these logs, whatever else the folder holds."""
         for log in wanted:
-            mark = Bookmark(source.name, _printable(str(folder)), fingerprint(log.key))
-            self._jobs.append(_Job(source, log, mark))
+            bookmark = Bookmark(source.name, _printable(str(folder)), fingerprint(log.key))
+            self._jobs.append(_Job(source, log, bookmark))
 
     def run(self, progress: Progress | None = None) -> Json:
         self._jobs.sort(key=lambda job: -job.log.modified)
@@ -138,7 +138,7 @@ class Sync:
             return
         job.begun, source, log = True, job.source, job.log
         with self._history.archive.reading(veiled=False) as reader:
-            # Another process may have read it since the survey.
+            # Another process may have read it since the scan.
             before = logs.latest(reader, job.bookmark)
             stored = logs.sessions_in(reader, before)
             outdated = before.reader != self._reading(source)
@@ -152,11 +152,11 @@ class Sync:
             if before.pending:
                 self._queue(None, replace(before, pending=False))
             return
-        mark, faults = _resumed(before, self._reading(source), stored)
+        bookmark, faults = _resumed(before, self._reading(source), stored)
         keys, token = Keys(), log.token
         # Until the gathered sessions are stored, a stopped sync must read the log again.
-        unfinished = replace(mark, reader=0) if gathered else None
-        for transcript in validation.guarded(source, log, msgspec.json.decode(mark.cursor)):
+        unfinished = replace(bookmark, reader=0) if gathered else None
+        for transcript in validation.guarded(source, log, msgspec.json.decode(bookmark.cursor)):
             if self._cancelled():
                 raise Cancelled("The sync was cancelled; the next one goes on from here.")
             if isinstance(transcript, Exception):
@@ -165,21 +165,21 @@ class Sync:
                 break
             self._read_origins(source, transcript, depth)
             faults += transcript.problems
-            mark = _with_faults(
-                replace(mark, cursor=msgspec.json.encode(transcript.cursor)), log, faults
+            bookmark = _with_faults(
+                replace(bookmark, cursor=msgspec.json.encode(transcript.cursor)), log, faults
             )
             if transcript.session in gathered:
                 gathered[transcript.session].append(self._arrival(job, transcript, keys))
             else:
-                self._queue(self._arrival(job, transcript, keys), unfinished or mark)
+                self._queue(self._arrival(job, transcript, keys), unfinished or bookmark)
         for parts in filter(None, gathered.values()):
             # A broken line is as broken as it was, but a reading that broke off is not the whole.
             whole = bool(token) and (not faults or bool(parts[0].transcript.span))
-            self._queue(joined(parts, whole=whole), unfinished or mark)
-        mark = _with_faults(replace(mark, token=token, pending=False), log, faults)
-        self._queue(None, mark)
-        if mark.problem and not mark.failed and mark.problem != before.problem:
-            self._damaged.append(mark)
+            self._queue(joined(parts, whole=whole), unfinished or bookmark)
+        bookmark = _with_faults(replace(bookmark, token=token, pending=False), log, faults)
+        self._queue(None, bookmark)
+        if bookmark.problem and not bookmark.failed and bookmark.problem != before.problem:
+            self._damaged.append(bookmark)
 
     def _read_origins(self, source: Source, transcript: Transcript, depth: int) -> None:
         """The gate must know what a session's origins withheld before it judges the session."""
@@ -200,8 +200,8 @@ class Sync:
         """Differs whenever a log would give something else, and so must be read again."""
         return 2 * source.version + self._settings.activity
 
-    def _queue(self, arrival: Arrival | None, mark: Bookmark) -> None:
-        self._batch.append((arrival, mark))
+    def _queue(self, arrival: Arrival | None, bookmark: Bookmark) -> None:
+        self._batch.append((arrival, bookmark))
         self._chars += arrival.chars if arrival else 0
         if self._chars >= BATCH_CHARS or time.monotonic() - self._flushed >= _BATCH_SECONDS:
             self._store()
@@ -215,36 +215,36 @@ class Sync:
         with self._history.archive.writing() as writer:
             gate = Gate(writer, self._history.withheld(), self._settings)
             intake = Intake(writer, gate)
-            for arrival, mark in batch:
+            for arrival, bookmark in batch:
                 if arrival and (session := intake.store(arrival)):
-                    logs.link(writer, mark, session.number)
-                stored = partial(logs.sessions_in, writer, mark)
-                if not gate.allows_cursor(msgspec.json.decode(mark.cursor), stored):
-                    mark = replace(mark, cursor=b"{}")
-                logs.save(writer, mark)
+                    logs.link(writer, bookmark, session.number)
+                stored = partial(logs.sessions_in, writer, bookmark)
+                if not gate.allows_cursor(msgspec.json.decode(bookmark.cursor), stored):
+                    bookmark = replace(bookmark, cursor=b"{}")
+                logs.save(writer, bookmark)
         self._added += intake.added
         self._changed |= intake.changed
 
 
-def _resumed(mark: Bookmark, reading: int, stored: list[Session]) -> tuple[Bookmark, list[str]]:
+def _resumed(bookmark: Bookmark, reading: int, stored: list[Session]) -> tuple[Bookmark, list[str]]:
     """The bookmark to read on from, and the fault that is known to lie before it."""
-    lasting = mark.problem and not mark.failed and not mark.problem.endswith(INCOMPLETE)
-    faults = [mark.problem] if lasting and mark.problem else []
+    lasting = bookmark.problem and not bookmark.failed and not bookmark.problem.endswith(INCOMPLETE)
+    faults = [bookmark.problem] if lasting and bookmark.problem else []
     giant = sum(session.messages for session in stored) > _GIANT_MESSAGES
-    if mark.reader != reading or (mark.problem and not giant):
+    if bookmark.reader != reading or (bookmark.problem and not giant):
         # From the start, which also shows whether a damaged log has been restored.
-        cursor = msgspec.json.decode(mark.cursor)
+        cursor = msgspec.json.decode(bookmark.cursor)
         kept = {LASTING: cursor[LASTING]} if LASTING in cursor else {}
-        mark, faults = replace(mark, cursor=msgspec.json.encode(kept)), []
-    return replace(mark, token="", problem=None, gone=False, reader=reading), faults
+        bookmark, faults = replace(bookmark, cursor=msgspec.json.encode(kept)), []
+    return replace(bookmark, token="", problem=None, gone=False, reader=reading), faults
 
 
-def _with_faults(mark: Bookmark, log: Log, faults: list[str]) -> Bookmark:
+def _with_faults(bookmark: Bookmark, log: Log, faults: list[str]) -> Bookmark:
     if not faults:
-        return replace(mark, problem=None, label=None)
+        return replace(bookmark, problem=None, label=None)
     problem = faults[0].removesuffix(", and more") + ", and more" if len(faults) > 1 else faults[0]
     label = re.split(r"[/\\]", log.key)[-1]
-    return replace(mark, problem=_printable(problem), label=_printable(label))
+    return replace(bookmark, problem=_printable(problem), label=_printable(label))
 
 
 def _has_one_origin(reader: Reader, session: Session) -> bool:
@@ -252,13 +252,13 @@ def _has_one_origin(reader: Reader, session: Session) -> bool:
     return not session.imported and len(logs.holding(reader, session.number)) == 1
 
 
-def _mark(writer: Writer, source: Source, mark: Bookmark) -> None:
+def _record_listing(writer: Writer, source: Source, bookmark: Bookmark) -> None:
     """Record that a log is due, gone or back, leaving alone what others have read meanwhile."""
-    stored = logs.latest(writer, mark)
-    logs.save(writer, replace(stored, pending=mark.pending, gone=mark.gone))
-    if stored.gone == mark.gone or source.expires:
+    stored = logs.latest(writer, bookmark)
+    logs.save(writer, replace(stored, pending=bookmark.pending, gone=bookmark.gone))
+    if stored.gone == bookmark.gone or source.expires:
         return
-    for session in logs.sessions_in(writer, mark):
+    for session in logs.sessions_in(writer, bookmark):
         if not session.imported:
             session.vanished = all(log.gone for log in logs.holding(writer, session.number))
             writer.save(session)

@@ -62,7 +62,7 @@ class Unpacker:
             keys=[_message_key(row) for row in said],
             seqs=[row.seq for row in said],
             # With marks or origins, a colleague's session could withhold or guard another.
-            marks=[b""] * len(said),
+            copy_hashes=[b""] * len(said),
             origins=[],
             places={
                 folder: Place(folder, self._share.path, identity=self._share.identity)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from string import ascii_lowercase
 
-from memo_plugin.text import stemmers
+from memo_plugin.text import terms
 from memo_plugin.text.terms import fold, stem
 
 _SYNONYMS = """
@@ -61,10 +61,10 @@ def inflections(word: str, language: str, beginning: Callable[[str], set[str]]) 
     The index stems all Latin script as English, since one word does not show its language. That
     leaves most foreign endings in place, so the question's stemmer can still remove them.
     """
-    root = fold(stemmers.stem(word.lower(), language))
+    root = fold(terms.stem_in(word.lower(), language))
     if len(root) < _SHORTEST_ROOT or not (root.isascii() and root.isalpha()):
         return []
-    same = (term for term in beginning(root) if root in (term, stemmers.stem(term, language)))
+    same = (term for term in beginning(root) if root in (term, terms.stem_in(term, language)))
     return sorted(same)
 
 

@@ -1,11 +1,14 @@
 """Text to terms: folded, stemmed words, identifiers whole and in parts, and CJK n-grams."""
 
 import re
-from collections.abc import Iterator
+import threading
+import unicodedata
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memo_plugin.text import stemmers
+import snowballstemmer
+
 from memo_plugin.text.english import IRREGULAR, STOP_WORDS
 from memo_plugin.text.unicode import normalized
 
@@ -94,8 +97,8 @@ def stem(word: str) -> str:
     if word in STOPS:
         # Stop words stay unstemmed, so that a term can be looked up in ``STOPS`` as it is.
         return word
-    language = "english" if word.isascii() else stemmers.language_of(word[-1])
-    return stemmers.stem(_BASES.get(word, word), language)
+    language = "english" if word.isascii() else _language_of(word[-1])
+    return stem_in(_BASES.get(word, word), language)
 
 
 STOPS = frozenset(STOP_WORDS.split())
@@ -263,3 +266,42 @@ def wording(text: str) -> list[str]:
 def _phrase_word(ascii_only: bool) -> re.Pattern[str]:
     letters = "[a-z0-9]+" if ascii_only else rf"(?:[^\W_]|[{_MARKS}\u0e01-\u0eff\u1780-\u17d3])+"
     return re.compile(letters + r"(?:\+\+|#\B)?")
+
+
+#: A word must give the same term wherever it stands, so its script alone chooses its stemmer. The
+#: keys are the first words of the letters' Unicode names.
+_BY_SCRIPT = {
+    "ARABIC": "arabic",
+    "ARMENIAN": "armenian",
+    "CYRILLIC": "russian",
+    "DEVANAGARI": "hindi",
+    "GREEK": "greek",
+    "TAMIL": "tamil",
+}
+
+
+class _Stemmers(threading.local):
+    """Each thread's own stemmers, since one keeps the word that it is working on."""
+
+    def __init__(self) -> None:
+        self.by_language: dict[str, Callable[[str], str]] = {}
+
+
+_stemmers = _Stemmers()
+
+
+def stem_in(word: str, language: str) -> str:
+    """The stem of a lower-case word. It is never empty, unless the word is."""
+    made = _stemmers.by_language
+    if language not in made:
+        # With PyStemmer installed this is its stemmer, in C. Its cache is slower than stemming.
+        stemmer = snowballstemmer.stemmer(language)
+        stemmer.maxCacheSize = 0
+        made[language] = stemmer.stemWord
+    return made[language](word) or word
+
+
+@lru_cache(maxsize=1024)
+def _language_of(letter: str) -> str:
+    """The language whose stemmer is used for the words that end in a letter."""
+    return _BY_SCRIPT.get(unicodedata.name(letter, "").partition(" ")[0], "english")

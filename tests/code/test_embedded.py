@@ -6,7 +6,8 @@ import random
 import pytest
 
 from memo_plugin.code import scripts
-from memo_plugin.code.languages.embedded import ipython, notebook, svelte, vue
+from memo_plugin.code.languages import components
+from memo_plugin.code.languages.embedded import notebook
 from memo_plugin.code.parse.extract import extract
 from memo_plugin.plugins import Plugins
 from tests.working import Working
@@ -177,7 +178,7 @@ def test_old_and_loose_notebooks_are_read():
 
 def test_python_that_looks_like_a_magic_is_left_alone():
     lines = ['a = """', "%time x", '"""', "b = (1", "  != 2)", "c = 1 \\", " % 2", "d = e  # why?"]
-    assert ipython.python(lines) == lines
+    assert notebook.plain_python(lines) == lines
 
 
 def test_running_a_notebook_again_changes_nothing(project):
@@ -204,7 +205,9 @@ def test_a_notebook_drifts_only_when_its_cells_do(project):
     assert drift(book(["glaze = None"]))["changed"] == ["trial.ipynb"]
 
 
-@pytest.mark.parametrize(("read", "text"), [(vue.script, VUE), (svelte.script, SVELTE)])
+@pytest.mark.parametrize(
+    ("read", "text"), [(components.vue_script, VUE), (components.svelte_script, SVELTE)]
+)
 def test_a_half_typed_component_never_gains_lines(read, text):
     chance = random.Random(1)
     for _ in range(300):

@@ -4,8 +4,8 @@ import random
 import re
 
 from memo_plugin.text import clues, failures
-from memo_plugin.text.redact import shapes
-from memo_plugin.text.redact.runs import long_runs
+from memo_plugin.text.redact import keys
+from memo_plugin.text.redact.keys import long_runs
 
 PIECES = [
     *" \n\t\r\x1b\x85\xa0\u3000\ud800_-./\\:(é—错",
@@ -44,5 +44,5 @@ def test_failures():
 def test_provider_keys():
     for text in texts():
         for run in long_runs(text):
-            plain = [found.span() for found in re.compile(shapes._KEY).finditer(text, *run)]
-            assert list(shapes.provider_keys(text, run)) == plain
+            plain = [found.span() for found in re.compile(keys._KEY).finditer(text, *run)]
+            assert list(keys.provider_keys(text, run)) == plain

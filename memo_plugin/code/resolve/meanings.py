@@ -1,8 +1,8 @@
-"""A parsed file beside its text, and the names for what its words can mean."""
+"""A parsed file beside its text, what its words can mean, and a cache of what they do mean."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
@@ -145,3 +145,40 @@ class File:
                 if near.scope == number and near.start <= at < near.end:
                     return self.symbol(index)
         return self.symbol(scopes[number].definition) if number else None
+
+
+_MAX_DEPTH = 60
+
+
+class Answers:
+    """This keeps every answer, since one state of a project never changes."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, Meanings] = {}
+        self._in_progress: set[Hashable] = set()
+        #: How often a question that led back to itself was answered with ``NOTHING``.
+        self._cycles_cut = 0
+
+    def is_pending(self, key: Hashable) -> bool:
+        return key in self._in_progress
+
+    def once(self, key: Hashable, work: Callable[[], Meanings], circular: Meanings) -> Meanings:
+        """The result of ``work``, or ``circular`` if that same work is what asks."""
+        if key in self._known:
+            return self._known[key]
+        if key in self._in_progress:
+            if circular is NOTHING:
+                self._cycles_cut += 1
+            return circular
+        if len(self._in_progress) > _MAX_DEPTH:
+            return UNKNOWN
+        self._in_progress.add(key)
+        cut_before = self._cycles_cut
+        try:
+            found = work()
+        finally:
+            self._in_progress.discard(key)
+        # Within a cycle of imports, "nothing" holds only for the question that entered it.
+        if found or cut_before == self._cycles_cut or not self._in_progress:
+            self._known[key] = found
+        return found

@@ -10,17 +10,20 @@ from typing import NamedTuple
 
 from memo_plugin.code.parse.extract import inside
 from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Import, Span
-from memo_plugin.code.resolve import aliases, prose
-from memo_plugin.code.resolve.aliases import Word
+from memo_plugin.code.resolve import prose
 from memo_plugin.code.resolve.dispatch import Dispatch
 from memo_plugin.code.resolve.kinship import Kinship, Types
 from memo_plugin.code.resolve.meanings import File, Meanings, Symbol, Vague
 from memo_plugin.code.resolve.names import Names
 from memo_plugin.code.resolve.occurrences import (
+    Word,
+    accessors,
+    default_import,
     is_call,
     is_listed,
     is_only_defined,
     occurrences,
+    renamed,
     stem_of,
 )
 from memo_plugin.code.resolve.project import Project
@@ -101,7 +104,7 @@ class UseSearch:
 
     def _add_accessors(self) -> None:
         holders = self._kinship.holders(self._symbol)
-        for name in aliases.accessors(self._definition):
+        for name in accessors(self._definition):
             # One that is written out is a symbol of its own, and among this one's callers.
             written = (one for holder in holders for one in self._kinship.member(holder, name))
             if all(self._project.definition(one).kind != "method" for one in written):
@@ -132,7 +135,7 @@ class UseSearch:
         for path in self._mentioning(stem):
             source = b"" if self._project.file(path) else self._project.source(path)
             for start, _, _ in occurrences(source, stem):
-                if alias := aliases.default_import(source, start):
+                if alias := default_import(source, start):
                     self._add(Word(alias, path))
 
     def _has_module(self, path: str, word: Word) -> bool:
@@ -146,7 +149,7 @@ class UseSearch:
         why = "not parsed" if self._project.tree.language(path) else "no grammar"
         for start, end, line in occurrences(source, word.text):
             yield Use(path, line, None, why)
-            if not prose.is_document(path) and (alias := aliases.renamed(source, start, end)):
+            if not prose.is_document(path) and (alias := renamed(source, start, end)):
                 self._add(Word(alias, path))
 
     def _in_file(self, file: File, word: Word) -> Iterator[Use]:
@@ -324,3 +327,60 @@ def _imported_as(statement: Import, file: File) -> Word:
     if file.language.separator:
         return Word(alias, module=stem_of(file.path))
     return Word(alias, file.path)
+
+
+#: How a class makes an instance of itself.
+_OWN_INSTANCE = {
+    "python": re.compile(rb"(?<![\w.])(?:cls|type\(self\)|self\.__class__)\("),
+    "javascript": re.compile(rb"\bnew\s+this(?:\.constructor)?\("),
+    "ruby": re.compile(rb"(?<![\w.:@$])(?:self\.(?:class\.)?)?new\b(?![:?!])"),
+    "php": re.compile(rb"\bnew\s+(?:static|self)\b"),
+}
+#: How a method calls the one that it overrides.
+_BARE_SUPER = {
+    "javascript": re.compile(rb"\bsuper\s*\("),
+    "ruby": re.compile(rb"(?<![\w.:@$])super\b"),
+}
+
+
+def unnamed_uses(resolvers: Resolvers, symbol: Symbol) -> Iterator[Use]:
+    project, _, kinship, _ = resolvers
+    file, name = project.file_of(symbol), project.definition(symbol).name
+    constructs = name in file.language.constructors
+    if constructs:
+        yield from _constructions(resolvers, symbol)
+    if file.family == "ruby" or (constructs and file.family in _BARE_SUPER):
+        heirs = (heir for holder in kinship.holders(symbol) for heir in kinship.descendants(holder))
+        for override in {one for heir in heirs for one in kinship.member(heir, name)} - {symbol}:
+            bases = (b for own in kinship.holders(override) for b in kinship.lineage(own)[1:])
+            following = next((found for b in bases if (found := kinship.member(b, name))), [])
+            if symbol in following:
+                yield from _within(project, override, _BARE_SUPER[file.family])
+
+
+def _constructions(resolvers: Resolvers, constructor: Symbol) -> Iterator[Use]:
+    """Calls of its class, and of the subclasses that inherit it."""
+    project, _, kinship, _ = resolvers
+    name = project.definition(constructor).name
+    holders = kinship.holders(constructor)
+    heirs = (heir for holder in holders for heir in kinship.descendants(holder))
+    for holder in [*holders, *(one for one in heirs if constructor in kinship.member(one, name))]:
+        search = UseSearch(resolvers, holder)
+        for use in search.uses():
+            if (use.path, use.line) in search.calls:
+                yield use
+            elif (use.path, use.line) in search.values and not _inherits(resolvers, use, holder):
+                yield use._replace(reason=use.reason or "its class is passed on")
+        if pattern := _OWN_INSTANCE.get(project.file_of(holder).family):
+            yield from _within(project, holder, pattern)
+
+
+def _inherits(resolvers: Resolvers, use: Use, holder: Symbol) -> bool:
+    return use.owner is not None and holder in resolvers.names.bases(use.owner)
+
+
+def _within(project: Project, symbol: Symbol, pattern: re.Pattern[bytes]) -> Iterator[Use]:
+    file, definition = project.file_of(symbol), project.definition(symbol)
+    for found in pattern.finditer(file.code, definition.start, definition.end):
+        line = definition.first_line + file.source.count(b"\n", definition.start, found.start())
+        yield Use(file.path, line, file.owner_at(found.start()))

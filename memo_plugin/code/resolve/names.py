@@ -6,13 +6,12 @@ Where the answer is not clear it includes ``UNKNOWN``, which makes a mention a p
 from memo_plugin.code.parse.extract import PARAMETER
 from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Import, Span
 from memo_plugin.code.resolve import syntax
-from memo_plugin.code.resolve.answers import Answers
-from memo_plugin.code.resolve.hierarchy import Hierarchy
-from memo_plugin.code.resolve.lookup import Lookup, is_local, too_early
+from memo_plugin.code.resolve.lookup import Hierarchy, Lookup, Packages, is_local, too_early
 from memo_plugin.code.resolve.meanings import (
     NOTHING,
     OTHER,
     UNKNOWN,
+    Answers,
     File,
     Many,
     Meaning,
@@ -22,7 +21,6 @@ from memo_plugin.code.resolve.meanings import (
     Vague,
     union,
 )
-from memo_plugin.code.resolve.packages import Packages
 from memo_plugin.code.resolve.project import Project
 from memo_plugin.code.resolve.values import Values, in_open_scope
 

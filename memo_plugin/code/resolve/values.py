@@ -3,17 +3,19 @@
 Where the answer is not clear it includes ``UNKNOWN``, which makes a mention a possible user.
 """
 
+import re
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from memo_plugin.code.parse.extract import PARAMETER, RETURNED
 from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Span
-from memo_plugin.code.resolve import relays, syntax
-from memo_plugin.code.resolve.answers import Answers
+from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.meanings import (
     NOTHING,
     OTHER,
     UNKNOWN,
+    Answers,
     File,
     Many,
     Meaning,
@@ -24,6 +26,66 @@ from memo_plugin.code.resolve.meanings import (
     union,
 )
 from memo_plugin.code.resolve.project import Project
+from memo_plugin.text.unicode import from_utf8
+
+_KEYWORD = re.compile(rb"\s*(\w+)\s*=(?!=)")
+
+
+class _Relay(NamedTuple):
+    """A relay is the way from a parameter to a function's result."""
+
+    parameter: str
+    #: As in a chain. A number takes that item of a tuple.
+    steps: tuple[str | int, ...]
+
+
+def _find_relays(file: File, function: Definition) -> list[_Relay]:
+    names = file.facts.scopes[function.body].names
+    followed: set[int] = set()
+
+    def follow(span: Span, later: tuple[str | int, ...]) -> Iterator[_Relay]:
+        chain = syntax.chain(file.code, *span)
+        if not chain or chain.obscure or chain.root != "name":
+            return
+        name, steps = file.text(chain.span), (*chain.steps, *later)
+        for binding in names.get(name, ()):
+            if binding.member == PARAMETER:
+                yield _Relay(name, steps)
+            elif binding.value and binding.at < span[0] and binding.at not in followed:
+                followed.add(binding.at)
+                item = (binding.position,) if binding.position >= 0 else ()
+                if len(followed) < 50:
+                    yield from follow(binding.value, (*item, *steps))
+
+    returned = (one.value for one in names.get(RETURNED, ()) if one.value)
+    return [relay for span in returned for relay in follow(span, ())]
+
+
+def _argument(
+    home: File, function: Definition, parameter: str, code: bytes, call: Span
+) -> Span | None:
+    """What a call passes for a parameter. ``call`` is the inside of its parentheses."""
+    opening = home.code.find(b"(", function.at)
+    declared = syntax.items(
+        home.code, opening + 1, syntax.closing(home.code, opening, function.end) - 1
+    )
+    names = [re.split("[:=]", from_utf8(home.code[slice(*one)]))[0].strip() for one in declared]
+    positional = [name for name in names if name != "/"]
+    if function.kind == "method" and positional[:1] in (["self"], ["cls"]):
+        del positional[0]
+    counted = True
+    for index, (start, end) in enumerate(syntax.items(code, *call)):
+        if keyword := _KEYWORD.match(code, start, end):
+            if keyword[1] == parameter.encode():
+                return keyword.end(), end
+            continue
+        name = positional[index] if index < len(positional) else "*"
+        # After a star on either side, a place no longer tells the parameter.
+        counted &= not name.startswith("*") and not code[start:end].lstrip().startswith(b"*")
+        if counted and name == parameter:
+            return start, end
+    return None
+
 
 _EMPTY = frozenset({"None", "null", "undefined", "nil", "void", "never", "NULL", "nullptr"})
 _PRIMITIVE = frozenset({"str", "bytes", "int", "float", "bool", "string", "number", "boolean"})
@@ -72,7 +134,7 @@ class Values:
 
     def __init__(self, project: Project, names: NameResolver, answers: Answers) -> None:
         self._project, self._names, self._answers = project, names, answers
-        self._relays: dict[Symbol, list[relays.Relay]] = {}
+        self._relays: dict[Symbol, list[_Relay]] = {}
 
     def of_binding(self, file: File, binding: Binding) -> Meanings:
         """The value of a bound name."""
@@ -199,10 +261,10 @@ class Values:
         if definition.kind not in FUNCTIONS or definition.type or definition.body < 0:
             return NOTHING
         if function not in self._relays:
-            self._relays[function] = relays.relays(home, definition)
+            self._relays[function] = _find_relays(home, definition)
         found = NOTHING
         for parameter, steps in self._relays[function]:
-            if span := relays.argument(home, definition, parameter, file.code, call):
+            if span := _argument(home, definition, parameter, file.code, call):
                 found |= self._along(self.of_expression(file, span), steps) | UNKNOWN
         return found
 

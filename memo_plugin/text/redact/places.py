@@ -1,9 +1,17 @@
-"""Secrets with a fixed place in some syntax: URLs, headers, commands, XML and SQL."""
+"""Secrets with a fixed place in some syntax: URLs, headers, commands, XML, SQL, the armour of a
+private key, and Kubernetes Secrets.
+"""
 
 from collections.abc import Iterator
 
-from memo_plugin.text.redact.spans import Span, compiled
-from memo_plugin.text.redact.values import is_slug, is_stand_in, looks_like_password, looks_random
+from memo_plugin.text.redact.values import (
+    Span,
+    compiled,
+    is_slug,
+    is_stand_in,
+    looks_like_password,
+    looks_random,
+)
 
 _URL_PASSWORD = r"://[^\s:/\"'<>]{0,200}+:(?!\d{1,5}[?#])([^\s/\"<>]{1,2000})@(?!sha256:)[\w\[]"
 # People paste passwords without escaping them. Digits after the colon are more likely a port.
@@ -103,3 +111,55 @@ def placed(text: str, lower: str) -> Iterator[Span]:
         yield from _found(_BEARER, lower, text, random=True)
     if "z" in lower and "authorization" in lower:
         yield from _found(_AUTHORIZATION, lower, text, random=True)
+
+
+_EDGE = r"-----(BEGIN|END) ?[A-Z0-9 _-]{0,100}?PRIVATE KEY(?: BLOCK)?-----"
+_LONGEST_BLOCK = 20_000
+_BASE64 = r"[A-Za-z0-9+/=]"
+# Lines may be escaped, or numbered by the tool that showed the file. The last may be short.
+_BODY = (
+    r"(?:(?:\s|\\+[rn]|\d{1,6}[\t→])*+"
+    rf"(?:{_BASE64}{{16,}}+|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+))++"
+    rf"(?:(?:\r?\n|\\+[rn])++ *+{_BASE64}{{1,15}}+(?=$|[\r\n\\\"'…]|\.\.\.))?"
+)
+_BODY_BACKWARDS = (
+    rf"(?:\s|[rn]\\+)*+(?:{_BASE64}{{1,15}}(?:\s|[rn]\\+)++)?"
+    rf"{_BASE64}{{16,}}+(?:(?:\s|\\+r?)++{_BASE64}{{16,}}+)*+"
+)
+
+
+def key_blocks(text: str) -> Iterator[Span]:
+    """A block that lacks either edge is redacted as far as it looks like one."""
+    edges = list(compiled(_EDGE).finditer(text))
+    for previous, edge in zip([None, *edges], edges, strict=False):
+        if edge[1] == "BEGIN":
+            if body := compiled(_BODY).match(text, edge.end()):
+                yield edge.start(), body.end()
+            continue
+        between = text[previous.end() if previous else 0 : edge.start()]
+        if previous and previous[1] == "BEGIN" and len(between) < _LONGEST_BLOCK:
+            # Code that only names the two edges holds no key.
+            if compiled(rf"{_BASE64}{{16}}").search(between):
+                yield previous.start(), edge.end()
+        elif body := compiled(_BODY_BACKWARDS).match(between[::-1]):
+            yield edge.start() - body.end(), edge.end()
+
+
+_KIND = r"kind: *+[\"']?Secret\b"
+_DOCUMENT = r"(?:(?!---)[^\n]*+\n?)++"
+_DATA = r"(?m)^( *+)(?:data|stringData): *+\r?((?:\n\1 [^\n]*+)++)"
+_ENTRY = r"(?m)^( ++)[\w.-]++: *+(?:[|>][-+]?\r?\n\1 ++(.++(?:\n\1 .*+)*+)|[\"']?([^\s\"']{4,}+))"
+
+
+def manifest_secrets(text: str) -> Iterator[Span]:
+    if not compiled(_KIND).search(text):
+        return
+    # A ConfigMap in the same file has data too.
+    for document in compiled(_DOCUMENT).finditer(text):
+        if not compiled(_KIND).search(document[0]):
+            continue
+        for data in compiled(_DATA).finditer(text, *document.span()):
+            for entry in compiled(_ENTRY).finditer(text, *data.span(2)):
+                group = 2 if entry[2] else 3
+                if not is_stand_in(entry[group]):
+                    yield entry.span(group)

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from memo_plugin.code.languages import builtin
-from memo_plugin.code.languages.embedded import notebook, svelte, vue
+from memo_plugin.code.languages import builtin, components
+from memo_plugin.code.languages.embedded import notebook
 from memo_plugin.hookspecs import Language, hookimpl
 
 
@@ -12,8 +12,13 @@ def memo_languages() -> list[Language]:
     plain = {language.name: language for language in builtin.memo_languages()}
     return [
         # The TSX grammar reads all that a Vue script may be written in, but for `<T>value` casts.
-        replace(plain["tsx"], name="vue", suffixes=(".vue",), script=vue.script),
-        replace(plain["typescript"], name="svelte", suffixes=(".svelte",), script=svelte.script),
+        replace(plain["tsx"], name="vue", suffixes=(".vue",), script=components.vue_script),
+        replace(
+            plain["typescript"],
+            name="svelte",
+            suffixes=(".svelte",),
+            script=components.svelte_script,
+        ),
         replace(
             plain["python"],
             name="notebook",

@@ -7,13 +7,13 @@ Where a file packs several into one, the script's ``origins`` lead back to the f
 import codecs
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
 
 from memo_plugin.code import scripts
-from memo_plugin.code.languages.embedded import ipython
 from memo_plugin.code.scripts import Origin, Script
 
 _SOURCE_KEY = re.compile(rb'"(?:source|input)"\s*:\s*')
@@ -66,7 +66,7 @@ def script(data: bytes) -> bytes:
         if not cell.is_code:
             lines += [f"# {line}" for line in cell.lines]
         else:
-            lines += ipython.python(cell.lines) if is_python else cell.lines
+            lines += plain_python(cell.lines) if is_python else cell.lines
     code = Script("\n".join([*lines, ""]).encode("utf-8", "replace"))
     code.origins, code.foreign, code.complete = origins, not is_python, True
     return code
@@ -120,3 +120,71 @@ def _lines(parts: list[tuple[int, str]]) -> tuple[list[str], list[int]]:
             lines[-1].append(piece)
             unfinished = not piece.endswith("\n")
     return ["".join(pieces).rstrip("\r\n") for pieces in lines], numbers
+
+
+#: These magics run the Python that follows them.
+_RUNNERS = ("time", "timeit", "prun", "capture", "debug", "memit", "lprun", "python", "python3")
+_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
+_RUNNER = re.compile(rf"%%?(?:{'|'.join(_RUNNERS)})\s+(?:-[nrpsl]\s*\w+\s+|-[a-zA-Z]+\s+)*")
+_ESCAPE = re.compile(r"(\s*+(?:[\w, .]+=\s*)?)([%!?].*|[\w.*]+\?\??\s*$)")
+_TOKEN = re.compile(r"""\\.|\"\"\"|'''|[#"'()\[\]{}]""")
+
+
+def plain_python(lines: list[str]) -> list[str]:
+    text = "\n".join(lines)
+    magic = _CELL_MAGIC.match(text)
+    if magic and magic[1] not in _RUNNERS:
+        return [_quoted(line) for line in lines]
+    found, statement = [], _Statement()
+    for line in textwrap.dedent(text).split("\n"):
+        escape = None if statement.is_open else _ESCAPE.match(line)
+        if statement.in_magic:
+            found.append(statement.magic_indent + _quoted(line))
+        elif escape is None:
+            found.append(line)
+        elif (runner := _RUNNER.match(escape[2])) and not escape[2].startswith("%%"):
+            found.append(escape[1] + escape[2][runner.end() :])
+            escape = None
+        else:
+            found.append(escape[1] + _quoted(escape[2]))
+            statement.magic_indent = line[: len(line) - len(line.lstrip())]
+        statement.in_magic = (statement.in_magic or bool(escape)) and line.endswith("\\")
+        statement.read(found[-1])
+    return found
+
+
+def _quoted(command: str) -> str:
+    """A shell command or a magic as a string, in which a name is a possible use."""
+    # It stays as typed, so that a secret in it is still recognised and redacted.
+    return "[r'''" + command.replace("'''", "'") + " ''']" if command.strip() else ""
+
+
+class _Statement:
+    """This follows brackets and strings, since a `%` within a statement begins no magic."""
+
+    def __init__(self) -> None:
+        self._depth, self._quote, self._continued = 0, "", False
+        #: The last line was a magic that ended in a backslash.
+        self.in_magic, self.magic_indent = False, ""
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._depth or self._quote or self._continued)
+
+    def read(self, line: str) -> None:
+        self._continued = line.endswith("\\")
+        for token in _TOKEN.findall(line):
+            if self._quote:
+                if token.startswith(self._quote):
+                    self._quote = ""
+            elif token == "#":
+                self._continued = False
+                break
+            elif token[0] in "\"'":
+                self._quote = token
+            elif token in "([{":
+                self._depth += 1
+            elif token in ")]}":
+                self._depth = max(0, self._depth - 1)
+        if len(self._quote) == 1 and not self._continued:
+            self._quote = ""

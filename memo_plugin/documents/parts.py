@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from memo_plugin.store.documents import Part
-from memo_plugin.text.redact import MARK, PRIVATE, storable
+from memo_plugin.text.redact import PLACEHOLDER, PRIVATE, storable
 
 #: A part is long enough to make sense alone, and several fit in one reply.
 PART_CHARS = 1600
 _LABEL_CHARS = 200
-_MARKS = re.compile(f"{re.escape(MARK)}|{re.escape(PRIVATE)}")
+_MARKS = re.compile(f"{re.escape(PLACEHOLDER)}|{re.escape(PRIVATE)}")
 #: Where a part may end, the best place first.
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 

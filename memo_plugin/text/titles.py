@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from memo_plugin.text import redact
 
 _OPENING_CHARS = 100
+_PLACEHOLDERS = (redact.PLACEHOLDER, redact.PRIVATE)
 #: Hosts begin a session with this when the person approves a plan.
 _PLAN_LEAD = re.compile(
     r"\A(?i:(?:please )?implement (?:the following|this|the) plan)(?:[:.…]+|$)\s*"
@@ -53,16 +54,16 @@ def opening(text: str) -> str:
     if len(words) <= _OPENING_CHARS:
         return words
     whole = words[:_OPENING_CHARS].rpartition(" ")[0]
-    # A mark that straddles the cut is kept whole, since titles are checked against it.
-    ends = [words.find(mark, len(whole)) for mark in (redact.MARK, redact.PRIVATE)]
-    if marked := [at for at in ends if 0 <= at <= _OPENING_CHARS]:
-        return words[: words.index("]", min(marked)) + 1]
+    # A placeholder that straddles the cut is kept whole, since titles are checked against it.
+    ends = [words.find(one, len(whole)) for one in _PLACEHOLDERS]
+    if straddling := [at for at in ends if 0 <= at <= _OPENING_CHARS]:
+        return words[: words.index("]", min(straddling)) + 1]
     return whole if len(whole) >= _OPENING_CHARS - 20 else words[:_OPENING_CHARS]
 
 
 def copies_opening(opening: str, title: str) -> bool:
     """Whether a title copies the opening prompt and may reach into what was redacted there."""
-    marks = [at for mark in (redact.MARK, redact.PRIVATE) if (at := opening.find(mark)) >= 0]
-    if marks:
-        return len(title) > min(marks) and title.startswith(opening[: min(marks)])
+    starts = [at for one in _PLACEHOLDERS if (at := opening.find(one)) >= 0]
+    if starts:
+        return len(title) > min(starts) and title.startswith(opening[: min(starts)])
     return len(title) > len(opening) >= _OPENING_CHARS - 20 and title.startswith(opening)

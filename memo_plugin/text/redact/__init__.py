@@ -11,17 +11,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from memo_plugin.text.redact.assignments import assigned
 from memo_plugin.text.redact.keys import beside_provider, long_runs, near_keyword, provider_keys
 from memo_plugin.text.redact.places import key_blocks, manifest_secrets, placed
-from memo_plugin.text.redact.values import MARK, Span, compiled
+from memo_plugin.text.redact.values import PLACEHOLDER, Span, compiled
 from memo_plugin.text.unicode import clean
 
-__all__ = ["MARK", "PRIVATE", "PRIVATE_TAG", "VERSION", "redact", "storable"]
+__all__ = ["PLACEHOLDER", "PRIVATE", "PRIVATE_TAG", "VERSION", "redact", "storable"]
 
 #: Raise it when the rules catch more, so that opening a home redacts its text again.
 VERSION = 2
 PRIVATE = "[private]"
 PRIVATE_TAG = re.compile(r"(?ai)<(/?)private>")
 
-_MARKS = f"{re.escape(MARK)}|{re.escape(PRIVATE)}"
+_PLACEHOLDERS = f"{re.escape(PLACEHOLDER)}|{re.escape(PRIVATE)}"
 #: A user's pattern might find something new after every pass.
 _MOST_PASSES = 8
 
@@ -47,27 +47,28 @@ def _plain_secrets(text: str) -> Iterator[Span]:
     yield from assigned(text, lower)
 
 
-def _cuts(mark: Span, start: int, end: int) -> bool:
-    return mark == (start, end) or mark[0] < start < mark[1] or mark[0] < end < mark[1]
+def _cuts(span: Span, start: int, end: int) -> bool:
+    return span == (start, end) or span[0] < start < span[1] or span[0] < end < span[1]
 
 
 def _own(text: str, patterns: Sequence[str]) -> Iterator[Span]:
-    """What the user's patterns match, short of the marks, which must survive a second pass."""
+    """What the user's patterns match, but for placeholders, which must survive a second pass."""
     for pattern in patterns:
         for found in compiled(pattern).finditer(text):
             start, end = found.span()
-            marks = compiled(_MARKS).finditer(text, max(0, start - len(MARK)), end + len(MARK))
-            if not any(_cuts(mark.span(), start, end) for mark in marks):
+            reach = max(0, start - len(PLACEHOLDER)), end + len(PLACEHOLDER)
+            near = compiled(_PLACEHOLDERS).finditer(text, *reach)
+            if not any(_cuts(one.span(), start, end) for one in near):
                 yield start, end
 
 
-def _marked(text: str, spans: Iterable[Span], keep_lines: bool) -> str:
+def _replaced(text: str, spans: Iterable[Span], keep_lines: bool) -> str:
     pieces, done = [], 0
     for start, end in sorted(span for span in spans if span[1] > span[0]):
         if start >= done:
-            pieces += [text[done:start], MARK]
+            pieces += [text[done:start], PLACEHOLDER]
         if keep_lines:
-            pieces.append(f"\n{MARK}" * text.count("\n", max(start, done), end))
+            pieces.append(f"\n{PLACEHOLDER}" * text.count("\n", max(start, done), end))
         done = max(done, end)
     return "".join([*pieces, text[done:]]) if pieces else text
 
@@ -76,18 +77,18 @@ def redact(text: str, patterns: Sequence[str] = (), *, keep_lines: bool = False)
     """Replace secrets with ``[redacted]``, and ``<private>`` spans with ``[private]``.
 
     ``patterns`` are the user's own regular expressions, whose matches count as secrets. With
-    ``keep_lines``, each line of a span gets a mark, so that the lines after it keep their numbers.
+    ``keep_lines``, each line of a span is replaced, so that the lines after it keep their numbers.
     """
     if not text:
         return text
     if "<" in text:
         text = _without_private(text, keep_lines)
-    # A mark can uncover a secret that was glued to another, so passes go on until nothing changes.
+    # A pass can uncover a secret that was glued to another, so they go on until nothing changes.
     for _ in range(_MOST_PASSES):
         spans = [*_secrets(text), *_own(text, patterns)]
         if not spans:
             break
-        before, text = text, _marked(text, spans, keep_lines)
+        before, text = text, _replaced(text, spans, keep_lines)
         if text == before:
             break
     return text
@@ -97,7 +98,7 @@ def _without_private(text: str, keep_lines: bool) -> str:
     """Spans may nest, and one that is never closed runs to the end."""
     pieces, depth, done, opened = [], 0, 0, 0
 
-    def mark(end: int) -> str:
+    def placeholder(end: int) -> str:
         return PRIVATE + (f"\n{PRIVATE}" * text.count("\n", opened, end) if keep_lines else "")
 
     for tag in PRIVATE_TAG.finditer(text):
@@ -110,8 +111,8 @@ def _without_private(text: str, keep_lines: bool) -> str:
             depth -= 1
             done = tag.end()
             if not depth:
-                pieces.append(mark(done))
-    return "".join(pieces) + (mark(len(text)) if depth else text[done:])
+                pieces.append(placeholder(done))
+    return "".join(pieces) + (placeholder(len(text)) if depth else text[done:])
 
 
 def storable(text: str, patterns: Sequence[str] = ()) -> str:

@@ -167,7 +167,7 @@ def _passes_value(between: str, lead: str, name: str) -> bool:
 
 
 def target_at(text: str, at: int) -> Target | None:
-    """The target whose telling word, such as "token", begins at ``at``."""
+    """The target whose keyword, such as "token", begins at ``at``."""
     found = compiled(_TARGET).match(text, at)
     if not found or (found["space"] and not _may_take_space(text, at)):
         return None

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-MARK = "[redacted]"
+PLACEHOLDER = "[redacted]"
 
 #: Where a secret starts and ends in the text.
 Span = tuple[int, int]
@@ -34,8 +34,8 @@ _SAYABLE = r"(?i)(?=.{3})[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{0,4}+)++"
 
 
 def is_stand_in(value: str) -> bool:
-    # Were a value with a mark in it a secret, each pass could make the mark swallow more.
-    return MARK in value or compiled(_STAND_IN).match(value) is not None
+    # Were a value with a placeholder in it a secret, each pass could make it swallow more.
+    return PLACEHOLDER in value or compiled(_STAND_IN).match(value) is not None
 
 
 def seams(value: str) -> int:

@@ -59,7 +59,10 @@ def _read(path: Path) -> str:
             f"{path} is not UTF-8 or UTF-16 text. Save it as UTF-8.", culprit=path
         ) from None
     if "\0" in text:
-        raise Invalid(f"{path} is a binary file. Name a Markdown or text file.", culprit=path)
+        raise Invalid(
+            f"{path} holds NUL bytes, so it is taken for binary. Name a text file without them.",
+            culprit=path,
+        )
     return unix_lines(text)
 
 

@@ -11,6 +11,7 @@ from hashlib import blake2b
 from memo_plugin.code import scripts
 from memo_plugin.code.parse.facts import Definition
 from memo_plugin.model import Language
+from memo_plugin.text.unicode import clean
 
 _MOST_BYTES = 8_000_000
 
@@ -25,7 +26,7 @@ def relative(root: str, path: str, cwd: str | None = None) -> str | None:
     """A path as the project spells it, if it stays within. ``cwd`` is the second place to look."""
     if "\0" in path:
         return None
-    path = os.fsdecode(path.encode("utf-8", "replace"))
+    path = os.fsdecode(clean(path).encode())
     choices = [os.path.realpath(os.path.join(base, path)) for base in (root, cwd) if base]
     inside = [one for one in choices if os.path.normcase(one + os.sep).startswith(root + os.sep)]
     chosen = next(filter(os.path.exists, inside), inside[0] if inside else None)
@@ -33,13 +34,12 @@ def relative(root: str, path: str, cwd: str | None = None) -> str | None:
 
 
 def language_of(path: str, languages: Mapping[str, Language]) -> Language | None:
-    """For a file that no tree holds. The longest suffix decides, as it does there."""
-    claims = {end: one for one in languages.values() for end in one.suffixes if path.endswith(end)}
-    return claims[max(claims, key=len)] if claims else None
+    """For a file that no tree holds."""
+    return scripts.claiming(path, scripts.by_suffix(languages))
 
 
 class Anchors:
-    """This makes and checks anchors. It reads each file once, so it serves only one call."""
+    """Makes and checks anchors. It reads each file once, so it serves only one call."""
 
     def __init__(self, languages: Callable[[], Mapping[str, Language]]) -> None:
         self._languages = languages

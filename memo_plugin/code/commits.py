@@ -166,18 +166,7 @@ def words_present(
     root: str, words: list[str], seconds: float, revision: str | None = None
 ) -> set[str]:
     """Those of some words that a file holds, in a commit or else in the working tree."""
-    asked = [
-        "grep",
-        "--no-color",
-        "--no-textconv",
-        "--no-line-number",
-        "--no-column",
-        "-I",
-        "-F",
-        "-w",
-        "-h",
-        "-o",
-    ]
+    asked = ["grep", "--no-color", "--no-textconv", "--no-line-number", "--no-column", "-IFwho"]
     asked += [part for word in words for part in ("-e", word)]
     found = git.run(root, *asked, revision or "--untracked", seconds=seconds, ok=(0, 1))
     return set(from_utf8(found).split())

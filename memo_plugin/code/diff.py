@@ -7,12 +7,12 @@ text converters and monitors that a repository's configuration names.
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import NamedTuple
 
 from memo_plugin import git
-from memo_plugin.code import scripts
+from memo_plugin.code import commits, scripts
 from memo_plugin.code.anchors import digest, language_of
 from memo_plugin.code.parse.extract import extract
 from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Definition, Facts
@@ -44,54 +44,56 @@ class Blob(NamedTuple):
     size: int
 
 
-def _ask_git(root: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
-    """What git prints, or ``None`` if it fails."""
+@contextmanager
+def _running_git() -> Iterator[None]:
     try:
-        return git.run(root, *arguments, stdin=stdin, seconds=_SECONDS)
+        yield
     except git.GitMissing:
         raise Unavailable(
             _DIFF, " needs git on the PATH.", hint=("Install it, or pass ", _SYMBOL, ".")
         ) from None
     except git.GitTimeout:
         raise Unavailable(
-            _DIFF, f": git took over {_SECONDS} s.", hint=("Pass ", _SYMBOL, " instead.")
+            _DIFF, ": git took too long.", hint=("Pass ", _SYMBOL, " instead.")
         ) from None
-    except git.GitFailed:
-        return None
 
 
-def commit(root: str, revision: str) -> str:
+def _ask_git(root: str, *arguments: str) -> bytes | None:
+    """What git prints, or ``None`` if it fails."""
+    with _running_git(), suppress(git.GitFailed):
+        return git.run(root, *arguments, seconds=_SECONDS)
+    return None
+
+
+def _commit(root: str, revision: str) -> str:
     if not os.path.exists(os.path.join(root, ".git")):
         raise Invalid(
             _DIFF, f" needs a git repository, and {root} is none.", hint=("Pass ", _SYMBOL, ".")
         )
-    found = None
-    if revision.isprintable() and not revision.startswith(("-", "^")) and len(revision) <= 300:
-        found = _ask_git(
-            root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"
-        )
+    with _running_git():
+        found = commits.resolve(root, revision)
     if not found:
         raise NotFound(
             _DIFF,
             f": git knows no commit {revision[:80]!r} here. "
             "Pass a revision such as HEAD~3 or main, or a range such as main..HEAD.",
         )
-    return found.decode().strip()
+    return found
 
 
 def parse(root: str, revision: str) -> Range:
     """Read ``A``, ``A..B``, ``A...B`` or ``A^!`` as ``git diff`` does."""
     revision = revision.strip()
     if revision.endswith("^!"):
-        end = commit(root, revision.removesuffix("^!") or "HEAD")
+        end = _commit(root, revision.removesuffix("^!") or "HEAD")
         return Range(_first_parent(root, end), end)
     dots = "..." if "..." in revision else ".."
     left, is_range, right = revision.partition(dots)
     if not is_range:
-        return Range(commit(root, revision))
+        return Range(_commit(root, revision))
     if ".." in right:
         raise Invalid(_DIFF, f": {revision[:80]!r} has more than two ends. Pass A..B or A...B.")
-    start, end = (commit(root, side.strip() or "HEAD") for side in (left, right))
+    start, end = (_commit(root, side.strip() or "HEAD") for side in (left, right))
     if dots == "..":
         return Range(start, end)
     base = _ask_git(root, "merge-base", start, end)
@@ -140,15 +142,14 @@ def _listing(root: str, commit_id: str) -> dict[str, Blob]:
 
 
 def _contents(root: str, objects: dict[str, str]) -> dict[str, bytes]:
-    asked = "".join(f"{name}\n" for name in objects.values()).encode()
-    data, at, found = _ask_git(root, "cat-file", "--batch", stdin=asked) or b"", 0, {}
-    for path in objects:
-        end = data.find(b"\n", at)
-        size = data[at : max(at, end)].rpartition(b" ")[2]
-        if not size.isdigit():
+    stored: list[bytes | None] = [None] * len(objects)
+    with _running_git(), suppress(git.GitFailed):
+        stored = commits.blobs(root, list(objects.values()), _SECONDS)
+    found = {}
+    for path, data in zip(objects, stored, strict=True):
+        if data is None:
             raise _unreadable(path)
-        found[path] = data[end + 1 : end + 1 + int(size)]
-        at = end + int(size) + 2
+        found[path] = data
     return found
 
 
@@ -157,8 +158,6 @@ def _is_object(source: bytes, name: str) -> bool:
     algorithm = "sha1" if len(name) == 40 else "sha256"
     return hashlib.new(algorithm, data, usedforsecurity=False).hexdigest() == name
 
-
-__all__ = ["Change", "Changes", "Range", "changes", "commit", "outer", "parse", "since"]
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -175,7 +174,7 @@ class Change(NamedTuple):
 
 @dataclass
 class Changes:
-    """This holds all that differs between the ends of a range."""
+    """Holds all that differs between the ends of a range."""
 
     symbols: list[Change] = field(default_factory=list)
     #: Every file that differs, and how.
@@ -379,11 +378,4 @@ def _is_pointed_to(root: str, path: str, pointer: bytes) -> bool:
         return False
     if state[0] > scripts.MAX_HOLDER_BYTES:
         return True
-    return sha256(disk.read_inside(root, path, state[0])).hexdigest().encode() in pointer
-
-
-def since(
-    tree: Tree, commit_id: str, languages: Mapping[str, Language], under: str | None = None
-) -> Changes:
-    """What differs between a commit and the working tree."""
-    return changes(tree, Range(commit_id), languages, under)
+    return hashlib.sha256(disk.read_inside(root, path, state[0])).hexdigest().encode() in pointer

@@ -1,9 +1,9 @@
-"""The code of a file that holds other things too, as its language's ``script`` gives it.
+"""A file's language, and its code if it holds other things too, as a notebook does.
 
 Everything that parses, searches or shows such a file works on that code, so that offsets agree.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memo_plugin.model import Language
@@ -29,6 +29,19 @@ class Script(bytes):
     foreign: bool = False
     #: The rest of the file is derived from this, so that a change there means nothing.
     complete: bool = False
+
+
+def by_suffix(languages: Mapping[str, Language]) -> dict[str, Language]:
+    return {suffix: one for one in languages.values() for suffix in one.suffixes}
+
+
+def claiming(path: str, suffixes: Mapping[str, Language]) -> Language | None:
+    """The longest suffix decides, so that a plugin may claim ``.d.ts`` from ``.ts``."""
+    name = path.rpartition("/")[2]
+    at = name.find(".")
+    while at >= 0 and name[at:] not in suffixes:
+        at = name.find(".", at + 1)
+    return suffixes[name[at:]] if at >= 0 else None
 
 
 def foreign(text: bytes) -> Script:

@@ -26,7 +26,7 @@ class Repository:
         self.write(files)
         git(self.root, "add", "-A")
         git(self.root, "commit", "-qm", "work")
-        return diff.commit(str(self.root), "HEAD")
+        return diff.parse(str(self.root), "HEAD").start
 
     def changes(self, revision, under=None):
         tree = self.workspaces.tree(str(self.root), seconds=None)

@@ -229,7 +229,7 @@ def _style_bindings(start: int, style: str) -> Iterator[Piece]:
 
 
 class _VueTemplate:
-    """This turns a template's parts into statements. It is given the parts in their order."""
+    """Turns a template's parts into statements. It is given the parts in their order."""
 
     def __init__(self, scripted: set[str]) -> None:
         #: The words of the scripts, and the names that loops and slots have bound so far.

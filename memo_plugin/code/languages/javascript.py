@@ -66,7 +66,7 @@ def _required(node: Any) -> Iterator[Imported]:
 
 
 class JavaScript(Layout):
-    """This resolver finds the file that a JavaScript or TypeScript import names."""
+    """Finds the file that a JavaScript or TypeScript import names."""
 
     def __init__(self, files: Files) -> None:
         super().__init__(files)

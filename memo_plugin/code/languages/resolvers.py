@@ -17,7 +17,7 @@ def c_imports(node: Any) -> Iterator[Imported]:
 
 
 class C(Layout):
-    """This resolver finds the headers that a C or C++ file includes."""
+    """Finds the headers that a C or C++ file includes."""
 
     def locate(self, module: str, importer: str) -> list[str] | None:
         # The include path is not known, so a header that is not beside the file may be anywhere.
@@ -50,7 +50,7 @@ def go_imports(node: Any) -> Iterator[Imported]:
 
 
 class Go(Layout):
-    """This resolver finds a Go package's files, by the module paths in ``go.mod``."""
+    """Finds a Go package's files, by the module paths in ``go.mod``."""
 
     def __init__(self, files: Files) -> None:
         super().__init__(files)
@@ -116,7 +116,7 @@ def dotted(path: str, alias: str | None = None) -> Iterator[Imported]:
 
 
 class Java(Layout):
-    """This resolver finds the files of a Java class or package."""
+    """Finds the files of a Java class or package."""
 
     def _package(self, tail: str) -> list[str]:
         folders = (folder for folder in self.folders if f"/{folder}".endswith(f"/{tail}"))
@@ -161,7 +161,7 @@ def php_imports(node: Any) -> Iterator[Imported]:
 
 
 class Php(Layout):
-    """This resolver finds the file that is required."""
+    """Finds the file that is required."""
 
     def locate(self, module: str, importer: str) -> list[str] | None:
         if not module.startswith("./"):
@@ -190,7 +190,7 @@ def python_imports(node: Any) -> Iterator[Imported]:
 
 
 class Python(Layout):
-    """This resolver finds a Python module's file, and the files that hold pytest's fixtures."""
+    """Finds a Python module's file."""
 
     def locate(self, module: str, importer: str) -> list[str] | None:
         name = module.lstrip(".")
@@ -216,14 +216,6 @@ class Python(Layout):
         )
         return None if folders[0] in roots or rooted else []
 
-    def providers(self, path: str) -> list[str]:
-        """Where pytest looks for the fixtures of a file."""
-        name = path.rpartition("/")[2]
-        if not (name.startswith(("test", "conftest")) or name.endswith("_test.py")):
-            return []
-        above = (joined(folder, "conftest.py") for folder in upwards(path))
-        return [path, *(other for other in above if other in self.files.paths)]
-
 
 def ruby_imports(node: Any) -> Iterator[Imported]:
     arguments = node.child_by_field_name("arguments").named_children
@@ -232,7 +224,7 @@ def ruby_imports(node: Any) -> Iterator[Imported]:
 
 
 class Ruby(Layout):
-    """This resolver finds the file that is required."""
+    """Finds the file that is required."""
 
     @cached_property
     def _all(self) -> list[str]:
@@ -291,7 +283,7 @@ def _paths(node: Any, prefix: list[str]) -> Iterator[tuple[list[str], str]]:
 
 
 class Rust(Layout):
-    """This resolver finds a Rust module's file, in any crate of the project."""
+    """Finds a Rust module's file, in any crate of the project."""
 
     @cached_property
     def _crates(self) -> dict[str, str]:
@@ -332,7 +324,7 @@ def swift_imports(node: Any) -> Iterator[Imported]:
 
 
 class Swift(Layout):
-    """This resolver takes a module to be a folder in a package's ``Sources`` or ``Tests``.
+    """Takes a module to be a folder in a package's ``Sources`` or ``Tests``.
 
     Xcode's project files are not read, so all the files outside packages count as one module.
     """

@@ -235,7 +235,7 @@ class _Extraction:
             value=value,
             bases=[base.byte_range for base in captures.get("bases", ())],
             owner=owner,
-            marks=[mark.removeprefix("mark.") for mark in captures if mark.startswith("mark.")],
+            modifiers=[one.removeprefix("mark.") for one in captures if one.startswith("mark.")],
         )
         binding = Binding(at, len(facts.definitions))
         facts.definitions.append(definition)
@@ -243,7 +243,7 @@ class _Extraction:
             scopes[body].definition = binding.definition
         if owner is None and not prefix and not anonymous:
             scope.names.setdefault(name, []).append(binding)
-        if "default" in definition.marks:
+        if "default" in definition.modifiers:
             facts.exports.setdefault("default", []).append(binding)
 
     def _documented(self, start: int) -> int:

@@ -41,7 +41,7 @@ class Definition(Struct, array_like=True, gc=False):
     #: The type that it belongs to, where that is named rather than enclosing (Go, Rust, C++).
     owner: str | None = None
     #: Such as "property", "static", "decorated", "exported" and "prototype".
-    marks: list[str] = []
+    modifiers: list[str] = []
 
 
 class Import(Struct, array_like=True, gc=False):

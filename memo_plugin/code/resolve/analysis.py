@@ -81,7 +81,9 @@ class Analysis:
                 own = self.definition(symbol).qualified.split(".")
                 if parts in ((module + own)[-len(parts) :], (module[:-1] + own)[-len(parts) :]):
                     found.append(symbol)
-        defined = [symbol for symbol in found if "prototype" not in self.definition(symbol).marks]
+        defined = [
+            symbol for symbol in found if "prototype" not in self.definition(symbol).modifiers
+        ]
         found = defined or found
         # The parts of a partial or reopened class have the same users.
         with self._lock:
@@ -208,7 +210,7 @@ def _hedges(resolvers: Resolvers, symbol: Symbol, *, called: bool) -> Iterator[H
     name, word = definition.qualified, definition.name
     if _is_public(file, definition):
         yield Hedge(f"{name} is public, so code outside this project may use it")
-    if "decorated" in definition.marks and "property" not in definition.marks:
+    if "decorated" in definition.modifiers and "property" not in definition.modifiers:
         text = f"{name} is decorated, so a framework may call it without naming it"
         yield Hedge(text, blind=not called)
     constructs = word in file.language.constructors
@@ -217,7 +219,7 @@ def _hedges(resolvers: Resolvers, symbol: Symbol, *, called: bool) -> Iterator[H
         text = f"The language calls {name} without naming it"
         yield Hedge(text, blind=not called or (special and not constructs))
     holders = kinship.holders(symbol)
-    bases = [base for holder in holders for base in kinship.lineage(holder)[1:]]
+    bases = [base for holder in holders for base in kinship.with_bases(holder)[1:]]
     if overridden := [one for base in bases for one in kinship.member(base, word)]:
         base = project.definition(overridden[0]).qualified
         yield Hedge(f"{name} overrides {base}, whose callers may reach it")
@@ -231,7 +233,7 @@ def _hedges(resolvers: Resolvers, symbol: Symbol, *, called: bool) -> Iterator[H
 
 
 def _is_public(file: File, definition: Definition) -> bool:
-    if "private" in definition.marks or definition.name.startswith(("_", "#")):
+    if "private" in definition.modifiers or definition.name.startswith(("_", "#")):
         return False
     if file.family == "go":
         return definition.name[:1].isupper()
@@ -240,5 +242,5 @@ def _is_public(file: File, definition: Definition) -> bool:
             binding.value for bindings in file.facts.exports.values() for binding in bindings
         )
         listed = any(span and file.text(span) == definition.name for span in exports)
-        return listed or not {"exported", "default"}.isdisjoint(definition.marks)
+        return listed or not {"exported", "default"}.isdisjoint(definition.modifiers)
     return True

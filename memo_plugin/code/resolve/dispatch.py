@@ -20,7 +20,7 @@ _COMBINED = re.compile(rb"(?:\btype|new_class|Object\.assign|[mM]ixins?)\s*\(|__
 
 
 class Dispatch:
-    """This judges uses that were resolved to a namesake of the member asked about."""
+    """Judges uses that were resolved to a namesake of the member asked about."""
 
     def __init__(self, project: Project, kinship: Kinship) -> None:
         self._project, self._kinship = project, kinship
@@ -38,9 +38,9 @@ class Dispatch:
             return "dynamic dispatch"
         for own in ours:
             for other in theirs:
-                if other in self._kinship.lineage(own):
+                if other in self._kinship.with_bases(own):
                     return "dynamic dispatch"
-                if own in self._kinship.lineage(other):
+                if own in self._kinship.with_bases(other):
                     continue  # the namesake overrides it
                 if self._are_combined(own, other):
                     return "mixin"
@@ -64,8 +64,8 @@ class Dispatch:
         method = file.owner_at(at)
         for caller in self._kinship.holders(method) if method else ():
             for own in ours:
-                related = caller in self._kinship.lineage(own)
-                related |= own in self._kinship.lineage(caller)
+                related = caller in self._kinship.with_bases(own)
+                related |= own in self._kinship.with_bases(caller)
                 if not related and self._are_combined(own, caller):
                     return "mixin"
         return None
@@ -77,14 +77,14 @@ class Dispatch:
         # Either's heirs tell, so those of the one that fewer files inherit from are sought.
         rare, common = sorted((own, other), key=self._inheriting_files)
         heirs = self._kinship.descendants(rare)
-        return any(common in self._kinship.lineage(heir) for heir in heirs)
+        return any(common in self._kinship.with_bases(heir) for heir in heirs)
 
     def _inheriting_files(self, holder: Symbol) -> int:
         return len(self._project.tree.relaying(self._project.definition(holder).name))
 
     def _may_be_combined(self, own: Symbol, other: Symbol) -> bool:
         """Two kinds of one base are alternatives. A class that nobody constructs may be a mixin."""
-        kin = not set(self._kinship.lineage(own)).isdisjoint(self._kinship.lineage(other))
+        kin = not set(self._kinship.with_bases(own)).isdisjoint(self._kinship.with_bases(other))
         return not kin and not self._stands_alone(own)
 
     def _is_only_constructed(self, holder: Symbol) -> bool:

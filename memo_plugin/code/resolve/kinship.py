@@ -32,13 +32,13 @@ class Relative(NamedTuple):
 
 
 class Kinship:
-    """This relates the types of one state of a project. One thread may use it at a time."""
+    """Relates the types of one state of a project. One thread may use it at a time."""
 
     def __init__(self, project: Project, names: Names, heirs: Callable[[Symbol], Types]) -> None:
         """``heirs`` finds the types that name a type among their bases."""
         self._project, self._names, self._heirs = project, names, cache(heirs)
         self._signatures = _GoSignatures(project, names)
-        self.lineage = cache(self._lineage)
+        self.with_bases = cache(self._with_bases)
         self.descendants = cache(self._descendants)
         self.methods = cache(self._methods)
         self._implementers = cache(self._find_implementers)
@@ -51,7 +51,7 @@ class Kinship:
         scope = file.facts.scopes[definition.scope]
         return [file.symbol(scope.definition)] if scope.members and scope.definition >= 0 else []
 
-    def _lineage(self, holder: Symbol) -> list[Symbol]:
+    def _with_bases(self, holder: Symbol) -> list[Symbol]:
         """A type, and all that it inherits from."""
         found = [holder]
         for one in found:
@@ -73,7 +73,7 @@ class Kinship:
     def _methods(self, holder: Symbol) -> dict[str, Symbol]:
         """The methods in the bodies of a type and its bases, but for constructors."""
         found: dict[str, Symbol] = {}
-        for one in self.lineage(holder):
+        for one in self.with_bases(holder):
             file, body = self._project.file_of(one), self._project.definition(one).body
             for name, bindings in file.facts.scopes[body].names.items() if body >= 0 else ():
                 index = bindings[0].definition
@@ -109,7 +109,7 @@ class Kinship:
     def _can_be_overridden(self, member: Symbol) -> bool:
         file, definition = self._project.file_of(member), self._project.definition(member)
         # A subclass's constructor need not take what its base's takes.
-        special = "private" in definition.marks or definition.name in file.language.constructors
+        special = "private" in definition.modifiers or definition.name in file.language.constructors
         return definition.kind in ("method", "field") and not special
 
     def _namesakes(self, member: Symbol, *, structural: bool = False) -> Iterator[Symbol]:
@@ -131,11 +131,11 @@ class Kinship:
             return
         name = self._project.definition(member).name
         for holder in self.holders(member):
-            lineage = self.lineage(holder)
+            inherited = self.with_bases(holder)
             # What an implementer has may come from another of its bases, such as a mixin.
             for implementer, doubt in self._implementers(holder).items():
                 for one in self.member(implementer, name):
-                    if set(self.holders(one)).isdisjoint(lineage) and self._fits(one, member):
+                    if set(self.holders(one)).isdisjoint(inherited) and self._fits(one, member):
                         yield Relative(one, "implementation", doubt)
 
     def _fits(self, member: Symbol, base: Symbol) -> bool:
@@ -146,7 +146,7 @@ class Kinship:
     def _overridden(self, member: Symbol) -> Iterator[Relative]:
         name = self._project.definition(member).name
         for holder in self.holders(member):
-            for base in filter(self._dispatches, self.lineage(holder)[1:]):
+            for base in filter(self._dispatches, self.with_bases(holder)[1:]):
                 others = (one for one in self.member(base, name) if self._fits(member, one))
                 yield from (Relative(other, "base") for other in others)
             for other in self._namesakes(member, structural=True):

@@ -20,7 +20,7 @@ from memo_plugin.code.resolve.values import NameResolver, Values
 
 
 class Packages:
-    """This finds names by their packages. One thread may use it at a time."""
+    """Finds names by their packages. One thread may use it at a time."""
 
     def __init__(self, project: Project, names: NameResolver) -> None:
         self._project, self._names = project, names
@@ -71,7 +71,7 @@ def _visible(file: File, at: int) -> Iterator[str]:
 
 
 class Lookup:
-    """This looks names up in one state of a project. One thread may use it at a time."""
+    """Looks names up in one state of a project. One thread may use it at a time."""
 
     def __init__(self, project: Project, names: NameResolver, packages: Packages) -> None:
         self._project, self._names, self._packages = project, names, packages
@@ -114,7 +114,7 @@ class Lookup:
         definition = file.facts.definitions[index]
         if any(start <= at < end for start, end in definition.bases):
             return NOTHING
-        receives = definition.owner and "static" not in definition.marks and at > definition.at
+        receives = definition.owner and "static" not in definition.modifiers and at > definition.at
         holders = self._names.owners(file, definition) if receives else NOTHING
         holders |= {file.symbol(index)} if definition.kind in CONTAINERS else NOTHING
         found = union(self._names.member(one, name) for one in holders if isinstance(one, Symbol))
@@ -141,7 +141,7 @@ class Lookup:
             for one in meanings
             if not isinstance(one, Symbol)
             or one.path == file.path
-            or "private" not in self._project.definition(one).marks
+            or "private" not in self._project.definition(one).modifiers
         )
 
     def top_level(self, file: File, name: str) -> Meanings:
@@ -197,7 +197,7 @@ def _in_signature(file: File, at: int, scope: int) -> bool:
 
 
 class Hierarchy:
-    """This relates the types of one state of a project. One thread may use it at a time."""
+    """Relates the types of one state of a project. One thread may use it at a time."""
 
     def __init__(self, project: Project, names: NameResolver, values: Values) -> None:
         self._project, self._names, self._values = project, names, values
@@ -306,4 +306,4 @@ class Hierarchy:
 
 
 def _extends(definition: Definition) -> bool:
-    return "extension" in definition.marks
+    return "extension" in definition.modifiers

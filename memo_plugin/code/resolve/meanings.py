@@ -127,7 +127,7 @@ class File:
         if index not in same:
             return Symbol(self.path, index)
         bodies = [one for one in same if definitions[one].kind not in ("variable", "field")]
-        getters = [one for one in bodies if "property" in definitions[one].marks]
+        getters = [one for one in bodies if "property" in definitions[one].modifiers]
         if getters:
             return Symbol(self.path, getters[0])
         return Symbol(self.path, bodies[-1] if bodies else same[0])
@@ -151,7 +151,7 @@ _MAX_DEPTH = 60
 
 
 class Answers:
-    """This keeps every answer, since one state of a project never changes."""
+    """Keeps every answer, since one state of a project never changes."""
 
     def __init__(self) -> None:
         self._known: dict[Hashable, Meanings] = {}

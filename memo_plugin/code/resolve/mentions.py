@@ -58,7 +58,7 @@ class _Verdict(NamedTuple):
 
 
 class UseSearch:
-    """This finds one symbol's uses, under its own name and every alias that it is given."""
+    """Finds one symbol's uses, under its own name and every alias that it is given."""
 
     def __init__(self, resolvers: Resolvers, symbol: Symbol) -> None:
         self._project, self._names, self._kinship, self._dispatch = resolvers
@@ -67,7 +67,7 @@ class UseSearch:
         self._is_member = self._definition.kind in ("method", "field")
         #: Python has no way to give an attribute another name; a variable only copies its value.
         self._needs_receiver = self._home.family == "python" and (
-            self._definition.kind == "field" or "property" in self._definition.marks
+            self._definition.kind == "field" or "property" in self._definition.modifiers
         )
         scope = self._home.facts.scopes[self._definition.scope]
         holder = self._home.facts.definitions[scope.definition] if scope.definition >= 0 else None
@@ -78,7 +78,7 @@ class UseSearch:
         self.values: set[tuple[str, int]] = set()
 
     def uses(self) -> Iterator[Use]:
-        if "default" in self._definition.marks:
+        if "default" in self._definition.modifiers:
             self._add(Word("default"))
         if self._home.family == "java":
             self._add_accessors()
@@ -263,8 +263,8 @@ class UseSearch:
             return True
         # A header's declaration and the definition that it announces are one symbol.
         others = (self._project.definition(one) for one in meanings if isinstance(one, Symbol))
-        return "private" not in self._definition.marks and any(
-            "prototype" in other.marks and other.qualified == self._definition.qualified
+        return "private" not in self._definition.modifiers and any(
+            "prototype" in other.modifiers and other.qualified == self._definition.qualified
             for other in others
         )
 
@@ -285,12 +285,14 @@ class UseSearch:
 
     def _inherits(self, member: Symbol) -> bool:
         """Whether another member's type has this one's among its bases."""
-        holders, lineage = self._kinship.holders, self._kinship.lineage
-        return any(own in lineage(one) for one in holders(member) for own in holders(self._symbol))
+        holders, with_bases = self._kinship.holders, self._kinship.with_bases
+        return any(
+            own in with_bases(one) for one in holders(member) for own in holders(self._symbol)
+        )
 
 
 class HeirSearch(UseSearch):
-    """This finds the types that name one type among their bases, under any of its aliases."""
+    """Finds the types that name one type among their bases, under any of its aliases."""
 
     def heirs(self) -> Types:
         self._heirs: Types = {}
@@ -352,7 +354,7 @@ def unnamed_uses(resolvers: Resolvers, symbol: Symbol) -> Iterator[Use]:
     if file.family == "ruby" or (constructs and file.family in _BARE_SUPER):
         heirs = (heir for holder in kinship.holders(symbol) for heir in kinship.descendants(holder))
         for override in {one for heir in heirs for one in kinship.member(heir, name)} - {symbol}:
-            bases = (b for own in kinship.holders(override) for b in kinship.lineage(own)[1:])
+            bases = (b for own in kinship.holders(override) for b in kinship.with_bases(own)[1:])
             following = next((found for b in bases if (found := kinship.member(b, name))), [])
             if symbol in following:
                 yield from _within(project, override, _BARE_SUPER[file.family])

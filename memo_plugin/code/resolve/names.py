@@ -26,7 +26,7 @@ from memo_plugin.code.resolve.values import Values, in_open_scope
 
 
 class Names:
-    """This resolves the names of one state of a project. One thread may use it at a time."""
+    """Resolves the names of one state of a project. One thread may use it at a time."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -156,7 +156,7 @@ class Names:
             own = frozenset({file.symbol(binding.definition)})
             value = file.facts.definitions[binding.definition].value
         elif binding.member == PARAMETER:
-            return self._project.provided(file, binding) or OTHER
+            return self._project.fixture(file, binding) or OTHER
         elif binding.position >= 0:
             return OTHER
         elif binding.member and value:
@@ -171,7 +171,7 @@ class Names:
         if not isinstance(meaning, Symbol):
             return False
         definition = self._project.definition(meaning)
-        return definition.kind in kinds and "property" not in definition.marks
+        return definition.kind in kinds and "property" not in definition.modifiers
 
     def owners(self, file: File, definition: Definition) -> Meanings:
         """The types that a method is defined apart from."""
@@ -262,7 +262,7 @@ class Names:
         if not self._project.file_of(holder).language.overloads or name == "init":
             return False
         methods = (self._project.definition(one) for one in own if isinstance(one, Symbol))
-        if all(one.kind != "method" or "override" in one.marks for one in methods):
+        if all(one.kind != "method" or "override" in one.modifiers for one in methods):
             return False
         classes = (one for one in self.bases(holder) if isinstance(one, Symbol))
         return any(

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
+from memo_plugin.code.languages.common import joined, upwards
 from memo_plugin.code.parse.facts import FUNCTIONS, Binding, Definition
 from memo_plugin.code.resolve.meanings import NOTHING, File, Meanings, Module, Symbol
 from memo_plugin.code.resolve.syntax import WORD
@@ -132,19 +133,20 @@ class Project:
         paths, definers = self._resolver(file).siblings(file.path), self._definers(name)
         return self._parsed(path for path in paths if path in definers)
 
-    def provided(self, file: File, parameter: Binding) -> Meanings:
-        """The function that supplies a parameter of its name, as a pytest fixture does."""
-        providers = getattr(self._resolver(file), "providers", None)
-        paths = providers(file.path) if providers else ()
-        if not paths:
+    def fixture(self, file: File, parameter: Binding) -> Meanings:
+        """The pytest fixture that supplies a parameter of its name."""
+        base = file.path.rpartition("/")[2]
+        is_test = base.startswith(("test", "conftest")) or base.endswith("_test.py")
+        if file.family != "python" or not is_test:
             return NOTHING
+        above = (joined(folder, "conftest.py") for folder in upwards(file.path))
         word = WORD.match(file.source, parameter.at)
         name = file.text(word.span()) if word else ""
-        for other in self._parsed(paths):
+        for other in self._parsed([file.path, *(path for path in above if path in self.paths)]):
             for binding in other.facts.scopes[0].names.get(name, ()):
                 if binding.definition < 0:
                     continue
                 definition = other.facts.definitions[binding.definition]
-                if definition.kind in FUNCTIONS and "provider" in definition.marks:
+                if definition.kind in FUNCTIONS and "provider" in definition.modifiers:
                     return frozenset({other.symbol(binding.definition)})
         return NOTHING

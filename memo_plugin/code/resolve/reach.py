@@ -8,7 +8,9 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from memo_plugin.code.languages.common import upwards
-from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
+from memo_plugin.code.resolve.analysis import Analysis
+from memo_plugin.code.resolve.meanings import Symbol
+from memo_plugin.code.resolve.mentions import Use
 from memo_plugin.code.resolve.occurrences import stem_of
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Cancelled

@@ -130,7 +130,7 @@ class NameResolver(Protocol):
 
 
 class Values:
-    """This infers values in one state of a project. One thread may use it at a time."""
+    """Infers values in one state of a project. One thread may use it at a time."""
 
     def __init__(self, project: Project, names: NameResolver, answers: Answers) -> None:
         self._project, self._names, self._answers = project, names, answers
@@ -145,7 +145,7 @@ class Values:
         if binding.element:
             return self._step(self.of_expression(file, binding.element), syntax.INDEX)
         if binding.member == PARAMETER:
-            return self._step(self._project.provided(file, binding), syntax.CALL) or UNKNOWN
+            return self._step(self._project.fixture(file, binding), syntax.CALL) or UNKNOWN
         if binding.definition >= 0 or binding.imported >= 0 or binding.member:
             return self.of_all(self._names.bound(file, binding))
         return self.of_expression(file, binding.value) if binding.value else UNKNOWN
@@ -190,7 +190,7 @@ class Values:
         if not isinstance(meaning, Symbol):
             return frozenset({meaning})
         definition = self._project.definition(meaning)
-        if "property" in definition.marks:
+        if "property" in definition.modifiers:
             return self._returned(meaning)
         if definition.kind in FUNCTIONS | CONTAINERS or definition.body >= 0:
             return frozenset({meaning})

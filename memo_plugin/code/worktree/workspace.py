@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 
 from memo_plugin import settings
+from memo_plugin.code import scripts
 from memo_plugin.code.worktree import cache, disk, entries
 from memo_plugin.code.worktree.entries import Entry
 from memo_plugin.code.worktree.listing import Listing, list_files
@@ -29,7 +30,7 @@ def _never() -> bool:
 
 
 class Workspaces:
-    """This keeps the worktrees that a process has open. Any thread may use it."""
+    """Keeps the worktrees that a process has open. Any thread may use it."""
 
     def __init__(self, home: Home, languages: Callable[[], Mapping[str, Language]]) -> None:
         self._home, self._languages = home, languages
@@ -130,7 +131,7 @@ class Workspace:
 
     def refresh(self, languages: Mapping[str, Language]) -> None:
         with self._guard:
-            paths = self._list({s: one for one in languages.values() for s in one.suffixes})
+            paths = self._list(scripts.by_suffix(languages))
             top, waiting = os.path.join(self.root, ""), {}
             for path in paths:
                 state = disk.state(top + path) or (1, 0, 0, 0)  # then it is found unreadable
@@ -152,7 +153,7 @@ class Workspace:
         )
         if (listing is not old and listing != old) or suffixes != self._suffixes:
             self._changed, self._suffixes = True, suffixes
-            found = ((path, _language(path, suffixes)) for path in listing.paths)
+            found = ((path, scripts.claiming(path, suffixes)) for path in listing.paths)
             self._languages = {path: language for path, language in found if language}
             self._entries = {p: self._entries[p] for p in listing.paths if p in self._entries}
         self._listing = listing
@@ -256,12 +257,3 @@ class Workspace:
                 tree.warnings += self._trouble
                 self._tree, self._changed = tree, False
             return tree
-
-
-def _language(path: str, suffixes: Mapping[str, Language]) -> Language | None:
-    """The longest suffix decides, so that a plugin may claim ``.d.ts`` from ``.ts``."""
-    name = path.rpartition("/")[2]
-    at = name.find(".")
-    while at >= 0 and name[at:] not in suffixes:
-        at = name.find(".", at + 1)
-    return suffixes[name[at:]] if at >= 0 else None

@@ -160,7 +160,7 @@ def _quoted(command: str) -> str:
 
 
 class _Statement:
-    """This follows brackets and strings, since a `%` within a statement begins no magic."""
+    """Follows brackets and strings, since a `%` within a statement begins no magic."""
 
     def __init__(self) -> None:
         self._depth, self._quote, self._continued = 0, "", False

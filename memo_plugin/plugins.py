@@ -21,7 +21,7 @@ _HOSTS = [f"hosts.{name}" for name in hosts.BUILT_IN]
 _BUILT_IN = {
     "memo_tools": [f"tools.{name}" for name in _TOOLS],
     "memo_sources": _HOSTS,
-    "memo_languages": ["code.languages.builtin", "code.languages.embedded"],
+    "memo_languages": ["code.languages.builtin"],
     "memo_hosts": _HOSTS,
 }
 _Record = TypeVar("_Record", Tool, Source, Host, Language)

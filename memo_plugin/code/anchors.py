@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from hashlib import blake2b
 
 from memo_plugin.code import scripts
-from memo_plugin.code.parse.facts import Definition
+from memo_plugin.code.facts import Definition
 from memo_plugin.model import Language
 from memo_plugin.text.unicode import clean
 
@@ -74,7 +74,7 @@ class Anchors:
         return digest(scripts.substance(self._source(root, path) or b"", self._code(root, path)))
 
     def _definitions(self, root: str, path: str) -> list[Definition]:
-        from memo_plugin.code.parse.extract import extract
+        from memo_plugin.code.extract import extract
 
         if (root, path) not in self._parsed:
             language, source = language_of(path, self._languages()), self._code(root, path)

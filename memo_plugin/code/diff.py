@@ -14,9 +14,9 @@ from typing import NamedTuple
 from memo_plugin import git
 from memo_plugin.code import commits, scripts
 from memo_plugin.code.anchors import digest, language_of
-from memo_plugin.code.parse.extract import extract
-from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Definition, Facts
-from memo_plugin.code.resolve.prose import is_document
+from memo_plugin.code.extract import extract
+from memo_plugin.code.facts import CONTAINERS, FUNCTIONS, Definition, Facts
+from memo_plugin.code.resolve.occurrences import is_document
 from memo_plugin.code.worktree import disk, entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Argument, Invalid, NotFound, Unavailable

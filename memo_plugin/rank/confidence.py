@@ -12,7 +12,7 @@ from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.query import Concept, Query, burstiness
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
 from memo_plugin.rank.weights import STRONG
-from memo_plugin.text import chinese, english, terms
+from memo_plugin.text import terms, wordlists
 
 Confidence = Literal["strong", "weak", "none"]
 
@@ -42,13 +42,13 @@ def _stems(words: str) -> frozenset[str]:
 
 def _is_framing(concept: Concept) -> bool:
     """Whether a word only frames a question about the past, as "discuss" does."""
-    return concept.token.term in _stems(english.RECALLING + chinese.RECALLING)
+    return concept.token.term in _stems(wordlists.ENGLISH_RECALLING + wordlists.CHINESE_RECALLING)
 
 
 def _emphasis(concept: Concept) -> float:
     if concept.fragment:
         return 0
-    light = _is_framing(concept) or concept.token.term in _stems(english.DATING)
+    light = _is_framing(concept) or concept.token.term in _stems(wordlists.ENGLISH_DATING)
     return concept.emphasis * (_FRAMING if light else 1)
 
 

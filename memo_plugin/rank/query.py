@@ -9,9 +9,9 @@ import numpy as np
 
 from memo_plugin.rank.bm25 import idf
 from memo_plugin.rank.corpus import Corpus, Mask
-from memo_plugin.text import languages, related, terms
+from memo_plugin.text import related, terms
 from memo_plugin.text.dates.periods import Period, periods
-from memo_plugin.text.keywords import keywords
+from memo_plugin.text.keywords import keywords, language_of
 
 #: A pasted stack trace is searched by its weightiest terms.
 MAX_CONCEPTS = 64
@@ -113,7 +113,7 @@ def parse(
     query = Query(text, wording=terms.wording(text))
     query.required = [words for quoted in quotes if (words := terms.wording("".join(quoted)))]
     query.periods = periods(text, now) if now and not pasted else []
-    query.language = languages.detect(query.wording)
+    query.language = language_of(query.wording)
     found = keywords(text, query.language)
     for token, emphasis, fragment in found[:_MAX_TERMS]:
         concept = Concept(token, token.term, emphasis=emphasis, fragment=fragment)

@@ -16,7 +16,7 @@ from memo_plugin.rank.query import Query, matching_groups
 from memo_plugin.rank.selection import SHOWN_DOCS, Selection
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
 from memo_plugin.rank.weights import WEIGHTS
-from memo_plugin.text import reasons
+from memo_plugin.text import intents
 
 #: How many groups get the index's signals. It is more than any ``limit``.
 POOL = 64
@@ -54,7 +54,7 @@ class Ranker:
     def __init__(self, corpus: Corpus, query: Query, disabled: Collection[str]) -> None:
         self.corpus, self.query = corpus, query
         self.weights = {name: weight for name, weight in WEIGHTS.items() if name not in disabled}
-        self._asks_why = reasons.is_asked(query.text) and not query.required
+        self._asks_why = intents.asks_why(query.text) and not query.required
         self._quotes = phrases.Quotes(corpus, self.query.required)
         self._quotes.possible &= matching_groups(self.query, corpus)
         self._text = TextEvidence(corpus, self.query, self._quotes)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memo_plugin.text import reasons
+from memo_plugin.text import intents
 from memo_plugin.text.matches import Match
 
 #: What a reason is for is usually named just before its cue, and sometimes just after.
@@ -27,7 +27,7 @@ class Reason(NamedTuple):
 def best(text: str, matches: Sequence[Match], weights: Sequence[float]) -> Reason:
     """The weight is 0 if the text gives no reason near any word of the question."""
     found, starts = Reason(0.0, 0), [match.start for match in matches]
-    for start, end in reasons.cues(text):
+    for start, end in intents.reason_cues(text):
         near = matches[
             bisect_left(starts, start - _BEFORE_CHARS) : bisect_left(starts, end + _AFTER_CHARS)
         ]

@@ -12,7 +12,7 @@ from memo_plugin.rank.bm25 import saturation
 from memo_plugin.rank.corpus import COMMAND, TITLE, USER, Floats
 from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
-from memo_plugin.text import chinese, english, terms
+from memo_plugin.text import terms, wordlists
 
 #: How many of a group's documents are read for its signals, and how many are shown.
 READ_DOCS, SHOWN_DOCS = 2, 3
@@ -151,7 +151,7 @@ def _revises(text: str) -> bool:
 
 @cache
 def _revision_pattern() -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{english.REVISIONS})\b|{chinese.REVISIONS}")
+    return re.compile(rf"\b(?:{wordlists.ENGLISH_REVISIONS})\b|{wordlists.CHINESE_REVISIONS}")
 
 
 @cache
@@ -161,5 +161,5 @@ def _revision_cues() -> frozenset[bytes]:
     A text with none of them cannot match the pattern, and looking them up is ten times faster.
     """
     return frozenset(
-        max(phrase.split(), key=len).encode() for phrase in english.REVISIONS.split("|")
+        max(phrase.split(), key=len).encode() for phrase in wordlists.ENGLISH_REVISIONS.split("|")
     )

@@ -13,7 +13,7 @@ from memo_plugin.sessions.work.digest import digest
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
-from memo_plugin.text import reasons, titles
+from memo_plugin.text import intents, titles
 from memo_plugin.text.matches import passage
 from memo_plugin.text.redact import storable
 from memo_plugin.text.times import day
@@ -105,7 +105,7 @@ def _notes(context: Context, session: Session) -> list[str]:
 def _passages(messages: Iterable[Stored], room: int) -> list[str]:
     """The person's words and the reasons given, in the order in which they were said."""
     said = [
-        (one, reasons.cues(one.text))
+        (one, intents.reason_cues(one.text))
         for one in messages
         if one.kind in (MessageKind.USER, MessageKind.ASSISTANT) and not one.rewound
         if titles.is_telling(one.text[:500])

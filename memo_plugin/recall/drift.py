@@ -79,7 +79,7 @@ class _Check:
         text = data.decode("utf-8-sig", "replace")
         if not path.endswith(_NOTEBOOK):
             return text
-        from memo_plugin.code.languages.embedded import notebook
+        from memo_plugin.code.languages import notebook
 
         try:
             cells, _ = notebook.read(data)

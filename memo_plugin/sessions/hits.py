@@ -11,8 +11,7 @@ from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.rankers import Ranked
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
-from memo_plugin.text.matches import passage
-from memo_plugin.text.outcomes import outcome
+from memo_plugin.text.matches import outcome, passage
 from memo_plugin.text.times import day
 from memo_plugin.text.titles import is_telling
 

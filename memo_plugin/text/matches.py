@@ -1,4 +1,4 @@
-"""Where a query's terms stand in a text, and the passage that shows them best."""
+"""Where a query's terms stand in a text, and the passages that stand for a text in a reply."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from memo_plugin.text import languages, terms
-from memo_plugin.text.keywords import keywords
+from memo_plugin.text import terms
+from memo_plugin.text.keywords import keywords, language_of
 
 # Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
 _SENTENCE_END = re.compile(r"[.!?\n。！？](?:\s+|(?<![.!?]))")
@@ -160,7 +160,7 @@ def excerpt(text: str, words: str, chars: int) -> str:
 @lru_cache(maxsize=1)
 def _highlighted(query: str) -> tuple[str, ...]:
     """The terms to mark. A page asks for those of one query once for each piece of its text."""
-    found = keywords(query, languages.detect(terms.wording(query)))
+    found = keywords(query, language_of(terms.wording(query)))
     return tuple(keyword.token.term for keyword in found if not keyword.fragment)
 
 
@@ -173,3 +173,21 @@ def highlights(text: str, query: str) -> list[tuple[int, int]]:
         else:
             spans.append((start, end))
     return spans
+
+
+#: A last reply such as "Pushed." says less than the report before it.
+_REPORT_CHARS, _LAST_REPLIES = 80, 3
+
+
+def outcome(replies: list[str], chars: int) -> str:
+    """The start of the assistant's last report."""
+    last = replies[-_LAST_REPLIES:]
+    if not last:
+        return ""
+    if len(last[-1]) >= _REPORT_CHARS:
+        return passage(last[-1], 0, 0, chars)
+    reports = [text for text in last[:-1] if len(text) >= _REPORT_CHARS]
+    ending = " ".join(last[-1].split())
+    if not reports or chars < 2 * len(ending) + _REPORT_CHARS:
+        return passage(ending, 0, 0, chars)
+    return f"{passage(reports[-1], 0, 0, chars - len(ending) - 3)} … {ending}"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import snowballstemmer
 
-from memo_plugin.text.english import IRREGULAR, STOP_WORDS
 from memo_plugin.text.unicode import normalized
+from memo_plugin.text.wordlists import ENGLISH_IRREGULAR, ENGLISH_STOP_WORDS
 
 #: Raise it whenever any text would give other terms. Indexes with another stamp are rebuilt.
 VERSION = 2
@@ -50,7 +50,9 @@ _THOUSANDS_IN_BYTES = re.compile(_THOUSANDS_COMMA.encode())
 _UNACCENTED = dict.fromkeys(map(ord, _OPTIONAL_MARKS)) | {
     ord(letter): plain for letter, plain in zip("øłđıæœ", [*"oldi", "ae", "oe"], strict=True)
 }
-_BASES = {form: forms[0] for forms in map(str.split, IRREGULAR.split(",")) for form in forms[1:]}
+_BASES = {
+    form: forms[0] for forms in map(str.split, ENGLISH_IRREGULAR.split(",")) for form in forms[1:]
+}
 # All bytes but those that can begin a CJK character. Typographic quotes begin with E2.
 _NO_CJK_LEAD = bytes([*range(0xE0), 0xE2])
 _PLAIN_WORDS = re.compile(r"((?:[A-Z]?[a-z]+|[A-Z]+)(?:[-_](?:[A-Z]?[a-z]+|[A-Z]+))*)\.*")
@@ -101,7 +103,7 @@ def stem(word: str) -> str:
     return stem_in(_BASES.get(word, word), language)
 
 
-STOPS = frozenset(STOP_WORDS.split())
+STOPS = frozenset(ENGLISH_STOP_WORDS.split())
 
 
 def _plain(word: str) -> str:

@@ -28,7 +28,7 @@ from memo_plugin.recall.search import (
 )
 from memo_plugin.recall.search.question import Findings, Question, Searcher
 from memo_plugin.sessions import edits
-from memo_plugin.text import resuming
+from memo_plugin.text import intents
 from memo_plugin.text.times import end_of_day, is_day, parse_time
 
 MAX_QUERY_CHARS = 100_000
@@ -124,7 +124,7 @@ def search(context: Context, arguments: Search) -> Json:
     path = worktree.path(context, arguments.path, existing=False)
     scope = replace(scope, branch=arguments.branch, among=_editing(context, path))
     of_sessions = arguments.kind == "history" and not arguments.session_id
-    topic = resuming.topic(arguments.query) if of_sessions else None
+    topic = intents.resumed_topic(arguments.query) if of_sessions else None
     question = Question(
         text=arguments.query if topic is None else topic,
         resuming=topic is not None,

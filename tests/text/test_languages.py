@@ -6,7 +6,7 @@ from itertools import groupby
 
 import pytest
 
-from memo_plugin.text import languages, segmenter, terms, unicode
+from memo_plugin.text import keywords, terms, unicode
 from memo_plugin.text.matches import highlights
 
 
@@ -57,7 +57,7 @@ def test_only_units_and_thousands_change_a_number():
     ],
 )
 def test_a_language_is_told_only_when_it_is_sure(question, language):
-    assert languages.detect(terms.wording(question)) == language
+    assert keywords.language_of(terms.wording(question)) == language
 
 
 def test_foreign_function_words_match_nothing(load, found):
@@ -115,12 +115,12 @@ def test_only_real_chinese_words_are_highlighted():
 
 
 def test_part_of_the_dictionary_cuts_as_all_of_it_does():
-    whole = segmenter._tokenizer()
+    whole = keywords._tokenizer()
     whole.FREQ, whole.total = whole.gen_pfdict(whole.get_dict_file())
     whole.initialized = True
-    assert whole.total == segmenter.TOTAL_COUNT
+    assert whole.total == keywords.TOTAL_COUNT
     for text in ("研究生命周期钩子的执行顺序", "招聘了一个研究生做测试", "幂等鉴权與連線𠀀"):
-        assert segmenter.cut(text) == list(whole.cut(text))
+        assert keywords.cut_chinese(text) == list(whole.cut(text))
 
 
 def test_jieba_is_loaded_only_for_chinese_and_leaves_no_trace(tmp_path, home, load, monkeypatch):

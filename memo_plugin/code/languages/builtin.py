@@ -1,6 +1,8 @@
 """The built-in languages, offered through the same hook as any plugin's."""
 
-from memo_plugin.code.languages import javascript, resolvers
+from msgspec.structs import replace
+
+from memo_plugin.code.languages import components, javascript, notebook, resolvers
 from memo_plugin.code.languages.common import Declared, grammar, queries
 from memo_plugin.hookspecs import Language, hookimpl
 
@@ -32,8 +34,7 @@ def _c(name: str, suffixes: tuple[str, ...], *more: str) -> Language:
     )
 
 
-@hookimpl
-def memo_languages() -> list[Language]:
+def _plain() -> list[Language]:
     return [
         Language(
             name="python",
@@ -155,4 +156,28 @@ def memo_languages() -> list[Language]:
         _c("c", (".c",)),
         # A header may be either, and the C++ grammar reads nearly all C.
         _c("cpp", (".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"), "cpp"),
+    ]
+
+
+@hookimpl
+def memo_languages() -> list[Language]:
+    """Components and notebooks hold their code among other things, and borrow a grammar."""
+    plain = {language.name: language for language in _plain()}
+    return [
+        *plain.values(),
+        # The TSX grammar reads all that a Vue script may be written in, but for `<T>value` casts.
+        replace(plain["tsx"], name="vue", suffixes=(".vue",), script=components.vue_script),
+        replace(
+            plain["typescript"],
+            name="svelte",
+            suffixes=(".svelte",),
+            script=components.svelte_script,
+        ),
+        replace(
+            plain["python"],
+            name="notebook",
+            suffixes=(".ipynb",),
+            family="python",
+            script=notebook.script,
+        ),
     ]

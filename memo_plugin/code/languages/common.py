@@ -85,7 +85,7 @@ class Layout:
 
 
 class Declared(Layout):
-    """This resolver is for a language whose imports name only packages that files declare."""
+    """The resolver of a language whose imports name only packages that files declare."""
 
     def locate(self, module: str, importer: str) -> list[str] | None:
         return None

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memo_plugin.code.parse.extract import extract, inside
-from memo_plugin.code.parse.facts import FUNCTIONS, Definition
+from memo_plugin.code.extract import extract, inside
+from memo_plugin.code.facts import FUNCTIONS, Definition
 from memo_plugin.code.resolve import mentions, syntax
 from memo_plugin.code.resolve.dispatch import Dispatch
 from memo_plugin.code.resolve.kinship import Kinship, Relative, Types
@@ -18,8 +18,6 @@ from memo_plugin.code.resolve.occurrences import is_call, is_listed, occurrences
 from memo_plugin.code.resolve.project import Project
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.model import Language
-
-__all__ = ["Analysis", "Symbol", "Use"]
 
 #: In these, a file names every other file that it uses.
 _IMPORTING_ALL = frozenset({"python", "javascript", "rust", "c"})

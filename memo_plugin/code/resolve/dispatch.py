@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from memo_plugin.code.parse.extract import PARAMETER
-from memo_plugin.code.parse.facts import Binding, Span
+from memo_plugin.code.extract import PARAMETER
+from memo_plugin.code.facts import Binding, Span
 from memo_plugin.code.resolve.kinship import Kinship
 from memo_plugin.code.resolve.meanings import File, Symbol
 from memo_plugin.code.resolve.occurrences import occurrences

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from memo_plugin.code.parse.facts import CONTAINERS, Span
+from memo_plugin.code.facts import CONTAINERS, Span
 from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.meanings import File, Symbol
 from memo_plugin.code.resolve.names import Names

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from memo_plugin.code.parse.extract import PARAMETER
-from memo_plugin.code.parse.facts import CONTAINERS, Binding, Conformance, Definition, Import, Span
+from memo_plugin.code.extract import PARAMETER
+from memo_plugin.code.facts import CONTAINERS, Binding, Conformance, Definition, Import, Span
 from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.meanings import (
     NOTHING,

@@ -7,8 +7,8 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from memo_plugin.code.parse.extract import innermost
-from memo_plugin.code.parse.facts import Facts, Span
+from memo_plugin.code.extract import innermost
+from memo_plugin.code.facts import Facts, Span
 from memo_plugin.model import Language
 from memo_plugin.text.unicode import from_utf8
 

@@ -8,9 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memo_plugin.code.parse.extract import inside
-from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Import, Span
-from memo_plugin.code.resolve import prose
+from memo_plugin.code.extract import inside
+from memo_plugin.code.facts import CONTAINERS, FUNCTIONS, Import, Span
 from memo_plugin.code.resolve.dispatch import Dispatch
 from memo_plugin.code.resolve.kinship import Kinship, Types
 from memo_plugin.code.resolve.meanings import File, Meanings, Symbol, Vague
@@ -20,6 +19,9 @@ from memo_plugin.code.resolve.occurrences import (
     accessors,
     default_import,
     is_call,
+    is_code_in_comment,
+    is_code_in_string,
+    is_document,
     is_listed,
     is_only_defined,
     occurrences,
@@ -143,13 +145,13 @@ class UseSearch:
 
     def _in_text(self, path: str, word: Word) -> Iterator[Use]:
         """Every mention in a file that is not parsed."""
-        if not self._has_module(path, word) or (word.doubt and prose.is_document(path)):
+        if not self._has_module(path, word) or (word.doubt and is_document(path)):
             return
         source = self._project.source(path)
         why = "not parsed" if self._project.tree.language(path) else "no grammar"
         for start, end, line in occurrences(source, word.text):
             yield Use(path, line, None, why)
-            if not prose.is_document(path) and (alias := renamed(source, start, end)):
+            if not is_document(path) and (alias := renamed(source, start, end)):
                 self._add(Word(alias, path))
 
     def _in_file(self, file: File, word: Word) -> Iterator[Use]:
@@ -192,10 +194,10 @@ class UseSearch:
         facts = file.facts
         if inside(facts.strings, start):
             idle = self._is_nested or inside(file.importing, start)
-            is_code = not idle and prose.is_code_in_string(file, start, end)
+            is_code = not idle and is_code_in_string(file, start, end)
             return _Verdict("string") if is_code else None
         if inside(facts.comments, start):
-            return _Verdict("comment") if prose.is_code_in_comment(file, start) else None
+            return _Verdict("comment") if is_code_in_comment(file, start) else None
         if (index := file.defined_at.get(start)) is not None:
             again = file.symbol(index) == self._symbol and index != self._symbol.index
             assigned = file.access(start, end) < start and file.symbol(index) != self._symbol

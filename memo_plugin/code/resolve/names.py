@@ -3,8 +3,8 @@
 Where the answer is not clear it includes ``UNKNOWN``, which makes a mention a possible user.
 """
 
-from memo_plugin.code.parse.extract import PARAMETER
-from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Import, Span
+from memo_plugin.code.extract import PARAMETER
+from memo_plugin.code.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Import, Span
 from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.lookup import Hierarchy, Lookup, Packages, is_local, too_early
 from memo_plugin.code.resolve.meanings import (

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
+from memo_plugin.code.facts import FUNCTIONS, Binding, Definition
 from memo_plugin.code.languages.common import joined, upwards
-from memo_plugin.code.parse.facts import FUNCTIONS, Binding, Definition
 from memo_plugin.code.resolve.meanings import NOTHING, File, Meanings, Module, Symbol
 from memo_plugin.code.resolve.syntax import WORD
 from memo_plugin.code.worktree.tree import Tree

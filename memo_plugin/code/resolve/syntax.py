@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memo_plugin.code.parse.facts import Span
+from memo_plugin.code.facts import Span
 from memo_plugin.text.unicode import from_utf8
 
 WORD = re.compile(rb"[A-Za-z_$#\x80-\xff][\w$\x80-\xff]*")

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
-from memo_plugin.code.parse.extract import PARAMETER, RETURNED
-from memo_plugin.code.parse.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Span
+from memo_plugin.code.extract import PARAMETER, RETURNED
+from memo_plugin.code.facts import CONTAINERS, FUNCTIONS, Binding, Definition, Span
 from memo_plugin.code.resolve import syntax
 from memo_plugin.code.resolve.meanings import (
     NOTHING,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from memo_plugin.code.parse.facts import CONTAINERS, Definition, Facts
+from memo_plugin.code.facts import CONTAINERS, Definition, Facts
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.text import markdown
 from memo_plugin.text.redact import storable

@@ -17,7 +17,7 @@ from zlib import crc32
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.code.parse import facts
+from memo_plugin.code import facts
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.entries import Entry
 from memo_plugin.store import projects

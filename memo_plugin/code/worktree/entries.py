@@ -12,7 +12,7 @@ import msgspec
 import zstandard
 
 from memo_plugin.code import scripts
-from memo_plugin.code.parse.facts import Facts
+from memo_plugin.code.facts import Facts
 from memo_plugin.code.worktree import disk
 from memo_plugin.model import Language
 from memo_plugin.text.redact import storable
@@ -159,7 +159,7 @@ def examine(
 
 
 def _with_facts(entry: Entry, language: Language, data: bytes, patterns: Sequence[str]) -> Entry:
-    from memo_plugin.code.parse.extract import extract
+    from memo_plugin.code.extract import extract
 
     try:
         facts = extract(language, data)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memo_plugin.code import scripts
-from memo_plugin.code.parse.facts import Facts
+from memo_plugin.code.facts import Facts
 from memo_plugin.code.worktree import disk, entries
 from memo_plugin.code.worktree.cache import Cache
 from memo_plugin.code.worktree.entries import TEXT, Entry

@@ -5,12 +5,12 @@ import numpy as np
 from memo_plugin.encoders.word_vectors import WordVectors, unit
 from memo_plugin.rank.bm25 import idf
 from memo_plugin.rank.corpus import Corpus, Floats
-from memo_plugin.text import english, terms
+from memo_plugin.text import terms, wordlists
 
 _MAX_WORDS = 64
 # Keeps a word that every session holds from counting for nothing in a small history.
 _IDF_FLOOR = 0.2
-_FRAMING = frozenset(map(terms.stem, english.RECALLING.split()))
+_FRAMING = frozenset(map(terms.stem, wordlists.ENGLISH_RECALLING.split()))
 
 
 class QuestionVectors:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pyroaring import BitMap
 
 from memo_plugin.code import anchors, scripts
-from memo_plugin.code.parse.extract import extract
+from memo_plugin.code.extract import extract
 from memo_plugin.model import Json
 from memo_plugin.recall import code_history, note_views, worktree
 from memo_plugin.recall.context import Context

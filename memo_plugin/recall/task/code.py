@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 
 from memo_plugin.code.resolve.analysis import Analysis
-from memo_plugin.code.resolve.occurrences import stem_of
-from memo_plugin.code.resolve.prose import is_document
+from memo_plugin.code.resolve.occurrences import is_document, stem_of
 from memo_plugin.code.resolve.reach import is_test_file
 from memo_plugin.code.search import excerpts
 from memo_plugin.code.search.excerpts import Excerpt

@@ -6,8 +6,7 @@ from memo_plugin.store import edits
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.reader import Reader
 from memo_plugin.text import failures, shell, titles
-from memo_plugin.text.matches import passage
-from memo_plugin.text.outcomes import outcome
+from memo_plugin.text.matches import outcome, passage
 
 _GOAL_CHARS, _OUTCOME_CHARS, _ERROR_CHARS = 400, 600, 300
 _MOST_FILES, _MOST_COMMITS, _MOST_FAILURES = 30, 10, 5

@@ -1,9 +1,11 @@
 """A diff as the subject of ``memo_impact``: the symbols that it touches, and their users today."""
 
-from memo_plugin.code import collector, scripts
+from memo_plugin.code import extract, scripts
 from memo_plugin.code.diff import Change, Changes
-from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
-from memo_plugin.code.resolve.prose import is_document
+from memo_plugin.code.resolve.analysis import Analysis
+from memo_plugin.code.resolve.meanings import Symbol
+from memo_plugin.code.resolve.mentions import Use
+from memo_plugin.code.resolve.occurrences import is_document
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.model import Json
 from memo_plugin.tools.impact import risk, subjects
@@ -71,7 +73,7 @@ def _defined(found: Changes, change: Change) -> Json:
     return place | {"kind": definition.kind, "complexity": definition.complexity, "change": how}
 
 
-@collector.paused()
+@extract.collector_paused()
 def subject(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
     files = [_File(tree, analysis, found, path) for path in found.files]
     result = subjects.of_symbols(analysis, [one for file in files for one in file.symbols])

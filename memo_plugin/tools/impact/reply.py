@@ -1,6 +1,6 @@
 """The reply of ``memo_impact``. It may overcount with a label, but never undercounts silently."""
 
-from memo_plugin.code import collector, diff
+from memo_plugin.code import diff, extract
 from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.reach import Found, Reach, Walk
 from memo_plugin.code.worktree.tree import Tree
@@ -39,7 +39,7 @@ def answer(context: Context, arguments: Impact) -> Json:
 def whole_lists(context: Context, arguments: Impact) -> Json:
     """The reply's lists of places and files, uncut, for a reader who pages through them."""
     tree, subject = _subject(context, arguments)
-    with collector.paused():
+    with extract.collector_paused():
         reply = _of_code(context, arguments, tree, subject)
     return {name: reply.get(name, []) for name in _LISTS if name != "notes"}
 
@@ -66,7 +66,7 @@ def _of_code(context: Context, arguments: Impact, tree: Tree, subject: Subject) 
     return reply
 
 
-@collector.paused()
+@extract.collector_paused()
 def _reply(
     context: Context, arguments: Impact, tree: Tree, subject: Subject, origins: Origins | None
 ) -> Json:

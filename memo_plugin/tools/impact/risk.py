@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from memo_plugin.code.resolve.analysis import Use
-from memo_plugin.code.resolve.prose import is_document
+from memo_plugin.code.resolve.mentions import Use
+from memo_plugin.code.resolve.occurrences import is_document
 
 _LOW, _MEDIUM = 2, 10
 #: The riskiest first. What cannot be seen may be worse than what is known to be little.

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from memo_plugin.code import collector
-from memo_plugin.code.resolve.analysis import Analysis, Symbol, Use
-from memo_plugin.code.resolve.occurrences import stem_of
-from memo_plugin.code.resolve.prose import is_document
+from memo_plugin.code import extract
+from memo_plugin.code.resolve.analysis import Analysis
+from memo_plugin.code.resolve.meanings import Symbol
+from memo_plugin.code.resolve.mentions import Use
+from memo_plugin.code.resolve.occurrences import is_document, stem_of
 from memo_plugin.code.resolve.reach import Node
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import MemoError
@@ -59,7 +60,7 @@ def _defined(analysis: Analysis, symbol: Symbol) -> Json:
     return _place(analysis, symbol) | {"kind": definition.kind, "complexity": definition.complexity}
 
 
-@collector.paused()
+@extract.collector_paused()
 def of_symbols(analysis: Analysis, symbols: list[Symbol]) -> Subject:
     callees = dict.fromkeys(callee for one in symbols for callee in analysis.callees(one))
     hedges = dict.fromkeys(hedge for one in symbols for hedge in analysis.hedges(one))

@@ -1,6 +1,7 @@
 """``memo_read`` of a symbol: its source as it is now."""
 
-from memo_plugin.code.resolve.analysis import Analysis, Symbol
+from memo_plugin.code.resolve.analysis import Analysis
+from memo_plugin.code.resolve.meanings import Symbol
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json

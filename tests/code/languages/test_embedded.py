@@ -6,9 +6,8 @@ import random
 import pytest
 
 from memo_plugin.code import scripts
-from memo_plugin.code.languages import components
-from memo_plugin.code.languages.embedded import notebook
-from memo_plugin.code.parse.extract import extract
+from memo_plugin.code.extract import extract
+from memo_plugin.code.languages import components, notebook
 from memo_plugin.plugins import Plugins
 from tests.working import Working
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from memo_plugin.code.extract import extract
 from memo_plugin.code.languages.builtin import memo_languages
-from memo_plugin.code.parse.extract import extract
 from memo_plugin.code.resolve.meanings import NOTHING, File
 from memo_plugin.code.resolve.names import Names
 from memo_plugin.code.resolve.project import Project

@@ -1,13 +1,15 @@
 """From a file to its facts, as the captures of its language's query direct."""
 
+import gc
 import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from memo_plugin.code import collector
-from memo_plugin.code.parse.facts import (
+from memo_plugin.code.facts import (
     ANONYMOUS,
     CONTAINERS,
     FUNCTIONS,
@@ -21,6 +23,23 @@ from memo_plugin.code.parse.facts import (
 )
 from memo_plugin.model import Language
 from memo_plugin.text.unicode import from_utf8
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A file's captures and facts are thousands of objects, none of them in a cycle.
+
+    Each few hundred would start the collector, which then took as long as the work itself.
+    """
+    if not gc.isenabled():  # Whoever switched it off, perhaps another thread, switches it on.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
 
 #: The name under which a function's scope keeps what it returns.
 RETURNED = "<return>"
@@ -44,7 +63,7 @@ def _query(language: Language) -> Any:
         return _queries[key]
 
 
-@collector.paused()
+@collector_paused()
 def extract(language: Language, source: bytes) -> Facts:
     from tree_sitter import Parser, QueryCursor
 

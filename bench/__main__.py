@@ -3,7 +3,6 @@
 import argparse
 import sys
 from importlib import import_module
-from pathlib import Path
 
 #: Each command's module, which has ``declare(parser)`` and ``run(args)``, and its summary.
 COMMANDS = {
@@ -46,8 +45,6 @@ COMMANDS = {
 
 
 def main(argv: list[str]) -> int:
-    # The benchmark of DSH starts the real host with the tests' own helpers.
-    sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
     parser = argparse.ArgumentParser(prog="python -m bench", description="Memo's benchmarks.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, (path, summary) in COMMANDS.items():

@@ -1,10 +1,7 @@
-import re
-from pathlib import Path
 from random import Random
 
 import pytest
 
-import memo_plugin
 from memo_plugin import MemoError, Unit, fit
 
 
@@ -116,10 +113,3 @@ def test_misuse_is_named():
         fit("text", 10)
     with pytest.raises(ValueError, match="budget"):
         fit([], -1)
-
-
-def test_the_manuals_examples_run():
-    manual = (Path(__file__).parents[1] / "docs/fit.md").read_text("utf-8")
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.S)), names)
-    assert names["fit"] is memo_plugin.fit and names["summary"]

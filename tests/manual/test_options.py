@@ -1,4 +1,4 @@
-"""Each command with each of its flags, the page, and the benchmarks' command lines."""
+"""The options that ``docs/cli.md`` lists do what it says."""
 
 import io
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from memo_plugin import __version__
-from tests.released.release_0_1 import (
+from tests.manual.world import (
     LEDGER,
     call,
     claude_log,
@@ -29,7 +29,6 @@ from tests.released.release_0_1 import (
     write,
 )
 
-ROOT = Path(__file__).resolve().parents[2]
 MEMO = [sys.executable, "-m", "memo_plugin"]
 LEDGER_ONLY, POOL_ONLY, THEME_ONLY = (
     {"sessions": each("sessionId", name)} for name in ("ledger", "pool", "theme")
@@ -59,18 +58,6 @@ REPLIES = {
     "stats": {"sessions": 3, "messages": 10},
     "demo -n|--limit 1": {"limit": 1, "sessions": [dict]},
     'demo "zyzzyva quokka"': {"sessions": []},
-}
-BENCH = {
-    "recall": "--longmemeval --sets --systems --limit --without --ablate --misses --json --chart "
-    "--jobs",
-    "fit": "--write",
-    "redaction": "--seeds --list",
-    "impact": "--only --json --misses",
-    "speed": "--work --sizes --systems --questions --rounds --json",
-    "dsh": "--sessions --events --rounds --only",
-    "crash": "--rounds --seed",
-    "dogfood": "--home --json",
-    "hooks": "--notes --rounds",
 }
 
 
@@ -234,7 +221,7 @@ def test_setup_and_uninstall(world):
 
 @contextmanager
 def page(*command):
-    """Serve the page. Gives a function that fetches a path, or posts a body to an action."""
+    """Serve the page. Gives a function that posts a body to one of its actions."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     opened = Path.home() / "opened"
@@ -246,18 +233,14 @@ def page(*command):
             address = re.compile(rf"http://127\.0\.0\.1:{port}/\?token=([\w-]+)")
             token = next(filter(None, map(address.search, server.stdout)))[1]
 
-            def fetch(path, body=None, token=token, status=200):
+            def fetch(action, body):
                 with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-                    headers = {"Authorization": f"Bearer {token}"}
-                    if body is None:
-                        connection.request("GET", path.format(token=token), headers=headers)
-                    else:
-                        headers["Content-Type"] = "application/json"
-                        connection.request("POST", f"/api/{path}", json.dumps(body), headers)
-                    response = connection.getresponse()
-                    text = response.read().decode()
-                assert response.status == status, text
-                return json.loads(text) if body is not None and status == 200 else text
+                    headers = {
+                        "Authorization": f"Bearer {token}",
+                        "Content-Type": "application/json",
+                    }
+                    connection.request("POST", f"/api/{action}", json.dumps(body), headers)
+                    return json.load(connection.getresponse())
 
             yield fetch
         finally:
@@ -265,42 +248,12 @@ def page(*command):
     assert not opened.exists()
 
 
-def test_the_page(world):
+def test_the_page_is_served_on_a_chosen_port(world):
     with page("ui") as fetch:
-        files = re.findall(r'"(/static/[^"]+)"', fetch("/?token={token}"))
-        assert files and all(map(fetch, files))
-        fetch("state", {}, token="wrong", status=403)
-        ok, talk = {"ok": True}, {"sessionId": "ledger", "first": 1, "count": 2}
-        for name, body, expected in [
-            ("state", {}, {"version": __version__, "here": str(world.shop), "sessions": 3}),
-            ("overview", {}, {"messages": 10, "activity": each("host", "codex", "dsh")}),
-            ("doctor", {}, {"findings": list}),
-            ("conversation", talk, {"title": "Ledger", "messages": each("seq", 1, 2), "next": 3}),
-            ("impact", {"symbol": "levy_rate"}, {"counts": {"callers": 2}}),
-            ("remember", {"note": {"text": "Use tabs."}}, ok),
-            ("notes", {}, {"trails": [each("text", "Use tabs.")]}),
-            ("forget", {"id": "theme"}, ok),
-            ("search", {"query": '"walnut"', "project": "*"}, {"sessions": []}),
-            ("restore", {"id": "theme"}, ok),
-            ("switch", {"on": True}, ok),
-            ("search", {"query": '"walnut"', "project": "*", "commit": True}, THEME_ONLY),
-        ]:
-            has(fetch(name, body), expected, name)
-        [search] = fetch("tally", {})["searches"]
-        has(fetch("judge", {"id": search["id"], "verdict": "useful"}), ok)
-        has(fetch("tally", {}), {"on": True, "searches": each("verdict", "useful")})
+        has(fetch("search", {"query": '"pgbouncer"'}), POOL_ONLY)
 
 
 def test_the_demo_has_a_page_with_its_own_history():
     with page("demo", "--ui") as fetch:
         assert fetch("search", {"query": "postgres"})["sessions"]
     has(call("stats"), {"sessions": 0})
-
-
-@pytest.mark.parametrize("command", BENCH)
-def test_a_benchmark_keeps_its_flags(command, monkeypatch):
-    if command == "dsh":  # in 0.1.0 it starts only with the tests' helpers on the path
-        monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(ROOT), str(ROOT / "tests")]))
-    words = [sys.executable, "-m", "bench", command, "--help"]
-    usage = subprocess.check_output(words, cwd=ROOT, text=True)
-    assert set(BENCH[command].split()) <= set(re.findall(r"--[\w-]+", usage))

@@ -1,8 +1,4 @@
-"""What the ``test_0_1_*`` files share. They run unchanged in every later release.
-
-A later release may add to a reply, so these tests look for parts. They import only what 0.1.0
-released. When one fails, mend Memo and not the test.
-"""
+"""A small project with a history, and ways to call Memo in it and to look into its replies."""
 
 import io
 import json
@@ -16,7 +12,6 @@ from types import SimpleNamespace
 from memo_plugin import Memo
 from memo_plugin.cli import main
 
-TOOLS = {f"memo_{name}" for name in ("search", "read", "remember", "forget", "impact", "stats")}
 MAY = datetime(2026, 5, 8, 12).astimezone()
 MAY_MS = int(MAY.timestamp() * 1000)
 LEDGER = [

@@ -1,12 +1,14 @@
-"""``Memo``, and each argument and reply field of the six tools."""
+"""``Memo``, and the arguments and replies that ``docs/tools.md`` lists."""
 
+import re
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
-from memo_plugin import Memo, MemoError, __version__
-from tests.released.release_0_1 import (
+from memo_plugin import Memo, MemoError
+from tests.manual import pages
+from tests.manual.world import (
     LEDGER,
     MAY,
     MAY_MS,
@@ -32,7 +34,6 @@ def world(isolated, tmp_path, monkeypatch):
 
 
 def test_memo_opens_a_home_imports_and_syncs(world, tmp_path):
-    assert tuple(map(int, __version__.split(".")[:2])) >= (0, 1)
     rows = [{"session": 7, "role": "human", "text": "The hazel queue."}, {"session": 7}]
     file = jsonl(tmp_path / "more.jsonl", rows)
     claude_log("monday", world.shop, "The birch queue.")
@@ -73,6 +74,36 @@ def test_a_call_has_a_folder_a_session_and_a_time(world):
 def test_a_wrong_call_names_its_culprit(tool, arguments, culprit):
     with pytest.raises(MemoError, match=culprit):
         call(tool, **arguments)
+
+
+def test_each_reply_has_the_fields_that_its_page_gives():
+    replies = {
+        "search": call("search", query="postgres"),
+        "read": call("read", sessionId="ledger"),
+        "remember": call("remember", text="Vacuum weekly."),
+        "impact": call("impact", symbol="levy_rate"),
+        "context": call("context", task="Round levy_rate for the ledger"),
+        "stats": call("stats"),
+        "forget": call("forget", sessionId="pool"),
+    }
+    shapes = {
+        tool.strip("`"): pages.spans(said)[0] for tool, said in pages.rows("docs/tools.md", "Tool")
+    }
+    assert shapes.keys() == {f"memo_{name}" for name in replies}
+    for name, reply in replies.items():
+        check_shape(reply, shapes[f"memo_{name}"])
+    check_shape(
+        replies["remember"]["note"], re.search(r"A note is `(.*?)`", pages.text("docs/tools.md"))[1]
+    )
+
+
+def check_shape(value, shape):
+    """A shape is such as ``{ok, index: {bytes}, messages: [{seq, text}]}``."""
+    field = r"(\w+)(?:: (?:\[?(\{.*?\})\]?|\[\w+\]))?"
+    for name, inner in re.findall(field, shape):
+        assert name in value, f"{value} lacks {name}"
+        if inner:
+            check_shape(value[name][0] if isinstance(value[name], list) else value[name], inner)
 
 
 def test_search_replies(world):

@@ -1,7 +1,8 @@
 """Outside plugins, found through real entry points. The good one is the tutorial's."""
 
 import json
-import re
+import shlex
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -9,14 +10,14 @@ from pathlib import Path
 import pytest
 
 import memo_plugin
+from memo_plugin import hookspecs
 from memo_plugin.cli import main
-from memo_plugin.plugins import Plugins
-
-TUTORIAL = Path(__file__).resolve().parents[1] / "docs" / "plugins.md"
+from tests.manual import pages
+from tests.manual.world import call, furnish, has, printed, write
 
 
 def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", TUTORIAL.read_text("utf-8"), re.DOTALL)
+    return pages.blocks("docs/plugins.md", language)
 
 
 @pytest.fixture
@@ -62,6 +63,18 @@ def test_a_plugin_adds_a_source(chat, home):
         messages = memo.call("memo_read", {"sessionId": "monday", "seq": 1})["messages"]
     texts = [message["text"] for message in messages]
     assert texts == ["Which queue?", "The walnut queue.", "And the hazel one?"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the example is for a POSIX shell")
+def test_trying_it(chat):
+    chat.unlink()
+    (_, *lines) = blocks("sh")[0].splitlines()  # the fixture has done the first, which installs it
+    for line in lines:
+        if line.startswith(".venv/bin/memo "):
+            said = printed(*shlex.split(line)[1:])
+        else:
+            subprocess.run(["sh", "-c", line], check=True)
+    assert "The walnut queue." in said
 
 
 def test_a_plugin_adds_a_tool(chat, home):
@@ -159,14 +172,44 @@ def test_a_plugin_may_refuse_a_note(install, home):
 
 def test_a_plugin_replaces_a_built_in_but_not_another_plugin(install):
     code = """\
-def memo_languages():
-    from msgspec.structs import replace
-    from memo_plugin.code.languages.builtin import memo_languages
-    return [replace(memo_languages()[0], name="python", suffixes=("{}",))]
+def memo_tools():
+    from msgspec import Struct
+    from memo_plugin.hookspecs import Tool
+    run = lambda context, arguments: {"by": __name__}
+    return [Tool(name="memo_read", description="Read.", arguments=Struct, run=run)]
 """
-    install("adder", "memo_adder", HOOK + code.format(".late"))
-    install("snake", "memo_snake", HOOK + code.format(".own"))
-    plugins = Plugins()
-    assert plugins.languages["python"].suffixes == (".own",)
-    (problem,) = plugins.problems
-    assert "adder" in problem and "python is taken" in problem
+    install("second", "memo_second", HOOK + code)
+    install("first", "memo_first", HOOK + code)
+    assert call("read") == {"by": "memo_first"}
+    (warning,) = call("stats")["warnings"]
+    assert "second" in warning and "memo_read is taken" in warning
+
+
+def test_a_plugin_adds_a_language(install, tmp_path, monkeypatch):
+    world = furnish(tmp_path, monkeypatch)
+    install("lua", "memo_lua", "from tests.manual.lua import memo_languages")
+    sources = {
+        "lib/toll.lua": "function toll(n)\n  if n then return 1 end\nend\n",
+        "old/toll.lua": "function toll(n)\n  return 0\nend\n",
+        "road.lua": 'require("lib.toll")\n-- toll\nfunction drive()\n  return toll(2)\nend\n',
+        "lane.lua": 'require("old.toll")\nfunction walk()\n  return toll(2)\nend\n',
+    }
+    write(world.shop, sources)
+    definition = {"path": "lib/toll.lua", "line": 1, "kind": "function", "complexity": 2}
+    caller = {"path": "road.lua", "line": 4, "symbol": "drive"}
+    reply = call("impact", symbol="toll", path="lib")
+    has(reply, {"definitions": [definition], "callers": [caller]})
+
+
+def test_the_hooks_and_fields_of_the_tables_exist():
+    def names(heading, column):
+        said = " ".join(cells[column] for cells in pages.rows("docs/plugins.md", heading))
+        return {span.partition("=")[0] for span in pages.spans(said)}
+
+    def fields(*records):
+        return {name for one in records for name in getattr(hookspecs, one).__struct_fields__}
+
+    assert names("Hook", 0) <= set(dir(hookspecs))
+    assert names("Field", 0) <= fields("Language")
+    known = fields("Source", "Transcript", "Message", "Host") | set(dir(hookspecs))
+    assert names("If the host", 1) <= known

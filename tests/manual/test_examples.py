@@ -190,6 +190,8 @@ def test_the_readme_shows_what_the_demo_prints():
 
 
 def test_impact_prints_the_tree_that_its_page_shows(shop):
+    for name in ("task.txt", "traceback.txt"):  # they hold the word too
+        os.remove(name)
     shown, tree = pages.blocks("docs/impact.md", "text")[0], printed("impact", "rate")
     assert re.sub("[│├└─ ]+", " ", shown) in re.sub("[│├└─ ]+", " ", tree)
 

@@ -1,6 +1,6 @@
 """Cline's real command line."""
 
-from real.suite import ChatHost, RealSuite
+from tests.real.suite import ChatHost, RealSuite
 
 
 class Cline(ChatHost):

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from real.suite import ChatHost, RealSuite
+from tests.real.suite import ChatHost, RealSuite
 
 
 class Continue(ChatHost):

@@ -9,7 +9,7 @@ def write(root, project):
     for path, source in project.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         # The marks themselves are mentions, so they are not written.
-        (root / path).write_text(re.sub(r"(?m)(#|//) (calls|maybe) .*$", "", source))
+        (root / path).write_text(re.sub(r"(?m)(#|//) (calls|maybe) .*$|\{/\* calls .*", "", source))
 
 
 def differences(memo, root, project):

@@ -1,8 +1,8 @@
 """Each project marks its lines: "calls" for a caller of the symbol, "maybe" for a possible user."""
 
-import re
-
 import pytest
+
+from tests.code.marked import differences
 
 PYTHON = {
     "src/shop/__init__.py": "from .cart import Cart as Basket\nfrom .tax import *\n",
@@ -240,24 +240,8 @@ PROJECTS = {
     "c": C,
     "cpp": CPP,
 }
-MARK = re.compile(r"(calls|maybe) ([\w./:]+)")
 
 
 @pytest.mark.parametrize("language", PROJECTS)
 def test_the_marked_lines_are_exactly_the_users(memo, tmp_path, language):
-    root, expected = tmp_path / "project", {}
-    for path, source in PROJECTS[language].items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        # The marks themselves are mentions, so they are not written.
-        bare = re.sub(r"(?m)(#|//) (calls|maybe) .*$|\{/\* calls .*", "", source)
-        (root / path).write_text(bare)
-        for line, text in enumerate(source.split("\n"), 1):
-            for kind, symbol in MARK.findall(text):
-                expected.setdefault(symbol, set()).add((kind, path, line))
-    for symbol, places in expected.items():
-        path, name = symbol.split(":") if "/" in symbol else (None, symbol)
-        reply = memo.call("memo_impact", {"symbol": name, "path": path}, cwd=root)
-        found = {("calls", place["path"], place["line"]) for place in reply["callers"]}
-        possible = [place for place in reply["possible"] if place["reason"] != "import"]
-        found |= {("maybe", place["path"], place["line"]) for place in possible}
-        assert (symbol, found - places, places - found) == (symbol, set(), set())
+    assert differences(memo, tmp_path / "project", PROJECTS[language]) == []

@@ -79,7 +79,7 @@ SOURCE = Source(
     variable="CODEX_HOME",
     logs=logs,
     read=read,
-    version=3,
+    version=4,
     resume=("codex", "resume", "{id}"),
     detector=Detector(tail=caller.tail, session_id=caller.session_id),
 )

@@ -157,7 +157,7 @@ SOURCE = Source(
     folder="~/.dsh",
     variable="DSH_HOME",
     notes="memo/notes.jsonl",
-    version=3,
+    version=4,
     logs=logs,
     read=read,
     detector=Detector(tail=caller.tail),

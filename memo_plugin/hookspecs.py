@@ -9,6 +9,7 @@ from memo_plugin.model import (
     Call,
     Caller,
     Detector,
+    Dialect,
     Edit,
     Files,
     Host,
@@ -31,6 +32,7 @@ __all__ = [
     "Call",
     "Caller",
     "Detector",
+    "Dialect",
     "Edit",
     "Files",
     "Host",
@@ -73,7 +75,7 @@ def memo_languages() -> Iterable[Language]:
 
 @hookspec
 def memo_hosts() -> Iterable[Host]:
-    """Return installers for ``memo setup``."""
+    """Return hosts: their installers for ``memo setup``, and the dialects of their hooks."""
     raise NotImplementedError
 
 

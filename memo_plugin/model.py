@@ -89,7 +89,7 @@ class Message(Struct, kw_only=True):
 class Action(Struct, kw_only=True):
     """One thing done: a command that has ended, or an edit that succeeded.
 
-    Give it as the log has it. Memo keeps only the telling lines of a failure, a commit's hash and
+    Give it as the log has it. Memo keeps only the salient lines of a failure, a commit's hash and
     message, and hashes of an edit's lines.
     """
 
@@ -259,7 +259,7 @@ class Caller(Struct, kw_only=True):
     author: Literal["agent", "person"] = "agent"
     #: Whether a search counts in the tally. One made for each keystroke, or replayed, does not.
     tallied: bool = True
-    #: The door could not learn the caller's folder, so ``cwd`` is only where Memo was started.
+    #: The front end could not learn the caller's folder, so ``cwd`` is where Memo was started.
     lost: bool = False
     #: Polled between the steps of a long call.
     cancelled: Callable[[], bool] = lambda: False
@@ -319,8 +319,27 @@ class Plan(Struct, kw_only=True):
     advice: list[str] = []
 
 
+class Dialect(Struct, kw_only=True):
+    """How a host's hook events and answers differ from Claude Code's.
+
+    The job is ``start``, ``edit`` or ``failed``.
+    """
+
+    #: Given the job and what the host sent, the event as Claude Code would send it, or ``None``
+    #: to pass it over.
+    event: Callable[[str, Json], Json | None] = lambda job, sent: sent
+    #: Given the job, what the host sent and Memo's text, what to print.
+    answer: Callable[[str, Json, str], str] | None = None
+    #: Whether a person would see a question about this edit. A host with nobody to ask refuses
+    #: the edit instead. Only an answer in Claude Code's form can ask.
+    can_ask: Callable[[Json], bool] = lambda event: False
+
+
 class Host(Struct, kw_only=True):
-    """An installer. It only plans; Memo shows the edits and applies them in order."""
+    """How Memo is registered with a host, and how the host then calls it.
+
+    An installer only plans. Memo shows the edits and applies them in order.
+    """
 
     name: str
     title: str
@@ -329,6 +348,8 @@ class Host(Struct, kw_only=True):
     uninstall: Callable[[Setup], Plan]
     #: Names by which its MCP client introduces itself, in lower case with hyphens between words.
     clients: tuple[str, ...] = ()
+    #: ``None`` if its hooks are as Claude Code's, and nobody can be asked.
+    dialect: Dialect | None = None
 
 
 class Files(Protocol):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import pluggy
 
-from memo_plugin import hookspecs, hosts
+from memo_plugin import hookspecs
 from memo_plugin.formats.entry_points import GROUP, may_have_plugins
 from memo_plugin.model import Caller, Host, Language, Source, Tool
 from memo_plugin.notes.log import Note
@@ -16,13 +16,12 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 _TOOLS = ("search", "read", "remember", "forget", "impact", "stats", "context")
-_HOSTS = [f"hosts.{name}" for name in hosts.BUILT_IN]
 # By hook, so that a process imports only what it uses.
 _BUILT_IN = {
     "memo_tools": [f"tools.{name}" for name in _TOOLS],
-    "memo_sources": _HOSTS,
+    "memo_sources": ["hosts.plugin"],
     "memo_languages": ["code.languages.builtin"],
-    "memo_hosts": _HOSTS,
+    "memo_hosts": ["hosts.plugin"],
 }
 _Record = TypeVar("_Record", Tool, Source, Host, Language)
 

@@ -1,10 +1,12 @@
 """The rules of the layout that import-linter cannot see."""
 
+import pkgutil
 import re
 from pathlib import Path
 
 import memo_plugin
 from memo_plugin import hosts
+from memo_plugin.plugins import Plugins
 
 PACKAGE = Path(memo_plugin.__file__).parent
 
@@ -19,6 +21,8 @@ def test_sql_is_only_in_the_store_and_the_hosts_readers():
     assert "store" in floors and floors <= {"store", "hosts", "team"}
 
 
-def test_every_host_package_is_listed():
-    packages = {path.parent.name for path in (PACKAGE / "hosts").glob("*/__init__.py")}
-    assert packages - {"config", "readers"} == set(hosts.BUILT_IN)
+def test_every_host_is_listed_and_found_by_its_name():
+    modules = {module.name for module in pkgutil.iter_modules(hosts.__path__)}
+    assert modules - {"config", "hook", "plugin", "readers"} == set(hosts.BUILT_IN)
+    for name, host in Plugins().hosts.items():
+        assert hosts.built_in(name).HOST is host

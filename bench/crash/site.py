@@ -8,8 +8,8 @@ from random import Random
 from unittest import mock
 
 from memo_plugin.app import Engine
-from memo_plugin.hosts.claude_code.logs import SOURCE as CLAUDE_CODE
-from memo_plugin.hosts.codex.logs import SOURCE as CODEX
+from memo_plugin.hosts.claude_code import SOURCE as CLAUDE_CODE
+from memo_plugin.hosts.codex import SOURCE as CODEX
 from memo_plugin.model import Caller, Json, Source
 from memo_plugin.plugins import Plugins
 from memo_plugin.store.memory import Selection

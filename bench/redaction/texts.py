@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from bench.recall import data
-from memo_plugin.hosts.claude_code.logs import SOURCE
+from memo_plugin.hosts.claude_code import SOURCE
 
 
 def chat(files: list[Path]) -> list[str]:

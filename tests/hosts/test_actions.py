@@ -8,10 +8,10 @@ import pytest
 import zstandard
 
 from bench.dsh_host import Writer
-from memo_plugin.hosts.claude_code.logs import SOURCE as CLAUDE_CODE
-from memo_plugin.hosts.codex.logs import SOURCE as CODEX
+from memo_plugin.hosts.claude_code import SOURCE as CLAUDE_CODE
+from memo_plugin.hosts.codex import SOURCE as CODEX
+from memo_plugin.hosts.dsh import SOURCE as DSH
 from memo_plugin.hosts.dsh.live import Live, Routes
-from memo_plugin.hosts.dsh.logs import SOURCE as DSH
 from tests.transcripts import ClaudeCode, Codex, report
 
 PATCH = (

@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from memo_plugin import Memo
-from memo_plugin.hosts.aider.logs import SOURCE
+from memo_plugin.hosts.aider import SOURCE
 from memo_plugin.testing import SourceSuite
 from tests.helpers import repository
 

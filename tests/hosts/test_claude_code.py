@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from memo_plugin.cli import main
-from memo_plugin.hosts.claude_code.logs import SOURCE
+from memo_plugin.hosts.claude_code import SOURCE
 from tests.transcripts import ClaudeCode, in_one, said
 
 

@@ -8,10 +8,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from memo_plugin.doors.hook.events import failure
+from memo_plugin.doors.hook import failure
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.cline import dialect, install
-from memo_plugin.hosts.cline.logs import SOURCE
+from memo_plugin.hosts import cline
+from memo_plugin.hosts.cline import HOST, SOURCE
+from memo_plugin.hosts.config import hooks as hook_files
 from memo_plugin.model import Origin, Setup
 from memo_plugin.testing import SourceSuite
 from memo_plugin.upkeep.hosts import apply
@@ -143,7 +144,7 @@ def test_the_real_sample(shared, tmp_path):
 
 
 def do(action, home, python="/venv/python", hooks=None):
-    plan = getattr(install.HOST, action)(Setup(home=home, python=python, hooks=hooks))
+    plan = getattr(HOST, action)(Setup(home=home, python=python, hooks=hooks))
     apply(plan.edits)
     return plan.edits
 
@@ -174,7 +175,8 @@ def test_a_persons_timeout_stays(home):
 
 
 def test_on_windows_the_words_are_quoted_for_the_shell(home, monkeypatch):
-    monkeypatch.setattr(install, "sys", SimpleNamespace(platform="win32"))
+    for module in (cline, hook_files):
+        monkeypatch.setattr(module, "sys", SimpleNamespace(platform="win32"))
     do("install", home / "R&D 100%", python=r"C:\Program Files\python.exe", hooks=True)
     assert " ".join([entry()["command"], *entry()["args"]]) == (
         rf'"C:\Program Files\python.exe" -P -m memo_plugin mcp --home "{home / "R&D 100"}"^%""'
@@ -202,7 +204,9 @@ def test_hooks_follow_a_move_and_spare_a_persons_script(home):
 def test_only_a_failed_command_is_a_failure_to_the_hook():
     def failed(*output):
         result = {"name": "run_commands", "input": {"commands": ["ls", "make"]}}
-        return failure(dialect.event("failed", {"tool_result": result | {"output": [*output]}}))
+        return failure(
+            HOST.dialect.event("failed", {"tool_result": result | {"output": [*output]}})
+        )
 
     assert failed({"success": True}, FAILED) == ("make", "boom")
     assert failed({"success": True}, {"success": True}) is None

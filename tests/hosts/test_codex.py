@@ -15,13 +15,12 @@ import pytest
 import zstandard
 
 from memo_plugin.cli import main
-from memo_plugin.hosts.claude_code import logs as claude_code
-from memo_plugin.hosts.codex import logs as codex
+from memo_plugin.hosts.claude_code import SOURCE as CLAUDE_CODE
+from memo_plugin.hosts.codex import SOURCE
 from memo_plugin.model import MessageKind
 from memo_plugin.upkeep import doctor
 from tests.transcripts import START, ClaudeCode, Codex, in_one, said
 
-SOURCE = codex.SOURCE
 HOSTS = {"claude-code": ClaudeCode, "legacy": Codex, "paginated": partial(Codex, paginated=True)}
 
 
@@ -36,7 +35,7 @@ def host(request):
 
 
 def source_of(log):
-    return claude_code.SOURCE if isinstance(log, ClaudeCode) else SOURCE
+    return CLAUDE_CODE if isinstance(log, ClaudeCode) else SOURCE
 
 
 def faults(capsys):
@@ -234,7 +233,7 @@ def test_doctor_reports_a_changed_format_but_not_an_idle_session(host, memo, cap
 
 READ = """
 import importlib, json, pathlib, sys
-source = importlib.import_module(f"memo_plugin.hosts.{sys.argv[1]}.logs")
+source = importlib.import_module(f"memo_plugin.hosts.{sys.argv[1]}").SOURCE
 (read,) = source.read(*source.logs(pathlib.Path(sys.argv[2])), {})
 print(json.dumps([read.cwd, read.title, read.messages[0].text]))
 """
@@ -334,7 +333,7 @@ INJECTED = re.compile(
 
 def test_real_transcripts(real, memo, capsys):
     stored = 0
-    for source in (claude_code.SOURCE, SOURCE):
+    for source in (CLAUDE_CODE, SOURCE):
         folder, everything = real / source.name, []
         for key, counts in COUNTS[source.name].items():
             roles = Counter(role for role, _ in said(source, folder, key))

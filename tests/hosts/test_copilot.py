@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from memo_plugin.hosts.copilot import dialect
-from memo_plugin.hosts.copilot.logs import SOURCE
+from memo_plugin.hosts.copilot import HOST, SOURCE
 from memo_plugin.testing import SourceSuite
 from tests.hosts.writing import iso, write_rows
 
@@ -91,7 +90,7 @@ def test_only_a_failed_command_is_a_failure_to_the_hook():
     def error(status):
         result = {"textResultForLlm": f"oops\n<shellId: 0 completed with exit code {status}>"}
         sent = {"toolName": "bash", "toolArgs": '{"command": "make"}', "toolResult": result}
-        return dialect.event("failed", sent).get("error")
+        return HOST.dialect.event("failed", sent).get("error")
 
     assert (error(0), error(2)) == (None, "oops")
 

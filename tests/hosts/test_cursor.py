@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin.doors.hook.events import failure
-from memo_plugin.hosts.cursor import dialect
-from memo_plugin.hosts.cursor.logs import SOURCE
+from memo_plugin.doors.hook import failure
+from memo_plugin.hosts.cursor import HOST, SOURCE
 from memo_plugin.hosts.cursor.transcripts import folder_named
 from memo_plugin.testing import Script, SourceSuite, Turn
 from tests.hosts.databases import done, installed, opened, said, transcripts
@@ -178,4 +177,4 @@ def test_the_start_hook_briefs_on_the_workspace(memo, home, tmp_path):
 @pytest.mark.parametrize(("kind", "seen"), [("error", ("make", "no")), ("permission_denied", None)])
 def test_a_refused_command_is_no_failure(kind, seen):
     sent = {"tool_name": "Shell", "tool_input": {"command": "make"}, "error_message": "no"}
-    assert failure(dialect.event("failed", sent | {"failure_type": kind})) == seen
+    assert failure(HOST.dialect.event("failed", sent | {"failure_type": kind})) == seen

@@ -7,7 +7,8 @@ from ruamel.yaml import YAML
 
 import memo_plugin
 from memo_plugin import MemoError
-from memo_plugin.hosts.dsh import install, patch
+from memo_plugin.hosts.dsh import install
+from memo_plugin.hosts.dsh.install import add_row, remove_row
 from memo_plugin.model import Setup
 
 ROW = {"id": "memo-plugin", "name": "./b.mjs", "config": {"python": 'D:\\工作 "区"\\python #1'}}
@@ -47,26 +48,26 @@ def rows(text):
 
 @pytest.mark.parametrize("original", FILES)
 def test_the_row_is_added_once_and_removed_without_trace(original, tmp_path):
-    added = patch.add(original, ROW, tmp_path)
+    added = add_row(original, ROW, tmp_path)
     assert rows(added).count(ROW) == 1
-    assert patch.add(added, ROW, tmp_path) == added
-    moved = patch.add(added, ROW | {"config": {"python": "other"}}, tmp_path)
+    assert add_row(added, ROW, tmp_path) == added
+    moved = add_row(added, ROW | {"config": {"python": "other"}}, tmp_path)
     assert [row["config"] for row in rows(moved) if row["id"] == ROW["id"]] == [{"python": "other"}]
-    assert patch.remove(added, ROW["id"], tmp_path) == original
-    assert patch.remove(original, ROW["id"], tmp_path) == original
+    assert remove_row(added, ROW["id"], tmp_path) == original
+    assert remove_row(original, ROW["id"], tmp_path) == original
 
 
 @pytest.mark.parametrize("original", ["", "# only a comment", "- id: a"])
 def test_what_is_left_is_always_a_list(original, tmp_path):
-    left = patch.remove(patch.add(original, ROW, tmp_path), ROW["id"], tmp_path)
+    left = remove_row(add_row(original, ROW, tmp_path), ROW["id"], tmp_path)
     assert left.startswith(original) and rows(left) == []
 
 
 def test_what_the_user_added_since_is_kept(tmp_path):
     theirs = "    - id: theirs\n      name: ./t.js\n# note\n- id: a\n"
-    added = patch.add("[]\n", ROW, tmp_path) + "      disabled: true\n" + theirs
-    assert patch.add(added, ROW, tmp_path) == added
-    assert patch.remove(added, ROW["id"], tmp_path) == "- insert:\n" + theirs
+    added = add_row("[]\n", ROW, tmp_path) + "      disabled: true\n" + theirs
+    assert add_row(added, ROW, tmp_path) == added
+    assert remove_row(added, ROW["id"], tmp_path) == "- insert:\n" + theirs
 
 
 @pytest.mark.parametrize("text", [b"- id: [a\n", b"id: a\n", b"[]\n- id: a\n", b"\xff\xfe["])
@@ -104,7 +105,7 @@ def test_an_earlier_registration_is_refreshed_and_can_be_removed(folder, home, e
     def register():
         bridge.parent.mkdir(parents=True, exist_ok=True)
         bridge.write_text("// an earlier bridge")
-        path.write_text(patch.add(None, row | {"config": config | extra}, path))
+        path.write_text(add_row(None, row | {"config": config | extra}, path))
 
     register()
     command("setup", "dsh", "--yes")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin.hosts.gemini.logs import SOURCE
+from memo_plugin.hosts.gemini import SOURCE
 from memo_plugin.hosts.gemini.tools import ACKNOWLEDGEMENT, outcome
 from memo_plugin.testing import SourceSuite
 from tests.hosts.writing import iso, write_json, write_rows

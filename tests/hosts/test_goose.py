@@ -5,7 +5,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from memo_plugin import files
-from memo_plugin.hosts.goose.logs import SOURCE
+from memo_plugin.hosts.goose import SOURCE
 from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
 from memo_plugin.testing import SourceSuite

@@ -2,7 +2,8 @@
 
 import pytest
 
-from memo_plugin.doors.hook.events import failure
+from memo_plugin.doors.hook import failure
+from memo_plugin.hosts.codex import HOST
 from tests.transcripts import Codex
 
 MAKE = {"tool_name": "Bash", "tool_input": {"command": "make"}}
@@ -31,5 +32,5 @@ def test_codex_gives_the_status_only_in_its_rollout():
         log.event("item_completed", item={"id": call, "exit_code": status})
     event = MAKE | {"tool_response": "boom", "transcript_path": str(log.path)}
     calls = ("passed", "exec-passed", "exec-failed", "unlogged")
-    failed = [call for call in calls if failure(event | {"tool_use_id": call})]
+    failed = [call for call in calls if HOST.dialect.event("failed", event | {"tool_use_id": call})]
     assert failed == ["exec-failed", "unlogged"]

@@ -12,7 +12,15 @@ from ruamel.yaml import YAML
 
 from memo_plugin import MemoError
 from memo_plugin.cli import main
-from memo_plugin.hosts.config import entries
+from memo_plugin.hosts.config.client import add_server, remove_server, server_entry
+from memo_plugin.hosts.config.hooks import (
+    HOOK_MODULE,
+    START,
+    Hook,
+    hook_command,
+    remove_hooks,
+    set_hooks,
+)
 from memo_plugin.hosts.config.jsonc import Jsonc
 from memo_plugin.hosts.config.splice import Trace
 from memo_plugin.model import Setup
@@ -112,7 +120,7 @@ def on_linux(monkeypatch):
 
 
 def pretend(monkeypatch, platform):
-    for module in ("readers.folders", "config.entries"):
+    for module in ("readers.folders", "config.hooks"):
         system = type("System", (), {"platform": platform})
         monkeypatch.setattr(f"memo_plugin.hosts.{module}.sys", system)
 
@@ -380,12 +388,11 @@ def test_a_shell_gets_the_hooks_words_in_an_ascii_locale(host, tmp_path):
 def test_hooks_on_windows():
     words = ["D:\\工作 区\\python.exe", "-P", "C:\\O'Neil"]
     direct = {"command": words[0], "args": words[1:]}
-    assert entries.hook_command(words, "win32", takes_args=True) == direct
+    assert hook_command(words, "win32", takes_args=True) == direct
     quoted = "& 'D:\\工作 区\\python.exe' '-P' 'C:\\O''Neil'"
-    assert entries.hook_command(words, "win32", takes_args=False) == {"command": quoted}
+    assert hook_command(words, "win32", takes_args=False) == {"command": quoted}
     assert (
-        entries.hook_command(["C:\\py.exe", "-P"], "win32", takes_args=False)["command"]
-        == "C:\\py.exe -P"
+        hook_command(["C:\\py.exe", "-P"], "win32", takes_args=False)["command"] == "C:\\py.exe -P"
     )
 
 
@@ -446,18 +453,18 @@ def random_jsonc(rng):
 
 def test_install_then_uninstall_restores_any_jsonc():
     setup, path = Setup(home=Path("home"), python="python", hooks=True), Path("any.json")
-    entry = entries.server(setup, "cursor")
-    hooks = [entries.START, entries.Hook("edit", "PreToolUse", "Edit")]
+    entry = server_entry(setup, "cursor")
+    hooks = [START, Hook("edit", "PreToolUse", "Edit")]
     for seed in range(400):
         original, trace = random_jsonc(random.Random(seed)), Trace()
         config = Jsonc(path, original, trace)
-        entries.add_server(config, "mcpServers", dict, entry, {})
-        entries.set_hooks(config, setup, "codex", hooks)
+        add_server(config, "mcpServers", dict, entry, {})
+        set_hooks(config, setup, "codex", hooks)
         config = Jsonc(path, config.result(), trace)
         assert config.get(("mcpServers", "memo")) == entry, seed
-        assert config.text.count(entries.HOOK_MODULE) == 2, seed
-        entries.remove_server(config, "mcpServers")
-        entries.remove_hooks(config, hooks)
+        assert config.text.count(HOOK_MODULE) == 2, seed
+        remove_server(config, "mcpServers")
+        remove_hooks(config, hooks)
         assert config.result() == original, seed
 
 

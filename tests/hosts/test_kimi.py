@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin.hosts.kimi import dialect
-from memo_plugin.hosts.kimi.logs import CLI_SOURCE, SOURCE
+from memo_plugin.hosts.kimi import HOST, SOURCE
+from memo_plugin.hosts.kimi_cli import SOURCE as CLI_SOURCE
 from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
 from memo_plugin.testing import SourceSuite
@@ -202,5 +202,5 @@ def test_the_brief_is_for_the_first_prompt_and_the_first_after_compaction():
     for kind in ("metadata", "turn.prompt", "context.apply_compaction", "turn.prompt"):
         with path.open("a") as file:
             file.write(f'{{"type":"{kind}"}}\n')
-        sources.append((dialect.event("start", {"session_id": "one"}) or {}).get("source"))
+        sources.append((HOST.dialect.event("start", {"session_id": "one"}) or {}).get("source"))
     assert sources == ["startup", None, "compact", None]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin.hosts.opencode.logs import source
+from memo_plugin.hosts.opencode import source
 from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
 from memo_plugin.testing import SourceSuite

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from memo_plugin import Memo
-from memo_plugin.hosts.claude_code.logs import SOURCE as CLAUDE
-from memo_plugin.hosts.codex.logs import SOURCE as CODEX
+from memo_plugin.hosts.claude_code import SOURCE as CLAUDE
+from memo_plugin.hosts.codex import SOURCE as CODEX
 from tests.transcripts import ClaudeCode, Codex, said
 
 ANNOTATIONS = '[{"text": "otter", "annotation": "why seven?"}, {"text": "otter"}]'

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin.hosts.pi.logs import SOURCE
+from memo_plugin.hosts.pi import SOURCE
 from memo_plugin.testing import SourceSuite
 from tests.hosts.stored import erase, found, messages, said, sample, transcripts
 from tests.hosts.writing import iso, write_rows

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin.hosts.qwen.logs import SOURCE
+from memo_plugin.hosts.qwen import SOURCE
 from memo_plugin.testing import SourceSuite
 from tests.hosts.writing import iso, write_rows
 

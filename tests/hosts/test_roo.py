@@ -2,9 +2,8 @@
 
 import pytest
 
-from memo_plugin.hosts.cline import task_logs as logs
-from memo_plugin.hosts.roo.install import HOST
-from memo_plugin.hosts.roo.logs import KILO, ROO
+from memo_plugin.hosts.cline import tasks
+from memo_plugin.hosts.roo import HOST, KILO, ROO
 from memo_plugin.model import Setup
 from memo_plugin.testing import SourceSuite
 from memo_plugin.upkeep.hosts import apply
@@ -17,15 +16,15 @@ def message(role, *content, **more):
 
 
 def write(storage, rows, id="t"):
-    write_json(storage / "tasks" / id / logs.HISTORY, rows)
+    write_json(storage / "tasks" / id / tasks.HISTORY, rows)
 
 
 def read(rows, **item):
-    storage = logs.storages(ROO)[0]
+    storage = tasks.storages(ROO)[0]
     write(storage, rows)
     write_json(storage / "tasks/t/history_item.json", {"workspace": "/shop"} | item)
-    (log,) = logs.logs(storage)
-    (transcript,) = logs.read(log, {})
+    (log,) = tasks.logs(storage)
+    (transcript,) = tasks.read(log, {})
     return transcript
 
 
@@ -44,10 +43,10 @@ class TaskSuite(SourceSuite):
             ]
             for row, time in zip(pair, (turn.time, turn.time + 1000), strict=True):
                 rows.append(row | {"ts": time} if self.timed else row)
-        write(logs.storages(self.extension)[0], rows, str(script.turns[0].time))
+        write(tasks.storages(self.extension)[0], rows, str(script.turns[0].time))
 
     def write_newer(self, script):
-        write(logs.storages(self.extension)[0], {"turns": [script.turns[0].prompt]})
+        write(tasks.storages(self.extension)[0], {"turns": [script.turns[0].prompt]})
 
 
 class TestRoo(TaskSuite):
@@ -103,7 +102,7 @@ def test_native_calls_a_summary_and_a_parent():
 
 @pytest.mark.parametrize(("extension", "prefix"), [(ROO, "roo-cline"), (KILO, "kilo-code")])
 def test_its_own_folder_and_a_custom_one_are_read(memo, tmp_path, extension, prefix):
-    (storage,) = logs.storages(extension)
+    (storage,) = tasks.storages(extension)
     write(storage, [message("user", "<task>Here</task>")], "a")
     write(tmp_path / "moved", [message("user", "<task>There</task>")], "b")
     moved = {f"{prefix}.customStoragePath": str(tmp_path / "moved")}
@@ -112,7 +111,10 @@ def test_its_own_folder_and_a_custom_one_are_read(memo, tmp_path, extension, pre
 
 
 def test_setup_twice_and_uninstall(home):
-    path, setup = logs.storages(ROO)[0] / "settings/mcp_settings.json", Setup(home=home, python="p")
+    path, setup = (
+        tasks.storages(ROO)[0] / "settings/mcp_settings.json",
+        Setup(home=home, python="p"),
+    )
     write_json(path, {"mcpServers": {}})
     before = path.read_bytes()
     apply(HOST.install(setup).edits)

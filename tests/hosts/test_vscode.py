@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memo_plugin.hosts.readers.folders import editor_profiles
-from memo_plugin.hosts.vscode.logs import SOURCE
+from memo_plugin.hosts.vscode import SOURCE
 from memo_plugin.testing import SourceSuite
 from tests.hosts.writing import write_json, write_rows
 

@@ -3,7 +3,7 @@ import json
 import pytest
 import zstandard
 
-from memo_plugin.hosts.zed.logs import SOURCE
+from memo_plugin.hosts.zed import SOURCE
 from memo_plugin.testing import SourceSuite
 from tests.hosts.databases import done, installed, opened, said, transcripts
 from tests.hosts.writing import iso

@@ -1,1 +1,1 @@
-"""The door for the DeepSeek Harness. Its other half is ``patches/bridge.mjs``."""
+"""The front end for the DeepSeek Harness. Its other half is ``patches/bridge.mjs``."""

@@ -1,5 +1,12 @@
-"""Answers the bridge's tool calls, and keeps the archive level with the host."""
+"""The process that ``patches/bridge.mjs`` starts, which lives as long as its standard input.
 
+It answers the bridge's tool calls, and keeps the archive level with the host.
+"""
+
+import logging
+import os
+import signal
+import sys
 import threading
 from collections.abc import Callable
 from datetime import datetime
@@ -12,7 +19,7 @@ from memo_plugin.app import Engine
 from memo_plugin.doors.background import Background
 from memo_plugin.doors.dsh.rpc import Packet, Peer
 from memo_plugin.doors.service import Service, report
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError, Unavailable
 from memo_plugin.formats.arguments import declarations
 from memo_plugin.hosts.dsh.live import HostError, Live, Routes
 from memo_plugin.hosts.dsh.reader import TYPES
@@ -82,7 +89,10 @@ class Server:
                 try:
                     observes = self._peer.ask("hello", hello)["observes"]
                 except HostError as error:
-                    raise MemoError(f"The bridge failed ({error}). Run `memo setup dsh`.") from None
+                    problem = f"The bridge failed ({error})."
+                    raise Unavailable(
+                        problem, culprit="dsh", hint="Run `memo setup dsh`."
+                    ) from None
                 self._routes = Routes(self._peer.ask, self._live, observes=observes)
             return self._routes
 
@@ -111,7 +121,7 @@ class Server:
     def _run(self, params: Json, cancelled: Callable[[], bool]) -> Json:
         name, arguments = params["name"], params["arguments"]
         if not isinstance(arguments, dict):
-            raise MemoError(f"The arguments of {name} must be a JSON object.")
+            raise Invalid(f"The arguments of {name} must be a JSON object.", culprit=name)
 
         def caller() -> Caller:
             return Caller(
@@ -123,3 +133,23 @@ class Server:
             )
 
         return self._service.call(name, arguments, caller, cancelled)
+
+
+def main() -> None:
+    logging.basicConfig(format="memo: %(message)s")
+    # Ctrl-C in the host's terminal reaches this process too, and is the host's to interpret.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A plugin that prints must not corrupt the protocol.
+    peer = Peer(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)
+    try:
+        engine = Engine(None)
+    except (MemoError, OSError) as error:
+        sys.exit(f"memo: {error}")
+
+    async def serve() -> None:
+        await Server(engine, peer).serve()
+        # A thread may be deep in a batch. Batches are atomic, so there is nothing to wait for.
+        os._exit(0)
+
+    anyio.run(serve)

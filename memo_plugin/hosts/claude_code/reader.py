@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from memo_plugin.hosts.claude_code import forks, tools
-from memo_plugin.hosts.claude_code.prompts import objection, summary, typed
+from memo_plugin.hosts.claude_code import forks
+from memo_plugin.hosts.claude_code.content import FOLLOWED, SHELLS, Ended, objection, summary, typed
 from memo_plugin.hosts.readers.conversation import REWINDABLE, Resumable, checksum, holds_text
 from memo_plugin.hosts.readers.fields import moment, string
 from memo_plugin.hosts.readers.jsonl import Lines, first_row
@@ -151,10 +151,10 @@ class Reader(Resumable):
             return
         self._say(row, "assistant", "\n".join(_texts(blocks)).strip())
         for at, block in enumerate(blocks):
-            if block.get("name") not in tools.FOLLOWED:
+            if block.get("name") not in FOLLOWED:
                 continue
             match block:
-                case {"name": tool, "input": {"command": str(command)}} if tool in tools.SHELLS:
+                case {"name": tool, "input": {"command": str(command)}} if tool in SHELLS:
                     self._say(row, "command", command_text(command), at + 1)
             if call := string(block.get("id")):
                 self.open_call(call, row, self.offset)
@@ -165,7 +165,7 @@ class Reader(Resumable):
         asked = self.close_call(call, lambda offset: first_row(self.path, offset)) or {}
         for block in _blocks(asked.get("message", {}).get("content", [])):
             if block.get("id") == call and isinstance(block.get("input"), dict):
-                ended = tools.Ended(block["name"], block["input"], result, row.get("toolUseResult"))
+                ended = Ended(block["name"], block["input"], result, row.get("toolUseResult"))
                 if action := ended.action(string(asked.get("cwd"))):
                     self._act(action, call, asked, row)
                 if said := ended.said():

@@ -1,69 +1,19 @@
-"""The installer of any host that starts ``memo mcp``. A host's package only describes its files."""
+"""The installer of any host that starts ``memo mcp``. A host's module only describes its files."""
 
-import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
+from typing import Any
 
 from msgspec import Struct
 
-from memo_plugin.hosts.config import entries
+from memo_plugin.errors import Refused
 from memo_plugin.hosts.config.draft import Draft, may_hold_memo
+from memo_plugin.hosts.config.hooks import HookFile
 from memo_plugin.hosts.config.jsonc import Jsonc
-from memo_plugin.hosts.config.splice import Config
-from memo_plugin.model import Host, Json, Plan, Setup
+from memo_plugin.hosts.config.splice import Config, maps_in
+from memo_plugin.model import Dialect, Host, Json, Plan, Setup
 
-
-class HookFile(Protocol):
-    """This is the file in which a host keeps its hooks, whatever its layout."""
-
-    @property
-    def file(self) -> Callable[[], Path]: ...
-
-    @property
-    def advice(self) -> tuple[str, ...]: ...
-
-    def write(self, draft: Draft, setup: Setup, host: str) -> None:
-        """Bring Memo's hooks up to date, and add the missing ones if ``setup.hooks`` is set."""
-
-    def remove(self, draft: Draft) -> None: ...
-
-
-class Hooks(Struct, kw_only=True):
-    """A host's hooks, in the layout of Claude Code's settings."""
-
-    file: Callable[[], Path]
-    #: Matches the names of the host's tools that edit files.
-    edit_tools: str
-    #: The event that follows a failed shell command, and what matches the names of its shells.
-    failure_event: str
-    shell_tools: str
-    edit_event: str = "PreToolUse"
-    start: entries.Hook = entries.START
-    #: In the host's own unit.
-    timeout: int = entries.HOOK_SECONDS
-    #: Said when the hooks were written or changed.
-    advice: tuple[str, ...] = ()
-    #: Whether the host can run a command's ``args`` without a shell.
-    takes_args: bool = False
-
-    @property
-    def jobs(self) -> list[entries.Hook]:
-        return [
-            self.start,
-            entries.Hook("edit", self.edit_event, self.edit_tools),
-            entries.Hook("failed", self.failure_event, self.shell_tools),
-        ]
-
-    def write(self, draft: Draft, setup: Setup, host: str) -> None:
-        with draft.editing(self.file(), Jsonc, "register Memo's hooks") as config:
-            entries.set_hooks(
-                config, setup, host, self.jobs, takes_args=self.takes_args, timeout=self.timeout
-            )
-
-    def remove(self, draft: Draft) -> None:
-        with draft.editing(self.file(), Jsonc, "remove Memo's hooks") as config:
-            entries.remove_hooks(config, self.jobs)
+SERVER_NAME = "memo"
 
 
 class Client(Struct, kw_only=True):
@@ -84,10 +34,11 @@ class Client(Struct, kw_only=True):
     #: Turns ``command`` and ``args`` into the fields that the host has for them.
     spelling: Callable[[Json], Json] = dict
     hooks: HookFile | None = None
+    dialect: Dialect | None = None
     advice: tuple[str, ...] = ()
 
     def host(self, *clients: str) -> Host:
-        """The record for ``memo_hosts``. ``clients`` are names besides the host's own."""
+        """The record for plugins. ``clients`` are names besides the host's own."""
         return Host(
             name=self.name,
             title=self.title,
@@ -95,17 +46,17 @@ class Client(Struct, kw_only=True):
             install=self.install,
             uninstall=self.uninstall,
             clients=(self.name, *clients),
+            dialect=self.dialect,
         )
 
     def present(self) -> bool:
-        found = any(path.exists() for path in [*self.signs(), *self.files()])
-        return found or bool(self.program and shutil.which(self.program))
+        return installed([*self.signs(), *self.files()], self.program)
 
     def install(self, setup: Setup) -> Plan:
-        draft, entry = Draft(setup.home, self.name), self.spelling(entries.server(setup, self.name))
+        draft, entry = Draft(setup.home, self.name), self.spelling(server_entry(setup, self.name))
         for path in self.files():
             with draft.editing(path, self.format, "register Memo's MCP server") as config:
-                entries.add_server(config, self.section, self.shape, entry, self.fresh)
+                add_server(config, self.section, self.shape, entry, self.fresh)
         advice = self._set_hooks(draft, setup)
         if edits := draft.edits():
             advice = [f"After the change, restart {self.title}.", *self.advice, *advice]
@@ -115,7 +66,7 @@ class Client(Struct, kw_only=True):
         draft = Draft(setup.home, self.name)
         for path in filter(may_hold_memo, self.files()):
             with draft.editing(path, self.format, "remove Memo's MCP server") as config:
-                entries.remove_server(config, self.section)
+                remove_server(config, self.section)
         self._remove_hooks(draft)
         return Plan(edits=draft.edits())
 
@@ -134,3 +85,53 @@ class Client(Struct, kw_only=True):
     def _remove_hooks(self, draft: Draft) -> None:
         if self.hooks and may_hold_memo(self.hooks.file()):
             self.hooks.remove(draft)
+
+
+def installed(signs: list[Path], program: str | None) -> bool:
+    """Whether any of these paths exists, or this program is on the ``PATH``."""
+    import shutil  # slow to import
+
+    return any(path.exists() for path in signs) or bool(program and shutil.which(program))
+
+
+def server_entry(setup: Setup, host: str) -> Json:
+    # -P, so that a project's own modules cannot stand in for Memo's.
+    words = ["-P", "-m", "memo_plugin", "mcp", "--home", str(setup.home), "--host", host]
+    return {"command": setup.python, "args": words}
+
+
+def add_server(config: Config, section: str, kind: type, entry: Json, fresh: Json) -> None:
+    """Add the entry, or bring it up to date. ``fresh`` holds the keys that only a new one gets."""
+    servers = config.section((section,), kind)
+    named = _named(servers)
+    if not all(_is_memos(servers[key]) for key in named):
+        raise Refused(
+            f'{config.path} has a server named "{SERVER_NAME}" that `memo setup` did not write, '
+            "and was left alone.",
+            culprit=config.path,
+            hint="Rename or remove that server, and try again.",
+        )
+    if not named:
+        config.put((section, len(servers) if kind is list else SERVER_NAME), fresh | entry)
+    for key in named:
+        config.update((section, key), entry)
+
+
+def remove_server(config: Config, section: str) -> None:
+    servers = config.get((section,))
+    for key in reversed(_named(servers)):
+        if _is_memos(servers[key]):
+            config.remove((section, key))
+
+
+def _named(servers: Any) -> list[str | int]:
+    if isinstance(servers, dict):
+        return [SERVER_NAME] if SERVER_NAME in servers else []
+    return [at for at, entry in maps_in(servers) if entry.get("name") == SERVER_NAME]
+
+
+def _is_memos(entry: Any) -> bool:
+    """Hosts keep the words under other names, and some nest them."""
+    if isinstance(entry, dict):
+        return any(map(_is_memos, entry.values()))
+    return isinstance(entry, list) and "memo_plugin" in entry and "mcp" in entry

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, Unavailable
 from memo_plugin.hosts.config.splice import Config, Trace
 from memo_plugin.model import Edit
 
 
 class Draft:
-    """A draft collects the edits to one host's files, and writes nothing itself."""
+    """Collects the edits to one host's files, and writes nothing itself."""
 
     def __init__(self, home: Path, host: str) -> None:
         self._receipt = home / "hosts" / f"{host}.json"
@@ -74,9 +74,8 @@ def read(path: Path) -> str | None:
     try:
         return None if data is None else data.decode()
     except UnicodeDecodeError:
-        raise MemoError(
-            f"{path} is not UTF-8, and was left alone. Save it as UTF-8 and try again."
-        ) from None
+        problem = f"{path} is not UTF-8, and was left alone."
+        raise Invalid(problem, culprit=path, hint="Save it as UTF-8 and try again.") from None
 
 
 def _bytes(path: Path) -> bytes | None:
@@ -85,4 +84,5 @@ def _bytes(path: Path) -> bytes | None:
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise MemoError(f"Cannot read {path}: {error.strerror}. Mend that and try again.") from None
+        problem = f"Cannot read {path}: {error.strerror}."
+        raise Unavailable(problem, culprit=path, hint="Mend that and try again.") from None

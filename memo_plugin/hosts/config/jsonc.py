@@ -9,14 +9,14 @@ from msgspec import Struct
 from memo_plugin.hosts.config.splice import Config, Keys, Unreadable, line_start
 
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
-_GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*+", re.DOTALL)
-_REST_OF_LINE = re.compile(rf"(?:[ \t]+|{_COMMENT})*+(?=[\r\n])", re.DOTALL)
-_INDENT = re.compile(r"[ \t]*")
+_GAP = rf"(?s)(?:[ \t\r\n]+|{_COMMENT})*+"
+_REST_OF_LINE = rf"(?s)(?:[ \t]+|{_COMMENT})*+(?=[\r\n])"
+_INDENT = r"[ \t]*"
 _SCALAR = json.JSONDecoder().raw_decode
 
 
 class Node(Struct):
-    """A node is a JSON value and the place where it is written."""
+    """A JSON value and the place where it is written."""
 
     start: int
     end: int
@@ -25,7 +25,7 @@ class Node(Struct):
 
 
 class Item(Struct):
-    """An item is a member of an object or an element of a list."""
+    """A member of an object or an element of a list."""
 
     key: str | int
     #: Where its name begins, or its value in a list.
@@ -35,7 +35,7 @@ class Item(Struct):
 
 
 class Jsonc(Config):
-    """This is a configuration file in JSON, which may have comments and trailing commas."""
+    """A configuration file in JSON, which may have comments and trailing commas."""
 
     format = "JSON"
     _parsed: tuple[str, Node | None] = ("", None)
@@ -84,7 +84,7 @@ class Jsonc(Config):
             else:
                 at, after = last.comma + 1, ","
         # A comment at the end of the line stays with the item that it is about.
-        if rest := _REST_OF_LINE.match(text, at):
+        if rest := re.compile(_REST_OF_LINE).match(text, at):
             item = rest[0] + self.newline + indent + name + self._spread(value, indent)
             return text[:at] + before + item + after + text[rest.end() :]
         return f"{text[:at]}{before} {name}{_inline(value)}{after}{text[at:]}"
@@ -110,7 +110,7 @@ class Jsonc(Config):
         return head + tail
 
     def _indent(self, index: int) -> str:
-        found = _INDENT.match(self.text, line_start(self.text, index))
+        found = re.compile(_INDENT).match(self.text, line_start(self.text, index))
         return found[0] if found else ""
 
     def _indent_unit(self) -> str:
@@ -122,14 +122,14 @@ class Jsonc(Config):
         """A value written over several lines. A list with no object in it stays on one."""
         inner = indent + self._indent_unit()
         if isinstance(value, dict):
-            marks = "{}"
+            brackets = "{}"
             rows = [f"{_inline(key)}: {self._spread(one, inner)}" for key, one in value.items()]
         elif isinstance(value, list) and any(isinstance(one, dict) for one in value):
-            marks, rows = "[]", [self._spread(one, inner) for one in value]
+            brackets, rows = "[]", [self._spread(one, inner) for one in value]
         else:
             return _inline(value)
         body = ",".join(self.newline + inner + row for row in rows)
-        return marks[0] + body + self.newline + indent + marks[1]
+        return brackets[0] + body + self.newline + indent + brackets[1]
 
 
 def _inline(value: Any) -> str:
@@ -146,7 +146,7 @@ def _fault(text: str, at: int) -> Unreadable:
 
 
 def _skip(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
+    gap = re.compile(_GAP).match(text, at)
     return gap.end() if gap else at
 
 

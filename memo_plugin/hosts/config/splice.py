@@ -7,18 +7,19 @@ from typing import Any
 
 from msgspec import Struct
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, Refused
 from memo_plugin.model import Json
 
 #: The way to a value: names in maps, and positions in lists.
 Keys = tuple[str | int, ...]
 
 BOM = "\ufeff"
-_EMPTY_VALUE = re.compile(r"[\s\[\]{}]*|null|~")
+MEND = "Mend it and try again."
+_EMPTY_VALUE = r"[\s\[\]{}]*|null|~"
 
 
 class Trace(Struct, omit_defaults=True):
-    """A trace records what was added to make room for Memo, so that it can be taken out again."""
+    """What was added to make room for Memo, so that it can be taken out again."""
 
     created: bool = False
     #: What was appended to make the file a document.
@@ -35,7 +36,7 @@ class Unreadable(Exception):
 
 
 class Config(ABC):
-    """A config is the text of one configuration file, with the edits made to it so far.
+    """The text of one configuration file, with the edits made to it so far.
 
     Each edit is parsed again and compared with what was meant, before it is accepted.
     """
@@ -52,10 +53,8 @@ class Config(ABC):
             self._data = self._load(self.text)
         except Unreadable as error:
             where = f" at line {error.line}" if error.line else ""
-            raise MemoError(
-                f"{path} is not valid {self.format}{where}, and was left alone. "
-                "Mend it and try again."
-            ) from None
+            problem = f"{path} is not valid {self.format}{where}, and was left alone."
+            raise Invalid(problem, culprit=path, hint=MEND) from None
         self.section((), dict)
 
     def get(self, keys: Keys) -> Any:
@@ -75,7 +74,7 @@ class Config(ABC):
         if value is not None and not isinstance(value, kind):
             name = f'"{_name(keys)}"' if keys else "the top level"
             shape = "a list" if kind is list else "a map of names to values"
-            raise MemoError(f"In {self.path}, {name} must be {shape}. Mend it and try again.")
+            raise Invalid(f"In {self.path}, {name} must be {shape}.", culprit=self.path, hint=MEND)
         return value or kind()
 
     def put(self, keys: Keys, value: Any) -> None:
@@ -95,6 +94,11 @@ class Config(ABC):
                 self._note_empty(keys[:-1])
             self._accept(self._insert(keys, value), _with(self._data, keys, value))
 
+    def update(self, keys: Keys, fields: Json) -> None:
+        """Field by field, so that what the user has added to an entry stays."""
+        for name, value in fields.items():
+            self.put((*keys, name), value)
+
     def remove(self, keys: Keys) -> None:
         """Remove a value, and put the containers that it leaves empty back as they were."""
         if self._holds(keys):
@@ -104,7 +108,7 @@ class Config(ABC):
             return
         spelling = self.trace.containers.pop(_name(above))
         span = self._span(above) if self._holds(above) else None
-        if span and not _EMPTY_VALUE.fullmatch(self.text[span[0] : span[1]]):
+        if span and not re.fullmatch(_EMPTY_VALUE, self.text[span[0] : span[1]]):
             return  # the user has written a comment in it
         if spelling is None:
             self.remove(above)
@@ -146,7 +150,7 @@ class Config(ABC):
     def _note_empty(self, keys: Keys) -> None:
         self.trace.containers.pop(_name(keys), None)
         span = self._span(keys)
-        if span and _EMPTY_VALUE.fullmatch(spelling := self.text[span[0] : span[1]]):
+        if span and re.fullmatch(_EMPTY_VALUE, spelling := self.text[span[0] : span[1]]):
             self.trace.containers[_name(keys)] = spelling
 
     def _accept(self, text: str, meant: Any) -> None:
@@ -154,9 +158,10 @@ class Config(ABC):
             text.encode()
             data = self._load(text)
         except UnicodeError:
-            raise MemoError(
-                f"{self.path} cannot hold a path that is not valid Unicode. "
-                "Move Memo's home or its Python, and try again."
+            raise Invalid(
+                f"{self.path} cannot hold a path that is not valid Unicode.",
+                culprit=self.path,
+                hint="Move Memo's home or its Python, and try again.",
             ) from None
         except Unreadable:
             raise self._unsafe() from None
@@ -164,10 +169,12 @@ class Config(ABC):
             raise self._unsafe()
         self.text, self._data = text, data
 
-    def _unsafe(self) -> MemoError:
-        return MemoError(
-            f"Cannot edit {self.path} safely, so it was left alone. Write its servers and hooks "
-            f"as plain {self.format}, with no repeated key or alias, and try again."
+    def _unsafe(self) -> Refused:
+        return Refused(
+            f"Cannot edit {self.path} safely, so it was left alone.",
+            culprit=self.path,
+            hint=f"Write its servers and hooks as plain {self.format}, with no repeated key or "
+            "alias, and try again.",
         )
 
     @abstractmethod
@@ -191,6 +198,12 @@ class Config(ABC):
 
     @abstractmethod
     def _cut(self, keys: Keys) -> str: ...
+
+
+def maps_in(items: Any) -> list[tuple[int, Json]]:
+    """The maps in a list, with their positions."""
+    listed = items if isinstance(items, list) else []
+    return [(at, item) for at, item in enumerate(listed) if isinstance(item, dict)]
 
 
 def line_start(text: str, index: int) -> int:

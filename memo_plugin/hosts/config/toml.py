@@ -1,29 +1,31 @@
 """Edits TOML.
 
 Whole tables are added and cut as lines, because tomlkit counts the comments that follow a table
-as part of it and would delete them with it.
+as part of it and would delete them with it. tomlkit is slow to import, and every search loads
+this module, so each function imports what it uses.
 """
 
 import re
 from collections.abc import Iterator
-from typing import Any
-
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable
+from typing import TYPE_CHECKING, Any
 
 from memo_plugin.hosts.config.splice import Config, Keys, Unreadable, add_lines, cut_lines
 
+if TYPE_CHECKING:
+    from tomlkit import TOMLDocument
+
 
 class Toml(Config):
-    """This is a configuration file in TOML, as Codex's is."""
+    """A configuration file in TOML, as Codex's is."""
 
     format = "TOML"
 
     def _load(self, text: str) -> Any:
+        import tomlkit
+
         try:
             return tomlkit.parse(text).unwrap()
-        except TOMLKitError as error:
+        except tomlkit.exceptions.TOMLKitError as error:
             raise Unreadable(getattr(error, "line", None)) from None
 
     def _seed(self) -> str:
@@ -33,7 +35,11 @@ class Toml(Config):
         return None
 
     def _insert(self, keys: Keys, value: Any) -> str:
-        if not isinstance(value, dict) or isinstance(self._open(keys)[1], InlineTable):
+        import tomlkit
+
+        if not isinstance(value, dict) or isinstance(
+            self._open(keys)[1], tomlkit.items.InlineTable
+        ):
             return self._replace(keys, value)
         for key in reversed(keys):
             value = {key: value}
@@ -43,6 +49,8 @@ class Toml(Config):
         return add_lines(self.text, len(self.text), lines, self.newline)
 
     def _replace(self, keys: Keys, value: Any) -> str:
+        import tomlkit
+
         document, parent = self._open(keys)
         if isinstance(value, dict):
             table = tomlkit.inline_table()
@@ -52,8 +60,10 @@ class Toml(Config):
         return document.as_string()
 
     def _cut(self, keys: Keys) -> str:
+        import tomlkit
+
         document, parent = self._open(keys)
-        if isinstance(parent, InlineTable):
+        if isinstance(parent, tomlkit.items.InlineTable):
             del parent[str(keys[-1])]
             return document.as_string()
         text = self.text
@@ -61,8 +71,10 @@ class Toml(Config):
             text = cut_lines(text, start, end)
         return text
 
-    def _open(self, keys: Keys) -> tuple[tomlkit.TOMLDocument, Any]:
+    def _open(self, keys: Keys) -> tuple["TOMLDocument", Any]:
         """The document, and the table in it that holds the last key."""
+        import tomlkit
+
         document = tomlkit.parse(self.text)
         parent: Any = document
         for key in keys[:-1]:
@@ -86,11 +98,13 @@ def _spans(text: str, keys: Keys) -> Iterator[tuple[int, int]]:
 
 def _statements(text: str) -> Iterator[tuple[int, int, Any]]:
     """A statement is the fewest lines that parse, so a header inside a string is not one."""
+    import tomlkit
+
     start = 0
     for line in re.finditer(r"[^\n]*\n|[^\n]+", text):
         try:
             data = tomlkit.parse(text[start : line.end()]).unwrap()
-        except TOMLKitError:
+        except tomlkit.exceptions.TOMLKitError:
             continue
         yield start, line.end(), data
         start = line.end()

@@ -8,10 +8,6 @@ import json
 import re
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
-
 from memo_plugin.hosts.config.splice import (
     BOM,
     Config,
@@ -22,11 +18,11 @@ from memo_plugin.hosts.config.splice import (
     line_start,
 )
 
-_LINE_END = re.compile(r"\r\n|\n|\r|\Z")
+_LINE_END = r"\r\n|\n|\r|\Z"
 
 
 class Yaml(Config):
-    """A configuration file in YAML has a map at its top level, as Continue's does."""
+    """A configuration file in YAML, with a map at its top level."""
 
     format = "YAML"
 
@@ -54,7 +50,7 @@ class NotAList(Exception):
 
 
 class YamlList:
-    """A YAML text whose top level is a list gives the text that an edit would make of it.
+    """A YAML text whose top level is a list. Each edit returns a new text.
 
     Making one raises ``Unreadable`` or ``NotAList``. A text with no document is an empty list.
     """
@@ -65,8 +61,8 @@ class YamlList:
         self._document = _Document(text.removeprefix(BOM), newline)
         root = self._document.root
         #: Whether the text holds a list, if only an empty one.
-        self.written = isinstance(root, SequenceNode)
-        blank = root is None or (isinstance(root, ScalarNode) and not root.value)
+        self.written = root is not None and root.id == "sequence"
+        blank = root is None or (root.id == "scalar" and not root.value)
         if not (self.written or blank):
             raise NotAList
         self.items: list[Any] = self._document.values if self.written else []
@@ -105,6 +101,9 @@ class _Document:
     """A parsed text. Each edit returns a new text, and leaves this one as it is."""
 
     def __init__(self, text: str, newline: str) -> None:
+        from ruamel.yaml import YAML  # slow to import
+        from ruamel.yaml.error import YAMLError
+
         self.text, self.newline = text, newline
         try:
             self.root = YAML(typ="safe", pure=True).compose(text)
@@ -145,7 +144,7 @@ class _Document:
         text, (name, node) = self.text, self.find(keys)
         if _unwritten(node) and isinstance(value, list):
             return self._below(_end(name), value, name.start_mark.column + 2)
-        if _unwritten(node) or not (isinstance(node, ScalarNode) or node.flow_style):
+        if _unwritten(node) or not (node.id == "scalar" or node.flow_style):
             colon = text.index(":", _end(name)) + 1
             end = colon if _unwritten(node) else _end(node)
             return f"{text[:colon]} {_inline(value)}{text[end:]}"
@@ -179,7 +178,7 @@ class _Document:
 
     def line_end(self, index: int) -> int:
         # The search starts one character back, since a block scalar ends after its line ending.
-        found = _LINE_END.search(self.text, index - 1)
+        found = re.compile(_LINE_END).search(self.text, index - 1)
         return found.end() if found else len(self.text)
 
     def _extent(self, keys: Keys) -> tuple[int, int]:
@@ -192,20 +191,20 @@ class _Document:
 
 
 def _plain(node: Any) -> Any:
-    if isinstance(node, SequenceNode):
+    if node.id == "sequence":
         return [_plain(item) for item in node.value]
-    if isinstance(node, MappingNode):
+    if node.id == "mapping":
         return {str(key.value): _plain(value) for key, value in node.value}
     return None if str(node.tag).endswith(":null") else node.value
 
 
 def _unwritten(node: Any) -> bool:
     """Whether a node is the missing value of a bare ``name:``."""
-    return isinstance(node, ScalarNode) and _start(node) == node.end_mark.index
+    return bool(node.id == "scalar" and _start(node) == node.end_mark.index)
 
 
 def _last(node: Any) -> Any:
-    if isinstance(node, SequenceNode):
+    if node.id == "sequence":
         return node.value[-1]
     name, value = node.value[-1]
     return name if _unwritten(value) or _start(value) < _start(name) else value
@@ -217,7 +216,7 @@ def _start(node: Any) -> int:
 
 def _end(node: Any) -> int:
     """Where a node's own text ends. A block's mark lies beyond the comments that follow it."""
-    if isinstance(node, ScalarNode) or node.flow_style:
+    if node.id == "scalar" or node.flow_style:
         return int(node.end_mark.index)
     return _end(_last(node))
 

@@ -16,7 +16,7 @@ _INJECTED = (
     "agent_transcripts|agent_skills|cursor_commands|hooks_context|system_notification"
 )
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_STAMP = re.compile(
+_STAMP = (
     r"<timestamp>\w+, (\w{3})\w* (\d\d?), (\d{4}), (\d\d?):(\d\d)\s([AP])M "
     r"\(UTC(?:([+-])(\d\d?)(?::(\d\d))?)?\)"
 )
@@ -72,7 +72,7 @@ def _call(talk: Conversation, id: str, block: Json) -> None:
 
 
 def _stamp(text: str) -> int | None:
-    if found := _STAMP.search(text):
+    if found := re.search(_STAMP, text):
         month, day, year, hour, minute, half, sign, hours, minutes = found.groups()
         offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
         with suppress(ValueError):

@@ -1,24 +1,37 @@
-"""Plans ``memo setup dsh``: a copy of the bridge, its tools, and a row in the host's patch file."""
+"""Plans ``memo setup dsh``: a copy of the bridge, its tools, and a row in the host's patch file.
+
+That file is a list of patches, and a patch's ``insert`` is a list of rows, each with an ``id``.
+Every byte of it but Memo's row stays as it was.
+"""
 
 import json
 import re
-import shutil
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
-from memo_plugin.errors import MemoError
+from msgspec import Struct
+
+from memo_plugin.errors import Invalid, Refused
 from memo_plugin.formats.arguments import declarations
-from memo_plugin.hosts.dsh import patch
+from memo_plugin.hosts.config.client import installed
+from memo_plugin.hosts.config.draft import read
+from memo_plugin.hosts.config.splice import MEND, Unreadable
+from memo_plugin.hosts.config.yaml import NotAList, YamlList
 from memo_plugin.hosts.dsh.logs import home
-from memo_plugin.model import Edit, Host, Plan, Setup
+from memo_plugin.model import Edit, Json, Plan, Setup
 
 #: The row's id, and the folder under the host's home. ``memo`` is dsh-memo's.
 NAME = "memo-plugin"
 PATCH = "cordis.patch.yml"
 
+#: Heads a file that setup created, so that uninstalling can delete it again.
+_CREATED = "# Patches for every profile of the DeepSeek Harness.\n"
+
 
 def present() -> bool:
-    return home().is_dir() or shutil.which("dsh") is not None
+    return installed([home()], "dsh")
 
 
 def bundle() -> Path:
@@ -31,15 +44,15 @@ def install(setup: Setup) -> Plan:
     folder = home()
     tools = json.dumps(declarations(setup.tools), indent=2, ensure_ascii=False)
     config = {"python": setup.python, "home": str(setup.home)}
-    had = patch.config(_text(folder / PATCH), NAME, folder / PATCH)
+    had = _row_config(read(folder / PATCH), NAME, folder / PATCH)
     if setup.hooks or (setup.hooks is None and had.get("hooks") == "on"):
         config["hooks"] = "on"
     row = {"id": NAME, "name": f"./{NAME}/bridge.mjs", "config": config}
-    patched = patch.add(_text(folder / PATCH), row, folder / PATCH)
+    patched = add_row(read(folder / PATCH), row, folder / PATCH)
     # A copy, because some hosts do not boot once a row's file has gone with its virtualenv.
     # The row comes last, because a running host loads it at once.
     edits = _changes(
-        (folder / NAME / "bridge.mjs", _text(bundle() / "bridge.mjs"), "copy the bridge"),
+        (folder / NAME / "bridge.mjs", read(bundle() / "bridge.mjs"), "copy the bridge"),
         (folder / NAME / "tools.json", tools + "\n", "list the tools"),
         (folder / PATCH, patched, "add Memo's row"),
     )
@@ -48,7 +61,7 @@ def install(setup: Setup) -> Plan:
 
 def uninstall(setup: Setup) -> Plan:
     folder = home()
-    patches = patch.remove(_text(folder / PATCH), NAME, folder / PATCH)
+    patches = remove_row(read(folder / PATCH), NAME, folder / PATCH)
     if patches is None and (folder / PATCH).is_symlink() and (folder / PATCH).exists():
         patches = "[]\n"  # deleting a link would leave Memo's row in its target
     edits = _changes(
@@ -60,18 +73,9 @@ def uninstall(setup: Setup) -> Plan:
     return Plan(edits=edits, advice=advice)
 
 
-def _text(path: Path) -> str | None:
-    try:
-        return path.read_bytes().decode()  # bytes, to keep the line endings
-    except FileNotFoundError:
-        return None
-    except (OSError, UnicodeDecodeError) as error:
-        raise MemoError(f"Cannot read {path} ({error}). Mend it and try again.") from None
-
-
 def _changes(*wanted: tuple[Path, str | None, str]) -> list[Edit]:
     return [
-        Edit(path=path, text=text, purpose=why) for path, text, why in wanted if _text(path) != text
+        Edit(path=path, text=text, purpose=why) for path, text, why in wanted if read(path) != text
     ]
 
 
@@ -98,11 +102,75 @@ def _clashes(folder: Path) -> list[str]:
     return advice + [f"{twice} Run `{command}`." for command in _removals(folder, NAME)]
 
 
-HOST = Host(
-    name="dsh",
-    title="DeepSeek Harness",
-    present=present,
-    install=install,
-    uninstall=uninstall,
-    clients=("dsh", "deepseek"),
-)
+class _Found(Struct):
+    row: Json
+    #: The patch's position in the file, and the row's position in the patch.
+    patch: int
+    position: int
+
+
+def add_row(text: str | None, row: Json, path: Path) -> str:
+    """The text with this row inserted, in place of any other with its id."""
+    text = _CREATED if text is None else text
+    while found := _find(patches := _parse(text, path), row["id"]):
+        # The user may have added keys, such as ``disabled``, which must stay.
+        if all(found.row.get(key) == value for key, value in row.items()):
+            return text
+        text = _cut(patches, found, path)
+    patch = {"insert": [row]}
+    return _verified(patches.appended(patch), [*patches.items, patch], path)
+
+
+def _row_config(text: str | None, name: str, path: Path) -> Json:
+    """The config of the row with this id, if there is one."""
+    found = _find(_parse(text, path), name) if text else None
+    value = found.row.get("config") if found else None
+    return value if isinstance(value, dict) else {}
+
+
+def remove_row(text: str | None, name: str, path: Path) -> str | None:
+    """The text without the row of this id, or ``None`` if there should be no file."""
+    if text is None or name not in text:
+        return text
+    while found := _find(patches := _parse(text, path), name):
+        text = _cut(patches, found, path)
+    return None if text == f"{_CREATED}[]\n" else text
+
+
+def _parse(text: str, path: Path) -> YamlList:
+    try:
+        return YamlList(text)
+    except Unreadable as error:
+        where = f" at line {error.line}" if error.line else ""
+        raise Invalid(f"{path} is not valid YAML{where}.", culprit=path, hint=MEND) from None
+    except NotAList:
+        raise Invalid(f"{path} must hold a list of patches.", culprit=path, hint=MEND) from None
+
+
+def _find(patches: YamlList, name: str) -> _Found | None:
+    for number, patch in enumerate(patches.items):
+        if isinstance(patch, dict) and isinstance(patch.get("insert"), list):
+            for position, row in enumerate(patch["insert"]):
+                if isinstance(row, dict) and row.get("id") == name:
+                    return _Found(row, number, position)
+    return None
+
+
+def _cut(patches: YamlList, found: _Found, path: Path) -> str:
+    """The text without a row, and without its patch if that holds nothing else."""
+    expected = deepcopy(patches.items)
+    del expected[found.patch]["insert"][found.position]
+    if expected[found.patch] == {"insert": []}:
+        del expected[found.patch]
+        return _verified(patches.without((found.patch,)), expected, path)
+    return _verified(patches.without((found.patch, "insert", found.position)), expected, path)
+
+
+def _verified(text: str, expected: list[Any], path: Path) -> str:
+    """A file that is broken or has no list stops the host from booting, so each edit is checked."""
+    with suppress(Unreadable, NotAList):
+        patches = YamlList(text)
+        if patches.written and patches.items == expected:
+            return text
+    hint = "Write it as a plain list and try again."
+    raise Refused(f"Cannot edit {path} safely.", culprit=path, hint=hint)

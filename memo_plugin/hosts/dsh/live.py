@@ -15,6 +15,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from memo_plugin.hosts.dsh import SOURCE
 from memo_plugin.hosts.dsh import logs as disk
 from memo_plugin.hosts.dsh.reader import TYPES, Earlier, transcripts
 from memo_plugin.hosts.readers.conversation import OPEN_CALLS
@@ -114,7 +115,7 @@ class Routes:
         self._hurry = threading.Condition()
         self._waiting = 0
         self._bulk = False
-        self.source = replace(disk.SOURCE, logs=self.logs, read=self.read)
+        self.source = replace(SOURCE, logs=self.logs, read=self.read)
 
     def logs(self, folder: Path) -> list[Log]:
         listed = disk.logs(folder)

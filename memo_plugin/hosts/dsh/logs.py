@@ -8,20 +8,20 @@ from functools import partial
 from pathlib import Path
 
 from memo_plugin.errors import Damaged
-from memo_plugin.hosts.dsh import caller
 from memo_plugin.hosts.dsh.reader import transcripts
 from memo_plugin.hosts.readers.conversation import bookmarked
 from memo_plugin.hosts.readers.folders import is_folder, leads_nowhere
 from memo_plugin.hosts.readers.jsonl import Lines, first_row
-from memo_plugin.model import Detector, Json, Log, Source, Transcript
+from memo_plugin.model import Json, Log, Transcript
 
+FOLDER = "~/.dsh"
 _NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 _NEWEST_FORMAT = 4
 
 
 def home() -> Path:
     """The folder that the host would use if it were started now."""
-    return Path(os.environ.get("DSH_HOME", "").strip() or SOURCE.folder).expanduser().absolute()
+    return Path(os.environ.get("DSH_HOME", "").strip() or FOLDER).expanduser().absolute()
 
 
 def logs(folder: Path) -> list[Log]:
@@ -150,15 +150,3 @@ def _inherited(header: Json, path: Path) -> int | None:
                 case {"type": "session/end-seed", "seq": int(seq), "data": {"inherited": True}}:
                     count = seq
     return count
-
-
-SOURCE = Source(
-    name="dsh",
-    folder="~/.dsh",
-    variable="DSH_HOME",
-    notes="memo/notes.jsonl",
-    version=4,
-    logs=logs,
-    read=read,
-    detector=Detector(tail=caller.tail),
-)

@@ -1,14 +1,24 @@
 """Turns DeepSeek Harness events into transcripts. Every route to a session ends here."""
 
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from memo_plugin.hosts.dsh import tools
+import msgspec
+
 from memo_plugin.hosts.readers.conversation import Resumable, checksum
-from memo_plugin.hosts.readers.fields import RECALL_TAG, epoch, string, without_tags
-from memo_plugin.model import Json, Message, Origin, Role, Transcript
-from memo_plugin.text.commands import command_text
+from memo_plugin.hosts.readers.fields import (
+    RECALL_TAG,
+    absolute,
+    epoch,
+    first_string,
+    string,
+    without_tags,
+)
+from memo_plugin.model import Action, Json, Message, Origin, Role, Transcript
+from memo_plugin.text.commands import command_text, runs_memo
 
 #: The events whose ``data`` matters. Of the others, only ``seq`` and ``time`` do.
 TYPES = (
@@ -26,6 +36,20 @@ _TIMES_KEPT = 16
 
 #: Finds an event that an earlier reading passed, given its seq and a byte offset before it.
 Earlier = Callable[[int, int], Json | None]
+
+_SHELLS = ("bash", "pwsh")
+_EDITORS = ("write", "edit", "str_replace_editor")
+#: The tools whose results are looked at.
+_FOLLOWED = (*_SHELLS, *_EDITORS, "ask_user_question", "exit_plan_mode")
+#: The last line of a result. The shell that persists between calls has its own words.
+_EXIT = r"(?m)^\[(?:exit code:|Command finished with exit code|shell exited: code) (-?\d{1,10})\]$"
+_UNFINISHED = (
+    r"(?m)^(?:\[(?:still running after|timed out after|stopped:|(?:shell )?killed by signal"
+    r"|shell exited\]|Command timed out)|started background job )"
+)
+#: The host's remarks come last, and within this many characters.
+_REMARKS = 600
+_FEEDBACK = "The user chose to keep planning; their feedback: "
 
 
 def transcripts(
@@ -138,12 +162,12 @@ class _Reader(Resumable):
             self.compacted = min(self._times.values()) - 1
 
     def _call(self, data: Json, seq: int, time: int | None) -> None:
-        if data["name"] not in tools.FOLLOWED:
+        if data["name"] not in _FOLLOWED:
             return
-        arguments = tools.decoded(data["arguments"])
+        arguments = _arguments(data["arguments"])
         if arguments is None:
             return  # the model's slip, which the host refused to run
-        if data["name"] in tools.SHELLS:
+        if data["name"] in _SHELLS:
             command = command_text(string(arguments.get("command")) or "")
             self._say("command", command, _name(data), seq, time)
         # Only the disk has offsets, so this is where its last reading ended.
@@ -162,8 +186,8 @@ class _Reader(Resumable):
             # Any tool that edits says so in its result.
             asked = {"time": time, "data": data | {"callId": result["toolCallId"]}}
         call, output = asked["data"], _prose(result.get("content") or "")
-        given = tools.decoded(call.get("arguments", "{}")) or {}
-        ended = tools.Ended(call.get("name", ""), given, output, bool(result.get("isError")), meta)
+        given = _arguments(call.get("arguments", "{}")) or {}
+        ended = _Ended(call.get("name", ""), given, output, bool(result.get("isError")), meta)
         if action := ended.action(self.state.get("cwd") or self.root):
             action.time, action.ended = epoch(asked.get("time")) or time or 0, time
             action.id = f"{_name(call)} {action.time}"
@@ -178,3 +202,75 @@ class _Reader(Resumable):
 def _name(call: Json) -> str:
     """Some providers number their calls afresh in each reply."""
     return f"{call.get('turn')}.{call.get('step')}.{call['callId']}"
+
+
+def _arguments(text: Any) -> Json | None:
+    with suppress(msgspec.DecodeError, RecursionError):
+        return msgspec.json.decode(text, type=dict)
+    return None
+
+
+class _Ended(NamedTuple):
+    """A call with its result. ``meta`` is the host's own record of that."""
+
+    tool: str
+    given: Json
+    output: str
+    failed: bool
+    meta: Json
+
+    def action(self, cwd: str | None) -> Action | None:
+        """Its id and time are left for the reader to fill in."""
+        # A command that exits with a status is no error to the host. One that it refuses is.
+        if self.failed:
+            return None
+        return self._command(cwd) if self.tool in _SHELLS else self._edit(cwd)
+
+    def _command(self, cwd: str | None) -> Action | None:
+        command, output = string(self.given.get("command")), self.output
+        if command is None or runs_memo(command):
+            return None
+        tail = max(0, len(output) - _REMARKS)
+        status = None if re.compile(_UNFINISHED).search(output, tail) else 0
+        for found in re.compile(_EXIT).finditer(self.output, tail):
+            if found.end() == len(self.output) or found[0].startswith("[shell"):
+                status, output = int(found[1]), self.output[: found.start()]
+        output = re.sub(r"(?m)^\[stderr\]\n|\A\(no output\)\n?\Z", "", output)
+        folder = string(self.meta.get("cwd") or self.given.get("workdir"))
+        cwd = absolute(folder, cwd) if folder else cwd
+        return Action(
+            kind="command", id="", time=0, cwd=cwd, command=command, exit=status, output=output
+        )
+
+    def _edit(self, cwd: str | None) -> Action | None:
+        given, diffs = self.given, self.meta.get("diffs")
+        if diffs is None and (self.tool not in _EDITORS or given.get("command") == "view"):
+            return None
+        name = string(self.meta.get("path") or given.get("file_path") or given.get("path"))
+        if not (name and (path := absolute(name, cwd))):
+            return None
+        if diffs:
+            # These have whole lines, and leave out what a rewritten file had before.
+            old, new = (
+                "\n".join(diff.get(side) or "" for diff in diffs) for side in ("oldText", "newText")
+            )
+        else:
+            old = first_string(given, "old_string", "old_str")
+            new = first_string(given, "new_string", "new_str", "content", "file_text")
+        return Action(kind="edit", id="", time=0, cwd=cwd, path=path, old=old, new=new)
+
+    def said(self) -> tuple[Role, str] | None:
+        """The plan that the person approved, or what they answered to a plan or to questions."""
+        if self.tool == "exit_plan_mode":
+            if self.failed:
+                return "user", self.output.partition(_FEEDBACK)[2]
+            approved = self.output.startswith("Plan approved")
+            return ("assistant", first_string(self.given, "plan")) if approved else None
+        if self.tool != "ask_user_question" or self.failed:
+            return None
+        asked = {one["id"]: one["question"] for one in self.given.get("questions", ())}
+        pairs = []
+        for one in (_arguments(self.output) or {}).get("answers", ()):
+            if answer := "\n".join(filter(None, [*one.get("selected", ()), one.get("custom")])):
+                pairs.append(f"> {asked.get(one['id'], '')}\n{answer}")
+        return "user", "\n\n".join(pairs)

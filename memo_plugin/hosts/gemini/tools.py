@@ -1,24 +1,25 @@
-"""The tool calls and hook events of Gemini CLI, and of Qwen Code, which began as its fork.
-
-Hooks load this after every shell command, so it imports next to nothing.
-"""
+"""The tool calls and hook events of Gemini CLI, and of Qwen Code, which began as its fork."""
 
 import json
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from memo_plugin.hosts.readers.conversation import Conversation
+from msgspec import Struct
+
+from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.model import Dialect, Json
 
 SHELL = "run_shell_command"
 EDITORS = ("replace", "edit", "write_file")
+#: Both hosts put this between a prompt and the files that it names.
+ATTACHED = "--- Content from referenced files ---"
 #: What both hosts make the model say after a summary of the conversation.
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 
 #: The fields that may follow a command's output, from last to first.
 _TRAILER = ("Process Group PGID", "Background PIDs", "Signal", "Exit Code")
 #: Both hosts escape what a hook says, and append it to the tool's result.
-_HOOK_TEXT = re.compile(r"\n(?:<hook_context>|&lt;memo-recall&gt;)")
+_HOOK_TEXT = r"\n(?:<hook_context>|&lt;memo-recall&gt;)"
 
 
 class Outcome(NamedTuple):
@@ -28,16 +29,16 @@ class Outcome(NamedTuple):
     output: str
 
 
-class ToolCall(NamedTuple):
+class ToolCall(Struct):
     """A call that a model made."""
 
     id: str
     name: str
-    arguments: dict[str, Any]
+    arguments: Json
     time: int | None
 
 
-def parts(content: object) -> list[dict[str, Any]]:
+def parts(content: object) -> list[Json]:
     """Content is a string, a part, or a list of either."""
     listed = content if isinstance(content, list) else [content]
     found = ({"text": part} if isinstance(part, str) else part for part in listed)
@@ -66,7 +67,7 @@ def outcome(result: str) -> Outcome | None:
     _, found, report = ("\n" + result).partition("\nOutput: ")
     if not found:
         return None
-    report = _HOOK_TEXT.split(report)[0].partition("\n</untrusted_context>")[0].rstrip("\n")
+    report = re.split(_HOOK_TEXT, report)[0].partition("\n</untrusted_context>")[0].rstrip("\n")
     # Notices may follow the last field.
     if (last := report.rfind(f"\n{_TRAILER[0]}: ")) >= 0:
         report = report[:last]
@@ -83,7 +84,7 @@ def outcome(result: str) -> Outcome | None:
 
 
 def tell(
-    conversation: "Conversation", call: ToolCall, status: object, result: str, ended: int | None
+    conversation: Conversation, call: ToolCall, status: object, result: str, ended: int | None
 ) -> None:
     """Record a command or an edit. Other tools leave nothing."""
     given = {name: value for name, value in call.arguments.items() if isinstance(value, str)}
@@ -99,12 +100,12 @@ def tell(
         conversation.edited(call.id, path, call.time, old=given.get("old_string", ""), new=new)
 
 
-def hook_event(moment: str, sent: dict[str, Any]) -> dict[str, Any]:
+def _hook_event(job: str, sent: Json) -> Json:
     """The event as Claude Code would send it."""
-    if moment == "start":
+    if job == "start":
         return sent
     given, response = sent.get("tool_input") or {}, sent.get("tool_response") or {}
-    if moment == "edit":
+    if job == "edit":
         # Neither host lets a hook add context before a tool runs. Afterwards, the changed lines
         # are those that the opposite edit would change.
         undo = {"old_string": given.get("new_string"), "new_string": given.get("old_string")}
@@ -113,6 +114,9 @@ def hook_event(moment: str, sent: dict[str, Any]) -> dict[str, Any]:
     return sent | {"tool_name": "Bash", "error": end.output} if end and end.exit else {}
 
 
-def hook_answer(moment: str, sent: dict[str, Any], text: str) -> str:
+def _hook_answer(job: str, sent: Json, text: str) -> str:
     output = {"hookEventName": sent.get("hook_event_name"), "additionalContext": text}
     return json.dumps({"hookSpecificOutput": output})
+
+
+DIALECT = Dialect(event=_hook_event, answer=_hook_answer)

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from memo_plugin.hosts.opencode.records import Record, Session, time_of
+from memo_plugin.hosts.opencode.stores import Record, Session, time_of
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import RECALL_TAG, absolute, mapping, string, without_tags
 from memo_plugin.model import (
@@ -21,13 +21,13 @@ from memo_plugin.model import (
 )
 
 #: What a session is called until the model has named it.
-_UNTITLED = re.compile(r"(New|Child) session - \d{4}-\d\d-\d\dT")
+_UNTITLED = r"(New|Child) session - \d{4}-\d\d-\d\dT"
 #: What hosts and Memo's plugin add to a prompt or to a command's output.
 _ADDED = f"{RECALL_TAG}|system-reminder|environment_details|bash_metadata|shell_metadata"
 
 
 def transcript(session: Session, log: Log, cursor: Json) -> Transcript:
-    title = None if _UNTITLED.match(session.title or "") else session.title
+    title = None if re.match(_UNTITLED, session.title or "") else session.title
     talk = Conversation(
         session.id,
         cwd=session.directory,

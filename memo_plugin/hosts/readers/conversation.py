@@ -32,7 +32,6 @@ from memo_plugin.model import (
     Role,
     Transcript,
 )
-from memo_plugin.text import failures
 from memo_plugin.text.commands import command_text, runs_memo
 from memo_plugin.text.edits import patched_texts
 
@@ -314,7 +313,9 @@ class Resumable(Conversation, ABC):
             if entry.path:
                 self._files[entry.path] = None
             if entry.time:
-                entry.output = failures.window(entry.output)
+                from memo_plugin.text.failures import window  # too slow for a hook that is idle
+
+                entry.output = window(entry.output)
                 self._chars += sum(map(len, (entry.command, entry.output, entry.old, entry.new)))
                 super().add(entry)
 

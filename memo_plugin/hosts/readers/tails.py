@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 
@@ -15,7 +16,7 @@ QUIET_MS = 30_000
 
 
 class Turn:
-    """The turn that is under way. A host's package tells it what each row means."""
+    """The turn that is under way. A host's module tells it what each row means."""
 
     def __init__(self) -> None:
         self.tail = Tail()
@@ -44,8 +45,12 @@ class Turn:
             self.end(self.prose)
 
 
-def read(log: Log, now: int, follow: Callable[[Turn, Json], None]) -> Tail:
-    """Give ``follow`` each of the last rows of a JSON Lines log."""
+def following(follow: Callable[[Turn, Json], None]) -> Callable[[Log, int], Tail]:
+    """A detector's ``tail``, which gives ``follow`` each of the last rows of a JSON Lines log."""
+    return partial(_tail, follow)
+
+
+def _tail(follow: Callable[[Turn, Json], None], log: Log, now: int) -> Tail:
     turn = Turn()
     if log.path is None:
         return turn.tail

@@ -6,7 +6,6 @@ a message keeps its time, and so that one said during a pause is still known as 
 
 from collections import Counter
 from collections.abc import Sequence
-from hashlib import blake2b
 from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
@@ -28,6 +27,8 @@ class _Reading(NamedTuple):
 
 def name(messages: Sequence[Message]) -> None:
     """Give an id to each message that has neither an id nor a time to be known by."""
+    from hashlib import blake2b  # slow to import
+
     repeats: Counter[str] = Counter()
     for message in messages:
         if message.id is None and message.time is None:

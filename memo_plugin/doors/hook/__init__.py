@@ -1,1 +1,0 @@
-"""The door for hosts' hooks, which recall without being asked."""

@@ -4,7 +4,7 @@ import os
 import subprocess
 import time
 
-from tests.transcripts import ClaudeCode
+from bench.transcripts import ClaudeCode
 
 HOUR = 3_600_000
 #: Hooks and commits read the real clock, so these sessions lie just behind it.

@@ -2,11 +2,11 @@
 
 import json
 from datetime import UTC, datetime
-from importlib import import_module
 from pathlib import Path
 from random import Random
 from unittest import mock
 
+from bench import transcripts
 from memo_plugin.app import Engine
 from memo_plugin.hosts.claude_code import SOURCE as CLAUDE_CODE
 from memo_plugin.hosts.codex import SOURCE as CODEX
@@ -42,13 +42,12 @@ class Site:
         self.folder, self.models, self.project = folder, models, folder / "shop"
         self.project.mkdir(parents=True)
         self.caller = Caller(cwd=str(self.project), now=datetime(2026, 6, 1, tzinfo=UTC))
-        writers = import_module("transcripts")  # the tests' own writers of host logs
         self._logs = {
             name: writer(name, self.project, root=folder / source.name, time=_time(name))
             for name, writer, source in (
-                ("loga", writers.ClaudeCode, CLAUDE_CODE),
-                ("logb", writers.ClaudeCode, CLAUDE_CODE),
-                ("logc", writers.Codex, CODEX),
+                ("loga", transcripts.ClaudeCode, CLAUDE_CODE),
+                ("logb", transcripts.ClaudeCode, CLAUDE_CODE),
+                ("logc", transcripts.Codex, CODEX),
             )
         }
         self._turns = 0

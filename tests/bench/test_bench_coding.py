@@ -9,7 +9,7 @@ import pytest
 
 from bench.__main__ import main
 from bench.recall import coding, coding_answers, coding_text
-from tests.transcripts import ClaudeCode, Codex
+from bench.transcripts import ClaudeCode, Codex
 
 NOW = "2026-06-01T12:00:00+00:00"
 CWD = "/work-history/shop"

@@ -15,6 +15,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters, types
 
+from bench import transcripts
 from bench.dsh_host import Dsh, Writer, gone, until
 from memo_plugin.app import Engine
 from memo_plugin.doors.mcp import folders
@@ -24,7 +25,6 @@ from memo_plugin.formats.arguments import schema
 from memo_plugin.hosts.readers import tails
 from memo_plugin.model import Log
 from memo_plugin.plugins import Plugins
-from tests import transcripts
 from tests.helpers import git, repository
 
 SERVER = [sys.executable, "-P", "-m", "memo_plugin", "mcp"]

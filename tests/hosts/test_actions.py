@@ -8,11 +8,11 @@ import pytest
 import zstandard
 
 from bench.dsh_host import Writer
+from bench.transcripts import ClaudeCode, Codex, report
 from memo_plugin.hosts.claude_code import SOURCE as CLAUDE_CODE
 from memo_plugin.hosts.codex import SOURCE as CODEX
 from memo_plugin.hosts.dsh import SOURCE as DSH
 from memo_plugin.hosts.dsh.live import Live, Routes
-from tests.transcripts import ClaudeCode, Codex, report
 
 PATCH = (
     "*** Begin Patch\n*** Update File: a.py\n@@\n kept\n-one\n+uno\n"

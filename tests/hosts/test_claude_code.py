@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from bench.transcripts import ClaudeCode, in_one, said
 from memo_plugin.cli import main
 from memo_plugin.hosts.claude_code import SOURCE
-from tests.transcripts import ClaudeCode, in_one, said
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from bench.dsh_host import Writer
+from bench.transcripts import Codex
 from memo_plugin.testing import SourceSuite
 from tests.hosts.writing import iso, write_rows
-from tests.transcripts import Codex
 
 
 class TestClaudeCode(SourceSuite):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from bench.transcripts import Codex
 from memo_plugin.doors.hook import failure
 from memo_plugin.hosts.codex import HOST
-from tests.transcripts import Codex
 
 MAKE = {"tool_name": "Bash", "tool_input": {"command": "make"}}
 

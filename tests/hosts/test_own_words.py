@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from bench.transcripts import ClaudeCode, Codex, said
 from memo_plugin import Memo
 from memo_plugin.hosts.claude_code import SOURCE as CLAUDE
 from memo_plugin.hosts.codex import SOURCE as CODEX
-from tests.transcripts import ClaudeCode, Codex, said
 
 ANNOTATIONS = '[{"text": "otter", "annotation": "why seven?"}, {"text": "otter"}]'
 CODEX_PROMPTS = {

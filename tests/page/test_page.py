@@ -8,9 +8,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from bench.transcripts import ClaudeCode
 from memo_plugin.cli import main
 from tests.page.browsing import press
-from tests.transcripts import ClaudeCode
 
 
 def test_a_search_leads_to_its_message_and_can_be_bookmarked(demo):

@@ -5,11 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from bench.transcripts import ClaudeCode
 from memo_plugin import MemoError
 from memo_plugin.cli import main
 from memo_plugin.doors.page.wording import reworded
 from tests.page.browsing import press
-from tests.transcripts import ClaudeCode
 
 
 def test_the_place_outlasts_reload_and_back(load, serve, visit):

@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
+from bench.transcripts import ClaudeCode
 from tests import working
 from tests.page.browsing import press
-from tests.transcripts import ClaudeCode
 
 TYPED = "Fix __init__.py\n  rm build/*.o src/*.o in C:\\Users\\me\\.config\n\n[ERROR]: refused"
 

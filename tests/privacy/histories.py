@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench.dsh_host import Writer
-from tests.transcripts import ClaudeCode, Codex, report
+from bench.transcripts import ClaudeCode, Codex, report
 
 
 class Session:

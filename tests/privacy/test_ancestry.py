@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from bench.transcripts import START, ClaudeCode, Codex
 from tests.helpers import everything_in, repository
 from tests.privacy.histories import HOSTS, Claude, Rollout
-from tests.transcripts import START, ClaudeCode, Codex
 
 hosts = pytest.mark.parametrize("host", HOSTS)
 

@@ -14,7 +14,7 @@ import pytest
 
 from bench.recall import coding
 from bench.recall.systems import configure
-from tests.transcripts import ClaudeCode
+from bench.transcripts import ClaudeCode
 
 INVENTED = Path(__file__).with_name("invented")
 NOW = datetime(2026, 5, 20, 12)

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from bench.transcripts import ClaudeCode, Codex
 from memo_plugin.store import projects
 from memo_plugin.store.repositories import remote_identity
 from tests.helpers import git, repository
-from tests.transcripts import ClaudeCode, Codex
 
 REMOTE = "git@example.org:Acme/shop.git"
 

@@ -12,13 +12,23 @@ import msgspec
 
 from memo_plugin import files
 from memo_plugin.documents.library import Library
-from memo_plugin.errors import Busy, Cancelled, MemoError, PluginFault
+from memo_plugin.errors import (
+    FOR_AGENTS,
+    Busy,
+    Cancelled,
+    Invalid,
+    MemoError,
+    NotFound,
+    PluginFault,
+    Unavailable,
+    Wording,
+)
 from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.plugins import Plugins
 from memo_plugin.rank import rankers
-from memo_plugin.recall import project_survey, replies
+from memo_plugin.recall import project_survey
 from memo_plugin.recall.context import Context
 from memo_plugin.sessions import project_logs
 from memo_plugin.sessions.history import History
@@ -26,10 +36,12 @@ from memo_plugin.sessions.ingest.sync import Sync
 from memo_plugin.settings import Settings, load
 from memo_plugin.store import served
 from memo_plugin.store.home import Home, current_folder, default_folder
+from memo_plugin.tools import replies
 from memo_plugin.upkeep import erasure
 
 if TYPE_CHECKING:
     from memo_plugin.code.worktree.workspace import Workspaces
+    from memo_plugin.upkeep.additions import Added
 
 StrPath = str | os.PathLike[str]
 
@@ -45,9 +57,11 @@ def explained() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise MemoError(
+        raise Unavailable(
             f"Cannot use {error.filename or 'the home folder'}: {error.strerror or error}. Nothing "
-            "stored is lost. Free some disk space or mend the permissions, then try again."
+            "stored is lost.",
+            culprit=error.filename,
+            hint="Free some disk space or mend the permissions, then try again.",
         ) from error
 
 
@@ -60,7 +74,7 @@ class Engine:
             disabled = self.settings.disabled_plugins
             self.history = History(self.home)
         self.notebook = Notebook(self.home)
-        self.library = Library(self.home, lambda: self.history.archive)
+        self.library = Library(self.home, lambda: self.history.archive, self.history.tell_of_index)
         self.plugins = Plugins(disabled)
         self._workspaces: Workspaces | None = None
         self._opening = threading.Lock()
@@ -95,53 +109,73 @@ class Engine:
         """Read each time, so that a host that is running obeys a change at once."""
         settings = load(self.home.config)
         if unknown := [name for name in settings.disabled_signals if name not in rankers.SIGNALS]:
-            raise MemoError(
-                f"{self.home.config} is not valid: disabled_signals names {unknown[0]!r}. "
-                f"The signals are: {', '.join(rankers.SIGNALS)}."
+            raise Invalid(
+                f"{self.home.config} is not valid: disabled_signals names {unknown[0]!r}.",
+                culprit=self.home.config,
+                hint=f"The signals are: {', '.join(rankers.SIGNALS)}.",
             )
         return settings
 
-    def context(self, caller: Caller | None = None, progress: Progress | None = None) -> Context:
+    def context(
+        self,
+        caller: Caller | None = None,
+        progress: Progress | None = None,
+        wording: Wording = FOR_AGENTS,
+    ) -> Context:
+        """Without a caller, for work on the whole home."""
         self.history.check_present()
         who = caller or Caller(cwd=str(self.home.path), now=datetime.now().astimezone())
-        return Context(
+        context = Context(
             who,
-            lambda name, arguments: self._run(name, arguments, who),
             self.home,
             self.settings,
+            lambda name, arguments: self._run(name, arguments, who, None, wording),
             self.history,
             self.notebook,
             self.library,
             self.workspaces,
             self.plugins,
             progress,
+            wording,
         )
+        if caller:
+            project_survey.resolve_if_due(context, self.history, self.notebook)
+        return context
 
     def call(
-        self, name: str, arguments: Json | None, caller: Caller, progress: Progress | None = None
+        self,
+        name: str,
+        arguments: Json | None,
+        caller: Caller,
+        progress: Progress | None = None,
+        wording: Wording = FOR_AGENTS,
     ) -> Json:
         """Answer a call from outside, and count it. What tools and hooks call is not counted."""
-        reply = self._run(name, arguments, caller, progress)
+        reply = self._run(name, arguments, caller, progress, wording)
         if name != "memo_stats":  # looking at the counts does not change them
             with suppress(TypeError, ValueError, RecursionError):  # a plugin's reply is not JSON
                 served.add(self.home, name, len(msgspec.json.encode(reply).decode()))
         return reply
 
     def _run(
-        self, name: str, arguments: Json | None, caller: Caller, progress: Progress | None = None
+        self,
+        name: str,
+        arguments: Json | None,
+        caller: Caller,
+        progress: Progress | None,
+        wording: Wording,
     ) -> Json:
         tool = self.tools.get(name)
         if tool is None:
-            raise MemoError(f"There is no tool {name!r}. The tools are: {', '.join(self.tools)}.")
+            raise NotFound(
+                f"There is no tool {name!r}.",
+                culprit=name,
+                hint=f"The tools are: {', '.join(self.tools)}.",
+            )
         with explained():
             if tool.read_only and caller.cwd not in self._visited:
                 self._visit(caller)
-            reply = tool.run(self.context(caller, progress), parse(tool, arguments))
-            if not tool.read_only:
-                self._keep_vault()  # what it has to say is said by a sync
-        if name == "memo_stats":
-            replies.warn(reply, *self.plugins.problems)
-        return reply
+            return tool.run(self.context(caller, progress, wording), parse(tool, arguments))
 
     def _visit(self, caller: Caller) -> None:
         """Read the logs that lie in the caller's project, which no sync may have known of."""
@@ -154,17 +188,9 @@ class Engine:
                     sync.want(source, default_folder(source), found)
                     sync.run()
 
-    def _keep_vault(self, wait: float = 2.0) -> list[str]:
-        if not self.settings.vault:
-            return []
-        from memo_plugin.recall.vault import keeper
-
-        person = Caller(cwd=str(self.home.path), now=datetime.now().astimezone(), author="person")
-        return keeper.keep(self.context(person), wait)
-
-    def _survey(self) -> None:
+    def _resolve_projects(self) -> None:
         with suppress(Busy, OSError):  # the next sync does it
-            project_survey.survey(self.home, self.history, self.notebook)
+            project_survey.resolve(self.home, self.history, self.notebook)
 
     def _embed(
         self, progress: Progress | None = None, cancelled: Callable[[], bool] = lambda: False
@@ -211,10 +237,10 @@ class Engine:
                     if source.notes:
                         warnings += self.notebook.take_over(folder / source.notes, patterns)
                     sync.scan(reader, folder)
-            warnings += self._keep_vault(wait=0.1)
+            warnings += context.keep_vault(wait=0.1)
             report = sync.run(progress)
             self.library.tidy(context.now, patterns)
-            self._survey()
+            self._resolve_projects()
             if embed:
                 warnings += self._embed(progress, cancelled)
         report["warnings"] += warnings + self.plugins.problems
@@ -232,7 +258,7 @@ class Engine:
             erasure.finish(self.context())
             report = sync(self.context(caller), wait)
             if report["received"]:
-                report["warnings"] += self._keep_vault() + self._embed(None, cancelled)
+                report["warnings"] += self.context().keep_vault() + self._embed(None, cancelled)
         return report
 
     def follow_team(self, cancelled: Callable[[], bool] = lambda: False) -> list[str]:
@@ -265,9 +291,20 @@ class Engine:
                 report = exports.restore(self.context(), Path(path), progress)
             else:
                 report = Import(self.history, self.settings).run(Path(path), progress)
-            self._survey()
-            replies.warn(report, *self._keep_vault(), *self._embed(progress))
+            self._resolve_projects()
+            replies.warn(report, *self.context().keep_vault(), *self._embed(progress))
         return report
+
+    def add_document(
+        self, caller: Caller, source: Path | str, title: str | None, expires: str | None
+    ) -> "Added":
+        """``source`` is a file, or the text itself."""
+        from memo_plugin.upkeep import additions
+
+        with explained():
+            context = self.context(caller)
+            erasure.finish(context)  # or this might take the id of a document that is about to go
+            return additions.add(context, self.library, source, title, expires)
 
     def record_folders(self) -> None:
         with explained():
@@ -307,14 +344,14 @@ class Memo:
         A relative ``path`` starts at ``cwd``. A file that was added before is replaced.
         ``expires`` is an ISO time, or such as ``30d``.
         """
-        from memo_plugin.upkeep import additions
-
         if (path is None) == (text is None):
-            raise MemoError("add_document takes either `path` or `text`.")
+            raise Invalid("add_document takes either `path` or `text`.")
         caller = Caller(cwd=os.fspath(cwd or os.getcwd()), now=datetime.now().astimezone())
         source = (text or "") if path is None else Path(caller.cwd, os.path.expanduser(path))
-        with explained():
-            return additions.add(self._engine.context(caller), source, title, expires).reply()
+        added = self._engine.add_document(caller, source, title, expires)
+        reply: Json = {"documentId": added.document_id, "parts": added.parts}
+        replies.warn(reply, *replies.as_json(added.warnings))
+        return reply
 
     def sync(self) -> Json:
         """Read what is new in the hosts' logs and the team. Returns counts and ``warnings``."""

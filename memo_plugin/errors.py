@@ -20,6 +20,8 @@ class Hint(Enum):
     LIST_PROJECTS = "`memo projects` lists what is remembered."
     RELINK = "If it moved, `memo projects` shows from where, and `memo relink OLD NEW` mends it."
     NARROW_SEARCH = "Narrow the search, or use memo_read."
+    SEARCH_CODE = 'Look for it with memo_search and kind: "code".'
+    RESUME = "The user can run `memo resume`."
     TAKE_SEQ = "Take `seq` from a hit."
 
 
@@ -37,21 +39,25 @@ class Wording(NamedTuple):
         if isinstance(words, Hint):
             return self.hints.get(words, words.value)
         parts = (words,) if isinstance(words, str) else words
-        return "".join(part if isinstance(part, str) else self.argument(*part) for part in parts)
+        said = "".join(part if isinstance(part, str) else self.argument(*part) for part in parts)
+        return said[:1].upper() + said[1:] if parts and isinstance(parts[0], Argument) else said
 
 
 #: For agents and Python programs, which pass arguments by name.
 FOR_AGENTS = Wording()
 
 
-class Notice(NamedTuple):
-    """A problem and its mend. As a warning or a hedge, it stands beside an answer."""
+class Notice:
+    """A problem and its mend. As a warning or a hedge, it stands beside an answer.
 
-    problem: Words
-    hint: Words | Hint = ""
+    It is no tuple or dataclass, so that an encoder must ask how to word it.
+    """
+
+    def __init__(self, *problem: str | Argument, hint: Words | Hint = "") -> None:
+        self.problem, self.hint = problem, hint
 
     def worded(self, wording: Wording = FOR_AGENTS) -> str:
-        return " ".join(filter(None, map(wording.of, self)))
+        return " ".join(filter(None, map(wording.of, (self.problem, self.hint))))
 
 
 class MemoError(Exception):
@@ -72,8 +78,13 @@ class MemoError(Exception):
         self.culprit = next(named, None) if culprit is None else str(culprit)
         super().__init__(self.worded())
 
+    @property
+    def notice(self) -> Notice:
+        """The same words, for when the work goes on without what failed."""
+        return Notice(*self.problem, hint=self.hint)
+
     def worded(self, wording: Wording = FOR_AGENTS) -> str:
-        return Notice(self.problem, self.hint).worded(wording)
+        return self.notice.worded(wording)
 
 
 class Invalid(MemoError):

@@ -13,7 +13,7 @@ from memo_plugin.hosts.codex import SOURCE as CODEX
 from memo_plugin.model import Caller, Json, Source
 from memo_plugin.plugins import Plugins
 from memo_plugin.store.memory import Selection
-from memo_plugin.upkeep import additions, erasure
+from memo_plugin.upkeep import erasure
 
 WORDS = ["walnut", "ledger", "queue", "parser", "cache", "socket", "lantern", "缓存过期", "retry"]
 ERROR = "KeyError: no rate for country code in table"
@@ -109,7 +109,7 @@ class Site:
         path = self.project / f"{name}.md"
         sections = (f"## Part {at}\n\n{_text(name, 10 * edition + at)}\n" for at in range(3))
         path.write_text("\n".join(sections), encoding="utf-8")
-        additions.add(engine.context(self.caller), path, name, None)
+        engine.add_document(self.caller, path, name, None)
 
     def erase(self, engine: Engine, name: str) -> None:
         """Erase the session, note or document of this name, or finish a killed erasure of it."""

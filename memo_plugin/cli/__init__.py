@@ -23,7 +23,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes once more at exit, and would complain of the same pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (MemoError, OSError) as error:
+    except MemoError as error:
+        from memo_plugin.cli.shared.options import (
+            WORDING,
+        )  # --help and --version do without msgspec
+
+        terminal.error(error.worded(WORDING))
+        return 1
+    except OSError as error:
         terminal.error(str(error))
         return 1
     return status

@@ -4,15 +4,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from memo_plugin.app import explained
+from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, parsing, terminal
+from memo_plugin.cli.shared.options import WORDING
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.documents.readers.limits import TEXT_BYTES
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
 from memo_plugin.text.unicode import decode
-from memo_plugin.upkeep import additions
+from memo_plugin.tools.replies import as_json
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -28,17 +29,19 @@ def run(args: Namespace) -> int:
         args.misuse("--title needs a single FILE")
     added: list[Json] = []
     errors: list[str] = []
-    with calls.opened(args) as context:
+    with Engine(args.home) as engine:
         for name in args.files:
             try:
                 with explained():
-                    done = additions.add(context, _source(name), args.title, args.expires)
+                    done = engine.add_document(
+                        calls.person(), _source(name), args.title, args.expires
+                    )
             except MemoError as error:
                 if len(args.files) == 1:
                     raise
-                errors.append(str(error))
+                errors.append(error.worded(WORDING))
                 continue
-            added.append(done.reply() | {"title": done.document.title, "status": done.status})
+            added.append(as_json(done, WORDING))
             if not args.json:
                 _view(added[-1])
     errors = list(dict.fromkeys(errors))

@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
+from memo_plugin.cli.shared import calls, hit_text, note_text, options, parsing
 from memo_plugin.cli.shared.terminal import clean, line, paint
 from memo_plugin.model import Json
+from memo_plugin.tools.context import Task
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -15,14 +16,12 @@ def declare(parser: ArgumentParser) -> None:
         metavar="TASK",
         help="in words; - reads standard input",
     )
-    parser.add_argument(
-        "--max-chars", type=int, metavar="N", help="the size of the reply as JSON (6000)"
-    )
+    options.declare(parser, Task, but=["task"])
 
 
 def run(args: Namespace) -> int:
     task = parsing.phrase(args.task)
-    reply = calls.call(args, "memo_context", {"task": task, "maxChars": args.max_chars})
+    reply = calls.call(args, "memo_context", options.given(args, Task) | {"task": task})
     return calls.show(args, reply, lambda reply: view(reply, task))
 
 

@@ -10,10 +10,8 @@ from memo_plugin.cli.shared import calls, parsing
 from memo_plugin.cli.shared.terminal import line
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.notes import vault
-from memo_plugin.notes.vault import pages
+from memo_plugin.notes.vault import one_off, pages
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.vault import keeper
 from memo_plugin.text.plural import count
 from memo_plugin.upkeep import exports
 
@@ -34,11 +32,11 @@ def run(args: Namespace) -> int:
             return 0
         if Path(os.path.realpath(target)).is_relative_to(context.home.path.resolve()):
             raise MemoError(f"{target} is inside Memo's home. Export to another place.")
-        if args.markdown and keeper.location(context) == target.resolve():
-            reply = keeper.update(context, target.resolve())
+        if args.markdown and context.vault.location == target.resolve():
+            reply = context.vault.update(target.resolve())
         elif args.markdown:
             notes = pages.records(context.notebook.read(), context.settings.redact_patterns)
-            reply = vault.export(notes, target)
+            reply = one_off.export(notes, target)
         else:
             reply = _to_file(context, target)
     reply["path"] = os.path.abspath(target)

@@ -7,7 +7,8 @@ from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.upkeep import feedback
+from memo_plugin.tools.replies import as_json
+from memo_plugin.upkeep import config, feedback
 
 _SHOWN_HITS = 3
 _PAUSED = "Memo is paused, so no search is recorded until `memo resume`."
@@ -27,9 +28,9 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     with calls.opened(args) as context:
         if args.switch is not None:
-            feedback.switch(context, args.switch)
+            config.switch(context.home, "tally", args.switch)
             said = "Searches are now recorded." if args.switch else "Searches are not recorded."
-            if args.switch and feedback.is_paused(context):
+            if args.switch and context.paused:
                 said = f"The tally is on. {_PAUSED}"
             return calls.show(args, {"ok": True, "tally": args.switch}, lambda _: print(said))
         if args.verdict:
@@ -37,22 +38,22 @@ def run(args: Namespace) -> int:
         if args.session:
             raise MemoError("--session goes with a verdict, as in `memo feedback missed`.")
         reply = {
-            "tally": feedback.is_on(context),
-            "searches": feedback.searches(context, args.limit),
+            "tally": context.settings.tally,
+            "searches": as_json(feedback.searches(context.sessions, args.limit)),
         }
-        if feedback.is_paused(context):
+        if context.paused:
             reply["paused"] = True
     return calls.show(args, reply, _view)
 
 
 def _judge(context: Context, args: Namespace) -> int:
-    chosen = args.search or next((one["id"] for one in feedback.searches(context, 1)), None)
+    chosen = args.search or next((one.id for one in feedback.searches(context.sessions, 1)), None)
     if chosen is None:
         raise MemoError("No search is recorded. Run `memo feedback --on`, and search again.")
-    judged = feedback.judge(context, chosen, args.verdict, args.session)
+    judged = feedback.judge(context.sessions, chosen, args.verdict, args.session)
     said = f"Marked {line(chosen)} as {args.verdict}."
-    if judged["named"]:
-        said += f" The right session is {line(judged['right'])}."
+    if judged.named and judged.right:
+        said += f" The right session is {line(judged.right)}."
     reply = {"ok": True, "searchId": chosen, "verdict": args.verdict}
     return calls.show(args, reply, lambda _: print(said))
 

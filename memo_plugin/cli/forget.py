@@ -45,13 +45,11 @@ def run(args: Namespace) -> int:
     with calls.opened(args, catch_up=not args.undo) as context:
         if args.undo:
             hiding.restore(context, args.id)
-            reply, outcome = {"ok": True}, f"{args.id} is no longer hidden."
+            outcome = f"{args.id} is no longer hidden."
         else:
-            reply = context.call(
-                "memo_forget", hiding.identify(context, args.id) | {"scope": "all"}
-            )
+            hiding.hide(context, hiding.identify(context, args.id), args.id, "all")
             outcome = f"Hid {args.id}. To bring it back: memo forget --undo {shlex.quote(args.id)}"
-    return calls.show(args, reply, lambda _: print(line(outcome)))
+    return calls.show(args, {"ok": True}, lambda _: print(line(outcome)))
 
 
 def _check(args: Namespace) -> None:

@@ -2,10 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
+from memo_plugin.cli.shared import calls, hit_text, note_text, options, parsing
+from memo_plugin.cli.shared.options import Option
 from memo_plugin.cli.shared.terminal import Style, line, paint
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count as counted
+from memo_plugin.tools.impact import Impact
 
 _RISKS: dict[str, Style] = {"low": "good", "high": "error"}
 _TITLES = {
@@ -27,30 +29,22 @@ _FILE_TITLES = {"callers": "Importers", "callees": "Imports"}
 def declare(parser: ArgumentParser) -> None:
     add, text = parser.add_argument, parsing.text
     add("symbol", nargs="?", type=text, metavar="SYMBOL", help="bare or qualified, as Cart.total")
-    add(
-        "--path", type=text, metavar="PATH", help="narrow to a file or folder; alone, its importers"
+    options.declare(
+        parser,
+        Impact,
+        but=["symbol"],
+        diff=Option("REV", "all symbols changed since REV, or in A..B"),
+        line=Option(help="with --path: this line's origin, and its symbol's users"),
+        commit=Option("REV", "this commit's origin"),
     )
-    add("--diff", type=text, metavar="REV", help="all symbols changed since REV, or in A..B")
-    add(
-        "--line",
-        type=int,
-        metavar="N",
-        help="with --path: this line's origin, and its symbol's users",
-    )
-    add("--commit", type=text, metavar="REV", help="this commit's origin")
-    add("--depth", type=int, metavar="N", help="levels of callers (default: 1)")
-    add("-n", "--limit", type=int, metavar="N", help="most places in each list (default: 20)")
-    add("--offset", type=int, metavar="N", help="places to skip in each list (default: 0)")
 
 
 def run(args: Namespace) -> int:
     if not (args.symbol or args.path or args.diff or args.commit):
         args.misuse("name a SYMBOL, or pass --path or --diff")
-    names = "symbol", "path", "diff", "line", "commit", "depth", "limit", "offset"
-    arguments = {name: vars(args)[name] for name in names}
     title = args.symbol or (_changes(args.diff) if args.diff else args.path or args.commit)
     titles = _TITLES if args.symbol or args.diff or args.line else _TITLES | _FILE_TITLES
-    reply = calls.call(args, "memo_impact", arguments)
+    reply = calls.call(args, "memo_impact", options.given(args, Impact))
     return calls.show(args, reply, lambda reply: _view(reply, title, titles))
 
 

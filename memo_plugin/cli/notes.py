@@ -6,7 +6,7 @@ from typing import get_args
 from memo_plugin.cli.shared import calls, note_text, parsing
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Kind
-from memo_plugin.upkeep import note_list
+from memo_plugin.tools.replies import as_json, warn
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -22,9 +22,9 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     filters = {name: vars(args)[name] for name in ("kind", "tags", "about", "replaced", "hidden")}
     with calls.opened(args, catch_up=True) as context:
-        reply: Json = {"notes": note_list.notes(context, scope=args.scope or "project", **filters)}
-        if warnings := context.notebook.warnings():
-            reply["warnings"] = warnings
+        listed = context.notes.listed(scope=args.scope or "project", **filters)
+        reply: Json = {"notes": as_json(listed)}
+        warn(reply, *context.notebook.warnings())
 
     def view(reply: Json) -> None:
         notes = [note if args.scope == "all" else note | {"project": ""} for note in reply["notes"]]

@@ -6,6 +6,7 @@ from memo_plugin.cli.shared import calls
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
+from memo_plugin.tools.replies import as_json
 from memo_plugin.upkeep import project_report, relinks
 
 
@@ -15,13 +16,16 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with calls.opened(args, catch_up=True) as context:
-        reply = project_report.listed(context)
+        report, applied = project_report.listed(context.sessions, context.notebook), {}
         if args.apply:
             # Inner folders first, since relinking a folder takes along those within it.
-            proposed = sorted(reply["relinks"], key=lambda one: one["old"], reverse=True)
-            applied = [one | relinks.relink(context, one["old"], one["new"]) for one in proposed]
-            reply = project_report.listed(context) | {"applied": applied}
-    return calls.show(args, reply, _view)
+            proposed = sorted(report.relinks, key=lambda one: one.old, reverse=True)
+            applied["applied"] = [
+                as_json(one) | as_json(relinks.relink(context.note_writer, one.old, one.new))
+                for one in proposed
+            ]
+            report = project_report.listed(context.sessions, context.notebook)
+    return calls.show(args, as_json(report) | applied, _view)
 
 
 def _view(reply: Json) -> None:

@@ -1,19 +1,16 @@
 """Read a session's messages, from its start or around a hit, a note, a document or a symbol."""
 
-import re
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from memo_plugin.app import Engine, explained
-from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
+from memo_plugin.cli.shared import calls, hit_text, note_text, options, parsing
+from memo_plugin.cli.shared.options import Option
 from memo_plugin.cli.shared.terminal import clean, line, paint
 from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
-from memo_plugin.sessions.resuming import resume_command
-from memo_plugin.store import documents
 from memo_plugin.text.plural import count
+from memo_plugin.tools.read import Read
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -32,61 +29,36 @@ def declare(parser: ArgumentParser) -> None:
         metavar="SEQ",
         help="a message's or part's number; -1 is the last",
     )
-    add("--part", type=parsing.text, help="a document's part: a number, a heading or 'page 3'")
-    add("--digest", action="store_true", help="only the goal, outcome, files, commits and failures")
-    add("-B", "--before", type=int, metavar="N", help="messages before it")
-    add("-A", "--after", type=int, metavar="N", help="messages after it")
-    add(
-        "--offset",
-        type=int,
-        metavar="N",
-        help="skip this many characters of the message, or notes of the trail",
+    options.declare(
+        parser,
+        Read,
+        but=["sessionId", "noteId", "documentId", "seq"],
+        part=Option("PART", "a document's part: a number, a heading or 'page 3'"),
+        offset=Option(help="skip this many characters of the message, or notes of the trail"),
+        symbol=Option("NAME", "read this symbol's source instead"),
     )
-    add("--symbol", type=parsing.text, metavar="NAME", help="read this symbol's source instead")
-    add("--path", type=parsing.text, metavar="PATH", help="the symbol's file")
-    add("--max-chars", type=int, metavar="N", help="print at most this much text")
-    parsing.add_scope(parser)
 
 
 def run(args: Namespace) -> int:
     if bool(args.id) == bool(args.symbol):
         args.misuse("give either an ID or --symbol")
+    arguments = options.given(args, Read)
     if args.symbol:
-        return _read_symbol(args)
+        return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _code)
     with calls.opened(args) as context:
         is_note = args.id in context.notebook.read().by_id
-        is_document = not is_note and _names_document(context, args.id)
+        is_document = not is_note and context.documents.is_meant_by(args.id)
     if is_document:
-        return _read_document(args)
+        arguments |= {"documentId": args.id, "part": args.part or args.seq}
+        return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _document)
     if args.part:
         args.misuse(f"--part needs a document's id, which {args.id!r} is not")
-    arguments = {
-        "noteId" if is_note else "sessionId": args.id,
-        "seq": args.seq,
-        "digest": args.digest or None,
-        "before": args.before,
-        "after": args.after,
-        "offset": args.offset,
-        "maxChars": args.max_chars,
-        "scope": args.scope,
-    }
-    reply = calls.call(args, "memo_read", arguments)
-    if is_note:
-        return calls.show(args, reply, _trail)
-    return calls.show(args, reply, lambda reply: _view(reply, resumes(args, [reply])))
-
-
-def _names_document(context: Context, name: str) -> bool:
-    """Whether an id is a document's, or the start of one and of no session's."""
-    with context.history.archive.reading() as reader:
-        ids = [one.id for one in documents.everything(reader) if one.id.startswith(name)]
-        return name in ids or bool(ids and not reader.beginning_with(name, 1))
-
-
-def _read_document(args: Namespace) -> int:
-    arguments = {"documentId": args.id, "part": args.part or args.seq, "scope": args.scope}
-    arguments |= {"offset": args.offset, "maxChars": args.max_chars}
-    return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _document)
+    reply = calls.call(
+        args, "memo_read", arguments | {"noteId" if is_note else "sessionId": args.id}
+    )
+    return calls.show(
+        args, reply, _trail if is_note else lambda reply: _view(reply, resumes(args, [reply]))
+    )
 
 
 def whereabouts(part: Json) -> str:
@@ -109,16 +81,10 @@ def resumes(args: Namespace, hits: list[Json]) -> dict[str, str]:
     """The line that says how to go on with a hit's session, for those that have one."""
     if not hits:
         return {}
-    with Engine(args.home) as engine, explained(), engine.history.archive.reading() as reader:
+    with calls.opened(args) as context:
         names = [hit["sessionId"] for hit in hits]
-        commands = {name: resume_command(reader, engine.plugins.sources, name) for name in names}
-    return {name: paint(clean(f"Resume: {text}"), "dim") for name, text in commands.items() if text}
-
-
-def _read_symbol(args: Namespace) -> int:
-    arguments = {"symbol": args.symbol, "path": args.path}
-    arguments |= {"offset": args.offset, "maxChars": args.max_chars}
-    return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _code)
+        commands = context.sessions.resume_commands(context.plugins.sources, names)
+    return {name: paint(clean(f"Resume: {text}"), "dim") for name, text in commands.items()}
 
 
 def _code(reply: Json) -> None:
@@ -193,5 +159,5 @@ def _command(reply: Json) -> str:
     positional = ("noteId", "sessionId", "documentId", "seq", "part")
     words += [str(rest.pop(name)) for name in positional if name in rest]
     for name, value in rest.items():
-        words += ["--" + re.sub("(?=[A-Z])", "-", name).lower(), str(value)]
+        words += [options.flags(name)[-1], str(value)]
     return shlex.join(words)

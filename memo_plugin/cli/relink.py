@@ -17,8 +17,8 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     old, new = os.path.abspath(args.old), os.path.abspath(args.new)
     with calls.opened(args, catch_up=True) as context:
-        reply = relinks.relink(context, old, new)
-    size = f"{count(reply['sessions'], 'session')} and {count(reply['notes'], 'note')}"
-    if "documents" in reply:
-        size = f"{count(reply['documents'], 'document')}, {size}"
-    return calls.show(args, reply, lambda _: print(f"Moved {size} to {line(new)}."))
+        moved = relinks.relink(context.note_writer, old, new)
+    size = f"{count(moved.sessions, 'session')} and {count(moved.notes, 'note')}"
+    if moved.documents:
+        size = f"{count(moved.documents, 'document')}, {size}"
+    return calls.show(args, moved, lambda _: print(f"Moved {size} to {line(new)}."))

@@ -1,28 +1,32 @@
 """Save a note for this project. Searches find it from then on, in every host."""
 
 from argparse import ArgumentParser, Namespace
-from typing import get_args
 
-from memo_plugin.cli.shared import calls, note_text, parsing, progress
+from memo_plugin.cli.shared import calls, note_text, options, parsing, progress
+from memo_plugin.cli.shared.options import Option
 from memo_plugin.cli.shared.terminal import line, paint
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid
 from memo_plugin.model import Json
-from memo_plugin.notes.log import MAX_TEXT_CHARS, Kind
+from memo_plugin.notes.log import MAX_TEXT_CHARS
 from memo_plugin.text.plural import count
+from memo_plugin.tools.remember import Remember
 
 
 def declare(parser: ArgumentParser) -> None:
     add, text = parser.add_argument, parsing.text
     add("text", nargs="*", type=text, metavar="TEXT", help="the note, or - for standard input")
     add("--file", type=parsing.path, metavar="FILE", help="a note for each heading or paragraph")
-    add("--tags", type=text, metavar="A,B", help="tags, separated by commas")
-    add("--kind", choices=get_args(Kind), help="default: fact")
-    add("--replaces", type=text, metavar="ID", help="the note that this one outdates")
-    add("--about", type=text, metavar="A,B", help="files, symbols or topics")
-    add("--expires", type=text, metavar="WHEN", help="a date, or a span such as 30d")
-    add("--links", type=text, metavar="TYPE:ID,…", help="because, depends, conflicts or see")
-    add("--evidence", type=text, metavar="SESSION:SEQ", help="the message that it came from")
-    add("--scope", choices=["project", "global"], help="default: this project")
+    options.declare(
+        parser,
+        Remember,
+        but=["text"],
+        tags=Option("A,B"),
+        replaces=Option("ID"),
+        about=Option("A,B"),
+        expires=Option("WHEN"),
+        links=Option("TYPE:ID,…"),
+        evidence=Option("SESSION:SEQ"),
+    )
     add("--global", dest="scope", action="store_const", const="global", help="for every project")
 
 
@@ -31,8 +35,7 @@ def run(args: Namespace) -> int:
         args.misuse("give either the note's TEXT or --file FILE")
     if args.file and args.replaces:
         args.misuse("--replaces takes one note's TEXT, not --file")
-    names = "tags", "kind", "replaces", "about", "scope", "expires", "links", "evidence"
-    arguments = {name: vars(args)[name] for name in names}
+    arguments = options.given(args, Remember)
     if args.file:
         return calls.show(args, _from_file(args, arguments), _file_view)
     arguments["text"] = parsing.phrase(args.text)
@@ -41,23 +44,21 @@ def run(args: Namespace) -> int:
 
 def _from_file(args: Namespace, arguments: Json) -> Json:
     from memo_plugin.notes import note_file
-    from memo_plugin.upkeep import note_list
 
-    given = {name: value for name, value in arguments.items() if value is not None}
     with calls.opened(args) as context:
         parts = note_file.parts(args.file, MAX_TEXT_CHARS, context.settings.redact_patterns)
         if args.kind == "handoff" and len(parts) > 1:
-            raise MemoError(
+            raise Invalid(
                 f"{args.file} makes {len(parts)} notes, and each handoff would replace the last. "
                 "To save it as one: memo remember --kind handoff - < FILE"
             )
         # Replaced and hidden notes count, or reading the file again would undo a correction.
-        notes = note_list.notes(context, replaced=True, hidden=True)
-        known = {note["text"] for note in notes if note["scope"] == (args.scope or "project")}
+        notes = context.notes.listed(replaced=True, hidden=True)
+        known = {note.text for note in notes if note.scope == (args.scope or "project")}
         fresh, replies = [part for part in parts if part not in known], list[Json]()
         with progress.bar("Saving notes") as report:
             for part in fresh:
-                replies.append(context.call("memo_remember", given | {"text": part}))
+                replies.append(context.call("memo_remember", arguments | {"text": part}))
                 if report:
                     report(len(replies), len(fresh))
     saved = [reply["note"] for reply in replies if not reply.get("duplicate")]

@@ -5,11 +5,14 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from memo_plugin.cli.shared import calls, keys, note_text, terminal
+from memo_plugin.cli.shared.options import WORDING
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.upkeep import review
+from memo_plugin.tools.replies import as_json
+from memo_plugin.upkeep.review.acts import Settled, act
+from memo_plugin.upkeep.review.queue import Queue
 
 _ACTIONS = {"k": "keep", "r": "replace", "f": "forget", "d": "dismiss"}
 #: What the keys do, by the kind of item.
@@ -38,10 +41,13 @@ def run(args: Namespace) -> int:
     if args.limit < 1:
         args.misuse("--limit must be at least 1")
     with calls.opened(args, catch_up=True) as context:
-        reply = review.items(context, args.limit)
-        if warnings := context.notebook.warnings():
-            reply["warnings"] = warnings
-        return calls.show(args, reply, lambda _: _walk(context, reply))
+        waiting = _queue(context).items(args.limit)
+        return calls.show(args, waiting, lambda reply: _walk(context, reply))
+
+
+def _queue(context: Context) -> Queue:
+    fresh = _afresh(context)
+    return Queue(fresh.notes, fresh.sessions)
 
 
 def _afresh(context: Context) -> Context:
@@ -52,11 +58,13 @@ def _afresh(context: Context) -> Context:
 def _walk(context: Context, reply: Json) -> None:
     for number, listed in enumerate(reply["items"], 1):
         # An earlier answer may have settled this one too.
-        if item := review.item(_afresh(context), listed["id"]):
+        queue = _queue(context)
+        if found := queue.find(listed["id"]):
+            item = as_json(queue.shown(found))
             _show(item, f"{number}/{len(reply['items'])}")
             if not _settle(context, item):
                 break
-    left = review.items(_afresh(context), 0)["total"] if reply["total"] else 0
+    left = _queue(context).items(0).total if reply["total"] else 0
     print(f"{left:,} left to review." if left else "Nothing to review.")
 
 
@@ -86,21 +94,21 @@ def _settle(context: Context, item: Json) -> bool:
         chosen = item["notes"][int(key) - 1]["id"] if key.isdigit() else None
         action = _ACTIONS.get(key, "forget")
         try:
-            done = review.act(_afresh(context), item["id"], action, text=text, note_id=chosen)
+            done = act(_afresh(context).note_writer, item["id"], action, text=text, note_id=chosen)
         except MemoError as error:
             if not sys.stdin.isatty():
                 raise  # the lines that follow were meant for other items
-            terminal.error(str(error))
+            terminal.error(error.worded(WORDING))
         else:
             _tell(done)
             return True
 
 
-def _tell(done: Json) -> None:
+def _tell(done: Settled) -> None:
     said = []
-    if "note" in done:
-        said.append(f"Saved as {done['note']['id']}.")
-    if hidden := line(done.get("hidden", "")):
+    if done.note:
+        said.append(f"Saved as {done.note.id}.")
+    if hidden := line(done.hidden or ""):
         said.append(f"Hid {hidden}; `memo forget --undo {hidden}` brings it back.")
     print(" ".join(said) or "It will not be asked again.", end="\n\n")
-    terminal.warn(done.get("warnings", []))
+    terminal.warn(as_json(done.warnings, WORDING))

@@ -6,49 +6,37 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
 from memo_plugin.cli import read
-from memo_plugin.cli.shared import calls, hit_text, note_text, parsing
+from memo_plugin.cli.shared import calls, hit_text, note_text, options, parsing
+from memo_plugin.cli.shared.options import Option
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Json
+from memo_plugin.tools.search import Search
 
 
 def declare(parser: ArgumentParser) -> None:
-    add, text = parser.add_argument, parsing.text
-    add("query", nargs="*", type=text, metavar="QUERY", help="words, or - for standard input")
-    add("-n", "--limit", type=int, metavar="N", help="at most this many hits (default: 10)")
-    add("--session", type=text, metavar="ID", help="search inside one session")
-    add("--since", metavar="TIME", help="ISO 8601 date or time, or epoch milliseconds")
-    add("--until", metavar="TIME", help="likewise; a date includes that day")
-    add("--tags", type=text, metavar="A,B", help="only notes with one of these tags")
-    add("--snippet-chars", type=int, metavar="N", help="length of a snippet (default: 240)")
-    add(
-        "--kind",
-        choices=["history", "code", "commands", "documents"],
-        help="code finds symbols and Markdown sections, and commands what was run",
+    parser.add_argument(
+        "query",
+        nargs="*",
+        type=parsing.text,
+        metavar="QUERY",
+        help="words, or - for standard input",
     )
-    add("--branch", type=text, metavar="NAME", help="only sessions on this branch")
-    add("--path", type=text, metavar="PATH", help="only sessions that edited under it")
-    add("--host", type=text, metavar="HOST", help="only this host's sessions")
-    add("--explain", action="store_true", help="show each signal's share of a hit's score")
-    parsing.add_scope(parser)
+    time, name = Option("TIME"), Option("NAME")
+    options.declare(
+        parser,
+        Search,
+        but=["query"],
+        session_id=Option("ID"),
+        since=time,
+        until=time,
+        tags=Option("A,B"),
+        branch=name,
+    )
 
 
 def run(args: Namespace) -> int:
     query = parsing.phrase(args.query)
-    arguments = {
-        "query": query or None,
-        "limit": args.limit,
-        "sessionId": args.session,
-        "since": args.since,
-        "until": args.until,
-        "tags": args.tags,
-        "snippetChars": args.snippet_chars,
-        "scope": args.scope,
-        "host": args.host,
-        "explain": args.explain or None,
-        "kind": args.kind,
-        "branch": args.branch,
-        "path": args.path,
-    }
+    arguments = options.given(args, Search) | {"query": query}
 
     def view(reply: Json) -> None:
         results(reply, query, read.resumes(args, reply.get("sessions", [])))

@@ -54,7 +54,7 @@ def _running_git() -> Iterator[None]:
         ) from None
     except git.GitTimeout:
         raise Unavailable(
-            _DIFF, ": git took too long.", hint=("Pass ", _SYMBOL, " instead.")
+            _DIFF, ": git took too long.", hint=("Give ", _SYMBOL, " instead.")
         ) from None
 
 
@@ -68,7 +68,7 @@ def _ask_git(root: str, *arguments: str) -> bytes | None:
 def _commit(root: str, revision: str) -> str:
     if not os.path.exists(os.path.join(root, ".git")):
         raise Invalid(
-            _DIFF, f" needs a git repository, and {root} is none.", hint=("Pass ", _SYMBOL, ".")
+            _DIFF, f" needs a git repository, and {root} is none.", hint=("Give ", _SYMBOL, ".")
         )
     with _running_git():
         found = commits.resolve(root, revision)
@@ -76,7 +76,7 @@ def _commit(root: str, revision: str) -> str:
         raise NotFound(
             _DIFF,
             f": git knows no commit {revision[:80]!r} here. "
-            "Pass a revision such as HEAD~3 or main, or a range such as main..HEAD.",
+            "Give a revision such as HEAD~3 or main, or a range such as main..HEAD.",
         )
     return found
 
@@ -92,7 +92,7 @@ def parse(root: str, revision: str) -> Range:
     if not is_range:
         return Range(_commit(root, revision))
     if ".." in right:
-        raise Invalid(_DIFF, f": {revision[:80]!r} has more than two ends. Pass A..B or A...B.")
+        raise Invalid(_DIFF, f": {revision[:80]!r} has more than two ends. Give A..B or A...B.")
     start, end = (_commit(root, side.strip() or "HEAD") for side in (left, right))
     if dots == "..":
         return Range(start, end)

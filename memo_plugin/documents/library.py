@@ -10,9 +10,9 @@ from pyroaring import BitMap
 
 from memo_plugin import files
 from memo_plugin.documents import parts
-from memo_plugin.errors import Busy, Damaged
+from memo_plugin.errors import Busy
 from memo_plugin.index import build
-from memo_plugin.index.folder import Index
+from memo_plugin.index.derived import DerivedIndex, Texts
 from memo_plugin.model import MessageKind
 from memo_plugin.store import documents
 from memo_plugin.store.archive import Archive
@@ -63,18 +63,21 @@ def put(writer: Writer, new: Document, content: Sequence[Part], old: Document | 
 class Library:
     """Keeps the index level with the archive. In it, each part is a group of its own."""
 
-    def __init__(self, home: Home, archive: Callable[[], Archive]) -> None:
+    def __init__(
+        self, home: Home, archive: Callable[[], Archive], tell: Callable[[str], None]
+    ) -> None:
         """``archive`` is a function, since notes can be used while the archive is damaged."""
-        self.home, self._archive = home, archive
+        self.home, self._archive, self._tell = home, archive, tell
 
     @property
     def archive(self) -> Archive:
         return self._archive()
 
     @cached_property
-    def index(self) -> Index:
+    def index(self) -> DerivedIndex:
         with self.archive.reading() as reader:
-            return Index(self.home.document_index, reader.owner(), self.home.locks)
+            owner, texts = reader.owner(), Texts(self._stored, self._feed, self._dead)
+        return DerivedIndex(self.home.document_index, owner, self.home.locks, texts, self._tell)
 
     def everything(self) -> list[Document]:
         """Also those that no reply may show."""
@@ -85,13 +88,9 @@ class Library:
         with self.archive.reading() as reader:
             return documents.dead(reader)
 
-    def _backlog(self) -> int:
-        indexed = self.index.manifest().end
+    def _stored(self) -> int:
         with self.archive.reading() as reader:
-            stored = documents.end(reader)
-        if indexed > stored:
-            raise Damaged("The index of documents is newer than the archive.")
-        return stored - indexed
+            return documents.end(reader)
 
     def _feed(self, start: int) -> tuple[int, list[build.Document]]:
         batch: list[build.Document] = []
@@ -111,20 +110,9 @@ class Library:
             return documents.end(reader), batch
 
     def catch_up(self, seconds: float = files.LOCK_SECONDS) -> None:
-        """Index what the archive has gained.
-
-        Call it before a write too: once a restored archive had grown to the index's end, nothing
-        would tell them apart.
-        """
-        try:
-            self._catch_up(seconds)
-        except Damaged:
-            self.index.discard()
-            self._catch_up(seconds)
-
-    def _catch_up(self, seconds: float) -> None:
-        while self._backlog() and self.index.append(self._feed, seconds):
-            self.index.compact(self._dead)
+        """Index what the archive has gained. Call it before a write too."""
+        self.index.prepare(seconds)
+        self.index.catch_up(seconds=seconds)
 
     def remove(self, unwanted: Callable[[Document], bool]) -> None:
         """Their traces stay until ``scrub``."""
@@ -153,12 +141,7 @@ class Library:
                 return
             dead = documents.dead(reader)
         self.archive.database.scrub()
-        self.catch_up()
-        try:
-            self.index.purge(dead)
-        except Damaged:
-            self.index.discard()
-            self.index.purge(dead)  # discarding leaves the files that another process has open
+        self.index.scrub(dead)
         with self.archive.writing() as writer:
             if documents.dead(writer) == dead:  # else more was removed meanwhile
                 documents.clear_traces(writer)
@@ -176,4 +159,3 @@ class Library:
             )
             self.catch_up()
             self.scrub()
-            self.index.tidy()

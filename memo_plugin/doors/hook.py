@@ -88,7 +88,7 @@ def _recall(job: str, event: Json, home: str, host: str, dialect: Dialect) -> _S
     from memo_plugin.recall.hooks import guard
 
     hook = _hook(event, home, host)
-    constraints = guard.constraints(hook.context, edits)
+    constraints = guard.constraints(hook.context.notes, edits)
     question = guard.question(constraints) if constraints and dialect.can_ask(event) else ""
     return _Said(hook, "PreToolUse", hook.edit(edits, constraints), question)
 

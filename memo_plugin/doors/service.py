@@ -12,7 +12,7 @@ from memo_plugin.app import Engine
 from memo_plugin.doors.background import Background
 from memo_plugin.errors import Cancelled
 from memo_plugin.model import Caller, Json
-from memo_plugin.recall.replies import warn
+from memo_plugin.tools.replies import warn
 
 #: How long a search waits for the sync, so that a small history is whole on the first call.
 WAIT_SECONDS = 2.0

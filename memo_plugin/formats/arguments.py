@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import inspect
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Argument, Invalid
 from memo_plugin.model import Json, Tool
 
 _NAMES: dict[type, str] = {
@@ -22,7 +22,7 @@ _NAMES: dict[type, str] = {
 _SPOKEN = {"integer": "a whole number", "array": "a list", "object": "an object"}
 
 
-class _Argument(NamedTuple):
+class Declared(NamedTuple):
     attribute: str
     annotation: Any
     required: bool
@@ -63,7 +63,8 @@ def _takes_list(kind: inspect.Type) -> bool:
 
 
 @cache
-def _arguments(struct: type[msgspec.Struct]) -> dict[str, _Argument]:
+def declared(struct: type[msgspec.Struct]) -> dict[str, Declared]:
+    """The arguments of a tool, by the names that its callers use."""
     found = {}
     for field in msgspec.structs.fields(struct):
         kind = inspect.type_info(field.type)
@@ -71,7 +72,7 @@ def _arguments(struct: type[msgspec.Struct]) -> dict[str, _Argument]:
         shown = _typed(kind)
         if type(field.default) in (int, str) and field.default != "" and "description" in shown:
             shown["description"] += f". Default {field.default}"
-        argument = _Argument(
+        argument = Declared(
             field.name, field.type, field.required, shown, extra.get("range"), _takes_list(kind)
         )
         found[field.encode_name] = argument
@@ -79,7 +80,7 @@ def _arguments(struct: type[msgspec.Struct]) -> dict[str, _Argument]:
 
 
 def schema(tool: Tool) -> Json:
-    arguments = _arguments(tool.arguments)
+    arguments = declared(tool.arguments)
     properties = {name: argument.schema for name, argument in arguments.items()}
     required = [name for name, argument in arguments.items() if argument.required]
     return {"type": "object", "properties": properties} | (
@@ -95,7 +96,7 @@ def declarations(tools: Iterable[Tool]) -> list[Json]:
     ]
 
 
-def _as_meant(text: str, argument: _Argument) -> object:
+def _as_meant(text: str, argument: Declared) -> object:
     """Models send a list as JSON text, and a choice in any letter case."""
     if argument.takes_list and text.lstrip().startswith("["):
         with suppress(msgspec.DecodeError, RecursionError):
@@ -104,7 +105,7 @@ def _as_meant(text: str, argument: _Argument) -> object:
     return next((one for one in choices if str(one).casefold() == text.strip().casefold()), text)
 
 
-def _value(tool: Tool, name: str, argument: _Argument, value: object) -> object:
+def _value(name: str, argument: Declared, value: object) -> object:
     if argument.bounds and isinstance(value, float) and not math.isnan(value):
         value = int(min(max(value, argument.bounds[0]), argument.bounds[1]))
     if isinstance(value, str) and not value.isascii():
@@ -118,7 +119,7 @@ def _value(tool: Tool, name: str, argument: _Argument, value: object) -> object:
         kind = argument.schema["type"]
         choices = ", ".join(map(str, argument.schema.get("enum", ())))
         wanted = f"one of {choices}" if choices else _SPOKEN.get(kind, f"a {kind}")
-        raise MemoError(f"{tool.name}: `{name}` must be {wanted}, not {value!r:.60}.") from None
+        raise Invalid(Argument(name), f" must be {wanted}, not {value!r:.60}.") from None
     if argument.bounds and isinstance(value, int):
         return min(max(value, argument.bounds[0]), argument.bounds[1])
     return value
@@ -127,8 +128,8 @@ def _value(tool: Tool, name: str, argument: _Argument, value: object) -> object:
 def parse(tool: Tool, given: object) -> msgspec.Struct:
     """``null`` counts as left out, and so does a blank where the argument may be left out."""
     if not isinstance(given, dict | None):
-        raise MemoError(f"{tool.name}: the arguments must be an object, such as {{}}.")
-    arguments, values = _arguments(tool.arguments), {}
+        raise Invalid(f"{tool.name}: the arguments must be an object, such as {{}}.")
+    arguments, values = declared(tool.arguments), {}
     # Models also write session_id or SessionID for sessionId.
     spellings = {name.replace("_", "").casefold(): name for name in arguments}
     for spelled, value in (given or {}).items():
@@ -143,11 +144,11 @@ def parse(tool: Tool, given: object) -> msgspec.Struct:
             near = difflib.get_close_matches(str(name)[:80], arguments, 1)
             mend = f"Did you mean `{near[0]}`?" if near else f"It takes: {', '.join(arguments)}."
             mend = mend if arguments else "It takes none."
-            raise MemoError(f"{tool.name} has no argument `{name!s:.80}`. {mend}")
+            raise Invalid(f"{tool.name} has no argument `{name!s:.80}`.", culprit=name, hint=mend)
         blank = isinstance(value, str) and not value.strip() and not arguments[name].required
         if value is not None and not blank:
-            values[arguments[name].attribute] = _value(tool, name, arguments[name], value)
+            values[arguments[name].attribute] = _value(name, arguments[name], value)
     for name, argument in arguments.items():
         if argument.required and argument.attribute not in values:
-            raise MemoError(f"{tool.name} needs the argument `{name}`.")
+            raise Invalid("The argument ", Argument(name), " is missing.")
     return tool.arguments(**values)

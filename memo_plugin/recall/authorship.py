@@ -13,13 +13,13 @@ from pyroaring import BitMap
 from memo_plugin import git
 from memo_plugin.code import commits
 from memo_plugin.code.commits import Blame, Commit
-from memo_plugin.recall.context import Context
 from memo_plugin.sessions.work import authors
 from memo_plugin.sessions.work.authors import Edits, Link
 from memo_plugin.store import projects
 from memo_plugin.store.reader import Reader
 from memo_plugin.text import clues
 from memo_plugin.text.redact import storable
+from memo_plugin.viewpoint import Viewpoint
 
 #: How many lines on each side bear witness for a line that anybody might have written.
 _NEIGHBOURS = 3
@@ -41,9 +41,9 @@ class Tracer:
     """Traces lines of one file. Git and the archive are asked once for all of them."""
 
     def __init__(
-        self, context: Context, reader: Reader, sessions: BitMap, path: str, lines: list[str]
+        self, view: Viewpoint, reader: Reader, sessions: BitMap, path: str, lines: list[str]
     ) -> None:
-        self._context, self._reader, self._sessions = context, reader, sessions
+        self._view, self._reader, self._sessions = view, reader, sessions
         self._path, self._lines = path, lines
         self._linked: dict[str, list[Link]] = {}
         self._is_recorded = cache(partial(authors.is_recorded, reader))
@@ -73,7 +73,7 @@ class Tracer:
         return found
 
     def _blame(self, places: Iterable[int]) -> tuple[dict[int, Blame], dict[str, Commit]]:
-        root = self._context.root
+        root = self._view.root
         try:
             if projects.repository(root):
                 blamed = commits.blame(root, self._path, self._lines, places)
@@ -85,7 +85,7 @@ class Tracer:
     def _clues(self, at: int, neighbours: int) -> dict[int, int]:
         """By the same rules that redacted the edit, which may know a secret by its neighbours."""
         text = "\n".join(self._lines[max(0, at - neighbours) : at + 1 + neighbours])
-        return clues.lines(storable(text, self._context.settings.redact_patterns))
+        return clues.lines(storable(text, self._view.settings.redact_patterns))
 
     def _judge(
         self, commit: Commit | None, writers: list[Link], witnesses: list[Link]
@@ -107,19 +107,19 @@ class Tracer:
 
     def _links(self, commit: Commit, *, has_writers: bool) -> list[Link]:
         """A patch is slow to read, so it is read only if some session may be tied to it."""
-        context, reader, name = self._context, self._reader, commit.hash
+        view, reader, name = self._view, self._reader, commit.hash
         if name not in self._linked and (has_writers or self._is_recorded(name, commit.subject)):
             try:
-                whole = commit if commit.grafted else commits.read(context.root, name)
+                whole = commit if commit.grafted else commits.read(view.root, name)
             except git.GitError as error:
                 whole, self.trouble = commit, error
-            self._linked[name] = commit_links(context, reader, self._sessions, whole)
+            self._linked[name] = commit_links(view, reader, self._sessions, whole)
         return self._linked.get(name, [])
 
 
-def added(context: Context, commit: Commit) -> dict[str, dict[int, int]]:
+def added(view: Viewpoint, commit: Commit) -> dict[str, dict[int, int]]:
     """Lines that a commit only moved or indented are not its own."""
-    patterns = context.settings.redact_patterns
+    patterns = view.settings.redact_patterns
     moved = clues.lines(storable(commit.removed, patterns))
     return {
         path: {
@@ -128,11 +128,11 @@ def added(context: Context, commit: Commit) -> dict[str, dict[int, int]]:
             if clue not in moved
         }
         for path, text in commit.added.items()
-        if not context.excludes(os.path.join(context.root, path))
+        if not view.excludes(os.path.join(view.root, path))
     }
 
 
-def commit_links(context: Context, reader: Reader, sessions: BitMap, commit: Commit) -> list[Link]:
-    lines = {} if commit.grafted else added(context, commit)
+def commit_links(view: Viewpoint, reader: Reader, sessions: BitMap, commit: Commit) -> list[Link]:
+    lines = {} if commit.grafted else added(view, commit)
     times = commit.authored, commit.committed
     return authors.of_commit(reader, sessions, commit.hash, commit.subject, lines, times)

@@ -1,28 +1,30 @@
 """What a tool is given besides its arguments."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from memo_plugin import files
-from memo_plugin.code.anchors import Anchors
+from memo_plugin.code.checkout import Checkout
+from memo_plugin.documents.access import ProjectDocuments
 from memo_plugin.documents.library import Library
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import FOR_AGENTS, Wording
 from memo_plugin.model import Caller, Host, Json, Language, Progress, Source, Tool
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.notebook import Notebook
-from memo_plugin.recall import project_survey
+from memo_plugin.notes.views import ProjectNotes
+from memo_plugin.results import Caveats, Indexing
+from memo_plugin.sessions import problems
+from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.history import History
-from memo_plugin.sessions.scope import Scope
-from memo_plugin.settings import Settings
-from memo_plugin.store import projects, repositories
-from memo_plugin.store.home import Home
-from memo_plugin.store.repositories import Project
+from memo_plugin.store import logs
+from memo_plugin.store.reader import Reader
+from memo_plugin.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
     from memo_plugin.code.worktree.workspace import Workspaces
+    from memo_plugin.notes.saving import NoteWriter
+    from memo_plugin.notes.vault.keeper import Vault
 
 
 class Plugins(Protocol):
@@ -46,13 +48,13 @@ class Plugins(Protocol):
 
 
 @dataclass
-class Context:
-    """One call's view of a home. Outside plugins may rely only on what ``ToolContext`` has."""
+class Context(Viewpoint):
+    """One call's way to every feature. Outside plugins may rely only on what ``ToolContext`` has.
 
-    caller: Caller
+    Only what spans features takes it. A feature takes its own part, such as ``notes``.
+    """
+
     call: Callable[[str, Json], Json]
-    home: Home
-    settings: Settings
     history: History
     notebook: Notebook
     library: Library
@@ -61,45 +63,57 @@ class Context:
     plugins: Plugins
     #: Told how far a first index of the code has come.
     progress: Progress | None = None
+    #: How the front end words warnings for its reader.
+    wording: Wording = FOR_AGENTS
 
     @cached_property
-    def root(self) -> str:
-        """The caller's own working tree, where ``project`` is shared by all of a repository's."""
-        return projects.worktree(self.caller.cwd)
+    def sessions(self) -> ProjectSessions:
+        return ProjectSessions(self, self.history)
 
     @cached_property
-    def anchors(self) -> Anchors:
-        return Anchors(lambda: self.plugins.languages)
+    def checkout(self) -> Checkout:
+        return Checkout(self, self.workspaces, lambda: self.plugins.languages, self.progress)
 
     @cached_property
-    def project(self) -> Project:
-        path = projects.project(self.caller.cwd)
-        registry = repositories.read(self.home)
-        if project_survey.is_due(registry, path) and not self.excludes(path, self.caller.cwd):
-            # The project is known all the same, only without the folders that it has left.
-            with suppress(MemoError, OSError), files.waiting(1):
-                registry = project_survey.survey(self.home, self.history, self.notebook, path)
-        return Project(path, registry)
+    def notes(self) -> ProjectNotes:
+        return ProjectNotes(self.notebook, self.checkout)
 
     @property
-    def excluded(self) -> bool:
-        """Whether the caller is in an excluded folder."""
-        return self.excludes(self.project.path, self.caller.cwd)
+    def documents(self) -> ProjectDocuments:
+        return ProjectDocuments(self, self.library)
 
     @property
-    def now(self) -> int:
-        return int(self.caller.now.timestamp() * 1000)
+    def note_writer(self) -> "NoteWriter":
+        return self._note_writer(self.keep_vault)
 
     @property
-    def sees_all_projects(self) -> bool:
-        return self.caller.author == "person" or self.settings.allow_all_projects
+    def vault(self) -> "Vault":
+        from memo_plugin.notes.vault.keeper import Vault
 
-    def scope(self, name: str, since: int | None = None, until: int | None = None) -> Scope:
-        """What a ``scope`` argument lets this caller see."""
-        if name == "all" and not self.sees_all_projects:
-            raise MemoError('`scope`: the settings forbid "all". Search this project instead.')
-        project = None if name == "all" else self.project
-        return Scope(project, since, until)
+        return Vault(self, self.notebook, self._vault_writer)
 
-    def excludes(self, *folders: str | None) -> bool:
-        return projects.within(self.settings.excluded_projects, *folders)
+    def keep_vault(self, wait: float = 2.0) -> list[str]:
+        """Bring the vault into step, if one is set. Returns warnings."""
+        return self.vault.keep(wait) if self.settings.vault else []
+
+    def caveats(self, reader: Reader, indexed: int | None = None) -> Caveats:
+        """Whatever makes an answer from the sessions less than complete."""
+        stored, found = reader.end(), Caveats()
+        lagging = (indexed, stored) if indexed is not None and indexed < stored else None
+        if progress := logs.progress(reader) or lagging:
+            found.indexing = Indexing(*progress)
+        found.warn(*self.doubts, *self.history.news_for_reader())
+        found.warn(*problems.standing(reader), *self.notebook.warnings())
+        if self.paused:
+            found.warn("Memo is paused: what is said now is not remembered")
+        return found
+
+    def _note_writer(self, after_change: Callable[[], object]) -> "NoteWriter":
+        from memo_plugin.notes.saving import NoteWriter
+
+        return NoteWriter(self.notes, self.sessions, self.plugins.refusal, after_change)
+
+    def _vault_writer(self, folder: str | None) -> "NoteWriter":
+        """What a page says is the person's. The pass that takes it in also writes the pages."""
+        person = Caller(cwd=folder or str(self.home.path), now=self.caller.now, author="person")
+        return replace(self, caller=person)._note_writer(lambda: None)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 
-from memo_plugin.errors import MemoError
-from memo_plugin.model import Json, MessageKind
+from memo_plugin.errors import NotFound, OutOfScope
+from memo_plugin.model import MessageKind
 from memo_plugin.notes.log import Note
-from memo_plugin.recall import note_views
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.hooks.text import CLOSING, OPENING, clipped
+from memo_plugin.recall.hooks.text import CLOSING, OPENING, clipped, credit
 from memo_plugin.sessions.scope import own_session
-from memo_plugin.sessions.work.digest import digest
+from memo_plugin.sessions.work.digest import Digest, digest
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
@@ -61,29 +60,33 @@ def prompt(context: Context, session_id: str | None) -> str:
 
 
 def _chosen(context: Context, reader: Reader, session_id: str | None) -> Session:
-    scope = context.scope("project")
+    scope = context.sessions.scope()
     if session_id:
         try:
             return scope.find(reader, session_id)
-        except MemoError as error:
+        except OutOfScope as error:
             # A prompt has no `scope`, since its notes are saved in the caller's project.
             mend = "Distil it from that project."
-            raise MemoError(str(error).replace('Pass scope: "all" to reach it.', mend)) from None
+            raise OutOfScope(*error.problem, culprit=session_id, hint=mend) from None
     sessions, own = scope.own_sessions(reader), own_session(reader, context.caller)
     if own and own.number in sessions:
         return own
     for session in reader.latest(sessions, _LATEST):
         if session.project and not session.parent and titles.is_telling(session.label):
             return session
-    raise MemoError("This project has no session to distil. Name one with `sessionId`.")
+    raise NotFound("This project has no session to distil.", hint="Name one with `sessionId`.")
 
 
-def _digest(found: Json) -> list[str]:
-    rows = [f"- {name.title()}: {found[name]}" for name in ("goal", "outcome") if found[name]]
-    if found["files"]:
-        rows.append(clipped(f"- Edited: {', '.join(found['files'])}", 300))
-    rows += [f"- [{one['seq']}] Commit: {one['subject']}" for one in found["commits"]]
-    rows += [f"- [{one['seq']}] Still failing: {one['command']}" for one in found["failures"]]
+def _digest(found: Digest) -> list[str]:
+    rows = [
+        f"- {name}: {text}"
+        for name, text in (("Goal", found.goal), ("Outcome", found.outcome))
+        if text
+    ]
+    if found.files:
+        rows.append(clipped(f"- Edited: {', '.join(found.files)}", 300))
+    rows += [f"- [{one.seq}] Commit: {one.subject}" for one in found.commits]
+    rows += [f"- [{one.seq}] Still failing: {one.command}" for one in found.failures]
     return [clipped(row, 400) for row in rows]
 
 
@@ -96,7 +99,7 @@ def _notes(context: Context, session: Session) -> list[str]:
     notes = sorted(context.notebook.read().current(context.project), key=is_from_it)[::-1]
     patterns = context.settings.redact_patterns
     return [
-        f"- [{note.kind} {note.id}{note_views.credit(note.member)}] "
+        f"- [{note.kind} {note.id}{credit(note.member)}] "
         + clipped(storable(note.text, patterns), _NOTE_CHARS)
         for note in notes
     ]

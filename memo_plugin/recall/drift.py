@@ -12,12 +12,11 @@ from contextlib import suppress
 from memo_plugin import git
 from memo_plugin.code import commits, scripts
 from memo_plugin.code.worktree import disk
-from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
+from memo_plugin.sessions.access import ProjectSessions
+from memo_plugin.sessions.hits import Drift, SessionHit
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store import projects
 from memo_plugin.store.actions import Kind
-from memo_plugin.store.reader import Reader
 from memo_plugin.text import clues
 from memo_plugin.text.redact import storable
 
@@ -28,19 +27,21 @@ _GIT_SECONDS = 1.0
 _FILE_NAME = re.compile(r"\b\w++(?:/|\.[a-z]{1,4}\b(?![.(]))|(?<=/)\w++(?![.(])")
 
 
-def mark(context: Context, reader: Reader, hits: list[Json]) -> None:
-    for hit in hits:
-        session = reader.named(hit["sessionId"])
-        if not session or not any(path in context.project for path in session.projects):
-            continue
-        if os.path.isdir(context.root):
-            with suppress(git.GitError, OSError):
-                check = _Check(
-                    context.root, Timeline(reader, session), context.settings.redact_patterns
-                )
-                found = {"changed": check.changed(), "gone": check.gone(hit["snippet"])}
-                if any(found.values()):
-                    hit["drift"] = found
+def add_to(hits: list[SessionHit], sessions: ProjectSessions) -> None:
+    """Give each hit of the caller's project its ``drift``, if it has any. This runs git."""
+    view = sessions.view
+    if not (hits and os.path.isdir(view.root)):
+        return
+    with sessions.history.archive.reading() as reader:
+        for hit in hits:
+            session = reader.named(hit.session_id)
+            if session and any(path in view.project for path in session.projects):
+                with suppress(git.GitError, OSError):
+                    check = _Check(
+                        view.root, Timeline(reader, session), view.settings.redact_patterns
+                    )
+                    changed, gone = check.changed(), check.gone(hit.snippet)
+                    hit.drift = Drift(changed, gone) if changed or gone else None
 
 
 def _most_bytes(path: str) -> int:

@@ -1,72 +1,58 @@
 """Hiding a note, a session or a document from every reply, and bringing it back."""
 
-from memo_plugin.documents import library
-from memo_plugin.errors import MemoError
-from memo_plugin.model import Json
+from typing import Literal
+
+from memo_plugin.errors import Hint, NotFound
 from memo_plugin.recall.context import Context
 from memo_plugin.store import documents
-from memo_plugin.store.documents import Document
-from memo_plugin.store.reader import Reader
-from memo_plugin.store.records import Session
-from memo_plugin.store.writer import Writer
+
+Kind = Literal["note", "session", "document"]
 
 
-def set_hidden(writer: Writer, session: Session, hidden: bool) -> None:
-    """A session's subagents go with it."""
-    for member in writer.family(session):
-        member.hidden = hidden
-        writer.save(member)
-
-
-def find_document(context: Context, reader: Reader, name: str, scope: str) -> Document:
-    """The document that a caller means by an id or its start, if the caller may see it."""
-    shown = library.shown(reader, context.scope(scope).project, context.now)
-    found = [one for one in shown if one.id.startswith(name)]
-    if len(found) > 1:
-        raise MemoError(f"`documentId`: several documents begin with {name!r}. Give more of it.")
-    if not found:
-        raise MemoError(
-            f"`documentId`: there is no document {name[:80]!r} here. It may be hidden, expired "
-            'or of another project. memo_search with kind "documents" lists them.'
-        )
-    return found[0]
-
-
-def set_document_hidden(context: Context, name: str, hidden: bool) -> None:
-    with context.history.archive.writing() as writer:
-        if document := documents.named(writer, name):
-            document.hidden = hidden
-            documents.save(writer, document)
-
-
-def identify(context: Context, name: str) -> Json:
-    """The argument that an id of any kind belongs in. Hidden things count."""
+def identify(context: Context, name: str) -> Kind:
+    """What an id is the id of. Hidden things count."""
     note = context.notebook.read().by_id.get(name)
     if note and not note.erased:
-        return {"noteId": name}
+        return "note"
     with context.history.archive.reading(veiled=False) as reader:
         if reader.named(name):
-            return {"sessionId": name}
+            return "session"
         if documents.named(reader, name):
-            return {"documentId": name}
-    raise MemoError(
-        f"No note or session has the id {name[:80]!r}. Nor has a document. "
-        "`memo search` and `memo notes` show ids."
+            return "document"
+    raise NotFound(
+        f"No note or session has the id {name[:80]!r}. Nor has a document.",
+        culprit=name,
+        hint=Hint.SEARCH_FOR_ID,
     )
 
 
-def restore(context: Context, name: str) -> None:
-    argument = identify(context, name)
-    if "documentId" in argument:
-        set_document_hidden(context, name, False)
-        return
-    if "noteId" in argument:
-        from memo_plugin.recall.vault import keeper
+def hide(context: Context, kind: Kind, name: str, scope: str) -> None:
+    """Only what the caller can see may be hidden."""
+    if kind == "note":
+        name = context.notes.find(name, scope).id
+    elif kind == "session":
+        with context.sessions.opened(name, scope) as (_, session):
+            name = session.id
+    else:
+        with context.history.archive.reading() as reader:
+            name = context.documents.find(reader, name, scope).id
+    _set_hidden(context, kind, name, True)
 
-        if context.notebook.read().by_id[name].hidden:
-            context.notebook.record({"show": name}, context.now)
-            keeper.keep(context)
+
+def restore(context: Context, name: str) -> None:
+    _set_hidden(context, identify(context, name), name, False)
+
+
+def _set_hidden(context: Context, kind: Kind, name: str, hidden: bool) -> None:
+    if kind == "note":
+        if context.notebook.read().by_id[name].hidden != hidden:
+            context.note_writer.set_hidden(name, hidden)
         return
     with context.history.archive.writing() as writer:
-        if session := writer.named(name):
-            set_hidden(writer, session, False)
+        if kind == "document" and (document := documents.named(writer, name)):
+            document.hidden = hidden
+            documents.save(writer, document)
+        elif kind == "session" and (session := writer.named(name)):
+            for member in writer.family(session):  # its subagents go with it
+                member.hidden = hidden
+                writer.save(member)

@@ -5,7 +5,6 @@ from memo_plugin.documents.memory import DocumentMemory
 from memo_plugin.notes.memory import NoteMemory
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.dismissals import Dismissals
-from memo_plugin.recall.vault.keeper import VaultMemory
 from memo_plugin.sessions.memory import SessionMemory
 from memo_plugin.store.memory import Memory
 from memo_plugin.tally.log import Tally
@@ -17,7 +16,7 @@ def memories(context: Context) -> list[Memory]:
     return [
         Dismissals(context.home),
         TallyMemory(Tally(context.home)),
-        VaultMemory(context),
+        context.vault,
         DocumentMemory(context.library),
         CodeMemory(context.workspaces()),
         NoteMemory(context.notebook, context.settings.redact_patterns),

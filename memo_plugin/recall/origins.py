@@ -2,9 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
 
 from pyroaring import BitMap
 
@@ -12,11 +9,12 @@ from memo_plugin import git
 from memo_plugin.code import commits
 from memo_plugin.code.commits import Commit
 from memo_plugin.code.worktree import disk
-from memo_plugin.errors import MemoError
-from memo_plugin.model import Json
+from memo_plugin.errors import Invalid, NotFound
 from memo_plugin.recall import authorship
-from memo_plugin.recall.context import Context
+from memo_plugin.results import Result
 from memo_plugin.sessions import work_hits
+from memo_plugin.sessions.access import ProjectSessions
+from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.work import verbatim
 from memo_plugin.sessions.work.authors import Link
 from memo_plugin.sessions.work.timeline import Timeline
@@ -24,6 +22,7 @@ from memo_plugin.store import projects
 from memo_plugin.store.reader import Reader
 from memo_plugin.text.redact import storable
 from memo_plugin.text.times import day
+from memo_plugin.viewpoint import Viewpoint
 
 _MOST_SESSIONS, _SNIPPET_CHARS, _MOST_BYTES = 3, 400, 8_000_000
 _NO_SESSION = (
@@ -32,57 +31,60 @@ _NO_SESSION = (
 )
 
 
-@dataclass
-class Origins:
-    """The reply's ``origins``, with what could not be seen."""
+class Origin(Result, kw_only=True):
+    """Where a line or a commit comes from. The likeliest session is the first."""
 
-    found: list[Json] = field(default_factory=list)
-    hedges: list[str] = field(default_factory=list)
-    #: The files that a commit added to.
-    paths: list[str] = field(default_factory=list)
+    commit: str | None = None
+    subject: str | None = None
+    date: str
+    basis: str
+    sessions: list[SessionHit]
+    #: What could not be seen.
+    hedges: list[str] = []
 
 
-def of_line(context: Context, path: str, number: int) -> Origins:
-    lines, result = _lines(context, path, number), Origins()
-    with reading(context) as (reader, sessions):
-        tracer = authorship.Tracer(context, reader, sessions, path, lines)
+def of_line(among: ProjectSessions, path: str, number: int) -> Origin:
+    view = among.view
+    lines = _lines(view.root, path, number)
+    with among.reading() as (reader, sessions):
+        tracer = authorship.Tracer(view, reader, sessions, path, lines)
         [(commit, basis, links)] = tracer.trace(range(number - 1, number))
-        text = storable(lines[number - 1], context.settings.redact_patterns)
+        text = storable(lines[number - 1], view.settings.redact_patterns)
         about = f"{text} {commit.subject if commit else ''}"
-        result.found.append(_origin(context, reader, commit, basis, links, about))
+        origin = _origin(view, reader, commit, basis, links, about)
     if tracer.trouble:
-        result.hedges.append(f"The line's commit is unknown, since {tracer.trouble}")
+        origin.hedges.append(f"The line's commit is unknown, since {tracer.trouble}")
     if commit and commit.grafted:
-        result.hedges.append(authorship.SHALLOW)
+        origin.hedges.append(authorship.SHALLOW)
     if not links:
-        result.hedges.append(_NO_SESSION.format("this line"))
+        origin.hedges.append(_NO_SESSION.format("this line"))
     elif basis != "line":
-        result.hedges.append("The session made the commit, but none of its edits holds this line")
-    return result
+        origin.hedges.append("The session made the commit, but none of its edits holds this line")
+    return origin
 
 
-def of_commit(context: Context, revision: str) -> Origins:
-    result, name, trouble = Origins(), None, f"{context.root} is no git repository"
+def of_commit(among: ProjectSessions, revision: str) -> tuple[Origin, list[str]]:
+    """Also returns the files that the commit added to."""
+    view = among.view
+    name, trouble = None, f"{view.root} is no git repository"
     try:
-        if projects.repository(context.root):
-            name, trouble = commits.resolve(context.root, revision), "git knows no such commit here"
-        commit = commits.read(context.root, name) if name else None
+        if projects.repository(view.root):
+            name, trouble = commits.resolve(view.root, revision), "git knows no such commit here"
+        commit = commits.read(view.root, name) if name else None
     except git.GitError as error:
         commit, trouble = None, str(error)
-    with reading(context) as (reader, sessions):
+    with among.reading() as (reader, sessions):
         if commit:
-            links = authorship.commit_links(context, reader, sessions, commit)
-            result.paths = list(authorship.added(context, commit))
-            if commit.grafted:
-                result.hedges.append(authorship.SHALLOW)
+            links = authorship.commit_links(view, reader, sessions, commit)
+            paths = list(authorship.added(view, commit))
+            hedges = [authorship.SHALLOW] if commit.grafted else []
         else:
             commit, links = _remembered(reader, sessions, revision, trouble)
-            result.hedges.append(f"Only the session's record tells of this commit, since {trouble}")
+            paths, hedges = [], [f"Only the session's record tells of this commit, since {trouble}"]
         basis = links[0].basis if links else "none"
-        result.found.append(_origin(context, reader, commit, basis, links, commit.subject))
-    if not links:
-        result.hedges.append(_NO_SESSION.format("this commit"))
-    return result
+        origin = _origin(view, reader, commit, basis, links, commit.subject)
+    origin.hedges = hedges if links else [*hedges, _NO_SESSION.format("this commit")]
+    return origin, paths
 
 
 def _remembered(
@@ -94,16 +96,11 @@ def _remembered(
         if deed.session in sessions:
             commit = Commit(deed.hash, deed.text, deed.time, deed.time, grafted=False)
             return commit, [Link(deed.session, deed, made_it=True)]
-    raise MemoError(
-        f"`commit`: {revision[:80]!r} is unknown: {trouble}, and no session made it. "
-        "Pass a hash or a revision such as HEAD~2, or fetch it first."
+    raise NotFound(
+        f"The commit {revision[:80]!r} is unknown: {trouble}, and no session made it.",
+        culprit=revision,
+        hint="Give a hash or a revision such as HEAD~2, or fetch it first.",
     )
-
-
-@contextmanager
-def reading(context: Context) -> Iterator[tuple[Reader, BitMap]]:
-    with context.history.archive.reading() as reader:
-        yield reader, context.scope("project").sessions(reader)
 
 
 def lines_of(data: bytes) -> list[str]:
@@ -112,31 +109,27 @@ def lines_of(data: bytes) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _lines(context: Context, path: str, number: int) -> list[str]:
-    if not os.path.isfile(os.path.join(context.root, path)):
-        raise MemoError(f"`path`: {path} is no file. `line` needs one.")
-    lines = lines_of(disk.read_inside(context.root, path, _MOST_BYTES))
+def _lines(root: str, path: str, number: int) -> list[str]:
+    if not os.path.isfile(os.path.join(root, path)):
+        raise Invalid(f"{path} is no file, and a line needs one.", culprit=path)
+    lines = lines_of(disk.read_inside(root, path, _MOST_BYTES))
     if not 1 <= number <= len(lines):
-        raise MemoError(f"`line`: {path} has {len(lines):,} lines, and so no line {number}.")
+        raise NotFound(f"{path} has {len(lines):,} lines, and so no line {number}.", culprit="line")
     return lines
 
 
-def named(context: Context, commit: Commit | None) -> Json:
-    """The fields by which an origin names its commit."""
-    if commit is None:
-        return {}
-    subject = storable(commit.subject, context.settings.redact_patterns)[:300]
-    return {"commit": commit.hash, "subject": subject}
+def shown_subject(view: Viewpoint, commit: Commit) -> str:
+    return storable(commit.subject, view.settings.redact_patterns)[:300]
 
 
 def _origin(
-    context: Context,
+    view: Viewpoint,
     reader: Reader,
     commit: Commit | None,
     basis: str,
     links: list[Link],
     about: str,
-) -> Json:
+) -> Origin:
     sessions, hits = reader.numbered(link.session for link in links[:_MOST_SESSIONS]), []
     for link in links[:_MOST_SESSIONS]:
         if deed := link.edit or link.commit:
@@ -145,9 +138,8 @@ def _origin(
                     Timeline(reader, sessions[link.session]), deed, about, _SNIPPET_CHARS
                 )
             )
-    edited = next((link.edit.time for link in links if link.edit), context.now)
-    return named(context, commit) | {
-        "date": day(commit.authored if commit else edited),
-        "basis": basis,
-        "sessions": hits,
-    }
+    edited = next((link.edit.time for link in links if link.edit), view.now)
+    origin = Origin(date=day(commit.authored if commit else edited), basis=basis, sessions=hits)
+    if commit:
+        origin.commit, origin.subject = commit.hash, shown_subject(view, commit)
+    return origin

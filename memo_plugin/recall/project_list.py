@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pyroaring import BitMap
 
 from memo_plugin.notes import table
-from memo_plugin.recall.context import Context
+from memo_plugin.notes.notebook import Notebook
+from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.store import repositories
 from memo_plugin.store.records import project_set
 
@@ -24,10 +25,10 @@ class Entry:
         return not os.path.isdir(self.paths[0])
 
 
-def entries(context: Context) -> list[Entry]:
+def entries(own: ProjectSessions, notebook: Notebook) -> list[Entry]:
     """Those with a visible session or any note, the one with the most sessions first."""
-    here, found = context.project, dict[str, Entry]()
-    registry = repositories.read(context.home)
+    here, found = own.view.project, dict[str, Entry]()
+    registry = repositories.read(own.view.home)
 
     def entry(path: str) -> Entry:
         one = found.setdefault(here.identity if path in here else registry.identity(path), Entry())
@@ -35,13 +36,13 @@ def entries(context: Context) -> list[Entry]:
             one.paths.append(path)
         return one
 
-    with context.history.archive.reading() as reader:
+    with own.history.archive.reading() as reader:
         visible = reader.visible()
         for path in reader.projects():
             sessions = reader.members(project_set(path)) & visible
-            if sessions and not context.excludes(path):
+            if sessions and not own.view.excludes(path):
                 entry(path).sessions |= sessions
-    for path, count in table.counts(context.notebook.read()).items():
+    for path, count in table.counts(notebook.read()).items():
         entry(path).notes += count
     for one in found.values():
         if one.paths[0] in here and here.path not in one.paths:

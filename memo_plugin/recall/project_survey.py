@@ -8,6 +8,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.sessions.history import History
@@ -16,6 +17,7 @@ from memo_plugin.store.home import Home
 from memo_plugin.store.records import Place, project_set
 from memo_plugin.store.repositories import Registry
 from memo_plugin.store.withheld import fingerprint
+from memo_plugin.viewpoint import Viewpoint
 
 #: Most repositories have a branch of one of these names, so that one of them has it means nothing.
 _COMMON_BRANCHES = {"HEAD", "main", "master", "trunk", "develop", "development", "dev", "staging"}
@@ -29,23 +31,22 @@ class _Clues(NamedTuple):
     commits: list[str]
 
 
-def meet(home: Home, path: str) -> None:
-    """Note which repository is at a path, while that can still be seen."""
-    known = repositories.read(home).identities.get(fingerprint(path))
-    if repositories.live_identity(path) not in (None, known):
-        with suppress(MemoError, OSError), repositories.changing(home) as registry:
-            registry.see(path)
+def resolve_if_due(view: Viewpoint, history: History, notebook: Notebook) -> None:
+    """Search the caller's repository for the folders that are gone, unless that was done."""
+    registry = repositories.read(view.home)
+    if not registry.clues:
+        return
+    path = projects.project(view.caller.cwd)
+    is_due = fingerprint(path) not in registry.searched and projects.git_folder(path) is not None
+    if is_due and not view.excludes(path, view.caller.cwd):
+        # The project is known all the same, only without the folders that it has left.
+        with suppress(MemoError, OSError), files.waiting(1):
+            resolve(view.home, history, notebook, path)
 
 
-def is_due(registry: Registry, path: str) -> bool:
-    """Whether a repository has yet to be searched for the clues of the folders that are gone."""
-    unsearched = bool(registry.clues) and fingerprint(path) not in registry.searched
-    return unsearched and projects.git_folder(path) is not None
-
-
-def survey(
+def resolve(
     home: Home, history: History, notebook: Notebook, *more: str, afresh: bool = False
-) -> Registry:
+) -> None:
     """``more`` are project paths besides those that sessions and notes name."""
     with history.archive.reading(veiled=False) as reader:
         paths = {*reader.projects(), *more, *(note.project for note in notebook.read().all)}
@@ -69,7 +70,6 @@ def survey(
             latest.identities |= registry.identities
             latest.matches = registry.matches
             latest.clues, latest.searched = registry.clues, registry.searched
-    return registry
 
 
 def _is_settled(registry: Registry, name: str, path: str) -> bool:
@@ -100,7 +100,7 @@ def _examine(
 
 def _held_by(repository: str, orphans: dict[str, _Clues]) -> list[str]:
     """The orphans of which a repository has a branch or a commit."""
-    from memo_plugin import git  # most surveys need no process
+    from memo_plugin import git  # most runs need no process
 
     wanted = sorted({commit for clues in orphans.values() for commit in clues.commits})
     try:

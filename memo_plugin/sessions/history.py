@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from pyroaring import BitMap
 
 from memo_plugin import files
-from memo_plugin.errors import Busy, Damaged
+from memo_plugin.errors import Busy
 from memo_plugin.index import folder
 from memo_plugin.index.build import Document
-from memo_plugin.index.folder import MAX_SEGMENTS, Index
+from memo_plugin.index.derived import DerivedIndex, Texts
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.sessions import rewrite
 from memo_plugin.settings import load
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 #: How much text one segment is built from. It bounds memory, and how long a lock is held.
 BATCH_CHARS = 10_000_000
-# While much is arriving, merging early would only rewrite the same postings more often.
-_BULK_SEGMENTS = 128
 
 
 class History:
@@ -58,13 +56,16 @@ class History:
         # Asked twice, since another process may have made and filled a new archive meanwhile.
         elif is_hollow(path) and folder.holds_documents(index) and is_hollow(path):
             raise unreadable(path, "it is empty, but the index shows that it held messages")
-        self._database = Database(path, self._home.locks / "archive.lock", self._prepare)
+        self._database = Database(
+            path, self._home.locks / "archive.lock", lambda: self.index.prepare()
+        )
         return Archive(self._database, lambda: load(self._home.config))
 
     @cached_property
-    def index(self) -> Index:
+    def index(self) -> DerivedIndex:
         with self.archive.reading() as reader:
-            return Index(self._home.index, reader.owner(), self._home.locks)
+            owner, texts = reader.owner(), Texts(self._stored, self._feed, self.dead)
+        return DerivedIndex(self._home.index, owner, self._home.locks, texts, self.tell_of_index)
 
     @cached_property
     def vectors(self) -> "VectorFolder":
@@ -76,12 +77,12 @@ class History:
         if self._database:
             self._database.close()
 
-    def _rebuilt(self, why: object) -> None:
-        self.tell_once(f"{why} The index was rebuilt from the archive; nothing is lost.", "index")
-
     def tell_once(self, warning: str, subject: str = "logs") -> None:
         """The next reply says it as well as the sync's report, since a host shows no report."""
         self._untold_writer[subject] = self._untold_reader[subject] = warning
+
+    def tell_of_index(self, warning: str) -> None:
+        self.tell_once(warning, "index")
 
     def news_for_writer(self) -> list[str]:
         news, self._untold_writer = self._untold_writer, {}
@@ -90,25 +91,6 @@ class History:
     def news_for_reader(self) -> list[str]:
         news, self._untold_reader, self._untold_writer = self._untold_reader, {}, {}
         return list(news.values())
-
-    def discard(self, damage: Damaged) -> None:
-        """Drop the index, and remember to say so."""
-        self.index.discard()
-        self._rebuilt(damage)
-
-    def _begin(self, seconds: float = files.LOCK_SECONDS) -> None:
-        if not self.index.manifest().generation:
-            held = self._stored()
-            if self.index.begin(seconds) and held:
-                self._rebuilt(f"{self.index.folder} had no index of this version.")
-
-    def _prepare(self) -> None:
-        """Once a restored archive had grown to the index's end, nothing would tell them apart."""
-        try:
-            self._begin()
-            self.backlog()
-        except Damaged as damage:
-            self.discard(damage)
 
     def _stored(self) -> int:
         with self.archive.reading() as reader:
@@ -123,12 +105,7 @@ class History:
             actions.sweep(writer)
             dead = writer.members(DEAD)
         self.archive.database.scrub()
-        try:
-            self.index.purge(dead)
-        except Damaged as damage:
-            self.discard(damage)
-            self.index.purge(dead)  # discarding leaves the files that another process has open
-        self.catch_up()
+        self.index.scrub(dead)
         if self._home.vectors.exists():  # whether or not meaning is still on
             self.vectors.purge(self.index.manifest().generation, dead)
         with self.archive.writing() as writer:
@@ -166,53 +143,25 @@ class History:
                     chars += len(text) + 4 * wide + 100
         return end, documents
 
-    def backlog(self) -> int:
-        """How many stored messages the index lacks."""
-        if self.archive.database.is_copy:
-            return 0
-        indexed = self.index.manifest().end
-        stored = self._stored()
-        if indexed > stored:
-            raise Damaged("The index is newer than the archive.")
-        return stored - indexed
-
     def catch_up(self, *, bulk: bool = False, seconds: float = files.LOCK_SECONDS) -> None:
         """Index what the archive has gained. ``bulk`` says that more is about to arrive."""
         self.check_present()
         if self.archive.database.is_copy:
             return
-        try:
-            self._catch_up(bulk, seconds)
-        except Damaged as damage:
-            self.discard(damage)
-            self._catch_up(bulk, seconds)
-
-    def _catch_up(self, bulk: bool, seconds: float) -> None:
-        while self.backlog():
-            self._begin(seconds)
-            if not self.index.append(self._feed, seconds):
-                break
-            self.index.compact(self.dead, _BULK_SEGMENTS)
-        if not bulk:
-            self.index.compact(self.dead, MAX_SEGMENTS)
-            self.index.tidy()
+        self.index.catch_up(bulk=bulk, seconds=seconds)
 
     @contextmanager
     def view(self) -> Iterator[tuple[Reader, Snapshot]]:
-        """The archive and the index as of one moment. On ``Damaged``, discard and ask again."""
-        try:
-            with ExitStack() as stack:
+        """The archive and the index as of one moment. Use it within ``index.mending``."""
+        with ExitStack() as stack:
+            reader, snapshot = self._view(stack)
+            if snapshot.end != reader.end():
+                # A writer was killed, or the index was deleted. If one is at work, leave it be.
+                stack.close()
+                with suppress(Busy, OSError):
+                    self.index.catch_up(bulk=snapshot.end > 0, seconds=0.2)
                 reader, snapshot = self._view(stack)
-                if snapshot.end != reader.end():
-                    # A writer was killed, or the index was deleted. If one is at work, leave it be.
-                    stack.close()
-                    with suppress(Busy, OSError):
-                        self._catch_up(bulk=snapshot.end > 0, seconds=0.2)
-                    reader, snapshot = self._view(stack)
-                yield reader, snapshot
-        except Damaged as damage:
-            self._rebuilt(damage)
-            raise
+            yield reader, snapshot
 
     def _view(self, stack: ExitStack) -> tuple[Reader, Snapshot]:
         reader = stack.enter_context(self.archive.reading())

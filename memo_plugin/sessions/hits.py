@@ -1,19 +1,25 @@
 """Sessions and messages as replies show them."""
 
 from itertools import groupby
+from typing import Literal
 
 import numpy as np
+from msgspec import UNSET, UnsetType
+from msgspec.structs import asdict
 
 from memo_plugin.index.segment import Columns
-from memo_plugin.model import Json, MessageKind
+from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus, Numbers
 from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.rankers import Ranked
+from memo_plugin.results import Result
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text.matches import outcome, passage
 from memo_plugin.text.times import day
 from memo_plugin.text.titles import is_telling
+
+Mode = Literal["phrase", "terms", "meaning", "recent"]
 
 _HITS_WITH_EVENTS = 3
 #: A hit that scores this much less than the first is over fifty times less likely to be right.
@@ -23,34 +29,107 @@ _FIRST_PROMPTS = 5
 _SHORTEST_RUN, _MOST_FOLDED = 3, 200
 
 
-def event(message: Stored, snippet: str) -> Json:
+class Event(Result):
+    """A passage of one message."""
+
+    seq: int
+    role: str
+    time: int
+    snippet: str
+    rewound: bool = False
+
+
+class Failure(Result):
+    """A command that failed, with the part of its output that says why."""
+
+    command: str
+    exit: int | None
+    text: str
+    seq: int | None = None
+
+
+class FixView(Result):
+    """Where a failed command then passed, and what was done in between."""
+
+    seq: int
+    commands: list[str]
+    files: list[str]
+
+
+class Drift(Result):
+    """The session's files that have changed since, and the snippet's names that are gone."""
+
+    changed: list[str]
+    gone: list[str]
+
+
+class ReplacedNote(Result):
+    id: str
+    replaced_by: str
+
+
+class SessionHit(Result, kw_only=True):
+    """A session, shown at one of its messages. docs/tools.md explains each field."""
+
+    session_id: str
+    host: str
+    title: str
+    date: str
+    mode: Mode
+    member: str | None = None
+    subagent: bool = False
+    seq: int
+    role: str
+    time: int | None = None
+    snippet: str
+    rewound: bool = False
+    branch: str | None = None
+    project: str | UnsetType | None = UNSET
+    events: list[Event] = []
+    outcome: str | None = None
+    folded: int | None = None
+    matched: str | None = None
+    error: Failure | None = None
+    fix: FixView | None = None
+    edited: str | None = None
+    basis: str | None = None
+    why: dict[str, float] | None = None
+    drift: Drift | None = None
+    replaced_notes: list[ReplacedNote] = []
+
+
+def event(message: Stored, snippet: str) -> Event:
     # A match in the title points at the session's start.
-    seq = max(0, message.seq)
-    shown: Json = {"seq": seq, "role": message.kind.role, "time": message.time, "snippet": snippet}
-    return shown | ({"rewound": True} if message.rewound else {})
+    return Event(
+        max(0, message.seq), message.kind.role, message.time, snippet, bool(message.rewound)
+    )
 
 
-def hit(session: Session, message: Stored, mode: str, snippet: str, project: bool) -> Json:
-    shown: Json = {"sessionId": session.id, "host": session.source, "title": session.label}
-    shown |= {"date": day(message.time), "mode": mode} | session.credit
-    if session.parent:
-        shown["subagent"] = True
-    shown |= event(message, snippet)
+def hit(session: Session, message: Stored, mode: Mode, snippet: str, project: bool) -> SessionHit:
+    """With ``project``, it says which project the message is from."""
     place = session.place(message.place)
-    if place and place.branch:
-        shown["branch"] = place.branch
-    if project:
-        shown["project"] = place.project if place else session.project
-    return shown
+    return SessionHit(
+        session_id=session.id,
+        host=session.source,
+        title=session.label,
+        date=day(message.time),
+        mode=mode,
+        member=session.member or None,
+        subagent=bool(session.parent),
+        branch=(place and place.branch) or None,
+        project=(place.project if place else session.project) if project else UNSET,
+        **asdict(event(message, snippet)),
+    )
 
 
 def ranked(
     reader: Reader, ranking: Ranked, found: list[Hit], chars: int, *, project: bool, events: bool
-) -> list[Json]:
+) -> list[SessionHit]:
     sessions = reader.numbered(one.group for one in found)
     shown = []
     for place, one in enumerate(found):
-        best, mode = one.docs[0], "phrase" if one.phrase else "terms"
+        best = one.docs[0]
+        mode: Mode = "meaning" if one.by_meaning else "phrase" if one.phrase else "terms"
         weak = not one.phrase and one.score < found[0].score - _FAR_BEHIND
         snippet = ranking.snippet(
             best, _LINE_CHARS if weak and _LINE_CHARS < chars <= _USUAL_CHARS else chars
@@ -64,11 +143,13 @@ def ranked(
                 listed += [
                     event(reader.message(doc), ranking.snippet(doc, chars)) for doc in others
                 ]
-            shown[-1]["events"] = sorted(listed, key=lambda each: each["seq"])
+            shown[-1].events = sorted(listed, key=lambda each: each.seq)
     return shown
 
 
-def recent(reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: bool) -> list[Json]:
+def recent(
+    reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: bool
+) -> list[SessionHit]:
     """The newest sessions, each shown by its first telling prompt within the corpus, and its end.
 
     A run of sessions with one title, as a script makes them, is shown by its newest.
@@ -90,23 +171,21 @@ def recent(reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: b
         prompts = (one for one in first if one.kind == MessageKind.USER)
         message = next((one for one in prompts if is_telling(one.text[:500])), first[0])
         shown.append(hit(session, message, "recent", passage(message.text, 0, 0, chars), project))
-        shown[-1] |= _ending(reader, columns, own, chars)
-        if like:
-            shown[-1]["folded"] = len(like)
+        shown[-1].outcome = _ending(reader, columns, own, chars)
+        shown[-1].folded = len(like) or None
     return shown
 
 
-def ending(reader: Reader, corpus: Corpus, group: int, chars: int) -> Json:
+def ending(reader: Reader, corpus: Corpus, group: int, chars: int) -> str | None:
     """A session's ``outcome``, if its agent said anything."""
     columns = corpus.snapshot.columns
     return _ending(reader, columns, np.flatnonzero(columns.group == group), chars)
 
 
-def _ending(reader: Reader, columns: Columns, docs: Numbers, chars: int) -> Json:
+def _ending(reader: Reader, columns: Columns, docs: Numbers, chars: int) -> str | None:
     replies = docs[columns.kind[docs] == MessageKind.ASSISTANT]
     last = replies[np.lexsort((columns.seq[replies], columns.time[replies]))][-_FIRST_PROMPTS:]
-    said = outcome([reader.message(doc).text for doc in last.tolist()], chars)
-    return {"outcome": said} if said else {}
+    return outcome([reader.message(doc).text for doc in last.tolist()], chars) or None
 
 
 def _folded(sessions: list[Session]) -> list[list[Session]]:

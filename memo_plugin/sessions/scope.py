@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pyroaring import BitMap, FrozenBitMap
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Hint, Invalid, NotFound, OutOfScope
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller, MessageKind
 from memo_plugin.rank.corpus import Corpus
@@ -65,14 +65,16 @@ class Scope:
     def find(self, reader: Reader, session_id: str) -> Session:
         session = reader.named(session_id) or self._beginning_with(reader, session_id)
         if session is None or not session.visible:
-            raise MemoError(
-                f"sessionId: no session {session_id[:80]!r} is remembered. "
-                "Take the id from a memo_search hit."
+            raise NotFound(
+                f"No session {session_id[:80]!r} is remembered.",
+                culprit=session_id,
+                hint=Hint.SEARCH_FOR_ID,
             )
         if self.project is not None and not any(map(self.project.sees, session.projects)):
-            raise MemoError(
-                f"sessionId: {session_id!r} belongs to another project. "
-                'Pass scope: "all" to reach it.'
+            raise OutOfScope(
+                f"The session {session_id!r} belongs to another project.",
+                culprit=session_id,
+                hint=Hint.WIDEN_SCOPE,
             )
         return session
 
@@ -85,9 +87,11 @@ class Scope:
         # A subagent's id may begin with its parent's.
         found = [one for one in found if not any(one.parent == other.key for other in found)]
         if len(found) > 1:
-            raise MemoError(
-                f"sessionId: several sessions begin with {start!r}, such as {found[0].id[:80]} "
-                f"and {found[1].id[:80]}. Give more of the id."
+            raise Invalid(
+                f"Several sessions begin with {start!r}, such as {found[0].id[:80]} "
+                f"and {found[1].id[:80]}.",
+                culprit=start,
+                hint="Give more of the id.",
             )
         return found[0] if found else None
 

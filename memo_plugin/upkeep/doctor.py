@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 
 from memo_plugin.code.worktree import cache
-from memo_plugin.errors import Damaged, MemoError
+from memo_plugin.errors import Damaged, Hint, MemoError
 from memo_plugin.model import UNKNOWN_SHAPE, Host, Log, Setup, Source
 from memo_plugin.recall import project_list
 from memo_plugin.recall.context import Context
@@ -110,9 +110,13 @@ def _projects(context: Context) -> Iterator[Finding]:
         yield Finding(
             "notice", "projects", text, "Run `memo forget --erase --excluded` to erase it."
         )
-    if gone := [entry.paths[0] for entry in project_list.entries(context) if entry.gone]:
+    if gone := [
+        entry.paths[0]
+        for entry in project_list.entries(context.sessions, context.notebook)
+        if entry.gone
+    ]:
         text = f"No folder is left of {count(len(gone), 'project')}, such as {gone[0]}."
-        mend = "If one has moved, run `memo projects` or `memo relink OLD NEW`."
+        mend = context.wording.of(Hint.RELINK)
         yield Finding("notice", "projects", text, mend)
 
 
@@ -120,7 +124,8 @@ def _index(context: Context) -> Iterator[Finding]:
     history = context.history
     try:
         history.index.verify()
-        backlog = history.backlog()
+        # An old home that cannot be written is indexed in memory, whenever it is opened.
+        backlog = 0 if history.archive.database.is_copy else history.index.backlog()
     except Damaged as damage:
         yield Finding("fault", "index", str(damage), "Run `memo doctor --repair`. Nothing is lost.")
         return

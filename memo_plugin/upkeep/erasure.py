@@ -1,7 +1,7 @@
 """Erasing for good. It is recorded first, so that a crash delays it but cannot undo it."""
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Hint, NotFound
 from memo_plugin.recall import hiding
 from memo_plugin.recall.context import Context
 from memo_plugin.store import projects, repositories, served, withheld
@@ -44,13 +44,13 @@ def select_project(context: Context, folder: str) -> Selection:
         )
         if any(items(context, selection).values()):
             return selection
-    raise MemoError(f"Nothing is remembered of {folder}. `memo projects` lists what is.")
+    raise NotFound(f"Nothing is remembered of {folder}.", culprit=folder, hint=Hint.LIST_PROJECTS)
 
 
 def select_excluded(context: Context) -> Selection:
     selection = Selection(excluded=context.settings.excluded_projects)
     if not (selection.excluded and any(items(context, selection).values())):
-        raise MemoError(f"Nothing is stored from the excluded_projects of {context.home.config}.")
+        raise NotFound(f"Nothing is stored from the excluded_projects of {context.home.config}.")
     return selection
 
 

@@ -1,79 +1,130 @@
-"""Judging the searches in the tally."""
+"""Recording searches, once the user has switched that on, and judging them."""
 
+import os
 from datetime import datetime
 from typing import get_args
 
 import msgspec
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Busy, Invalid, NotFound
 from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
-from memo_plugin.store import withheld
+from memo_plugin.recall.search.results import Results
+from memo_plugin.results import Result
+from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.store.reader import Reader
 from memo_plugin.tally import log
 from memo_plugin.tally.log import Search, Tally, Verdict
 from memo_plugin.text.times import day, end_of_day, parse_time
-from memo_plugin.upkeep import config
+from memo_plugin.viewpoint import Viewpoint
 
 VERDICTS: tuple[str, ...] = get_args(Verdict)
 #: The verdicts which say that the answer was among the hits.
 _FOUND = ("useful", "partial")
 
 
-def is_on(context: Context) -> bool:
-    return context.settings.tally
+class RecordedHit(Result):
+    session_id: str
+    seq: int
+    title: str
 
 
-def switch(context: Context, on: bool) -> None:
-    config.switch(context.home, "tally", on)
+class Recorded(Result, kw_only=True):
+    """A search that was made, with a person's verdict on it."""
+
+    id: str
+    time: int
+    date: str
+    query: str
+    project: str
+    host: str | None
+    #: What narrowed or widened it, as one would pass that to ``memo_search``.
+    filters: Json
+    hits: list[RecordedHit]
+    verdict: Verdict | None
+    #: The session that held the answer, and whether a person named it.
+    right: str | None
+    named: bool
+    right_title: str | None
 
 
-def is_paused(context: Context) -> bool:
-    """During a pause no search is recorded, even with the tally on."""
-    return withheld.read(context.home).paused
+def record(view: Viewpoint, query: str, narrowing: Json, results: Results) -> None:
+    """Give the results a ``search_id``, unless this search is not to be recorded."""
+    caller = view.caller
+    if not (view.settings.tally and caller.tallied) or view.paused or view.excluded:
+        return
+    search = Search(
+        v=log.VERSION,
+        id="q" + os.urandom(4).hex(),
+        time=view.now,
+        query=query,
+        arguments={name: value for name, value in narrowing.items() if value is not None},
+        project=view.project.path,
+        session=caller.session,
+        host=caller.host,
+        hits=[(hit.session_id, hit.seq) for hit in results.sessions or ()],
+        notes=[note.id for note in results.notes],
+    )
+    try:
+        Tally(view.home).add(log.redacted(search, view.settings.redact_patterns), seconds=1)
+    except (Busy, OSError):
+        results.warn("This search could not be added to the tally")
+    else:
+        results.search_id = search.id
 
 
-def searches(context: Context, limit: int = 50) -> list[Json]:
+def searches(own: ProjectSessions, limit: int = 50) -> list[Recorded]:
     """Newest first."""
-    recorded = [one for one in Tally(context.home).read() if not context.excludes(one.project)]
-    with context.history.archive.reading() as reader:
+    recorded = [one for one in Tally(own.view.home).read() if not own.view.excludes(one.project)]
+    with own.history.archive.reading() as reader:
         return [_shown(reader, one) for one in recorded[::-1][: max(0, limit)]]
 
 
-def earlier(context: Context, query: str, filters: Json, reply: Json, depth: int) -> Json | None:
+def earlier(
+    own: ProjectSessions, query: str, filters: Json, results: Results, depth: int
+) -> Recorded | None:
     """The record of a search that a person has made before, if its first hits are still the same.
 
     With other hits it is another search, since a verdict is about what was found.
     """
     new = Search(v=log.VERSION, id="", time=0, query=query, arguments=filters, project="")
-    new = log.redacted(new, context.settings.redact_patterns)
-    sessions = [hit["sessionId"] for hit in reply["sessions"][:depth]]
-    notes = [note["id"] for note in reply["notes"][:depth]]
-    for old in reversed(Tally(context.home).read()):
-        if old.session or old.host or old.query != new.query or old.project not in context.project:
+    new = log.redacted(new, own.view.settings.redact_patterns)
+    sessions = [hit.session_id for hit in (results.sessions or [])[:depth]]
+    notes = [note.id for note in results.notes[:depth]]
+    for old in reversed(Tally(own.view.home).read()):
+        if old.session or old.host or old.query != new.query or old.project not in own.view.project:
             continue
         found = [name for name, _ in old.hits[:depth]], old.notes[:depth]
         if _filters(old) == new.arguments and found == (sessions, notes):
-            with context.history.archive.reading() as reader:
+            with own.history.archive.reading() as reader:
                 return _shown(reader, old)
     return None
 
 
-def judge(context: Context, search_id: str, verdict: str, session_id: str | None = None) -> Json:
+def judge(
+    own: ProjectSessions, search_id: str, verdict: str, session_id: str | None = None
+) -> Recorded:
     """Give a verdict, and return the search as it then stands.
 
     Without ``session_id``, a session that was named before stays, and an empty one takes it back.
     If none is named, the right session of a useful or partial search is its first hit.
     """
-    tally = Tally(context.home)
+    tally = Tally(own.view.home)
     if verdict not in VERDICTS:
-        raise MemoError(f"{verdict!r:.40} is no verdict. Choose from: {', '.join(VERDICTS)}.")
+        raise Invalid(
+            f"{verdict!r:.40} is no verdict.",
+            culprit=verdict,
+            hint=f"Choose from: {', '.join(VERDICTS)}.",
+        )
     search = next((one for one in tally.read() if one.id == search_id), None)
     if search is None:
-        raise MemoError(f"The tally has no search {search_id!r:.40}. `memo feedback` lists them.")
-    with context.history.archive.reading() as reader:
+        raise NotFound(
+            f"The tally has no search {search_id!r:.40}.",
+            culprit=search_id,
+            hint="`memo feedback` lists them.",
+        )
+    with own.history.archive.reading() as reader:
         if session_id:
-            named: str | None = context.scope("all").find(reader, session_id).id
+            named: str | None = own.scope("all").find(reader, session_id).id
         else:
             named = _named(search) if session_id is None else None
         given = msgspec.convert(verdict, Verdict)
@@ -94,20 +145,28 @@ def _named(search: Search) -> str | None:
     return search.right if named else None
 
 
-def _shown(reader: Reader, search: Search) -> Json:
+def _shown(reader: Reader, search: Search) -> Recorded:
     def title(name: str) -> str:
         session = reader.named(name)
         return session.label if session and session.visible else ""
 
-    shown = {name: getattr(search, name) for name in ("id", "time", "query", "project", "host")}
-    hits = [{"sessionId": name, "seq": seq, "title": title(name)} for name, seq in search.hits]
-    shown |= {"date": day(search.time), "filters": _filters(search), "hits": hits}
-    shown |= {"verdict": search.verdict, "right": search.right, "named": bool(_named(search))}
-    return shown | {"rightTitle": search.right and title(search.right)}
+    return Recorded(
+        id=search.id,
+        time=search.time,
+        date=day(search.time),
+        query=search.query,
+        project=search.project,
+        host=search.host,
+        filters=_filters(search),
+        hits=[RecordedHit(name, seq, title(name)) for name, seq in search.hits],
+        verdict=search.verdict,
+        right=search.right,
+        named=bool(_named(search)),
+        right_title=search.right and title(search.right),
+    )
 
 
 def _filters(search: Search) -> Json:
-    """What narrowed or widened a search, as one would pass it to ``memo_search``."""
     filters = dict(search.arguments)
     if filters.get("scope") == "project":
         del filters["scope"]

@@ -2,25 +2,38 @@
 
 import os
 
-from memo_plugin.errors import MemoError
-from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
+from memo_plugin.errors import Hint, Invalid, NotFound
+from memo_plugin.notes.saving import NoteWriter
+from memo_plugin.results import Result
 from memo_plugin.store import actions, documents, edits, moves, projects
 from memo_plugin.store.records import Place
 
 
-def relink(context: Context, old: str, new: str) -> Json:
-    move = moves.Move(projects.resolved(old), projects.resolved(new), context.now)
+class Moved(Result):
+    """How many things of each kind now belong to the new folder."""
+
+    sessions: int
+    notes: int
+    documents: int | None = None
+
+
+def relink(note_writer: NoteWriter, old: str, new: str) -> Moved:
+    own = note_writer.notes
+    move = moves.Move(projects.resolved(old), projects.resolved(new), own.view.now)
     if not os.path.isdir(move.new):
-        raise MemoError(f"{new} is not a folder. Move the project first, then relink it.")
+        raise NotFound(
+            f"{new} is not a folder.", culprit=new, hint="Move the project first, then relink it."
+        )
     if move.old == move.new:
-        raise MemoError(f"{old} and {new} are the same folder. Give the old path first.")
-    notes = [note for note in context.notebook.read().all if move.covers(note.project)]
-    with context.history.archive.writing() as writer:
+        raise Invalid(
+            f"{old} and {new} are the same folder.", culprit=old, hint="Give the old path first."
+        )
+    notes = [note for note in own.notebook.read().all if move.covers(note.project)]
+    with note_writer.sessions.history.archive.writing() as writer:
         sessions = [one for one in writer.sessions() if any(map(move.covers, one.projects))]
         added = documents.follow(writer, move)
         if not (sessions or notes or added):
-            raise MemoError(f"Nothing is remembered of {old}. `memo projects` lists what is.")
+            raise NotFound(f"Nothing is remembered of {old}.", culprit=old, hint=Hint.LIST_PROJECTS)
         paths = {path for one in sessions for path in one.projects} | {one.project for one in notes}
         moved = {
             path: projects.project(move.applied(path))
@@ -35,10 +48,8 @@ def relink(context: Context, old: str, new: str) -> Json:
         actions.follow(writer, move)
         moves.record(writer, move)
     if notes:
-        context.notebook.record({"moved": moved}, context.now)
-    return {"sessions": len(sessions), "notes": len(notes)} | (
-        {"documents": added} if added else {}
-    )
+        note_writer.follow(moved)
+    return Moved(len(sessions), len(notes), added or None)
 
 
 def _moved(place: Place, move: moves.Move, moved: dict[str, str]) -> Place:

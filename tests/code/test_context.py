@@ -136,7 +136,7 @@ def test_an_unfinished_index_says_so(shop, monkeypatch):
         return examine(*arguments)
 
     monkeypatch.setattr(entries, "examine", stalled)
-    monkeypatch.setattr("memo_plugin.recall.worktree.AGENT_SECONDS", 0)
+    monkeypatch.setattr("memo_plugin.code.checkout.AGENT_SECONDS", 0)
     shop.note([], "Each country has one rate")
     try:
         reply = context(shop)

@@ -151,12 +151,12 @@ def test_an_unfinished_index_is_admitted(shop, monkeypatch):
 
     released, examine = threading.Event(), entries.examine
     monkeypatch.setattr(entries, "examine", lambda *given: released.wait() and examine(*given))
-    monkeypatch.setattr("memo_plugin.recall.worktree.AGENT_SECONDS", 0)
-    monkeypatch.setattr("memo_plugin.recall.note_anchors._SECONDS", 0)
+    monkeypatch.setattr("memo_plugin.code.checkout.AGENT_SECONDS", 0)
+    monkeypatch.setattr("memo_plugin.notes.anchoring._SECONDS", 0)
     try:
         reply = shop.impact("rate")
         tied = shop.call("memo_remember", text="Rates are small", about="rate")
-        monkeypatch.setattr("memo_plugin.recall.note_anchors._SCAN_SECONDS", -1)
+        monkeypatch.setattr("memo_plugin.notes.anchoring._SCAN_SECONDS", -1)
         saved = shop.call("memo_remember", text="Rates are fixed", about="rate")
     finally:
         released.set()
@@ -210,7 +210,7 @@ def test_a_diff_runs_no_program_that_the_repository_names(shop, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ({}, "needs a `symbol`"),
+        ({}, "Give a `symbol`"),
         ({"symbol": "rate", "diff": "HEAD"}, "not both"),
         ({"symbol": "x" * 501}, "500 characters"),
         *(
@@ -218,7 +218,7 @@ def test_a_diff_runs_no_program_that_the_repository_names(shop, tmp_path):
             for bad in ("--output=x", "-p", "nope", "a\0b", "HEAD..nope")
         ),
         *(({"path": bad}, "outside") for bad in ("../user", "shop/../..", "a\0b")),
-        ({"path": "--help"}, "there is no"),
+        ({"path": "--help"}, "There is no"),
     ],
 )
 def test_bad_arguments_are_named(shop, arguments, said):

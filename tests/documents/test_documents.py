@@ -45,7 +45,7 @@ def test_a_part_is_found_and_read_by_its_number_or_heading(memo, name, tmp_path)
     assert "documents" not in memo.call("memo_search", {"query": "kubernetes ingress timeout days"})
     assert not hits(memo, cwd=repository(tmp_path / "other"))
     assert memo.call("memo_stats")["documents"] == 1
-    with pytest.raises(MemoError, match="no `part` 99"):
+    with pytest.raises(MemoError, match="no part 99"):
         memo.call("memo_read", {"documentId": name, "part": 99})
 
 
@@ -132,7 +132,9 @@ def test_a_lost_or_damaged_index_is_rebuilt(memo, name, home):
 def test_documents_follow_a_relink(memo, name, project, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     moved = project.rename(tmp_path / "moved")
-    assert relinks.relink(memo._engine.context(), str(project), str(moved))["documents"] == 1
+    assert (
+        relinks.relink(memo._engine.context().note_writer, str(project), str(moved)).documents == 1
+    )
     assert hits(memo, cwd=moved)
     assert memo.add_document("guide.md", cwd=moved)["documentId"] == name
 

@@ -38,7 +38,7 @@ def test_a_session_is_laid_out_for_distilling(mode, home, load, memo, remember, 
         )
         async with Client(server, mode=mode, list_roots_callback=roots) as client:
             assert [one.name for one in (await client.list_prompts()).prompts] == ["distill"]
-            for name, cause in (("hidden", "no session"), ("foreign", "from that project")):
+            for name, cause in (("hidden", "No session"), ("foreign", "from that project")):
                 with pytest.raises(MCPError, match=cause):
                     await client.get_prompt("distill", {"sessionId": name})
             asked = [

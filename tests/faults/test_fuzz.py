@@ -17,11 +17,11 @@ from memo_plugin.index.build import Document, build
 from memo_plugin.index.segment import Segment
 from memo_plugin.model import MAX_MESSAGE_CHARS
 from memo_plugin.notes import log
-from memo_plugin.recall import replies
+from memo_plugin.notes.log import MAX_TEXT_CHARS
+from memo_plugin.recall.search.question import MAX_QUERY_CHARS
 from memo_plugin.sessions import import_file
 from memo_plugin.text import terms
-from memo_plugin.tools import remember as remembering
-from memo_plugin.tools.search import MAX_QUERY_CHARS
+from memo_plugin.tools import replies
 
 
 def fuzz(examples):
@@ -177,7 +177,7 @@ def test_an_overlong_message_or_field_costs_only_its_line(load):
     ("tool", "name", "limit"),
     [
         ("memo_search", "query", MAX_QUERY_CHARS),
-        ("memo_remember", "text", remembering.MAX_TEXT_CHARS),
+        ("memo_remember", "text", MAX_TEXT_CHARS),
     ],
 )
 def test_an_overlong_argument_is_refused_before_any_work(memo, tool, name, limit):

@@ -45,9 +45,9 @@ def test_a_note_expires(call, note, expires):
     [
         ({"expires": "soon"}, "span such as"),
         ({"expires": "01/02/2027"}, "ISO date"),
-        ({"expires": "2020-01-01"}, "is past"),
+        ({"expires": "2020-01-01"}, "in the past"),
         ({"links": "likes:n1"}, "because:ID"),
-        ({"links": "see:n1"}, "no note"),
+        ({"links": "see:n1"}, "No note"),
         ({"evidence": "talk"}, "SESSION:SEQ"),
         ({"evidence": "talk:7"}, "no message 7"),
         ({"evidence": "foreign:0"}, "another project"),

@@ -4,7 +4,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from memo_plugin import MemoError
-from memo_plugin.notes import vault
+from memo_plugin.notes.vault import one_off
 
 
 def note(name, text, **fields):
@@ -20,7 +20,7 @@ def pages(folder):
 
 def test_links_follow_trails_and_subjects(tmp_path):
     old = note("n1", "Use MySQL", replacedBy="n2", about=["src/db.py"])
-    vault.export([note("n2", "Use Postgres", replaces="n1", about=["SRC/db.py"]), old], tmp_path)
+    one_off.export([note("n2", "Use Postgres", replaces="n1", about=["SRC/db.py"]), old], tmp_path)
     written = pages(tmp_path)
     links = {name: set(re.findall(r"\[\[(.*?)\|", text)) for name, text in written.items()}
     assert len(written) == 3
@@ -29,7 +29,7 @@ def test_links_follow_trails_and_subjects(tmp_path):
 
 @pytest.mark.parametrize("text", ["../../CON", "[[x]] <img> #tag", "---\na: b\n```\n", "缓" * 900])
 def test_user_text_stays_text(tmp_path, text):
-    vault.export([note("../n1", text, tags=['a"b:', "no"], about=[text])], tmp_path / "v")
+    one_off.export([note("../n1", text, tags=['a"b:', "no"], about=[text])], tmp_path / "v")
     written = pages(tmp_path)
     assert len(written) == 2
     assert all(re.fullmatch(r"v/(notes|about)/[\w-]{1,60}", name) for name in written)
@@ -43,16 +43,16 @@ def test_user_text_stays_text(tmp_path, text):
 
 def test_an_update_touches_only_memos_own_pages(tmp_path):
     notes = [note("n1", "alpha"), note("n2", "beta"), note("n3", "gamma")]
-    vault.export(notes, tmp_path)
-    assert vault.export(notes, tmp_path) == {"notes": 3, "written": 0, "removed": 0}
+    one_off.export(notes, tmp_path)
+    assert one_off.export(notes, tmp_path) == {"notes": 3, "written": 0, "removed": 0}
     alpha, beta, gamma = sorted(tmp_path.glob("notes/*"))
     alpha.write_text("mine")
     beta.write_text(beta.read_text() + "my remark")
     copy = gamma.with_name("copy.md")
     copy.write_bytes(gamma.read_bytes())
-    report = vault.export(notes[:1], tmp_path)
+    report = one_off.export(notes[:1], tmp_path)
     assert (report["written"], report["removed"], len(report["warnings"])) == (0, 1, 3)
     assert sorted(tmp_path.glob("notes/*")) == [alpha, beta, copy]
     assert alpha.read_text() == "mine"
     with pytest.raises(MemoError, match="is a file"):
-        vault.export(notes, alpha)
+        one_off.export(notes, alpha)

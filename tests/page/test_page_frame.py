@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from bench.transcripts import ClaudeCode
 from memo_plugin import MemoError
 from memo_plugin.cli import main
-from memo_plugin.doors.page.wording import reworded
+from memo_plugin.doors.page.backend import WORDING
 from tests.page.browsing import press
 
 
@@ -126,7 +126,6 @@ def test_the_tools_errors_are_said_in_the_pages_words(memo, shop):
         ("search", {"query": "a", "host": "nope"}),
         ("search", {"query": "a" * 100_001}),
         ("search", {"kind": "code"}),
-        ("read", {}),
         ("read", {"sessionId": "nope"}),
         ("read", {"noteId": "nope"}),
         ("read", {"documentId": "nope"}),
@@ -140,14 +139,14 @@ def test_the_tools_errors_are_said_in_the_pages_words(memo, shop):
     ]:
         with pytest.raises(MemoError) as raised:
             memo.call(f"memo_{tool}", arguments, cwd=shop)
-        said = reworded(str(raised.value))
+        said = raised.value.worded(WORDING)
         assert said[0].isupper() and not re.search(r"memo_|[a-z]Id\b|`\w+`|Pass ", said), said
 
 
-def test_rewording_leaves_what_a_person_typed(memo):
+def test_the_pages_words_leave_what_a_person_typed(memo):
     with pytest.raises(MemoError) as raised:
         memo.call("memo_read", {"sessionId": "memo_search: `path`"})
-    assert "'memo_search: `path`'" in reworded(str(raised.value))
+    assert "'memo_search: `path`'" in raised.value.worded(WORDING)
 
 
 def test_a_search_points_to_the_menu_for_other_projects(load, serve, visit):

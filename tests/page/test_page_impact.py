@@ -31,7 +31,7 @@ def test_a_diff_shows_its_files_even_when_no_symbol_changed(browse, memo, shop):
     expect(page.locator("[data-list=summary] li")).to_have_count(2)
     expect(page.locator("section.card .badge")).to_have_text("risk unknown")
     expect(page.locator(".hedges")).to_contain_text("outside any symbol")
-    expect(page.locator(".hedges")).to_contain_text("Open each to see who uses it")
+    expect(page.locator(".hedges")).to_contain_text("Ask about each by its path")
     expect(page.locator("aside .note")).to_contain_text("Pin everything")
 
     git(shop, "rm", "-q", "old.py")

@@ -52,7 +52,7 @@ def test_forgetting_hides_and_can_be_undone(load, memo, remember, search, person
 
 @pytest.mark.parametrize("arguments", [{}, {"noteId": "x"}, {"sessionId": "x"}])
 def test_forgetting_needs_a_known_id(memo, arguments):
-    with pytest.raises(MemoError, match="Id"):
+    with pytest.raises(MemoError, match="'x' is remembered" if arguments else "needs either"):
         memo.call("memo_forget", arguments)
 
 
@@ -192,7 +192,7 @@ def test_relinking_moves_a_projects_memory(engine, load, remember, search, perso
     new.mkdir()
     load(cwd=old, a=["walnut"])
     remember("walnut", cwd=old)
-    assert relinks.relink(person(), str(old), str(new)) == {"sessions": 1, "notes": 1}
+    assert relinks.relink(person().note_writer, str(old), str(new)) == relinks.Moved(1, 1)
     host = FakeHost(engine)
     host.logs, host.fields = {"late": [said("walnut tree")]}, {"late": {"cwd": str(old)}}
     engine.sync()

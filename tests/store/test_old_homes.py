@@ -30,7 +30,7 @@ from memo_plugin.sessions.ingest.importer import Import
 from memo_plugin.store.database import Database
 from memo_plugin.store.migrations import MIGRATIONS
 from memo_plugin.store.writer import Writer
-from memo_plugin.upkeep import additions, erasure, pauses
+from memo_plugin.upkeep import erasure, pauses
 from tests.helpers import everything_in, give_up_root, in_child
 
 HOMES = Path(__file__).parents[1] / "homes"
@@ -75,7 +75,7 @@ def add_work(memo):
 
 def add_references(memo, now):
     """Homes have had a document, and a note with links, an expiry and evidence, since format 3."""
-    additions.add(memo._engine.context(Caller(cwd="/shop", now=now)), RUNBOOK, "Runbook", None)
+    memo._engine.add_document(Caller(cwd="/shop", now=now), RUNBOOK, "Runbook", None)
     reason = memo.call("memo_remember", {"text": "auditors visit yearly"}, cwd="/shop", now=now)
     note = {"text": "keep invoices sealed", "expires": "2099-01-01T12:00:00Z"}
     note |= {"links": f"because:{reason['note']['id']}", "evidence": "ledger:1"}

@@ -120,10 +120,13 @@ def test_a_colleagues_work_answers_searches_origins_and_hooks(team, cli, monkeyp
         (origin,) = context.call("memo_impact", asked)["origins"]
         assert (origin["basis"], origin["sessions"][0]["member"]) == (basis, "author")
 
-    assert "by your colleague author" in next(fix_hint.rows(context, "pytest", working.ERROR)).text
+    assert (
+        "by your colleague author"
+        in next(fix_hint.rows(context.sessions, "pytest", working.ERROR)).text
+    )
     (row,) = edit_warning.neighbours(context, [Change("tax.py", "a", "b")])
     assert "author's session edited tax.py" in row.text
-    assert list(brief.last_session(context)) == []
+    assert list(brief.last_session(context.sessions)) == []
     with reader.engine.history.archive.reading() as archive:
         assert own_session(archive, context.caller) is None
     assert reader.send() == []

@@ -13,7 +13,10 @@ from memo_plugin.recall.hooks import brief
 from memo_plugin.store.memory import Selection
 from memo_plugin.team.notes import NoteReplica
 from memo_plugin.team.records import Arrived, Share
-from memo_plugin.upkeep import erasure, note_list, review
+from memo_plugin.tools.replies import as_json
+from memo_plugin.upkeep import erasure
+from memo_plugin.upkeep.review.acts import act
+from memo_plugin.upkeep.review.queue import Queue
 from tests.helpers import git, repository
 
 TIME = 1_700_000_000_000
@@ -51,7 +54,7 @@ class Member:
         return warnings
 
     def notes(self):
-        return {note["text"]: note for note in note_list.notes(self.context)}
+        return {note["text"]: note for note in as_json(self.context.notes.listed())}
 
     def holds(self, word):
         return any(word in one.read_bytes() for one in self.folder.rglob("*") if one.is_file())
@@ -74,7 +77,7 @@ def test_a_note_arrives_with_its_member_and_relative_paths(team):
     [note] = b.notes().values()
     assert (note["text"], note["about"], note["member"]) == ("See tax.py", ["tax.py"], "a")
     assert note["staleReason"] == "tax.py is gone"
-    assert "from colleague a]" in brief.notes(b.context, 1000)
+    assert "from colleague a]" in brief.notes(b.context.notes, 1000)
     assert b.say("See tax.py") == note["id"]
     assert a.send() == b.send() == []
 
@@ -132,8 +135,8 @@ def test_rivals_stand_in_any_order_and_are_settled_for_all(team):
         for member in team:
             rivals = {text: len(note["rivals"]) for text, note in member.notes().items()}
             assert rivals == {"Left": 1, "Right": 1}
-    [item] = review.items(c.context)["items"]
-    review.act(c.context, item["id"], "replace", text="Both")
+    [item] = Queue(c.context.notes, c.context.sessions).items().items
+    act(c.context.note_writer, item.id, "replace", text="Both")
     settled = c.send()
     a.take(settled)
     b.take(settled)
@@ -157,7 +160,7 @@ def test_handoffs_are_each_members_own(team):
     b.say("Mine", kind="handoff")
     a.say("Theirs", kind="handoff")
     b.take(a.send())
-    assert "Mine" in brief.notes(b.context, 1000)
+    assert "Mine" in brief.notes(b.context.notes, 1000)
     b.say("Next", kind="handoff")
     assert set(b.notes()) == {"Theirs", "Next"}
 

@@ -11,8 +11,8 @@ from memo_plugin.app import Engine
 from memo_plugin.cli.shared import calls
 from memo_plugin.recall.dismissals import Dismissals
 from memo_plugin.store.home import Home
-from memo_plugin.upkeep import review
 from memo_plugin.upkeep.review import conflicts
+from memo_plugin.upkeep.review.acts import act
 from tests.working import Working
 
 RULE = "tax.py:{}:5: B904 raise from the caught exception"
@@ -117,7 +117,7 @@ def test_a_wrong_answer_changes_nothing(cli, queue, home, pair):
             ("nonsense", "keep", "No item"),
         ]:
             with pytest.raises(MemoError, match=said):
-                review.act(context, name, action)
+                act(context.note_writer, name, action)
     assert queue() == [item]
 
 
@@ -221,3 +221,17 @@ def test_one_key_on_a_terminal(notes, pair):
     os.close(ours)
     os.close(theirs)
     assert [note["id"] for note in notes()] == pair[1:]
+
+
+@pytest.mark.parametrize("typed", ["1\n", "r\nThe shop listens on port 82\n"])
+def test_a_note_that_review_hides_leaves_the_vault_at_once(cli, home, pair, tmp_path, typed):
+    vault = tmp_path / "vault"
+    (home / "config.toml").write_text(f"vault = '{vault}'")
+
+    def pages():
+        return "".join(page.read_text() for page in vault.rglob("*.md"))
+
+    cli("sync")
+    assert "port 80" in pages()
+    cli("review", typed=typed)
+    assert "port 80" not in pages() and "The shop listens" in pages()

@@ -7,9 +7,10 @@ import pytest
 
 from memo_plugin import MemoError
 from memo_plugin.doors.page import source
+from memo_plugin.impact import annotated
 from memo_plugin.model import Caller
-from memo_plugin.recall import annotated
 from memo_plugin.text.redact import redact
+from memo_plugin.tools.replies import as_json
 from tests.working import HOUR, NOW, Working, git, mend
 
 
@@ -31,7 +32,7 @@ def test_every_line_has_the_origin_that_why_gives(opened, ask, shop):
     log = Working("open", shop, 2).user("Add a header")
     log.change("tax.py", "def rate", "# Taxes, by country.\n\n# The buyer's, that is.\ndef rate")
     (shop / "tax.py").write_text((shop / "tax.py").read_text() + "typed_by_hand = True\n")
-    runs = opened("tax.py").origins()["runs"]
+    runs = as_json(opened("tax.py").origins().runs)
     sessions = [run.get("session", {}).get("sessionId") for run in runs]
     assert [(run["last"], "commit" in run) for run in runs] == [
         (3, False), (4, True), (5, True), (6, True), (7, False)
@@ -50,7 +51,7 @@ def test_repeated_boilerplate_belongs_to_the_session_that_repeated_it(opened, sh
         log = Working(name, shop, hours).user(f"Add {name}")
         new = f"def {name}_of_the_rates(country):\n{guard}    return {name}_table[country]\n"
         log.change("tax.py", "def rate(", f"{new}def rate(").commit(f"Add {name}")
-    runs = opened("tax.py").origins()["runs"]
+    runs = as_json(opened("tax.py").origins().runs)
     assert [(run["last"], run["session"]["sessionId"]) for run in runs[:2]] == [
         (4, "first"),
         (8, "second"),
@@ -106,7 +107,7 @@ def test_colouring_changes_no_line():
         ("logo.png", "is binary"),
         ("long.txt", "too large"),
         (".", "is a folder"),
-        ("none.py", "there is no"),
+        ("none.py", "There is no"),
     ],
 )
 def test_what_may_not_be_shown_is_refused(opened, shop, path, message):

@@ -9,16 +9,19 @@ from datetime import datetime
 from memo_plugin import files
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import progress, terminal
-from memo_plugin.errors import MemoError
+from memo_plugin.cli.shared.options import WORDING
+from memo_plugin.errors import MemoError, NotFound
 from memo_plugin.model import Caller, Json
 from memo_plugin.recall.context import Context
+from memo_plugin.results import Result
+from memo_plugin.tools.replies import as_json, warn
 
 
 def person(cwd: str | None = None) -> Caller:
     try:
         cwd = cwd or os.getcwd()
     except FileNotFoundError:
-        raise MemoError("The current folder no longer exists. Change to another.") from None
+        raise NotFound("The current folder no longer exists.", hint="Change to another.") from None
     return Caller(cwd=cwd, now=datetime.now().astimezone(), author="person")
 
 
@@ -32,7 +35,7 @@ def opened(args: Namespace, *, catch_up: bool = False) -> Iterator[Context]:
     """The home as a person sees it, for the work that no tool does."""
     with Engine(args.home) as engine, explained():
         terminal.warn(sync_if_able(engine) if catch_up else [])
-        yield engine.context(person())
+        yield engine.context(person(), wording=WORDING)
 
 
 def call(args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True) -> Json:
@@ -41,14 +44,14 @@ def call(args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True) 
     with Engine(args.home) as engine:
         warnings = sync_if_able(engine) if catch_up else []
         with progress.bar("Indexing code") as report:
-            reply = engine.call(tool, given, person(), report)
-    if warnings:
-        reply["warnings"] = list(dict.fromkeys([*reply.get("warnings", []), *warnings]))
+            reply = engine.call(tool, given, person(), report, WORDING)
+    warn(reply, *warnings)
     return reply
 
 
-def show(args: Namespace, reply: Json, view: Callable[[Json], None]) -> int:
+def show(args: Namespace, result: Json | Result, view: Callable[[Json], None]) -> int:
     """Print a reply as JSON, or through its view with the caveats on standard error."""
+    reply = result if isinstance(result, dict) else as_json(result, WORDING)
     if args.json:
         terminal.print_json(reply)
         return 0

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from memo_plugin.code.checkout import CodeHit
 from memo_plugin.code.search.units import VALUES, Unit
 from memo_plugin.code.search.word_index import Subject, WordIndex, body_of
 from memo_plugin.code.worktree import entries
@@ -24,8 +25,7 @@ _CERTAIN = 2.0
 class Found:
     """This is the result of a search of the code and its Markdown."""
 
-    #: Each has ``path``, ``line``, ``symbol``, ``kind`` and ``snippet``, and perhaps ``cell``.
-    hits: list[dict[str, Any]]
+    hits: list[CodeHit]
     support: float
     corrections: dict[str, str]
 
@@ -49,18 +49,14 @@ def search(tree: Tree, query: str, options: Options, snippet_chars: int) -> Foun
         code = _Side(found, max(_CERTAIN, code.support), {})
     sides = [code, prose] if exact or code.support >= prose.support else [prose, code]
     turns = filter(None, chain(*zip_longest(*(side.found.items() for side in sides))))
-    hits = [_hit(tree, unit, snippet) for unit, snippet in list(turns)[:limit]]
+    hits = [_hit(tree, unit, text) for unit, text in list(turns)[:limit]]
     # A word that the better side holds as typed was not misspelled.
     return Found(hits, max(code.support, prose.support), sides[0].corrections)
 
 
-def _hit(tree: Tree, unit: Unit, snippet: str) -> dict[str, Any]:
-    place = {
-        "path": unit.path,
-        **tree.place(unit.path, unit.line),
-        "symbol": unit.shown_title(tree),
-    }
-    return place | {"kind": unit.kind, "snippet": storable(snippet, tree.cache.patterns)}
+def _hit(tree: Tree, unit: Unit, snippet: str) -> CodeHit:
+    where, clean = tree.place(unit.path, unit.line), storable(snippet, tree.cache.patterns)
+    return CodeHit.at(unit.path, where, unit.shown_title(tree), kind=unit.kind, snippet=clean)
 
 
 def _side(tree: Tree, subject: Subject, query: str, options: Options, chars: int) -> _Side:

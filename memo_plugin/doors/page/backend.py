@@ -9,15 +9,42 @@ from msgspec import Struct
 
 from memo_plugin.app import Engine
 from memo_plugin.doors.background import Background
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Hint, NotFound, Wording
 from memo_plugin.model import Caller, Json
 from memo_plugin.recall import project_list
 from memo_plugin.recall.context import Context
+from memo_plugin.results import Result
 from memo_plugin.store import projects
 
 #: Stands for every project.
 ALL = "*"
 _SYNC_EVERY_SECONDS = 30
+#: What the page calls the arguments that a person fills in, where that is not their name.
+_FIELDS = {
+    "since": "the Since date",
+    "until": "the Until date",
+    "text": "the note's text",
+    "about": "About",
+    "tags": "Tags",
+    "links": "Links",
+    "evidence": "Evidence",
+    "expires": "the expiry",
+    "diff": "comparison",
+}
+WORDING = Wording(
+    lambda name: _FIELDS.get(name, name),
+    {
+        Hint.WIDEN_SCOPE: "Choose All projects in the menu to look there.",
+        Hint.SEARCH_FOR_ID: "It may have been forgotten or erased.",
+        Hint.LIST_DOCUMENTS: "The Documents tab lists them.",
+        Hint.LIST_PROJECTS: "The Projects tab lists what is remembered.",
+        Hint.RELINK: "If it moved, see the Projects tab, or run `memo relink OLD NEW`.",
+        Hint.NARROW_SEARCH: "Narrow the search, or open a hit.",
+        Hint.SEARCH_CODE: "Search the code for it.",
+        Hint.RESUME: "Run `memo resume` first.",
+        Hint.TAKE_SEQ: "Take its number from the message's link.",
+    },
+)
 
 
 class Body(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
@@ -53,21 +80,26 @@ class Backend:
     def caller(self, project: str = "", *, tallied: bool = False) -> Caller:
         cwd = self.cwd if project in ("", ALL, self.here) else project
         if cwd != self.cwd and not any(cwd in one.paths for one in self._entries()):
-            raise MemoError(f"Memo remembers no project at {project:.200}. Choose another.")
+            raise NotFound(
+                f"Memo remembers no project at {project:.200}.",
+                culprit=project,
+                hint="Choose another.",
+            )
         return Caller(cwd=cwd, now=datetime.now().astimezone(), author="person", tallied=tallied)
 
     def context(self, project: str = "") -> Context:
-        return self.engine.context(self.caller(project))
+        return self.engine.context(self.caller(project), wording=WORDING)
 
     def call(self, tool: str, arguments: Json, project: str, *, tallied: bool = False) -> Json:
         given = {name: value for name, value in arguments.items() if value not in (None, "")}
-        return self.engine.call(tool, given, self.caller(project, tallied=tallied))
+        return self.engine.call(tool, given, self.caller(project, tallied=tallied), wording=WORDING)
 
     def projects(self) -> dict[str, int]:
         return {entry.paths[0]: len(entry.sessions) for entry in self._entries()}
 
     def _entries(self) -> list[project_list.Entry]:
-        return project_list.entries(self.context())
+        context = self.context()
+        return project_list.entries(context.sessions, context.notebook)
 
     def syncing(self, *, now: bool = False) -> Json | None:
         """How the sync stands. Asking keeps it going, so the logs are read only while watched."""
@@ -99,4 +131,4 @@ class Backend:
 
 
 #: By the name of its route, the shape of each request and the function that answers it.
-Actions = dict[str, tuple[type[Body], Callable[[Backend, Any], Json]]]
+Actions = dict[str, tuple[type[Body], Callable[[Backend, Any], Json | Result]]]

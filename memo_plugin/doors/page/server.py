@@ -15,12 +15,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from memo_plugin.app import explained
-from memo_plugin.doors.page.backend import Actions, Backend
+from memo_plugin.doors.page.backend import WORDING, Actions, Backend
 from memo_plugin.doors.page.guard import Guard
-from memo_plugin.doors.page.wording import reworded
 from memo_plugin.doors.service import report
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
+from memo_plugin.tools.replies import as_json
 
 #: The same at each start when it is free, so that bookmarks keep working.
 PORT = 7463
@@ -61,11 +61,9 @@ def _act(backend: Backend, name: str, body: bytes) -> Response:
     try:
         with explained():
             reply = action(backend, asked)
-        if warnings := reply.get("warnings"):
-            reply["warnings"] = [reworded(warning) for warning in warnings]
-        return _json(reply)
+        return _json(as_json(reply, WORDING))
     except MemoError as error:
-        return _json({"error": reworded(str(error))}, 400)
+        return _json({"error": error.worded(WORDING)}, 400)
     except Exception as error:
         report(error)
         failure = f"Memo failed with {type(error).__name__}. The terminal of `memo ui` says where."

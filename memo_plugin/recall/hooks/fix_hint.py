@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from memo_plugin.recall.context import Context
 from memo_plugin.recall.hooks.text import Row, clipped
-from memo_plugin.sessions.scope import own_session
+from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.work import errors, fixes
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.actions import Deed
@@ -18,15 +17,12 @@ _CLOSE = 0.7
 _MOST_TRIED = 10
 
 
-def rows(context: Context, command: str, output: str) -> Iterator[Row]:
+def rows(among: ProjectSessions, command: str, output: str) -> Iterator[Row]:
     if runs_memo(command) or not shell.steps(command):
         return
-    pasted = storable(failures.window(output), context.settings.redact_patterns)
-    with context.history.archive.reading() as reader:
-        sessions, own = (
-            context.scope("project").sessions(reader),
-            own_session(reader, context.caller),
-        )
+    pasted = storable(failures.window(output), among.view.settings.redact_patterns)
+    with among.reading() as (reader, sessions):
+        own = among.own(reader)
 
         def allows(deed: Deed) -> bool:
             remembered = own and deed.session == own.number and deed.time > (own.compacted or 0)

@@ -1,40 +1,46 @@
-"""The constraints that an edit falls under, for the setting ``guard = "ask"``."""
+"""What an edit changes, and the constraints that it falls under."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 
-from memo_plugin.code import anchors
-from memo_plugin.notes.log import Note
-from memo_plugin.recall import code_history, note_views
-from memo_plugin.recall.context import Context
-from memo_plugin.recall.hooks.text import Row, clipped
+from memo_plugin.code import anchors, scripts
+from memo_plugin.code.checkout import Checkout
+from memo_plugin.notes.applying import Target, applying_to
+from memo_plugin.notes.views import ProjectNotes
+from memo_plugin.recall.hooks.text import Row, note_row
 from memo_plugin.text.edits import Change
-from memo_plugin.text.redact import storable
 
-_NOTE_CHARS, _MOST_SHOWN = 300, 3
+NOTE_CHARS = 300
+_MOST_SHOWN, _MOST_BYTES = 3, 2 * 2**20
 
 
-def constraints(context: Context, edits: list[Change]) -> list[Row]:
-    """Those in force about an edited symbol, its file or a folder above it, newest first."""
-    if context.settings.guard != "ask" or context.excluded:
+def targets(checkout: Checkout, edits: list[Change]) -> Iterator[Target]:
+    """For each edit within the project, its file and the innermost definitions that it changes."""
+    for change in edits:
+        if path := anchors.relative(
+            checkout.root, os.path.join(checkout.view.caller.cwd, change.path)
+        ):
+            names: list[str] = []
+            with suppress(Exception):  # a file that cannot be parsed still counts as a file
+                names = _touched(checkout, path, change)
+            yield Target([path], names)
+
+
+def constraints(notes: ProjectNotes, edits: list[Change]) -> list[Row]:
+    """Those to ask the person about, under the setting ``guard = "ask"``. Newest first."""
+    if notes.view.settings.guard != "ask" or notes.view.excluded:
         return []
     standing = [
-        note
-        for note in reversed(context.notebook.read().current(context.project))
-        if note.kind == "constraint" and note.about
-        if note.expires is None or context.now < note.expires
+        note for note in reversed(notes.current()) if note.kind == "constraint" and note.about
     ]
     if not standing:
         return []
-    met: set[str] = set()
-    for change in edits:
-        if path := anchors.relative(context.root, os.path.join(context.caller.cwd, change.path)):
-            names = _symbols(context, path, change)
-            met.update(note["id"] for note in code_history.notes(context, names, [path]))
-            met.update(note.id for note in standing if _is_above(context, note, path))
-    return [_row(context, note) for note in standing if note.id in met]
+    met = {note.id for one in targets(notes.checkout, edits) for note in applying_to(notes, one)}
+    return [
+        note_row(view, NOTE_CHARS) for view in notes.shown(one for one in standing if one.id in met)
+    ]
 
 
 def question(rows: list[Row]) -> str:
@@ -45,14 +51,21 @@ def question(rows: list[Row]) -> str:
     return "\n".join(lines)
 
 
-def _symbols(context: Context, path: str, change: Change) -> list[str]:
-    """With those around them, since a constraint on a class holds for its methods."""
-    from memo_plugin.recall.hooks.edit_warning import touched  # it loads the parsers
+def _touched(checkout: Checkout, path: str, change: Change) -> list[str]:
+    from memo_plugin.code.extract import extract  # it loads the parsers
 
-    with suppress(Exception):  # a file that cannot be parsed is still guarded as a file
-        names = touched(context, path, _everywhere(Path(context.root, path), change))
-        return [one for name in names for one in accumulate(name.split("."), "{}.{}".format)]
-    return []
+    file, language = Path(checkout.root, path), anchors.language_of(path, checkout.languages())
+    if not language or not file.is_file() or file.stat().st_size > _MOST_BYTES:
+        return []
+    source = scripts.code_of(language, file.read_bytes())
+    if scripts.is_foreign(source):
+        return []
+    start, end = _everywhere(file, change).span(source) or (0, -1)
+    definitions = extract(language, source).definitions
+    hit = [one for one in definitions if one.start <= end and start <= one.end]
+    hit = [one for one in hit if one.kind != "field" or source.count(b".", one.start, one.at) == 0]
+    outer = {one.qualified.rpartition(".")[0] for one in hit}
+    return list(dict.fromkeys(one.qualified for one in hit if one.qualified not in outer))
 
 
 def _everywhere(file: Path, change: Change) -> Change:
@@ -61,17 +74,3 @@ def _everywhere(file: Path, change: Change) -> Change:
     if change.old and source.count(change.old) > 1:
         return Change(change.path, None, source.replace(change.old, change.new))
     return change
-
-
-def _is_above(context: Context, note: Note, path: str) -> bool:
-    places = (anchors.relative(context.root, thing, note.folder) for thing in note.about)
-    return any(place == "." or f"{path}/".startswith(f"{place}/") for place in places if place)
-
-
-def _row(context: Context, note: Note) -> Row:
-    text = clipped(storable(note.text, context.settings.redact_patterns), _NOTE_CHARS)
-    if stale := note_views.staleness(context, note):
-        text += f" (stale: {clipped(stale, 80)})"
-    row = f"- [constraint {clipped(note.id, 40)}{note_views.credit(note.member)}] {text}"
-    # It is shown in a terminal, where a control character could rewrite the question.
-    return Row("".join(filter(str.isprintable, row)), note.id)

@@ -42,13 +42,13 @@ class Hook:
 
         def work() -> Iterable[Row]:
             self._catch_up()
-            return map(Row, brief.own_work(context) if compacted else brief.last_session(context))
+            return map(Row, (brief.own_work if compacted else brief.last_session)(context.sessions))
 
         if context.excluded:
             return ""
-        wanted = min(_NOTES_ROOM, len(brief.notes(context, ROOM)))
+        wanted = min(_NOTES_ROOM, len(brief.notes(context.notes, ROOM)))
         digest = self._said([work], ROOM - wanted - 1)
-        return "\n".join(filter(None, [brief.notes(context, ROOM - len(digest) - 1), digest]))
+        return "\n".join(filter(None, [brief.notes(context.notes, ROOM - len(digest) - 1), digest]))
 
     def edit(self, edits: list[Change], constraints: Sequence[Row] = ()) -> str:
         from memo_plugin.recall.hooks import edit_warning  # it loads the parsers
@@ -67,7 +67,7 @@ class Hook:
 
         def hint() -> Iterable[Row]:
             self._catch_up()
-            return fix_hint.rows(self.context, command, output)
+            return fix_hint.rows(self.context.sessions, command, output)
 
         return self._said([hint], ROOM)
 

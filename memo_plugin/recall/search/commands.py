@@ -1,9 +1,8 @@
 """Searches the commands that sessions ran."""
 
-from memo_plugin.model import Json
-from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search.question import CERTAIN, Findings, Question
+from memo_plugin.results import Result
 from memo_plugin.sessions.work import commands
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store import actions
@@ -12,7 +11,19 @@ from memo_plugin.store.reader import Reader
 from memo_plugin.text.times import day
 
 
-def search(context: Context, question: Question) -> Findings:
+class CommandHit(Result):
+    """A command, with its last run that passed, or else its last."""
+
+    command: str
+    runs: int
+    passed: int
+    session_id: str
+    seq: int
+    date: str
+    member: str | None = None
+
+
+def search(context: Context, question: Question) -> Findings[CommandHit]:
     scope = question.scope
     with context.history.archive.reading() as reader:
         if question.session_id:
@@ -24,21 +35,19 @@ def search(context: Context, question: Question) -> Findings:
         groups, whole = commands.ranked(commands.grouped(deeds), question.text)
         found = Findings([_shown(reader, group) for group in groups[: question.limit]])
         found.support = CERTAIN if whole and groups[0].passed else 0.0
-        replies.admit(found.caveats, context, reader, reader.end())
+        found.caveats = context.caveats(reader)
     if not context.settings.activity:
-        replies.warn(found.caveats, "Commands' results are not kept, since `activity` is false")
+        found.caveats.warn("Commands' results are not kept, since `activity` is false")
     return found
 
 
-def _shown(reader: Reader, group: commands.Group) -> Json:
+def _shown(reader: Reader, group: commands.Group) -> CommandHit:
     deed = group.example
     session = reader.numbered([deed.session])[deed.session]
-    return {
-        "command": group.command,
-        "runs": len(group.runs),
-        "passed": len(group.passed),
-        "sessionId": session.id,
-        "seq": Timeline(reader, session).message_at(deed).seq,
-        "date": day(deed.time),
-        **session.credit,
-    }
+    seq, counts = (
+        Timeline(reader, session).message_at(deed).seq,
+        (len(group.runs), len(group.passed)),
+    )
+    return CommandHit(
+        group.command, *counts, session.id, seq, day(deed.time), session.member or None
+    )

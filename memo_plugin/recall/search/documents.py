@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from memo_plugin.documents import library
-from memo_plugin.errors import Busy, Damaged
-from memo_plugin.model import Json
+from memo_plugin.errors import Busy
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.rankers import rank
 from memo_plugin.rank.weights import STRONG
-from memo_plugin.recall import replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search.question import Findings, Question
+from memo_plugin.results import Result
 from memo_plugin.store import documents
 from memo_plugin.store.documents import Document, Part
 from memo_plugin.store.reader import Reader
@@ -26,16 +25,27 @@ _FEW, _WORTH_ROOM = 3, STRONG / 2
 _FAR_BEHIND = 4.0
 
 
-def search(context: Context, question: Question) -> Findings:
+class DocumentHit(Result, kw_only=True):
+    document_id: str
+    title: str
+    part: int
+    page: int | None = None
+    heading: str | None = None
+    project: str | None = None
+    snippet: str
+    why: dict[str, float] | None = None
+
+
+def search(context: Context, question: Question) -> Findings[DocumentHit]:
     """For a search that asks for documents. Without words, it lists the newest."""
     found = _search(context, question, float("inf"))
-    replies.admit_folder(found.caveats, context)
+    found.caveats.warn(*context.doubts)
     if _is_about_sessions(question):
-        replies.warn(found.caveats, "Documents have no session, host, branch, edits or tags")
+        found.caveats.warn("Documents have no session, host, branch, edits or tags")
     return found
 
 
-def beside_sessions(context: Context, question: Question) -> Findings:
+def beside_sessions(context: Context, question: Question) -> Findings[DocumentHit]:
     """For an ordinary search: the few hits that are worth their room."""
     if not question.asked or _is_about_sessions(question):
         return Findings([])
@@ -53,20 +63,14 @@ def _is_about_sessions(question: Question) -> bool:
     return bool(narrowed) or scope.among is not None
 
 
-def _search(context: Context, question: Question, behind: float) -> Findings:
+def _search(context: Context, question: Question, behind: float) -> Findings[DocumentHit]:
     with context.history.archive.reading() as reader:
         if not documents.end(reader):
             return Findings([])
-    try:
-        return _find(context, question, behind)
-    except Damaged as damage:
-        context.library.index.discard()
-        found = _find(context, question, behind)
-        replies.warn(found.caveats, f"{damage} The index was rebuilt; nothing is lost.")
-        return found
+    return context.library.index.mending(lambda: _find(context, question, behind))
 
 
-def _find(context: Context, question: Question, behind: float) -> Findings:
+def _find(context: Context, question: Question, behind: float) -> Findings[DocumentHit]:
     with suppress(Busy, OSError):  # the reply admits what is lacking
         context.library.catch_up(seconds=0.2)
     scope = question.scope
@@ -90,7 +94,7 @@ def _find(context: Context, question: Question, behind: float) -> Findings:
 
 def _ranked(
     context: Context, question: Question, reader: Reader, shown: list[Document], behind: float
-) -> Findings:
+) -> Findings[DocumentHit]:
     def located(number: int) -> tuple[Document, int, Part]:
         document = shown[bisect_right(shown, number, key=lambda one: one.first) - 1]
         at = number - document.first
@@ -109,14 +113,19 @@ def _ranked(
             snippet = ranking.snippet(one.docs[0], question.snippet_chars)
             hits.append(_hit(question, *located(one.docs[0]), snippet))
             if question.explain:
-                hits[-1]["why"] = ranking.shares(one)
+                hits[-1].why = ranking.shares(one)
     lacking = snapshot.end < shown[-1].first + shown[-1].size
     warnings = ["Some documents are not indexed yet. `memo sync` finishes it"] if lacking else []
     return Findings.ranked(hits, ranking, warnings)
 
 
-def _hit(question: Question, document: Document, at: int, part: Part, snippet: str) -> Json:
-    hit: Json = {"documentId": document.id, "title": document.title, "part": at + 1}
-    project = document.project if question.scope.project is None else None
-    optional = {"page": part.page, "heading": part.heading, "project": project}
-    return hit | {name: value for name, value in optional.items() if value} | {"snippet": snippet}
+def _hit(question: Question, document: Document, at: int, part: Part, snippet: str) -> DocumentHit:
+    return DocumentHit(
+        document_id=document.id,
+        title=document.title,
+        part=at + 1,
+        page=part.page or None,
+        heading=part.heading or None,
+        project=document.project if question.everywhere else None,
+        snippet=snippet,
+    )

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from pyroaring import FrozenBitMap
 
-from memo_plugin.model import Json
+from memo_plugin.errors import Hint, Notice
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.rankers import Ranked, rank
-from memo_plugin.recall import project_list, replies
+from memo_plugin.recall import project_list
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.search.question import Findings, Question
+from memo_plugin.recall.search.question import Question
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.text.plural import count
 
@@ -21,29 +21,21 @@ _MATCHING = 0.7
 _COUNTED = 50
 
 
-def mention(context: Context, question: Question, found: list[Findings], reply: Json) -> None:
-    if question.scope.project is None or question.session_id or not context.sees_all_projects:
-        return
-    anything = any(part.hits for part in found)
-    if anything and (reply["confidence"] == "strong" or not question.asked):
-        return
-    matching = _matching(context, question, max(part.support for part in found) if anything else -1)
-    moved = _may_have_moved(context)
-    if matching:
-        reply["elsewhere"] = matching
-        wider = "Add --all" if context.caller.author == "person" else 'Pass scope: "all"'
-        said = f"Other projects have {count(matching, 'matching session')}. {wider} to see them"
-        replies.warn(reply, said)
-    if moved:
-        replies.warn(
-            reply,
-            "Nothing is remembered of this folder, but of one that is gone. If the project has "
-            "moved, `memo projects` shows from where, and `memo relink OLD NEW` mends it",
-        )
+def look(context: Context, question: Question, support: float) -> tuple[int | None, list[Notice]]:
+    """How many sessions of other projects match, if they beat ``support``, and what to say."""
+    if question.everywhere or question.session_id or not context.sees_all_projects:
+        return None, []
+    notices = []
+    if matching := context.history.index.mending(lambda: _matching(context, question, support)):
+        said = f"Other projects have {count(matching, 'matching session')}."
+        notices.append(Notice(said, hint=Hint.WIDEN_SCOPE))
+    if _may_have_moved(context):
+        said = "Nothing is remembered of this folder, but of one that is gone."
+        notices.append(Notice(said, hint=Hint.RELINK))
+    return matching or None, notices
 
 
 def _matching(context: Context, question: Question, support: float) -> int:
-    """How many sessions of other projects match, if the best of them beats ``support``."""
     everywhere = replace(question.scope, project=None)
     with context.history.view() as (reader, snapshot):
         others = everywhere.sessions(reader) - question.scope.sessions(reader)
@@ -74,6 +66,6 @@ def _holding_most(corpus: Corpus, ranking: Ranked) -> int:
 
 
 def _may_have_moved(context: Context) -> bool:
-    entries = project_list.entries(context)
+    entries = project_list.entries(context.sessions, context.notebook)
     known = any(entry.paths[0] in context.project for entry in entries)
     return not known and os.path.isdir(context.caller.cwd) and any(entry.gone for entry in entries)

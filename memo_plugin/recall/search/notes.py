@@ -6,18 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from memo_plugin.model import Json
 from memo_plugin.notes import table, words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
+from memo_plugin.notes.views import NoteView
 from memo_plugin.rank.corpus import Mask
 from memo_plugin.rank.rankers import rank
-from memo_plugin.recall import note_views, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search.question import Findings, Question
 
 
-def search(context: Context, question: Question) -> Findings:
+def search(context: Context, question: Question) -> Findings[NoteView]:
     notes = context.notebook.read()
     wanted, standing = _standing(notes, question, context.now)
     if wanted.any() and question.asked:
@@ -42,7 +41,7 @@ def search(context: Context, question: Question) -> Findings:
         places = standing[wanted]
         newest = places[np.argsort(table.of(notes).time[places], kind="stable")[::-1]]
         found = Findings.listed(_shown(context, notes, question, newest))
-    replies.warn(found.caveats, *context.notebook.warnings())
+    found.caveats.warn(*context.notebook.warnings())
     return found
 
 
@@ -72,11 +71,12 @@ def _standing(notes: Notes, question: Question, now: int) -> tuple[Mask, NDArray
     return wanted & fit.take(standing), standing
 
 
-def _shown(context: Context, notes: Notes, question: Question, places: Iterable[int]) -> list[Json]:
+def _shown(
+    context: Context, notes: Notes, question: Question, places: Iterable[int]
+) -> list[NoteView]:
     distinct: dict[int, Note] = {}
     for at in places:
         if len(distinct) == question.limit:
             break
         distinct[at] = notes.at(at)
-    everywhere = question.scope.project is None
-    return [note_views.shown(context, notes, one, project=everywhere) for one in distinct.values()]
+    return context.notes.shown(distinct.values(), notes, project=question.everywhere)

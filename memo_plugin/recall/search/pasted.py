@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from memo_plugin.errors import MemoError
-from memo_plugin.model import Json
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.search.question import Findings, Question
+from memo_plugin.recall.search.question import Question
 from memo_plugin.sessions import hits, work_hits
+from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.work import verbatim
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store import actions
@@ -25,25 +26,25 @@ _SHORTEST_ID = 8
 
 def find(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
-) -> list[Json]:
+) -> list[SessionHit]:
     shown = _by_action(context, question, reader, corpus, named) if actions.exist(reader) else []
     return shown if named else _by_id(question, reader, corpus) + shown
 
 
-def for_others(question: Question, found: Findings) -> Question:
+def for_others(question: Question, found: list[SessionHit]) -> Question:
     """What is asked of the notes and documents, once the question is known to be an error.
 
     The folders in its paths say nothing of it, and would match every note about the project.
     """
-    if found.hits and found.hits[0].get("matched") == "error":
+    if found and found[0].matched == "error":
         return replace(question, text=failures.without_folders(question.text))
     return question
 
 
 def _by_action(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
-) -> list[Json]:
-    chars, everywhere = question.snippet_chars, question.scope.project is None
+) -> list[SessionHit]:
+    chars, everywhere = question.snippet_chars, question.everywhere
     allows = _Visible(corpus, question, named)
     by_session: dict[int, list[verbatim.Match]] = {}
     for match in verbatim.find(reader, question.text, context.settings.redact_patterns, allows):
@@ -57,11 +58,11 @@ def _by_action(
         shown.append(work_hits.of_match(timeline, match, question.text, chars, project=everywhere))
     # Where the same error was met several times, the session that got past it is the answer.
     scores = {
-        hit["sessionId"]: by_session[number][0].score
+        hit.session_id: by_session[number][0].score
         for number, hit in zip(leading, shown, strict=True)
     }
-    if shown and shown[0]["matched"] == "error":
-        shown.sort(key=lambda hit: (scores[hit["sessionId"]], "fix" in hit), reverse=True)
+    if shown and shown[0].matched == "error":
+        shown.sort(key=lambda hit: (scores[hit.session_id], bool(hit.fix)), reverse=True)
     return shown
 
 
@@ -91,7 +92,7 @@ class _Visible:
         return self._ends[session]
 
 
-def _by_id(question: Question, reader: Reader, corpus: Corpus) -> list[Json]:
+def _by_id(question: Question, reader: Reader, corpus: Corpus) -> list[SessionHit]:
     text = question.text.strip()
     # A plain word that happens to begin an imported session's name is a word to search for.
     if len(text) < _SHORTEST_ID or len(text.split()) > 1 or text.isalpha():
@@ -101,7 +102,5 @@ def _by_id(question: Question, reader: Reader, corpus: Corpus) -> list[Json]:
     except MemoError:
         return []
     only = corpus.only([session.number])
-    found = hits.recent(
-        reader, only, 1, question.snippet_chars, project=question.scope.project is None
-    )
-    return [hit | {"mode": "phrase", "matched": "id"} for hit in found]
+    found = hits.recent(reader, only, 1, question.snippet_chars, project=question.everywhere)
+    return [structs.replace(hit, mode="phrase", matched="id") for hit in found]

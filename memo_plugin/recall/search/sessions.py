@@ -2,24 +2,21 @@
 
 from dataclasses import replace
 
-from memo_plugin.errors import Damaged
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank import confidence, query
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.rankers import Options, Ranked, rank
-from memo_plugin.recall import drift, note_views, replies
 from memo_plugin.recall.context import Context
 from memo_plugin.recall.search import pasted
 from memo_plugin.recall.search.question import CERTAIN, Findings, Question
 from memo_plugin.sessions import hits
+from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import during, own_session
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.text.terms import tokens
 
-#: How many of the first hits are checked against the code.
-_DRIFTING = 3
 #: How many say how they ended, when asked where the work stopped. More would not fit a reply.
 _ENDED = 3
 #: The work on a topic is among so many hits: in those that have this share of the best score, and
@@ -27,23 +24,22 @@ _ENDED = 3
 _RESUMABLE, _ON_TOPIC = 12, 0.95
 
 
-def search(context: Context, question: Question) -> Findings:
-    try:
-        return _search(context, question)
-    except Damaged as damage:
-        context.history.discard(damage)
-        return _search(context, question)
-
-
-def _search(context: Context, question: Question) -> Findings:
-    with context.history.view() as (reader, snapshot):
-        found = _find(context, question, reader, snapshot)
-        replies.admit(found.caveats, context, reader, snapshot.end)
-    note_views.mark_replaced(context.notebook.read(), found.hits, question.scope.project)
+def search(context: Context, question: Question) -> Findings[SessionHit]:
+    found = context.history.index.mending(lambda: _search(context, question))
+    context.notes.flag_replaced(found.hits, everywhere=question.everywhere)
     return found
 
 
-def _find(context: Context, question: Question, reader: Reader, snapshot: Snapshot) -> Findings:
+def _search(context: Context, question: Question) -> Findings[SessionHit]:
+    with context.history.view() as (reader, snapshot):
+        found = _find(context, question, reader, snapshot)
+        found.caveats.absorb(context.caveats(reader, snapshot.end))
+    return found
+
+
+def _find(
+    context: Context, question: Question, reader: Reader, snapshot: Snapshot
+) -> Findings[SessionHit]:
     scope, limit, chars = question.scope, question.limit, question.snippet_chars
     everywhere = scope.project is None
     named = scope.find(reader, question.session_id) if question.session_id else None
@@ -56,19 +52,17 @@ def _find(context: Context, question: Question, reader: Reader, snapshot: Snapsh
         return Findings.listed(hits.recent(reader, corpus, limit, chars, project=everywhere))
     found = _ranked(context, question, reader, corpus, named)
     if repeated := pasted.find(context, question, reader, corpus, named):
-        ids = {hit["sessionId"] for hit in repeated if not named}
-        hits_after = [hit for hit in found.hits if hit["sessionId"] not in ids]
+        ids = {hit.session_id for hit in repeated if not named}
+        hits_after = [hit for hit in found.hits if hit.session_id not in ids]
         found = Findings([*repeated, *hits_after][:limit], CERTAIN, {}, found.caveats, found.held)
-    if not named:
-        drift.mark(context, reader, found.hits[:_DRIFTING])
     return found
 
 
 def _ranked(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
-) -> Findings:
+) -> Findings[SessionHit]:
     limit, chars = question.limit, question.snippet_chars
-    everywhere = question.scope.project is None
+    everywhere = question.everywhere
     if question.resuming:
         parsed = query.parse(question.text, corpus, context.caller.now, question.spelled_right)
         if confidence.asks_only_when(parsed):
@@ -80,12 +74,10 @@ def _ranked(
     found = _latest_first(reader, corpus, ranking)[:limit] if question.resuming else ranking.hits
     shown = hits.ranked(reader, ranking, found, chars, project=everywhere, events=not named)
     for hit, ranked in zip(shown, found, strict=True):
-        if ranked.by_meaning:
-            hit["mode"] = "meaning"
         if question.explain:
-            hit["why"] = ranking.shares(ranked)
+            hit.why = ranking.shares(ranked)
         if question.resuming and ranked in found[:_ENDED]:
-            hit |= hits.ending(reader, corpus, ranked.group, chars)
+            hit.outcome = hits.ending(reader, corpus, ranked.group, chars)
     if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
         # "What did we do yesterday?" shares no word with its answer.
         start, end, _ = ranking.query.periods[0]

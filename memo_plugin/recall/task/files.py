@@ -8,9 +8,9 @@ from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.search.files import Matches
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
-from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
 from memo_plugin.recall.task import commits
+from memo_plugin.sessions.history import History
+from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store import edits
 
@@ -92,12 +92,12 @@ def _neighbours(tree: Tree, paths: list[str]) -> Scores:
     return scores
 
 
-def edited_by(context: Context, hits: list[Json]) -> Scores:
+def edited_by(history: History, hits: list[SessionHit]) -> Scores:
     """The files that the sessions of some hits edited. The first hit counts most."""
     scores: dict[str, float] = defaultdict(float)
-    with context.history.archive.reading() as reader:
+    with history.archive.reading() as reader:
         for place, hit in enumerate(hits, 1):
-            if session := reader.named(hit["sessionId"]):
+            if session := reader.named(hit.session_id):
                 timeline, paths = (
                     Timeline(reader, session),
                     edits.of_session(reader, session.number),

@@ -1,6 +1,12 @@
 """What a session set out to do and where it stopped, by extraction."""
 
-from memo_plugin.model import Json, MessageKind
+from typing import Any
+
+from msgspec.structs import replace
+
+from memo_plugin.model import MessageKind
+from memo_plugin.results import Result
+from memo_plugin.sessions.hits import Failure
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store import edits
 from memo_plugin.store.actions import Deed, Kind
@@ -12,7 +18,29 @@ _GOAL_CHARS, _OUTCOME_CHARS, _ERROR_CHARS = 400, 600, 300
 _MOST_FILES, _MOST_COMMITS, _MOST_FAILURES = 30, 10, 5
 
 
-def digest(reader: Reader, timeline: Timeline) -> Json:
+class MadeCommit(Result):
+    #: The hash, if the session printed it.
+    commit: str | None
+    subject: str
+    seq: int
+
+
+class Digest(Result, kw_only=True):
+    goal: str
+    outcome: str | None
+    branch: str | None = None
+    files: list[str]
+    commits: list[MadeCommit]
+    #: The commands that were still failing at the end.
+    failures: list[Failure]
+    #: The full lengths of the lists, if any was cut.
+    counts: dict[str, int] | None = None
+
+    def lists(self) -> dict[str, list[Any]]:
+        return {"files": self.files, "commits": self.commits, "failures": self.failures}
+
+
+def digest(reader: Reader, timeline: Timeline) -> Digest:
     session = timeline.session
     files = timeline.files(timeline.deeds)
     # A session whose log was gone before actions were kept still has its files.
@@ -26,42 +54,40 @@ def digest(reader: Reader, timeline: Timeline) -> Json:
         for one in timeline.messages
         if one.kind == MessageKind.ASSISTANT and not one.rewound
     ]
-    found: Json = {"goal": _goal(timeline), "outcome": outcome(replies, _OUTCOME_CHARS)}
-    if name := branch(timeline):
-        found["branch"] = name
-    found["files"] = files[:_MOST_FILES]
-    found["commits"] = [
-        {"commit": deed.hash or None, "subject": deed.text, "seq": timeline.message_at(deed).seq}
-        for deed in commits[-_MOST_COMMITS:]
-    ]
-    found["failures"] = [
-        error(deed, _ERROR_CHARS) | {"seq": timeline.message_at(deed).seq}
-        for deed in unresolved[-_MOST_FAILURES:]
-    ]
+    found = Digest(
+        goal=_goal(timeline),
+        outcome=outcome(replies, _OUTCOME_CHARS),
+        branch=_branch(timeline),
+        files=files[:_MOST_FILES],
+        commits=[
+            MadeCommit(deed.hash or None, deed.text, timeline.message_at(deed).seq)
+            for deed in commits[-_MOST_COMMITS:]
+        ],
+        failures=[
+            replace(error(deed, _ERROR_CHARS), seq=timeline.message_at(deed).seq)
+            for deed in unresolved[-_MOST_FAILURES:]
+        ],
+    )
     counts = {"files": len(files), "commits": len(commits), "failures": len(unresolved)}
-    if any(count > len(found[name]) for name, count in counts.items()):
-        found["counts"] = counts
+    if any(counts[name] > len(items) for name, items in found.lists().items()):
+        found.counts = counts
     return found
 
 
-def branch(timeline: Timeline) -> str | None:
+def _branch(timeline: Timeline) -> str | None:
     """The branch on which the session ended."""
     places = (timeline.session.place(one.place) for one in reversed(timeline.messages))
     return next((place.branch for place in places if place and place.branch), None)
 
 
-def error(deed: Deed, chars: int, lines: list[str] | None = None) -> Json:
+def error(deed: Deed, chars: int, lines: list[str] | None = None) -> Failure:
     """A failure as replies show it: from the first of ``lines``, or from its first telling line."""
     rows = deed.failure.split("\n")
     chosen = lines or [row for row in rows if failures.is_telling(row)]
     text = deed.failure
     if len(text) > chars:
         text = "\n".join(rows[min(map(rows.index, chosen), default=0) :])
-    return {
-        "command": deed.text,
-        "exit": deed.exit,
-        "text": text if len(text) <= chars else text[: chars - 1] + "…",
-    }
+    return Failure(deed.text, deed.exit, text if len(text) <= chars else text[: chars - 1] + "…")
 
 
 def _goal(timeline: Timeline) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memo_plugin.model import Json
+from memo_plugin.sessions.hits import FixView
 from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.text import shell
@@ -44,9 +44,5 @@ def _commands(between: list[Deed], passed: Deed, failed: set[str]) -> list[str]:
     return list(dict.fromkeys(found))[-_MOST_COMMANDS:]
 
 
-def shown(timeline: Timeline, fix: Fix) -> Json:
-    return {
-        "seq": timeline.message_at(fix.passed).seq,
-        "commands": fix.commands,
-        "files": fix.files,
-    }
+def shown(timeline: Timeline, fix: Fix) -> FixView:
+    return FixView(timeline.message_at(fix.passed).seq, fix.commands, fix.files)

@@ -12,7 +12,6 @@ from memo_plugin.errors import MemoError
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.vault import keeper
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.receiving import Intake
@@ -96,7 +95,7 @@ class NoteReplica:
         gone = {one.id for one in notes if one.erased and known.get(one.id, one).text}
         if gone:
             # The pages go first, since the notes' text tells what on an edited page must go.
-            keeper.scrub(self._context, gone=gone)
+            self._context.vault.scrub(gone=gone)
             self._context.notebook.uses.forget(gone)
         if notes:
             self._context.notebook.put(notes)
@@ -104,7 +103,7 @@ class NoteReplica:
 
     def settle(self) -> None:
         if self._changed:
-            keeper.keep(self._context)
+            self._context.keep_vault()
             self._changed = False
 
     def forget_sent(self, share: Share) -> None:

@@ -1,54 +1,60 @@
 """Reading a document, from one of its parts on."""
 
 import re
+from collections.abc import Iterator
+from itertools import accumulate
 
-from memo_plugin.errors import MemoError
+from msgspec.structs import replace
+
+from memo_plugin.documents.access import ProjectDocuments
+from memo_plugin.errors import NotFound
 from memo_plugin.model import Json
-from memo_plugin.recall import hiding, replies
-from memo_plugin.recall.context import Context
+from memo_plugin.results import Result
 from memo_plugin.store import documents
 from memo_plugin.store.documents import Document
 from memo_plugin.store.reader import Reader
+from memo_plugin.tools.replies import Paging, shrinking
 
 _MOST_PARTS = 200
-#: Room that is kept for `next`.
-_SPARE = 200
 
 
-def read_document(
-    context: Context,
-    name: str,
-    scope: str,
-    wanted: int | str | None,
-    offset: int,
-    room: int,
-    chars: int | None,
-) -> Json:
-    """``room`` limits the text, and ``chars`` the whole reply."""
-    with context.history.archive.reading() as reader:
-        document = hiding.find_document(context, reader, name, scope)
+class _Part(Result, kw_only=True):
+    part: int
+    page: int | None = None
+    heading: str | None = None
+    text: str
+
+
+class _Page(Result):
+    document_id: str
+    title: str
+    total: int
+    parts: list[_Part]
+    next: Json | None = None
+
+
+def drafts(
+    own: ProjectDocuments, name: str, wanted: int | str | None, paging: Paging
+) -> Iterator[_Page]:
+    """Whole parts while any fits, and then ever less of the first."""
+    with own.library.archive.reading() as reader:
+        document = own.find(reader, name, paging.scope)
         start = _place(reader, document, wanted)
-        content = documents.parts(reader, document, start, _MOST_PARTS)
-    reply: Json = {"documentId": document.id, "title": document.title}
-    reply |= {"total": document.size, "parts": []}
-    for number, part in enumerate(content, start + 1):
-        labels = {"part": number, "page": part.page, "heading": part.heading}
-        text = part.text[offset:]
-        shown = {key: value for key, value in labels.items() if value} | {"text": text}
-        reply["parts"].append(shown)
-        if len(text) > room or not replies.fits(reply, chars, _SPARE):
-            if number > start + 1:
-                reply["parts"].pop()
-                break
-            shown["text"] = text = text[:room]
-            while not replies.fits(reply, chars, _SPARE):  # escapes can make it much longer
-                shown["text"] = text = text[: len(text) // 2]
-            rest = {"documentId": document.id, "part": number, "offset": offset + len(text)}
-            return reply | {"next": rest}
-        room, offset = room - len(text), 0
-    if (done := start + len(reply["parts"])) < document.size:
-        reply["next"] = {"documentId": document.id, "part": done + 1}
-    return reply
+        parts = [
+            _Part(part=at, page=one.page or None, heading=one.heading or None, text=one.text)
+            for at, one in enumerate(
+                documents.parts(reader, document, start, _MOST_PARTS), start + 1
+            )
+        ]
+    first = parts[0] = replace(parts[0], text=parts[0].text[paging.offset :])
+    head = document.id, document.title, document.size
+    fitting = sum(chars <= paging.chars for chars in accumulate(len(one.text) for one in parts))
+    for count in shrinking(fitting) if fitting else ():
+        more = paging.next(documentId=document.id, part=start + count + 1)
+        yield _Page(*head, parts[:count], more if start + count < document.size else None)
+    for chars in shrinking(min(paging.chars, len(first.text) - 1)):
+        more = paging.next(documentId=document.id, part=first.part, offset=paging.offset + chars)
+        yield _Page(*head, [replace(first, text=first.text[:chars])], more)
 
 
 def _place(reader: Reader, document: Document, wanted: int | str | None) -> int:
@@ -67,7 +73,8 @@ def _place(reader: Reader, document: Document, wanted: int | str | None) -> int:
         for at, heading in enumerate(headings):
             if said in heading:
                 return at
-    raise MemoError(
-        f"memo_read: {document.id} has no `part` {wanted!r:.60}. Give a number from 1 to "
-        f'{document.size}, a heading, or a page with text, as "page 3".'
+    raise NotFound(
+        f"{document.id} has no part {wanted!r:.60}.",
+        culprit="part",
+        hint=f'Give a number from 1 to {document.size}, a heading, or a page as "page 3".',
     )

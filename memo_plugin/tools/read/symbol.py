@@ -1,22 +1,37 @@
 """``memo_read`` of a symbol: its source as it is now."""
 
+from collections.abc import Iterator
+
+from memo_plugin.code.checkout import Checkout, caveats_of, near_names
 from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.meanings import Symbol
 from memo_plugin.code.worktree.tree import Tree
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Argument, Hint, Invalid, NotFound
 from memo_plugin.model import Json
-from memo_plugin.recall import replies, worktree
-from memo_plugin.recall.context import Context
+from memo_plugin.results import Caveats
 from memo_plugin.text.redact import redact
+from memo_plugin.tools.replies import Paging, shrinking
 
 _NAMED = 8
 
 
-def read_symbol(
-    context: Context, name: str, given_path: str | None, offset: int, room: int, chars: int | None
-) -> Json:
-    path, most = worktree.path(context, given_path), room
-    tree = worktree.tree(context)
+class _Source(Caveats, kw_only=True):
+    path: str
+    line: int
+    cell: int | None = None
+    symbol: str
+    kind: str
+    first_line: int
+    last_line: int
+    code: str
+    next: Json | None = None
+
+
+def drafts(
+    checkout: Checkout, name: str, given_path: str | None, paging: Paging
+) -> Iterator[_Source]:
+    path = checkout.path(given_path)
+    tree = checkout.tree()
     analysis = Analysis.of(tree)
     symbols = _one(tree, analysis, name, path)
     path, source = symbols[0].path, tree.source(symbols[0].path)
@@ -24,21 +39,25 @@ def read_symbol(
     pieces = sorted(map(analysis.definition, symbols), key=lambda one: one.start)
     text = "\n\n".join(_text(source, one.start, one.end) for one in pieces)
     # Before it is paged, so that no secret escapes in halves.
-    text, first = redact(text, context.settings.redact_patterns), pieces[0]
-    head: Json = {"path": path, **tree.place(path, first.line)}
-    head |= {"symbol": first.qualified, "kind": first.kind}
-    head["firstLine"] = tree.place(path, first.first_line)["line"]
-    head["lastLine"] = tree.place(path, pieces[-1].last_line)["line"]
-    worktree.admit(head, tree)
-    head.pop("skipped", None)
-    while True:
-        reply: Json = head | {"code": text[offset : offset + room]}
-        if offset + room < len(text):
-            reply["next"] = {"symbol": first.qualified, "path": path, "offset": offset + room}
-            reply["next"]["maxChars"] = most
-        if room < 10 or replies.fits(reply, chars):
-            return reply
-        room = room * 4 // 5
+    text, first = redact(text, checkout.view.settings.redact_patterns), pieces[0]
+    where = tree.place(path, first.line)
+    page = _Source(
+        path=path,
+        line=where["line"],
+        cell=where.get("cell"),
+        symbol=first.qualified,
+        kind=first.kind,
+        first_line=tree.place(path, first.first_line)["line"],
+        last_line=tree.place(path, pieces[-1].last_line)["line"],
+        code="",
+    )
+    page.absorb(caveats_of(tree, skipped=False))
+    for room in shrinking(paging.chars, 10):
+        end = paging.offset + room
+        page.code = text[paging.offset : end]
+        if end < len(text):
+            page.next = paging.next(symbol=first.qualified, path=path, offset=end)
+        yield page
 
 
 def _text(source: bytes, start: int, end: int) -> str:
@@ -57,16 +76,18 @@ def _one(tree: Tree, analysis: Analysis, name: str, path: str | None) -> list[Sy
         return next(iter(groups.values()))
     if groups:
         listed = ", ".join(f"{qualified} in {file}" for file, qualified in list(groups)[:_NAMED])
-        raise MemoError(
-            f"`symbol`: {name} has {len(groups)} definitions, such as {listed}. "
-            "Pass one with its `path`."
+        raise Invalid(
+            f"{name} has {len(groups)} definitions, such as {listed}.",
+            culprit=name,
+            hint=("Give one with its ", Argument("path"), "."),
         )
+    mend: str | Hint = Hint.SEARCH_CODE
     if progress := tree.indexing:
         mend = f"Only {progress[0]} of {progress[1]} files are indexed; ask again soon."
     elif path and (others := analysis.find(name)):
         mend = f"It is defined in {others[0].path}."
-    elif near := worktree.near(tree, name):
+    elif near := near_names(tree, name):
         mend = f"Did you mean {', '.join(near)}?"
-    else:
-        mend = 'Look for it with memo_search and kind: "code".'
-    raise MemoError(f"`symbol`: no definition of {name} is in {path or 'this project'}. {mend}")
+    raise NotFound(
+        f"No definition of {name} is in {path or 'this project'}.", culprit=name, hint=mend
+    )

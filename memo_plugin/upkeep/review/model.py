@@ -3,9 +3,20 @@
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from memo_plugin.model import Json
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
+from memo_plugin.results import Result
+from memo_plugin.sessions.hits import FixView
+
+
+class RecurringError(Result, kw_only=True):
+    text: str
+    command: str
+    sessions: int
+    date: str
+    #: The failure that teaches the most, as ``SESSION:SEQ``.
+    evidence: str
+    fix: FixView | None = None
 
 
 @dataclass(frozen=True)
@@ -15,7 +26,7 @@ class Item:
     id: str
     reason: str
     notes: tuple[Note, ...] = ()
-    error: Json | None = None
+    error: RecurringError | None = None
 
     @property
     def kind(self) -> str:

@@ -91,7 +91,7 @@ def stored(home):
 
 
 def symbols(tree, query, limit=10):
-    return [hit["symbol"] for hit in lookup.search(tree, query, Options(limit), 200).hits]
+    return [hit.symbol for hit in lookup.search(tree, query, Options(limit), 200).hits]
 
 
 def test_files_words_and_definitions(root, view):
@@ -384,7 +384,7 @@ def test_no_secret_reaches_the_home_or_a_snippet(folder, view, home, monkeypatch
     monkeypatch.setattr(word_index, "build", lambda *a: indexed.extend(a[3]) or build(*a))
     tree = view(folder)
     hits = lookup.search(tree, "connect", Options(10), 500).hits
-    assert [hit["symbol"] for hit in hits] == ["connect", "Connect"]
+    assert [hit.symbol for hit in hits] == ["connect", "Connect"]
     assert KEY not in str(hits)
     assert (tree.mentioning("swordfish"), tree.mentioning("opensesame")) == ([".env"], ["db.py"])
     assert tree.defining("acmecorp") == ["names.py"]
@@ -422,9 +422,9 @@ def test_names_beat_bodies_and_exact_names_come_first(folder, view):
     assert symbols(tree, "attempts") == ["retry_payment"]
     found = lookup.search(tree, "discuont", Options(10), 200)
     assert found.corrections == {"discuont": "discount"}
-    (hit,) = found.hits
-    assert "with the discount" in hit.pop("snippet")
-    assert hit == {"path": "shop.py", "line": 9, "symbol": "Cart.total", "kind": "method"}
+    [hit] = found.hits
+    assert "with the discount" in hit.snippet
+    assert (hit.path, hit.line, hit.symbol, hit.kind) == ("shop.py", 9, "Cart.total", "method")
 
 
 @pytest.mark.parametrize("query", ["", "zebra", '"', "***", "\0\ud800"])
@@ -445,7 +445,7 @@ def test_markdown_sections(folder, view):
     )
     write(folder, {"a.md": text})
     hits = lookup.search(view(folder), "lamp", Options(10), 200).hits
-    found = sorted((hit["line"], hit["symbol"]) for hit in hits if hit["kind"] == "section")
+    found = sorted((hit.line, hit.symbol) for hit in hits if hit.kind == "section")
     assert found == [(1, "a.md"), (4, "C#"), (9, "Setup"), (12, "End")]
 
 
@@ -453,7 +453,7 @@ def test_neither_code_nor_prose_crowds_the_other_out(folder, view):
     prose = "".join(f"# Payment {number}\nThe payment.\n" for number in range(30))
     code = "".join(f"def payment_{number}(): pass\n" for number in range(30))
     write(folder, {"a.md": prose, "a.py": code})
-    kinds = [hit["kind"] for hit in lookup.search(view(folder), "payment", Options(6), 200).hits]
+    kinds = [hit.kind for hit in lookup.search(view(folder), "payment", Options(6), 200).hits]
     assert sorted(kinds) == ["function"] * 3 + ["section"] * 3
 
 

@@ -8,12 +8,9 @@ from msgspec import Meta
 from memo_plugin.doors.page import markup
 from memo_plugin.doors.page.backend import Actions, Backend, Body
 from memo_plugin.model import Json
-from memo_plugin.sessions.resuming import resume_command
 from memo_plugin.sessions.work import inline
-from memo_plugin.sessions.work.digest import digest
-from memo_plugin.sessions.work.timeline import Timeline
-from memo_plugin.store import actions
 from memo_plugin.store.records import Session, Stored
+from memo_plugin.tools.replies import as_json
 
 #: A pasted log would otherwise bury the conversation around it.
 _FOLDED_CHARS = 6000
@@ -34,13 +31,13 @@ class Conversation(Named):
 
 def conversation(backend: Backend, body: Conversation) -> Json:
     """Unlike ``memo_read``, it pages both ways, and by messages instead of characters."""
-    context = backend.context()
-    with context.history.archive.reading() as reader:
-        session = context.scope("all").find(reader, body.session_id)
-        first = min(body.first, session.next_seq - 1)
-        end = min(first + body.count, session.next_seq)
-        messages = list(reader.messages(session.number, first, end - 1))
-        done = inline.beside(Timeline(reader, session), range(first, end))
+    sheet = inline.sheet(backend.context().sessions, body.session_id, body.first, body.count)
+    session, first, end, beside = (
+        sheet.session,
+        sheet.seqs.start,
+        sheet.seqs.stop,
+        as_json(sheet.beside),
+    )
     return session.credit | {
         "title": session.label,
         "host": session.source,
@@ -51,7 +48,9 @@ def conversation(backend: Backend, body: Conversation) -> Json:
         "first": first,
         "next": end if end < session.next_seq else None,
         "end": end,
-        "messages": [_message(session, one, body) | done.get(one.seq, {}) for one in messages],
+        "messages": [
+            _message(session, one, body) | beside.get(one.seq, {}) for one in sheet.messages
+        ],
     }
 
 
@@ -71,25 +70,21 @@ def _message(session: Session, message: Stored, body: Conversation) -> Json:
 def session_digest(backend: Backend, body: Named) -> Json:
     """What heads the conversation. Its files open in the project ``filesIn``, if that is here."""
     context = backend.context()
-    with context.history.archive.reading() as reader:
-        session = context.scope("all").find(reader, body.session_id)
-        found = digest(reader, Timeline(reader, session))
-        resume = resume_command(reader, backend.engine.plugins.sources, session.id)
-        is_here = session.number in context.scope("project").sessions(reader)
-    found["outcome"] = markup.snippet(found["outcome"], "assistant", "") if found["outcome"] else []
-    folder = backend.here if is_here and session.project else session.project
-    return found | {
-        "resume": resume,
+    session, digest = inline.heading(context.sessions, body.session_id)
+    resumes = context.sessions.resume_commands(context.plugins.sources, [session.id])
+    is_here = session.project and any(path in context.project for path in session.projects)
+    folder = backend.here if is_here else session.project
+    return {
+        **as_json(digest),
+        "outcome": markup.snippet(digest.outcome, "assistant", "") if digest.outcome else [],
+        "resume": resumes.get(session.id),
         "filesIn": folder if folder and Path(folder).is_dir() else None,
     }
 
 
 def session_size(backend: Backend, body: Named) -> Json:
     """Cheap enough to ask again and again, to learn that an open session has grown."""
-    context = backend.context()
-    with context.history.archive.reading() as reader:
-        session = context.scope("all").find(reader, body.session_id)
-        done = len(actions.of_session(reader, session.number))
+    session, done = inline.extent(backend.context().sessions, body.session_id)
     return {"count": session.messages, "end": session.next_seq, "actions": done}
 
 

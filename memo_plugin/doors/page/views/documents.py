@@ -3,7 +3,7 @@
 from memo_plugin.doors.page import markup
 from memo_plugin.doors.page.backend import Actions, Backend, Body
 from memo_plugin.model import Json
-from memo_plugin.upkeep import document_list
+from memo_plugin.tools.replies import as_json
 
 _PARTS = 10
 
@@ -17,11 +17,11 @@ class Document(Body):
 
 
 def documents(backend: Backend, body: Body) -> Json:
-    return {"documents": document_list.listed(backend.context(body.project), body.scope)}
+    return {"documents": backend.context(body.project).documents.listed(body.scope)}
 
 
 def document(backend: Backend, body: Document) -> Json:
-    reply = document_list.opened(backend.context(), body.id, body.part, _PARTS)
+    reply: Json = as_json(backend.context().documents.opened(body.id, body.part, _PARTS))
     reply["markdown"] = (reply["path"] or "").lower().endswith((".md", ".markdown"))
     render = markup.markdown if reply["markdown"] and not body.raw else markup.typed
     for part in reply["content"]:

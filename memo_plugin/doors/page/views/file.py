@@ -2,8 +2,10 @@
 
 from memo_plugin.doors.page import markup, source
 from memo_plugin.doors.page.backend import Actions, Backend, Body
+from memo_plugin.impact import annotated
 from memo_plugin.model import Json
-from memo_plugin.recall import annotated, origins
+from memo_plugin.recall import origins
+from memo_plugin.tools.replies import as_json
 
 
 class File(Body):
@@ -23,13 +25,15 @@ def file(backend: Backend, body: File) -> Json:
     return {"path": opened.path, "lines": source.lines(opened.text(), opened.path)}
 
 
-def runs(backend: Backend, body: File) -> Json:
+def runs(backend: Backend, body: File) -> annotated.Runs:
     return _file(backend, body).origins()
 
 
 def why(backend: Backend, body: Line) -> Json:
-    found = origins.of_line(backend.context(body.project), _file(backend, body).path, body.line)
-    [origin] = found.found
+    found = origins.of_line(
+        backend.context(body.project).sessions, _file(backend, body).path, body.line
+    )
+    origin: Json = as_json(found)
     for hit in origin["sessions"]:
         hit["marked"] = markup.snippet(hit["snippet"], hit.get("role"), "")
     return origin | {"hedges": found.hedges}

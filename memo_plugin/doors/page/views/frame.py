@@ -8,7 +8,6 @@ from memo_plugin.doors.page.backend import Actions, Backend, Body
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
 from memo_plugin.store import withheld
-from memo_plugin.upkeep import feedback
 
 
 class State(Body):
@@ -30,8 +29,8 @@ def state(backend: Backend, body: State) -> Json:
         "here": backend.here,
         "projects": [{"path": path, "sessions": sessions} for path, sessions in projects],
         "hosts": sorted(stats["hosts"]),
-        "tally": feedback.is_on(context),
-        "paused": withheld.read(context.home).paused,
+        "tally": context.settings.tally,
+        "paused": context.paused,
         "revision": _revision(context, [counts, stats["index"], projects]),
         "sync": sync,
     }
@@ -56,9 +55,7 @@ def _stamp(path: Path) -> str:
 
 def forgotten(backend: Backend, body: Session) -> Json:
     """Whether a session that cannot be opened is only hidden, and so can be brought back."""
-    with backend.context().history.archive.reading() as reader:
-        session = reader.named(body.id)
-    return {"forgotten": bool(session and session.hidden)}
+    return {"forgotten": backend.context().sessions.is_hidden(body.id)}
 
 
 ACTIONS: Actions = {"state": (State, state), "forgotten": (Session, forgotten)}

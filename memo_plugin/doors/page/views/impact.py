@@ -7,9 +7,8 @@ from msgspec import Meta
 
 from memo_plugin.doors.page import markup
 from memo_plugin.doors.page.backend import Actions, Backend, Body
-from memo_plugin.doors.page.wording import reworded
 from memo_plugin.model import Json
-from memo_plugin.tools.impact import arguments as tool
+from memo_plugin.tools.replies import as_json
 
 _PLACES, _FURTHER_PLACES = 100, 500
 
@@ -22,7 +21,7 @@ class Impact(Body):
 
 class Places(Impact):
     #: For each list that is wanted, how many of it the page has.
-    offsets: dict[str, Annotated[int, Meta(ge=0)]] = {}  # noqa: RUF012
+    offsets: dict[str, Annotated[int, Meta(ge=0)]] = {}
 
 
 def impact(backend: Backend, body: Impact) -> Json:
@@ -32,7 +31,6 @@ def impact(backend: Backend, body: Impact) -> Json:
         note["body"] = markup.typed(note["text"])
     for hit in reply["history"]:
         hit["marked"] = markup.snippet(hit.get("snippet", ""), hit.get("role"), body.symbol)
-    reply["hedges"] = [reworded(hedge) for hedge in reply["hedges"]]
     root = backend.context(body.project).root
     _mark_gone(root, reply)
     return reply | {"isFile": os.path.isfile(os.path.join(root, body.path))}
@@ -40,16 +38,19 @@ def impact(backend: Backend, body: Impact) -> Json:
 
 def places(backend: Backend, body: Places) -> Json:
     """More of some lists, without the notes and history that the page has already."""
-    from memo_plugin.tools.impact.reply import whole_lists
+    from memo_plugin.impact.assessment import Request, of_code
 
     context = backend.context(body.project)
-    lists = whole_lists(context, tool.Impact(symbol=body.symbol, path=body.path, diff=body.diff))
+    lists = of_code(context.checkout, Request(body.symbol, body.path, body.diff)).lists()
     reply: Json = {
-        name: lists.get(name, [])[offset : offset + _FURTHER_PLACES]
+        name: as_json(lists.get(name, [])[offset : offset + _FURTHER_PLACES])
         for name, offset in body.offsets.items()
     }
     _mark_gone(context.root, reply)
-    return reply | {"counts": {name: len(items) for name, items in lists.items()}}
+    del lists["notes"]
+    return reply | {
+        "counts": dict.fromkeys(body.offsets, 0) | {name: len(lists[name]) for name in lists}
+    }
 
 
 def _mark_gone(root: str, reply: Json) -> None:

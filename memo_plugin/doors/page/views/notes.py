@@ -1,17 +1,17 @@
 """The notes, and hiding and restoring anything."""
 
 from msgspec import field
+from msgspec.structs import asdict
 
 from memo_plugin.doors.page import markup
 from memo_plugin.doors.page.backend import Actions, Backend, Body
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid
 from memo_plugin.model import Json
-from memo_plugin.notes import links
-from memo_plugin.recall import hiding, note_views
-from memo_plugin.recall.context import Context
-from memo_plugin.recall.vault import keeper
+from memo_plugin.notes import anchoring, links
+from memo_plugin.notes.views import NoteView, ProjectNotes
+from memo_plugin.recall import hiding
 from memo_plugin.tools import remember as tool
-from memo_plugin.upkeep import note_list, note_subjects
+from memo_plugin.tools.replies import as_json
 
 
 class Remember(Body):
@@ -33,19 +33,19 @@ class Forget(Named):
     current: bool = False
 
 
-def card(context: Context, view: Json) -> Json:
+def card(notes: ProjectNotes, view: NoteView) -> Json:
     """A note with what its card needs."""
-    note = context.notebook.read().by_id[view["id"]]
-    subjects = [] if "replacedBy" in view else note_subjects.subjects(context, note)
-    return view | {"body": markup.typed(view["text"]), "subjects": subjects}
+    note = notes.notebook.read().by_id[view.id]
+    subjects = [] if view.replaced_by else anchoring.subjects(notes, note)
+    return {**as_json(view), "body": markup.typed(view.text), "subjects": subjects}
 
 
 def notes(backend: Backend, body: Body) -> Json:
     """Each trail newest first, and the trails by their latest change. A rival has its own."""
     context = backend.context(body.project)
-    listed = note_list.notes(context, scope=body.scope, replaced=True, hidden=True)
+    listed = context.notes.listed(scope=body.scope, replaced=True, hidden=True)
     book = context.notebook.read()
-    cards = {view["id"]: card(context, view) for view in listed}
+    cards = {view.id: card(context.notes, view) for view in listed}
     trails: dict[str, list[Json]] = {}
     for name, shown in cards.items():
         note = book.by_id[name]
@@ -63,23 +63,26 @@ def remember(backend: Backend, body: Remember) -> Json:
 
 def save(backend: Backend, body: Save) -> Json:
     context = backend.context(body.project)
-    reply = tool.remember(context, body.note, whole=True)
-    keeper.keep(context)
-    if reply.get("duplicate"):
+    saved = context.note_writer.remember(**asdict(body.note), inherit=False)
+    reply: Json = as_json(saved, context.wording)
+    if saved.duplicate:
         return reply
     book = context.notebook.read()
-    old = book.by_id.get(reply["note"].get("replaces", ""))
+    old = book.by_id.get(saved.note.replaces or "")
     if old and not body.note.replaces:
-        reply["displaced"] = note_views.brief(note_views.shown(context, book, old))
-    return reply | {"untied": note_subjects.untied(context, reply["note"]["id"])}
+        reply["displaced"] = context.notes.shown([old], book)[0].brief()
+    return reply | {"untied": anchoring.untied(book, saved.note.id)}
 
 
 def forget(backend: Backend, body: Forget) -> Json:
     context = backend.context()
-    named, book = hiding.identify(context, body.id), context.notebook.read()
-    if body.current and "noteId" in named and book.successor(book.by_id[body.id]):
-        raise MemoError("That note was replaced meanwhile, so nothing was forgotten.")
-    return backend.call("memo_forget", named | {"scope": "all"}, "")
+    kind, book = hiding.identify(context, body.id), context.notebook.read()
+    if body.current and kind == "note" and book.successor(book.by_id[body.id]):
+        raise Invalid(
+            "That note was replaced meanwhile, so nothing was forgotten.", culprit=body.id
+        )
+    hiding.hide(context, kind, body.id, "all")
+    return {"ok": True}
 
 
 def restore(backend: Backend, body: Named) -> Json:

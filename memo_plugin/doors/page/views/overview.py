@@ -1,23 +1,15 @@
 """What the memory holds, and how it is doing."""
 
-from collections import Counter
-
-import msgspec
-
 from memo_plugin.doors.page.backend import Actions, Backend, Body
-from memo_plugin.doors.page.wording import reworded
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.recall.context import Context
-from memo_plugin.text.times import day
 from memo_plugin.upkeep.doctor import findings
 
 
 def overview(backend: Backend, body: Body) -> Json:
     context = backend.context(body.project)
-    with context.history.archive.reading() as reader:
-        sessions = reader.numbered(context.scope(body.scope).sessions(reader)).values()
-    begun = Counter((day(one.created), one.source) for one in sessions if one.created)
+    begun = context.sessions.begun(body.scope)
     activity = [{"date": date, "host": host, "sessions": n} for (date, host), n in begun.items()]
     activity.sort(key=lambda row: str(row["date"]))
     stats = backend.call("memo_stats", {}, body.project)
@@ -37,10 +29,7 @@ def _team(context: Context) -> Json | None:
 
 def doctor(backend: Backend, body: Body) -> Json:
     """Apart from the overview, since it reads the whole archive."""
-    found = findings(backend.context())
-    for finding in found:
-        finding.mend = finding.mend and reworded(finding.mend)
-    return {"findings": msgspec.to_builtins(found)}
+    return {"findings": findings(backend.context())}
 
 
 ACTIONS: Actions = {"overview": (Body, overview), "doctor": (Body, doctor)}

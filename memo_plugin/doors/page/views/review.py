@@ -7,13 +7,13 @@ from msgspec import Meta
 from memo_plugin.doors.page.backend import ALL, Actions, Backend, Body
 from memo_plugin.doors.page.views.notes import card
 from memo_plugin.model import Json
-from memo_plugin.recall import note_views, project_list
-from memo_plugin.recall.vault import keeper
-from memo_plugin.upkeep import note_subjects, review
-from memo_plugin.upkeep.review.queue import KINDS
+from memo_plugin.notes import anchoring
+from memo_plugin.tools.replies import as_json
+from memo_plugin.upkeep.review.acts import act
+from memo_plugin.upkeep.review.queue import KINDS, ItemView, Queue
 
 
-class Queue(Body):
+class Listing(Body):
     limit: Annotated[int, Meta(ge=1)] = 20
 
 
@@ -27,34 +27,36 @@ class Settle(Body):
 def _projects(backend: Backend, chosen: str) -> list[str]:
     if chosen != ALL:
         return [chosen or backend.here]
-    known = (entry.paths[0] for entry in project_list.entries(backend.context()))
-    return list(dict.fromkeys([backend.here, *known]))
+    return list(dict.fromkeys([backend.here, *backend.projects()]))
 
 
-def queue(backend: Backend, body: Queue) -> Json:
+def queue(backend: Backend, body: Listing) -> Json:
     """An item of the global notes is in every project's queue, and is listed once."""
     contexts = {path: backend.context(path) for path in _projects(backend, body.project)}
-    found: dict[str, Json] = {}
+    found: dict[str, tuple[ItemView, str]] = {}
     for path, context in contexts.items():
-        for item in review.items(context)["items"]:
-            found.setdefault(item["id"], item | {"project": path})
-    items = sorted(found.values(), key=lambda item: KINDS.index(item["kind"]))[: body.limit]
-    for item in items:
-        context = contexts[item["project"]]
-        item["notes"] = [card(context, one) for one in note_views.with_uses(context, item["notes"])]
+        for item in Queue(context.notes, context.sessions).items().items:
+            found.setdefault(item.id, (item, path))
+    items = []
+    for item, path in sorted(found.values(), key=lambda row: KINDS.index(row[0].kind))[
+        : body.limit
+    ]:
+        notes = contexts[path].notes
+        cards = [card(notes, one) for one in notes.with_uses(item.notes)]
+        items.append(as_json(item) | {"project": path, "notes": cards})
     return {"items": items, "total": len(found), "warnings": backend.context().notebook.warnings()}
 
 
 def settle(backend: Backend, body: Settle) -> Json:
     context = backend.context(body.project)
-    reply = review.act(context, body.id, body.action, text=body.text, note_id=body.note_id)
-    keeper.keep(context)
-    if "note" in reply:
-        reply["untied"] = note_subjects.untied(context, reply["note"]["id"])
+    done = act(context.note_writer, body.id, body.action, text=body.text, note_id=body.note_id)
+    reply: Json = as_json(done, context.wording)
+    if done.note:
+        reply["untied"] = anchoring.untied(context.notebook.read(), done.note.id)
     return reply
 
 
 ACTIONS: Actions = {
-    "review": (Queue, queue),
+    "review": (Listing, queue),
     "settle": (Settle, settle),
 }

@@ -4,8 +4,11 @@ import threading
 
 from memo_plugin.doors.page import markup
 from memo_plugin.doors.page.backend import Actions, Backend, Body
+from memo_plugin.errors import Hint
 from memo_plugin.model import Json
-from memo_plugin.upkeep import branches, feedback
+from memo_plugin.recall.search import results
+from memo_plugin.recall.search.question import Question, narrowed
+from memo_plugin.upkeep import feedback
 
 _SNIPPET_CHARS = 280
 #: The tally gets the hits that an agent would, however many more a person has loaded.
@@ -34,13 +37,15 @@ class Search(Body):
 
 def search(backend: Backend, body: Search) -> Json:
     reply = _ask(backend, body, body.limit)
-    if body.kind == "history" and body.query.strip() and feedback.is_on(backend.context()):
-        reply["paused"] = feedback.is_paused(backend.context())
-        reply["record"] = record = _record(backend, body, reply)
+    context = backend.context(body.project)
+    if body.kind == "history" and body.query.strip() and context.settings.tally:
+        record = _record(backend, body)
+        reply |= {"paused": context.paused, "record": record}
         if record and body.commit:
-            reply["searchId"] = record["id"]
-    if "elsewhere" in reply:  # the page offers a link, where the warning names a flag
-        reply["warnings"] = [one for one in reply["warnings"] if "Add --all" not in one]
+            reply["searchId"] = record.id
+    if "elsewhere" in reply:  # the page offers a link in place of the warning
+        hint = context.wording.of(Hint.WIDEN_SCOPE)
+        reply["warnings"] = [one for one in reply["warnings"] if not one.endswith(hint)]
     reply["words"] = words = " ".join([body.query, *reply.get("corrections", {}).values()]).strip()
     _mark(reply, words)
     return reply
@@ -52,17 +57,17 @@ def _ask(backend: Backend, body: Search, limit: int, *, tallied: bool = False) -
     return backend.call("memo_search", arguments, body.project, tallied=tallied)
 
 
-def _record(backend: Backend, body: Search, reply: Json) -> Json | None:
+def _record(backend: Backend, body: Search) -> feedback.Recorded | None:
     """The search's place in the tally. It gets one only once, however often it is committed."""
-    context = backend.context(body.project)
-    if body.limit != _RECORDED_HITS:
-        reply = _ask(backend, body, _RECORDED_HITS)
+    context, filters = backend.context(body.project), body.filters
+    scope = narrowed(context, **{"scope": "project"} | filters)
+    found = results.search(context, Question(body.query, scope, _RECORDED_HITS, _SNIPPET_CHARS))
     with _recording:
-        record = feedback.earlier(context, body.query, body.filters, reply, _RECORDED_HITS)
+        record = feedback.earlier(context.sessions, body.query, filters, found, _RECORDED_HITS)
         if record or not body.commit:
             return record
         name = _ask(backend, body, _RECORDED_HITS, tallied=True).get("searchId")
-        return next((one for one in feedback.searches(context) if one["id"] == name), None)
+        return next((one for one in feedback.searches(context.sessions) if one.id == name), None)
 
 
 def _mark(reply: Json, words: str) -> None:
@@ -85,7 +90,7 @@ def choices(backend: Backend, body: Body) -> Json:
     """What the filters offer, and whether there is anything at all to find."""
     stats = backend.call("memo_stats", {}, body.project)
     return {
-        "branches": branches.worked_on(backend.context(body.project), body.scope),
+        "branches": backend.context(body.project).sessions.branches(body.scope),
         "anything": any(stats.get(kind) for kind in ("sessions", "notes", "documents")),
     }
 

@@ -2,7 +2,7 @@
 
 from memo_plugin.doors.page.backend import Actions, Backend, Body
 from memo_plugin.model import Json
-from memo_plugin.upkeep import feedback
+from memo_plugin.upkeep import config, feedback
 
 _SEARCHES = 200
 
@@ -19,17 +19,17 @@ class Judge(Body):
 
 def tally(backend: Backend, body: Body) -> Json:
     context = backend.context()
-    status = {"on": feedback.is_on(context), "paused": feedback.is_paused(context)}
-    return status | {"searches": feedback.searches(context, _SEARCHES)}
+    status = {"on": context.settings.tally, "paused": context.paused}
+    return status | {"searches": feedback.searches(context.sessions, _SEARCHES)}
 
 
 def switch(backend: Backend, body: Switch) -> Json:
-    feedback.switch(backend.context(), body.on)
+    config.switch(backend.engine.home, "tally", body.on)
     return {"ok": True}
 
 
 def judge(backend: Backend, body: Judge) -> Json:
-    judged = feedback.judge(backend.context(), body.id, body.verdict, body.session_id)
+    judged = feedback.judge(backend.context().sessions, body.id, body.verdict, body.session_id)
     return {"ok": True, "record": judged}
 
 

@@ -1,5 +1,7 @@
 """A diff as the subject of ``memo_impact``: the symbols that it touches, and their users today."""
 
+from typing import get_args
+
 from memo_plugin.code import extract, scripts
 from memo_plugin.code.diff import Change, Changes
 from memo_plugin.code.resolve.analysis import Analysis
@@ -7,9 +9,10 @@ from memo_plugin.code.resolve.meanings import Symbol
 from memo_plugin.code.resolve.mentions import Use
 from memo_plugin.code.resolve.occurrences import is_document
 from memo_plugin.code.worktree.tree import Tree
-from memo_plugin.model import Json
-from memo_plugin.tools.impact import risk, subjects
-from memo_plugin.tools.impact.subjects import Subject, some
+from memo_plugin.errors import Argument, Notice
+from memo_plugin.impact import subjects
+from memo_plugin.impact.results import ChangedFile, FileRisk, Place, Risk, count_users, risk_of
+from memo_plugin.impact.subjects import Subject, some
 
 #: What is gone breaks its users for certain, and what is new has none yet.
 _ORDER = ("removed", "changed", "added")
@@ -43,34 +46,30 @@ class _File:
         beyond = path in found.beyond_symbols and not is_document(path)
         self.unfollowed = beyond or path in found.unread or bool(self.gone_since)
 
-    def summary(self) -> Json:
+    def summary(self) -> FileRisk:
         analysis = self._analysis
         uses = [use for one in self.symbols for use in analysis.uses(one)] + self.orphans
         using = {use.path for use in uses if not use.importing}
         # A file that only imports it counts once, as in the reply's own lists.
         uses = [use for use in uses if not use.importing or use.path not in using]
         relatives = {other.symbol for one in self.symbols for other in analysis.relatives(one)}
-        users = risk.count(uses) + len(relatives)
+        users = count_users(uses) + len(relatives)
         blind = any(hedge.blind for one in self.symbols for hedge in analysis.hedges(one))
         seen = not (blind or self.unfollowed or self.skipped_users)
-        return {
-            "path": self.path,
-            "change": self.how,
-            "risk": risk.level(users, seen=seen),
-            "symbols": len(self.changes),
-            "users": users,
-        }
+        return FileRisk(self.path, self.how, risk_of(users, seen=seen), len(self.changes), users)
 
 
 def _names(changes: list[Change]) -> list[str]:
     return list(dict.fromkeys(one.definition.qualified for one in changes))
 
 
-def _defined(found: Changes, change: Change) -> Json:
+def _defined(found: Changes, change: Change) -> Place:
     path, definition, how = change
     source = (found.old_sources if how == "removed" else found.new_sources)[path]
-    place = {"path": path, **scripts.place(source, definition.line), "symbol": definition.qualified}
-    return place | {"kind": definition.kind, "complexity": definition.complexity, "change": how}
+    where, kind = scripts.place(source, definition.line), definition.kind
+    return Place.at(
+        path, where, definition.qualified, kind=kind, complexity=definition.complexity, change=how
+    )
 
 
 @extract.collector_paused()
@@ -80,20 +79,20 @@ def subject(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
     result.uses = [use for file in files for use in file.orphans]
     result.blind |= any(file.unfollowed for file in files)
     summary = [file.summary() for file in files]
-    summary.sort(key=lambda file: (risk.ORDER.index(file["risk"]), -file["users"]))
-    result.summary = summary if len(summary) > 1 else []
-    rank = {file["path"]: place for place, file in enumerate(summary)}
+    summary.sort(key=lambda file: (get_args(Risk).index(file.risk), -file.users))
+    result.summary = summary if len(summary) > 1 else None
+    rank = {file.path: place for place, file in enumerate(summary)}
     ordered = sorted(found.symbols, key=lambda one: (_ORDER.index(one.how), rank[one.path]))
     result.definitions = [_defined(found, one) for one in ordered]
     result.names, result.paths = _names(ordered), list(found.files)
-    result.more["files"] = [{"path": path, "change": how} for path, how in found.files.items()]
+    result.files = [ChangedFile(path, how) for path, how in found.files.items()]
     result.hedges += _hedges(found, [name for file in files for name in file.gone_since])
     subjects.admit_skipped(result, sorted({path for file in files for path in file.skipped_users}))
     return result
 
 
-def _hedges(found: Changes, gone_since: list[str]) -> list[str]:
-    hedges = []
+def _hedges(found: Changes, gone_since: list[str]) -> list[str | Notice]:
+    hedges: list[str | Notice] = []
     if not found.files:
         ends = "between those commits" if found.past else "from that revision"
         hedges.append(f"No indexed file differs {ends}")
@@ -102,10 +101,8 @@ def _hedges(found: Changes, gone_since: list[str]) -> list[str]:
     if gone_since:
         hedges.append(f"These have since been removed or renamed: {some(gone_since)}")
     if beyond := [path for path in found.beyond_symbols if not is_document(path)]:
-        hedges.append(
-            f"Changes outside any symbol are not followed, in {some(beyond)}. "
-            "Pass each as `path` alone"
-        )
+        said = f"Changes outside any symbol are not followed, in {some(beyond)}."
+        hedges.append(Notice(said, hint=("Ask about each by its ", Argument("path"), " alone")))
     if unread := found.unread:
         hedges.append(f"Memo cannot read the code in {some(unread)}, so what uses it is unknown")
     return hedges

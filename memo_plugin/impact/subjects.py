@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from memo_plugin.code import extract
+from memo_plugin.code.checkout import last_name, near_names
 from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.meanings import Symbol
 from memo_plugin.code.resolve.mentions import Use
 from memo_plugin.code.resolve.occurrences import is_document, stem_of
 from memo_plugin.code.resolve.reach import Node
 from memo_plugin.code.worktree.tree import Tree
-from memo_plugin.errors import MemoError
-from memo_plugin.model import Json
-from memo_plugin.recall import worktree
+from memo_plugin.errors import Argument, Invalid, Notice
+from memo_plugin.impact.results import ChangedFile, FileRisk, Place
 
 _NAMED, _MOST_HEDGED = 5, 20
 
@@ -24,12 +24,14 @@ class Subject:
     nodes: list[Node] = field(default_factory=list)
     #: Uses that no node leads to, such as those of a removed symbol.
     uses: list[Use] = field(default_factory=list)
-    definitions: list[Json] = field(default_factory=list)
-    callees: list[Json] = field(default_factory=list)
-    hedges: list[str] = field(default_factory=list)
+    definitions: list[Place] = field(default_factory=list)
+    callees: list[Place] = field(default_factory=list)
+    hedges: list[str | Notice] = field(default_factory=list)
     #: What sessions and notes would call it, and the files that it lies in.
     names: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
+    #: It is a file or a folder, and ``names`` has its path.
+    whole: bool = False
     #: By path, the text of its definitions, by which the sessions that wrote it are found.
     sources: dict[str, str] = field(default_factory=dict)
     #: Whether it was found, so that finding no user means something.
@@ -37,11 +39,13 @@ class Subject:
     #: Some of its users are likely to be hidden from Memo.
     blind: bool = False
     #: What implements it, and what it implements.
-    implementations: list[Json] = field(default_factory=list)
+    implementations: list[Place] = field(default_factory=list)
     #: For a diff of several files: each with its own risk, the riskiest first.
-    summary: list[Json] = field(default_factory=list)
-    #: More fields for the reply.
-    more: Json = field(default_factory=dict)
+    summary: list[FileRisk] | None = None
+    files: list[ChangedFile] | None = None
+    ambiguous: bool = False
+    #: What an unknown name may have meant.
+    suggestions: list[str] | None = None
 
 
 def some(items: Sequence[str]) -> str:
@@ -49,15 +53,15 @@ def some(items: Sequence[str]) -> str:
     return ", ".join(items[:_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def _place(analysis: Analysis, symbol: Symbol) -> Json:
+def _place(analysis: Analysis, symbol: Symbol, **more: object) -> Place:
     definition = analysis.definition(symbol)
     where = analysis.tree.place(symbol.path, definition.line)
-    return {"path": symbol.path, **where, "symbol": definition.qualified}
+    return Place.at(symbol.path, where, definition.qualified, **more)
 
 
-def _defined(analysis: Analysis, symbol: Symbol) -> Json:
+def _defined(analysis: Analysis, symbol: Symbol) -> Place:
     definition = analysis.definition(symbol)
-    return _place(analysis, symbol) | {"kind": definition.kind, "complexity": definition.complexity}
+    return _place(analysis, symbol, kind=definition.kind, complexity=definition.complexity)
 
 
 @extract.collector_paused()
@@ -69,7 +73,7 @@ def of_symbols(analysis: Analysis, symbols: list[Symbol]) -> Subject:
         nodes=list(symbols),
         definitions=[_defined(analysis, one) for one in symbols],
         callees=[_place(analysis, one) for one in callees],
-        hedges=[hedge.text for hedge in dict.fromkeys([*blind, *hedges])][:_NAMED],
+        hedges=[hedge.text for hedge in list(dict.fromkeys([*blind, *hedges]))[:_NAMED]],
         blind=bool(blind),
         implementations=_implementations(analysis, symbols),
         names=list(dict.fromkeys(analysis.definition(one).qualified for one in symbols)),
@@ -77,19 +81,18 @@ def of_symbols(analysis: Analysis, symbols: list[Symbol]) -> Subject:
     )
 
 
-def _implementations(analysis: Analysis, symbols: list[Symbol]) -> list[Json]:
+def _implementations(analysis: Analysis, symbols: list[Symbol]) -> list[Place]:
     relatives = [relative for one in symbols for relative in analysis.relatives(one)]
     relatives.sort(key=lambda one: (one.reason is not None, one.relation != "base", one.symbol))
-    places: dict[Symbol, Json] = {}
+    places: dict[Symbol, Place] = {}
     for one, relation, reason in relatives:
-        place = _place(analysis, one) | {"relation": relation}
-        places.setdefault(one, place | ({"reason": reason} if reason else {}))
+        places.setdefault(one, _place(analysis, one, relation=relation, reason=reason))
     return list(places.values())
 
 
 def skipped_users(tree: Tree, names: Iterable[str]) -> list[str]:
     """The generated and oversized files that hold one of the names."""
-    words = list(dict.fromkeys(map(worktree.last_name, names)))[:_MOST_HEDGED]
+    words = list(dict.fromkeys(map(last_name, names)))[:_MOST_HEDGED]
     return sorted({path for word in words for path in tree.skipped_mentioning(word)})
 
 
@@ -101,14 +104,12 @@ def admit_skipped(subject: Subject, paths: list[str]) -> None:
 
 def symbol(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subject:
     subject = of_symbols(analysis, analysis.find(name, path))
-    distinct = {(one["path"], one["symbol"]) for one in subject.definitions}
+    distinct = {(one.path, one.symbol) for one in subject.definitions}
     if len(distinct) > 1:
-        subject.more["ambiguous"] = True
-        subject.hedges.insert(
-            0,
-            f"{name} has {len(distinct)} definitions, and this is the impact of them all. "
-            "Narrow it with `path` or a qualified name",
-        )
+        subject.ambiguous = True
+        said = f"{name} has {len(distinct)} definitions, and this is the impact of them all."
+        mend = "Narrow it with ", Argument("path"), " or a qualified name"
+        subject.hedges.insert(0, Notice(said, hint=mend))
     subject.sources = _sources(tree, analysis, analysis.find(name, path))
     if not distinct:
         subject = _unknown(tree, analysis, name, path)
@@ -142,30 +143,33 @@ def _sources(tree: Tree, analysis: Analysis, symbols: list[Symbol]) -> dict[str,
 
 
 def _unknown(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subject:
-    word = worktree.last_name(name)
-    hedges = [f"No definition of {name} was found{f' in {path}' if path else ''}"]
-    hedges[0] += ", so its users are unknown"
+    word = last_name(name)
+    where = f" in {path}" if path else ""
+    hedges: list[str | Notice] = [
+        f"No definition of {name} was found{where}, so its users are unknown"
+    ]
     others = analysis.find(word) if word else []
     if others:
         hedges.append(f"{word} is defined in {some(sorted({one.path for one in others}))}")
     elif word and (mentions := sorted(tree.mentioning(word))):
         hedges.append(f"The word {word} occurs in {some(mentions)}")
-    near = [analysis.definition(one).qualified for one in others] + worktree.near(tree, name)
+    near = [analysis.definition(one).qualified for one in others] + near_names(tree, name)
     suggestions = [one for one in dict.fromkeys(near) if one != name][:_NAMED]
-    return Subject(hedges=hedges, names=[name], known=False, more={"suggestions": suggestions})
+    return Subject(hedges=hedges, names=[name], known=False, suggestions=suggestions)
 
 
 def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
     """A file's callers are its importers, and its callees are what it imports."""
     paths = sorted(one for one in tree.paths if f"{one}/".startswith(f"{path}/"))
     if not paths and not tree.indexing:
-        raise MemoError(
-            f"`path`: {path} is ignored, binary, generated or too large, so it is not indexed. "
-            "Pass a source file."
+        raise Invalid(
+            f"{path} is ignored, binary, generated or too large, so it is not indexed.",
+            culprit=path,
+            hint="Name a source file.",
         )
-    subject = Subject(nodes=list(paths), names=[path], paths=paths, known=bool(paths))
+    subject = Subject(nodes=list(paths), names=[path], paths=paths, whole=True, known=bool(paths))
     imported = {target for one in paths for target, _ in analysis.imports(one)} - set(paths)
-    subject.callees = [{"path": one, "line": 1, "symbol": None} for one in sorted(imported)]
+    subject.callees = [Place(path=one, line=1, symbol=None) for one in sorted(imported)]
     symbols = [one for each in paths for one in analysis.symbols(each)]
     tops = [one for one in symbols if "." not in analysis.definition(one).qualified]
     subject.definitions = [_defined(analysis, one) for one in tops]
@@ -174,9 +178,8 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
         if use.path not in inside:
             subject.uses.append(use._replace(owner=None, importing=False))
     if len(paths) > _MOST_HEDGED:
-        subject.hedges.append(
-            f"Mere mentions were sought for the first {_MOST_HEDGED} files only. Narrow `path`"
-        )
+        said = f"Mere mentions were sought for the first {_MOST_HEDGED} files only."
+        subject.hedges.append(Notice(said, hint=("Narrow ", Argument("path"))))
     if unread := [one for one in paths if not tree.language(one) and not is_document(one)]:
         subject.hedges.append(f"Memo has no grammar for {some(unread)}, so users may be missing")
         subject.blind = True

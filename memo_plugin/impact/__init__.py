@@ -1,0 +1,1 @@
+"""What a change may break, and what the sessions and notes remember of that code."""

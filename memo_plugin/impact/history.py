@@ -1,0 +1,141 @@
+"""What the sessions remember of some code."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from pyroaring import BitMap
+
+from memo_plugin.impact.subjects import Subject
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.rankers import Options, rank
+from memo_plugin.recall.context import Context
+from memo_plugin.results import Caveats
+from memo_plugin.sessions import edits, hits, work_hits
+from memo_plugin.sessions.hits import SessionHit
+from memo_plugin.sessions.scope import own_session
+from memo_plugin.sessions.work import authors
+from memo_plugin.sessions.work.timeline import Timeline
+from memo_plugin.settings import Settings
+from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.reader import Reader
+from memo_plugin.text import clues
+from memo_plugin.text.redact import storable
+
+_SNIPPET_CHARS = 240
+#: A large diff is recalled by its first names and files.
+_MOST_NAMES, _MOST_PATHS = 8, 50
+
+
+def of(context: Context, subject: Subject, limit: int) -> tuple[list[SessionHit], Caveats]:
+    """The sessions that wrote, discussed or edited some code, and why they may not be all."""
+    found, caveats = context.history.index.mending(lambda: _sessions(context, subject, limit))
+    context.notes.flag_replaced(found)
+    if caveats.indexing:  # in this reply, that field is about the code
+        caveats.indexing = None
+        caveats.warn("Sessions are still being indexed, so the history may lack some")
+    if len(subject.names) > _MOST_NAMES or len(subject.paths) > _MOST_PATHS:
+        caveats.warn(f"The history covers the first {_MOST_NAMES} symbols and {_MOST_PATHS} files")
+    return found, caveats
+
+
+def _sessions(context: Context, subject: Subject, limit: int) -> tuple[list[SessionHit], Caveats]:
+    names, paths, sources = subject.names, subject.paths, subject.sources
+    with context.history.view() as (reader, snapshot):
+        own = own_session(reader, context.caller)
+        corpus = context.sessions.scope().corpus(reader, snapshot, own, context.caller)
+        others = set(np.flatnonzero(corpus.allowed).tolist()) - {own.number if own else -1}
+        about = " ".join(names[:_MOST_NAMES])
+        found = _writing(context.settings, reader, others, sources, about, max(1, limit // 2))
+        for phrase in _phrases(names[:_MOST_NAMES], paths):
+            if len(found) < limit and corpus.allowed.any():
+                for number, hit in _discussing(
+                    context.settings, reader, corpus, phrase, limit
+                ).items():
+                    found.setdefault(number, hit)
+        edited = edits.editors(reader, context.project, paths[:_MOST_PATHS])
+        silent = {number: edited[number] for number in (edited.keys() & others) - found.keys()}
+        editing = _editing(reader, corpus, silent, about, limit, whole_files=not sources)
+        caveats = context.caveats(reader, snapshot.end)
+    # Each kind keeps some room, since a common word would crowd out every edit.
+    kept = list(found.items())[: limit - min(len(editing), limit // 2)]
+    chosen = [*kept, *editing.items()][:limit]
+    return [replace(hit, edited=edited.get(number, hit.edited)) for number, hit in chosen], caveats
+
+
+def _phrases(names: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """The whole names, and then their last parts."""
+    short = [
+        re.split("/" if name in paths or "/" in name else r"\.|::", name)[-1] for name in names
+    ]
+    return [one.replace('"', " ") for one in dict.fromkeys([*names, *short]) if one.strip()]
+
+
+def _discussing(
+    settings: Settings, reader: Reader, corpus: Corpus, phrase: str, limit: int
+) -> dict[int, SessionHit]:
+    ranking = rank(corpus, f'"{phrase}"', Options(limit, disabled=settings.disabled_signals))
+    found = ranking.hits if ranking.query.required else []
+    shown = hits.ranked(reader, ranking, found, _SNIPPET_CHARS, project=False, events=False)
+    return {hit.group: one for hit, one in zip(found, shown, strict=True)}
+
+
+def _writing(
+    settings: Settings,
+    reader: Reader,
+    among: set[int],
+    sources: Mapping[str, str],
+    about: str,
+    limit: int,
+) -> dict[int, SessionHit]:
+    """The sessions that wrote the lines of some code, each at the passage that led to it."""
+    patterns = settings.redact_patterns
+    lines = {path: clues.lines(storable(text, patterns)) for path, text in sources.items()}
+    links = authors.writers(reader, BitMap(among), lines)
+    links = [one for one in links if one.chars >= clues.DISTINCTIVE_CHARS][:limit]
+    sessions = reader.numbered(link.session for link in links)
+    return {
+        link.session: replace(
+            _at_edit(Timeline(reader, sessions[link.session]), link.edit, about), basis="lines"
+        )
+        for link in links
+        if link.edit
+    }
+
+
+def _editing(
+    reader: Reader,
+    corpus: Corpus,
+    edited: dict[int, str],
+    about: str,
+    limit: int,
+    *,
+    whole_files: bool,
+) -> dict[int, SessionHit]:
+    """The newest sessions that edited the files. Without their actions, only that much is known."""
+    found: dict[int, SessionHit] = {}
+    for session in reader.latest(edited, limit):
+        timeline, path = Timeline(reader, session), f"/{edited[session.number]}"
+        deeds = [
+            one for one in timeline.of_kind(Kind.EDIT) if one.text.replace("\\", "/").endswith(path)
+        ]
+        # An edit whose lines are known, and are none of the symbol's, was about something else.
+        if not deeds:
+            found |= _newest(reader, corpus, {session.number}, 1)
+        elif whole_files or not all(deed.added for deed in deeds):
+            found[session.number] = _at_edit(timeline, deeds[-1], about)
+    return found
+
+
+def _at_edit(timeline: Timeline, edit: Deed, about: str) -> SessionHit:
+    return replace(work_hits.of_edit(timeline, edit, about, _SNIPPET_CHARS), events=[])
+
+
+def _newest(reader: Reader, corpus: Corpus, numbers: set[int], limit: int) -> dict[int, SessionHit]:
+    among = corpus.only(numbers)
+    if not among.size:
+        return {}
+    by_id = {session.id: number for number, session in reader.numbered(numbers).items()}
+    shown = hits.recent(reader, among, limit, _SNIPPET_CHARS, project=False)
+    return {by_id[hit.session_id]: hit for hit in shown}

@@ -1,1 +1,0 @@
-"""The vault that the setting of that name keeps current, in both directions."""

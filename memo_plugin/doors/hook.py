@@ -16,11 +16,11 @@ from memo_plugin import hosts
 from memo_plugin.formats.entry_points import may_have_plugins
 from memo_plugin.imports import uncollected
 from memo_plugin.model import Caller, Dialect, Json
-from memo_plugin.recall.hooks.text import CLOSING, OPENING, ROOM
+from memo_plugin.reminders.text import CLOSING, OPENING, ROOM
 from memo_plugin.text.edits import changes
 
 if TYPE_CHECKING:
-    from memo_plugin.recall.hooks.moments import Hook
+    from memo_plugin.reminders.moments import Hook
 
 _MOST_BYTES = 16 * 2**20
 
@@ -85,11 +85,11 @@ def _recall(job: str, event: Json, home: str, host: str, dialect: Dialect) -> _S
     if not _may_edit(event) or not (edits := list(changes(event.get("tool_input")))):
         return None
 
-    from memo_plugin.recall.hooks import guard
+    from memo_plugin.reminders import editing
 
     hook = _hook(event, home, host)
-    constraints = guard.constraints(hook.context.notes, edits)
-    question = guard.question(constraints) if constraints and dialect.can_ask(event) else ""
+    constraints = editing.constraints(hook.context.notes, edits)
+    question = editing.question(constraints) if constraints and dialect.can_ask(event) else ""
     return _Said(hook, "PreToolUse", hook.edit(edits, constraints), question)
 
 
@@ -102,7 +102,7 @@ def _count(hook: "Hook", job: str, chars: int) -> None:
 def _hook(event: Json, home: str, host: str) -> "Hook":
     with uncollected():
         from memo_plugin.app import Engine
-        from memo_plugin.recall.hooks.moments import Hook
+        from memo_plugin.reminders.moments import Hook
 
     session = event.get("session_id") or event.get("sessionId")
     cwd, now = event.get("cwd") or os.getcwd(), datetime.now().astimezone()

@@ -6,8 +6,8 @@ import pytest
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller
-from memo_plugin.recall.hooks import guard
-from memo_plugin.recall.hooks.moments import Hook
+from memo_plugin.reminders import editing
+from memo_plugin.reminders.moments import Hook
 from memo_plugin.text.edits import Change
 
 CODE = "class Levy:\n    def tariff(self):\n        return 10\n"
@@ -35,7 +35,7 @@ def told(memo, home, tmp_path):
         with Engine(home) as engine:
             said["hook"] = Hook(engine.context(caller), lambda _: None).edit(edits)
             (home / "config.toml").write_text('guard = "ask"')
-            said["ask"] = guard.constraints(engine.context(caller).notes, edits)
+            said["ask"] = editing.constraints(engine.context(caller).notes, edits)
         return {name: note in str(what) for name, what in said.items()}
 
     return tell

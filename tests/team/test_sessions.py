@@ -10,7 +10,7 @@ import zstandard
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller, Message
 from memo_plugin.recall import hiding
-from memo_plugin.recall.hooks import brief, edit_warning, fix_hint
+from memo_plugin.reminders import brief, editing, failures
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.store import repositories
 from memo_plugin.team.records import MAX_BODY_BYTES, Arrived, Share
@@ -122,9 +122,9 @@ def test_a_colleagues_work_answers_searches_origins_and_hooks(team, cli, monkeyp
 
     assert (
         "by your colleague author"
-        in next(fix_hint.rows(context.sessions, "pytest", working.ERROR)).text
+        in next(failures.rows(context.sessions, "pytest", working.ERROR)).text
     )
-    (row,) = edit_warning.neighbours(context, [Change("tax.py", "a", "b")])
+    (row,) = editing.neighbours(context, [Change("tax.py", "a", "b")])
     assert "author's session edited tax.py" in row.text
     assert list(brief.last_session(context.sessions)) == []
     with reader.engine.history.archive.reading() as archive:

@@ -9,7 +9,7 @@ import pytest
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller
 from memo_plugin.recall import hiding
-from memo_plugin.recall.hooks import brief
+from memo_plugin.reminders import brief
 from memo_plugin.store.memory import Selection
 from memo_plugin.team.notes import NoteReplica
 from memo_plugin.team.records import Arrived, Share

@@ -8,7 +8,7 @@ from memo_plugin.app import explained
 from memo_plugin.doors.service import Service
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller, Json
-from memo_plugin.recall import distilling
+from memo_plugin.reminders import distilling
 from memo_plugin.store import served
 
 DISTILL = types.Prompt(

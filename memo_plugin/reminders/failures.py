@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memo_plugin.recall.hooks.text import Row, clipped
+from memo_plugin.reminders.text import Row, clipped
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.work import errors, fixes
 from memo_plugin.sessions.work.timeline import Timeline

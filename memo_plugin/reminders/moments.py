@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from memo_plugin.errors import MemoError
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.hooks import brief
-from memo_plugin.recall.hooks.text import ROOM, Row
-from memo_plugin.recall.hooks.told import Told
+from memo_plugin.reminders import brief
+from memo_plugin.reminders.text import ROOM, Row
+from memo_plugin.reminders.told import Told
 from memo_plugin.text.edits import Change
 
 #: After this long, what has been found so far is said.
@@ -51,23 +51,23 @@ class Hook:
         return "\n".join(filter(None, [brief.notes(context.notes, ROOM - len(digest) - 1), digest]))
 
     def edit(self, edits: list[Change], constraints: Sequence[Row] = ()) -> str:
-        from memo_plugin.recall.hooks import edit_warning  # it loads the parsers
+        from memo_plugin.reminders import editing  # it loads the parsers
 
         def neighbours() -> Iterable[Row]:
             self._catch_up()
-            return edit_warning.neighbours(self.context, edits)
+            return editing.neighbours(self.context, edits)
 
-        jobs = [neighbours, lambda: edit_warning.rows(self.context, edits, self._told)]
+        jobs = [neighbours, lambda: editing.rows(self.context, edits, self._told)]
         if constraints:
             return self._said([lambda: constraints, *jobs], ROOM, _GUARDED_SECONDS)
         return self._said(jobs, ROOM) if edits else ""
 
     def failed(self, command: str, output: str) -> str:
-        from memo_plugin.recall.hooks import fix_hint
+        from memo_plugin.reminders import failures
 
         def hint() -> Iterable[Row]:
             self._catch_up()
-            return fix_hint.rows(self.context.sessions, command, output)
+            return failures.rows(self.context.sessions, command, output)
 
         return self._said([hint], ROOM)
 

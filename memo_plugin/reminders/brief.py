@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.views import ProjectNotes
-from memo_plugin.recall.hooks.text import clipped, note_row
+from memo_plugin.reminders.text import clipped, note_row
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import Failure
 from memo_plugin.sessions.work import commands, digest

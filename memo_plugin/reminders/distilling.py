@@ -6,7 +6,7 @@ from memo_plugin.errors import NotFound, OutOfScope
 from memo_plugin.model import MessageKind
 from memo_plugin.notes.log import Note
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.hooks.text import CLOSING, OPENING, clipped, credit
+from memo_plugin.reminders.text import CLOSING, OPENING, clipped, credit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.sessions.work.digest import Digest, digest
 from memo_plugin.sessions.work.timeline import Timeline

@@ -1,17 +1,20 @@
-"""What an agent is told as it edits: the notes about the file, and the risk of the symbol."""
+"""What an agent is told as it edits: the notes that apply, the risk, and who else is at it."""
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
-from memo_plugin.code import anchors
-from memo_plugin.notes.applying import applying_to
+from memo_plugin.code import anchors, scripts
+from memo_plugin.code.checkout import Checkout
+from memo_plugin.notes.applying import Target, applying_to
+from memo_plugin.notes.views import ProjectNotes
 from memo_plugin.recall.context import Context
-from memo_plugin.recall.hooks import guard
-from memo_plugin.recall.hooks.text import Row, clipped, note_row
-from memo_plugin.recall.hooks.told import Told
+from memo_plugin.reminders.text import Row, clipped, note_row
+from memo_plugin.reminders.told import Told
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.store import actions, lineage, projects
@@ -23,6 +26,71 @@ from memo_plugin.text.plural import count
 if TYPE_CHECKING:
     from memo_plugin.impact.results import Impact
 
+_NOTE_CHARS = 300
+_MOST_SHOWN, _MOST_BYTES = 3, 2 * 2**20
+
+
+def _targets(checkout: Checkout, edits: list[Change]) -> Iterator[Target]:
+    """For each edit within the project, its file and the innermost definitions that it changes."""
+    for change in edits:
+        if path := anchors.relative(
+            checkout.root, os.path.join(checkout.view.caller.cwd, change.path)
+        ):
+            names: list[str] = []
+            with suppress(Exception):  # a file that cannot be parsed still counts as a file
+                names = _touched(checkout, path, change)
+            yield Target([path], names)
+
+
+def constraints(notes: ProjectNotes, edits: list[Change]) -> list[Row]:
+    """Those to ask the person about, under the setting ``guard = "ask"``. Newest first."""
+    if notes.view.settings.guard != "ask" or notes.view.excluded:
+        return []
+    standing = [
+        note for note in reversed(notes.current()) if note.kind == "constraint" and note.about
+    ]
+    if not standing:
+        return []
+    met = {note.id for one in _targets(notes.checkout, edits) for note in applying_to(notes, one)}
+    return [
+        note_row(view, _NOTE_CHARS)
+        for view in notes.shown(one for one in standing if one.id in met)
+    ]
+
+
+def question(rows: list[Row]) -> str:
+    """What the person is shown."""
+    lines = ["Memo: this edit falls under a constraint.", *(row.text for row in rows[:_MOST_SHOWN])]
+    if len(rows) > _MOST_SHOWN:
+        lines.append(f"`memo notes` lists {len(rows) - _MOST_SHOWN} more.")
+    return "\n".join(lines)
+
+
+def _touched(checkout: Checkout, path: str, change: Change) -> list[str]:
+    from memo_plugin.code.extract import extract  # it loads the parsers
+
+    file, language = Path(checkout.root, path), anchors.language_of(path, checkout.languages())
+    if not language or not file.is_file() or file.stat().st_size > _MOST_BYTES:
+        return []
+    source = scripts.code_of(language, file.read_bytes())
+    if scripts.is_foreign(source):
+        return []
+    start, end = _everywhere(file, change).span(source) or (0, -1)
+    definitions = extract(language, source).definitions
+    hit = [one for one in definitions if one.start <= end and start <= one.end]
+    hit = [one for one in hit if one.kind != "field" or source.count(b".", one.start, one.at) == 0]
+    outer = {one.qualified.rpartition(".")[0] for one in hit}
+    return list(dict.fromkeys(one.qualified for one in hit if one.qualified not in outer))
+
+
+def _everywhere(file: Path, change: Change) -> Change:
+    """Hosts take text that occurs more than once only to replace it all, from first to last."""
+    source = file.read_bytes().decode(errors="replace") if change.old else ""
+    if change.old and source.count(change.old) > 1:
+        return Change(change.path, None, source.replace(change.old, change.new))
+    return change
+
+
 _INDEX_SECONDS = 1.5
 _MOST_SYMBOLS = 3
 #: A session that edited a file this recently may well still be at work on it.
@@ -32,7 +100,7 @@ _USERS = {"callers": "caller", "implementations": "implementation", "possible": 
 
 def rows(context: Context, edits: list[Change], told: Told) -> Iterator[Row]:
     """Notes first, since they need no index. A row is empty if there is nothing to say."""
-    targets = list(guard.targets(context.checkout, edits))
+    targets = list(_targets(context.checkout, edits))
     notes = [
         note for one in targets for note in applying_to(context.notes, one._replace(whole=True))
     ]
@@ -40,7 +108,7 @@ def rows(context: Context, edits: list[Change], told: Told) -> Iterator[Row]:
     notes.sort(key=lambda note: note.kind != "constraint")
     for note in notes:
         if note.id not in told:
-            yield note_row(context.notes.shown([note])[0], guard.NOTE_CHARS)
+            yield note_row(context.notes.shown([note])[0], _NOTE_CHARS)
     symbols = {(path, name): None for one in targets for path in one.paths for name in one.symbols}
     fresh = [(path, name) for path, name in symbols if f"{path} {name}" not in told]
     # An unfinished index would understate the risk. It is saved, and a later edit goes on with it.

@@ -1,1 +1,0 @@
-"""What the hooks tell an agent without being asked."""

@@ -36,7 +36,7 @@ class Turn:
 
 @dataclass
 class Script:
-    """A script is what one session should hold."""
+    """What one session should hold."""
 
     id: str
     cwd: Path

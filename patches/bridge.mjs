@@ -1,4 +1,4 @@
-// Memo's door into the DeepSeek Harness. It runs Python as a child, offers the child's tools, and
+// Memo inside the DeepSeek Harness. It runs Python as a child, offers the child's tools, and
 // lets the child read sessions. The two speak JSON-RPC, a message a line. Decisions are Python's.
 import { execFile, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
@@ -260,7 +260,7 @@ function failureIn(result) {
 }
 
 /** Asks the person. The host's own `ask` decision would deny the edit when nobody is there to answer. */
-async function guarded(approval, exec, decision, reason) {
+async function approved(approval, exec, decision, reason) {
   if (decision?.kind === 'ask') return { ...decision, reason: [decision.reason, reason].filter(Boolean).join('\n') }
   if (decision?.kind !== 'allow') return decision
   const { agent, name: toolName, callId, signal } = exec
@@ -312,7 +312,7 @@ function recall(ctx, python, env) {
     const said = await about('edit', 'PreToolUse', exec, { can_ask })
     pending.set(exec, said)
     const decision = await next()
-    return said.permissionDecision === 'ask' ? guarded(approval, exec, decision, said.permissionDecisionReason) : decision
+    return said.permissionDecision === 'ask' ? approved(approval, exec, decision, said.permissionDecisionReason) : decision
   })
   ctx.on('tools/post-execute', async (exec, result, next) => {
     const decision = await next()

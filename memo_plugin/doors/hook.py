@@ -10,10 +10,11 @@ import os
 import re
 import sys
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from memo_plugin import hosts
-from memo_plugin.formats.entry_points import may_have_plugins
 from memo_plugin.imports import uncollected
 from memo_plugin.model import Caller, Dialect, Json
 from memo_plugin.reminders.text import CLOSING, OPENING, ROOM
@@ -30,7 +31,7 @@ _EDITING_VERBS = ("edit", "write", "replace", "patch", "create")
 _STATUS = r"(?m)\AExit code -?\d+\n?|^\[exit code: -?\d+\]\Z|^\[stderr\]\n"
 
 
-class _Said(NamedTuple):
+class _Said(Struct):
     hook: "Hook"
     #: The event's name in the answer.
     event: str
@@ -60,16 +61,15 @@ def _answer(job: str, home: str, host: str) -> str:
 
 
 def _dialect(name: str, home: str) -> Dialect:
-    """Without plugins, which could bring a host or replace one, only this host is loaded."""
-    if may_have_plugins():
-        from memo_plugin.plugins import Plugins
-        from memo_plugin.settings import load
-        from memo_plugin.store.home import Home
+    """A built-in host's hook loads that host alone, and no plugin."""
+    if module := hosts.built_in(name):
+        return module.HOST.dialect or Dialect()
 
-        host = Plugins(load(Home(home).config).disabled_plugins).hosts.get(name)
-    else:
-        module = hosts.built_in(name)
-        host = module.HOST if module else None
+    from memo_plugin.plugins import Plugins
+    from memo_plugin.settings import load
+    from memo_plugin.store.home import Home
+
+    host = Plugins(load(Home(home).config).disabled_plugins).hosts.get(name)
     return (host and host.dialect) or Dialect()
 
 

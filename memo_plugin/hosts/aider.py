@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 from zlib import crc32
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from memo_plugin.errors import Invalid
@@ -54,7 +55,7 @@ _ADVICE = [
 ]
 
 
-class _Replacement(NamedTuple):
+class _Replacement(Struct):
     """One SEARCH/REPLACE block of a reply."""
 
     path: str

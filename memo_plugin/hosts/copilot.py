@@ -15,11 +15,7 @@ from typing import Any
 from msgspec import Struct
 
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.hooks import (
-    HOOK_SECONDS,
-    FlatHooks,
-    Hook,
-)
+from memo_plugin.hosts.config.hooks import HOOK_SECONDS, FlatHooks, Hook
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import moment, string
 from memo_plugin.hosts.readers.folders import chosen, log_of

@@ -1,6 +1,9 @@
 """``python -m memo_plugin.hosts.hook``, which users' hook settings run."""
 
-from memo_plugin.doors.hook import main
+from memo_plugin.imports import uncollected
 
 if __name__ == "__main__":
+    with uncollected():
+        from memo_plugin.doors.hook import main
+
     main()

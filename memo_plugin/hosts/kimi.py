@@ -13,30 +13,14 @@ from memo_plugin.errors import MemoError
 from memo_plugin.hosts import kimi_cli
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.draft import Draft
-from memo_plugin.hosts.config.hooks import (
-    HOOK_SECONDS,
-    hook_line,
-    memos_hooks,
-)
+from memo_plugin.hosts.config.hooks import HOOK_SECONDS, hook_line, memos_hooks
 from memo_plugin.hosts.config.splice import Keys, add_lines, cut_lines
 from memo_plugin.hosts.config.toml import Toml
-from memo_plugin.hosts.kimi_cli import load_state, session_folders, wire_log
-from memo_plugin.hosts.readers import folders
 from memo_plugin.hosts.readers.conversation import Command, Conversation
 from memo_plugin.hosts.readers.fields import epoch, moment, string, text_of
-from memo_plugin.hosts.readers.folders import chosen
+from memo_plugin.hosts.readers.folders import chosen, entries
 from memo_plugin.hosts.readers.tails import following
-from memo_plugin.model import (
-    Detector,
-    Dialect,
-    Json,
-    Log,
-    Origin,
-    Role,
-    Setup,
-    Source,
-    Transcript,
-)
+from memo_plugin.model import Detector, Dialect, Json, Log, Origin, Role, Setup, Source, Transcript
 
 #: The agent that the person talks to.
 _MAIN = "main"
@@ -56,9 +40,11 @@ _TABLE = (
 
 
 def _logs(root: Path) -> Iterator[Log]:
-    for session, extra in session_folders(root):
-        for agent in folders.entries(session / "agents"):
-            yield from wire_log(Path(agent), _agent_session(session.name, agent.name), extra)
+    for session, extra in kimi_cli.session_folders(root):
+        for agent in entries(session / "agents"):
+            yield from kimi_cli.wire_log(
+                Path(agent), _agent_session(session.name, agent.name), extra
+            )
 
 
 def _agent_session(session: str, agent: str) -> str:
@@ -79,7 +65,7 @@ class _Copies(Struct):
 
 def _describe(talk: Conversation, folder: Path, agent: str) -> _Copies:
     """Take a session's folder, title and ancestors from its ``state.json``."""
-    state = load_state(folder)
+    state = kimi_cli.load_state(folder)
     talk.cwd = string(state.get("cwd") or state.get("workDir"))
     talk.created = epoch(state.get("createdAt")) or moment(state.get("createdAt"))
     if agent != _MAIN:
@@ -107,7 +93,7 @@ def _ancestors(folder: Path, state: Json) -> list[str]:
     while (name := string(state.get("forkedFrom"))) and name not in found:
         found.append(name)
         try:
-            state = load_state(folder.parent / name)
+            state = kimi_cli.load_state(folder.parent / name)
         except (OSError, MemoError):
             break
     return found

@@ -14,10 +14,9 @@ import msgspec
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.readers import folders
 from memo_plugin.hosts.readers.conversation import Command, Conversation, Rewrite
 from memo_plugin.hosts.readers.fields import epoch, mapping, string, text_of, without_tags
-from memo_plugin.hosts.readers.folders import chosen
+from memo_plugin.hosts.readers.folders import chosen, entries, log_of
 from memo_plugin.hosts.readers.jsonl import Lines, load_json
 from memo_plugin.hosts.readers.tails import Turn, following
 from memo_plugin.model import Detector, Json, Log, Origin, Source, Transcript
@@ -35,14 +34,14 @@ _NO_GIT = r"\A<git-context [^<>\n]*/>"
 def session_folders(root: Path) -> Iterator[tuple[Path, str]]:
     """Each session's folder, and a token of the file that has its title."""
     os.stat(root / "sessions")
-    for project in folders.entries(root / "sessions"):
-        for session in map(Path, folders.entries(project.path)):
-            state = folders.log_of(session / "state.json", "")
+    for project in entries(root / "sessions"):
+        for session in map(Path, entries(project.path)):
+            state = log_of(session / "state.json", "")
             yield session, f" {state.token}" if state else ""
 
 
 def wire_log(folder: Path, session: str, extra: str) -> Iterator[Log]:
-    if log := folders.log_of(folder / "wire.jsonl", session, extra):
+    if log := log_of(folder / "wire.jsonl", session, extra):
         log.session = session
         yield log
 
@@ -123,7 +122,7 @@ def _title(folder: Path) -> str | None:
 def _originals(fork: Path) -> Iterator[Path]:
     """The sessions that began at the very same moment, and are not themselves forks."""
     began = next(_times(fork), None)
-    for other in map(Path, folders.entries(fork.parent)):
+    for other in map(Path, entries(fork.parent)):
         same = began and next(_times(other), None) == began
         if same and not (_title(other) or "").startswith(_FORKED):
             yield other

@@ -15,22 +15,12 @@ from msgspec import Struct
 
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.hooks import HOOK_SECONDS, ScriptHooks
-from memo_plugin.hosts.readers import folders
 from memo_plugin.hosts.readers.conversation import Command, Conversation, Rewrite
 from memo_plugin.hosts.readers.fields import moment, string, text_of, without_tags
-from memo_plugin.hosts.readers.folders import chosen
+from memo_plugin.hosts.readers.folders import chosen, log_of, walk
 from memo_plugin.hosts.readers.jsonl import first_row
 from memo_plugin.hosts.readers.tails import Turn, following
-from memo_plugin.model import (
-    Detector,
-    Json,
-    Log,
-    Origin,
-    Role,
-    Setup,
-    Source,
-    Transcript,
-)
+from memo_plugin.model import Detector, Json, Log, Origin, Role, Setup, Source, Transcript
 
 _FORMATS = (1, 2, 3)
 _STATUS = r"(?m)^Command exited with code (-?\d{1,10})$"
@@ -48,8 +38,8 @@ def _session_folders() -> list[Path]:
 def _logs(root: Path) -> Iterator[Log]:
     folder = root if root in _session_folders() else root / "sessions"
     os.stat(folder)
-    for entry in folders.walk(folder, depth=1):
-        if entry.name.endswith(".jsonl") and (log := folders.log_of(entry, entry.name)):
+    for entry in walk(folder, depth=1):
+        if entry.name.endswith(".jsonl") and (log := log_of(entry, entry.name)):
             log.session = _session_in(entry.name)
             yield log
 

@@ -11,8 +11,16 @@ from msgspec.structs import replace
 
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.hooks import HOOK_SECONDS, GroupedHooks
-from memo_plugin.hosts.gemini import tools as gemini_tools
-from memo_plugin.hosts.gemini.tools import ATTACHED, DIALECT, ToolCall, parts, texts
+from memo_plugin.hosts.gemini.tools import (
+    ACKNOWLEDGEMENT,
+    ATTACHED,
+    DIALECT,
+    ToolCall,
+    parts,
+    result_text,
+    tell,
+    texts,
+)
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import moment, string, without_tags
 from memo_plugin.hosts.readers.folders import chosen, log_of, walk
@@ -122,7 +130,7 @@ class _Reader:
             match part.get("functionCall"):
                 case {"id": str(id), "name": str(name), "args": dict(arguments)}:
                     call = self._waiting[id] = ToolCall(f"{row} {number}", name, arguments, time)
-                    gemini_tools.tell(self._conversation, call, None, "", None)
+                    tell(self._conversation, call, None, "", None)
 
     def _results(self, row: Json, content: object, time: int | None) -> None:
         for part in parts(content):
@@ -131,8 +139,8 @@ class _Reader:
                     status = "error" if "error" in response else "success"
                     if isinstance(result := row.get("toolCallResult"), dict):
                         status = result.get("status", status)
-                    text = gemini_tools.result_text(part, id)
-                    gemini_tools.tell(self._conversation, self._waiting.pop(id), status, text, time)
+                    text = result_text(part, id)
+                    tell(self._conversation, self._waiting.pop(id), status, text, time)
 
     def _system(self, row: Json, id: str, time: int | None) -> None:
         conversation = self._conversation
@@ -156,7 +164,7 @@ class _Reader:
 
 
 def _acknowledges(turn: object) -> bool:
-    return isinstance(turn, dict) and texts(turn.get("parts")) == [gemini_tools.ACKNOWLEDGEMENT]
+    return isinstance(turn, dict) and texts(turn.get("parts")) == [ACKNOWLEDGEMENT]
 
 
 def _prompt(row: Json, content: object) -> str:

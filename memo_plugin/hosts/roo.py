@@ -6,7 +6,6 @@ from pathlib import Path
 
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.cline import tasks
-from memo_plugin.hosts.cline.tasks import storages
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.jsonc import Jsonc
 from memo_plugin.hosts.config.splice import Trace
@@ -38,7 +37,7 @@ def _logs(folder: Path) -> list[Log]:
 
 
 def _files() -> list[Path]:
-    folders = [*filter(Path.is_dir, storages(ROO))] or storages(ROO)[:1]
+    folders = [*filter(Path.is_dir, tasks.storages(ROO))] or tasks.storages(ROO)[:1]
     files = [(_moved(one) or one) / "settings" / "mcp_settings.json" for one in folders]
     # Two editions may share a file, which is edited once.
     return list({os.path.realpath(file): file for file in files}.values())
@@ -53,6 +52,9 @@ SOURCE = Source(
 )
 
 
-HOST = Client(name="roo", title="Roo Code", signs=lambda: storages(ROO), files=_files).host(
-    "roo-code"
-)
+HOST = Client(
+    name="roo",
+    title="Roo Code",
+    signs=lambda: tasks.storages(ROO),
+    files=_files,
+).host("roo-code")

@@ -6,8 +6,8 @@ from itertools import takewhile
 from operator import eq
 from typing import Any, NamedTuple
 
-_PATCHED = re.compile(r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+?)\r?$")
-_MOVED = re.compile(r"(?m)^\*\*\* Move to: (.+)$")
+_PATCHED = r"(?m)^\*\*\* (?:Update|Add|Delete) File: (.+?)\r?$"
+_MOVED = r"(?m)^\*\*\* Move to: (.+)$"
 
 
 class Change(NamedTuple):
@@ -64,15 +64,15 @@ def _vscode_change(edit: dict[str, Any]) -> Change:
 
 def _patch(text: str) -> Iterator[Change]:
     """Codex's ``apply_patch``."""
-    _, *parts = _PATCHED.split(text)
+    _, *parts = re.split(_PATCHED, text)
     for path, body in zip(parts[::2], parts[1::2], strict=True):
         if "\n " not in body and "\n-" not in body:
             yield Change(path, None, "")
         for hunk in re.split(r"(?m)^@@.*$", body):
             lines = hunk.splitlines()
             old, new = (
-                "\n".join(row[1:] for row in lines if row[:1] in marks)
-                for marks in ((" ", "-"), (" ", "+"))
+                "\n".join(row[1:] for row in lines if row[:1] in signs)
+                for signs in ((" ", "-"), (" ", "+"))
             )
             if old:
                 yield Change(path, old, new)
@@ -80,9 +80,9 @@ def _patch(text: str) -> Iterator[Change]:
 
 def patched_texts(patch: str) -> Iterator[tuple[str, str, str]]:
     """Each file of an ``apply_patch``, with the lines that go and come. The end may be missing."""
-    _, *parts = _PATCHED.split(patch.partition("\n*** End Patch")[0])
+    _, *parts = re.split(_PATCHED, patch.partition("\n*** End Patch")[0])
     for path, body in zip(parts[::2], parts[1::2], strict=True):
-        if moved := _MOVED.search(body):
+        if moved := re.search(_MOVED, body):
             yield path.strip(), "", ""
         yield (moved[1] if moved else path).strip(), *differing(body)
 

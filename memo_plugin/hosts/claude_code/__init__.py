@@ -6,12 +6,10 @@ from pathlib import Path
 
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.hooks import START, GroupedHooks
-from memo_plugin.hosts.readers import tails as tails
 from memo_plugin.hosts.readers.fields import blocks, moment, string
 from memo_plugin.hosts.readers.folders import chosen, entries, is_folder, log_of, walk
 from memo_plugin.hosts.readers.tails import Turn, following
 from memo_plugin.model import Detector, Dialect, Json, Log, Source, Transcript
-from memo_plugin.model import Tail as Tail
 
 #: How Claude Code names the ways of starting it that have a person in front of them.
 _ATTENDED = ("cli", "claude-vscode", "claude-desktop")

@@ -29,7 +29,7 @@ _SUMMARY_END = (
     r"|(?:Please c|C)ontinue the conversation from where (?:we|it) left)"
 )
 #: The text between these was pasted by the person, and stays.
-_PASTE_MARKS = r'</?pasted_content id="[^"\n]{0,80}">'
+_PASTE_TAGS = r'</?pasted_content id="[^"\n]{0,80}">'
 _REFUSAL = "The user doesn't want to proceed with this tool use."
 #: The host writes this in the person's place when they choose to talk about its questions.
 _CLARIFY = "The user wants to clarify these questions."
@@ -68,7 +68,7 @@ def typed(text: str) -> tuple[Role, str]:
         return "user", words and f"{_inside(text, 'command-name')} {words}".strip()
     text = without_tags(text, _INJECTED)
     if "pasted_content" in text:
-        text = re.sub(_PASTE_MARKS, "", text).strip()
+        text = re.sub(_PASTE_TAGS, "", text).strip()
     # The host cuts long hook output, closing tag and all.
     return "user", "" if text.startswith(f"<{RECALL_TAG}>") else text
 

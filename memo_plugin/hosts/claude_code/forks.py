@@ -26,7 +26,7 @@ class _Head(NamedTuple):
     """How a transcript begins."""
 
     #: The id that its first message has in the original, and that message's time.
-    mark: str
+    first: str
     time: int
     #: The sessions that it says it copied from. A fork of a fork may name several.
     origins: frozenset[str]
@@ -55,12 +55,12 @@ class _Project:
         while self._unopened and self._unopened[-1][0] >= since:
             written, path = self._unopened.pop()
             if theirs := _head(path):
-                self._families.setdefault(theirs.mark, []).append((written, path, theirs))
-        members = self._families.get(head.mark, ())
+                self._families.setdefault(theirs.first, []).append((written, path, theirs))
+        members = self._families.get(head.first, ())
         return [(Path(path), theirs) for written, path, theirs in members if written >= since]
 
 
-def marks(row: Json) -> tuple[str | None, str | None]:
+def ids(row: Json) -> tuple[str | None, str | None]:
     """A row's id, and the id of the row that it copies."""
     fork = row.get("forkedFrom")
     copied = string(fork.get("messageUuid")) if isinstance(fork, dict) else None
@@ -76,7 +76,7 @@ def row_ids(paths: list[Path]) -> set[str]:
     found: set[str] = set()
     for other in paths:
         with suppress(OSError), Lines(other) as lines:
-            found.update(mark for row in lines for mark in marks(row) if mark)
+            found.update(id for row in lines for id in ids(row) if id)
     return found
 
 
@@ -87,7 +87,9 @@ def _spawners(path: Path, parent: str) -> list[Path]:
         return []
     other = f"{folder}.jsonl"
     theirs = _head(other)
-    return [Path(other)] if theirs and (parent in head.origins or theirs.mark == head.mark) else []
+    return (
+        [Path(other)] if theirs and (parent in head.origins or theirs.first == head.first) else []
+    )
 
 
 def _elders(path: Path) -> Iterator[Path]:
@@ -127,7 +129,7 @@ def _read_head(path: str, *_version: int) -> _Head | None:
     session = Path(path).stem
     with Lines(Path(path)) as lines:
         for row in lines:
-            own, copied = marks(row)
+            own, copied = ids(row)
             if not own or row.get("type") not in ("user", "assistant") or row.get("isMeta"):
                 continue
             time = moment(row.get("timestamp")) or 0
@@ -142,7 +144,7 @@ def _read_head(path: str, *_version: int) -> _Head | None:
 
 def origin(row: Json, session: str) -> str | None:
     """The other session that a row says it comes from."""
-    if marks(row)[1]:
+    if ids(row)[1]:
         named = row["forkedFrom"].get("sessionId")
     elif row.get("isSidechain"):
         return None  # a subagent's rows always bear its parent's id

@@ -94,14 +94,14 @@ class Reader(Resumable):
 
     def _trace(self, row: Json) -> None:
         """Find out whether a row is a copy, and of which session."""
-        self.inherited = self.has_original(*forks.marks(row))
+        self.inherited = self.has_original(*forks.ids(row))
         origin = None if self._agent else forks.origin(row, self._name)
         if origin:
             self.descend_from(Origin(session=origin))
         elif row.get("type") == "assistant" and not self.inherited:
             self.state["answered"] = True
         # Copies come first, and a row that names another session after them is its own.
-        self.copied = bool(origin) and (bool(forks.marks(row)[1]) or "answered" not in self.state)
+        self.copied = bool(origin) and (bool(forks.ids(row)[1]) or "answered" not in self.state)
 
     def _is_chore(self, row: Json, blocks: list[Json]) -> bool:
         """Some versions warm their cache with agents that are asked "Warmup", or nothing."""
@@ -174,7 +174,7 @@ class Reader(Resumable):
     def _act(self, action: Action, call: str, asked: Json, row: Json) -> None:
         action.ended = moment(row.get("timestamp"))
         action.time = moment(asked.get("timestamp")) or action.ended or 0
-        first = forks.marks(asked)[1] or asked.get("uuid")
+        first = forks.ids(asked)[1] or asked.get("uuid")
         action.id = f"{call} {action.time}"
         action.mark = f"{first} {call} {checksum(action.command + action.path)}"
         self._add_at(asked, action)
@@ -189,7 +189,7 @@ class Reader(Resumable):
         if not text:  # most rows hold only a call or its result
             return
         name = string(row.get("uuid"))
-        first = forks.marks(row)[1] or name
+        first = forks.ids(row)[1] or name
         message = Message(
             role=role,
             text=text,

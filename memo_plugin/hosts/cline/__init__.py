@@ -7,29 +7,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from memo_plugin.errors import MemoError as MemoError
 from memo_plugin.errors import Refused
 from memo_plugin.hosts.cline import sessions, tasks
-from memo_plugin.hosts.cline.tasks import storages
 from memo_plugin.hosts.config.client import SERVER_NAME, Client, add_server, server_entry
 from memo_plugin.hosts.config.draft import Draft, may_hold_memo, read
-from memo_plugin.hosts.config.hooks import hook_command as hook_command
 from memo_plugin.hosts.config.hooks import hook_line
-from memo_plugin.hosts.config.hooks import hook_words as hook_words
 from memo_plugin.hosts.config.splice import Config
 from memo_plugin.hosts.readers.folders import chosen, entries, log_of
-from memo_plugin.model import (
-    Detector,
-    Dialect,
-    Edit,
-    Json,
-    Log,
-    Plan,
-    Setup,
-    Source,
-    Transcript,
-)
-from memo_plugin.model import Tail as Tail
+from memo_plugin.model import Detector, Dialect, Edit, Json, Log, Plan, Setup, Source, Transcript
 
 _EXTENSION = "saoudrizwan.claude-dev"
 _MESSAGES = ".messages.json"
@@ -116,7 +101,7 @@ def _hook_answer(job: str, sent: Json, text: str) -> str:
 
 
 def _extensions() -> list[Path]:
-    return [*filter(Path.is_dir, storages(_EXTENSION))]
+    return [*filter(Path.is_dir, tasks.storages(_EXTENSION))]
 
 
 def _own_file() -> Path:

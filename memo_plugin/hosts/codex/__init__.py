@@ -11,23 +11,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
 
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.hooks import GroupedHooks
 from memo_plugin.hosts.config.toml import Toml
-from memo_plugin.hosts.readers import tails as tails
 from memo_plugin.hosts.readers.fields import moment, string
 from memo_plugin.hosts.readers.folders import chosen, log_of, walk
 from memo_plugin.hosts.readers.tails import Turn, following
 from memo_plugin.model import Detector, Dialect, Json, Log, Origin, Source, Transcript
-from memo_plugin.model import Tail as Tail
 
 # In this order, so that a rollout that is archived while we list is still seen.
 _FOLDERS = ("sessions", "archived_sessions")
-_NAME = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?")
+_NAME = r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+)\.jsonl(?:\.zst)?"
 
 #: Codex logs a command's end just before it runs the hook, so this much of the log is enough.
 _TAIL_BYTES = 256 * 1024
@@ -40,7 +38,7 @@ def _logs(folder: Path) -> list[Log]:
     titles = _titles(folder)
     found: dict[str, Log] = {}
     for entry in (entry for name in _FOLDERS for entry in walk(folder / name)):
-        if named := _NAME.fullmatch(entry.name):
+        if named := re.fullmatch(_NAME, entry.name):
             key = named[1]
             # A rename leaves the rollout untouched.
             title = titles.get(_thread_of(key))
@@ -91,7 +89,7 @@ def _precedence(log: Log) -> tuple[bool, int]:
     return str(log.path).endswith(".jsonl"), log.modified
 
 
-class _Title(NamedTuple):
+class _Title(Struct):
     """A thread's name, and the times between which it was given."""
 
     text: str
@@ -99,18 +97,18 @@ class _Title(NamedTuple):
     before: int
 
 
-class _Name(msgspec.Struct):
+class _Name(Struct):
     id: str
     thread_name: str
     updated_at: object = None
 
 
-class _Import(msgspec.Struct):
+class _Import(Struct):
     source_path: str = ""
     imported_thread_id: str = ""
 
 
-class _Imports(msgspec.Struct):
+class _Imports(Struct):
     records: list[_Import] = []
 
 

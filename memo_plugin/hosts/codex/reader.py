@@ -229,9 +229,9 @@ class _Reader(Resumable):
         if not said or (last is True and not preferred):
             return
         # The two streams join a message's parts differently.
-        mark = last is True or checksum("".join(said.split()))
-        self.state[role] = preferred or mark
-        if not (preferred and last is not True and last == mark):
+        seen = last is True or checksum("".join(said.split()))
+        self.state[role] = preferred or seen
+        if not (preferred and last is not True and last == seen):
             self._say(role, said)
 
     def _say(self, role: Role, said: str, name: str | None = None) -> None:

@@ -9,22 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.draft import Draft as Draft
-from memo_plugin.hosts.config.hooks import HOOK_MODULE as HOOK_MODULE
-from memo_plugin.hosts.config.hooks import (
-    HOOK_SECONDS,
-    FlatHooks,
-    Hook,
-)
-from memo_plugin.hosts.config.hooks import hook_command as hook_command
-from memo_plugin.hosts.config.hooks import hook_words as hook_words
-from memo_plugin.hosts.config.jsonc import Jsonc as Jsonc
-from memo_plugin.hosts.config.splice import Config as Config
-from memo_plugin.hosts.config.splice import Keys as Keys
-from memo_plugin.hosts.cursor import database, transcripts
+from memo_plugin.hosts.config.hooks import HOOK_SECONDS, FlatHooks, Hook
 from memo_plugin.hosts.readers.folders import applications, log_of, walk
 from memo_plugin.model import Dialect, Json, Log, Source, Transcript
-from memo_plugin.model import Setup as Setup
 
 _DATABASE = "state.vscdb"
 
@@ -37,7 +24,11 @@ _JOBS = (
 
 def _logs(folder: Path) -> list[Log]:
     """``folder`` is either Cursor's own, or the editor's ``globalStorage``."""
-    if _DATABASE in os.listdir(folder):
+    names = os.listdir(folder)
+
+    from memo_plugin.hosts.cursor import database  # most runs find no folder
+
+    if _DATABASE in names:
         return database.logs(folder / _DATABASE)
     found = _transcripts(folder / "projects")
     if found and (path := _storage() / _DATABASE).exists():
@@ -47,6 +38,8 @@ def _logs(folder: Path) -> list[Log]:
 
 
 def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
+    from memo_plugin.hosts.cursor import database, transcripts
+
     if log.path is not None:
         reader = database if log.path.name == _DATABASE else transcripts
         yield reader.read(log.path, log, cursor)

@@ -4,9 +4,10 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from memo_plugin.hosts.readers.conversation import Resumable, checksum
 from memo_plugin.hosts.readers.fields import (
@@ -210,7 +211,7 @@ def _arguments(text: Any) -> Json | None:
     return None
 
 
-class _Ended(NamedTuple):
+class _Ended(Struct):
     """A call with its result. ``meta`` is the host's own record of that."""
 
     tool: str

@@ -8,13 +8,10 @@ from pathlib import Path
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.hooks import HOOK_SECONDS, GroupedHooks, Hook
 from memo_plugin.hosts.gemini.tools import DIALECT, parts
-from memo_plugin.hosts.readers import tails as tails
 from memo_plugin.hosts.readers.fields import moment
 from memo_plugin.hosts.readers.folders import chosen, log_of, walk
 from memo_plugin.hosts.readers.tails import Turn, following
-from memo_plugin.model import Detector, Json, Log, Source
-from memo_plugin.model import Tail as Tail
-from memo_plugin.model import Transcript as Transcript
+from memo_plugin.model import Detector, Json, Log, Source, Transcript
 
 
 def _logs(folder: Path) -> list[Log]:

@@ -11,7 +11,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.gemini import tools as gemini_tools
 from memo_plugin.hosts.gemini.tools import (
     ACKNOWLEDGEMENT,
     ATTACHED,
@@ -19,6 +18,7 @@ from memo_plugin.hosts.gemini.tools import (
     ToolCall,
     parts,
     result_text,
+    tell,
     texts,
 )
 from memo_plugin.hosts.readers.conversation import Conversation
@@ -199,11 +199,11 @@ class _Reader:
                     if call.get("status") == "success":
                         self._conversation.said("assistant", _report(arguments), time, id=id)
                 case {"id": str(id), "name": str(name), "args": dict(arguments)}:
-                    gemini_tools.tell(
+                    tell(
                         self._conversation,
                         ToolCall(id, name, arguments, time),
                         call.get("status"),
-                        gemini_tools.result_text(call.get("result"), id),
+                        result_text(call.get("result"), id),
                         moment(call.get("timestamp")),
                     )
 

@@ -6,13 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from memo_plugin.errors import MemoError as MemoError
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.draft import Draft as Draft
 from memo_plugin.hosts.config.draft import may_hold_memo
 from memo_plugin.hosts.config.hooks import HOOK_SECONDS, ScriptHooks, hook_words
-from memo_plugin.hosts.opencode import reader
-from memo_plugin.hosts.opencode.stores import LIVE_MESSAGES, database_logs, file_logs, load_session
 from memo_plugin.hosts.readers.folders import xdg_config
 from memo_plugin.model import Detector, Json, Log, Setup, Source, Tail, Transcript
 
@@ -52,19 +48,26 @@ def _logs(name: str, folder: Path) -> list[Log]:
         paths = [folder / file for file in sorted(os.listdir(folder)) if _is_database(name, file)]
     except NotADirectoryError:
         paths = [folder]
+
+    from memo_plugin.hosts.opencode import stores  # most runs find no folder
+
     if not paths:
         # The move to a database leaves these files behind, with sessions that were since deleted.
-        return file_logs(folder / "storage")
-    found = [log for path in paths for log in database_logs(path)]
+        return stores.file_logs(folder / "storage")
+    found = [log for path in paths for log in stores.database_logs(path)]
     return list({log.key: log for log in sorted(found, key=lambda log: log.modified)}.values())
 
 
 def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
-    yield reader.transcript(load_session(log), log, cursor)
+    from memo_plugin.hosts.opencode import reader, stores
+
+    yield reader.transcript(stores.load_session(log), log, cursor)
 
 
 def _tail(log: Log, now: int) -> Tail:
-    return reader.tail(load_session(log, last=LIVE_MESSAGES))
+    from memo_plugin.hosts.opencode import reader, stores
+
+    return reader.tail(stores.load_session(log, last=stores.LIVE_MESSAGES))
 
 
 def _plugin(setup: Setup, host: str) -> str:

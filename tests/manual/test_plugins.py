@@ -211,5 +211,6 @@ def test_the_hooks_and_fields_of_the_tables_exist():
 
     assert names("Hook", 0) <= set(dir(hookspecs))
     assert names("Field", 0) <= fields("Language")
+    assert names("Function", 0) == fields("Dialect")
     known = fields("Source", "Transcript", "Message", "Host") | set(dir(hookspecs))
     assert names("If the host", 1) <= known

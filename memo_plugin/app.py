@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Self
 import msgspec
 
 from memo_plugin import files
+from memo_plugin.arguments import parse
+from memo_plugin.context import Context
 from memo_plugin.documents.library import Library
 from memo_plugin.errors import (
     FOR_AGENTS,
@@ -23,25 +25,23 @@ from memo_plugin.errors import (
     Unavailable,
     Wording,
 )
-from memo_plugin.formats.arguments import parse
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.plugins import Plugins
-from memo_plugin.rank import rankers
-from memo_plugin.recall import project_survey
-from memo_plugin.recall.context import Context
-from memo_plugin.sessions import project_logs
+from memo_plugin.privacy import erasure
+from memo_plugin.projects import resolving
+from memo_plugin.rank import ranking
 from memo_plugin.sessions.history import History
+from memo_plugin.sessions.ingest import project_logs
 from memo_plugin.sessions.ingest.sync import Sync
 from memo_plugin.settings import Settings, load
 from memo_plugin.store import served
 from memo_plugin.store.home import Home, current_folder, default_folder
 from memo_plugin.tools import replies
-from memo_plugin.upkeep import erasure
 
 if TYPE_CHECKING:
     from memo_plugin.code.worktree.workspace import Workspaces
-    from memo_plugin.upkeep.additions import Added
+    from memo_plugin.documents.adding import Added
 
 StrPath = str | os.PathLike[str]
 
@@ -108,11 +108,11 @@ class Engine:
     def settings(self) -> Settings:
         """Read each time, so that a host that is running obeys a change at once."""
         settings = load(self.home.config)
-        if unknown := [name for name in settings.disabled_signals if name not in rankers.SIGNALS]:
+        if unknown := [name for name in settings.disabled_signals if name not in ranking.SIGNALS]:
             raise Invalid(
                 f"{self.home.config} is not valid: disabled_signals names {unknown[0]!r}.",
                 culprit=self.home.config,
-                hint=f"The signals are: {', '.join(rankers.SIGNALS)}.",
+                hint=f"The signals are: {', '.join(ranking.SIGNALS)}.",
             )
         return settings
 
@@ -139,7 +139,7 @@ class Engine:
             wording,
         )
         if caller:
-            project_survey.resolve_if_due(context, self.history, self.notebook)
+            resolving.resolve_if_due(context, self.history, self.notebook)
         return context
 
     def call(
@@ -190,7 +190,7 @@ class Engine:
 
     def _resolve_projects(self) -> None:
         with suppress(Busy, OSError):  # the next sync does it
-            project_survey.resolve(self.home, self.history, self.notebook)
+            resolving.resolve(self.home, self.history, self.notebook)
 
     def _embed(
         self, progress: Progress | None = None, cancelled: Callable[[], bool] = lambda: False
@@ -198,7 +198,7 @@ class Engine:
         """Make the vectors that are lacking, if meaning is on. Returns warnings."""
         if not self.settings.meaning:
             return []
-        from memo_plugin.recall import vectors
+        from memo_plugin.search import vectors
 
         return vectors.catch_up(self.history, progress, cancelled)
 
@@ -282,8 +282,8 @@ class Engine:
             self._embed()
 
     def import_sessions(self, path: StrPath, progress: Progress | None = None) -> Json:
+        from memo_plugin.privacy import exports
         from memo_plugin.sessions.ingest.importer import Import
-        from memo_plugin.upkeep import exports
 
         with explained():
             erasure.finish(self.context())
@@ -299,12 +299,12 @@ class Engine:
         self, caller: Caller, source: Path | str, title: str | None, expires: str | None
     ) -> "Added":
         """``source`` is a file, or the text itself."""
-        from memo_plugin.upkeep import additions
+        from memo_plugin.documents import adding
 
         with explained():
             context = self.context(caller)
             erasure.finish(context)  # or this might take the id of a document that is about to go
-            return additions.add(context, self.library, source, title, expires)
+            return adding.add(context, self.library, source, title, expires)
 
     def record_folders(self) -> None:
         with explained():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import pluggy
 
 from memo_plugin import hookspecs
-from memo_plugin.formats.entry_points import GROUP, may_have_plugins
+from memo_plugin.entry_points import GROUP, may_have_plugins
 from memo_plugin.model import Caller, Host, Language, Source, Tool
 from memo_plugin.notes.log import Note
 

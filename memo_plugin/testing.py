@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin import files
+from memo_plugin import doctor, files
 from memo_plugin.app import Engine, Memo
 from memo_plugin.hosts.readers.fields import RECALL_TAG
 from memo_plugin.model import Json
 from memo_plugin.plugins import Plugins
+from memo_plugin.privacy import erasure
 from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
-from memo_plugin.upkeep import doctor, erasure
 
 __all__ = ["Script", "SourceSuite", "Turn"]
 

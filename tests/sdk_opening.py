@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
-from memo_plugin.doors.mcp.opening import RECORDING
+from memo_plugin.mcp.opening import RECORDING
 
 VERSIONS = (*HANDSHAKE_PROTOCOL_VERSIONS, *MODERN_PROTOCOL_VERSIONS)
 CLIENT = {"name": "test", "version": "1"}
@@ -19,7 +19,7 @@ import anyio
 from mcp import types
 from mcp.shared.message import SessionMessage
 from memo_plugin.app import Engine
-from memo_plugin.doors.mcp import process
+from memo_plugin.mcp import process
 
 async def connect(server, messages):
     send, incoming = anyio.create_memory_object_stream(9)

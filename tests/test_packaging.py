@@ -70,8 +70,8 @@ def test_demo_and_setup_work_once_installed(package, source, tmp_path):
     assert installed.resolve().is_relative_to((tmp_path / "venv").resolve())
     bundle = {path.name for path in (ROOT / "patches").iterdir() if path.is_file()}
     assert bundle <= {path.name for path in (installed / "patches").iterdir()}
-    page = {path.name for path in (ROOT / "memo_plugin/doors/page/static").iterdir()}
-    assert page == {path.name for path in (installed / "doors/page/static").iterdir()}
+    page = {path.name for path in (ROOT / "memo_plugin/web/static").iterdir()}
+    assert page == {path.name for path in (installed / "web/static").iterdir()}
 
     assert "Serializable transactions" in run(memo, "demo")
 

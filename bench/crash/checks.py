@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bench.crash.site import Site, mark
 from memo_plugin.app import Engine
-from memo_plugin.upkeep import exports
+from memo_plugin.privacy import exports
 
 #: How often a home holds each session, message, action, note and document.
 Facts = Counter[str]

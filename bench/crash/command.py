@@ -6,8 +6,8 @@ from pathlib import Path
 
 from bench.crash.jobs import JOBS
 from bench.crash.rounds import Rehearsal, Result
-from memo_plugin.encoders import loading
-from memo_plugin.encoders.model_files import CROSS_ENCODER, Unusable
+from memo_plugin.rank.encoders import loading
+from memo_plugin.rank.encoders.model_files import CROSS_ENCODER, Unusable
 
 
 def declare(parser: ArgumentParser) -> None:

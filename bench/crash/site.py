@@ -12,8 +12,8 @@ from memo_plugin.hosts.claude_code import SOURCE as CLAUDE_CODE
 from memo_plugin.hosts.codex import SOURCE as CODEX
 from memo_plugin.model import Caller, Json, Source
 from memo_plugin.plugins import Plugins
+from memo_plugin.privacy import erasure
 from memo_plugin.store.memory import Selection
-from memo_plugin.upkeep import erasure
 
 WORDS = ["walnut", "ledger", "queue", "parser", "cache", "socket", "lantern", "缓存过期", "retry"]
 ERROR = "KeyError: no rate for country code in table"

@@ -17,7 +17,7 @@ from bench.crash.jobs import Step
 from bench.crash.site import Site
 from memo_plugin.documents import library
 from memo_plugin.index import vectors as vector_files
-from memo_plugin.recall import vectors
+from memo_plugin.search import vectors
 from memo_plugin.sessions import history
 from memo_plugin.sessions.ingest import importer, sync
 

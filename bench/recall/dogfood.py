@@ -11,7 +11,7 @@ from statistics import mean
 from memo_plugin import MemoError
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller, Json
-from memo_plugin.tally.log import Search, Tally
+from memo_plugin.search.feedback_log import Search, Tally
 
 
 @dataclass

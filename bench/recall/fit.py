@@ -16,7 +16,7 @@ from memo_plugin.rank import weights
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.query import unquoted
 from memo_plugin.rank.ranker import RERANK_DEPTH, Hit
-from memo_plugin.rank.rankers import Options, Ranked, rank
+from memo_plugin.rank.ranking import Options, Ranked, rank
 from memo_plugin.sessions.scope import Scope
 
 #: Each set's weight in the loss. Two sets that share their questions count for less.

@@ -13,8 +13,8 @@ from memo_plugin import Memo
 from memo_plugin.app import Engine
 from memo_plugin.rank.meaning import weights
 from memo_plugin.rank.meaning.ranker import REREAD_HITS
-from memo_plugin.rank.rankers import Options, rank
-from memo_plugin.recall.search import meaning
+from memo_plugin.rank.ranking import Options, rank
+from memo_plugin.search import meaning
 from memo_plugin.sessions.scope import Scope
 
 #: Each set's weight in the loss. The models cannot read the Chinese set.

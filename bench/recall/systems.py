@@ -37,7 +37,7 @@ def configure(home: Path, config: Config) -> None:
 
 def with_meaning() -> Config:
     """The settings for meaning. The models' folder is named, since some sets move ``$HOME``."""
-    from memo_plugin.encoders import model_files
+    from memo_plugin.rank.encoders import model_files
 
     try:
         models = model_files.folder(os.environ.get("REAL_MODELS"))

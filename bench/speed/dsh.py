@@ -14,7 +14,7 @@ import psutil
 from bench.dsh_host import Dsh, until
 from bench.speed.dsh_site import Site, marker, site
 from memo_plugin import Memo
-from memo_plugin.doors.dsh.server import SETTLE_SECONDS
+from memo_plugin.dsh.server import SETTLE_SECONDS
 
 EVENTS = 120
 #: Words in a turn. The giant's are few, so that the host can continue it without compacting.

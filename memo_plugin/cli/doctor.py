@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 
 import msgspec
 
+from memo_plugin import doctor
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, terminal
 from memo_plugin.cli.shared.terminal import Style, line, paint
+from memo_plugin.doctor import Finding
 from memo_plugin.errors import MemoError
-from memo_plugin.upkeep import doctor
-from memo_plugin.upkeep.doctor import Finding
 
 _STYLES: dict[str, Style] = {"ok": "good", "notice": "warning", "fault": "error"}
 

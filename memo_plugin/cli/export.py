@@ -8,12 +8,12 @@ from pathlib import Path
 from memo_plugin import files
 from memo_plugin.cli.shared import calls, parsing
 from memo_plugin.cli.shared.terminal import line
+from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes.vault import one_off, pages
-from memo_plugin.recall.context import Context
+from memo_plugin.privacy import exports
 from memo_plugin.text.plural import count
-from memo_plugin.upkeep import exports
 
 
 def declare(parser: ArgumentParser) -> None:

@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls, parsing
 from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
+from memo_plugin.search import feedback
 from memo_plugin.tools.replies import as_json
-from memo_plugin.upkeep import config, feedback
 
 _SHOWN_HITS = 3
 _PAUSED = "Memo is paused, so no search is recorded until `memo resume`."
@@ -28,7 +28,7 @@ def declare(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     with calls.opened(args) as context:
         if args.switch is not None:
-            config.switch(context.home, "tally", args.switch)
+            context.home.switch("tally", args.switch)
             said = "Searches are now recorded." if args.switch else "Searches are not recorded."
             if args.switch and context.paused:
                 said = f"The tally is on. {_PAUSED}"

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls, erasures, parsing
 from memo_plugin.cli.shared.terminal import line
-from memo_plugin.recall import hiding
-from memo_plugin.upkeep.erasure import select_excluded, select_one, select_project
+from memo_plugin.privacy import hiding
+from memo_plugin.privacy.erasure import select_excluded, select_one, select_project
 
 
 def declare(parser: ArgumentParser) -> None:

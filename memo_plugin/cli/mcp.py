@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memo_plugin.cli.shared import parsing
-from memo_plugin.doors.mcp.start import serve
+from memo_plugin.mcp.start import serve
 
 #: The same at each start, since clients keep the URL in their configuration.
 _PORT = 7464
@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
     if not 0 <= port <= 65535:
         args.misuse(f"--port: {port} is no port. Give a number from 0 to 65535")
 
-    from memo_plugin.doors.mcp import http
+    from memo_plugin.mcp import http
 
     http.serve(
         args.home,

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls
-from memo_plugin.upkeep import pauses
+from memo_plugin.privacy import pauses
 
 
 def declare(parser: ArgumentParser) -> None:

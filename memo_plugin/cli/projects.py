@@ -5,9 +5,10 @@ from argparse import ArgumentParser, Namespace
 from memo_plugin.cli.shared import calls
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Json
+from memo_plugin.projects import relinks
+from memo_plugin.projects import report as project_report
 from memo_plugin.text.plural import count
 from memo_plugin.tools.replies import as_json
-from memo_plugin.upkeep import project_report, relinks
 
 
 def declare(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import erasures
-from memo_plugin.upkeep.erasure import select_everything
+from memo_plugin.privacy.erasure import select_everything
 
 
 def declare(parser: ArgumentParser) -> None:

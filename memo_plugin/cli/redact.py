@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls
 from memo_plugin.model import Json
+from memo_plugin.privacy import redaction
 from memo_plugin.text.plural import count
-from memo_plugin.upkeep import redaction
 
 
 def declare(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls, parsing
 from memo_plugin.cli.shared.terminal import line
+from memo_plugin.projects import relinks
 from memo_plugin.text.plural import count
-from memo_plugin.upkeep import relinks
 
 
 def declare(parser: ArgumentParser) -> None:

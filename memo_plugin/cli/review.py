@@ -7,12 +7,12 @@ from dataclasses import replace
 from memo_plugin.cli.shared import calls, keys, note_text, terminal
 from memo_plugin.cli.shared.options import WORDING
 from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
+from memo_plugin.notes.review.acts import Settled, act
+from memo_plugin.notes.review.queue import Queue
 from memo_plugin.tools.replies import as_json
-from memo_plugin.upkeep.review.acts import Settled, act
-from memo_plugin.upkeep.review.queue import Queue
 
 _ACTIONS = {"k": "keep", "r": "replace", "f": "forget", "d": "dismiss"}
 #: What the keys do, by the kind of item.

@@ -35,8 +35,8 @@ def serve(engine: Engine, args: Namespace, *, cwd: str, sync: bool) -> int:
     """Serve the page until interrupted. ``sync`` reads the hosts' logs meanwhile."""
     import webbrowser
 
-    from memo_plugin.doors.page.backend import Backend
-    from memo_plugin.doors.page.server import Server
+    from memo_plugin.web.backend import Backend
+    from memo_plugin.web.server import Server
 
     # Being terminated unwinds like Ctrl+C, so that a caller's temporary home is removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

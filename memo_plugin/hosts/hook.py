@@ -4,6 +4,6 @@ from memo_plugin.imports import uncollected
 
 if __name__ == "__main__":
     with uncollected():
-        from memo_plugin.doors.hook import main
+        from memo_plugin.hooks.process import main
 
     main()

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+from memo_plugin.actions import origins
+from memo_plugin.actions.origins import Origin
 from memo_plugin.code import diff, extract
 from memo_plugin.code.checkout import Checkout, caveats_of, symbol_name
 from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.reach import Found, Reach, Walk
 from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.context import Context
 from memo_plugin.errors import Argument, Invalid, MemoError, Notice
 from memo_plugin.impact import changes, history, subjects
 from memo_plugin.impact.results import (
@@ -20,9 +23,6 @@ from memo_plugin.impact.results import (
 )
 from memo_plugin.impact.subjects import Subject
 from memo_plugin.notes.applying import Target, applying_to
-from memo_plugin.recall import origins
-from memo_plugin.recall.context import Context
-from memo_plugin.recall.origins import Origin
 
 #: The tests of more files than this are summed up by folder.
 _MOST_TEST_FILES = 12

@@ -7,20 +7,21 @@ import numpy as np
 from msgspec.structs import replace
 from pyroaring import BitMap
 
+from memo_plugin.actions import authors, edits
+from memo_plugin.actions import hits as work_hits
+from memo_plugin.actions.timeline import Timeline
+from memo_plugin.context import Context
 from memo_plugin.impact.subjects import Subject
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.rankers import Options, rank
-from memo_plugin.recall.context import Context
+from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.results import Caveats
-from memo_plugin.sessions import edits, hits, work_hits
+from memo_plugin.sessions import hits
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
-from memo_plugin.sessions.work import authors
-from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.settings import Settings
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.reader import Reader
-from memo_plugin.text import clues
+from memo_plugin.text import fingerprints
 from memo_plugin.text.redact import storable
 
 _SNIPPET_CHARS = 240
@@ -91,9 +92,9 @@ def _writing(
 ) -> dict[int, SessionHit]:
     """The sessions that wrote the lines of some code, each at the passage that led to it."""
     patterns = settings.redact_patterns
-    lines = {path: clues.lines(storable(text, patterns)) for path, text in sources.items()}
+    lines = {path: fingerprints.lines(storable(text, patterns)) for path, text in sources.items()}
     links = authors.writers(reader, BitMap(among), lines)
-    links = [one for one in links if one.chars >= clues.DISTINCTIVE_CHARS][:limit]
+    links = [one for one in links if one.chars >= fingerprints.DISTINCTIVE_CHARS][:limit]
     sessions = reader.numbered(link.session for link in links)
     return {
         link.session: replace(

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from memo_plugin.actions.origins import Origin
 from memo_plugin.code.resolve.mentions import Use
 from memo_plugin.code.resolve.occurrences import is_document
 from memo_plugin.errors import Notice
 from memo_plugin.notes.views import NoteView
-from memo_plugin.recall.origins import Origin
 from memo_plugin.results import Caveats, Location, Result
 from memo_plugin.sessions.hits import SessionHit
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from memo_plugin.notes.lineage import Derived
+from memo_plugin.notes.generation import Derived
 from memo_plugin.notes.trails import Notes
 from memo_plugin.store.repositories import Project
 

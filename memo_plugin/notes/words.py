@@ -14,7 +14,7 @@ from memo_plugin.index.build import Document, build
 from memo_plugin.index.segment import Segment
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import MessageKind
-from memo_plugin.notes.lineage import Derived, Lineage
+from memo_plugin.notes.generation import Derived, Lineage
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.rank.corpus import Corpus

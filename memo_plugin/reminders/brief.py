@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from memo_plugin.actions import commands, digest
+from memo_plugin.actions.timeline import Timeline
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.views import ProjectNotes
 from memo_plugin.reminders.text import clipped, note_row
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import Failure
-from memo_plugin.sessions.work import commands, digest
-from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store import projects
 from memo_plugin.store.actions import Kind
 from memo_plugin.store.reader import Reader

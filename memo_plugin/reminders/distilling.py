@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
+from memo_plugin.actions.digest import Digest, digest
+from memo_plugin.actions.timeline import Timeline
+from memo_plugin.context import Context
 from memo_plugin.errors import NotFound, OutOfScope
 from memo_plugin.model import MessageKind
 from memo_plugin.notes.log import Note
-from memo_plugin.recall.context import Context
 from memo_plugin.reminders.text import CLOSING, OPENING, clipped, credit
 from memo_plugin.sessions.scope import own_session
-from memo_plugin.sessions.work.digest import Digest, digest
-from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text import intents, titles

@@ -1,7 +1,7 @@
 """What an agent is told as it edits: the notes that apply, the risk, and who else is at it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,14 +10,13 @@ from pyroaring import BitMap
 
 from memo_plugin.code import anchors, scripts
 from memo_plugin.code.checkout import Checkout
+from memo_plugin.context import Context
 from memo_plugin.notes.applying import Target, applying_to
 from memo_plugin.notes.views import ProjectNotes
-from memo_plugin.recall.context import Context
 from memo_plugin.reminders.text import Row, clipped, note_row
-from memo_plugin.reminders.told import Told
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.sessions.scope import own_session
-from memo_plugin.store import actions, lineage, projects
+from memo_plugin.store import actions, ancestry, projects
 from memo_plugin.store.actions import Kind
 from memo_plugin.store.reader import Reader
 from memo_plugin.text.edits import Change
@@ -98,7 +97,7 @@ _JUST_NOW_MS = 15 * 60_000
 _USERS = {"callers": "caller", "implementations": "implementation", "possible": "possible user"}
 
 
-def rows(context: Context, edits: list[Change], told: Told) -> Iterator[Row]:
+def rows(context: Context, edits: list[Change], told: Container[str]) -> Iterator[Row]:
     """Notes first, since they need no index. A row is empty if there is nothing to say."""
     targets = list(_targets(context.checkout, edits))
     notes = [
@@ -145,7 +144,7 @@ def _relatives(context: Context, reader: Reader) -> list[int]:
     own = own_session(reader, context.caller)
     if own is None:
         return []
-    origins = lineage.origins(reader, name_of(own))
+    origins = ancestry.origins(reader, name_of(own))
     recent = reader.latest(reader.visible(), 50) if origins else []
     return [
         one.number for one in (*reader.family(own), *(r for r in recent if name_of(r) in origins))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from memo_plugin.actions import errors, fixes
+from memo_plugin.actions.timeline import Timeline
 from memo_plugin.reminders.text import Row, clipped
 from memo_plugin.sessions.access import ProjectSessions
-from memo_plugin.sessions.work import errors, fixes
-from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.actions import Deed
 from memo_plugin.text import failures, shell
 from memo_plugin.text.commands import runs_memo

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memo_plugin.model import MAX_COMMAND_CHARS, Action, Message
 from memo_plugin.store.actions import Deed, Kind
-from memo_plugin.text import clues, failures, shell
+from memo_plugin.text import failures, fingerprints, shell
 from memo_plugin.text.commands import command_text
 from memo_plugin.text.redact import storable
 
@@ -51,9 +51,9 @@ def _edit(action: Action, patterns: Sequence[str]) -> Deed:
     old, new = (storable(text[:_MAX_EDIT_CHARS], patterns) for text in (action.old, action.new))
     deed = _deed(action, Kind.EDIT, action.path)
     # An edit quotes lines around the change, which it did not write.
-    deed.added, deed.removed = clues.changed_lines(old, new)
-    names = [name for name in clues.code_names(new) if name not in old][:_MAX_NAMES]
-    deed.names = clues.packed([clues.name(name) for name in names])
+    deed.added, deed.removed = fingerprints.changed_lines(old, new)
+    names = [name for name in fingerprints.code_names(new) if name not in old][:_MAX_NAMES]
+    deed.names = fingerprints.packed([fingerprints.name(name) for name in names])
     return deed
 
 

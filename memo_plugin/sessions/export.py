@@ -12,7 +12,7 @@ from memo_plugin.sessions.ingest.arrival import Arrival, Original
 from memo_plugin.sessions.ingest.importer import Import
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
-from memo_plugin.store import actions, lineage
+from memo_plugin.store import actions, ancestry
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import KEY_BYTES, Place, Session
@@ -91,7 +91,7 @@ def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspe
         vanished=bool(session.vanished),
         files=files,
         places=session.places,
-        origins=list(lineage.origins(reader, name_of(session))),
+        origins=list(ancestry.origins(reader, name_of(session))),
     )
     for key, said in reader.keyed_messages(session.number):
         role = cast(Role, said.kind.role)

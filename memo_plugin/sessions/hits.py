@@ -11,7 +11,7 @@ from memo_plugin.index.segment import Columns
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus, Numbers
 from memo_plugin.rank.ranker import Hit
-from memo_plugin.rank.rankers import Ranked
+from memo_plugin.rank.ranking import Ranked
 from memo_plugin.results import Result
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored

@@ -12,7 +12,7 @@ from memo_plugin.sessions import export
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.rewrite import drop_retellings, name_of, redact_archive, rewrite, taint
 from memo_plugin.settings import Settings
-from memo_plugin.store import actions, edits, lineage, logs, moves
+from memo_plugin.store import actions, ancestry, edits, logs, moves
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.reader import VisibilityFilter
@@ -36,7 +36,7 @@ class SessionMemory(Memory):
                 named = reader.named(selection.id)
                 if named is None:
                     return []
-                heirs = lineage.subagents(reader, name_of(named))
+                heirs = ancestry.subagents(reader, name_of(named))
                 numbers = BitMap(heir.session for heir in heirs if heir.session) - BitMap(
                     [named.number]
                 )
@@ -70,17 +70,17 @@ class SessionMemory(Memory):
             if selection.id:
                 with self._history.archive.reading() as reader:
                     record.sessions |= {
-                        one.name: FOREVER for one in lineage.subagents(reader, name)
+                        one.name: FOREVER for one in ancestry.subagents(reader, name)
                     }
 
     def erase(self, erasure: Erasure) -> None:
         with self._history.archive.writing() as writer:
             for session in erasure.sessions:
-                lineage.withhold_copies(
+                ancestry.withhold_copies(
                     writer, [one.copy_hash for one in writer.messages(session.number)]
                 )
                 deeds = actions.of_session(writer, session.number)
-                lineage.withhold_copies(writer, [deed.mark for deed in deeds])
+                ancestry.withhold_copies(writer, [deed.mark for deed in deeds])
                 logs.forget_cursors(writer, session.number)
                 writer.delete(session)
             for session in erasure.sessions:
@@ -140,7 +140,7 @@ def _drop_deeds(writer: Writer, visibility: VisibilityFilter) -> None:
     deeds = actions.everything(writer)
     sessions = writer.numbered({deed.session for deed in deeds})
     hidden = [deed for deed in deeds if actions.is_hidden(visibility, sessions[deed.session], deed)]
-    lineage.withhold_copies(writer, [deed.mark for deed in hidden])
+    ancestry.withhold_copies(writer, [deed.mark for deed in hidden])
     actions.remove(writer, hidden)
 
 
@@ -151,7 +151,7 @@ def _drop_turns(writer: Writer, visibility: VisibilityFilter) -> None:
         hidden = [
             one for one in writer.messages(session.number) if visibility.hides(session.number, one)
         ]
-        lineage.withhold_copies(writer, [message.copy_hash for message in hidden])
+        ancestry.withhold_copies(writer, [message.copy_hash for message in hidden])
         rewrite(writer, session, partial(_unless_hidden, visibility, session.number))
         session.keep_places(_shown_places(session, visibility))
         writer.save(session)
@@ -165,13 +165,13 @@ def _unless_hidden(visibility: VisibilityFilter, session: int, message: Stored) 
 
 def _drop_copies(writer: Writer, sources: set[str]) -> None:
     """Drop the copies of erased messages, which a fork keeps if it is read without its original."""
-    if not lineage.has_withheld_copies(writer):
+    if not ancestry.has_withheld_copies(writer):
         return
 
     def kept(message: Stored) -> Stored | None:
         return (
             None
-            if message.copy_hash and lineage.is_withheld(writer, message.copy_hash)
+            if message.copy_hash and ancestry.is_withheld(writer, message.copy_hash)
             else message
         )
 
@@ -181,7 +181,7 @@ def _drop_copies(writer: Writer, sources: set[str]) -> None:
                 deeds = actions.of_session(writer, number)
                 actions.remove(
                     writer,
-                    (one for one in deeds if one.mark and lineage.is_withheld(writer, one.mark)),
+                    (one for one in deeds if one.mark and ancestry.is_withheld(writer, one.mark)),
                 )
                 if rewrite(writer, session, kept):
                     drop_retellings(writer, session, 0)

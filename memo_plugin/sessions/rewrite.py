@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from memo_plugin import settings
 from memo_plugin.model import MessageKind
-from memo_plugin.store import actions, lineage, withheld
+from memo_plugin.store import actions, ancestry, withheld
 from memo_plugin.store.archive import Archive
 from memo_plugin.store.home import Home
 from memo_plugin.store.records import TITLE_SEQ, Session, Stored
@@ -72,10 +72,10 @@ def drop_retellings(writer: Writer, session: Session, since: int) -> None:
 
 def taint(writer: Writer, name: str, since: int) -> None:
     """Record that a session knows withheld text from some time on, and so do its heirs."""
-    waiting = [name] if lineage.taint(writer, name, since) else []
+    waiting = [name] if ancestry.taint(writer, name, since) else []
     while waiting:
-        for heir in lineage.heirs(writer, waiting.pop()):
-            if heir.inherits(since) and lineage.taint(writer, heir.name, since):
+        for heir in ancestry.heirs(writer, waiting.pop()):
+            if heir.inherits(since) and ancestry.taint(writer, heir.name, since):
                 waiting.append(heir.name)
                 for session in writer.numbered(filter(None, [heir.session])).values():
                     drop_retellings(writer, session, since)
@@ -141,7 +141,7 @@ def upgrade(home: Home, archive: Archive, scrub: Callable[[], None]) -> None:
     the free pages, the index and the vectors.
     """
     with archive.reading() as reader:
-        flagged, has_old_text = lineage.flagged(reader), reader.has_old_text()
+        flagged, has_old_text = ancestry.flagged(reader), reader.has_old_text()
     if not (flagged or has_old_text):
         return
     with archive.database.migrating():
@@ -157,9 +157,9 @@ def upgrade(home: Home, archive: Archive, scrub: Callable[[], None]) -> None:
 
 def _taint_flagged(writer: Writer, record: Withheld) -> None:
     """Format 1 only flagged a session that knew withheld text, and kept its heirs' retellings."""
-    for session in writer.numbered(lineage.flagged(writer)).values():
+    for session in writer.numbered(ancestry.flagged(writer)).values():
         taint(writer, name_of(session), _since(writer, session, record))
-    lineage.clear_flags(writer)
+    ancestry.clear_flags(writer)
 
 
 def _since(writer: Writer, session: Session, record: Withheld) -> int:

@@ -13,7 +13,7 @@ from memo_plugin.store.moves import Move
 from memo_plugin.store.reader import Reader, VisibilityFilter, listed
 from memo_plugin.store.records import Session
 from memo_plugin.store.writer import Writer
-from memo_plugin.text import clues, failures
+from memo_plugin.text import failures, fingerprints
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -56,11 +56,11 @@ class Deed(msgspec.Struct, gc=False):
 
     def clues(self) -> set[int]:
         words = {word for line in self.failure.split("\n") for word in failures.words(line)}
-        found = {*map(clues.error_word, words), *clues.unpacked(self.added)}
+        found = {*map(fingerprints.error_word, words), *fingerprints.unpacked(self.added)}
         if self.kind == Kind.COMMIT:
-            found.add(clues.subject(self.text))
+            found.add(fingerprints.subject(self.text))
         if self.hash:
-            found.add(clues.commit(self.hash))
+            found.add(fingerprints.commit(self.hash))
         return found
 
 

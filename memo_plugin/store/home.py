@@ -73,6 +73,16 @@ class Home:
                 hint="Delete it and run `memo setup` again.",
             ) from None
 
+    def switch(self, setting: str, on: bool) -> None:
+        """Set one key of ``config.toml``, keeping the rest of the file as it is."""
+        import tomlkit
+
+        with files.locked(self.locks / "config.lock"):
+            old = self.config.read_bytes().decode("utf-8-sig") if self.config.exists() else ""
+            document = tomlkit.parse(old)
+            document[setting] = on
+            files.write(self.config, tomlkit.dumps(document).encode())
+
     def folders(self, source: Source) -> list[Path]:
         """Where a source's logs lie: what setup recorded, and what the environment says."""
         found = [Path(folder) for folder in self._recorded().get(source.name, [])]

@@ -3,9 +3,9 @@
 import os
 
 from memo_plugin import files
+from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
 from memo_plugin.store import repositories
 from memo_plugin.team import membership, server
 from memo_plugin.team.membership import Membership, Shared

@@ -7,16 +7,16 @@ from collections import Counter
 from itertools import groupby
 
 from memo_plugin import files
+from memo_plugin.context import Context
 from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.model import Json
-from memo_plugin.recall.context import Context
 from memo_plugin.store import repositories
 from memo_plugin.team import membership, server
 from memo_plugin.team.membership import Membership, Shared
-from memo_plugin.team.notes import NoteReplica
+from memo_plugin.team.notes.replica import NoteReplica
 from memo_plugin.team.records import Kind, Replica
 from memo_plugin.team.server import Rewound, Server
-from memo_plugin.team.sessions import SessionReplica
+from memo_plugin.team.sessions.replica import SessionReplica
 
 _MOST_WARNINGS = 10
 

@@ -6,15 +6,15 @@ from typing import Annotated, Any
 
 from msgspec import Struct
 
+from memo_plugin.arguments import described, within
 from memo_plugin.budget import Unit, fit
+from memo_plugin.context import Context
 from memo_plugin.errors import Wording
-from memo_plugin.formats.arguments import described, within
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.views import NoteView
-from memo_plugin.recall.context import Context
-from memo_plugin.recall.search.documents import DocumentHit
 from memo_plugin.results import Caveats, Location
+from memo_plugin.search.documents import DocumentHit
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.tools.replies import MAX_BYTES, as_json, encoded, fitted
 
@@ -53,7 +53,7 @@ class _Reply(Caveats, kw_only=True):
 
 
 def prepare(context: Context, arguments: Task) -> Json:
-    from memo_plugin.recall.task.gathering import gather  # a search need not load the parsers
+    from memo_plugin.search.task.gathering import gather  # a search need not load the parsers
 
     found = gather(context, arguments.task)
     forms: dict[str, Sequence[Sequence[object]]] = {

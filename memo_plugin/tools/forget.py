@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from memo_plugin.arguments import described
+from memo_plugin.context import Context
 from memo_plugin.errors import Invalid
-from memo_plugin.formats.arguments import described
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
-from memo_plugin.recall import hiding
-from memo_plugin.recall.context import Context
+from memo_plugin.privacy import hiding
 
 
 class Forget(Struct, rename="camel", kw_only=True):

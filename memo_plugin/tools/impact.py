@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Struct
 
+from memo_plugin.arguments import described, within
+from memo_plugin.context import Context
 from memo_plugin.errors import Argument, Notice
-from memo_plugin.formats.arguments import described, within
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
-from memo_plugin.recall.context import Context
 from memo_plugin.tools.replies import fitted
 
 if TYPE_CHECKING:

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from memo_plugin.formats.arguments import described
+from memo_plugin.arguments import described
+from memo_plugin.context import Context
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.log import Kind
-from memo_plugin.recall.context import Context
 from memo_plugin.tools.replies import fitted
 
 

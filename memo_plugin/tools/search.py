@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
+from memo_plugin.arguments import described, within
+from memo_plugin.context import Context
 from memo_plugin.errors import Hint, Notice
-from memo_plugin.formats.arguments import described, within
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.log import listed
-from memo_plugin.recall.context import Context
-from memo_plugin.recall.search.question import Kind, Question, narrowed
-from memo_plugin.recall.search.results import Results, add_drift, search
+from memo_plugin.search.combined import Results, add_drift, search
+from memo_plugin.search.question import Kind, Question, narrowed
 from memo_plugin.tools.replies import fitted
 
 _LIMIT, _SNIPPET_CHARS = 10, 240
@@ -67,7 +67,7 @@ def answer(context: Context, arguments: Search) -> Json:
     results = search(context, question, count_elsewhere=True)
     add_drift(context, question, results)
     if context.settings.tally and question.kind == "history" and question.asked:
-        from memo_plugin.upkeep import feedback
+        from memo_plugin.search import feedback
 
         narrowing: Json = {"scope": arguments.scope, "since": scope.since, "until": scope.until}
         narrowing |= {"host": scope.host, "sessionId": question.session_id, "branch": scope.branch}

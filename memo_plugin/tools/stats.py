@@ -3,11 +3,11 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from memo_plugin.context import Context
 from memo_plugin.documents import library
 from memo_plugin.errors import Damaged
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
-from memo_plugin.recall.context import Context
 from memo_plugin.results import Caveats, Result
 from memo_plugin.store import served
 from memo_plugin.store.records import DEAD, Session

@@ -15,8 +15,8 @@ from memo_plugin.app import Engine
 from memo_plugin.cli.demo import command as demo
 from memo_plugin.cli.shared import parsing, progress
 from memo_plugin.errors import Busy
+from memo_plugin.hosts.config.plans import apply
 from memo_plugin.model import Edit
-from memo_plugin.upkeep.hosts import apply
 
 MEMO = [sys.executable, "-m", "memo_plugin"]
 posix = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX terminal, pipe or locale")

@@ -9,8 +9,8 @@ import pytest
 
 from memo_plugin import MemoError
 from memo_plugin.app import Engine
+from memo_plugin.arguments import declarations
 from memo_plugin.code.worktree import entries
-from memo_plugin.formats.arguments import declarations
 from tests.code.projects import Project, paths
 from tests.helpers import everything_in, git
 

@@ -9,10 +9,11 @@ import pytest
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.documents import parts
+from memo_plugin.privacy import erasure, exports, redaction
+from memo_plugin.projects import relinks
 from memo_plugin.store import documents
 from memo_plugin.store.documents import Part
 from memo_plugin.store.memory import Selection
-from memo_plugin.upkeep import erasure, exports, redaction, relinks
 from tests.helpers import everything_in, repository
 
 GUIDE = (

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from bench.dsh_host import Writer
-from memo_plugin.doors.background import Background
-from memo_plugin.doors.dsh.rpc import HostError
+from memo_plugin.background import Background
+from memo_plugin.dsh.rpc import HostError
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.dsh.live import MAX_HOST_BACKLOG, Live, Routes
 

@@ -11,7 +11,7 @@ import pytest
 
 from bench.dsh_host import Dsh, Writer, gone, headless, until
 from memo_plugin import Memo
-from memo_plugin.doors.hook import failure
+from memo_plugin.hooks.process import failure
 from memo_plugin.hosts.dsh.install import bundle
 
 pytest.importorskip("deepseek_harness")

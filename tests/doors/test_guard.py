@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from memo_plugin.doors.hook import _answer
+from memo_plugin.hooks.process import _answer
 from tests.helpers import repository
 
 CODE = "class Tax:\n    def rate(self):\n        return 1\n\n\ndef other():\n    return 2\n"

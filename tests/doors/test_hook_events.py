@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from bench.transcripts import Codex
-from memo_plugin.doors.hook import failure
+from memo_plugin.hooks.process import failure
 from memo_plugin.hosts.codex import HOST
 from memo_plugin.plugins import Plugins
 

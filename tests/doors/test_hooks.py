@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from bench.dsh_host import Dsh
+from memo_plugin.hosts.config.plans import apply
 from memo_plugin.hosts.dsh import install
 from memo_plugin.model import Setup
-from memo_plugin.upkeep.hosts import apply
 from tests.helpers import repository
 
 TAX = "def rate():\n    return 1\n\n\ndef unused():\n    return 2\n"

@@ -18,11 +18,11 @@ from mcp import Client, StdioServerParameters, types
 from bench import transcripts
 from bench.dsh_host import Dsh, Writer, gone, until
 from memo_plugin.app import Engine
-from memo_plugin.doors.mcp import folders
-from memo_plugin.doors.mcp.callers import Callers, Request
-from memo_plugin.doors.mcp.folders import Folder
-from memo_plugin.formats.arguments import schema
+from memo_plugin.arguments import schema
 from memo_plugin.hosts.readers import tails
+from memo_plugin.mcp import folders
+from memo_plugin.mcp.callers import Callers, Request
+from memo_plugin.mcp.folders import Folder
 from memo_plugin.model import Log
 from memo_plugin.plugins import Plugins
 from tests.helpers import git, repository
@@ -465,7 +465,7 @@ def test_a_call_that_claude_code_logs_late_is_waited_for(project, home, monkeypa
         "memo_search", ASKING, meta, "claude-code", Folder(str(project)), lambda: False
     )
     clock = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _: turn.call(ASKING))
-    monkeypatch.setattr("memo_plugin.doors.mcp.callers.time", clock)
+    monkeypatch.setattr("memo_plugin.mcp.callers.time", clock)
     with Engine(home) as engine:
         assert Callers(engine).find(request).session == "one"
 

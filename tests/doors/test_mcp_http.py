@@ -15,9 +15,9 @@ from mcp import Client, types
 from mcp.client.streamable_http import streamable_http_client
 
 from bench import transcripts
-from memo_plugin.doors.mcp import access
-from memo_plugin.doors.mcp.http import MAX_BODY_BYTES, _warn_if_exposed
 from memo_plugin.errors import MemoError
+from memo_plugin.mcp import access
+from memo_plugin.mcp.http import MAX_BODY_BYTES, _warn_if_exposed
 from memo_plugin.store.home import Home
 from tests.cli_hosts import PROGRAMS, ClaudeCode
 from tests.helpers import repository

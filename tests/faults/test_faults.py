@@ -18,8 +18,8 @@ from memo_plugin.cli import main
 from memo_plugin.cli.shared import calls
 from memo_plugin.errors import Busy
 from memo_plugin.model import Message
+from memo_plugin.privacy import erasure
 from memo_plugin.sessions.ingest import importer, sync
-from memo_plugin.upkeep import erasure
 from tests.helpers import FakeHost, give_up_root, in_child, repository
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -239,7 +239,7 @@ def test_a_killed_sync_is_admitted_and_goes_on(home, monkeypatch):
 @pytest.fixture
 def half_imported(home, tmp_path, monkeypatch):
     monkeypatch.setattr(importer, "BATCH_CHARS", 1)
-    monkeypatch.setattr("memo_plugin.sessions.import_file._PROGRESS_LINES", 1)
+    monkeypatch.setattr("memo_plugin.sessions.ingest.import_file._PROGRESS_LINES", 1)
     path, lines = history(tmp_path, *(f"private{n}" for n in range(10))), iter(range(1, 11))
     die = die_at(0.4)
     assert (

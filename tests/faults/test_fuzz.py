@@ -18,8 +18,8 @@ from memo_plugin.index.segment import Segment
 from memo_plugin.model import MAX_MESSAGE_CHARS
 from memo_plugin.notes import log
 from memo_plugin.notes.log import MAX_TEXT_CHARS
-from memo_plugin.recall.search.question import MAX_QUERY_CHARS
-from memo_plugin.sessions import import_file
+from memo_plugin.search.question import MAX_QUERY_CHARS
+from memo_plugin.sessions.ingest import import_file
 from memo_plugin.text import terms
 from memo_plugin.tools import replies
 

@@ -3,7 +3,7 @@
 import tarfile
 
 from memo_plugin.app import Engine
-from memo_plugin.upkeep import erasure
+from memo_plugin.privacy import erasure
 
 
 def found(memo, query):

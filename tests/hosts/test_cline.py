@@ -8,14 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from memo_plugin.doors.hook import failure
 from memo_plugin.errors import MemoError
+from memo_plugin.hooks.process import failure
 from memo_plugin.hosts import cline
 from memo_plugin.hosts.cline import HOST, SOURCE
 from memo_plugin.hosts.config import hooks as hook_files
+from memo_plugin.hosts.config.plans import apply
 from memo_plugin.model import Origin, Setup
 from memo_plugin.testing import SourceSuite
-from memo_plugin.upkeep.hosts import apply
 from tests.hosts.test_roo import TaskSuite
 from tests.hosts.writing import iso, write_json
 

@@ -15,11 +15,11 @@ import pytest
 import zstandard
 
 from bench.transcripts import START, ClaudeCode, Codex, in_one, said
+from memo_plugin import doctor
 from memo_plugin.cli import main
 from memo_plugin.hosts.claude_code import SOURCE as CLAUDE_CODE
 from memo_plugin.hosts.codex import SOURCE
 from memo_plugin.model import MessageKind
-from memo_plugin.upkeep import doctor
 
 HOSTS = {"claude-code": ClaudeCode, "legacy": Codex, "paginated": partial(Codex, paginated=True)}
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from memo_plugin import files
 from memo_plugin.app import Engine
 from memo_plugin.hosts.continue_ import SOURCE
+from memo_plugin.privacy import erasure
 from memo_plugin.testing import SourceSuite
-from memo_plugin.upkeep import erasure
 from tests.hosts.writing import write_json
 
 

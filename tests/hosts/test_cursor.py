@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from memo_plugin.doors.hook import failure
+from memo_plugin.hooks.process import failure
 from memo_plugin.hosts.cursor import HOST, SOURCE
 from memo_plugin.hosts.cursor.transcripts import folder_named
 from memo_plugin.testing import Script, SourceSuite, Turn

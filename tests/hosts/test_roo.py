@@ -3,10 +3,10 @@
 import pytest
 
 from memo_plugin.hosts.cline import tasks
+from memo_plugin.hosts.config.plans import apply
 from memo_plugin.hosts.roo import HOST, KILO, ROO
 from memo_plugin.model import Setup
 from memo_plugin.testing import SourceSuite
-from memo_plugin.upkeep.hosts import apply
 from tests.hosts.writing import write_json
 
 

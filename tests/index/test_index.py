@@ -9,7 +9,7 @@ from memo_plugin.index.build import Document
 from memo_plugin.index.folder import MAX_SEGMENTS, Index
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.rankers import Options, rank
+from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.text import terms
 
 WORDS = ["walnut", "queues", "queue", "the", "parse_header", "缓存过期", "café", "v2.1", "c++", "?"]

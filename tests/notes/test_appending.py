@@ -12,7 +12,7 @@ from memo_plugin.cli import main
 from memo_plugin.notes import log, overlay, table, words
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.notes.trails import Notes
-from memo_plugin.recall.search.notes import _standing
+from memo_plugin.search.notes import _standing
 from memo_plugin.store.home import Home
 from memo_plugin.store.projects import Folders
 

@@ -5,9 +5,9 @@ from datetime import datetime
 import pytest
 
 from memo_plugin.app import Engine
+from memo_plugin.hooks.moments import Hook
 from memo_plugin.model import Caller
 from memo_plugin.reminders import editing
-from memo_plugin.reminders.moments import Hook
 from memo_plugin.text.edits import Change
 
 CODE = "class Levy:\n    def tariff(self):\n        return 10\n"

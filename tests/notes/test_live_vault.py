@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memo_plugin import Memo
-from memo_plugin.recall import hiding
+from memo_plugin.privacy import erasure, hiding, pauses, redaction
 from memo_plugin.store.memory import Selection
-from memo_plugin.upkeep import erasure, pauses, redaction
 
 
 class Vault:

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from memo_plugin.doors.page import markup
+from memo_plugin.web import markup
 
 FRAGILE = [
     "see __init__.py and _private_",

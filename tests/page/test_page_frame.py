@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from bench.transcripts import ClaudeCode
 from memo_plugin import MemoError
 from memo_plugin.cli import main
-from memo_plugin.doors.page.backend import WORDING
+from memo_plugin.web.backend import WORDING
 from tests.page.browsing import press
 
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from memo_plugin.cli import main
-from memo_plugin.doors.page import markup
+from memo_plugin.web import markup
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.model import Caller, Message
-from memo_plugin.recall import hiding
-from memo_plugin.upkeep import erasure, exports, pauses, redaction, relinks
+from memo_plugin.privacy import erasure, exports, hiding, pauses, redaction
+from memo_plugin.projects import relinks
 from tests.helpers import FakeHost, everything_in
 
 

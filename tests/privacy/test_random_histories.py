@@ -14,10 +14,10 @@ import pytest
 from msgspec.structs import replace
 
 from memo_plugin import Memo, MemoError
+from memo_plugin.hooks.moments import Hook
 from memo_plugin.model import Caller
-from memo_plugin.reminders.moments import Hook
+from memo_plugin.privacy import erasure, exports, pauses
 from memo_plugin.store.memory import Selection
-from memo_plugin.upkeep import erasure, exports, pauses
 from tests.helpers import everything_in, repository
 from tests.privacy.histories import HOSTS
 

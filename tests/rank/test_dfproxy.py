@@ -12,7 +12,7 @@ from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.dfproxy import best_groups, kept, tokens
 from memo_plugin.rank.ranker import Ranker
-from memo_plugin.rank.rankers import Options, rank
+from memo_plugin.rank.ranking import Options, rank
 
 
 def corpus_of(sessions, allowed=None):

@@ -10,7 +10,7 @@ from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import POOL
-from memo_plugin.rank.rankers import Options, rank
+from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.rank.signals import NAMES
 from memo_plugin.rank.weights import WEIGHTS
 

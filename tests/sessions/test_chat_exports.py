@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from memo_plugin import MemoError
-from memo_plugin.sessions import chat_exports, import_file
+from memo_plugin.sessions.ingest import chat_exports, import_file
 
 
 def node(name, parent, role, *parts, kind="text", **more):

@@ -6,8 +6,8 @@ import pytest
 
 from memo_plugin import MemoError
 from memo_plugin.model import Message
-from memo_plugin.sessions import import_file
-from memo_plugin.sessions.import_file import Bad, Row
+from memo_plugin.sessions.ingest import import_file
+from memo_plugin.sessions.ingest.import_file import Bad, Row
 from memo_plugin.text.times import day, parse_time
 
 MOMENT = 1_778_248_560_000  # 2026-05-08T13:56:00Z

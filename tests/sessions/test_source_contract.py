@@ -5,9 +5,9 @@ from typing import get_args
 
 import pytest
 
+from memo_plugin import doctor
 from memo_plugin.errors import Cancelled
 from memo_plugin.model import Log, Message, MessageKind, Role, Source, Transcript
-from memo_plugin.upkeep import doctor
 
 
 def said(text, name=None, role="user"):

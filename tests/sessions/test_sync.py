@@ -1,8 +1,8 @@
 import pytest
 
+from memo_plugin import doctor
 from memo_plugin.errors import Cancelled
 from memo_plugin.model import Message
-from memo_plugin.upkeep import doctor
 from tests.helpers import FakeHost
 
 

@@ -9,15 +9,14 @@ import zstandard
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller, Message
-from memo_plugin.recall import hiding
+from memo_plugin.privacy import erasure, hiding, pauses
 from memo_plugin.reminders import brief, editing, failures
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.store import repositories
 from memo_plugin.team.records import MAX_BODY_BYTES, Arrived, Share
-from memo_plugin.team.sessions import SessionReplica, parts
 from memo_plugin.team.sessions.paths import Trees
+from memo_plugin.team.sessions.replica import SessionReplica, parts
 from memo_plugin.text.edits import Change
-from memo_plugin.upkeep import erasure, pauses
 from tests import working
 from tests.helpers import FakeHost, everything_in
 

@@ -8,15 +8,14 @@ import pytest
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller
-from memo_plugin.recall import hiding
+from memo_plugin.notes.review.acts import act
+from memo_plugin.notes.review.queue import Queue
+from memo_plugin.privacy import erasure, hiding
 from memo_plugin.reminders import brief
 from memo_plugin.store.memory import Selection
-from memo_plugin.team.notes import NoteReplica
+from memo_plugin.team.notes.replica import NoteReplica
 from memo_plugin.team.records import Arrived, Share
 from memo_plugin.tools.replies import as_json
-from memo_plugin.upkeep import erasure
-from memo_plugin.upkeep.review.acts import act
-from memo_plugin.upkeep.review.queue import Queue
 from tests.helpers import git, repository
 
 TIME = 1_700_000_000_000

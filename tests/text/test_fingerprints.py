@@ -4,7 +4,7 @@ import random
 import string
 from itertools import groupby, pairwise
 
-from memo_plugin.text import clues, failures
+from memo_plugin.text import failures, fingerprints
 from memo_plugin.text.redact import redact
 
 PIECES = [
@@ -36,18 +36,18 @@ def test_code_names():
     for text in map("".join, draws(PIECES)):
         runs = ["".join(run) for inside, run in groupby(text, in_word) if inside]
         words = [run[at : at + 80] for run in runs for at in range(0, len(run), 80)]
-        assert clues.code_names(text) == list(dict.fromkeys(filter(spelled_as_code, words)))
+        assert fingerprints.code_names(text) == list(dict.fromkeys(filter(spelled_as_code, words)))
 
 
 def test_changed_lines_ignore_spacing_order_and_bare_punctuation():
     names = ["a = 1", "b(c)", "错误", "return x", "}", "", ");"]
     for old, new in pairwise(draws(names, 6)):
         spaced = "\r\n".join("\t" + line.replace(" ", "  ") for line in new)
-        found = clues.changed_lines("\n".join(old), spaced)
+        found = fingerprints.changed_lines("\n".join(old), spaced)
         for packed, (own, other) in zip(found, [(new, old), (old, new)], strict=True):
             expected = [one for one in dict.fromkeys(own) if one in names[:4] and one not in other]
-            assert clues.unpacked(packed) == [clues.line(one) for one in expected]
-    assert len({clues.line(one) for one in names}) == len(names)
+            assert fingerprints.unpacked(packed) == [fingerprints.line(one) for one in expected]
+    assert len({fingerprints.line(one) for one in names}) == len(names)
 
 
 def test_an_errors_words_lack_what_differs_between_runs():

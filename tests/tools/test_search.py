@@ -8,7 +8,7 @@ import pytest
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.app import Engine
-from memo_plugin.formats.arguments import schema
+from memo_plugin.arguments import schema
 from tests.helpers import git, repository
 
 MAY_8 = 1_778_248_560_000

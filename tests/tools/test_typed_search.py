@@ -3,8 +3,8 @@ from datetime import datetime
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller
-from memo_plugin.recall.search.question import Question
-from memo_plugin.recall.search.results import search
+from memo_plugin.search.combined import search
+from memo_plugin.search.question import Question
 
 
 def test_a_typed_search_is_uncut_and_leaves_no_trace(load, memo, home, shop, monkeypatch):

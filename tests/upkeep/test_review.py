@@ -9,10 +9,10 @@ import pytest
 from memo_plugin import MemoError
 from memo_plugin.app import Engine
 from memo_plugin.cli.shared import calls
-from memo_plugin.recall.dismissals import Dismissals
+from memo_plugin.notes.review import conflicts
+from memo_plugin.notes.review.acts import act
+from memo_plugin.notes.review.dismissals import Dismissals
 from memo_plugin.store.home import Home
-from memo_plugin.upkeep.review import conflicts
-from memo_plugin.upkeep.review.acts import act
 from tests.working import Working
 
 RULE = "tax.py:{}:5: B904 raise from the caught exception"

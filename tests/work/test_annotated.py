@@ -6,11 +6,11 @@ from datetime import datetime
 import pytest
 
 from memo_plugin import MemoError
-from memo_plugin.doors.page import source
 from memo_plugin.impact import annotated
 from memo_plugin.model import Caller
 from memo_plugin.text.redact import redact
 from memo_plugin.tools.replies import as_json
+from memo_plugin.web import source
 from tests.working import HOUR, NOW, Working, git, mend
 
 

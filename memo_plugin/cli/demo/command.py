@@ -11,7 +11,6 @@ from memo_plugin.cli.shared import calls, hit_text, parsing
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Caller, Json
 from memo_plugin.text.plural import count
-from memo_plugin.upkeep import config
 
 QUERY = "why did we pick Postgres?"
 SUGGESTIONS = ("parseAmount", "how do I deploy to staging", "缓存", '"idempotency key"')
@@ -46,7 +45,7 @@ def run(args: Namespace) -> int:
 
 def _tally(engine: Engine, caller: Caller) -> None:
     """Some searches for the visitor to judge."""
-    config.switch(engine.home, "tally", True)
+    engine.home.switch("tally", True)
     for query in (*SUGGESTIONS, QUERY):
         engine.call("memo_search", {"query": query}, caller)
 

@@ -10,9 +10,9 @@ from memo_plugin import files
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import progress, terminal
 from memo_plugin.cli.shared.options import WORDING
+from memo_plugin.context import Context
 from memo_plugin.errors import MemoError, NotFound
 from memo_plugin.model import Caller, Json
-from memo_plugin.recall.context import Context
 from memo_plugin.results import Result
 from memo_plugin.tools.replies import as_json, warn
 

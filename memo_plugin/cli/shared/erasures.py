@@ -6,10 +6,10 @@ from collections.abc import Callable
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, note_text, terminal
 from memo_plugin.cli.shared.terminal import line, say
-from memo_plugin.recall.context import Context
+from memo_plugin.context import Context
+from memo_plugin.privacy import erasure
 from memo_plugin.store.memory import Item, Selection
 from memo_plugin.text.plural import count
-from memo_plugin.upkeep import erasure
 
 _LISTED = 20
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from memo_plugin.arguments import declared
 from memo_plugin.cli.shared import parsing
 from memo_plugin.errors import Hint, Wording
-from memo_plugin.formats.arguments import declared
 from memo_plugin.model import Json
 
 #: Where the flag is not the argument's own name, or has a short form.

@@ -14,10 +14,10 @@ from memo_plugin.app import explained
 from memo_plugin.cli.shared import terminal
 from memo_plugin.cli.shared.terminal import clean, line, paint, say
 from memo_plugin.errors import MemoError
+from memo_plugin.hosts.config.plans import apply
 from memo_plugin.model import Edit, Host, Json, Plan, Setup
 from memo_plugin.plugins import Plugins
 from memo_plugin.store.home import default_path
-from memo_plugin.upkeep.hosts import apply
 
 Action = Literal["install", "uninstall"]
 

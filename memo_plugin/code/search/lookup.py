@@ -11,7 +11,7 @@ from memo_plugin.code.search.word_index import Subject, WordIndex, body_of
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
-from memo_plugin.rank.rankers import Options, rank
+from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.text.matches import passage
 from memo_plugin.text.redact import storable
 

@@ -1,6 +1,6 @@
 """``python -m memo_plugin.hosts.dsh``, which users' copies of the bridge run."""
 
-from memo_plugin.doors.dsh.server import main
+from memo_plugin.dsh.server import main
 
 if __name__ == "__main__":
     main()

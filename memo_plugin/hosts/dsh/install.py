@@ -13,8 +13,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from memo_plugin.arguments import declarations
 from memo_plugin.errors import Invalid, Refused
-from memo_plugin.formats.arguments import declarations
 from memo_plugin.hosts.config.client import installed
 from memo_plugin.hosts.config.draft import read
 from memo_plugin.hosts.config.splice import MEND, Unreadable

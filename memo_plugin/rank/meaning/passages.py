@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from memo_plugin.encoders.word_vectors import PASSAGE_WORDS, WordVectors, is_readable
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus, Floats
+from memo_plugin.rank.encoders.word_vectors import PASSAGE_WORDS, WordVectors, is_readable
 from memo_plugin.rank.meaning.question import QuestionVectors
 
 #: A short question is read with at least this many words of its reply.

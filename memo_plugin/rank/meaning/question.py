@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from memo_plugin.encoders.word_vectors import WordVectors, unit
 from memo_plugin.rank.bm25 import idf
 from memo_plugin.rank.corpus import Corpus, Floats
+from memo_plugin.rank.encoders.word_vectors import WordVectors, unit
 from memo_plugin.text import terms, wordlists
 
 _MAX_WORDS = 64

@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from memo_plugin.encoders.word_vectors import WordVectors, is_readable
 from memo_plugin.index.vectors import Rows
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.encoders.word_vectors import WordVectors, is_readable
 from memo_plugin.rank.meaning import rereading
 from memo_plugin.rank.meaning.nearest import Nearest
 from memo_plugin.rank.meaning.passages import Passage, Passages

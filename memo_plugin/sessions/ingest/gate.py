@@ -14,7 +14,7 @@ from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.deeds import Done
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.settings import Settings
-from memo_plugin.store import lineage, projects
+from memo_plugin.store import ancestry, projects
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
@@ -42,7 +42,7 @@ class Gate:
         self._writer, self._withheld = writer, withheld
         self._excluded = projects.Folders(settings.excluded_projects)
         self._patterns = settings.redact_patterns
-        self._withholds_copies = lineage.has_withheld_copies(writer)
+        self._withholds_copies = ancestry.has_withheld_copies(writer)
 
     def judge(
         self, session: Session, arrival: Arrival, places: list[Place | None], start: Place | None
@@ -65,7 +65,7 @@ class Gate:
             if self._is_withheld(message, session, copy_hash, max(erased, swept)):
                 # Erasing a fork, or making one during a pause, withholds nothing of its original.
                 if copy_hash and at >= 0 and not message.copied:
-                    lineage.withhold_copies(self._writer, [copy_hash])
+                    ancestry.withhold_copies(self._writer, [copy_hash])
                     self._withholds_copies = True
                 since = min(since, message.between[0] if message.between else message.time or 0)
             elif self._is_excluded(place) or self._names_excluded(message, place):
@@ -98,7 +98,7 @@ class Gate:
         erased = max(verdict.erased, self._swept_until(place) if arrival.reader else 0)
         if self._is_withheld(action, session, deed.mark, erased):
             if not action.copied:
-                lineage.withhold_copies(self._writer, [deed.mark])
+                ancestry.withhold_copies(self._writer, [deed.mark])
             return False
         # What a command printed during a pause is as withheld as what was typed.
         if self._withheld.paused_between(deed.time, valid_time(action.ended) or deed.time):
@@ -166,7 +166,7 @@ class Gate:
     def _tainted_since(self, name: str) -> int:
         if name in self._withheld.sessions:
             return 0
-        since = lineage.tainted_since(self._writer, name)
+        since = ancestry.tainted_since(self._writer, name)
         return FOREVER if since is None else since
 
     def _inherited(self, session: Session, arrival: Arrival) -> int:
@@ -205,7 +205,7 @@ class Gate:
         return (
             self._withholds_copies
             and bool(copy_hash)
-            and lineage.is_withheld(self._writer, copy_hash)
+            and ancestry.is_withheld(self._writer, copy_hash)
         )
 
     def _is_excluded(self, place: Place | None) -> bool:
@@ -216,7 +216,7 @@ def _is_second_hand(message: Message, session: Session) -> bool:
     return message.copied or session.retells(MessageKind.of(message.role))
 
 
-def origins(writer: Writer, session: Session, arrival: Arrival) -> dict[str, lineage.Heir]:
+def origins(writer: Writer, session: Session, arrival: Arrival) -> dict[str, ancestry.Heir]:
     """By the name of each origin, known before or new, what the session is to it."""
     transcript, name = arrival.transcript, rewrite.name_of(session)
     own = (said.time for said in transcript.messages if not said.copied)
@@ -227,9 +227,9 @@ def origins(writer: Writer, session: Session, arrival: Arrival) -> dict[str, lin
     ]
     if arrival.original:
         named += arrival.original.origins
-    found = dict.fromkeys(named, lineage.Heir(name, None, parted)) | lineage.origins(writer, name)
+    found = dict.fromkeys(named, ancestry.Heir(name, None, parted)) | ancestry.origins(writer, name)
     if session.parent:
-        found[fingerprint(session.source, session.parent)] = lineage.Heir(name, None, FOREVER)
+        found[fingerprint(session.source, session.parent)] = ancestry.Heir(name, None, FOREVER)
     found.pop(name, None)
     return {
         origin: heir if heir.parted else heir._replace(parted=parted)

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from memo_plugin.model import Json, Progress, Transcript
-from memo_plugin.sessions import import_file
 from memo_plugin.sessions.history import BATCH_CHARS, History
+from memo_plugin.sessions.ingest import import_file
 from memo_plugin.sessions.ingest.arrival import Arrival, Keys
 from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake

@@ -14,7 +14,7 @@ from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.ingest import gate
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.gate import Gate, Verdict
-from memo_plugin.store import actions, edits, lineage, moves, projects, repositories
+from memo_plugin.store import actions, ancestry, edits, moves, projects, repositories
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.moves import Move
 from memo_plugin.store.reader import Reader, split_keys
@@ -55,7 +55,7 @@ class Intake:
         if not session.number and (verdict.allowed or verdict.title):
             self._writer.create(session)
         for origin, heir in gate.origins(self._writer, session, arrival).items():
-            lineage.link(self._writer, origin, heir._replace(session=session.number or None))
+            ancestry.link(self._writer, origin, heir._replace(session=session.number or None))
         if not session.number:
             return None
         self._drop_echo(session, arrival, verdict)

@@ -14,8 +14,9 @@ from memo_plugin import files
 from memo_plugin.errors import Cancelled
 from memo_plugin.hosts.readers.folders import sync_cache
 from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
-from memo_plugin.sessions import problems, validation
+from memo_plugin.sessions import problems
 from memo_plugin.sessions.history import BATCH_CHARS, History
+from memo_plugin.sessions.ingest import validation
 from memo_plugin.sessions.ingest.arrival import Arrival, Keys, joined
 from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake

@@ -6,11 +6,11 @@ from functools import partial
 import msgspec
 
 from memo_plugin.code import anchors
+from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Caller
 from memo_plugin.notes import links, log
 from memo_plugin.notes.log import Note
-from memo_plugin.recall.context import Context
 from memo_plugin.store import repositories, withheld
 from memo_plugin.team import names
 from memo_plugin.team.notes import wire

@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 
 from memo_plugin import files
+from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
-from memo_plugin.recall.context import Context
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.receiving import Intake

@@ -7,9 +7,9 @@ from functools import cache
 from typing import get_args
 
 from memo_plugin.code import anchors
+from memo_plugin.context import Context
 from memo_plugin.notes import links, log
 from memo_plugin.notes.log import MAX_ITEM_CHARS, MAX_ITEMS, MAX_TEXT_CHARS, Note
-from memo_plugin.recall.context import Context
 from memo_plugin.store import projects, repositories, withheld
 from memo_plugin.team import names
 from memo_plugin.team.notes import wire

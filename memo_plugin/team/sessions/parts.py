@@ -15,7 +15,7 @@ from memo_plugin.model import TIMES, Role
 from memo_plugin.store.actions import Kind
 from memo_plugin.store.records import KEY_BYTES
 from memo_plugin.team.records import MAX_BODY_BYTES, MAX_KEY_CHARS
-from memo_plugin.text.clues import CLUE_BYTES
+from memo_plugin.text.fingerprints import CLUE_BYTES
 
 VERSION = 1
 #: Even at four bytes a character, a message of this length fits in one part.

@@ -11,7 +11,7 @@ from memo_plugin.sessions.ingest.arrival import Arrival, Original, digest
 from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
-from memo_plugin.store import lineage, sharing
+from memo_plugin.store import ancestry, sharing
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import fingerprint
@@ -141,7 +141,7 @@ def remove(writer: Writer, sessions: Iterable[Session]) -> None:
     """Of a session that was hidden here a hash stays, so that it is hidden if it comes again."""
     for session in sessions:
         writer.delete(session)
-        lineage.forget(writer, name_of(session))
+        ancestry.forget(writer, name_of(session))
         sharing.set_edition(writer, session.key, None)
         sharing.keep_hidden(writer, session.key, session.hidden)
         writer.set_traces(True)

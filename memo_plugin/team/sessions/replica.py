@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from memo_plugin.recall.context import Context
+from memo_plugin.context import Context
 from memo_plugin.sessions.history import BATCH_CHARS
 from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake

@@ -8,7 +8,7 @@ from pyroaring import BitMap
 
 from memo_plugin.model import MessageKind, Role
 from memo_plugin.settings import Settings
-from memo_plugin.store import actions, edits, lineage, projects
+from memo_plugin.store import actions, ancestry, edits, projects
 from memo_plugin.store.actions import Deed, Kind
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.reader import Reader
@@ -73,7 +73,7 @@ class Selection:
         return BitMap.union(BitMap(), *(self.reader.members(project_set(one)) for one in paths))
 
     def _inherits(self, session: Session) -> bool:
-        has_origins = lineage.origins(self.reader, fingerprint(session.source, session.key))
+        has_origins = ancestry.origins(self.reader, fingerprint(session.source, session.key))
         return bool(has_origins) and session.number in self._heirs
 
     @cached_property

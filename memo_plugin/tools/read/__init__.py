@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from memo_plugin.arguments import described, within
 from memo_plugin.code.checkout import symbol_name
+from memo_plugin.context import Context
 from memo_plugin.errors import Hint, Invalid
-from memo_plugin.formats.arguments import described, within
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
-from memo_plugin.recall.context import Context
 from memo_plugin.results import Result
 from memo_plugin.tools.read import document, session, trail
 from memo_plugin.tools.replies import Paging, fitted

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from memo_plugin.actions.digest import Digest, digest
+from memo_plugin.actions.timeline import Timeline
 from memo_plugin.model import Json
 from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions.access import ProjectSessions
-from memo_plugin.sessions.work.digest import Digest, digest
-from memo_plugin.sessions.work.timeline import Timeline
 from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.tools.replies import Paging, shrinking

@@ -12,7 +12,7 @@ from memo_plugin.code.worktree import cache, disk, entries, listing, workspace
 from memo_plugin.code.worktree.workspace import Workspaces
 from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.plugins import Plugins
-from memo_plugin.rank.rankers import Options
+from memo_plugin.rank.ranking import Options
 from memo_plugin.store import projects
 from memo_plugin.store.home import Home
 

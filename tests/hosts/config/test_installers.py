@@ -22,10 +22,10 @@ from memo_plugin.hosts.config.hooks import (
     set_hooks,
 )
 from memo_plugin.hosts.config.jsonc import Jsonc
+from memo_plugin.hosts.config.plans import apply
 from memo_plugin.hosts.config.splice import Trace
 from memo_plugin.model import Setup
 from memo_plugin.plugins import Plugins
-from memo_plugin.upkeep.hosts import apply
 
 #: The hosts whose entries have the usual shape. The others are tested with their readers.
 FILES = {

@@ -1,0 +1,125 @@
+"""What a session set out to do and where it stopped, by extraction."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from memo_plugin.actions.timeline import Timeline
+from memo_plugin.model import MessageKind
+from memo_plugin.results import Result
+from memo_plugin.sessions.hits import Failure
+from memo_plugin.store import edits
+from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.reader import Reader
+from memo_plugin.text import failures, shell, titles
+from memo_plugin.text.matches import outcome, passage
+
+_GOAL_CHARS, _OUTCOME_CHARS, _ERROR_CHARS = 400, 600, 300
+_MOST_FILES, _MOST_COMMITS, _MOST_FAILURES = 30, 10, 5
+
+
+class MadeCommit(Result):
+    #: The hash, if the session printed it.
+    commit: str | None
+    subject: str
+    seq: int
+
+
+class Digest(Result, kw_only=True):
+    goal: str
+    outcome: str | None
+    branch: str | None = None
+    files: list[str]
+    commits: list[MadeCommit]
+    #: The commands that were still failing at the end.
+    failures: list[Failure]
+    #: The full lengths of the lists, if any was cut.
+    counts: dict[str, int] | None = None
+
+    def lists(self) -> dict[str, list[Any]]:
+        return {"files": self.files, "commits": self.commits, "failures": self.failures}
+
+
+def digest(reader: Reader, timeline: Timeline) -> Digest:
+    session = timeline.session
+    files = timeline.files(timeline.deeds)
+    # A session whose log was gone before actions were kept still has its files.
+    files = files or [
+        timeline.relative(path) or path for path in edits.of_session(reader, session.number)
+    ]
+    commits = timeline.of_kind(Kind.COMMIT)
+    unresolved = _unresolved(timeline)
+    replies = [
+        one.text
+        for one in timeline.messages
+        if one.kind == MessageKind.ASSISTANT and not one.rewound
+    ]
+    found = Digest(
+        goal=_goal(timeline),
+        outcome=outcome(replies, _OUTCOME_CHARS),
+        branch=_branch(timeline),
+        files=files[:_MOST_FILES],
+        commits=[
+            MadeCommit(deed.hash or None, deed.text, timeline.message_at(deed).seq)
+            for deed in commits[-_MOST_COMMITS:]
+        ],
+        failures=[
+            replace(error(deed, _ERROR_CHARS), seq=timeline.message_at(deed).seq)
+            for deed in unresolved[-_MOST_FAILURES:]
+        ],
+    )
+    counts = {"files": len(files), "commits": len(commits), "failures": len(unresolved)}
+    if any(counts[name] > len(items) for name, items in found.lists().items()):
+        found.counts = counts
+    return found
+
+
+def _branch(timeline: Timeline) -> str | None:
+    """The branch on which the session ended."""
+    places = (timeline.session.place(one.place) for one in reversed(timeline.messages))
+    return next((place.branch for place in places if place and place.branch), None)
+
+
+def error(deed: Deed, chars: int, lines: list[str] | None = None) -> Failure:
+    """A failure as replies show it: from the first of ``lines``, or from its first telling line."""
+    rows = deed.failure.split("\n")
+    chosen = lines or [row for row in rows if failures.is_telling(row)]
+    text = deed.failure
+    if len(text) > chars:
+        text = "\n".join(rows[min(map(rows.index, chosen), default=0) :])
+    return Failure(deed.text, deed.exit, text if len(text) <= chars else text[: chars - 1] + "…")
+
+
+def _goal(timeline: Timeline) -> str:
+    prompts = [
+        one.text for one in timeline.messages if one.kind == MessageKind.USER and not one.rewound
+    ]
+    first = next(
+        (text for text in prompts if titles.is_telling(text[:500])), next(iter(prompts), "")
+    )
+    return titles.plan_heading(first) or passage(first, 0, 0, _GOAL_CHARS)
+
+
+def _unresolved(timeline: Timeline) -> list[Deed]:
+    """The last run of each command that never passed again. A fruitless grep is no failure."""
+    last = {shell.steps(deed.text): deed for deed in timeline.of_kind(Kind.COMMAND) if deed.exit}
+    passed = {
+        step: deed.time
+        for deed in timeline.of_kind(Kind.COMMAND)
+        if deed.passed
+        for step in shell.steps(deed.text)
+    }
+
+    def is_open(steps: tuple[str, ...], deed: Deed) -> bool:
+        later = [step for step, time in passed.items() if time > deed.time]
+        return not all(any(_covers(wide, step) for wide in later) for step in steps)
+
+    failed = [deed for steps, deed in last.items() if is_open(steps, deed)]
+    return sorted(failed, key=lambda deed: deed.time)
+
+
+def _covers(wide: str, step: str) -> bool:
+    """People mend one test and then run them all, as ``pytest`` or as a task like ``make test``."""
+    words = [word for word in wide.split() if word[0] != "-" and word.strip("./")]
+    task, failed = "".join(words[-1:]).partition(":")[0], step.split()
+    return set(words) <= set(failed) or (task.isalpha() and task in failed[1:2])

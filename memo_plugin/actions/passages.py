@@ -1,0 +1,48 @@
+"""The passage of a session that asked for an edit, or explained it."""
+
+from memo_plugin.actions.timeline import Timeline
+from memo_plugin.model import MessageKind
+from memo_plugin.store.records import Stored
+from memo_plugin.text import terms
+from memo_plugin.text.titles import is_telling
+
+#: How many messages on each side of the edit are looked at.
+_BEFORE, _AFTER = 60, 25
+#: A pasted log holds every word, and a longer text is not likelier to be the reason.
+_TYPICAL_TERMS = 40
+_WEIGHTS = {MessageKind.USER: 1.5, MessageKind.COMMIT: 1.2, MessageKind.ASSISTANT: 1.0}
+#: "Now let me update the file:" announces an edit and explains nothing.
+_BOOKKEEPING_TERMS, _BOOKKEEPING = 12, 0.3
+
+
+def _terms(text: str) -> set[str]:
+    chunks = terms.chunks(text[:20_000])
+    return {term for chunk in chunks for term in terms.chunk_terms(chunk)} - terms.STOPS
+
+
+def around(timeline: Timeline, time: int, about: str) -> list[Stored]:
+    """The message that says most of ``about`` near some time, and then the request before it."""
+    prose = [one for one in timeline.messages if one.kind in _WEIGHTS and not one.rewound]
+    earlier = [one for one in prose if one.time <= time]
+    requests = (one for one in reversed(earlier) if one.kind == MessageKind.USER)
+    asked = next((one for one in requests if is_telling(one.text[:500])), None)
+    near = [*earlier[-_BEFORE:], *prose[len(earlier) :][:_AFTER]]
+    if asked and asked not in near:
+        near.append(asked)
+    wanted, held = _terms(about), [_terms(one.text) for one in near]
+    # A word that every message here holds tells none from the others.
+    rarity = {term: 1 / (1 + sum(term in words for words in held)) ** 0.5 for term in wanted}
+
+    def score(at: int) -> float:
+        message, words = near[at], held[at]
+        value = sum(rarity[term] for term in wanted & words) * _WEIGHTS[message.kind]
+        if message.kind == MessageKind.ASSISTANT and len(words) < _BOOKKEEPING_TERMS:
+            value *= _BOOKKEEPING if message.text.rstrip().endswith(":") else 1
+        if message is asked:
+            value = 1.5 * value + 0.5
+        return float(value / max(1, len(words) / _TYPICAL_TERMS) ** 0.3)
+
+    if not near:
+        return timeline.messages[:1]
+    best = near[max(range(len(near)), key=score)]
+    return [best, asked] if asked and asked is not best else [best]

@@ -1,1 +1,0 @@
-"""Reading and editing other programs' files. Nothing here knows a particular host."""

@@ -1,0 +1,1 @@
+"""The process that a host starts at the start of a session, before an edit and after a failure."""

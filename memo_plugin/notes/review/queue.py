@@ -1,0 +1,117 @@
+"""What is in the queue, the most pressing first."""
+
+from collections.abc import Iterator, Mapping
+
+from memo_plugin.code import anchors
+from memo_plugin.notes import links
+from memo_plugin.notes.log import Note
+from memo_plugin.notes.review import conflicts, errors
+from memo_plugin.notes.review.dismissals import Dismissals
+from memo_plugin.notes.review.items import Item, RecurringError, copies, item_id
+from memo_plugin.notes.trails import Notes
+from memo_plugin.notes.uses import Use
+from memo_plugin.notes.views import NoteView, ProjectNotes
+from memo_plugin.results import Caveats, Result
+from memo_plugin.sessions.access import ProjectSessions
+from memo_plugin.text.times import day
+
+KINDS = ("conflict", "stale", "expired", "confirm", "error", "unused")
+_USES_TO_CONFIRM = 5
+_UNUSED_MS = 180 * 86_400_000
+
+
+class ItemView(Result):
+    id: str
+    kind: str
+    reason: str
+    actions: list[str]
+    notes: list[NoteView]
+    error: RecurringError | None = None
+
+
+class Waiting(Caveats, kw_only=True):
+    """The first items, and how many there are."""
+
+    items: list[ItemView]
+    total: int
+
+
+class Queue:
+    """The items of the caller's project, and of the global notes."""
+
+    def __init__(self, notes: ProjectNotes, sessions: ProjectSessions) -> None:
+        self._notes, self._sessions = notes, sessions
+
+    def items(self, limit: int | None = None) -> Waiting:
+        found = [one for kind in KINDS for one in self._of_kind(kind)]
+        shown, warnings = list(map(self.shown, found[:limit])), self._notes.notebook.warnings()
+        return Waiting(items=shown, total=len(found), warnings=[*warnings])
+
+    def find(self, name: str) -> Item | None:
+        """An item as it stands now. ``None`` once it is settled, as by acting on another."""
+        return next((one for one in self._of_kind(name.partition("-")[0]) if one.id == name), None)
+
+    def shown(self, one: Item) -> ItemView:
+        notes = self._notes.shown(one.notes)
+        return ItemView(one.id, one.kind, one.reason, one.actions, notes, one.error)
+
+    def _of_kind(self, kind: str) -> Iterator[Item]:
+        dismissed = Dismissals(self._notes.view.home).read()
+        found = (
+            errors.find(self._sessions, dismissed)
+            if kind == "error"
+            else _of_notes(self._notes, kind)
+        )
+        return (one for one in found if one.id not in dismissed)
+
+
+def _of_notes(own: ProjectNotes, kind: str) -> Iterator[Item]:
+    notes = own.notebook.read()
+    current = [note for note in notes.shown(own.view.project) if not notes.successor(note)]
+    current.sort(key=lambda note: note.time)
+    live = [note for note in current if not notes.is_expired(note, own.view.now)]
+    if kind == "conflict":
+        yield from conflicts.find(notes, live)
+    elif kind == "stale":
+        yield from filter(None, (_stale(own, notes, note) for note in live))
+    elif kind == "expired":
+        for note in current:
+            if notes.is_expired(note, own.view.now):
+                reason = f"It expired on {day(note.expires or 0)}"
+                yield Item(item_id(kind, note.id, note.expires), reason, (note,))
+    else:
+        uses = own.notebook.uses.read()
+        found = (_by_use(notes, note, uses, own.view.now) for note in live if note.member is None)
+        yield from (one for one in found if one and one.kind == kind)
+
+
+def _stale(own: ProjectNotes, notes: Notes, note: Note) -> Item | None:
+    changed, shaken = own.staleness(note), links.shaken(notes, note, own.view.now)
+    if not (changed or shaken):
+        return None
+    code = _code_now(own, note) if changed else []
+    reason = "; ".join(filter(None, (changed, shaken)))
+    return Item(item_id("stale", note.id, code, shaken), reason, (note,))
+
+
+def _code_now(own: ProjectNotes, note: Note) -> list[str]:
+    """Fingerprints of the code that a note is tied to, so that a further change asks again."""
+    places = sorted(place for anchor in note.anchors.values() for place in anchors.places(anchor))
+    try:
+        rows = own.checkout.anchors.make(own.view.root, places).split("\n")
+    except OSError:
+        return []
+    # A symbol's own fingerprint stays the same while the rest of its file changes.
+    return [own or whole for whole, own, *_ in (row.split("\t") for row in rows if row)]
+
+
+def _by_use(notes: Notes, note: Note, uses: Mapping[str, Use], now: int) -> Item | None:
+    names = copies(notes, note)
+    own = [uses[name] for name in names if name in uses]
+    count, last = sum(use.count for use in own), max([note.time, *(use.last for use in own)])
+    if last < now - _UNUSED_MS:
+        return Item(item_id("unused", note.id, last), f"No use since {day(last)}", (note,))
+    if note.author == "agent" and note.kind != "handoff" and count >= _USES_TO_CONFIRM:
+        reason = f"An agent wrote it, and it has been returned {count} times"
+        return Item(item_id("confirm", names[-1]), reason, (note,))
+    return None

@@ -1,0 +1,1 @@
+"""Hiding, pausing, erasing, redacting and exporting, across every kind of memory."""

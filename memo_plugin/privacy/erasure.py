@@ -1,0 +1,91 @@
+"""Erasing for good. It is recorded first, so that a crash delays it but cannot undo it."""
+
+from memo_plugin import files
+from memo_plugin.context import Context
+from memo_plugin.errors import Hint, NotFound
+from memo_plugin.privacy import hiding
+from memo_plugin.store import projects, repositories, served, withheld
+from memo_plugin.store.memory import Erasure, Item, Memory, Selection
+from memo_plugin.store.withheld import fingerprint
+
+
+def _memories(context: Context) -> list[Memory]:
+    # Every sync imports this module, and few have anything to erase.
+    from memo_plugin.privacy.memories import memories
+
+    return memories(context)
+
+
+def items(context: Context, selection: Selection) -> dict[str, list[Item]]:
+    """What would go, by the noun for each kind."""
+    return {
+        memory.noun: found
+        for memory in reversed(_memories(context))
+        if memory.noun and ((found := memory.items(selection)) or not memory.optional)
+    }
+
+
+def select_one(context: Context, name: str) -> Selection:
+    hiding.identify(context, name)
+    return Selection(id=name)
+
+
+def select_project(context: Context, folder: str) -> Selection:
+    """The project in all of its clones."""
+    with context.history.archive.reading(veiled=False) as reader:
+        known = {*reader.projects(), *(note.project for note in context.notebook.read().all)}
+    known |= {document.project for document in context.library.everything()}
+    registry = repositories.read(context.home)
+    # By its own name first: a deleted project would now resolve to any repository above it.
+    for path in (projects.resolved(folder), projects.project(folder)):
+        project = repositories.Project(path, registry)
+        selection = Selection(
+            projects=tuple(sorted({path, *(one for one in known if one and one in project)}))
+        )
+        if any(items(context, selection).values()):
+            return selection
+    raise NotFound(f"Nothing is remembered of {folder}.", culprit=folder, hint=Hint.LIST_PROJECTS)
+
+
+def select_excluded(context: Context) -> Selection:
+    selection = Selection(excluded=context.settings.excluded_projects)
+    if not (selection.excluded and any(items(context, selection).values())):
+        raise NotFound(f"Nothing is stored from the excluded_projects of {context.home.config}.")
+    return selection
+
+
+def select_everything(context: Context) -> Selection:
+    return Selection()
+
+
+def erase(context: Context, selection: Selection) -> None:
+    # With the archive's lock, so that no batch slips in between the last look and the record.
+    with context.history.archive.writing(), withheld.changing(context.home) as record:
+        now = max(context.now, files.now())
+        for memory in _memories(context):
+            memory.condemn(selection, record, now)
+        registry = repositories.read(context.home)
+        for path in selection.projects:
+            record.projects[fingerprint(path)] = record.projects[registry.identity(path)] = now
+        if selection.everything:
+            record.purged = now
+        record.unfinished = True
+    finish(context, selection)
+    if selection.everything:
+        served.clear(context.home)
+
+
+def finish(context: Context, selection: Selection | None = None) -> None:
+    """Carry out what is recorded as erased, and leave no trace of it in any file."""
+    if not (selection or withheld.read(context.home).unfinished):
+        return
+    with files.locked(context.home.locks / "erase.lock"):
+        record = withheld.read(context.home)
+        with context.history.archive.reading(veiled=False) as reader:
+            erasure = Erasure(record, list(reader.numbered(record.doomed).values()), selection)
+        for memory in _memories(context):
+            memory.erase(erasure)
+        with withheld.changing(context.home) as latest:
+            # Another process may have condemned more meanwhile, and then finishes that itself.
+            if latest == record:
+                latest.doomed, latest.doomed_code, latest.unfinished = [], [], False

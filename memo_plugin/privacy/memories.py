@@ -1,0 +1,24 @@
+"""The one list of the kinds of thing that a home holds."""
+
+from memo_plugin.code.memory import CodeMemory
+from memo_plugin.context import Context
+from memo_plugin.documents.memory import DocumentMemory
+from memo_plugin.notes.memory import NoteMemory
+from memo_plugin.notes.review.dismissals import Dismissals
+from memo_plugin.search.feedback_log import Tally
+from memo_plugin.search.feedback_memory import TallyMemory
+from memo_plugin.sessions.memory import SessionMemory
+from memo_plugin.store.memory import Memory
+
+
+def memories(context: Context) -> list[Memory]:
+    """Code must know which documents go, and the others need the names of the sessions."""
+    return [
+        Dismissals(context.home),
+        TallyMemory(Tally(context.home)),
+        context.vault,
+        DocumentMemory(context.library),
+        CodeMemory(context.workspaces()),
+        NoteMemory(context.notebook, context.settings.redact_patterns),
+        SessionMemory(context.history),
+    ]

@@ -1,1 +1,0 @@
-"""Where sessions, notes and code meet to answer a call."""

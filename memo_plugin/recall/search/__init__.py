@@ -1,1 +1,0 @@
-"""One searcher for each kind of thing that is remembered."""

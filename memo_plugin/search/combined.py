@@ -1,0 +1,109 @@
+"""A search over every kind of memory.
+
+``search`` cuts nothing to size, runs no git and writes no log, so it may be called for every
+keystroke. What costs more is for the caller to add: ``add_drift``, the feedback log, notes' uses.
+"""
+
+from collections import ChainMap
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from memo_plugin.actions import drift
+from memo_plugin.code.checkout import CodeHit
+from memo_plugin.context import Context
+from memo_plugin.notes.views import NoteView
+from memo_plugin.rank.confidence import Confidence, grade
+from memo_plugin.results import Caveats
+from memo_plugin.search import code, commands, documents, elsewhere, notes, pasted, sessions
+from memo_plugin.search.commands import CommandHit
+from memo_plugin.search.documents import DocumentHit
+from memo_plugin.search.question import Findings, Kind, Question
+from memo_plugin.sessions.hits import SessionHit
+from memo_plugin.text import terms
+
+#: How many of the first hits are checked against the code.
+_DRIFTING = 3
+
+_Searcher = Callable[[Context, Question], Findings[Any]]
+#: For each kind of search, the searchers to ask, by the field of the results that each fills.
+_SEARCHERS: dict[Kind, dict[str, _Searcher]] = {
+    "history": {
+        "sessions": sessions.search,
+        "notes": notes.search,
+        "documents": documents.beside_sessions,
+    },
+    "code": {"code": code.search, "notes": notes.search},
+    "commands": {"commands": commands.search, "notes": notes.search},
+    "documents": {"documents": documents.search, "notes": notes.search},
+}
+
+
+class Results(Caveats, kw_only=True):
+    """A kind that was not searched is ``None``."""
+
+    sessions: list[SessionHit] | None = None
+    code: list[CodeHit] | None = None
+    commands: list[CommandHit] | None = None
+    notes: list[NoteView]
+    documents: list[DocumentHit] | None = None
+    limit: int
+    confidence: Confidence
+    corrections: dict[str, str] = {}
+    #: How many sessions of other projects match better.
+    elsewhere: int | None = None
+    #: The search's id in the feedback log, once it is recorded there.
+    search_id: str | None = None
+
+
+def search(context: Context, question: Question, *, count_elsewhere: bool = False) -> Results:
+    question = question.understood()
+    parts = _ask_each(context, question)
+    is_history = question.kind == "history"
+    # Notes that come with a search of code or commands say nothing of whether those were found.
+    judged = list(parts.values()) if is_history else [parts[question.kind]]
+    support, anything = max(one.support for one in judged), any(one.hits for one in judged)
+    hits: dict[str, Any] = {name: found.hits for name, found in parts.items()}
+    results = Results(
+        **hits,
+        limit=question.limit,
+        confidence=grade(support, anything),
+        corrections=dict(ChainMap(*(found.corrections for found in judged))),
+    )
+    for found in parts.values():
+        results.absorb(found.caveats)
+    results.warn(*context.history.news_for_reader())
+    if is_history:
+        results.documents = results.documents or None
+        is_answered = anything and (results.confidence == "strong" or not question.asked)
+        if count_elsewhere and not is_answered:
+            results.elsewhere, notices = elsewhere.look(
+                context, question, support if anything else -1
+            )
+            results.warn(*notices)
+    return results
+
+
+def add_drift(context: Context, question: Question, results: Results) -> None:
+    """Check the first hits against the code. A listing, or one session's messages, have none."""
+    if results.sessions and not question.session_id and question.understood().asked:
+        drift.add_to(results.sessions[:_DRIFTING], context.sessions)
+
+
+def _ask_each(context: Context, question: Question) -> dict[str, Findings[Any]]:
+    """Typos are judged against everything in scope, although each searcher sees only its part.
+
+    So one that corrected a word which another holds is asked again.
+    """
+    searchers, parts, asked = _SEARCHERS[question.kind], {}, {}
+    for name, find in searchers.items():
+        parts[name], asked[name] = find(context, question), question
+        if name == "sessions":
+            question = pasted.for_others(question, parts[name].hits)
+    held = frozenset[str]().union(*(found.held for found in parts.values()))
+    for name, find in searchers.items():
+        if any(terms.stem(word.lower()) in held for word in parts[name].corrections):
+            again = find(context, replace(asked[name], spelled_right=held))
+            again.caveats.absorb(parts[name].caveats)  # some warnings are given only once
+            parts[name] = again
+    return parts

@@ -1,0 +1,53 @@
+"""Searches the commands that sessions ran."""
+
+from memo_plugin.actions import commands
+from memo_plugin.actions.timeline import Timeline
+from memo_plugin.context import Context
+from memo_plugin.results import Result
+from memo_plugin.search.question import CERTAIN, Findings, Question
+from memo_plugin.store import actions
+from memo_plugin.store.actions import Kind
+from memo_plugin.store.reader import Reader
+from memo_plugin.text.times import day
+
+
+class CommandHit(Result):
+    """A command, with its last run that passed, or else its last."""
+
+    command: str
+    runs: int
+    passed: int
+    session_id: str
+    seq: int
+    date: str
+    member: str | None = None
+
+
+def search(context: Context, question: Question) -> Findings[CommandHit]:
+    scope = question.scope
+    with context.history.archive.reading() as reader:
+        if question.session_id:
+            sessions = [scope.find(reader, question.session_id).number]
+        else:
+            sessions = list(scope.sessions(reader))
+        deeds = actions.of_kind(reader, Kind.COMMAND, sessions, scope.since or 0)
+        deeds = [deed for deed in deeds if scope.until is None or deed.time <= scope.until]
+        groups, whole = commands.ranked(commands.grouped(deeds), question.text)
+        found = Findings([_shown(reader, group) for group in groups[: question.limit]])
+        found.support = CERTAIN if whole and groups[0].passed else 0.0
+        found.caveats = context.caveats(reader)
+    if not context.settings.activity:
+        found.caveats.warn("Commands' results are not kept, since `activity` is false")
+    return found
+
+
+def _shown(reader: Reader, group: commands.Group) -> CommandHit:
+    deed = group.example
+    session = reader.numbered([deed.session])[deed.session]
+    seq, counts = (
+        Timeline(reader, session).message_at(deed).seq,
+        (len(group.runs), len(group.passed)),
+    )
+    return CommandHit(
+        group.command, *counts, session.id, seq, day(deed.time), session.member or None
+    )

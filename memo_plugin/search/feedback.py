@@ -1,0 +1,189 @@
+"""Recording searches, once the user has switched that on, and judging them."""
+
+import os
+from datetime import datetime
+from typing import get_args
+
+import msgspec
+
+from memo_plugin.errors import Busy, Invalid, NotFound
+from memo_plugin.model import Json
+from memo_plugin.results import Result
+from memo_plugin.search import feedback_log
+from memo_plugin.search.combined import Results
+from memo_plugin.search.feedback_log import Search, Tally, Verdict
+from memo_plugin.sessions.access import ProjectSessions
+from memo_plugin.store.reader import Reader
+from memo_plugin.text.times import day, end_of_day, parse_time
+from memo_plugin.viewpoint import Viewpoint
+
+VERDICTS: tuple[str, ...] = get_args(Verdict)
+#: The verdicts which say that the answer was among the hits.
+_FOUND = ("useful", "partial")
+
+
+class RecordedHit(Result):
+    session_id: str
+    seq: int
+    title: str
+
+
+class Recorded(Result, kw_only=True):
+    """A search that was made, with a person's verdict on it."""
+
+    id: str
+    time: int
+    date: str
+    query: str
+    project: str
+    host: str | None
+    #: What narrowed or widened it, as one would pass that to ``memo_search``.
+    filters: Json
+    hits: list[RecordedHit]
+    verdict: Verdict | None
+    #: The session that held the answer, and whether a person named it.
+    right: str | None
+    named: bool
+    right_title: str | None
+
+
+def record(view: Viewpoint, query: str, narrowing: Json, results: Results) -> None:
+    """Give the results a ``search_id``, unless this search is not to be recorded."""
+    caller = view.caller
+    if not (view.settings.tally and caller.tallied) or view.paused or view.excluded:
+        return
+    search = Search(
+        v=feedback_log.VERSION,
+        id="q" + os.urandom(4).hex(),
+        time=view.now,
+        query=query,
+        arguments={name: value for name, value in narrowing.items() if value is not None},
+        project=view.project.path,
+        session=caller.session,
+        host=caller.host,
+        hits=[(hit.session_id, hit.seq) for hit in results.sessions or ()],
+        notes=[note.id for note in results.notes],
+    )
+    try:
+        Tally(view.home).add(
+            feedback_log.redacted(search, view.settings.redact_patterns), seconds=1
+        )
+    except (Busy, OSError):
+        results.warn("This search could not be added to the tally")
+    else:
+        results.search_id = search.id
+
+
+def searches(own: ProjectSessions, limit: int = 50) -> list[Recorded]:
+    """Newest first."""
+    recorded = [one for one in Tally(own.view.home).read() if not own.view.excludes(one.project)]
+    with own.history.archive.reading() as reader:
+        return [_shown(reader, one) for one in recorded[::-1][: max(0, limit)]]
+
+
+def earlier(
+    own: ProjectSessions, query: str, filters: Json, results: Results, depth: int
+) -> Recorded | None:
+    """The record of a search that a person has made before, if its first hits are still the same.
+
+    With other hits it is another search, since a verdict is about what was found.
+    """
+    new = Search(v=feedback_log.VERSION, id="", time=0, query=query, arguments=filters, project="")
+    new = feedback_log.redacted(new, own.view.settings.redact_patterns)
+    sessions = [hit.session_id for hit in (results.sessions or [])[:depth]]
+    notes = [note.id for note in results.notes[:depth]]
+    for old in reversed(Tally(own.view.home).read()):
+        if old.session or old.host or old.query != new.query or old.project not in own.view.project:
+            continue
+        found = [name for name, _ in old.hits[:depth]], old.notes[:depth]
+        if _filters(old) == new.arguments and found == (sessions, notes):
+            with own.history.archive.reading() as reader:
+                return _shown(reader, old)
+    return None
+
+
+def judge(
+    own: ProjectSessions, search_id: str, verdict: str, session_id: str | None = None
+) -> Recorded:
+    """Give a verdict, and return the search as it then stands.
+
+    Without ``session_id``, a session that was named before stays, and an empty one takes it back.
+    If none is named, the right session of a useful or partial search is its first hit.
+    """
+    tally = Tally(own.view.home)
+    if verdict not in VERDICTS:
+        raise Invalid(
+            f"{verdict!r:.40} is no verdict.",
+            culprit=verdict,
+            hint=f"Choose from: {', '.join(VERDICTS)}.",
+        )
+    search = next((one for one in tally.read() if one.id == search_id), None)
+    if search is None:
+        raise NotFound(
+            f"The tally has no search {search_id!r:.40}.",
+            culprit=search_id,
+            hint="`memo feedback` lists them.",
+        )
+    with own.history.archive.reading() as reader:
+        if session_id:
+            named: str | None = own.scope("all").find(reader, session_id).id
+        else:
+            named = _named(search) if session_id is None else None
+        given = msgspec.convert(verdict, Verdict)
+        right = named or _implied(search, verdict)
+        search.verdict, search.right, search.named = given, right, bool(named)
+        shown = _shown(reader, search)
+    tally.add(feedback_log.Judgement(feedback_log.VERSION, search_id, given, right, bool(named)))
+    return shown
+
+
+def _implied(search: Search, verdict: str | None) -> str | None:
+    return search.hits[0][0] if verdict in _FOUND and search.hits else None
+
+
+def _named(search: Search) -> str | None:
+    """Records from 0.1 lack ``named``, but a session that their verdict does not imply was."""
+    named = search.named or search.right != _implied(search, search.verdict)
+    return search.right if named else None
+
+
+def _shown(reader: Reader, search: Search) -> Recorded:
+    def title(name: str) -> str:
+        session = reader.named(name)
+        return session.label if session and session.visible else ""
+
+    return Recorded(
+        id=search.id,
+        time=search.time,
+        date=day(search.time),
+        query=search.query,
+        project=search.project,
+        host=search.host,
+        filters=_filters(search),
+        hits=[RecordedHit(name, seq, title(name)) for name, seq in search.hits],
+        verdict=search.verdict,
+        right=search.right,
+        named=bool(_named(search)),
+        right_title=search.right and title(search.right),
+    )
+
+
+def _filters(search: Search) -> Json:
+    filters = dict(search.arguments)
+    if filters.get("scope") == "project":
+        del filters["scope"]
+    for name in ("since", "until"):
+        if name in filters:
+            filters[name] = _bound(filters[name], closing=name == "until")
+    return filters
+
+
+def _bound(moment: int, *, closing: bool) -> str:
+    """A date if the bound is that day's edge, and else the time too."""
+    try:
+        start = parse_time(day(moment))
+        if moment == (end_of_day(start) if closing else start):
+            return day(moment)
+        return datetime.fromtimestamp(moment / 1000).astimezone().isoformat(timespec="seconds")
+    except (ValueError, OverflowError, OSError):  # beyond the calendar
+        return str(moment)

@@ -1,0 +1,151 @@
+"""What a searcher is given, and what it gives back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Generic, Literal, Self, TypeVar
+
+from pyroaring import FrozenBitMap
+
+from memo_plugin.actions import edits
+from memo_plugin.context import Context
+from memo_plugin.errors import Argument, Invalid, TooLarge
+from memo_plugin.rank.ranking import Options, Ranked
+from memo_plugin.results import Caveats
+from memo_plugin.sessions.scope import Scope
+from memo_plugin.text import intents
+from memo_plugin.text.times import end_of_day, is_day, parse_time
+from memo_plugin.viewpoint import Viewpoint
+
+#: The support of a hit that leaves no doubt.
+CERTAIN = 2.0
+MAX_QUERY_CHARS = 100_000
+
+Kind = Literal["history", "code", "commands", "documents"]
+_Hit = TypeVar("_Hit")
+
+
+@dataclass(frozen=True)
+class Question:
+    """A search, with its arguments checked."""
+
+    text: str
+    scope: Scope
+    limit: int
+    snippet_chars: int
+    kind: Kind = "history"
+    #: Search within this session alone.
+    session_id: str | None = None
+    tags: tuple[str, ...] = ()
+    explain: bool = False
+    #: It asked where the work stopped, and ``text`` is only the topic of that work.
+    resuming: bool = False
+    #: Terms that another searcher found as they were typed, and that are therefore no typos.
+    spelled_right: frozenset[str] = frozenset()
+
+    @property
+    def asked(self) -> bool:
+        """Without words, a search lists the newest things."""
+        return bool(self.text.strip())
+
+    @property
+    def everywhere(self) -> bool:
+        return self.scope.project is None
+
+    def options(self, view: Viewpoint) -> Options:
+        return Options(
+            self.limit, view.caller.now, view.settings.disabled_signals, self.spelled_right
+        )
+
+    def understood(self) -> "Question":
+        """The question to search by. One about where the work stopped becomes its topic."""
+        if len(self.text) > MAX_QUERY_CHARS:
+            raise TooLarge(
+                "The ",
+                Argument("query"),
+                f" is over {MAX_QUERY_CHARS:,} characters.",
+                hint="Give the part that matters.",
+            )
+        topic = (
+            intents.resumed_topic(self.text)
+            if self.kind == "history" and not self.session_id
+            else None
+        )
+        return self if topic is None else replace(self, text=topic, resuming=True)
+
+
+@dataclass
+class Findings(Generic[_Hit]):
+    """What one kind of memory has for a question."""
+
+    hits: list[_Hit]
+    #: How well the best hit bears out the question. The ``confidence`` comes from it.
+    support: float = 0.0
+    #: Misspelled words, and what was searched for instead.
+    corrections: dict[str, str] = field(default_factory=dict)
+    caveats: Caveats = field(default_factory=Caveats)
+    #: The question's terms that this part of the scope holds as they were typed.
+    held: frozenset[str] = frozenset()
+
+    @classmethod
+    def ranked(cls, hits: list[_Hit], ranking: Ranked, warnings: Sequence[str] = ()) -> Self:
+        found = cls(hits, ranking.support, ranking.query.corrections if ranking.support else {})
+        found.held = ranking.query.held
+        found.caveats.warn(*warnings)
+        if ranking.cut_short:
+            found.caveats.warn("Not every message was checked for the quote; add rarer words")
+        return found
+
+    @classmethod
+    def listed(cls, hits: list[_Hit]) -> Self:
+        """A listing of the newest things leaves no doubt, unless it is empty."""
+        return cls(hits, support=1.0 if hits else 0.0)
+
+
+def narrowed(
+    context: Context,
+    scope: str,
+    *,
+    since: str | float | None = None,
+    until: str | float | None = None,
+    host: str | None = None,
+    branch: str | None = None,
+    path: str | None = None,
+) -> Scope:
+    """The scope that some filters mean, as a caller spells them. ``path`` is the project's own."""
+    start, end = _moment("since", since), _moment("until", until)
+    if start is not None and end is not None and start > end:
+        raise Invalid(Argument("since"), " is after ", Argument("until"), ".", hint="Swap them.")
+    found = replace(context.sessions.scope(scope, start, end), branch=branch)
+    if host is None and path is None:
+        return found
+    with context.history.archive.reading() as reader:
+        among = None if path is None else FrozenBitMap(edits.editing_under(reader, path))
+        stored = reader.hosts()
+    if host is not None and host not in stored:
+        host = _host(host, [*stored, *context.plugins.sources, *context.plugins.hosts, "import"])
+    return replace(found, host=host, among=among)
+
+
+def _moment(name: str, value: str | float | None) -> int | None:
+    if value is None or value == "":
+        return None
+    if isinstance(value, int | float) and 19_700_101 <= value <= 29_991_231:
+        value = str(int(value))  # as epoch seconds it would lie in 1970
+    try:
+        moment = parse_time(value)
+    except ValueError:
+        raise Invalid(
+            Argument(name), f" must be an ISO date or time such as 2026-05-08, not {value!r:.60}."
+        ) from None
+    return end_of_day(moment) if name == "until" and is_day(value) else moment
+
+
+def _host(given: str, known: list[str]) -> str:
+    spelled = re.sub(r"[\s_]+", "-", given.strip().casefold())
+    for host in known:
+        if spelled == host.casefold():
+            return host
+    raise Invalid(
+        Argument("host"), f" must be one of {', '.join(dict.fromkeys(known))}, not {given!r:.60}."
+    )

@@ -1,0 +1,108 @@
+"""Ranks the files that a task will likely change."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+from memo_plugin.actions.timeline import Timeline
+from memo_plugin.code.resolve.analysis import Analysis
+from memo_plugin.code.search.files import Matches
+from memo_plugin.code.worktree import entries
+from memo_plugin.code.worktree.tree import Tree
+from memo_plugin.search.task import commits
+from memo_plugin.sessions.history import History
+from memo_plugin.sessions.hits import SessionHit
+from memo_plugin.store import edits
+
+#: What the best file by each signal earns.
+WEIGHTS = {
+    "named": 1.5,
+    "text": 1.0,
+    "path": 0.4,
+    "sessions": 0.5,
+    "commits": 0.3,
+    "busy": 0.4,
+    "imports": 0.1,
+}
+#: The imports to and from so many of the best files are followed, among so many candidates.
+_LEADERS, _CANDIDATES = 3, 40
+#: A name in more files than this points to none of them.
+_MOST_HOMES = 3
+_MOST_NAMES = 50
+_WORD = re.compile(r"`?[\w./\\-]*\w[`(]?")
+_LIKE_CODE = re.compile(r"[_`(]|[a-z][A-Z]|\w\.\w")
+
+Scores = Mapping[str, float]
+
+
+def ranked(tree: Tree, task: str, words: Matches, edited: Scores) -> dict[str, float]:
+    """Paths with their scores, best first."""
+    history = commits.latest(tree.root)
+    signals = {
+        "named": _named(tree, task),
+        "text": words.text,
+        "path": words.path,
+        "sessions": edited,
+        "commits": commits.alike(history, task),
+    }
+    scores: dict[str, float] = defaultdict(float)
+
+    def add(name: str, signal: Scores) -> None:
+        usable = [p for p in signal if p in tree.entries and not entries.holds_secrets(p)]
+        if top := max((signal[path] for path in usable), default=0):
+            for path in usable:
+                scores[path] += WEIGHTS[name] * signal[path] / top
+
+    for name, signal in signals.items():
+        add(name, signal)
+    # Being busy is no sign of bearing on the task, so alone it names no file.
+    add("busy", {path: much**0.5 for path, much in commits.busy(history).items() if path in scores})
+    add("imports", _neighbours(tree, _best_first(scores)))
+    return {path: scores[path] for path in _best_first(scores)}
+
+
+def _best_first(scores: Scores) -> list[str]:
+    return sorted(scores, key=lambda path: (-scores[path], path))
+
+
+def _named(tree: Tree, task: str) -> Scores:
+    """The files that the task names, or that define something which it spells as code."""
+    scores: dict[str, float] = defaultdict(float)
+    spelled = [word for word in _WORD.findall(task) if _LIKE_CODE.search(word)]
+    for word in list(dict.fromkeys(spelled))[:_MOST_NAMES]:
+        name = word.strip("`(").replace("\\", "/").removeprefix(f"{tree.root}/").removeprefix("./")
+        homes = [path for path in tree.entries if f"/{path}".endswith(f"/{name}")]
+        homes = homes or tree.defining(name.rpartition(".")[2])
+        if len(homes) <= _MOST_HOMES:
+            for path in homes:
+                scores[path] += 1 / len(homes)
+    return scores
+
+
+def _neighbours(tree: Tree, paths: list[str]) -> Scores:
+    """The files that the best ones import, and the candidates that import those."""
+    analysis, leaders = Analysis.of(tree), paths[:_LEADERS]
+    scores: dict[str, float] = defaultdict(float)
+    for path in paths[:_CANDIDATES]:
+        for imported, _ in analysis.imports(path):
+            if path in leaders:
+                scores[imported] += 1
+            if imported in leaders:
+                scores[path] += 1
+    return scores
+
+
+def edited_by(history: History, hits: list[SessionHit]) -> Scores:
+    """The files that the sessions of some hits edited. The first hit counts most."""
+    scores: dict[str, float] = defaultdict(float)
+    with history.archive.reading() as reader:
+        for place, hit in enumerate(hits, 1):
+            if session := reader.named(hit.session_id):
+                timeline, paths = (
+                    Timeline(reader, session),
+                    edits.of_session(reader, session.number),
+                )
+                for path in paths:
+                    if relative := timeline.relative(path):
+                        scores[relative] += 1 / place / len(paths) ** 0.5
+    return scores

@@ -1,0 +1,98 @@
+"""What the front ends that stay open share: a call waits briefly for the sync behind it."""
+
+import logging
+import secrets
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+
+from memo_plugin.app import Engine
+from memo_plugin.background import Background
+from memo_plugin.errors import Cancelled
+from memo_plugin.model import Caller, Json
+from memo_plugin.tools.replies import warn
+
+#: How long a search waits for the sync, so that a small history is whole on the first call.
+WAIT_SECONDS = 2.0
+#: How long an idle door lets pass between syncs with the team.
+TEAM_SECONDS = 60.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Service:
+    """The engine together with the sync that runs behind it."""
+
+    engine: Engine
+    sync: Background
+    #: Further readers that a call waits for.
+    others: Sequence[Background] = ()
+    #: Entered while a call waits.
+    hurried: Callable[[], AbstractContextManager[object]] = nullcontext
+
+    def __post_init__(self) -> None:
+        self._team.poke()
+
+    @cached_property
+    def _team(self) -> Background:
+        """It has a thread of its own, so that no call waits for the network."""
+        return Background(self._follow_team, "team", every=TEAM_SECONDS)
+
+    def _follow_team(self, cancelled: Callable[[], bool]) -> None:
+        if self.engine.home.membership.exists():
+            self.sync.poke()
+            self.sync.wait(TEAM_SECONDS)
+            self.engine.follow_team(cancelled)
+
+    def call(
+        self,
+        name: str,
+        arguments: Json,
+        caller: Callable[[], Caller],
+        cancelled: Callable[[], bool],
+    ) -> Json:
+        """``caller`` is asked after the wait, when the host has had the longest to write."""
+        tool = self.engine.tools.get(name)
+        reads = tool is not None and tool.read_only
+        level = not reads or self.catch_up(cancelled)
+        who = caller()
+        if cancelled():
+            raise Cancelled("The call was cancelled.")
+        reply = self.engine.call(name, arguments, who)
+        if self.engine.home.membership.exists():
+            self._team.poke()
+        if reads and self.sync.failure:
+            warn(reply, f"Recent sessions may be missing. The sync failed: {self.sync.failure}")
+        elif not level and "indexing" not in reply:
+            warn(reply, "Recent sessions may be missing: they are still being read.")
+        return reply
+
+    def close(self) -> None:
+        self._team.stop()
+
+    def catch_up(self, cancelled: Callable[[], bool]) -> bool:
+        deadline = time.monotonic() + WAIT_SECONDS
+        # Other processes on this home announce nothing, so look at the disk each time.
+        self.sync.poke()
+        with self.hurried():
+            while not cancelled() and time.monotonic() < deadline:
+                if all(reader.wait(0.05) for reader in (self.sync, *self.others)):
+                    return True
+        return False
+
+
+def report(error: Exception) -> str:
+    """Log an error that nobody expected, and return what to tell the agent."""
+    # The frames without the message, which may quote a conversation.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("a tool failed\n%s%s", frames, type(error).__name__)
+    return f"Memo failed with {type(error).__name__}. The host's stderr says where."
+
+
+def is_secret(given: str | None, secret: str) -> bool:
+    """Compare in constant time, so that the delay tells nothing of the secret."""
+    return secrets.compare_digest((given or "").encode(errors="replace"), secret.encode())

@@ -1,1 +1,0 @@
-"""Questions about what sessions did: their errors, fixes, commands, commits and edits."""

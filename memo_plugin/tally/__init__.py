@@ -1,1 +1,0 @@
-"""Searches that were really made, and what a person thought of them. Off by default."""

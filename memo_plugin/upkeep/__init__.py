@@ -1,1 +1,0 @@
-"""What only a person does: erasing, pausing, moving and exporting."""

@@ -198,9 +198,9 @@ class Engine:
         """Make the vectors that are lacking, if meaning is on. Returns warnings."""
         if not self.settings.meaning:
             return []
-        from memo_plugin.search import vectors
+        from memo_plugin.search import meaning
 
-        return vectors.catch_up(self.history, progress, cancelled)
+        return meaning.embed(self.history, progress, cancelled)
 
     def sync(
         self,

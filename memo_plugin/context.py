@@ -18,7 +18,7 @@ from memo_plugin.sessions import problems
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.history import History
 from memo_plugin.store import logs
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.viewpoint import Viewpoint
 
 if TYPE_CHECKING:

@@ -139,9 +139,9 @@ def _index(context: Context) -> Iterator[Finding]:
 
 def _meaning(context: Context) -> Iterator[Finding]:
     if context.settings.meaning:
-        from memo_plugin.search import switch
+        from memo_plugin.search import meaning
 
-        switch.check(context)
+        meaning.check(context)
         yield Finding("ok", "meaning", "both models load")
 
 

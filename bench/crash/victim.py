@@ -17,7 +17,7 @@ from bench.crash.jobs import Step
 from bench.crash.site import Site
 from memo_plugin.documents import library
 from memo_plugin.index import vectors as vector_files
-from memo_plugin.search import vectors
+from memo_plugin.search import meaning
 from memo_plugin.sessions import history
 from memo_plugin.sessions.ingest import importer, sync
 
@@ -28,7 +28,7 @@ _SIZES = (
     (importer, "BATCH_CHARS", 500),
     (sync, "BATCH_CHARS", 300),
     (library, "_BATCH", 2),
-    (vectors, "_BATCH_CHARS", 300),
+    (meaning, "_BATCH_CHARS", 300),
     (vector_files, "_FULL_ROWS", 12),
 )
 

@@ -13,7 +13,7 @@ from pyroaring import BitMap
 from memo_plugin.actions import verbatim
 from memo_plugin.store import actions
 from memo_plugin.store.actions import Deed, Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text import fingerprints
 
 #: For each file, by its relative path, the clues of some lines and how long each line is.

@@ -10,7 +10,7 @@ from memo_plugin.results import Result
 from memo_plugin.sessions.hits import Failure
 from memo_plugin.store import edits
 from memo_plugin.store.actions import Deed, Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text import failures, shell, titles
 from memo_plugin.text.matches import outcome, passage
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.store import edits, projects
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.store.repositories import Project
 

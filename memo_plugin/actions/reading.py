@@ -109,7 +109,7 @@ def _run(timeline: Timeline, deed: Deed, seq_of: dict[int, int]) -> Run:
         deed.failure,
         said,
     )
-    if failed and (fix := fixes.find(timeline, deed)):
+    if failed and (fix := fixes.fix_of(timeline, deed)):
         run.fix = fixes.shown(timeline, fix)
         run.fix.seq = seq_of.get(fix.passed.number, run.fix.seq)
     return run

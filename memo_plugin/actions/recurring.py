@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memo_plugin.store import actions
 from memo_plugin.store.actions import Deed, Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text import failures
 
 #: The words of an error's line, without its folders, numbers and hashes.

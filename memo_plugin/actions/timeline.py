@@ -5,7 +5,7 @@ from functools import cached_property
 from memo_plugin.model import MessageKind
 from memo_plugin.store import actions, projects
 from memo_plugin.store.actions import Deed, Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
 
 #: The kind of message that is said along with each kind of action.

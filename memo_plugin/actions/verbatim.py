@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from memo_plugin.actions import errors
+from memo_plugin.actions import fixes
 from memo_plugin.store import actions
 from memo_plugin.store.actions import Deed, Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text import failures, fingerprints
 from memo_plugin.text.redact import storable
 
@@ -43,7 +43,8 @@ def find(
     by_hash = [Match("commit", deed, []) for deed in commits(reader, hashes) if allows(deed)]
     found = [Match("commit", deed, []) for deed in _by_subject(reader, text) if allows(deed)]
     failed = [
-        Match("error", one.deed, one.lines, one.score) for one in errors.find(reader, text, allows)
+        Match("error", one.deed, one.lines, one.score)
+        for one in fixes.failures_like(reader, text, allows)
     ]
     written = [Match("line", deed, []) for deed in _writers(reader, text, allows)]
     # Failures quote code, so a line that an edit wrote is taken for an error only if it is one.

@@ -8,7 +8,7 @@ from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, parsing, terminal
 from memo_plugin.cli.shared.options import WORDING
 from memo_plugin.cli.shared.terminal import line, paint
-from memo_plugin.documents.readers.limits import TEXT_BYTES
+from memo_plugin.documents.readers.outline import TEXT_BYTES
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count

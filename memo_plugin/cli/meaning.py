@@ -6,7 +6,7 @@ from pathlib import Path
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli.shared import calls, progress, terminal
 from memo_plugin.rank.encoders import model_files
-from memo_plugin.search import switch
+from memo_plugin.search import meaning
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -23,12 +23,12 @@ def run(args: Namespace) -> int:
         if args.state == "on":
             return _switch_on(engine, args)
         if args.state == "off":
-            switch.switch_off(engine.context())
+            meaning.switch_off(engine.context())
         return _show(args, engine.settings.meaning, [])
 
 
 def _switch_on(engine: Engine, args: Namespace) -> int:
-    if folder := switch.download_folder(engine.context()):
+    if folder := meaning.download_folder(engine.context()):
         if not _may_download(args, folder):
             terminal.say(args, "Nothing was changed.")
             if args.json:
@@ -37,7 +37,7 @@ def _switch_on(engine: Engine, args: Namespace) -> int:
         model_files.fetch(folder)
     else:
         terminal.say(args, "Both models are here already, so nothing is downloaded.")
-    switch.switch_on(engine.context())
+    meaning.switch_on(engine.context())
     with progress.bar("Making vectors") as report:
         return _show(args, True, engine.sync(progress=report)["warnings"])
 

@@ -5,8 +5,7 @@ from argparse import ArgumentParser, Namespace
 from memo_plugin.cli.shared import calls
 from memo_plugin.cli.shared.terminal import line, paint
 from memo_plugin.model import Json
-from memo_plugin.projects import relinks
-from memo_plugin.projects import report as project_report
+from memo_plugin.projects import listing, relinks
 from memo_plugin.text.plural import count
 from memo_plugin.tools.replies import as_json
 
@@ -17,7 +16,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with calls.opened(args, catch_up=True) as context:
-        report, applied = project_report.listed(context.sessions, context.notebook), {}
+        report, applied = listing.listed(context.sessions, context.notebook), {}
         if args.apply:
             # Inner folders first, since relinking a folder takes along those within it.
             proposed = sorted(report.relinks, key=lambda one: one.old, reverse=True)
@@ -25,7 +24,7 @@ def run(args: Namespace) -> int:
                 as_json(one) | as_json(relinks.relink(context.note_writer, one.old, one.new))
                 for one in proposed
             ]
-            report = project_report.listed(context.sessions, context.notebook)
+            report = listing.listed(context.sessions, context.notebook)
     return calls.show(args, as_json(report) | applied, _view)
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from memo_plugin.cli.shared import calls
 from memo_plugin.model import Json
-from memo_plugin.privacy import redaction
+from memo_plugin.privacy import erasure
 from memo_plugin.text.plural import count
 
 
@@ -14,7 +14,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with calls.opened(args) as context:
-        reply = redaction.redact_again(context)
+        reply = erasure.redact_again(context)
     return calls.show(args, reply, _view)
 
 

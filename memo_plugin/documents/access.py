@@ -4,8 +4,8 @@ from memo_plugin.documents import library
 from memo_plugin.errors import Hint, Invalid, NotFound
 from memo_plugin.results import Result
 from memo_plugin.store import documents
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.documents import Document
-from memo_plugin.store.reader import Reader
 from memo_plugin.viewpoint import Viewpoint
 
 

@@ -15,13 +15,11 @@ from memo_plugin.index import build
 from memo_plugin.index.derived import DerivedIndex, Texts
 from memo_plugin.model import MessageKind
 from memo_plugin.store import documents
-from memo_plugin.store.archive import Archive
+from memo_plugin.store.archive import Archive, Reader, Writer
 from memo_plugin.store.documents import Document, Part
 from memo_plugin.store.home import Home
-from memo_plugin.store.reader import Reader
 from memo_plugin.store.repositories import Project
 from memo_plugin.store.withheld import fingerprint
-from memo_plugin.store.writer import Writer
 from memo_plugin.text import redact
 
 #: How many parts one segment is built from. It bounds memory.

@@ -17,13 +17,12 @@ from anyio.abc import TaskGroup
 
 from memo_plugin.app import Engine
 from memo_plugin.arguments import declarations
-from memo_plugin.background import Background
 from memo_plugin.dsh.rpc import Packet, Peer
 from memo_plugin.errors import Invalid, MemoError, Unavailable
 from memo_plugin.hosts.dsh.live import HostError, Live, Routes
 from memo_plugin.hosts.dsh.reader import TYPES
 from memo_plugin.model import Caller, Json
-from memo_plugin.service import Service, report
+from memo_plugin.service import Background, Service, report
 
 #: By then the host has saved a finished turn.
 SETTLE_SECONDS = 1.0

@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from memo_plugin.actions import origins
-from memo_plugin.actions.authorship import Authorship, Tracer
+from memo_plugin.actions.origins import Authorship, Tracer
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.code import anchors
 from memo_plugin.code.checkout import Checkout
@@ -15,7 +15,7 @@ from memo_plugin.context import Context
 from memo_plugin.errors import Invalid, Refused, TooLarge, Unavailable
 from memo_plugin.results import Caveats, Result
 from memo_plugin.store.actions import Deed
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text.redact import redact
 from memo_plugin.text.times import day
 from memo_plugin.viewpoint import Viewpoint

@@ -7,8 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from pyroaring import BitMap
 
-from memo_plugin.actions import authors, edits
-from memo_plugin.actions import hits as work_hits
+from memo_plugin.actions import authors, edits, passages
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
 from memo_plugin.impact.subjects import Subject
@@ -20,7 +19,7 @@ from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.settings import Settings
 from memo_plugin.store.actions import Deed, Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text import fingerprints
 from memo_plugin.text.redact import storable
 
@@ -130,7 +129,7 @@ def _editing(
 
 
 def _at_edit(timeline: Timeline, edit: Deed, about: str) -> SessionHit:
-    return replace(work_hits.of_edit(timeline, edit, about, _SNIPPET_CHARS), events=[])
+    return replace(passages.of_edit(timeline, edit, about, _SNIPPET_CHARS), events=[])
 
 
 def _newest(reader: Reader, corpus: Corpus, numbers: set[int], limit: int) -> dict[int, SessionHit]:

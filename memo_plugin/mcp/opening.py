@@ -2,16 +2,85 @@
 
 The first message that is anything else ends this for good. The SDK then reads the messages that
 set the connection's state, followed by that one, and its answer to the repeated request is dropped.
+
+The shapes here are narrower than the protocol. A message that does not fit one is not wrong: the
+SDK judges it.
 """
 
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Literal, TextIO
 
 import msgspec
+from msgspec import UNSET, Struct, UnsetType, field
 
-from memo_plugin.mcp import usual
+_Options = dict[str, bool | str | list[str]]
+_PREFIX = "io.modelcontextprotocol/"
+
+
+class _Exact(Struct, forbid_unknown_fields=True, rename="camel"):
+    pass
+
+
+class _Client(_Exact):
+    name: str
+    version: str
+    title: str = ""
+    description: str = ""
+    website_url: str = ""
+
+
+class _Roots(_Exact):
+    list_changed: bool = False
+
+
+class _Capabilities(_Exact):
+    roots: _Roots | UnsetType = UNSET
+    sampling: dict[Literal["context", "tools"], _Options] = {}
+    elicitation: dict[Literal["form", "url"], _Options] = {}
+    experimental: dict[str, _Options] = {}
+    extensions: dict[str, _Options] = {}
+
+
+class _Progress(_Exact):
+    progress_token: int | str = 0
+
+
+class _Envelope(_Progress, kw_only=True):
+    version: str = field(name=f"{_PREFIX}protocolVersion")
+    client: _Client = field(name=f"{_PREFIX}clientInfo")
+    capabilities: _Capabilities = field(name=f"{_PREFIX}clientCapabilities")
+
+
+class Plain(_Exact):
+    """The parameters of a message that follows ``initialize``."""
+
+    meta: _Progress | UnsetType = field(name="_meta", default=UNSET)
+
+
+class Initialize(Plain, kw_only=True):
+    """The parameters of ``initialize``."""
+
+    protocol_version: str
+    capabilities: _Capabilities
+    client_info: _Client
+
+
+class Enveloped(_Exact):
+    """From protocol 2026-07-28 there is no ``initialize``, and each request names its version."""
+
+    meta: _Envelope = field(name="_meta")
+
+
+class Message(_Exact, omit_defaults=True):
+    """A request or, without an id, a notification."""
+
+    jsonrpc: Literal["2.0"]
+    method: str
+    id: int | str | UnsetType = UNSET
+    params: dict[str, object] = {}
+
 
 #: Results by protocol version and method. ``python tests/sdk_opening.py`` writes it.
 RECORDING = Path(__file__).with_name("opening.json")
@@ -68,11 +137,11 @@ class Opening:
     def _take(self, line: str) -> bool:
         """Deal with a message if it is a usual one, and say whether it was."""
         with suppress(msgspec.DecodeError, RecursionError):
-            message = msgspec.json.decode(line, type=usual.Message)
+            message = msgspec.json.decode(line, type=Message)
             if message.id is not msgspec.UNSET:
                 return self._answer(message)
             if message.method == "notifications/initialized" and self._awaits_initialized():
-                msgspec.convert(message.params, usual.Plain)
+                msgspec.convert(message.params, Plain)
                 self._initialized = True
                 self._for_sdk.append(line)
                 return True
@@ -84,18 +153,18 @@ class Opening:
     def _has_handshake(self, version: str | None) -> bool:
         return "initialize" in self._recorded.get(version or "", {})
 
-    def _version_of(self, request: usual.Message) -> str | None:
+    def _version_of(self, request: Message) -> str | None:
         """The version at which to answer, unless the request is out of turn."""
         if request.method == "initialize":
-            asked = msgspec.convert(request.params, usual.Initialize).protocol_version
+            asked = msgspec.convert(request.params, Initialize).protocol_version
             return None if self._version else asked
         if self._initialized:
-            msgspec.convert(request.params, usual.Plain)
+            msgspec.convert(request.params, Plain)
             return self._version
-        asked = msgspec.convert(request.params, usual.Enveloped).meta.version
+        asked = msgspec.convert(request.params, Enveloped).meta.version
         return asked if self._version in (None, asked) and not self._has_handshake(asked) else None
 
-    def _answer(self, request: usual.Message) -> bool:
+    def _answer(self, request: Message) -> bool:
         version = self._version_of(request)
         result = self._recorded.get(version or "", {}).get(request.method)
         if result is None:

@@ -10,9 +10,8 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from memo_plugin.app import Engine
-from memo_plugin.background import Background
 from memo_plugin.mcp.server import Door
-from memo_plugin.service import Service
+from memo_plugin.service import Background, Service
 
 #: How long the last replies may take to leave, when the client has stopped reading.
 _FLUSH_SECONDS = 0.5

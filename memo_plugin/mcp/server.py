@@ -14,7 +14,7 @@ from mcp.server.lowlevel import Server
 from memo_plugin import __version__
 from memo_plugin.arguments import schema
 from memo_plugin.errors import MemoError
-from memo_plugin.mcp import folders, prompts, roots
+from memo_plugin.mcp import folders, prompts
 from memo_plugin.mcp.callers import Callers, Request
 from memo_plugin.model import Caller, Json, Tool
 from memo_plugin.service import Service, report
@@ -53,7 +53,7 @@ class Door:
 
     def __init__(self, service: Service, host: str | None, project: str | None = None) -> None:
         self._service, self._host, self._project = service, host, project
-        self._roots = roots.Roots()
+        self._roots = folders.Roots()
         self._callers = Callers(service.engine)
         self._tools = [declaration(tool) for tool in service.engine.tools.values()]
         self.server: Server[Any] = Server(

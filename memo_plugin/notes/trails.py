@@ -7,9 +7,8 @@ from itertools import chain, pairwise
 from msgspec.structs import replace
 
 from memo_plugin import files
-from memo_plugin.notes.generation import Keys, Lineage
+from memo_plugin.notes.generation import Keys, Lineage, updated
 from memo_plugin.notes.log import Contents, Note
-from memo_plugin.notes.overlay import updated
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.repositories import Project
 

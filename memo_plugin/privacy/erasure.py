@@ -1,9 +1,14 @@
-"""Erasing for good. It is recorded first, so that a crash delays it but cannot undo it."""
+"""Erasing for good, whole things or their secrets.
+
+An erasure is recorded first, so that a crash delays it but cannot undo it.
+"""
 
 from memo_plugin import files
 from memo_plugin.context import Context
 from memo_plugin.errors import Hint, NotFound
+from memo_plugin.model import Json
 from memo_plugin.privacy import hiding
+from memo_plugin.privacy.memories import memories
 from memo_plugin.store import projects, repositories, served, withheld
 from memo_plugin.store.memory import Erasure, Item, Memory, Selection
 from memo_plugin.store.withheld import fingerprint
@@ -89,3 +94,12 @@ def finish(context: Context, selection: Selection | None = None) -> None:
             # Another process may have condemned more meanwhile, and then finishes that itself.
             if latest == record:
                 latest.doomed, latest.doomed_code, latest.unfinished = [], [], False
+
+
+def redact_again(context: Context) -> Json:
+    """Returns how many things of each kind changed."""
+    counts: Json = {}
+    for memory in reversed(memories(context)):
+        counts |= memory.redact(context.settings.redact_patterns)
+    finish(context)
+    return counts

@@ -4,9 +4,8 @@ from memo_plugin.code.memory import CodeMemory
 from memo_plugin.context import Context
 from memo_plugin.documents.memory import DocumentMemory
 from memo_plugin.notes.memory import NoteMemory
-from memo_plugin.notes.review.dismissals import Dismissals
-from memo_plugin.search.feedback_log import Tally
-from memo_plugin.search.feedback_memory import TallyMemory
+from memo_plugin.notes.review.items import Dismissals
+from memo_plugin.search.feedback_log import Tally, TallyMemory
 from memo_plugin.sessions.memory import SessionMemory
 from memo_plugin.store.memory import Memory
 

@@ -1,13 +1,47 @@
 """What only the text can tell: where the query's terms stand. It is read for few documents."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from memo_plugin.rank import phrases, reasons
+from memo_plugin.rank import phrases
 from memo_plugin.rank.corpus import KIND_WEIGHTS, USER, Corpus
 from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.query import NEAR, Query
+from memo_plugin.text import intents
 from memo_plugin.text.matches import Match, Matcher, densest, passage
+
+#: What a reason is for is usually named just before its cue, and sometimes just after.
+_BEFORE_CHARS, _AFTER_CHARS = 200, 160
+#: Of a snippet, this much goes to what follows the cue.
+_ANSWER_SHARE = 0.55
+
+
+class Reason(NamedTuple):
+    """A cue such as "because", and how much of the question stands around it."""
+
+    weight: float
+    start: int
+
+    def span(self, chars: int) -> tuple[int, int]:
+        after = int(chars * _ANSWER_SHARE)
+        return max(0, self.start - (chars - after) // 2), self.start + after
+
+
+def best(text: str, matches: Sequence[Match], weights: Sequence[float]) -> Reason:
+    """The weight is 0 if the text gives no reason near any word of the question."""
+    found, starts = Reason(0.0, 0), [match.start for match in matches]
+    for start, end in intents.reason_cues(text):
+        near = matches[
+            bisect_left(starts, start - _BEFORE_CHARS) : bisect_left(starts, end + _AFTER_CHARS)
+        ]
+        # A question that has "instead of" in it must not find its reason in those very words.
+        concepts = sorted({match.concept for match in near if not start <= match.start < end})
+        if (weight := sum(weights[concept] for concept in concepts)) > found.weight:
+            found = Reason(weight, start)
+    return found
+
 
 #: Documents, each with the concepts that the index says it holds. Often that settles a signal,
 #: and the text need not be read.
@@ -42,7 +76,7 @@ class TextEvidence:
         self._matches: dict[int, list[Match]] = {}
         self._exact_matches: dict[int, list[Match]] = {}
         self._sentence_matches: dict[int, list[tuple[list[int], list[Match]]]] = {}
-        self._reasons: dict[int, reasons.Reason] = {}
+        self._reasons: dict[int, Reason] = {}
         self._holds_question: dict[int, bool] = {}
         # A joined token is no word of its own: "max pool" holds the question "max_pool".
         self._needed = {at for at, concept in enumerate(query.concepts) if not concept.token.joined}
@@ -111,10 +145,10 @@ class TextEvidence:
             self._holds_question[doc] = phrases.holds(self.corpus.text(doc), self.query.wording)
         return self._holds_question[doc]
 
-    def reason(self, doc: int) -> reasons.Reason:
+    def reason(self, doc: int) -> Reason:
         if doc not in self._reasons:
             text, matches = self.corpus.text(doc), self.exact_matches(doc)
-            self._reasons[doc] = reasons.best(text, matches, self.weights)
+            self._reasons[doc] = best(text, matches, self.weights)
         return self._reasons[doc]
 
     def snippet(self, doc: int, chars: int, *, why: bool = False) -> str:

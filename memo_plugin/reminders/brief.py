@@ -11,7 +11,7 @@ from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import Failure
 from memo_plugin.store import projects
 from memo_plugin.store.actions import Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text import titles
 from memo_plugin.text.times import day
 

@@ -10,7 +10,7 @@ from memo_plugin.model import MessageKind
 from memo_plugin.notes.log import Note
 from memo_plugin.reminders.text import CLOSING, OPENING, clipped, credit
 from memo_plugin.sessions.scope import own_session
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text import intents, titles
 from memo_plugin.text.matches import passage

@@ -18,7 +18,7 @@ from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.store import actions, ancestry, projects
 from memo_plugin.store.actions import Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text.edits import Change
 from memo_plugin.text.plural import count
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memo_plugin.actions import errors, fixes
+from memo_plugin.actions import fixes
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.reminders.text import Row, clipped
 from memo_plugin.sessions.access import ProjectSessions
@@ -28,10 +28,10 @@ def rows(among: ProjectSessions, command: str, output: str) -> Iterator[Row]:
             remembered = own and deed.session == own.number and deed.time > (own.compacted or 0)
             return deed.session in sessions and not remembered
 
-        for match in errors.find(reader, pasted, allows)[:_MOST_TRIED]:
+        for match in fixes.failures_like(reader, pasted, allows)[:_MOST_TRIED]:
             session = reader.numbered([match.deed.session])[match.deed.session]
             timeline = Timeline(reader, session)
-            fix = fixes.find(timeline, match.deed)
+            fix = fixes.fix_of(timeline, match.deed)
             if match.score < _CLOSE or not fix or not (fix.commands or fix.files):
                 continue
             by = f" by your colleague {clipped(session.member, 64)}" if session.member else ""

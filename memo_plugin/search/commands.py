@@ -7,7 +7,7 @@ from memo_plugin.results import Result
 from memo_plugin.search.question import CERTAIN, Findings, Question
 from memo_plugin.store import actions
 from memo_plugin.store.actions import Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import day
 
 

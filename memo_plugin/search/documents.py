@@ -15,8 +15,8 @@ from memo_plugin.rank.weights import STRONG
 from memo_plugin.results import Result
 from memo_plugin.search.question import Findings, Question
 from memo_plugin.store import documents
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.documents import Document, Part
-from memo_plugin.store.reader import Reader
 from memo_plugin.text.matches import passage
 
 #: Beside sessions, documents get this many hits, if the best has this much support.

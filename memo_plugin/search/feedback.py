@@ -13,7 +13,7 @@ from memo_plugin.search import feedback_log
 from memo_plugin.search.combined import Results
 from memo_plugin.search.feedback_log import Search, Tally, Verdict
 from memo_plugin.sessions.access import ProjectSessions
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import day, end_of_day, parse_time
 from memo_plugin.viewpoint import Viewpoint
 

@@ -1,15 +1,20 @@
-"""Loads the models for a search by meaning, and does without any that fails."""
+"""Search by meaning: switching it on, keeping its vectors, and doing without a model that fails."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from memo_plugin.context import Context
+from memo_plugin.errors import Cancelled
 from memo_plugin.index import vectors
+from memo_plugin.model import Progress
 from memo_plugin.notes.generation import Derived
 from memo_plugin.notes.trails import Notes
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.encoders import loading
+from memo_plugin.rank.encoders import loading, model_files
 from memo_plugin.rank.encoders.model_files import Unusable
 from memo_plugin.sessions.history import History
 from memo_plugin.settings import Settings
@@ -64,3 +69,81 @@ def _load(settings: Settings, stored: Callable[["WordVectors"], list[vectors.Row
     except Unusable as error:
         warnings.append(f"The hits were not reread. {error}")
     return Models(words, stored(words), reader), warnings
+
+
+#: How much text is embedded at once. It bounds memory, and how long the lock is held.
+_BATCH_CHARS = 4_000_000
+
+
+def embed(
+    history: History,
+    progress: Progress | None = None,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> list[str]:
+    """Embed what the archive has gained, and return warnings. With no gain, no model is loaded."""
+    with history.archive.reading() as reader:
+        total = reader.end()
+    while generation := history.index.manifest().generation:
+        done = vectors.end(history.vectors.parts(generation))
+        if done >= total:
+            break
+        if cancelled():
+            raise Cancelled("The sync was cancelled.")
+        if progress:
+            progress(done, total)
+        try:
+            if not history.vectors.append(generation, partial(_feed, history)):
+                break
+        except Unusable as error:
+            return [f"No vectors were made. {error}"]
+    return []
+
+
+def _feed(history: History, start: int) -> tuple[int, vectors.Rows]:
+    model = loading.word_vectors()
+    end, docs, texts = _batch(history, start)
+    sources, embedded = model.of_passages(texts)
+    return end, vectors.rows(np.array(docs, np.intp)[sources], embedded)
+
+
+def _batch(history: History, start: int) -> tuple[int, list[int], list[str]]:
+    """The next batch's end, its documents and their texts."""
+    docs: list[int] = []
+    texts: list[str] = []
+    chars = 0
+    with history.archive.reading() as reader:
+        for first, _, messages in reader.blocks(start):
+            if chars >= _BATCH_CHARS:
+                return first, docs, texts
+            docs += range(first, first + len(messages))
+            texts += (message.text for message in messages)
+            chars += sum(len(message.text) for message in messages)
+        return reader.end(), docs, texts
+
+
+def check(context: Context) -> None:
+    """Load both models. Raises ``Unusable``, whose message has the mend."""
+    loading.word_vectors()
+    loading.cross_encoder(context.settings.models)
+
+
+def download_folder(context: Context) -> Path | None:
+    """Where the cross-encoder must be downloaded to, unless a sound copy is at hand."""
+    loading.word_vectors()  # no download would make up for a missing extra
+    try:
+        loading.cross_encoder(context.settings.models)
+    except Unusable:
+        return model_files.folder(context.settings.models)
+    return None
+
+
+def switch_on(context: Context) -> None:
+    """The next sync makes the vectors."""
+    check(context)
+    context.home.switch("meaning", True)
+
+
+def switch_off(context: Context) -> None:
+    """The vectors are deleted. The models stay, since other programs may share them."""
+    context.home.switch("meaning", False)
+    context.history.vectors.discard()

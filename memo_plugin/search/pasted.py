@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from memo_plugin.actions import hits as work_hits
-from memo_plugin.actions import verbatim
+from memo_plugin.actions import passages, verbatim
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
@@ -16,7 +15,7 @@ from memo_plugin.sessions import hits
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store import actions
 from memo_plugin.store.actions import Deed
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.text import failures
 
@@ -56,7 +55,7 @@ def _by_action(
     sessions, shown = reader.numbered(leading), []
     for number in leading:
         timeline, match = Timeline(reader, sessions[number]), by_session[number][0]
-        shown.append(work_hits.of_match(timeline, match, question.text, chars, project=everywhere))
+        shown.append(passages.of_match(timeline, match, question.text, chars, project=everywhere))
     # Where the same error was met several times, the session that got past it is the answer.
     scores = {
         hit.session_id: by_session[number][0].score

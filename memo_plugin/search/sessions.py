@@ -13,7 +13,7 @@ from memo_plugin.search.question import CERTAIN, Findings, Question
 from memo_plugin.sessions import hits
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import during, own_session
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.text.terms import tokens
 

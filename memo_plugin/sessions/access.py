@@ -11,8 +11,8 @@ from memo_plugin.model import Source
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.scope import Scope, own_session
 from memo_plugin.store import logs
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.home import current_folder, default_folder
-from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.text.times import day
 from memo_plugin.viewpoint import Viewpoint

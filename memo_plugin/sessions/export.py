@@ -14,7 +14,7 @@ from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
 from memo_plugin.store import actions, ancestry
 from memo_plugin.store.actions import Deed, Kind
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import KEY_BYTES, Place, Session
 from memo_plugin.text.redact import storable
 

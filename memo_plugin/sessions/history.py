@@ -16,10 +16,9 @@ from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.sessions import rewrite
 from memo_plugin.settings import load
 from memo_plugin.store import actions, withheld
-from memo_plugin.store.archive import Archive
+from memo_plugin.store.archive import Archive, Reader
 from memo_plugin.store.database import Database, Unreadable, is_hollow, unreadable
 from memo_plugin.store.home import Home
-from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import DEAD
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from memo_plugin.rank.corpus import Corpus, Numbers
 from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.ranking import Ranked
 from memo_plugin.results import Result
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text.matches import outcome, passage
 from memo_plugin.text.times import day

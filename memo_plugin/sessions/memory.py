@@ -13,12 +13,11 @@ from memo_plugin.sessions.history import History
 from memo_plugin.sessions.rewrite import drop_retellings, name_of, redact_archive, rewrite, taint
 from memo_plugin.settings import Settings
 from memo_plugin.store import actions, ancestry, edits, logs, moves
+from memo_plugin.store.archive import VisibilityFilter, Writer
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
 from memo_plugin.store.projects import Folders
-from memo_plugin.store.reader import VisibilityFilter
 from memo_plugin.store.records import Session, Stored, host_set, project_set
 from memo_plugin.store.withheld import FOREVER, Withheld
-from memo_plugin.store.writer import Writer
 from memo_plugin.text.plural import count
 
 

@@ -1,8 +1,8 @@
 """What the syncs and imports could not read, in words for a reply."""
 
 from memo_plugin.store import logs
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.logs import Bookmark
-from memo_plugin.store.reader import Reader
 
 
 def standing(reader: Reader) -> list[str]:

@@ -8,11 +8,10 @@ from msgspec.structs import replace
 from memo_plugin import settings
 from memo_plugin.model import MessageKind
 from memo_plugin.store import actions, ancestry, withheld
-from memo_plugin.store.archive import Archive
+from memo_plugin.store.archive import Archive, Writer
 from memo_plugin.store.home import Home
 from memo_plugin.store.records import TITLE_SEQ, Session, Stored
 from memo_plugin.store.withheld import Withheld, fingerprint
-from memo_plugin.store.writer import Writer
 from memo_plugin.text.redact import PRIVATE, storable
 from memo_plugin.text.titles import first_opening
 

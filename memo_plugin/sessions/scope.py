@@ -12,7 +12,7 @@ from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller, MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.store import edits
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import RECEIVED, Session, branch_set, host_set, project_set
 from memo_plugin.store.repositories import Project
 

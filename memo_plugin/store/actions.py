@@ -9,10 +9,9 @@ from enum import IntEnum
 
 import msgspec
 
+from memo_plugin.store.archive import Reader, VisibilityFilter, Writer, listed
 from memo_plugin.store.moves import Move
-from memo_plugin.store.reader import Reader, VisibilityFilter, listed
 from memo_plugin.store.records import Session
-from memo_plugin.store.writer import Writer
 from memo_plugin.text import failures, fingerprints
 
 _AMONG = "IN (SELECT value FROM json_each(?))"

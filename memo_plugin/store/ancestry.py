@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.withheld import FOREVER
-from memo_plugin.store.writer import Writer
 
 
 class Heir(NamedTuple):

@@ -10,9 +10,8 @@ import msgspec
 from pyroaring import BitMap
 
 from memo_plugin.store import projects
+from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.moves import Move
-from memo_plugin.store.reader import Reader
-from memo_plugin.store.writer import Writer
 
 
 class Document(msgspec.Struct, gc=False):

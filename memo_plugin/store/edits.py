@@ -1,9 +1,8 @@
 """The files that each session edited, by their absolute paths."""
 
+from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.moves import Move
 from memo_plugin.store.projects import Folders
-from memo_plugin.store.reader import Reader
-from memo_plugin.store.writer import Writer
 
 
 def add(writer: Writer, path: str, session: int) -> None:

@@ -3,9 +3,8 @@
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.records import Session
-from memo_plugin.store.writer import Writer
 
 # An import that was given up must not be complained of for ever.
 _IMPORT_REMINDER_MS = 7 * 86_400_000

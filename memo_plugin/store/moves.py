@@ -4,9 +4,8 @@ import os
 
 import msgspec
 
+from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.projects import Folders
-from memo_plugin.store.reader import Reader
-from memo_plugin.store.writer import Writer
 
 
 class Move(msgspec.Struct, array_like=True):

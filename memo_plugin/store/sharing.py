@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from memo_plugin.store.reader import Reader, listed
-from memo_plugin.store.writer import Writer
+from memo_plugin.store.archive import Reader, Writer, listed
 
 
 class Cursor(NamedTuple):

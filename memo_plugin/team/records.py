@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
+from memo_plugin.store.withheld import fingerprint
+
 Kind = Literal["note", "session"]
 #: The server refuses a larger body.
 MAX_BODY_BYTES = 4 * 2**20
@@ -71,3 +73,12 @@ class Replica(Protocol):
 
     def drop_received(self, share: Share) -> None:
         """Remove, without a trace, all that colleagues sent of the project."""
+
+
+def sent(project: str, host: str, session: str) -> str:
+    return fingerprint(project, host, session)
+
+
+def received(project: str, member: str, sent_name: str) -> str:
+    """The id that replies give it."""
+    return f"{member}:{fingerprint(project, member, sent_name)[:12]}"

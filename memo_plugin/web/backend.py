@@ -8,12 +8,12 @@ from typing import Any
 from msgspec import Struct
 
 from memo_plugin.app import Engine
-from memo_plugin.background import Background
 from memo_plugin.context import Context
 from memo_plugin.errors import Hint, NotFound, Wording
 from memo_plugin.model import Caller, Json
 from memo_plugin.projects import listing
 from memo_plugin.results import Result
+from memo_plugin.service import Background
 from memo_plugin.store import projects
 
 #: Stands for every project.

@@ -6,13 +6,14 @@ A node is a string, or ``[tag, attributes, *children]``.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Generic, Keyword, Name, Number, String
+from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
+from pygments.token import Comment, Generic, Keyword, Name, Number, String, _TokenType
 from pygments.util import ClassNotFound
 
 from memo_plugin.text.matches import highlights
@@ -38,7 +39,7 @@ _DECORATION = re.compile(
 )
 #: Some lexers are slow on long input.
 _COLOURED_CHARS = 8000
-COLOURS = {
+_COLOURS = {
     Comment: "comment",
     Keyword: "keyword",
     String: "string",
@@ -131,7 +132,7 @@ def _coloured(text: str, language: str, query: str) -> list[Node]:
         return marked(text, query)
     nodes: list[Node] = []
     for kind, piece in pieces:
-        colour = next((name for family, name in COLOURS.items() if kind in family), None)
+        colour = next((name for family, name in _COLOURS.items() if kind in family), None)
         inner = marked(piece, query if len(piece.strip()) > 1 else "")
         nodes += [["span", {"class": f"code-{colour}"}, *inner]] if colour else inner
     return nodes
@@ -212,3 +213,40 @@ def _leaf(token: Token, query: str) -> list[Node]:
         case "softbreak" | "hardbreak" | "hr":
             return [[token.tag, {}]]
     return marked(token.content, query)
+
+
+#: Lexers are slow on large files, and some far slower still on one long line.
+_COLOURED_FILE_CHARS, _COLOURED_LINE_CHARS = 400_000, 2000
+
+
+def source_lines(text: str, path: str) -> list[list[Node]]:
+    rows = text.split("\n") if text else []
+    plain: list[list[Node]] = [[row] for row in rows]
+    if not text or len(text) > _COLOURED_FILE_CHARS or max(map(len, rows)) > _COLOURED_LINE_CHARS:
+        return plain
+    try:
+        lexer = get_lexer_for_filename(path)
+    except ClassNotFound:
+        return plain
+    found: list[list[Node]] = [[]]
+    # The usual get_tokens would take a lone carriage return for a line's end, and git does not.
+    for _, kind, token in lexer.get_tokens_unprocessed(f"{text}\n"):
+        for at, piece in enumerate(token.split("\n")):
+            if at:
+                found.append([])
+            _extend(found[-1], piece, _colour(kind))
+    return found[:-1] if len(found) == len(rows) + 1 else plain
+
+
+@cache
+def _colour(kind: _TokenType) -> str | None:
+    return next((name for family, name in _COLOURS.items() if kind in family), None)
+
+
+def _extend(line: list[Node], piece: str, colour: str | None) -> None:
+    if colour and piece:
+        line.append(["span", {"class": f"code-{colour}"}, piece])
+    elif line and isinstance(line[-1], str):
+        line[-1] += piece
+    elif piece:
+        line.append(piece)

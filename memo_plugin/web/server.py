@@ -2,7 +2,6 @@
 
 import secrets
 import socket
-from importlib import import_module
 from importlib.resources import files
 from pathlib import PurePath
 
@@ -19,8 +18,9 @@ from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.service import report
 from memo_plugin.tools.replies import as_json
-from memo_plugin.web.auth import Guard
+from memo_plugin.web.auth import AuthMiddleware
 from memo_plugin.web.backend import WORDING, Actions, Backend
+from memo_plugin.web.views import code, conversation, documents, home, notes, search
 
 #: The same at each start when it is free, so that bookmarks keep working.
 PORT = 7463
@@ -28,23 +28,10 @@ MAX_BODY_BYTES = 256 * 1024
 # Not from `mimetypes`: some Windows registries call JavaScript plain text, and modules then fail.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TYPES[".svg"] = "image/svg+xml"
-_VIEWS = (
-    "frame",
-    "search",
-    "conversation",
-    "notes",
-    "documents",
-    "review",
-    "impact",
-    "file",
-    "tally",
-    "projects",
-    "overview",
-)
 _ACTIONS: Actions = {
     name: action
-    for view in _VIEWS
-    for name, action in import_module(f"memo_plugin.web.views.{view}").ACTIONS.items()
+    for view in (home, search, conversation, notes, documents, code)
+    for name, action in view.ACTIONS.items()
 }
 
 
@@ -117,7 +104,7 @@ class Server:
         self.token = secrets.token_urlsafe(32)
         self.address = f"http://127.0.0.1:{self.port}/?token={self.token}"
         config = uvicorn.Config(
-            Guard(Starlette(routes=_routes(backend)), self.port, self.token),
+            AuthMiddleware(Starlette(routes=_routes(backend)), self.port, self.token),
             # An access log would hold the token.
             access_log=False,
             log_config=None,

@@ -9,7 +9,7 @@ import pytest
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.documents import parts
-from memo_plugin.privacy import erasure, exports, redaction
+from memo_plugin.privacy import erasure, exports
 from memo_plugin.projects import relinks
 from memo_plugin.store import documents
 from memo_plugin.store.documents import Part
@@ -118,7 +118,7 @@ def test_later_settings_reach_what_is_stored(memo, name, project, home):
     (home / "config.toml").write_text(f"excluded_projects = {json.dumps([str(project)])}")
     assert not memo.call("memo_search", {"kind": "documents", "scope": "all"})["documents"]
     (home / "config.toml").write_text("redact_patterns = ['zqref...']")
-    assert redaction.redact_again(memo._engine.context())["documents"] == 1
+    assert erasure.redact_again(memo._engine.context())["documents"] == 1
     assert b"zqrefund" not in everything_in(home)
     assert hits(memo, "barge")
 

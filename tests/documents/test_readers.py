@@ -9,7 +9,7 @@ from docx.oxml.ns import nsdecls
 
 from bench.speed.documents import pdf, text_page
 from memo_plugin import MemoError
-from memo_plugin.documents.readers import limits, of_text, read
+from memo_plugin.documents.readers import of_text, outline, read
 from memo_plugin.documents.readers.outline import Section
 from memo_plugin.errors import Invalid, TooLarge
 from memo_plugin.text.redact import redact
@@ -145,14 +145,14 @@ def test_a_refusal_names_the_file_and_the_cause(saved, name, data, cause):
     "limit", ["FILE_BYTES", "CHARACTERS", "PAGES", "UNPACKED_BYTES", "MARKUP_BYTES"]
 )
 def test_a_pdf_past_a_limit_is_refused(saved, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 1)
+    monkeypatch.setattr(outline, limit, 1)
     with pytest.raises(TooLarge, match=r"a\.pdf .* limit "):
         read(saved("a.pdf", pdf([HELLO, HELLO])))
 
 
 def test_a_docx_that_unpacks_too_far_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.docx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
-        file.writestr("word/document.xml", bytes(limits.MARKUP_BYTES + 1))
+        file.writestr("word/document.xml", bytes(outline.MARKUP_BYTES + 1))
     with pytest.raises(MemoError, match="unpacks to over the limit of 50 MB"):
         read(tmp_path / "a.docx")
 

@@ -14,7 +14,7 @@ from memo_plugin.errors import MemoError
 from memo_plugin.index import vectors
 from memo_plugin.model import Message
 from memo_plugin.rank.encoders import loading, model_files
-from memo_plugin.search import vectors as building
+from memo_plugin.search import meaning as building
 from tests.helpers import FakeHost
 
 LIMIT = "we allow only 100 calls a minute"

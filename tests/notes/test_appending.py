@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from memo_plugin.cli import main
-from memo_plugin.notes import log, overlay, table, words
+from memo_plugin.notes import generation, log, table, words
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.notes.trails import Notes
 from memo_plugin.search.notes import _standing
@@ -96,7 +96,7 @@ def change(rng, book, name):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_following_the_log_equals_reading_it_afresh(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(overlay, "_MOST_CHANGES", 4)
+    monkeypatch.setattr(generation, "_MOST_CHANGES", 4)
     rng, ours, theirs = random.Random(seed), opened(tmp_path), opened(tmp_path)
     ours.path.touch()
     earlier = []

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memo_plugin import Memo
-from memo_plugin.privacy import erasure, hiding, pauses, redaction
+from memo_plugin.privacy import erasure, hiding, pauses
 from memo_plugin.store.memory import Selection
 
 
@@ -143,7 +143,7 @@ def test_redacting_reaches_names_and_pages(vault, home):
     vault.save("zebra123 opens it", about="topic")
     with (home / "config.toml").open("a") as file:
         file.write("redact_patterns = ['zebra123']")
-    redaction.redact_again(vault.context())
+    erasure.redact_again(vault.context())
     assert "zebra" not in vault.everything()
     assert "opens it" in vault.everything()
 

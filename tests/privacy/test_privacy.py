@@ -5,7 +5,7 @@ import pytest
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.model import Caller, Message
-from memo_plugin.privacy import erasure, exports, hiding, pauses, redaction
+from memo_plugin.privacy import erasure, exports, hiding, pauses
 from memo_plugin.projects import relinks
 from tests.helpers import FakeHost, everything_in
 
@@ -174,7 +174,7 @@ def test_stored_text_can_be_redacted_again(load, remember, home, person, memo, s
     with (home / "notes.jsonl").open("a") as file:
         file.write("{broken acmezq77x\n")
     (home / "config.toml").write_text("redact_patterns = ['acme\\w+']")
-    assert redaction.redact_again(person()) == {"messages": 3, "notes": 2}
+    assert erasure.redact_again(person()) == {"messages": 3, "notes": 2}
     assert b"zq77x" not in everything_in(home)
     reply = search("walnut")
     hit = reply["sessions"][0]

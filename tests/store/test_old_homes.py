@@ -28,9 +28,9 @@ from memo_plugin.model import Action, Caller, Message, Transcript
 from memo_plugin.privacy import erasure, pauses
 from memo_plugin.sessions.ingest.arrival import Arrival
 from memo_plugin.sessions.ingest.importer import Import
+from memo_plugin.store.archive import Writer
 from memo_plugin.store.database import Database
 from memo_plugin.store.migrations import MIGRATIONS
-from memo_plugin.store.writer import Writer
 from tests.helpers import everything_in, give_up_root, in_child
 
 HOMES = Path(__file__).parents[1] / "homes"

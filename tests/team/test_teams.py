@@ -14,9 +14,8 @@ import pytest
 
 from memo_plugin import Memo
 from memo_plugin.app import Engine
-from memo_plugin.background import Background
 from memo_plugin.model import Caller
-from memo_plugin.service import Service
+from memo_plugin.service import Background, Service
 from tests.helpers import git, repository
 
 MAY_8 = 1_778_248_560_000

@@ -10,7 +10,7 @@ from memo_plugin.impact import annotated
 from memo_plugin.model import Caller
 from memo_plugin.text.redact import redact
 from memo_plugin.tools.replies import as_json
-from memo_plugin.web import source
+from memo_plugin.web import markup
 from tests.working import HOUR, NOW, Working, git, mend
 
 
@@ -89,7 +89,7 @@ def test_keeping_lines_hides_the_same_text():
 
 def test_colouring_changes_no_line():
     text = '\n"""one\ntwo"""\rx = 1\n\n\tif x: pass\n'
-    lines = source.lines(text, "a.py")
+    lines = markup.source_lines(text, "a.py")
     shown = ["".join(one if isinstance(one, str) else one[2] for one in line) for line in lines]
     assert shown == text.split("\n")
     assert lines[2][0][1] == {"class": "code-string"}

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
-from memo_plugin.documents.readers import html, limits, pdf, word
+from memo_plugin.documents.readers import html, pdf, word
+from memo_plugin.documents.readers import outline as limits
 from memo_plugin.documents.readers.outline import Outline, Parsed
 from memo_plugin.errors import Invalid, MemoError, NotFound, TooLarge, Unavailable
 from memo_plugin.text import markdown

@@ -6,7 +6,7 @@ import zlib
 from contextlib import closing, suppress
 from typing import Any
 
-from memo_plugin.documents.readers import limits
+from memo_plugin.documents.readers import outline as limits
 from memo_plugin.documents.readers.outline import Outline, Parsed
 from memo_plugin.errors import Invalid, TooLarge, Unavailable
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
-from memo_plugin.documents.readers import limits
+from memo_plugin.documents.readers import outline as limits
 from memo_plugin.documents.readers.outline import Outline, Parsed, row
 from memo_plugin.errors import Invalid, MemoError, Unavailable
 

@@ -5,8 +5,7 @@ from msgspec.structs import replace
 from memo_plugin.errors import Invalid, NotFound
 from memo_plugin.notes import links
 from memo_plugin.notes.log import Note
-from memo_plugin.notes.review.dismissals import Dismissals
-from memo_plugin.notes.review.items import Item
+from memo_plugin.notes.review.items import Dismissals, Item
 from memo_plugin.notes.review.queue import Queue
 from memo_plugin.notes.saving import NoteWriter, Saved, new_id
 from memo_plugin.notes.trails import Notes

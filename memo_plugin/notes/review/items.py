@@ -1,12 +1,22 @@
 """An item of the queue, and how it gets an id that lasts."""
 
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
+import msgspec
+
+from memo_plugin import files
+from memo_plugin.model import Json
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.results import Result
 from memo_plugin.sessions.hits import FixView
+from memo_plugin.settings import Settings
+from memo_plugin.store.home import Home
+from memo_plugin.store.memory import Erasure, Memory, Restorer, Selection
+from memo_plugin.store.withheld import Withheld
 
 
 class RecurringError(Result, kw_only=True):
@@ -50,3 +60,62 @@ def copies(notes: Notes, note: Note) -> list[str]:
             found.append(earlier.id)
             note = earlier
     return found
+
+
+_ID = re.compile(r"[a-z]{1,20}-[0-9a-f]{12}")
+
+
+class _Exported(msgspec.Struct, tag="dismissed"):
+    id: str
+
+
+class Dismissals(Memory):
+    """One id a line. Deleting a line brings its item back."""
+
+    def __init__(self, home: Home) -> None:
+        self._path, self._lock = home.dismissed, home.locks / "dismissed.lock"
+
+    def read(self) -> set[str]:
+        try:
+            return set(_ID.findall(self._path.read_text("utf-8", "replace")))
+        except FileNotFoundError:
+            return set()
+
+    def add(self, ids: Iterable[str]) -> None:
+        with files.locked(self._lock):
+            if fresh := sorted(set(ids) - self.read()):
+                files.append(self._path, "".join(f"{one}\n" for one in fresh).encode())
+
+    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+        """An id holds no text, so only a purge removes it."""
+
+    def erase(self, erasure: Erasure) -> None:
+        if erasure.purge:
+            with files.locked(self._lock):
+                self._path.unlink(missing_ok=True)
+
+    def redact(self, patterns: Sequence[str]) -> Json:
+        return {}
+
+    def export(self, counts: Json) -> Iterator[msgspec.Struct]:
+        return map(_Exported, sorted(self.read()))
+
+    def restorer(self, settings: Settings) -> Restorer:
+        return _Restorer(self)
+
+
+class _Restorer:
+    records: tuple[type[msgspec.Struct], ...] = (_Exported,)
+
+    def __init__(self, dismissals: Dismissals) -> None:
+        self._dismissals = dismissals
+        self._ids: list[str] = []
+
+    def take(self, record: _Exported) -> None:
+        if not _ID.fullmatch(record.id):
+            raise ValueError("not the id of a review item")
+        self._ids.append(record.id)
+
+    def finish(self) -> Json:
+        self._dismissals.add(self._ids)
+        return {}

@@ -5,6 +5,7 @@ word with the question are nominated too. ``reread`` is what a cross-encoder mak
 passages of the leading groups.
 """
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,10 +14,7 @@ from memo_plugin.index.vectors import Rows
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.encoders.word_vectors import WordVectors, is_readable
-from memo_plugin.rank.meaning import rereading
-from memo_plugin.rank.meaning.nearest import Nearest
-from memo_plugin.rank.meaning.passages import Passage, Passages
-from memo_plugin.rank.meaning.question import QuestionVectors
+from memo_plugin.rank.meaning.nearness import Nearest, Passage, Passages, QuestionVectors
 from memo_plugin.rank.meaning.weights import WEIGHTS
 from memo_plugin.rank.query import Query
 from memo_plugin.rank.ranker import LEADERS, Hit, Ranker, Scored
@@ -161,9 +159,9 @@ class MeaningRanker(Ranker):
         for hit in leaders:
             passages = self._worth_reading(hit)
             logits = {doc: reader(self.query.text, one.text) for doc, one in passages.items()}
-            self._set(hit, "reread", rereading.signal(logits.values()))
+            self._set(hit, "reread", _reread_signal(logits.values()))
             rivals = {doc: logit for doc, logit in logits.items() if self._may_lead(doc)}
-            best = rereading.better(rivals, logits.get(hit.docs[0]))
+            best = _better(rivals, logits.get(hit.docs[0]))
             if best is not None and not hit.phrase:
                 hit.docs = list(dict.fromkeys([best, *hit.docs]))[:SHOWN_DOCS]
                 self._chosen[best] = passages[best]
@@ -185,3 +183,28 @@ class MeaningRanker(Ranker):
 
 def _best_first(hits: list[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: -hit.score)
+
+
+#: The logits lie within about this distance of 0.
+_RANGE = 11.5
+#: The higher this is, the more a second good passage adds to the best one.
+_SOFTNESS = 3.0
+#: By how many logits a passage must beat the one that the words chose, to be shown in its place.
+_MARGIN = 1.0
+
+
+def _reread_signal(logits: Collection[float]) -> float:
+    """A soft maximum of the logits, from 0 to 1."""
+    if not logits:
+        return 0.0
+    odds = sum(math.exp(logit / _SOFTNESS) for logit in logits)
+    return min(1.0, max(0.0, 0.5 + _SOFTNESS * math.log(odds) / (2 * _RANGE)))
+
+
+def _better(rivals: dict[int, float], shown: float | None) -> int | None:
+    """The document that answers clearly better than the one shown, if there is any.
+
+    ``shown`` is that one's logit. If it was not read, a rival must be at least a fair match.
+    """
+    bar = (-_RANGE / 2 if shown is None else shown) + _MARGIN
+    return max((doc for doc in rivals if rivals[doc] > bar), key=rivals.__getitem__, default=None)

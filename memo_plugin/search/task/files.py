@@ -1,18 +1,24 @@
 """Ranks the files that a task will likely change."""
 
+import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
+from memo_plugin import git
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.code.resolve.analysis import Analysis
+from memo_plugin.code.search.excerpts import terms_of
 from memo_plugin.code.search.files import Matches
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
-from memo_plugin.search.task import commits
+from memo_plugin.rank.bm25 import idf
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store import edits
+from memo_plugin.text.terms import STOPS
 
 #: What the best file by each signal earns.
 WEIGHTS = {
@@ -37,13 +43,13 @@ Scores = Mapping[str, float]
 
 def ranked(tree: Tree, task: str, words: Matches, edited: Scores) -> dict[str, float]:
     """Paths with their scores, best first."""
-    history = commits.latest(tree.root)
+    history = _latest_commits(tree.root)
     signals = {
         "named": _named(tree, task),
         "text": words.text,
         "path": words.path,
         "sessions": edited,
-        "commits": commits.alike(history, task),
+        "commits": _alike(history, task),
     }
     scores: dict[str, float] = defaultdict(float)
 
@@ -56,7 +62,7 @@ def ranked(tree: Tree, task: str, words: Matches, edited: Scores) -> dict[str, f
     for name, signal in signals.items():
         add(name, signal)
     # Being busy is no sign of bearing on the task, so alone it names no file.
-    add("busy", {path: much**0.5 for path, much in commits.busy(history).items() if path in scores})
+    add("busy", {path: much**0.5 for path, much in _busy(history).items() if path in scores})
     add("imports", _neighbours(tree, _best_first(scores)))
     return {path: scores[path] for path in _best_first(scores)}
 
@@ -105,4 +111,65 @@ def edited_by(history: History, hits: list[SessionHit]) -> Scores:
                 for path in paths:
                     if relative := timeline.relative(path):
                         scores[relative] += 1 / place / len(paths) ** 0.5
+    return scores
+
+
+_COMMITS, _SECONDS = 1000, 3
+#: After so many commits, a change counts for half as much as the latest.
+_HALF_LIFE = 20
+
+
+class _Commit(NamedTuple):
+    """A commit, as the terms of its subject and the files that it changed."""
+
+    terms: frozenset[str]
+    paths: list[str]
+
+    @property
+    def focus(self) -> float:
+        """A sweeping commit says little about each of its files."""
+        return 1 / math.sqrt(len(self.paths))
+
+
+def _latest_commits(root: str) -> list[_Commit]:
+    """Newest first. Empty outside a repository, and before its first commit."""
+    try:
+        return _log(root, git.run(root, "rev-parse", "--verify", "HEAD").decode().strip())
+    except git.GitError:
+        return []
+
+
+@lru_cache(4)
+def _log(root: str, head: str) -> list[_Commit]:
+    options = "--no-merges", "--no-renames", "--no-textconv", "--name-only", "-z"
+    log = git.run(
+        root, "log", f"-{_COMMITS}", *options, "--format=%x01%s", head, "--", seconds=_SECONDS
+    )
+    commits = []
+    for record in log.decode("utf-8", "replace").split("\x01"):
+        subject, *names = record.split("\0")
+        if paths := [name.lstrip("\n") for name in names if name.strip()]:
+            commits.append(_Commit(frozenset(terms_of(subject) - STOPS), paths))
+    return commits
+
+
+def _alike(commits: list[_Commit], task: str) -> dict[str, float]:
+    """The files of the commits whose subjects share the task's words."""
+    asked = terms_of(task)
+    held = Counter(term for commit in commits for term in commit.terms & asked)
+    scores: dict[str, float] = defaultdict(float)
+    for commit in commits:
+        if shared := sorted(commit.terms & asked):
+            likeness = sum(idf(held[term], len(commits)) for term in shared)
+            for path in commit.paths:
+                scores[path] += likeness**2 * commit.focus
+    return scores
+
+
+def _busy(commits: list[_Commit]) -> dict[str, float]:
+    """The files that have changed often, and lately."""
+    scores: dict[str, float] = defaultdict(float)
+    for age, commit in enumerate(commits):
+        for path in commit.paths:
+            scores[path] += commit.focus / (1 + age / _HALF_LIFE)
     return scores

@@ -18,7 +18,7 @@ from memo_plugin.model import (
 )
 from memo_plugin.sessions import deeds
 from memo_plugin.settings import Settings
-from memo_plugin.store.reader import split_keys
+from memo_plugin.store.archive import split_keys
 from memo_plugin.store.records import KEY_BYTES, Place
 from memo_plugin.text import redact
 from memo_plugin.text.unicode import clean

@@ -16,9 +16,9 @@ from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_ti
 from memo_plugin.settings import Settings
 from memo_plugin.store import ancestry, projects
 from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.archive import Writer
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
-from memo_plugin.store.writer import Writer
 from memo_plugin.text import redact
 
 

@@ -10,8 +10,8 @@ from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
+from memo_plugin.store.archive import Writer
 from memo_plugin.store.withheld import fingerprint
-from memo_plugin.store.writer import Writer
 
 SOURCE = "import"
 _LISTED_ERRORS = 100

@@ -16,11 +16,10 @@ from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_ti
 from memo_plugin.sessions.ingest.gate import Gate, Verdict
 from memo_plugin.store import actions, ancestry, edits, moves, projects, repositories
 from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.archive import Reader, Writer, split_keys
 from memo_plugin.store.moves import Move
-from memo_plugin.store.reader import Reader, split_keys
 from memo_plugin.store.records import KEY_BYTES, TITLE_SEQ, Place, Session, Stored
 from memo_plugin.store.withheld import FOREVER
-from memo_plugin.store.writer import Writer
 from memo_plugin.text.redact import storable
 from memo_plugin.text.titles import copies_opening, first_opening
 

@@ -22,11 +22,10 @@ from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
+from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.logs import Bookmark
-from memo_plugin.store.reader import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.store.withheld import fingerprint
-from memo_plugin.store.writer import Writer
 
 _BATCH_SECONDS = 1.0
 _GIANT_MESSAGES = 2000

@@ -12,7 +12,7 @@ from memo_plugin.model import Caller
 from memo_plugin.notes import links, log
 from memo_plugin.notes.log import Note
 from memo_plugin.store import repositories, withheld
-from memo_plugin.team import names
+from memo_plugin.team import records
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.wire import Body
 from memo_plugin.team.records import Arrived, Share
@@ -65,7 +65,7 @@ class Intake:
             links=[f"{kind}:{target}" for kind, target in targets if target],
         )
         note.host = storable(body.host or "", patterns) or None
-        received = partial(names.received, self._share.identity, item.member)
+        received = partial(records.received, self._share.identity, item.member)
         note.session = body.session and received(body.session)
         session, _, seq = (body.evidence or "").rpartition(":")
         note.evidence = f"{received(session)}:{seq}" if session and seq.isdecimal() else None

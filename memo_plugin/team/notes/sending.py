@@ -11,7 +11,7 @@ from memo_plugin.context import Context
 from memo_plugin.notes import links, log
 from memo_plugin.notes.log import MAX_ITEM_CHARS, MAX_ITEMS, MAX_TEXT_CHARS, Note
 from memo_plugin.store import projects, repositories, withheld
-from memo_plugin.team import names
+from memo_plugin.team import records
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.wire import Body
 from memo_plugin.team.records import Share
@@ -112,7 +112,7 @@ class Offer:
         if self._share.sessions:
             body.host = clean(note.host or "") or None
             if note.session and note.host:
-                body.session = names.sent(self._share.identity, note.host, note.session)
+                body.session = records.sent(self._share.identity, note.host, note.session)
             body.evidence = self._evidence(note)
         return body
 
@@ -124,7 +124,7 @@ class Offer:
             session = reader.named(name)
         if session is None or session.member:
             return None
-        return f"{names.sent(self._share.identity, session.source, session.key)}:{seq}"
+        return f"{records.sent(self._share.identity, session.source, session.key)}:{seq}"
 
 
 def _without(roots: set[str]) -> Callable[[str], str]:

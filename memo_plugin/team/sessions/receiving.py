@@ -13,10 +13,10 @@ from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
 from memo_plugin.store import ancestry, sharing
 from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.archive import Writer
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import fingerprint
-from memo_plugin.store.writer import Writer
-from memo_plugin.team import names
+from memo_plugin.team import records as names
 from memo_plugin.team.records import Arrived, Share
 from memo_plugin.team.sessions import parts
 from memo_plugin.team.sessions.parts import Did, Edited, Said, Titled

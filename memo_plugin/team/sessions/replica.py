@@ -12,7 +12,7 @@ from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.settings import Settings, load
 from memo_plugin.store import repositories, sharing, withheld
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import share_set
 from memo_plugin.team.records import Arrived, Kind, Parcel, Share
 from memo_plugin.team.sessions import parts, receiving

@@ -10,11 +10,10 @@ import msgspec
 from pyroaring import BitMap
 
 from memo_plugin.store import sharing
-from memo_plugin.store.archive import Archive
-from memo_plugin.store.reader import Reader, split_keys
+from memo_plugin.store.archive import Archive, Reader, split_keys
 from memo_plugin.store.records import KEY_BYTES, Session
 from memo_plugin.store.sharing import Cursor, Sent
-from memo_plugin.team import names
+from memo_plugin.team import records as names
 from memo_plugin.team.records import Item, Parcel
 from memo_plugin.team.sessions import parts
 from memo_plugin.team.sessions.selection import Selection

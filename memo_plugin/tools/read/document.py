@@ -11,8 +11,8 @@ from memo_plugin.errors import NotFound
 from memo_plugin.model import Json
 from memo_plugin.results import Result
 from memo_plugin.store import documents
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.documents import Document
-from memo_plugin.store.reader import Reader
 from memo_plugin.tools.replies import Paging, shrinking
 
 _MOST_PARTS = 200

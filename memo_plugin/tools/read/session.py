@@ -7,7 +7,7 @@ from memo_plugin.actions.timeline import Timeline
 from memo_plugin.model import Json
 from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions.access import ProjectSessions
-from memo_plugin.store.reader import Reader
+from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.tools.replies import Paging, shrinking
 

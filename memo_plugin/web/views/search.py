@@ -1,4 +1,4 @@
-"""The search view."""
+"""The search view, and the verdicts on the searches that were recorded."""
 
 import threading
 
@@ -94,4 +94,39 @@ def choices(backend: Backend, body: Body) -> Json:
     }
 
 
-ACTIONS: Actions = {"search": (Search, search), "search-choices": (Body, choices)}
+_SEARCHES = 200
+
+
+class Switch(Body):
+    on: bool
+
+
+class Judge(Body):
+    id: str
+    verdict: str
+    session_id: str | None = None
+
+
+def tally(backend: Backend, body: Body) -> Json:
+    context = backend.context()
+    status = {"on": context.settings.tally, "paused": context.paused}
+    return status | {"searches": feedback.searches(context.sessions, _SEARCHES)}
+
+
+def switch(backend: Backend, body: Switch) -> Json:
+    backend.engine.home.switch("tally", body.on)
+    return {"ok": True}
+
+
+def judge(backend: Backend, body: Judge) -> Json:
+    judged = feedback.judge(backend.context().sessions, body.id, body.verdict, body.session_id)
+    return {"ok": True, "record": judged}
+
+
+ACTIONS: Actions = {
+    "search": (Search, search),
+    "search-choices": (Body, choices),
+    "tally": (Body, tally),
+    "switch": (Switch, switch),
+    "judge": (Judge, judge),
+}

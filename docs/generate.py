@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from memo_plugin.arguments import schema
-from memo_plugin.cli.shared import parsing
+from memo_plugin.cli import parsing
 from memo_plugin.model import Json, Tool
 from memo_plugin.plugins import Plugins
 

@@ -1,10 +1,14 @@
-"""The ``memo`` command. Each command is a module with ``declare(parser)`` and ``run(args)``."""
+"""The ``memo`` command.
+
+Each command is a function ``run_NAME(args)``, whose docstring is its help. If it has options of its
+own, ``declare_NAME(parser)`` adds them.
+"""
 
 import os
 import sys
 from collections.abc import Sequence
 
-from memo_plugin.cli.shared import parsing, terminal
+from memo_plugin.cli import parsing, terminal
 from memo_plugin.errors import MemoError
 from memo_plugin.imports import uncollected
 
@@ -24,9 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except MemoError as error:
-        from memo_plugin.cli.shared.options import (
-            WORDING,
-        )  # --help and --version do without msgspec
+        from memo_plugin.cli.options import WORDING  # --help and --version do without msgspec
 
         terminal.error(error.worded(WORDING))
         return 1

@@ -1,9 +1,9 @@
-"""Judge a recorded search, or list them. Searches are recorded only after `memo feedback --on`."""
+"""``memo feedback``."""
 
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli.shared import calls, parsing
-from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.cli import calls, parsing
+from memo_plugin.cli.terminal import line, paint
 from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
@@ -14,7 +14,7 @@ _SHOWN_HITS = 3
 _PAUSED = "Memo is paused, so no search is recorded until `memo resume`."
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_feedback(parser: ArgumentParser) -> None:
     add = parser.add_argument
     meanings = "useful: the snippet sufficed; partial: the session had to be read"
     add("verdict", nargs="?", choices=feedback.VERDICTS, help=meanings)
@@ -25,7 +25,8 @@ def declare(parser: ArgumentParser) -> None:
     add("--off", dest="switch", action="store_false", help="stop; the records stay")
 
 
-def run(args: Namespace) -> int:
+def run_feedback(args: Namespace) -> int:
+    """Judge a recorded search, or list them. They are recorded only after `memo feedback --on`."""
     with calls.opened(args) as context:
         if args.switch is not None:
             context.home.switch("tally", args.switch)

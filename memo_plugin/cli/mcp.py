@@ -1,17 +1,16 @@
-"""Serve Memo's tools to an MCP client over standard input and output. Hosts start it themselves.
-With --http, serve one project to clients that cannot start a process."""
+"""``memo mcp``. It imports little, since a client waits for its first answer."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from memo_plugin.cli.shared import parsing
+from memo_plugin.cli import parsing
 from memo_plugin.mcp.start import serve
 
 #: The same at each start, since clients keep the URL in their configuration.
 _PORT = 7464
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_mcp(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--host",
         metavar="NAME",
@@ -30,7 +29,11 @@ def declare(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> int:
+def run_mcp(args: Namespace) -> int:
+    """Serve Memo's tools to an MCP client over standard input and output. Hosts start it.
+
+    With --http, serve one project to clients that cannot start a process.
+    """
     if not args.http:
         for name in ("project", "bind", "port", "allow_host"):
             if getattr(args, name) is not None:

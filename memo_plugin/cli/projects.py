@@ -1,20 +1,22 @@
-"""List the projects with their folders, and propose where those that are gone have moved."""
+"""The commands about projects and their folders."""
 
+import os
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli.shared import calls
-from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.cli import calls, parsing
+from memo_plugin.cli.terminal import line, paint
 from memo_plugin.model import Json
 from memo_plugin.projects import listing, relinks
 from memo_plugin.text.plural import count
 from memo_plugin.tools.replies import as_json
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_projects(parser: ArgumentParser) -> None:
     parser.add_argument("--apply", action="store_true", help="make every proposed relink")
 
 
-def run(args: Namespace) -> int:
+def run_projects(args: Namespace) -> int:
+    """List the projects with their folders, and propose where those that are gone have moved."""
     with calls.opened(args, catch_up=True) as context:
         report, applied = listing.listed(context.sessions, context.notebook), {}
         if args.apply:
@@ -25,10 +27,10 @@ def run(args: Namespace) -> int:
                 for one in proposed
             ]
             report = listing.listed(context.sessions, context.notebook)
-    return calls.show(args, as_json(report) | applied, _view)
+    return calls.show(args, as_json(report) | applied, _projects_view)
 
 
-def _view(reply: Json) -> None:
+def _projects_view(reply: Json) -> None:
     blocks = [_applied(one) for one in reply.get("applied", ())]
     blocks += map(_project, reply["projects"])
     if reply["relinks"]:
@@ -59,3 +61,19 @@ def _project(project: Json) -> str:
     size = f"{count(project['sessions'], 'session')}, {count(project['notes'], 'note')}"
     rows = [heading, f"  {size}, last on {project['date']}"]
     return "\n".join([*rows, *(paint(f"  also {other}", "dim") for other in others)])
+
+
+def declare_relink(parser: ArgumentParser) -> None:
+    parser.add_argument("old", type=parsing.path, metavar="OLD", help="where the project was")
+    parser.add_argument("new", type=parsing.path, metavar="NEW", help="where it is now")
+
+
+def run_relink(args: Namespace) -> int:
+    """Keep a project's sessions and notes after its folder has moved."""
+    old, new = os.path.abspath(args.old), os.path.abspath(args.new)
+    with calls.opened(args, catch_up=True) as context:
+        moved = relinks.relink(context.note_writer, old, new)
+    size = f"{count(moved.sessions, 'session')} and {count(moved.notes, 'note')}"
+    if moved.documents:
+        size = f"{count(moved.documents, 'document')}, {size}"
+    return calls.show(args, moved, lambda _: print(f"Moved {size} to {line(new)}."))

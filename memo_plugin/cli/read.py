@@ -1,19 +1,19 @@
-"""Read a session's messages, from its start or around a hit, a note, a document or a symbol."""
+"""``memo read``."""
 
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from memo_plugin.cli.shared import calls, hit_text, note_text, options, parsing
-from memo_plugin.cli.shared.options import Option
-from memo_plugin.cli.shared.terminal import clean, line, paint
+from memo_plugin.cli import calls, options, parsing, rendering
+from memo_plugin.cli.options import Option
+from memo_plugin.cli.terminal import clean, line, paint
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
 from memo_plugin.tools.read import Read
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_read(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "id",
@@ -39,7 +39,8 @@ def declare(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> int:
+def run_read(args: Namespace) -> int:
+    """Read a session's messages, from its start or around a hit, a note, a document or a symbol."""
     if bool(args.id) == bool(args.symbol):
         args.misuse("give either an ID or --symbol")
     arguments = options.given(args, Read)
@@ -69,7 +70,7 @@ def whereabouts(part: Json) -> str:
 
 def _document(reply: Json) -> None:
     print(
-        hit_text.heading(reply["title"], None, reply["documentId"], count(reply["total"], "part"))
+        rendering.heading(reply["title"], None, reply["documentId"], count(reply["total"], "part"))
     )
     for part in reply["parts"]:
         label = line(f"[{part['part']}] {whereabouts(part)}")
@@ -94,19 +95,19 @@ def _code(reply: Json) -> None:
 
 
 def _trail(reply: Json) -> None:
-    print("\n\n".join(map(note_text.whole, reply["trail"])))
+    print("\n\n".join(map(rendering.whole_note, reply["trail"])))
     if reply.get("links"):
         print(f"\n{paint('Links', 'bold')}")
-        print(*map(note_text.link, reply["links"]), sep="\n")
+        print(*map(rendering.link, reply["links"]), sep="\n")
     if reply.get("related"):
         print(f"\n{paint('About the same things', 'bold')}\n")
-        print("\n\n".join(map(note_text.whole, reply["related"])))
+        print("\n\n".join(map(rendering.whole_note, reply["related"])))
     _more(reply)
 
 
 def _view(reply: Json, resumable: Mapping[str, str]) -> None:
     title = paint(line(reply.get("title") or "Untitled"), "bold")
-    where = "  ".join(filter(None, [hit_text.member(reply), line(reply["host"])]))
+    where = "  ".join(filter(None, [rendering.member(reply), line(reply["host"])]))
     print(title, paint(line(reply["sessionId"]), "name"), paint(where, "dim"), sep="  ")
     if resume := resumable.get(reply["sessionId"]):
         print(resume)
@@ -132,7 +133,7 @@ def _digest(digest: Json) -> Iterator[str]:
             for one in digest["commits"]
         ],
         "failures": [
-            row for one in digest["failures"] for row in hit_text.failure(one, f"[{one['seq']}] ")
+            row for one in digest["failures"] for row in rendering.failure(one, f"[{one['seq']}] ")
         ],
     }
     for name, rows in lists.items():

@@ -1,19 +1,18 @@
-"""Search this project's past sessions and notes. Without a query, list the newest sessions."""
+"""``memo search``, and how results look in a terminal."""
 
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
-from memo_plugin.cli import read
-from memo_plugin.cli.shared import calls, hit_text, note_text, options, parsing
-from memo_plugin.cli.shared.options import Option
-from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.cli import calls, options, parsing, read, rendering
+from memo_plugin.cli.options import Option
+from memo_plugin.cli.terminal import line, paint
 from memo_plugin.model import Json
 from memo_plugin.tools.search import Search
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_search(parser: ArgumentParser) -> None:
     parser.add_argument(
         "query",
         nargs="*",
@@ -34,7 +33,8 @@ def declare(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> int:
+def run_search(args: Namespace) -> int:
+    """Search this project's past sessions and notes. Without a query, list the newest sessions."""
     query = parsing.phrase(args.query)
     arguments = options.given(args, Search) | {"query": query}
 
@@ -61,7 +61,7 @@ def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -
     query = " ".join([query, *corrections.values()])
     blocks = [_note(note, query) for note in reply["notes"]]
     blocks += [
-        hit_text.session(hit, query, (resumes or {}).get(hit["sessionId"])) for hit in sessions
+        rendering.session_hit(hit, query, (resumes or {}).get(hit["sessionId"])) for hit in sessions
     ]
     blocks += [_document(hit, query) for hit in documents]
     blocks += [_code(hit, query) for hit in code]
@@ -71,7 +71,7 @@ def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -
 
 
 def _note(note: Json, query: str) -> list[str]:
-    lines = [note_text.heading(note), *hit_text.passage("", note["text"], query)]
+    lines = [rendering.note_heading(note), *rendering.passage("", note["text"], query)]
     if note.get("replaces"):
         trail = f"Replaces {note['replaces']}. Its trail: memo read {note['id']}"
         lines.append(f"  {paint(line(trail), 'dim')}")
@@ -80,22 +80,22 @@ def _note(note: Json, query: str) -> list[str]:
 
 def _document(hit: Json, query: str) -> list[str]:
     where = "  ".join(filter(None, [read.whereabouts(hit), hit.get("project")]))
-    heading = hit_text.heading(hit["title"], None, hit["documentId"], where)
-    return [heading, *hit_text.passage(f"[{hit['part']}] ", hit["snippet"], query)]
+    heading = rendering.heading(hit["title"], None, hit["documentId"], where)
+    return [heading, *rendering.passage(f"[{hit['part']}] ", hit["snippet"], query)]
 
 
 def _command(found: Json) -> str:
     tally = paint(
         f"{found['passed']:>3} of {found['runs']:<3} passed", "good" if found["passed"] else "error"
     )
-    when = "  ".join(filter(None, [found["date"], hit_text.member(found)]))
+    when = "  ".join(filter(None, [found["date"], rendering.member(found)]))
     return f"{tally}  {paint(when, 'dim')}  {line(found['command'])}"
 
 
 def _code(hit: Json, query: str) -> list[str]:
     where = f"{hit['path']}:{hit['line']}"
-    heading = hit_text.heading(hit["symbol"] or "", None, where, hit["kind"])
-    return [heading, *hit_text.passage("", hit["snippet"], query)]
+    heading = rendering.heading(hit["symbol"] or "", None, where, hit["kind"])
+    return [heading, *rendering.passage("", hit["snippet"], query)]
 
 
 def _hint(reply: Json, *, everywhere: bool) -> str:

@@ -1,4 +1,4 @@
-"""Share a project's memory with a team, through PostgreSQL. It needs the extra `team`."""
+"""``memo team``."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -6,8 +6,8 @@ from collections.abc import Callable
 from datetime import datetime
 
 from memo_plugin.app import Engine, explained
-from memo_plugin.cli.shared import calls, terminal
-from memo_plugin.cli.shared.terminal import line, say
+from memo_plugin.cli import calls, terminal
+from memo_plugin.cli.terminal import line, say
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.team import admin, membership, sharing
@@ -25,7 +25,7 @@ _WORDS = {
 _LISTED = 20
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_team(parser: ArgumentParser) -> None:
     add = parser.add_argument
     # Not `choices`, whose error would quote a URL that was typed in the wrong place.
     add("action", nargs="?", default="status", metavar="ACTION", help=", ".join(_WORDS))
@@ -36,7 +36,8 @@ def declare(parser: ArgumentParser) -> None:
     add("--force", action="store_true", help="with leave: even if the server cannot be told")
 
 
-def run(args: Namespace) -> int:
+def run_team(args: Namespace) -> int:
+    """Share a project's memory with a team, through PostgreSQL. It needs the extra `team`."""
     if args.action not in _WORDS:
         args.misuse(f"ACTION is one of {', '.join(_WORDS)}")
     if len(args.words) != len(_WORDS[args.action]):

@@ -1,4 +1,4 @@
-"""See and correct what is remembered, on a page that only this machine can open."""
+"""``memo ui``."""
 
 import signal
 import sys
@@ -7,10 +7,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import closing, suppress
 
 from memo_plugin.app import Engine
-from memo_plugin.cli.shared import calls, terminal
+from memo_plugin.cli import calls, terminal
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_ui(parser: ArgumentParser) -> None:
     add_options(parser)
 
 
@@ -26,7 +26,8 @@ def _port(argument: str) -> int:
     return int(argument)
 
 
-def run(args: Namespace) -> int:
+def run_ui(args: Namespace) -> int:
+    """See and correct what is remembered, on a page that only this machine can open."""
     with Engine(args.home) as engine:
         return serve(engine, args, cwd=calls.person().cwd, sync=True)
 

@@ -12,8 +12,8 @@ import pytest
 
 import memo_plugin
 from memo_plugin.app import Engine
+from memo_plugin.cli import parsing, progress
 from memo_plugin.cli.demo import command as demo
-from memo_plugin.cli.shared import parsing, progress
 from memo_plugin.errors import Busy
 from memo_plugin.hosts.config.plans import apply
 from memo_plugin.model import Edit

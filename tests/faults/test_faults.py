@@ -14,8 +14,7 @@ import pytest
 
 from memo_plugin import Memo, MemoError, files
 from memo_plugin.app import Engine
-from memo_plugin.cli import main
-from memo_plugin.cli.shared import calls
+from memo_plugin.cli import calls, main
 from memo_plugin.errors import Busy
 from memo_plugin.model import Message
 from memo_plugin.privacy import erasure

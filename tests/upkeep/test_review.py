@@ -8,7 +8,7 @@ import pytest
 
 from memo_plugin import MemoError
 from memo_plugin.app import Engine
-from memo_plugin.cli.shared import calls
+from memo_plugin.cli import calls
 from memo_plugin.notes.review import conflicts
 from memo_plugin.notes.review.acts import act
 from memo_plugin.notes.review.items import Dismissals

@@ -1,14 +1,13 @@
-"""Search the history of a made-up shop in a temporary home. Your own logs are not read."""
+"""``memo demo``."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memo_plugin.app import Engine
-from memo_plugin.cli import search, ui, why
+from memo_plugin.cli import calls, code, parsing, rendering, search, ui
 from memo_plugin.cli.demo import shop, work
-from memo_plugin.cli.shared import calls, hit_text, parsing
-from memo_plugin.cli.shared.terminal import line, paint
+from memo_plugin.cli.terminal import line, paint
 from memo_plugin.model import Caller, Json
 from memo_plugin.text.plural import count
 
@@ -16,7 +15,7 @@ QUERY = "why did we pick Postgres?"
 SUGGESTIONS = ("parseAmount", "how do I deploy to staging", "缓存", '"idempotency key"')
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_demo(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("query", nargs="*", type=parsing.text, metavar="QUERY", help=f"default: {QUERY}")
     add(
@@ -31,7 +30,8 @@ def declare(parser: ArgumentParser) -> None:
     ui.add_options(parser)
 
 
-def run(args: Namespace) -> int:
+def run_demo(args: Namespace) -> int:
+    """Search the history of a made-up shop in a temporary home. Your own logs are not read."""
     query = parsing.phrase(args.query) or QUERY
     with TemporaryDirectory(prefix="memo-demo-") as folder, Engine(Path(folder, "home")) as engine:
         caller = calls.person(str(Path(folder, "shop")))
@@ -54,9 +54,9 @@ def _tour(engine: Engine, caller: Caller) -> None:
     """What is remembered of the work, beside what was said."""
     print(f"Have we hit this before? {paint(f'memo search {work.ERROR!r}', 'bold')}\n")
     (hit,) = engine.call("memo_search", {"query": work.ERROR, "limit": 1}, caller)["sessions"]
-    print("\n".join(hit_text.session(hit, "")))
+    print("\n".join(rendering.session_hit(hit, "")))
     print(f"\nWhy is this line here? {paint(f'memo why {work.PATH}:{work.LINE}', 'bold')}\n")
-    why.view(engine.call("memo_impact", {"path": work.PATH, "line": work.LINE}, caller))
+    code.why_view(engine.call("memo_impact", {"path": work.PATH, "line": work.LINE}, caller))
     print()
 
 

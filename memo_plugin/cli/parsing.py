@@ -14,33 +14,33 @@ from memo_plugin.text.unicode import clean
 COMMANDS = {
     "search": ("search", "search past sessions and notes, or the code"),
     "read": ("read", "read the messages around a hit, a note's trail, or a symbol"),
-    "remember": ("remember", "save a note"),
-    "add": ("add", "add documents, or park a long output"),
+    "remember": ("notes", "save a note"),
+    "add": ("transfer", "add documents, or park a long output"),
     "notes": ("notes", "list notes"),
-    "forget": ("forget", "hide a note, session or document, bring it back, or erase it"),
+    "forget": ("privacy", "hide a note, session or document, bring it back, or erase it"),
     "review": ("review", "keep, replace or forget the notes that need a look"),
-    "impact": ("impact", "show who uses a symbol, and what was decided about it"),
-    "context": ("context", "gather the notes, sessions, code and tests for a task"),
-    "why": ("why", "show which session wrote a line or a commit, and why"),
-    "stats": ("stats", "show what Memo holds"),
-    "import": ("import_", "add sessions from a JSON Lines file"),
-    "export": ("export", "write everything as JSON Lines, or the notes as Markdown"),
-    "pause": ("pause", "stop remembering"),
-    "resume": ("resume", "start remembering again"),
-    "redact": ("redact", "redact the stored text again"),
+    "impact": ("code", "show who uses a symbol, and what was decided about it"),
+    "context": ("code", "gather the notes, sessions, code and tests for a task"),
+    "why": ("code", "show which session wrote a line or a commit, and why"),
+    "stats": ("home", "show what Memo holds"),
+    "import": ("transfer", "add sessions from a JSON Lines file"),
+    "export": ("transfer", "write everything as JSON Lines, or the notes as Markdown"),
+    "pause": ("privacy", "stop remembering"),
+    "resume": ("privacy", "start remembering again"),
+    "redact": ("privacy", "redact the stored text again"),
     "projects": ("projects", "list the projects, and find folders that have moved"),
-    "relink": ("relink", "follow a project whose folder has moved"),
-    "purge": ("purge", "erase everything"),
-    "sync": ("sync", "read what is new in the hosts' logs"),
-    "meaning": ("meaning", "switch search by meaning on or off"),
+    "relink": ("projects", "follow a project whose folder has moved"),
+    "purge": ("privacy", "erase everything"),
+    "sync": ("home", "read what is new in the hosts' logs"),
+    "meaning": ("home", "switch search by meaning on or off"),
     "team": ("team", "share a project's memory with a team"),
     "demo": ("demo.command", "search a built-in history in a temporary home"),
     "ui": ("ui", "see and correct what is remembered, in a browser"),
     "feedback": ("feedback", "judge recorded searches"),
-    "doctor": ("doctor", "check the store, the logs and the hosts"),
+    "doctor": ("home", "check the store, the logs and the hosts"),
     "mcp": ("mcp", "serve the tools to an MCP client, over stdio or HTTP"),
     "setup": ("setup", "connect Memo to a host and index its sessions"),
-    "uninstall": ("uninstall", "disconnect Memo from a host, keeping what it remembers"),
+    "uninstall": ("setup", "disconnect Memo from a host, keeping what it remembers"),
 }
 
 
@@ -75,10 +75,13 @@ def overview() -> ArgumentParser:
 
 def command(name: str) -> ArgumentParser:
     module = import_module(f"memo_plugin.cli.{COMMANDS[name][0]}")
+    run = getattr(module, f"run_{name}")
     # Abbreviations would break users' scripts whenever a command gained an option.
-    parser = ArgumentParser(prog=f"memo {name}", description=module.__doc__, allow_abbrev=False)
-    module.declare(parser)
-    parser.set_defaults(run=module.run, misuse=parser.error)
+    said = run.__doc__.replace("\n    ", "\n").strip()
+    parser = ArgumentParser(prog=f"memo {name}", description=said, allow_abbrev=False)
+    if declare := getattr(module, f"declare_{name}", None):
+        declare(parser)
+    parser.set_defaults(run=run, misuse=parser.error)
     _common(parser)
     return parser
 

@@ -1,12 +1,15 @@
-"""Show who uses a symbol, which tests reach it, and what was decided about it."""
+"""The commands about the code: ``impact``, ``why`` and ``context``."""
 
+import os
+import re
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli.shared import calls, hit_text, note_text, options, parsing
-from memo_plugin.cli.shared.options import Option
-from memo_plugin.cli.shared.terminal import Style, line, paint
+from memo_plugin.cli import calls, options, parsing, rendering
+from memo_plugin.cli.options import Option
+from memo_plugin.cli.terminal import Style, clean, line, paint
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count as counted
+from memo_plugin.tools.context import Task
 from memo_plugin.tools.impact import Impact
 
 _RISKS: dict[str, Style] = {"low": "good", "high": "error"}
@@ -26,7 +29,7 @@ _FEW_TESTS = 5
 _FILE_TITLES = {"callers": "Importers", "callees": "Imports"}
 
 
-def declare(parser: ArgumentParser) -> None:
+def declare_impact(parser: ArgumentParser) -> None:
     add, text = parser.add_argument, parsing.text
     add("symbol", nargs="?", type=text, metavar="SYMBOL", help="bare or qualified, as Cart.total")
     options.declare(
@@ -39,26 +42,27 @@ def declare(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace) -> int:
+def run_impact(args: Namespace) -> int:
+    """Show who uses a symbol, which tests reach it, and what was decided about it."""
     if not (args.symbol or args.path or args.diff or args.commit):
         args.misuse("name a SYMBOL, or pass --path or --diff")
     title = args.symbol or (_changes(args.diff) if args.diff else args.path or args.commit)
     titles = _TITLES if args.symbol or args.diff or args.line else _TITLES | _FILE_TITLES
     reply = calls.call(args, "memo_impact", options.given(args, Impact))
-    return calls.show(args, reply, lambda reply: _view(reply, title, titles))
+    return calls.show(args, reply, lambda reply: _impact_view(reply, title, titles))
 
 
 def _changes(revision: str) -> str:
     return f"Changes {'in' if '..' in revision or '^!' in revision else 'since'} {revision}"
 
 
-def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
+def _impact_view(reply: Json, title: str, titles: dict[str, str]) -> None:
     risk = paint(f"risk {reply['risk']}", _RISKS.get(reply["risk"], "warning"))
     print(f"{paint(line(title), 'bold')}  {risk}")
     counts, branches = reply["counts"], []
     for name, heading in titles.items():
         if _is_shown(name, reply):
-            leaves = list(map(_LEAVES.get(name, _place), reply[name]))
+            leaves = list(map(_LEAVES.get(name, _impact_place), reply[name]))
             heading, leaves = _counted(heading, leaves, counts[name])
             if name == "tests" and reply["testCounts"]["possible"]:
                 heading = f"Tests ({_sure_and_possible(reply['testCounts'])})"
@@ -67,7 +71,7 @@ def _view(reply: Json, title: str, titles: dict[str, str]) -> None:
         branches.append(_counted("Notes", list(map(_note, reply["notes"])), counts["notes"]))
     rest = {
         "Origins": [
-            "\n".join(rows) for one in reply.get("origins", ()) for rows in hit_text.origin(one)
+            "\n".join(rows) for one in reply.get("origins", ()) for rows in rendering.origin(one)
         ],
         "History": list(map(_session, reply["history"])),
         "Did you mean": list(map(line, reply.get("suggestions", []))),
@@ -119,7 +123,7 @@ def _counted(heading: str, leaves: list[str], count: int) -> tuple[str, list[str
     return f"{heading} ({count:,})", leaves
 
 
-def _place(place: Json) -> str:
+def _impact_place(place: Json) -> str:
     where = place["path"] + (f":{place['line']}" if "line" in place else "")
     details = [place.get(name) for name in ("change", "kind", "reason")]
     if "cell" in place:
@@ -136,12 +140,87 @@ def _place(place: Json) -> str:
 
 
 def _note(note: Json) -> str:
-    return f"{note_text.heading(note)}\n{line(note['text'])}"
+    return f"{rendering.note_heading(note)}\n{line(note['text'])}"
 
 
 def _session(hit: Json) -> str:
     edited = paint(line(f"edited {hit['edited']}"), "dim") if "edited" in hit else ""
     parts = line(hit["title"] or "Untitled"), hit["date"], paint(line(hit["sessionId"]), "name")
-    return (
-        f"{'  '.join(filter(None, [*parts, hit_text.member(hit), edited]))}\n{line(hit['snippet'])}"
+    heading = "  ".join(filter(None, [*parts, rendering.member(hit), edited]))
+    return f"{heading}\n{line(hit['snippet'])}"
+
+
+def declare_why(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "what", type=parsing.text, metavar="PATH:LINE|COMMIT", help="such as cart.py:12, or HEAD~2"
     )
+
+
+def run_why(args: Namespace) -> int:
+    """Show why a line or a commit is there: the session that wrote it, and the reason given."""
+    # Compilers and editors add a column.
+    place = re.fullmatch(r"(.+?)(?::|#L)(\d+)(?::\d+)?:?", args.what)
+    if place:
+        path = os.path.abspath(place[1]) if os.path.exists(place[1]) else place[1]
+        arguments: Json = {"path": path, "line": int(place[2])}
+    elif os.path.isfile(args.what):
+        args.misuse(f"{args.what} is a file. Name a line of it, as in {args.what}:12")
+    else:
+        arguments = {"commit": args.what}
+    return calls.show(args, calls.call(args, "memo_impact", arguments), why_view)
+
+
+def why_view(reply: Json) -> None:
+    blocks = ["\n".join(rows) for origin in reply["origins"] for rows in rendering.origin(origin)]
+    blocks += [rendering.whole_note(note) for note in reply["notes"]]
+    print("\n\n".join(blocks))
+    for hedge in reply["origins"][0].get("hedges", ()):
+        print(paint(line(f"{hedge}."), "warning"))
+
+
+def declare_context(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "task",
+        nargs="+",
+        type=parsing.text,
+        metavar="TASK",
+        help="in words; - reads standard input",
+    )
+    options.declare(parser, Task, but=["task"])
+
+
+def run_context(args: Namespace) -> int:
+    """Gather what a task needs: the notes that apply, past sessions, the code and its tests."""
+    task = parsing.phrase(args.task)
+    reply = calls.call(args, "memo_context", options.given(args, Task) | {"task": task})
+    return calls.show(args, reply, lambda reply: context_view(reply, task))
+
+
+def context_view(reply: Json, task: str) -> None:
+    blocks = [rendering.whole_note(note) for note in reply["notes"]]
+    blocks += ["\n".join(rendering.session_hit(hit, task)) for hit in reply["sessions"]]
+    blocks += [_document(hit, task) for hit in reply["documents"]]
+    blocks += [_code(found) for found in reply["code"]]
+    if reply["tests"]:
+        blocks.append("\n  ".join([paint("Tests", "bold"), *map(_context_place, reply["tests"])]))
+    if not blocks and not reply["omitted"]:
+        blocks.append("Nothing bears on this task.")
+    ending = f"Size of the change: {reply['size']}."
+    if omitted := ", ".join(f"{name} ({count})" for name, count in reply["omitted"].items()):
+        ending += f" Left out: {omitted}. Raise --max-chars to see more."
+    print("\n\n".join([*blocks, ending]))
+
+
+def _document(hit: Json, task: str) -> str:
+    heading = rendering.heading(hit["title"], None, hit["documentId"], f"part {hit['part']}")
+    return "\n".join([heading, *rendering.passage("", hit["snippet"], task)])
+
+
+def _context_place(found: Json) -> str:
+    place = paint(line(f"{found['path']}:{found['line']}"), "name")
+    return f"{place}  {paint(line(found['symbol']), 'bold')}".rstrip()
+
+
+def _code(found: Json) -> str:
+    rows = [f"  {row}".rstrip() for row in clean(found["text"]).split("\n")]
+    return "\n".join([_context_place(found), *rows])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from memo_plugin.arguments import declared
-from memo_plugin.cli.shared import parsing
+from memo_plugin.cli import parsing
 from memo_plugin.errors import Hint, Wording
 from memo_plugin.model import Json
 

@@ -8,8 +8,8 @@ from datetime import datetime
 
 from memo_plugin import files
 from memo_plugin.app import Engine, explained
-from memo_plugin.cli.shared import progress, terminal
-from memo_plugin.cli.shared.options import WORDING
+from memo_plugin.cli import progress, terminal
+from memo_plugin.cli.options import WORDING
 from memo_plugin.context import Context
 from memo_plugin.errors import MemoError, NotFound
 from memo_plugin.model import Caller, Json

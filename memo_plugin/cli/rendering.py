@@ -1,6 +1,6 @@
-"""How a session's hit looks in a terminal."""
+"""How a hit and a note look in a terminal."""
 
-from memo_plugin.cli.shared.terminal import clean, highlight, line, paint, wrap
+from memo_plugin.cli.terminal import clean, highlight, line, paint, wrap
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
 
@@ -12,7 +12,7 @@ _BASES = {
 }
 
 
-def session(hit: Json, query: str, resume: str | None = None) -> list[str]:
+def session_hit(hit: Json, query: str, resume: str | None = None) -> list[str]:
     where = "  ".join(
         filter(None, [member(hit), hit.get("host"), hit.get("branch"), hit.get("project")])
     )
@@ -53,7 +53,7 @@ def origin(found: Json) -> list[list[str]]:
     first = [heading(found.get("subject", "Not committed"), found["date"], name, "")]
     if said := _BASES.get(found["basis"]):
         first.append(paint(f"  {said}:", "dim"))
-    return [first, *(session(hit, "") for hit in found["sessions"])]
+    return [first, *(session_hit(hit, "") for hit in found["sessions"])]
 
 
 def failure(error: Json, label: str = "") -> list[str]:
@@ -80,3 +80,44 @@ def _work(hit: Json, query: str) -> list[str]:
         if names := hit.get("drift", {}).get(name):
             lines.append("  " + paint(line(f"{label}: {', '.join(names)}"), "warning"))
     return lines
+
+
+def note_heading(note: Json) -> str:
+    kind = note.get("kind", "fact")
+    title = "Note" if kind == "fact" else f"Note ({kind})"
+    details = [" ".join(f"#{tag}" for tag in note.get("tags", []))]
+    if note.get("about"):
+        details.append(f"about {', '.join(note['about'])}")
+    details += [f"{name} {note[name]}" for name in ("evidence", "uses") if name in note]
+    if "expires" in note and not note.get("expired"):
+        details.append(f"until {note['expires']}")
+    details.append("global" if note.get("scope") == "global" else note.get("project", ""))
+    parts = [
+        paint(line(title), "bold"),
+        note.get("date"),
+        paint(line(note["id"]), "name"),
+        note.get("member") and line(f"from {note['member']}"),
+        *(paint(line(detail), "dim") for detail in details),
+        note.get("replacedBy") and paint(line(f"replaced by {note['replacedBy']}"), "warning"),
+        note.get("stale") and paint(line(f"stale: {note['staleReason']}"), "warning"),
+        note.get("expired") and paint(f"expired {note['expires']}", "warning"),
+        note.get("rivals") and paint(line(f"rival of {', '.join(note['rivals'])}"), "warning"),
+        note.get("hidden") and paint("hidden", "warning"),
+    ]
+    return "  ".join(filter(None, parts))
+
+
+def whole_note(note: Json) -> str:
+    rows = [f"  {row}".rstrip() for row in clean(note["text"]).split("\n")]
+    return "\n".join([note_heading(note), *rows])
+
+
+def link(linked: Json) -> str:
+    arrow = "→" if linked["direction"] == "out" else "←"
+    state = " (replaced)" if "replacedBy" in linked else " (expired)" if "expired" in linked else ""
+    return f"  {arrow} {linked['type']} {brief_note(linked['id'], linked['text'])}{state}"
+
+
+def brief_note(note_id: str, text: str) -> str:
+    text = line(text)
+    return f"{paint(line(note_id), 'name')}: {text[:100]}{'…' if len(text) > 100 else ''}"

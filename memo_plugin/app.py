@@ -66,7 +66,7 @@ def explained() -> Iterator[None]:
 
 
 class Engine:
-    """What the command line and the hosts' doors stand on. Any thread may use it."""
+    """What the command line and the hosts' front ends stand on. Any thread may use it."""
 
     def __init__(self, home: StrPath | None = None) -> None:
         with explained():

@@ -169,7 +169,7 @@ def _source(context: Context, source: Source) -> Iterator[Finding]:
         except MemoError as error:
             yield Finding("fault", subject, f"{folder} cannot be listed: {error}.", _UNREADABLE)
             continue
-        with context.history.archive.reading(veiled=False) as reader:
+        with context.history.archive.reading(filtered=False) as reader:
             marks = {mark.key: mark for mark in logs.in_folder(reader, source.name, str(folder))}
             read = [(log, marks[key]) for log in listed if (key := fingerprint(log.key)) in marks]
             spoken = {

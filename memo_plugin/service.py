@@ -92,7 +92,7 @@ class Background:
 
 #: How long a search waits for the sync, so that a small history is whole on the first call.
 WAIT_SECONDS = 2.0
-#: How long an idle door lets pass between syncs with the team.
+#: How long an idle front end lets pass between syncs with the team.
 TEAM_SECONDS = 60.0
 
 

@@ -35,7 +35,7 @@ async def connect(server, messages):
     return replies
 
 process.set_up_logs()
-server = process.open_door(Engine(), None).server
+server = process.open_endpoint(Engine(), None).server
 for line in sys.stdin:
     print(json.dumps(anyio.run(connect, server, json.loads(line))), flush=True)
 process.leave()

@@ -11,7 +11,7 @@ from statistics import mean
 from memo_plugin import MemoError
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller, Json
-from memo_plugin.search.feedback_log import Search, Tally
+from memo_plugin.search.feedback_log import FeedbackLog, Search
 
 
 @dataclass
@@ -65,7 +65,7 @@ def _scores(places: list[int | None], sufficed: list[bool]) -> Json:
 
 
 def measure(engine: Engine) -> Json:
-    judged = [search for search in Tally(engine.home).read() if search.verdict]
+    judged = [search for search in FeedbackLog(engine.home).read() if search.verdict]
     replays = []
     with engine.history.archive.reading() as reader:
         sessions = {one.right: reader.named(one.right) for one in judged if one.right}

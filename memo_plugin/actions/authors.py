@@ -11,12 +11,12 @@ from typing import Literal
 from pyroaring import BitMap
 
 from memo_plugin.actions import verbatim
-from memo_plugin.store import actions
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store import action_table
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import fingerprints
 
-#: For each file, by its relative path, the clues of some lines and how long each line is.
+#: For each file, by its relative path, the fingerprints of some lines and how long each line is.
 Lines = Mapping[str, Mapping[int, int]]
 Basis = Literal["commit", "subject", "lines"]
 
@@ -31,11 +31,11 @@ class Link:
     """What ties one session to some code."""
 
     session: int
-    commit: Deed | None = None
+    commit: StoredAction | None = None
     made_it: bool = False
     #: The lines that it wrote, and the edit that wrote the most of them.
     lines: dict[int, int] = field(default_factory=dict)
-    edit: Deed | None = None
+    edit: StoredAction | None = None
 
     @property
     def chars(self) -> int:
@@ -52,38 +52,40 @@ class Edits:
     """The edits that wrote some lines into some files. They are read once, and asked often."""
 
     def __init__(self, reader: Reader, sessions: BitMap, wanted: Lines) -> None:
-        sought = {clue for lines in wanted.values() for clue in lines}
+        sought = {fingerprint for lines in wanted.values() for fingerprint in lines}
         endings = tuple(f"/{name}" for name in wanted)
-        self._deeds = [
-            deed
-            for deed in actions.with_clues(reader, sought)
-            if deed.session in sessions and deed.text.replace("\\", "/").endswith(endings)
+        self._actions = [
+            action
+            for action in action_table.with_fingerprints(reader, sought)
+            if action.session in sessions and action.text.replace("\\", "/").endswith(endings)
         ]
         self._holding: dict[int, list[int]] = {}
-        for at, deed in enumerate(self._deeds):
-            for clue in sought.intersection(fingerprints.unpacked(deed.added)):
-                self._holding.setdefault(clue, []).append(at)
+        for at, action in enumerate(self._actions):
+            for fingerprint in sought.intersection(fingerprints.unpacked(action.added)):
+                self._holding.setdefault(fingerprint, []).append(at)
 
     def writers(self, wanted: Lines, until: int | None = None) -> list[Link]:
         """The sessions that wrote any of some of those lines, the busiest first."""
         held: dict[int, list[int]] = {}
-        for clue in {clue for lines in wanted.values() for clue in lines}:
-            for at in self._holding.get(clue, ()):
-                held.setdefault(at, []).append(clue)
+        for fingerprint in {fingerprint for lines in wanted.values() for fingerprint in lines}:
+            for at in self._holding.get(fingerprint, ()):
+                held.setdefault(at, []).append(fingerprint)
         links: dict[int, Link] = {}
         most: dict[int, int] = {}
         for at in sorted(held):
-            deed = self._deeds[at]
-            if until is not None and deed.time > until + SLACK_MS:
+            action = self._actions[at]
+            if until is not None and action.time > until + SLACK_MS:
                 continue
-            path = deed.text.replace("\\", "/")
+            path = action.text.replace("\\", "/")
             names = [name for name in wanted if path.endswith(f"/{name}")]
             lines = wanted[max(names, key=len)] if names else {}
-            if written := {clue: lines[clue] for clue in held[at] if clue in lines}:
-                link = links.setdefault(deed.session, Link(deed.session))
+            if written := {
+                fingerprint: lines[fingerprint] for fingerprint in held[at] if fingerprint in lines
+            }:
+                link = links.setdefault(action.session, Link(action.session))
                 link.lines |= written
-                if sum(written.values()) >= most.get(deed.session, 0):
-                    link.edit, most[deed.session] = deed, sum(written.values())
+                if sum(written.values()) >= most.get(action.session, 0):
+                    link.edit, most[action.session] = action, sum(written.values())
         return sorted(
             links.values(),
             key=lambda link: (link.chars, link.edit and link.edit.time),
@@ -101,7 +103,9 @@ def writers(
 def is_recorded(reader: Reader, name: str, subject: str) -> bool:
     """Whether any session may have made a commit. It is far cheaper than ``of_commit``."""
     return bool(
-        actions.with_clues(reader, [fingerprints.commit(name), fingerprints.subject(subject)])
+        action_table.with_fingerprints(
+            reader, [fingerprints.commit(name), fingerprints.subject(subject)]
+        )
     )
 
 
@@ -117,20 +121,20 @@ def of_commit(
     authored, committed = times
     whole = sum(sum(lines.values()) for lines in added.values())
     links = {link.session: link for link in writers(reader, sessions, added, committed)}
-    for deed in actions.with_clues(reader, [fingerprints.subject(subject)]):
+    for action in action_table.with_fingerprints(reader, [fingerprints.subject(subject)]):
         # A rebase keeps the subject and the first time. A common subject alone proves nothing.
-        same = abs(deed.time - authored) <= SLACK_MS or deed.session in links
+        same = abs(action.time - authored) <= SLACK_MS or action.session in links
         if (
-            deed.kind == Kind.COMMIT
-            and deed.session in sessions
+            action.kind == Kind.COMMIT
+            and action.session in sessions
             and same
-            and deed.time <= committed + SLACK_MS
+            and action.time <= committed + SLACK_MS
         ):
-            links.setdefault(deed.session, Link(deed.session)).commit = deed
-    for deed in verbatim.commits(reader, [name]):
-        if deed.session in sessions:
-            link = links.setdefault(deed.session, Link(deed.session))
-            link.commit, link.made_it = deed, True
+            links.setdefault(action.session, Link(action.session)).commit = action
+    for action in verbatim.commits(reader, [name]):
+        if action.session in sessions:
+            link = links.setdefault(action.session, Link(action.session))
+            link.commit, link.made_it = action, True
     found = [link for link in links.values() if link.commit or _wrote_it(link, whole)]
     return sorted(found, key=lambda link: (link.chars, link.made_it), reverse=True)
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from memo_plugin.store.actions import Deed
+from memo_plugin.store.action_table import StoredAction
 from memo_plugin.text import related, shell, terms
 
 #: Words of a question about commands that say nothing of which one.
@@ -17,14 +17,14 @@ class Group:
     """The runs of one command, whatever folder each was started from and however it was piped."""
 
     command: str
-    runs: list[Deed] = field(default_factory=list)
+    runs: list[StoredAction] = field(default_factory=list)
 
     @property
-    def passed(self) -> list[Deed]:
-        return [deed for deed in self.runs if deed.passed]
+    def passed(self) -> list[StoredAction]:
+        return [action for action in self.runs if action.passed]
 
     @property
-    def example(self) -> Deed:
+    def example(self) -> StoredAction:
         return (self.passed or self.runs)[-1]
 
 
@@ -32,15 +32,15 @@ def _terms(text: str) -> set[str]:
     return {token.term for token in terms.tokens(text)}
 
 
-def grouped(deeds: list[Deed]) -> list[Group]:
+def grouped(actions: list[StoredAction]) -> list[Group]:
     groups: dict[tuple[str, ...], Group] = {}
-    for deed in deeds:
-        steps = shell.steps(deed.text)
+    for action in actions:
+        steps = shell.steps(action.text)
         if steps and not any(map(_is_one_off, steps)):
-            groups.setdefault(steps, Group("")).runs.append(deed)
+            groups.setdefault(steps, Group("")).runs.append(action)
     for group in groups.values():
         # The shortest real spelling has the fewest filters, and still has any `cd` that it needs.
-        group.command = min((deed.text for deed in group.passed or group.runs), key=len)
+        group.command = min((action.text for action in group.passed or group.runs), key=len)
     return list(groups.values())
 
 
@@ -59,7 +59,7 @@ def ranked(groups: list[Group], question: str) -> tuple[list[Group], bool]:
             group.passed,
             all(step.startswith("git ") for step in shell.steps(group.command)),
         )
-        sessions = len({deed.session for deed in passed})
+        sessions = len({action.session for action in passed})
         return bool(passed), held[id(group)], not is_git, sessions, len(passed), group.example.time
 
     found.sort(key=rank, reverse=True)

@@ -9,7 +9,7 @@ from memo_plugin.model import MessageKind
 from memo_plugin.results import Result
 from memo_plugin.sessions.hits import Failure
 from memo_plugin.store import edits
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import failures, shell, titles
 from memo_plugin.text.matches import outcome, passage
@@ -42,7 +42,7 @@ class Digest(Result, kw_only=True):
 
 def digest(reader: Reader, timeline: Timeline) -> Digest:
     session = timeline.session
-    files = timeline.files(timeline.deeds)
+    files = timeline.files(timeline.actions)
     # A session whose log was gone before actions were kept still has its files.
     files = files or [
         timeline.relative(path) or path for path in edits.of_session(reader, session.number)
@@ -60,12 +60,12 @@ def digest(reader: Reader, timeline: Timeline) -> Digest:
         branch=_branch(timeline),
         files=files[:_MOST_FILES],
         commits=[
-            MadeCommit(deed.hash or None, deed.text, timeline.message_at(deed).seq)
-            for deed in commits[-_MOST_COMMITS:]
+            MadeCommit(action.hash or None, action.text, timeline.message_at(action).seq)
+            for action in commits[-_MOST_COMMITS:]
         ],
         failures=[
-            replace(error(deed, _ERROR_CHARS), seq=timeline.message_at(deed).seq)
-            for deed in unresolved[-_MOST_FAILURES:]
+            replace(error(action, _ERROR_CHARS), seq=timeline.message_at(action).seq)
+            for action in unresolved[-_MOST_FAILURES:]
         ],
     )
     counts = {"files": len(files), "commits": len(commits), "failures": len(unresolved)}
@@ -80,14 +80,16 @@ def _branch(timeline: Timeline) -> str | None:
     return next((place.branch for place in places if place and place.branch), None)
 
 
-def error(deed: Deed, chars: int, lines: list[str] | None = None) -> Failure:
+def error(action: StoredAction, chars: int, lines: list[str] | None = None) -> Failure:
     """A failure as replies show it: from the first of ``lines``, or from its first telling line."""
-    rows = deed.failure.split("\n")
-    chosen = lines or [row for row in rows if failures.is_telling(row)]
-    text = deed.failure
+    rows = action.failure.split("\n")
+    chosen = lines or [row for row in rows if failures.is_salient(row)]
+    text = action.failure
     if len(text) > chars:
         text = "\n".join(rows[min(map(rows.index, chosen), default=0) :])
-    return Failure(deed.text, deed.exit, text if len(text) <= chars else text[: chars - 1] + "…")
+    return Failure(
+        action.text, action.exit, text if len(text) <= chars else text[: chars - 1] + "…"
+    )
 
 
 def _goal(timeline: Timeline) -> str:
@@ -95,27 +97,29 @@ def _goal(timeline: Timeline) -> str:
         one.text for one in timeline.messages if one.kind == MessageKind.USER and not one.rewound
     ]
     first = next(
-        (text for text in prompts if titles.is_telling(text[:500])), next(iter(prompts), "")
+        (text for text in prompts if titles.is_salient(text[:500])), next(iter(prompts), "")
     )
     return titles.plan_heading(first) or passage(first, 0, 0, _GOAL_CHARS)
 
 
-def _unresolved(timeline: Timeline) -> list[Deed]:
+def _unresolved(timeline: Timeline) -> list[StoredAction]:
     """The last run of each command that never passed again. A fruitless grep is no failure."""
-    last = {shell.steps(deed.text): deed for deed in timeline.of_kind(Kind.COMMAND) if deed.exit}
+    last = {
+        shell.steps(action.text): action for action in timeline.of_kind(Kind.COMMAND) if action.exit
+    }
     passed = {
-        step: deed.time
-        for deed in timeline.of_kind(Kind.COMMAND)
-        if deed.passed
-        for step in shell.steps(deed.text)
+        step: action.time
+        for action in timeline.of_kind(Kind.COMMAND)
+        if action.passed
+        for step in shell.steps(action.text)
     }
 
-    def is_open(steps: tuple[str, ...], deed: Deed) -> bool:
-        later = [step for step, time in passed.items() if time > deed.time]
+    def is_open(steps: tuple[str, ...], action: StoredAction) -> bool:
+        later = [step for step, time in passed.items() if time > action.time]
         return not all(any(_covers(wide, step) for wide in later) for step in steps)
 
-    failed = [deed for steps, deed in last.items() if is_open(steps, deed)]
-    return sorted(failed, key=lambda deed: deed.time)
+    failed = [action for steps, action in last.items() if is_open(steps, action)]
+    return sorted(failed, key=lambda action: action.time)
 
 
 def _covers(wide: str, step: str) -> bool:

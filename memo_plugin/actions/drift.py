@@ -16,9 +16,9 @@ from memo_plugin.code.worktree import disk
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import Drift, SessionHit
 from memo_plugin.store import projects
-from memo_plugin.store.actions import Kind
+from memo_plugin.store.action_table import Kind
 from memo_plugin.text import fingerprints
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 _MOST_FILES, _MOST_SHOWN, _MOST_NAMES, _MOST_VERSIONS = 20, 5, 8, 4
 _MOST_BYTES = 1_000_000
@@ -63,10 +63,10 @@ class _Check:
     def _surviving_lines(self) -> dict[str, set[int]]:
         """For each file, the lines that the session wrote and did not take out again."""
         written: dict[str, set[int]] = {}
-        for deed in self._timeline.of_kind(Kind.EDIT):
-            if path := self._timeline.relative(deed.text):
-                lines = written.get(path, set()) - set(fingerprints.unpacked(deed.removed))
-                written[path] = lines | set(fingerprints.unpacked(deed.added))
+        for action in self._timeline.of_kind(Kind.EDIT):
+            if path := self._timeline.relative(action.text):
+                lines = written.get(path, set()) - set(fingerprints.unpacked(action.removed))
+                written[path] = lines | set(fingerprints.unpacked(action.added))
         busiest = sorted(written, key=lambda path: len(written[path]), reverse=True)
         return {path: written[path] for path in busiest[:_MOST_FILES]}
 
@@ -126,7 +126,7 @@ class _Check:
         return (
             not written
             <= fingerprints.lines(now).keys()
-            | fingerprints.lines(storable(now, self._patterns)).keys()
+            | fingerprints.lines(sanitize(now, self._patterns)).keys()
         )
 
     def gone(self, snippet: str) -> list[str]:
@@ -151,7 +151,9 @@ class _Check:
         }
         if self._worked_here:
             wrote = {
-                clue for deed in self._timeline.deeds for clue in fingerprints.unpacked(deed.names)
+                fingerprint
+                for action in self._timeline.actions
+                for fingerprint in fingerprints.unpacked(action.names)
             }
             had.update(name for name in absent if fingerprints.name(name) in wrote)
         with suppress(git.GitFailed):

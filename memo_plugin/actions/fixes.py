@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.sessions.hits import FixView
-from memo_plugin.store import actions
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store import action_table
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import failures, fingerprints, shell
 from memo_plugin.text.failures import Shape
@@ -27,43 +27,48 @@ class Match(NamedTuple):
     """A failure, how well it matches, and the lines of it that do."""
 
     score: float
-    deed: Deed
+    action: StoredAction
     lines: list[str]
 
 
-def failures_like(reader: Reader, pasted: str, allows: Callable[[Deed], bool]) -> list[Match]:
+def failures_like(
+    reader: Reader, pasted: str, allows: Callable[[StoredAction], bool]
+) -> list[Match]:
     """The best first. An ordinary question finds none."""
-    rows = [row for row in failures.telling_lines(failures.window(pasted)).split("\n") if row]
-    rows = [row for row in rows if failures.is_telling(row)] or rows
+    rows = [row for row in failures.salient_lines(failures.window(pasted)).split("\n") if row]
+    rows = [row for row in rows if failures.is_salient(row)] or rows
     shapes = {row: failures.shape(row) for row in rows[:_MOST_LINES]}
     shapes = {row: shape for row, shape in shapes.items() if shape.words}
     words = {
         word: fingerprints.error_word(word) for shape in shapes.values() for word in shape.words
     }
-    holders = actions.holding(reader, words.values())
+    holders = action_table.holding(reader, words.values())
     if not holders:
         return []
     # A word that few failures hold says the most, and one that none holds says that this is new.
     most = max(map(len, holders.values())) + 1
     rarity = {
-        word: math.log(1 + most / (1 + len(holders.get(clue, ())))) for word, clue in words.items()
+        word: math.log(1 + most / (1 + len(holders.get(fingerprint, ()))))
+        for word, fingerprint in words.items()
     }
     weights = {row: sum(rarity[word] for word in set(shape.words)) for row, shape in shapes.items()}
     held: Counter[int] = Counter()
-    for word, clue in words.items():
-        held.update(dict.fromkeys(holders.get(clue, ()), round(100 * rarity[word])))
+    for word, fingerprint in words.items():
+        held.update(dict.fromkeys(holders.get(fingerprint, ()), round(100 * rarity[word])))
     floor = 100 * _ENOUGH * _MOST_OF_IT * sum(rarity.values()) / 2
     likely = [number for number, weight in held.most_common(_MOST_READ) if weight >= floor]
-    deeds = sorted(
-        filter(allows, actions.numbered(reader, likely)),
+    actions = sorted(
+        filter(allows, action_table.numbered(reader, likely)),
         key=lambda one: (held[one.number], one.time),
     )
-    found = (_match(deed, shapes, weights) for deed in deeds[-_MOST_CANDIDATES:])
-    return sorted(filter(None, found), key=lambda one: (one.score, one.deed.time), reverse=True)
+    found = (_match(action, shapes, weights) for action in actions[-_MOST_CANDIDATES:])
+    return sorted(filter(None, found), key=lambda one: (one.score, one.action.time), reverse=True)
 
 
-def _match(deed: Deed, pasted: dict[str, Shape], weights: dict[str, float]) -> Match | None:
-    theirs = {line: failures.shape(line) for line in deed.failure.split("\n")}
+def _match(
+    action: StoredAction, pasted: dict[str, Shape], weights: dict[str, float]
+) -> Match | None:
+    theirs = {line: failures.shape(line) for line in action.failure.split("\n")}
     score, explained, lines = 0.0, 0.0, []
     for row, shape in pasted.items():
         scored = ((_likeness(row, shape, line, other), line) for line, other in theirs.items())
@@ -75,7 +80,7 @@ def _match(deed: Deed, pasted: dict[str, Shape], weights: dict[str, float]) -> M
     whole = sum(weights.values())
     if explained < _ENOUGH * whole:
         return None
-    return Match(round(score / whole, 3), deed, list(dict.fromkeys(lines)))
+    return Match(round(score / whole, 3), action, list(dict.fromkeys(lines)))
 
 
 def _likeness(row: str, shape: Shape, line: str, other: Shape) -> float:
@@ -89,11 +94,11 @@ def _likeness(row: str, shape: Shape, line: str, other: Shape) -> float:
         return 0
     # The paste may be the end of a line, or a question with the line in it.
     part = run >= _MOST_OF_IT * len(ours) and (
-        run >= _LONG_RUN or run >= 0.6 * len(theirs) or (failures.is_telling(row) and run > 2)
+        run >= _LONG_RUN or run >= 0.6 * len(theirs) or (failures.is_salient(row) and run > 2)
     )
     quoted = (
         run >= _MOST_OF_IT * len(theirs)
-        and failures.is_telling(line)
+        and failures.is_salient(line)
         and (run > 2 or 3 * run >= len(ours))
     )
     if not (part or quoted):
@@ -109,31 +114,34 @@ _MOST_COMMANDS, _MOST_FILES = 5, 10
 class Fix(NamedTuple):
     """The run that passed, and what was done before it."""
 
-    passed: Deed
+    passed: StoredAction
     commands: list[str]
     files: list[str]
 
 
-def fix_of(timeline: Timeline, failure: Deed) -> Fix | None:
+def fix_of(timeline: Timeline, failure: StoredAction) -> Fix | None:
     """``None`` unless the session later ran the same command, however piped, and it passed."""
     wanted = set(shell.steps(failure.text)) or {failure.text}
-    between: list[Deed] = []
-    for deed in timeline.deeds:
-        if (deed.time, deed.number) <= (failure.time, failure.number):
+    between: list[StoredAction] = []
+    for action in timeline.actions:
+        if (action.time, action.number) <= (failure.time, failure.number):
             continue
-        is_rerun = deed.kind == Kind.COMMAND and wanted <= {*shell.steps(deed.text), deed.text}
-        if is_rerun and deed.passed:
+        is_rerun = action.kind == Kind.COMMAND and wanted <= {
+            *shell.steps(action.text),
+            action.text,
+        }
+        if is_rerun and action.passed:
             return Fix(
-                deed, _commands(between, deed, wanted), timeline.files(between)[:_MOST_FILES]
+                action, _commands(between, action, wanted), timeline.files(between)[:_MOST_FILES]
             )
         if not is_rerun:
-            between.append(deed)
+            between.append(action)
     return None
 
 
-def _commands(between: list[Deed], passed: Deed, failed: set[str]) -> list[str]:
+def _commands(between: list[StoredAction], passed: StoredAction, failed: set[str]) -> list[str]:
     """Those that may have changed something. The run that passed may have brought its own."""
-    done = [deed.text for deed in between if deed.kind == Kind.COMMAND and not deed.exit]
+    done = [action.text for action in between if action.kind == Kind.COMMAND and not action.exit]
     found = [command for command in done if shell.steps(command)]
     if set(shell.steps(passed.text)) - failed:
         found.append(passed.text)

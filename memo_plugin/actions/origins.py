@@ -25,7 +25,7 @@ from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store import projects
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import fingerprints
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 from memo_plugin.text.times import day
 from memo_plugin.viewpoint import Viewpoint
 
@@ -61,9 +61,11 @@ class Tracer:
     def trace(self, places: range) -> list[Authorship]:
         """``places`` count from 0."""
         blamed, known = self._blame(places)
-        own = [self._clues(at, 0) for at in places]
-        nearby = [self._clues(at, _NEIGHBOURS) for at in places]
-        sought = {clue: size for some in (*own, *nearby) for clue, size in some.items()}
+        own = [self._fingerprints(at, 0) for at in places]
+        nearby = [self._fingerprints(at, _NEIGHBOURS) for at in places]
+        sought = {
+            fingerprint: size for some in (*own, *nearby) for fingerprint, size in some.items()
+        }
         names = {self._path, *(blame.path for blame in blamed.values())}
         edits = Edits(self._reader, self._sessions, dict.fromkeys(names, sought))
         found = []
@@ -90,10 +92,10 @@ class Tracer:
             self.trouble = error
         return {}, {}
 
-    def _clues(self, at: int, neighbours: int) -> dict[int, int]:
+    def _fingerprints(self, at: int, neighbours: int) -> dict[int, int]:
         """By the same rules that redacted the edit, which may know a secret by its neighbours."""
         text = "\n".join(self._lines[max(0, at - neighbours) : at + 1 + neighbours])
-        return fingerprints.lines(storable(text, self._view.settings.redact_patterns))
+        return fingerprints.lines(sanitize(text, self._view.settings.redact_patterns))
 
     def _judge(
         self, commit: Commit | None, writers: list[Link], witnesses: list[Link]
@@ -130,12 +132,12 @@ class Tracer:
 def added(view: Viewpoint, commit: Commit) -> dict[str, dict[int, int]]:
     """Lines that a commit only moved or indented are not its own."""
     patterns = view.settings.redact_patterns
-    moved = fingerprints.lines(storable(commit.removed, patterns))
+    moved = fingerprints.lines(sanitize(commit.removed, patterns))
     return {
         path: {
-            clue: size
-            for clue, size in fingerprints.lines(storable(text, patterns)).items()
-            if clue not in moved
+            fingerprint: size
+            for fingerprint, size in fingerprints.lines(sanitize(text, patterns)).items()
+            if fingerprint not in moved
         }
         for path, text in commit.added.items()
         if not view.excludes(os.path.join(view.root, path))
@@ -173,7 +175,7 @@ def of_line(among: ProjectSessions, path: str, number: int) -> Origin:
     with among.reading() as (reader, sessions):
         tracer = Tracer(view, reader, sessions, path, lines)
         [(commit, basis, links)] = tracer.trace(range(number - 1, number))
-        text = storable(lines[number - 1], view.settings.redact_patterns)
+        text = sanitize(lines[number - 1], view.settings.redact_patterns)
         about = f"{text} {commit.subject if commit else ''}"
         origin = _origin(view, reader, commit, basis, links, about)
     if tracer.trouble:
@@ -216,10 +218,10 @@ def _remembered(
 ) -> tuple[Commit, list[Link]]:
     """A commit that was rebased away or never fetched may still be in a session."""
     hashes = [revision.lower()] if re.fullmatch(r"[0-9a-fA-F]{7,64}", revision) else []
-    for deed in verbatim.commits(reader, hashes):
-        if deed.session in sessions:
-            commit = Commit(deed.hash, deed.text, deed.time, deed.time, grafted=False)
-            return commit, [Link(deed.session, deed, made_it=True)]
+    for action in verbatim.commits(reader, hashes):
+        if action.session in sessions:
+            commit = Commit(action.hash, action.text, action.time, action.time, grafted=False)
+            return commit, [Link(action.session, action, made_it=True)]
     raise NotFound(
         f"The commit {revision[:80]!r} is unknown: {trouble}, and no session made it.",
         culprit=revision,
@@ -243,7 +245,7 @@ def _lines(root: str, path: str, number: int) -> list[str]:
 
 
 def shown_subject(view: Viewpoint, commit: Commit) -> str:
-    return storable(commit.subject, view.settings.redact_patterns)[:300]
+    return sanitize(commit.subject, view.settings.redact_patterns)[:300]
 
 
 def _origin(
@@ -256,10 +258,10 @@ def _origin(
 ) -> Origin:
     sessions, hits = reader.numbered(link.session for link in links[:_MOST_SESSIONS]), []
     for link in links[:_MOST_SESSIONS]:
-        if deed := link.edit or link.commit:
+        if action := link.edit or link.commit:
             hits.append(
                 passages.of_edit(
-                    Timeline(reader, sessions[link.session]), deed, about, _SNIPPET_CHARS
+                    Timeline(reader, sessions[link.session]), action, about, _SNIPPET_CHARS
                 )
             )
     edited = next((link.edit.time for link in links if link.edit), view.now)

@@ -6,32 +6,32 @@ from memo_plugin.actions.verbatim import Match
 from memo_plugin.model import MessageKind
 from memo_plugin.sessions import hits
 from memo_plugin.sessions.hits import SessionHit
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.records import Stored
 from memo_plugin.text import terms
 from memo_plugin.text.matches import excerpt, passage
-from memo_plugin.text.titles import is_telling
+from memo_plugin.text.titles import is_salient
 
 
 def of_match(
     timeline: Timeline, match: Match, query: str, chars: int, *, project: bool
 ) -> SessionHit:
     if match.what == "line":
-        hit = of_edit(timeline, match.deed, query, chars, project=project)
+        hit = of_edit(timeline, match.action, query, chars, project=project)
     else:
-        message = timeline.message_at(match.deed)
+        message = timeline.message_at(match.action)
         snippet = passage("\n".join(match.lines) or message.text, 0, 0, chars)
         hit = hits.hit(timeline.session, message, "phrase", snippet, project)
     if match.what == "error":
-        hit.error = digest.error(match.deed, 2 * chars, match.lines)
-        if fix := fixes.fix_of(timeline, match.deed):
+        hit.error = digest.error(match.action, 2 * chars, match.lines)
+        if fix := fixes.fix_of(timeline, match.action):
             hit.fix = fixes.shown(timeline, fix)
     hit.mode, hit.matched = "phrase", match.what
     return hit
 
 
 def of_edit(
-    timeline: Timeline, edit: Deed, about: str, chars: int, *, project: bool = False
+    timeline: Timeline, edit: StoredAction, about: str, chars: int, *, project: bool = False
 ) -> SessionHit:
     """The passage that asked for or explained an edit or commit, whose words are ``about``."""
     path = (timeline.relative(edit.text) or edit.text) if edit.kind == Kind.EDIT else ""
@@ -64,7 +64,7 @@ def _around(timeline: Timeline, time: int, about: str) -> list[Stored]:
     prose = [one for one in timeline.messages if one.kind in _WEIGHTS and not one.rewound]
     earlier = [one for one in prose if one.time <= time]
     requests = (one for one in reversed(earlier) if one.kind == MessageKind.USER)
-    asked = next((one for one in requests if is_telling(one.text[:500])), None)
+    asked = next((one for one in requests if is_salient(one.text[:500])), None)
     near = [*earlier[-_BEFORE:], *prose[len(earlier) :][:_AFTER]]
     if asked and asked not in near:
         near.append(asked)

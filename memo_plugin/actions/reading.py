@@ -9,7 +9,7 @@ from memo_plugin.actions.timeline import Timeline
 from memo_plugin.results import Result
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import FixView
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.records import Session, Stored
 
 _TELLING_CHARS = 500
@@ -63,22 +63,22 @@ def heading(sessions: ProjectSessions, session_id: str) -> tuple[Session, digest
 def extent(sessions: ProjectSessions, session_id: str) -> tuple[Session, int]:
     """A session and the number of its actions, to learn cheaply that it has grown."""
     with sessions.opened(session_id, "all") as (reader, session):
-        return session, len(Timeline(reader, session).deeds)
+        return session, len(Timeline(reader, session).actions)
 
 
 def _beside(timeline: Timeline, seqs: range) -> dict[int, Beside]:
     found: dict[int, Beside] = defaultdict(Beside)
     runs = _runs(timeline)
-    seq_of = {deed.number: seq for seq, deed in runs.items()}
-    for seq, deed in runs.items():
+    seq_of = {action.number: seq for seq, action in runs.items()}
+    for seq, action in runs.items():
         if seq in seqs:
-            found[seq].run = _run(timeline, deed, seq_of)
+            found[seq].run = _run(timeline, action, seq_of)
     messages = timeline.messages
-    for deed in timeline.of_kind(Kind.EDIT) if messages else ():
-        before = bisect_right(messages, deed.time, key=lambda one: one.time) - 1
+    for action in timeline.of_kind(Kind.EDIT) if messages else ():
+        before = bisect_right(messages, action.time, key=lambda one: one.time) - 1
         if (seq := messages[max(0, before)].seq) in seqs:
             edits = found[seq].edits
-            path = timeline.relative(deed.text) or deed.text
+            path = timeline.relative(action.text) or action.text
             if edits and edits[-1].path == path:
                 edits[-1].times += 1
             else:
@@ -86,30 +86,30 @@ def _beside(timeline: Timeline, seqs: range) -> dict[int, Beside]:
     return dict(found)
 
 
-def _runs(timeline: Timeline) -> dict[int, Deed]:
+def _runs(timeline: Timeline) -> dict[int, StoredAction]:
     """Each command by the seq of its own message. Parallel commands share a time."""
-    waiting: dict[int, list[Deed]] = defaultdict(list)
-    for deed in timeline.of_kind(Kind.COMMAND):
-        waiting[deed.time].append(deed)
-    runs: dict[int, Deed] = {}
+    waiting: dict[int, list[StoredAction]] = defaultdict(list)
+    for action in timeline.of_kind(Kind.COMMAND):
+        waiting[action.time].append(action)
+    runs: dict[int, StoredAction] = {}
     for message in timeline.messages:
         if message.kind.role == "command":
-            own = [deed for deed in waiting[message.time] if deed.text == message.text]
+            own = [action for action in waiting[message.time] if action.text == message.text]
             if own:
                 runs[message.seq] = own[0]
                 waiting[message.time].remove(own[0])
     return runs
 
 
-def _run(timeline: Timeline, deed: Deed, seq_of: dict[int, int]) -> Run:
-    failed, said = bool(deed.exit or deed.masked), digest.error(deed, _TELLING_CHARS).text
+def _run(timeline: Timeline, action: StoredAction, seq_of: dict[int, int]) -> Run:
+    failed, said = bool(action.exit or action.masked), digest.error(action, _TELLING_CHARS).text
     run = Run(
-        "failed" if failed else "passed" if deed.passed else "unknown",
-        deed.exit,
-        deed.failure,
+        "failed" if failed else "passed" if action.passed else "unknown",
+        action.exit,
+        action.failure,
         said,
     )
-    if failed and (fix := fixes.fix_of(timeline, deed)):
+    if failed and (fix := fixes.fix_of(timeline, action)):
         run.fix = fixes.shown(timeline, fix)
         run.fix.seq = seq_of.get(fix.passed.number, run.fix.seq)
     return run

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from memo_plugin.store import actions
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store import action_table
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import failures
 
@@ -69,7 +69,7 @@ class Recurring(NamedTuple):
 
     words: Words
     line: str
-    deeds: list[Deed]
+    actions: list[StoredAction]
     sessions: int
     days: int
 
@@ -78,30 +78,30 @@ def find(
     reader: Reader, sessions: Iterable[int], settled: Callable[[Words], bool]
 ) -> list[Recurring]:
     """The most frequent first. ``settled`` errors are left out, along with their failures."""
-    commands = actions.of_kind(reader, Kind.COMMAND, sessions)
-    groups: dict[Words, list[Deed]] = {}
+    commands = action_table.of_kind(reader, Kind.COMMAND, sessions)
+    groups: dict[Words, list[StoredAction]] = {}
     lines: dict[Words, str] = {}
-    for deed in commands:
-        for words, line in _causes(deed.failure).items():
-            groups.setdefault(words, []).append(deed)
+    for action in commands:
+        for words, line in _causes(action.failure).items():
+            groups.setdefault(words, []).append(action)
             lines[words] = line
-    owners = _owners(reader, {deed.session for deeds in groups.values() for deed in deeds})
+    owners = _owners(reader, {action.session for actions in groups.values() for action in actions})
     # A failure counts for one error only, or each line of one output would be listed.
-    taken = {deed.number for words in filter(settled, groups) for deed in groups[words]}
+    taken = {action.number for words in filter(settled, groups) for action in groups[words]}
     found = []
     for words in sorted(groups, key=lambda words: -_days(groups[words])):
-        deeds = [deed for deed in groups[words] if deed.number not in taken]
-        count, days = len({owners[deed.session] for deed in deeds}), _days(deeds)
+        actions = [action for action in groups[words] if action.number not in taken]
+        count, days = len({owners[action.session] for action in actions}), _days(actions)
         if count < _FEWEST_SESSIONS or days < _FEWEST_DAYS:
             continue
-        taken.update(deed.number for deed in deeds)
-        if deeds[-1].time >= commands[-1].time - _RECENT_DAYS * _DAY_MS:
-            found.append(Recurring(words, lines[words], deeds, count, days))
+        taken.update(action.number for action in actions)
+        if actions[-1].time >= commands[-1].time - _RECENT_DAYS * _DAY_MS:
+            found.append(Recurring(words, lines[words], actions, count, days))
     return sorted(found, key=lambda one: (-one.days, -one.sessions))
 
 
-def _days(deeds: list[Deed]) -> int:
-    return len({deed.time // _DAY_MS for deed in deeds})
+def _days(actions: list[StoredAction]) -> int:
+    return len({action.time // _DAY_MS for action in actions})
 
 
 def _owners(reader: Reader, numbers: set[int]) -> dict[int, tuple[str, str]]:
@@ -122,11 +122,11 @@ def _causes(failure: str) -> dict[Words, str]:
 def _statements(failure: str) -> Iterator[tuple[Words, str]]:
     for row in failure.split("\n"):
         line = _LABEL.sub("", row).strip()
-        if not failures.is_telling(line) or _NOISE.search(line):
+        if not failures.is_salient(line) or _NOISE.search(line):
             continue
         words, files = failures.shape(line)
         is_diagnostic = _DIAGNOSTIC.search(line)
-        states_error = is_diagnostic or failures.is_telling(" ".join(words))
+        states_error = is_diagnostic or failures.is_salient(" ".join(words))
         # One long word is enough: it is a name, such as that of a test.
         own = set(words) - _VERDICT
         if states_error and (len(own) >= _FEWEST_WORDS or any(len(word) > 12 for word in own)):

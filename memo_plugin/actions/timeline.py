@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from memo_plugin.model import MessageKind
-from memo_plugin.store import actions, projects
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store import action_table, projects
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
 
@@ -24,17 +24,17 @@ class Timeline:
         return sorted(self._reader.messages(self.session.number), key=lambda one: one.time)
 
     @cached_property
-    def deeds(self) -> list[Deed]:
-        return actions.of_session(self._reader, self.session.number)
+    def actions(self) -> list[StoredAction]:
+        return action_table.of_session(self._reader, self.session.number)
 
-    def of_kind(self, kind: Kind) -> list[Deed]:
-        return [deed for deed in self.deeds if deed.kind == kind]
+    def of_kind(self, kind: Kind) -> list[StoredAction]:
+        return [action for action in self.actions if action.kind == kind]
 
-    def message_at(self, deed: Deed) -> Stored:
+    def message_at(self, action: StoredAction) -> Stored:
         """The message that tells of an action, or else the last one before it."""
-        earlier = [one for one in self.messages if one.time <= deed.time] or self.messages[:1]
-        told = _TOLD_BY.get(Kind(deed.kind))
-        own = (one for one in reversed(earlier) if one.kind == told and deed.text in one.text)
+        earlier = [one for one in self.messages if one.time <= action.time] or self.messages[:1]
+        told = _TOLD_BY.get(Kind(action.kind))
+        own = (one for one in reversed(earlier) if one.kind == told and action.text in one.text)
         return next(own, earlier[-1])
 
     def relative(self, path: str) -> str | None:
@@ -45,9 +45,9 @@ class Timeline:
                 return spelled[len(top.rstrip("/\\")) + 1 :]
         return None
 
-    def files(self, deeds: list[Deed]) -> list[str]:
+    def files(self, actions: list[StoredAction]) -> list[str]:
         """The files that some edits changed, as far as possible by their relative paths."""
-        paths = (deed.text for deed in deeds if deed.kind == Kind.EDIT)
+        paths = (action.text for action in actions if action.kind == Kind.EDIT)
         return list(dict.fromkeys(self.relative(path) or path for path in paths))
 
     @cached_property

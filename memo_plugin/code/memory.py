@@ -15,7 +15,7 @@ class CodeMemory(Memory):
     def __init__(self, workspaces: Workspaces) -> None:
         self._workspaces = workspaces
 
-    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
         record.doomed_code += map(cache.key, selection.projects)
         # A document's file may have lain in any working tree, and been indexed there as code.
         if selection.everything or selection.excluded or selection.id in record.documents:

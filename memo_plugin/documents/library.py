@@ -79,7 +79,7 @@ class Library:
 
     def everything(self) -> list[Document]:
         """Also those that no reply may show."""
-        with self.archive.reading(veiled=False) as reader:
+        with self.archive.reading(filtered=False) as reader:
             return documents.everything(reader)
 
     def _dead(self) -> BitMap:
@@ -92,7 +92,7 @@ class Library:
 
     def _feed(self, start: int) -> tuple[int, list[build.Document]]:
         batch: list[build.Document] = []
-        with self.archive.reading(veiled=False) as reader:
+        with self.archive.reading(filtered=False) as reader:
             for document in documents.everything(reader):
                 skipped = max(0, start - document.first)
                 if skipped >= document.size:

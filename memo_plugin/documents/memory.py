@@ -54,7 +54,7 @@ class DocumentMemory(Memory):
             or one.lies_in(excluded)
         ]
 
-    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
         record.documents |= {item.id for item in self.items(selection)}
 
     def erase(self, erasure: Erasure) -> None:

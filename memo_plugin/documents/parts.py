@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from memo_plugin.store.documents import Part
-from memo_plugin.text.redact import PLACEHOLDER, PRIVATE, storable
+from memo_plugin.text.redact import PLACEHOLDER, PRIVATE, sanitize
 
 #: A part is long enough to make sense alone, and several fit in one reply.
 PART_CHARS = 1600
@@ -50,7 +50,7 @@ def prepared(
 
 def label(text: str, patterns: Sequence[str]) -> str:
     """A title or a heading, redacted, as one short line."""
-    return " ".join(storable(text, patterns).split())[:_LABEL_CHARS]
+    return " ".join(sanitize(text, patterns).split())[:_LABEL_CHARS]
 
 
 def rejoined(parts: Sequence[Part]) -> list[Part]:
@@ -74,7 +74,7 @@ def _redacted_together(texts: list[str], patterns: Sequence[str]) -> list[str]:
     Only the redacted text is handed out, so a misjudged border could reveal nothing.
     """
     whole = "".join(texts)
-    clean = storable(whole, patterns)
+    clean = sanitize(whole, patterns)
     if clean == whole:
         return texts
     # For each stretch between two marks: where it began, where it now begins, and its length.

@@ -14,7 +14,7 @@ from memo_plugin.code.worktree import disk, entries, listing
 from memo_plugin.context import Context
 from memo_plugin.errors import Invalid, Refused, TooLarge, Unavailable
 from memo_plugin.results import Caveats, Result
-from memo_plugin.store.actions import Deed
+from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.redact import redact
 from memo_plugin.text.times import day
@@ -104,27 +104,27 @@ class _Describer:
             run.date = day(commit.authored)
         if line.links:
             link = line.links[0]
-            if deed := link.edit if line.basis == "line" else link.commit:
-                run.session = self._writing(deed)
+            if action := link.edit if line.basis == "line" else link.commit:
+                run.session = self._writing(action)
         return run
 
-    def _writing(self, deed: Deed) -> Writing:
-        if deed.session not in self._timelines:
-            session = self._reader.numbered([deed.session])[deed.session]
-            self._timelines[deed.session] = Timeline(self._reader, session)
-        if deed.number not in self._writings:
-            timeline = self._timelines[deed.session]
+    def _writing(self, action: StoredAction) -> Writing:
+        if action.session not in self._timelines:
+            session = self._reader.numbered([action.session])[action.session]
+            self._timelines[action.session] = Timeline(self._reader, session)
+        if action.number not in self._writings:
+            timeline = self._timelines[action.session]
             session = timeline.session
-            seq = timeline.message_at(deed).seq if timeline.messages else None
-            self._writings[deed.number] = Writing(
+            seq = timeline.message_at(action).seq if timeline.messages else None
+            self._writings[action.number] = Writing(
                 session.id,
                 session.source,
                 session.label,
-                day(deed.time),
+                day(action.time),
                 seq,
                 session.member or None,
             )
-        return self._writings[deed.number]
+        return self._writings[action.number]
 
 
 def _showable(checkout: Checkout, given: str) -> str:

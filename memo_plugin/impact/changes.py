@@ -87,7 +87,7 @@ def subject(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
     result.names, result.paths = _names(ordered), list(found.files)
     result.files = [ChangedFile(path, how) for path, how in found.files.items()]
     result.hedges += _hedges(found, [name for file in files for name in file.gone_since])
-    subjects.admit_skipped(result, sorted({path for file in files for path in file.skipped_users}))
+    subjects.hedge_skipped(result, sorted({path for file in files for path in file.skipped_users}))
     return result
 
 

@@ -18,10 +18,10 @@ from memo_plugin.sessions import hits
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.settings import Settings
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import fingerprints
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 _SNIPPET_CHARS = 240
 #: A large diff is recalled by its first names and files.
@@ -91,7 +91,7 @@ def _writing(
 ) -> dict[int, SessionHit]:
     """The sessions that wrote the lines of some code, each at the passage that led to it."""
     patterns = settings.redact_patterns
-    lines = {path: fingerprints.lines(storable(text, patterns)) for path, text in sources.items()}
+    lines = {path: fingerprints.lines(sanitize(text, patterns)) for path, text in sources.items()}
     links = authors.writers(reader, BitMap(among), lines)
     links = [one for one in links if one.chars >= fingerprints.DISTINCTIVE_CHARS][:limit]
     sessions = reader.numbered(link.session for link in links)
@@ -117,18 +117,18 @@ def _editing(
     found: dict[int, SessionHit] = {}
     for session in reader.latest(edited, limit):
         timeline, path = Timeline(reader, session), f"/{edited[session.number]}"
-        deeds = [
+        actions = [
             one for one in timeline.of_kind(Kind.EDIT) if one.text.replace("\\", "/").endswith(path)
         ]
         # An edit whose lines are known, and are none of the symbol's, was about something else.
-        if not deeds:
+        if not actions:
             found |= _newest(reader, corpus, {session.number}, 1)
-        elif whole_files or not all(deed.added for deed in deeds):
-            found[session.number] = _at_edit(timeline, deeds[-1], about)
+        elif whole_files or not all(action.added for action in actions):
+            found[session.number] = _at_edit(timeline, actions[-1], about)
     return found
 
 
-def _at_edit(timeline: Timeline, edit: Deed, about: str) -> SessionHit:
+def _at_edit(timeline: Timeline, edit: StoredAction, about: str) -> SessionHit:
     return replace(passages.of_edit(timeline, edit, about, _SNIPPET_CHARS), events=[])
 
 

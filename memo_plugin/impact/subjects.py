@@ -96,7 +96,7 @@ def skipped_users(tree: Tree, names: Iterable[str]) -> list[str]:
     return sorted({path for word in words for path in tree.skipped_mentioning(word)})
 
 
-def admit_skipped(subject: Subject, paths: list[str]) -> None:
+def hedge_skipped(subject: Subject, paths: list[str]) -> None:
     if paths:
         subject.hedges.append(f"Files that were skipped mention it too: {some(paths)}")
         subject.blind = True
@@ -113,7 +113,7 @@ def symbol(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Subje
     subject.sources = _sources(tree, analysis, analysis.find(name, path))
     if not distinct:
         subject = _unknown(tree, analysis, name, path)
-    admit_skipped(subject, skipped_users(tree, [name]))
+    hedge_skipped(subject, skipped_users(tree, [name]))
     return subject
 
 
@@ -129,7 +129,7 @@ def at_line(tree: Tree, analysis: Analysis, path: str, line: int) -> Subject | N
     inner = max(around, key=lambda one: spans[one].start)
     subject = of_symbols(analysis, [inner])
     subject.sources = _sources(tree, analysis, [inner])
-    admit_skipped(subject, skipped_users(tree, subject.names))
+    hedge_skipped(subject, skipped_users(tree, subject.names))
     return subject
 
 
@@ -183,7 +183,7 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
     if unread := [one for one in paths if not tree.language(one) and not is_document(one)]:
         subject.hedges.append(f"Memo has no grammar for {some(unread)}, so users may be missing")
         subject.blind = True
-    admit_skipped(subject, skipped_users(tree, map(stem_of, paths)))
+    hedge_skipped(subject, skipped_users(tree, map(stem_of, paths)))
     # Files behind a barrel use a file without importing it.
     seen = inside | {use.path for use in subject.uses if use.reason is None}
     seen |= {one for one in tree.paths if any(to in inside for to, _ in analysis.imports(one))}

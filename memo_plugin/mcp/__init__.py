@@ -1,1 +1,1 @@
-"""The door for any MCP client."""
+"""The front end for any MCP client."""

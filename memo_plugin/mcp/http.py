@@ -64,7 +64,7 @@ def serve(
     with explained():
         token = access.token(engine.home)
     sessions = StreamableHTTPSessionManager(
-        process.open_door(engine, host, folder).server,
+        process.open_endpoint(engine, host, folder).server,
         max_request_body_size=MAX_BODY_BYTES,
         max_sessions=_MOST_SESSIONS,
         session_idle_timeout=_IDLE_SECONDS,

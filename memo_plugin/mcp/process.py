@@ -10,7 +10,7 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from memo_plugin.app import Engine
-from memo_plugin.mcp.server import Door
+from memo_plugin.mcp.server import Endpoint
 from memo_plugin.service import Background, Service
 
 #: How long the last replies may take to leave, when the client has stopped reading.
@@ -19,7 +19,7 @@ _FLUSH_SECONDS = 0.5
 
 def serve(home: Path | None, host: str | None, requests: TextIO, replies: TextIO) -> NoReturn:
     set_up_logs()
-    anyio.run(_run, open_door(Engine(home), host), requests, replies)
+    anyio.run(_run, open_endpoint(Engine(home), host), requests, replies)
     leave()
 
 
@@ -29,19 +29,21 @@ def set_up_logs() -> None:
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
 
 
-def open_door(engine: Engine, host: str | None, project: str | None = None) -> Door:
-    """Make the door, and start the sync behind it."""
+def open_endpoint(engine: Engine, host: str | None, project: str | None = None) -> Endpoint:
+    """Make the front end, and start the sync behind it."""
     sync = Background(lambda cancelled: engine.sync(cancelled=cancelled))
-    door = Door(Service(engine, sync), host, project)
+    endpoint = Endpoint(Service(engine, sync), host, project)
     sync.poke()
-    return door
+    return endpoint
 
 
-async def _run(door: Door, requests: TextIO, replies: TextIO) -> None:
+async def _run(endpoint: Endpoint, requests: TextIO, replies: TextIO) -> None:
     try:
         async with stdio_server(anyio.wrap_file(requests), anyio.wrap_file(replies)) as streams:
             incoming, outgoing = streams
-            await door.server.run(incoming, outgoing, door.server.create_initialization_options())
+            await endpoint.server.run(
+                incoming, outgoing, endpoint.server.create_initialization_options()
+            )
             threading.Timer(_FLUSH_SECONDS, leave).start()
     except* OSError:
         leave()  # the client died in the middle of a reply

@@ -48,7 +48,7 @@ def declaration(tool: Tool) -> types.Tool:
     )
 
 
-class Door:
+class Endpoint:
     """The MCP server for one client or, given a ``project``, for any number in that folder."""
 
     def __init__(self, service: Service, host: str | None, project: str | None = None) -> None:

@@ -1,7 +1,7 @@
 """What successive states of the notes share, for as long as the log is only appended to.
 
-Within a lineage a note keeps its place, and nothing of it changes but ``hidden``. So whatever is
-worked out from the notes need only catch up. Any other change to the log starts a new lineage.
+Within a generation a note keeps its place, and nothing of it changes but ``hidden``. So whatever is
+worked out from the notes need only catch up. Any other change to the log starts a new generation.
 """
 
 import threading
@@ -18,7 +18,7 @@ Keys = Callable[[Note], Iterable[str]]
 _KEPT_STATES = 3
 
 
-class Lineage:
+class Generation:
     """Its lists only grow, and each state reads no further than they reached in its time."""
 
     def __init__(self, notes: Iterable[Note]) -> None:
@@ -50,13 +50,13 @@ class Derived(Generic[_T]):
     """Keeps something that is made from a state, so that the next state's can start from it."""
 
     def __init__(self) -> None:
-        self._kept: WeakKeyDictionary[Lineage, dict[int, _T]] = WeakKeyDictionary()
+        self._kept: WeakKeyDictionary[Generation, dict[int, _T]] = WeakKeyDictionary()
         self._lock = threading.Lock()
 
-    def at(self, lineage: Lineage, step: int, make: Callable[[int, _T | None], _T]) -> _T:
+    def at(self, generation: Generation, step: int, make: Callable[[int, _T | None], _T]) -> _T:
         """``make`` gets an earlier step and its value, if any, which it must leave unchanged."""
         with self._lock:
-            kept = self._kept.setdefault(lineage, {})
+            kept = self._kept.setdefault(generation, {})
             if step not in kept:
                 earlier = max((one for one in kept if one < step), default=-1)
                 kept[step] = make(earlier, kept.get(earlier))

@@ -12,7 +12,7 @@ import msgspec
 
 from memo_plugin.model import Json
 from memo_plugin.store.projects import Folders
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 from memo_plugin.text.times import parse_time
 
 VERSION = 1
@@ -120,10 +120,10 @@ def _derived_id(*parts: object) -> str:
 def redacted(note: Note, patterns: Sequence[str]) -> Note:
     return msgspec.structs.replace(
         note,
-        text=storable(note.text, patterns),
-        tags=[storable(tag, patterns) for tag in note.tags],
-        about=[storable(thing, patterns) for thing in note.about],
-        anchors={storable(thing, patterns): mark for thing, mark in note.anchors.items()},
+        text=sanitize(note.text, patterns),
+        tags=[sanitize(tag, patterns) for tag in note.tags],
+        about=[sanitize(thing, patterns) for thing in note.about],
+        anchors={sanitize(thing, patterns): mark for thing, mark in note.anchors.items()},
     )
 
 

@@ -40,7 +40,7 @@ class NoteMemory(Memory):
             )
         ]
 
-    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
         record.notes |= {item.id for item in self.items(selection)}
 
     def erase(self, erasure: Erasure) -> None:
@@ -54,7 +54,7 @@ class NoteMemory(Memory):
 
     def export(self, counts: Json) -> Iterator[msgspec.Struct]:
         book = self._notebook.read()
-        notes = [log.redacted(one, self._patterns) for one in book.all if not book.is_veiled(one)]
+        notes = [log.redacted(one, self._patterns) for one in book.all if not book.is_excluded(one)]
         counts["notes"] = sum(not note.erased for note in notes)
         return (_Exported(**msgspec.structs.asdict(note)) for note in notes)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memo_plugin.errors import Invalid, NotFound, TooLarge, Unavailable
 from memo_plugin.text import markdown
-from memo_plugin.text.redact import PRIVATE, storable
+from memo_plugin.text.redact import PRIVATE, sanitize
 from memo_plugin.text.unicode import decode, unix_lines
 
 MAX_BYTES = 1_000_000
@@ -18,7 +18,7 @@ _BREAKS = ("\n", ". ", "。", " ")
 def parts(path: Path, limit: int, patterns: Sequence[str] = ()) -> list[str]:
     """The file's notes, each of at most ``limit`` characters."""
     # Redacted whole, because half a key block or private span would not be recognised.
-    found = split(storable(_read(path), patterns), limit)
+    found = split(sanitize(_read(path), patterns), limit)
     if not found:
         raise Invalid(f"{path} holds no text to remember.", culprit=path)
     if len(found) > MAX_PARTS:

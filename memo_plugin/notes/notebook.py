@@ -21,7 +21,7 @@ from memo_plugin.settings import Settings, load
 from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
 from memo_plugin.store.projects import Folders
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 
 class _Stamp(NamedTuple):
@@ -279,8 +279,8 @@ class Notebook:
                 is_event = not log.parse(raw, 0).broken
                 return (
                     raw
-                    if is_event or storable(text, patterns) == text
-                    else storable(text, patterns).encode()
+                    if is_event or sanitize(text, patterns) == text
+                    else sanitize(text, patterns).encode()
                 )
             cleaned = log.redacted(note, patterns)
             return raw if cleaned == note else log.encode(cleaned).strip()

@@ -26,7 +26,7 @@ class Table(NamedTuple):
     #: The place of its trail's last note.
     last: NDArray[Any]
     shown: NDArray[Any]
-    #: Neither erased nor veiled, though it may be hidden.
+    #: Neither erased nor excluded, though it may be hidden.
     kept: NDArray[Any]
 
     def seen_from(self, project: Project | None) -> NDArray[np.bool_]:
@@ -42,9 +42,11 @@ def of(notes: Notes) -> Table:
     def make(step: int, old: Table | None) -> Table:
         if old is None:
             return _with_rows(Table({}, *(np.zeros(0, kind) for kind in _TYPES)), notes, None)
-        return _with_rows(old, notes, chain.from_iterable(notes.lineage.touched[step : notes.step]))
+        return _with_rows(
+            old, notes, chain.from_iterable(notes.generation.touched[step : notes.step])
+        )
 
-    return _tables.at(notes.lineage, notes.step, make)
+    return _tables.at(notes.generation, notes.step, make)
 
 
 def counts(notes: Notes) -> dict[str, int]:
@@ -71,7 +73,7 @@ def _with_rows(old: Table, notes: Notes, touched: Iterable[int] | None) -> Table
             paths.setdefault(note.project, len(paths)),
             notes.place(notes.trail(note)[-1]),
             notes.shows(note),
-            not (note.erased or notes.is_veiled(note)),
+            not (note.erased or notes.is_excluded(note)),
         )
         for note in map(notes.at, places)
     ]

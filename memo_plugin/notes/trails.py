@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from msgspec.structs import replace
 
 from memo_plugin import files
-from memo_plugin.notes.generation import Keys, Lineage, updated
+from memo_plugin.notes.generation import Generation, Keys, updated
 from memo_plugin.notes.log import Contents, Note
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.repositories import Project
@@ -66,8 +66,8 @@ class Notes:
         self._excluded = excluded or Folders(())
         self.by_id: Mapping[str, Note] = contents.notes
         self.broken, self.newer = contents.broken, contents.newer
-        self.lineage = Lineage(contents.notes.values())
-        #: How many notes there are, and how many appends of the lineage have led here.
+        self.generation = Generation(contents.notes.values())
+        #: How many notes there are, and how many appends of the generation have led here.
         self.size, self.step = len(contents.notes), 0
         self._all: list[Note] | None = list(contents.notes.values())
         threaded = _Threaded(self._all, self.by_id)
@@ -93,11 +93,11 @@ class Notes:
         new.by_id, new._all = updated(self.by_id, marked | more.notes), None
         new.broken, new.newer = self.broken + more.broken, self.newer + more.newer
         new.size, new.step = self.size + len(more.notes), self.step + 1
-        self.lineage.extend(more.notes.values())
+        self.generation.extend(more.notes.values())
         # Trails do not affect each other, so only those that the lines touch are strung again.
         kin = self._kin([*marked, *(note.replaces or "" for note in more.notes.values())])
         places = sorted([*map(self.place, kin), *range(self.size, new.size)])
-        self.lineage.touched.append(places)
+        self.generation.touched.append(places)
         threaded = _Threaded(map(new.at, places), new.by_id)
         new._trails = updated(self._trails, threaded.trails)
         new._branches = updated(self._branches, threaded.branches)
@@ -119,14 +119,14 @@ class Notes:
         return self._all
 
     def at(self, place: int) -> Note:
-        return self.by_id[self.lineage.notes[place].id]
+        return self.by_id[self.generation.notes[place].id]
 
     def place(self, note: Note) -> int:
-        return self.lineage.places[note.id]
+        return self.generation.places[note.id]
 
     def having(self, keys: Keys, key: str) -> list[Note]:
         """The notes that have a key, in order. Each ``keys`` function gets a lasting index."""
-        return list(map(self.at, self.lineage.having(keys, key, self.size)))
+        return list(map(self.at, self.generation.having(keys, key, self.size)))
 
     def rivals(self, note: Note) -> list[Note]:
         """Other current notes that descend from the same one, each written without the other."""
@@ -137,12 +137,12 @@ class Notes:
     def is_expired(self, note: Note, now: int) -> bool:
         return note.expires is not None and note.expires <= now
 
-    def is_veiled(self, note: Note) -> bool:
+    def is_excluded(self, note: Note) -> bool:
         """Whether it was saved in a folder that has since been excluded."""
         return self._excluded.holds(note.project, note.folder)
 
     def shows(self, note: Note) -> bool:
-        return not (note.hidden or note.erased or self.is_veiled(note))
+        return not (note.hidden or note.erased or self.is_excluded(note))
 
     def trail(self, note: Note) -> list[Note]:
         """Oldest first, hidden and erased ones included."""

@@ -154,7 +154,7 @@ class ProjectNotes:
             note
             for note in notes.all
             if not note.erased
-            and not notes.is_veiled(note)
+            and not notes.is_excluded(note)
             and (project is None or project.sees(note.project))
             and (hidden or not note.hidden)
             and (replaced or note.hidden or not notes.successor(note))

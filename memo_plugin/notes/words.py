@@ -14,7 +14,7 @@ from memo_plugin.index.build import Document, build
 from memo_plugin.index.segment import Segment
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import MessageKind
-from memo_plugin.notes.generation import Derived, Lineage
+from memo_plugin.notes.generation import Derived, Generation
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.rank.corpus import Corpus
@@ -52,12 +52,12 @@ class _Wording:
 
 
 _snapshots: Derived[Snapshot] = Derived()
-_wordings: WeakKeyDictionary[Lineage, _Wording] = WeakKeyDictionary()
+_wordings: WeakKeyDictionary[Generation, _Wording] = WeakKeyDictionary()
 
 
 def corpus(notes: Notes, wanted: NDArray[np.bool_]) -> Corpus:
     """Each note is a group of one document, whose number is its place, as in ``wanted``."""
-    snapshot = _snapshots.at(notes.lineage, notes.size, lambda _, old: _indexed(notes, old))
+    snapshot = _snapshots.at(notes.generation, notes.size, lambda _, old: _indexed(notes, old))
     return Corpus(snapshot, lambda doc: _text(notes.at(doc)), np.concatenate([[False], wanted]))
 
 
@@ -81,9 +81,9 @@ def resembling(notes: Notes, note: Note, project: Project) -> Iterator[Note]:
     words, subjects, scored = _terms(note.text), set(note.about), []
     # With fewer words in common, not even a note that has no others would be like enough.
     least = max(1, int(len(words) * (_RESEMBLING - (_SAME_SUBJECT if subjects else 0))))
-    wording = _wordings.setdefault(notes.lineage, _Wording())
+    wording = _wordings.setdefault(notes.generation, _Wording())
     for at, shared, size in wording.overlaps(notes, words, least):
-        other, likeness = notes.lineage.notes[at], shared / (len(words) + size - shared)
+        other, likeness = notes.generation.notes[at], shared / (len(words) + size - shared)
         if not subjects.isdisjoint(other.about):
             likeness += _SAME_SUBJECT
         if other.id != note.replaces and likeness >= _RESEMBLING:

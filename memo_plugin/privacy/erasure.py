@@ -37,7 +37,7 @@ def select_one(context: Context, name: str) -> Selection:
 
 def select_project(context: Context, folder: str) -> Selection:
     """The project in all of its clones."""
-    with context.history.archive.reading(veiled=False) as reader:
+    with context.history.archive.reading(filtered=False) as reader:
         known = {*reader.projects(), *(note.project for note in context.notebook.read().all)}
     known |= {document.project for document in context.library.everything()}
     registry = repositories.read(context.home)
@@ -68,7 +68,7 @@ def erase(context: Context, selection: Selection) -> None:
     with context.history.archive.writing(), withheld.changing(context.home) as record:
         now = max(context.now, files.now())
         for memory in _memories(context):
-            memory.condemn(selection, record, now)
+            memory.tombstone(selection, record, now)
         registry = repositories.read(context.home)
         for path in selection.projects:
             record.projects[fingerprint(path)] = record.projects[registry.identity(path)] = now
@@ -86,12 +86,12 @@ def finish(context: Context, selection: Selection | None = None) -> None:
         return
     with files.locked(context.home.locks / "erase.lock"):
         record = withheld.read(context.home)
-        with context.history.archive.reading(veiled=False) as reader:
+        with context.history.archive.reading(filtered=False) as reader:
             erasure = Erasure(record, list(reader.numbered(record.doomed).values()), selection)
         for memory in _memories(context):
             memory.erase(erasure)
         with withheld.changing(context.home) as latest:
-            # Another process may have condemned more meanwhile, and then finishes that itself.
+            # Another process may have tombstoned more meanwhile, and then finishes that itself.
             if latest == record:
                 latest.doomed, latest.doomed_code, latest.unfinished = [], [], False
 

@@ -14,7 +14,7 @@ def identify(context: Context, name: str) -> Kind:
     note = context.notebook.read().by_id.get(name)
     if note and not note.erased:
         return "note"
-    with context.history.archive.reading(veiled=False) as reader:
+    with context.history.archive.reading(filtered=False) as reader:
         if reader.named(name):
             return "session"
         if documents.named(reader, name):

@@ -5,7 +5,7 @@ import os
 from memo_plugin.errors import Hint, Invalid, NotFound
 from memo_plugin.notes.saving import NoteWriter
 from memo_plugin.results import Result
-from memo_plugin.store import actions, documents, edits, moves, projects
+from memo_plugin.store import action_table, documents, edits, moves, projects
 from memo_plugin.store.records import Place
 
 
@@ -45,7 +45,7 @@ def relink(note_writer: NoteWriter, old: str, new: str) -> Moved:
             session.keep_places(range(len(session.places)))
             writer.save(session)
         edits.follow(writer, move)
-        actions.follow(writer, move)
+        action_table.follow(writer, move)
         moves.record(writer, move)
     if notes:
         note_writer.follow(moved)

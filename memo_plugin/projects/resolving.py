@@ -26,7 +26,7 @@ _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _GIT_SECONDS = 5
 
 
-class _Clues(NamedTuple):
+class _Traces(NamedTuple):
     branches: list[str]
     commits: list[str]
 
@@ -48,18 +48,18 @@ def resolve(
     home: Home, history: History, notebook: Notebook, *more: str, afresh: bool = False
 ) -> None:
     """``more`` are project paths besides those that sessions and notes name."""
-    with history.archive.reading(veiled=False) as reader:
+    with history.archive.reading(filtered=False) as reader:
         paths = {*reader.projects(), *more, *(note.project for note in notebook.read().all)}
     registry = repositories.read(home)
     known = {fingerprint(path): path for path in paths if path}
     live = {name: path for name, path in known.items() if registry.see(path)}
-    orphans: dict[str, _Clues] = {}
+    orphans: dict[str, _Traces] = {}
     for name, path in known.items():
         if name not in live and not _is_settled(registry, name, path):
             _examine(registry, orphans, path, _places(history, path))
-    clues = fingerprint(repr(sorted(orphans.items()))) if orphans else ""
-    if afresh or clues != registry.clues:
-        registry.clues, registry.searched = clues, []
+    traces = fingerprint(repr(sorted(orphans.items()))) if orphans else ""
+    if afresh or traces != registry.clues:
+        registry.clues, registry.searched = traces, []
     for name, path in live.items():
         if orphans and name not in registry.searched:
             registry.searched.append(name)
@@ -79,14 +79,14 @@ def _is_settled(registry: Registry, name: str, path: str) -> bool:
 
 
 def _places(history: History, path: str) -> list[Place]:
-    with history.archive.reading(veiled=False) as reader:
+    with history.archive.reading(filtered=False) as reader:
         sessions = reader.numbered(reader.members(project_set(path))).values()
     ordered = sorted(sessions, key=lambda session: session.updated or 0)
     return [place for session in ordered for place in session.places if place.project == path]
 
 
 def _examine(
-    registry: Registry, orphans: dict[str, _Clues], path: str, places: list[Place]
+    registry: Registry, orphans: dict[str, _Traces], path: str, places: list[Place]
 ) -> None:
     own = repositories.folder_identity(path)
     if remotes := [place.identity for place in places if place.identity not in (None, own)]:
@@ -95,14 +95,14 @@ def _examine(
     branches = {place.branch for place in places if place.branch} - _COMMON_BRANCHES
     commits = {place.commit for place in places if _COMMIT.fullmatch(place.commit or "")}
     if branches or commits:
-        orphans[fingerprint(path)] = _Clues(sorted(branches), sorted(map(str, commits)))
+        orphans[fingerprint(path)] = _Traces(sorted(branches), sorted(map(str, commits)))
 
 
-def _held_by(repository: str, orphans: dict[str, _Clues]) -> list[str]:
+def _held_by(repository: str, orphans: dict[str, _Traces]) -> list[str]:
     """The orphans of which a repository has a branch or a commit."""
     from memo_plugin import git  # most runs need no process
 
-    wanted = sorted({commit for clues in orphans.values() for commit in clues.commits})
+    wanted = sorted({commit for traces in orphans.values() for commit in traces.commits})
     try:
         refs = git.run(repository, "for-each-ref", "--format=%(refname)", seconds=_GIT_SECONDS)
         asked = "".join(f"{commit}\n" for commit in wanted).encode()
@@ -114,6 +114,6 @@ def _held_by(repository: str, orphans: dict[str, _Clues]) -> list[str]:
     commits = {commit for commit, answer in answers if b" commit " in answer}
     return [
         name
-        for name, clues in orphans.items()
-        if not (branches.isdisjoint(clues.branches) and commits.isdisjoint(clues.commits))
+        for name, traces in orphans.items()
+        if not (branches.isdisjoint(traces.branches) and commits.isdisjoint(traces.commits))
     ]

@@ -10,7 +10,7 @@ from memo_plugin.reminders.text import clipped, note_row
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import Failure
 from memo_plugin.store import projects
-from memo_plugin.store.actions import Kind
+from memo_plugin.store.action_table import Kind
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import titles
 from memo_plugin.text.times import day
@@ -70,7 +70,7 @@ def _last_on(sessions: ProjectSessions, reader: Reader, branch: str | None) -> T
             continue
         branches = {place.branch for place in session.places if place.branch}
         # A session whose branch nobody recorded may have been on this one.
-        if (branch in branches or not (branch and branches)) and titles.is_telling(session.label):
+        if (branch in branches or not (branch and branches)) and titles.is_salient(session.label):
             return Timeline(reader, session)
     return None
 

@@ -14,10 +14,10 @@ from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text import intents, titles
 from memo_plugin.text.matches import passage
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 from memo_plugin.text.times import day
 
-#: With a warning of the door, the prompt stays within 8,000 characters.
+#: With a warning of the front end, the prompt stays within 8,000 characters.
 _MAX_CHARS = 7900
 _DIGEST_CHARS, _NOTES_CHARS, _NOTE_CHARS, _PASSAGE_CHARS = 1500, 1800, 180, 360
 #: Kept for the line that says how many rows were left out.
@@ -72,7 +72,7 @@ def _chosen(context: Context, reader: Reader, session_id: str | None) -> Session
     if own and own.number in sessions:
         return own
     for session in reader.latest(sessions, _LATEST):
-        if session.project and not session.parent and titles.is_telling(session.label):
+        if session.project and not session.parent and titles.is_salient(session.label):
             return session
     raise NotFound("This project has no session to distil.", hint="Name one with `sessionId`.")
 
@@ -100,7 +100,7 @@ def _notes(context: Context, session: Session) -> list[str]:
     patterns = context.settings.redact_patterns
     return [
         f"- [{note.kind} {note.id}{credit(note.member)}] "
-        + clipped(storable(note.text, patterns), _NOTE_CHARS)
+        + clipped(sanitize(note.text, patterns), _NOTE_CHARS)
         for note in notes
     ]
 
@@ -111,7 +111,7 @@ def _passages(messages: Iterable[Stored], room: int) -> list[str]:
         (one, intents.reason_cues(one.text))
         for one in messages
         if one.kind in (MessageKind.USER, MessageKind.ASSISTANT) and not one.rewound
-        if titles.is_telling(one.text[:500])
+        if titles.is_salient(one.text[:500])
     ]
 
     def weight(index: int) -> tuple[float, int]:

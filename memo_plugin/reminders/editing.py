@@ -16,8 +16,8 @@ from memo_plugin.notes.views import ProjectNotes
 from memo_plugin.reminders.text import Row, clipped, note_row
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.sessions.scope import own_session
-from memo_plugin.store import actions, ancestry, projects
-from memo_plugin.store.actions import Kind
+from memo_plugin.store import action_table, ancestry, projects
+from memo_plugin.store.action_table import Kind
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.edits import Change
 from memo_plugin.text.plural import count
@@ -124,19 +124,19 @@ def neighbours(context: Context, edits: list[Change]) -> Iterator[Row]:
     files = {projects.resolved(os.path.join(context.caller.cwd, change.path)) for change in edits}
     with context.history.archive.reading() as reader:
         others = context.sessions.scope().sessions(reader) - BitMap(_relatives(context, reader))
-        deeds = actions.of_kind(reader, Kind.EDIT, others, context.now - _JUST_NOW_MS)
+        actions = action_table.of_kind(reader, Kind.EDIT, others, context.now - _JUST_NOW_MS)
         last = {
-            (one.session, one.text): one for one in deeds if projects.resolved(one.text) in files
+            (one.session, one.text): one for one in actions if projects.resolved(one.text) in files
         }
         sessions = reader.numbered(session for session, _ in last)
-    for deed in last.values():
-        session, minutes = sessions[deed.session], max(0, context.now - deed.time) // 60_000
+    for action in last.values():
+        session, minutes = sessions[action.session], max(0, context.now - action.time) // 60_000
         when = f"{count(minutes, 'minute')} ago" if minutes else "just now"
-        path = anchors.relative(context.root, deed.text) or deed.text
+        path = anchors.relative(context.root, action.text) or action.text
         whose = f"{clipped(session.member, 64)}'s session" if session.member else "Another session"
         said = f"{whose} edited {path} {when}, and may still be at work on it"
         name = f"{session.source} {session.id}, {clipped(session.label, 80)}"
-        yield Row("- " + clipped(f"{said} ({name}).", 400), f"{session.id} edited {deed.text}")
+        yield Row("- " + clipped(f"{said} ({name}).", 400), f"{session.id} edited {action.text}")
 
 
 def _relatives(context: Context, reader: Reader) -> list[int]:

@@ -5,8 +5,8 @@ from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
 from memo_plugin.results import Result
 from memo_plugin.search.question import CERTAIN, Findings, Question
-from memo_plugin.store import actions
-from memo_plugin.store.actions import Kind
+from memo_plugin.store import action_table
+from memo_plugin.store.action_table import Kind
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import day
 
@@ -30,9 +30,11 @@ def search(context: Context, question: Question) -> Findings[CommandHit]:
             sessions = [scope.find(reader, question.session_id).number]
         else:
             sessions = list(scope.sessions(reader))
-        deeds = actions.of_kind(reader, Kind.COMMAND, sessions, scope.since or 0)
-        deeds = [deed for deed in deeds if scope.until is None or deed.time <= scope.until]
-        groups, whole = commands.ranked(commands.grouped(deeds), question.text)
+        actions = action_table.of_kind(reader, Kind.COMMAND, sessions, scope.since or 0)
+        actions = [
+            action for action in actions if scope.until is None or action.time <= scope.until
+        ]
+        groups, whole = commands.ranked(commands.grouped(actions), question.text)
         found = Findings([_shown(reader, group) for group in groups[: question.limit]])
         found.support = CERTAIN if whole and groups[0].passed else 0.0
         found.caveats = context.caveats(reader)
@@ -42,12 +44,12 @@ def search(context: Context, question: Question) -> Findings[CommandHit]:
 
 
 def _shown(reader: Reader, group: commands.Group) -> CommandHit:
-    deed = group.example
-    session = reader.numbered([deed.session])[deed.session]
+    action = group.example
+    session = reader.numbered([action.session])[action.session]
     seq, counts = (
-        Timeline(reader, session).message_at(deed).seq,
+        Timeline(reader, session).message_at(action).seq,
         (len(group.runs), len(group.passed)),
     )
     return CommandHit(
-        group.command, *counts, session.id, seq, day(deed.time), session.member or None
+        group.command, *counts, session.id, seq, day(action.time), session.member or None
     )

@@ -11,7 +11,7 @@ from memo_plugin.model import Json
 from memo_plugin.results import Result
 from memo_plugin.search import feedback_log
 from memo_plugin.search.combined import Results
-from memo_plugin.search.feedback_log import Search, Tally, Verdict
+from memo_plugin.search.feedback_log import FeedbackLog, Search, Verdict
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import day, end_of_day, parse_time
@@ -65,7 +65,7 @@ def record(view: Viewpoint, query: str, narrowing: Json, results: Results) -> No
         notes=[note.id for note in results.notes],
     )
     try:
-        Tally(view.home).add(
+        FeedbackLog(view.home).add(
             feedback_log.redacted(search, view.settings.redact_patterns), seconds=1
         )
     except (Busy, OSError):
@@ -76,7 +76,9 @@ def record(view: Viewpoint, query: str, narrowing: Json, results: Results) -> No
 
 def searches(own: ProjectSessions, limit: int = 50) -> list[Recorded]:
     """Newest first."""
-    recorded = [one for one in Tally(own.view.home).read() if not own.view.excludes(one.project)]
+    recorded = [
+        one for one in FeedbackLog(own.view.home).read() if not own.view.excludes(one.project)
+    ]
     with own.history.archive.reading() as reader:
         return [_shown(reader, one) for one in recorded[::-1][: max(0, limit)]]
 
@@ -92,7 +94,7 @@ def earlier(
     new = feedback_log.redacted(new, own.view.settings.redact_patterns)
     sessions = [hit.session_id for hit in (results.sessions or [])[:depth]]
     notes = [note.id for note in results.notes[:depth]]
-    for old in reversed(Tally(own.view.home).read()):
+    for old in reversed(FeedbackLog(own.view.home).read()):
         if old.session or old.host or old.query != new.query or old.project not in own.view.project:
             continue
         found = [name for name, _ in old.hits[:depth]], old.notes[:depth]
@@ -110,7 +112,7 @@ def judge(
     Without ``session_id``, a session that was named before stays, and an empty one takes it back.
     If none is named, the right session of a useful or partial search is its first hit.
     """
-    tally = Tally(own.view.home)
+    tally = FeedbackLog(own.view.home)
     if verdict not in VERDICTS:
         raise Invalid(
             f"{verdict!r:.40} is no verdict.",

@@ -11,7 +11,7 @@ from memo_plugin.model import Json
 from memo_plugin.store.home import Home
 from memo_plugin.store.memory import Erasure, Memory, Selection
 from memo_plugin.store.withheld import Withheld, fingerprint
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 VERSION = 1
 Verdict = Literal["useful", "partial", "wrong", "missed"]
@@ -64,14 +64,14 @@ def redacted(search: Search, patterns: Sequence[str]) -> Search:
     """The search as it may be stored."""
 
     def clean(text: str) -> str:
-        return storable(text, patterns)[:_MOST_CHARS]
+        return sanitize(text, patterns)[:_MOST_CHARS]
 
     typed = {name: clean(str(value)) for name, value in search.arguments.items() if name in _TYPED}
     arguments = search.arguments | typed
     return msgspec.structs.replace(search, query=clean(search.query), arguments=arguments)
 
 
-class Tally:
+class FeedbackLog:
     """Reads and writes the tally of one home."""
 
     def __init__(self, home: Home) -> None:
@@ -111,13 +111,13 @@ class Tally:
             files.write(self._path, b"".join(msgspec.json.encode(one) + b"\n" for one in kept))
 
 
-class TallyMemory(Memory):
+class FeedbackMemory(Memory):
     """The recorded searches."""
 
-    def __init__(self, tally: Tally) -> None:
+    def __init__(self, tally: FeedbackLog) -> None:
         self._tally = tally
 
-    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
         """Searches go with the sessions, notes and projects that the record names."""
 
     def erase(self, erasure: Erasure) -> None:

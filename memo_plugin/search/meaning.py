@@ -49,7 +49,7 @@ def of_notes(notes: Notes, settings: Settings, corpus: Corpus) -> Loaded:
             added = vectors.rows(docs + start, found)
             return added if old is None else np.concatenate([old, added])
 
-        return [_of_notes.at(notes.lineage, notes.size, make)]
+        return [_of_notes.at(notes.generation, notes.size, make)]
 
     return _load(settings, stored)
 

@@ -59,7 +59,7 @@ def _standing(notes: Notes, question: Question, now: int) -> tuple[Mask, NDArray
     if question.tags:
         tagged = np.zeros(notes.size, bool)
         for tag in question.tags:
-            tagged[notes.lineage.having(_tags, tag.casefold(), notes.size)] = True
+            tagged[notes.generation.having(_tags, tag.casefold(), notes.size)] = True
         fit &= tagged
     if scope.until is not None:
         wanted &= rows.time <= scope.until

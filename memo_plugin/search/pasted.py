@@ -13,8 +13,8 @@ from memo_plugin.rank.corpus import Corpus
 from memo_plugin.search.question import Question
 from memo_plugin.sessions import hits
 from memo_plugin.sessions.hits import SessionHit
-from memo_plugin.store import actions
-from memo_plugin.store.actions import Deed
+from memo_plugin.store import action_table
+from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.text import failures
@@ -27,7 +27,9 @@ _SHORTEST_ID = 8
 def find(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
 ) -> list[SessionHit]:
-    shown = _by_action(context, question, reader, corpus, named) if actions.exist(reader) else []
+    shown = (
+        _by_action(context, question, reader, corpus, named) if action_table.exist(reader) else []
+    )
     return shown if named else _by_id(question, reader, corpus) + shown
 
 
@@ -48,7 +50,7 @@ def _by_action(
     allows = _Visible(corpus, question, named)
     by_session: dict[int, list[verbatim.Match]] = {}
     for match in verbatim.find(reader, question.text, context.settings.redact_patterns, allows):
-        by_session.setdefault(match.deed.session, []).append(match)
+        by_session.setdefault(match.action.session, []).append(match)
     if not by_session:
         return []
     leading = list(by_session)[:_MOST_HITS]
@@ -73,15 +75,17 @@ class _Visible:
         self._corpus, self._scope, self._named = corpus, question.scope, named
         self._ends: dict[int, float] = {}
 
-    def __call__(self, deed: Deed) -> bool:
+    def __call__(self, action: StoredAction) -> bool:
         allowed, scope = self._corpus.allowed, self._scope
-        if deed.session >= len(allowed) or not allowed[deed.session]:
+        if action.session >= len(allowed) or not allowed[action.session]:
             return False
-        if self._named and deed.session != self._named.number:
+        if self._named and action.session != self._named.number:
             return False
-        if (scope.since or 0) > deed.time or (scope.until is not None and deed.time > scope.until):
+        if (scope.since or 0) > action.time or (
+            scope.until is not None and action.time > scope.until
+        ):
             return False
-        return deed.time <= self._end(deed.session)
+        return action.time <= self._end(action.session)
 
     def _end(self, session: int) -> float:
         """Of the caller's own session the corpus lacks the latest part, and so do its actions."""

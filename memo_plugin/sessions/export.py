@@ -6,17 +6,17 @@ from typing import Any, Literal, cast
 import msgspec
 
 from memo_plugin.model import TIMES, Action, Json, Message, Role, Transcript
-from memo_plugin.sessions.deeds import Done
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.ingest.arrival import Arrival, Original
+from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.sessions.ingest.importer import Import
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
-from memo_plugin.store import actions, ancestry
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store import action_table, ancestry
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import KEY_BYTES, Place, Session
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 _STRETCH = 200
 _MAX_TEXT_CHARS = 10_000
@@ -108,10 +108,10 @@ def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspe
             said.rewound,
         )
 
-    for deed in actions.of_session(reader, session.number):
-        kind = cast(Any, Kind(deed.kind).name.lower())
-        fields: Json = {name: getattr(deed, name) for name in _SHARED} | {
-            "masked": bool(deed.masked)
+    for action in action_table.of_session(reader, session.number):
+        kind = cast(Any, Kind(action.kind).name.lower())
+        fields: Json = {name: getattr(action, name) for name in _SHARED} | {
+            "masked": bool(action.masked)
         }
         yield _Action(session.source, session.key, kind, **fields)
 
@@ -189,17 +189,17 @@ class SessionRestorer:
         )
         self._import.add(Arrival(one.source, transcript, self._settings, original=original))
 
-    def _done(self, line: _Action, places: list[Place]) -> Done:
+    def _done(self, line: _Action, places: list[Place]) -> ArrivingAction:
         fields = {name: getattr(line, name) for name in _SHARED}
-        deed = Deed(number=0, session=0, kind=Kind[line.kind.upper()], **fields)
-        deed.text, deed.failure = (
-            storable(text[:_MAX_TEXT_CHARS], self._settings.redact_patterns)
-            for text in (deed.text, deed.failure)
+        action = StoredAction(number=0, session=0, kind=Kind[line.kind.upper()], **fields)
+        action.text, action.failure = (
+            sanitize(text[:_MAX_TEXT_CHARS], self._settings.redact_patterns)
+            for text in (action.text, action.failure)
         )
-        action = Action(kind="command", id="", time=line.time)
+        raw = Action(kind="command", id="", time=line.time)
         if 0 <= line.place < len(places):
-            action.cwd, action.branch = places[line.place].folder, places[line.place].branch
-        return Done(action, "", deed)
+            raw.cwd, raw.branch = places[line.place].folder, places[line.place].branch
+        return ArrivingAction(raw, "", action)
 
 
 def _check(line: _Message | _Action) -> None:

@@ -15,7 +15,7 @@ from memo_plugin.index.derived import DerivedIndex, Texts
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.sessions import rewrite
 from memo_plugin.settings import load
-from memo_plugin.store import actions, withheld
+from memo_plugin.store import action_table, withheld
 from memo_plugin.store.archive import Archive, Reader
 from memo_plugin.store.database import Database, Unreadable, is_hollow, unreadable
 from memo_plugin.store.home import Home
@@ -101,7 +101,7 @@ class History:
     def scrub(self) -> None:
         """Deleted text lingers in SQLite's free pages and journal, and as terms and vectors."""
         with self.archive.writing() as writer:
-            actions.sweep(writer)
+            action_table.sweep(writer)
             dead = writer.members(DEAD)
         self.archive.database.scrub()
         self.index.scrub(dead)

@@ -17,7 +17,7 @@ from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.text.matches import outcome, passage
 from memo_plugin.text.times import day
-from memo_plugin.text.titles import is_telling
+from memo_plugin.text.titles import is_salient
 
 Mode = Literal["phrase", "terms", "meaning", "recent"]
 
@@ -169,7 +169,7 @@ def recent(
         own = own[np.lexsort((columns.seq[own], columns.time[own], columns.kind[own]))]
         first = [reader.message(doc) for doc in own[:_FIRST_PROMPTS].tolist()]
         prompts = (one for one in first if one.kind == MessageKind.USER)
-        message = next((one for one in prompts if is_telling(one.text[:500])), first[0])
+        message = next((one for one in prompts if is_salient(one.text[:500])), first[0])
         shown.append(hit(session, message, "recent", passage(message.text, 0, 0, chars), project))
         shown[-1].outcome = _ending(reader, columns, own, chars)
         shown[-1].folded = len(like) or None

@@ -12,7 +12,7 @@ from memo_plugin.sessions import export
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.rewrite import drop_retellings, name_of, redact_archive, rewrite, taint
 from memo_plugin.settings import Settings
-from memo_plugin.store import actions, ancestry, edits, logs, moves
+from memo_plugin.store import action_table, ancestry, edits, logs, moves
 from memo_plugin.store.archive import VisibilityFilter, Writer
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
 from memo_plugin.store.projects import Folders
@@ -30,7 +30,7 @@ class SessionMemory(Memory):
         self._history = history
 
     def _selected(self, selection: Selection) -> list[Session]:
-        with self._history.archive.reading(veiled=False) as reader:
+        with self._history.archive.reading(filtered=False) as reader:
             if selection.id is not None:
                 named = reader.named(selection.id)
                 if named is None:
@@ -56,7 +56,7 @@ class SessionMemory(Memory):
             for one in self._selected(selection)
         ]
 
-    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
         visibility = VisibilityFilter(Folders(selection.excluded))
         for session in self._selected(selection):
             if selection.excluded and _shown_places(session, visibility):
@@ -78,14 +78,14 @@ class SessionMemory(Memory):
                 ancestry.withhold_copies(
                     writer, [one.copy_hash for one in writer.messages(session.number)]
                 )
-                deeds = actions.of_session(writer, session.number)
-                ancestry.withhold_copies(writer, [deed.mark for deed in deeds])
+                actions = action_table.of_session(writer, session.number)
+                ancestry.withhold_copies(writer, [action.mark for action in actions])
                 logs.forget_cursors(writer, session.number)
                 writer.delete(session)
             for session in erasure.sessions:
                 taint(writer, name_of(session), 0)
             if erasure.folders:
-                _drop_deeds(writer, VisibilityFilter(erasure.folders))
+                _drop_actions(writer, VisibilityFilter(erasure.folders))
             if erasure.selection and erasure.selection.excluded:
                 _drop_turns(writer, VisibilityFilter(erasure.folders))
             _drop_copies(writer, {session.source for session in erasure.sessions})
@@ -134,13 +134,17 @@ def _amount(session: Session, visibility: VisibilityFilter) -> str:
     return count(session.messages, "message")
 
 
-def _drop_deeds(writer: Writer, visibility: VisibilityFilter) -> None:
+def _drop_actions(writer: Writer, visibility: VisibilityFilter) -> None:
     """Drop what was done in some folders, or to the files there."""
-    deeds = actions.everything(writer)
-    sessions = writer.numbered({deed.session for deed in deeds})
-    hidden = [deed for deed in deeds if actions.is_hidden(visibility, sessions[deed.session], deed)]
-    ancestry.withhold_copies(writer, [deed.mark for deed in hidden])
-    actions.remove(writer, hidden)
+    actions = action_table.everything(writer)
+    sessions = writer.numbered({action.session for action in actions})
+    hidden = [
+        action
+        for action in actions
+        if action_table.is_hidden(visibility, sessions[action.session], action)
+    ]
+    ancestry.withhold_copies(writer, [action.mark for action in hidden])
+    action_table.remove(writer, hidden)
 
 
 def _drop_turns(writer: Writer, visibility: VisibilityFilter) -> None:
@@ -177,10 +181,10 @@ def _drop_copies(writer: Writer, sources: set[str]) -> None:
     for source in sources:
         for number in writer.members(host_set(source)):
             for session in writer.numbered([number]).values():
-                deeds = actions.of_session(writer, number)
-                actions.remove(
+                actions = action_table.of_session(writer, number)
+                action_table.remove(
                     writer,
-                    (one for one in deeds if one.mark and ancestry.is_withheld(writer, one.mark)),
+                    (one for one in actions if one.mark and ancestry.is_withheld(writer, one.mark)),
                 )
                 if rewrite(writer, session, kept):
                     drop_retellings(writer, session, 0)

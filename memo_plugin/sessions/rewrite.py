@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from memo_plugin import settings
 from memo_plugin.model import MessageKind
-from memo_plugin.store import actions, ancestry, withheld
+from memo_plugin.store import action_table, ancestry, withheld
 from memo_plugin.store.archive import Archive, Writer
 from memo_plugin.store.home import Home
 from memo_plugin.store.records import TITLE_SEQ, Session, Stored
 from memo_plugin.store.withheld import Withheld, fingerprint
-from memo_plugin.text.redact import PRIVATE, storable
+from memo_plugin.text.redact import PRIVATE, sanitize
 from memo_plugin.text.titles import first_opening
 
 
@@ -91,11 +91,11 @@ def redact_archive(archive: Archive, patterns: Sequence[str]) -> int:
     Each session is a transaction of its own. The old text stays on disk until a scrub.
     """
     change, changed = partial(_redacted, patterns=patterns), 0
-    with archive.reading(veiled=False) as reader:
+    with archive.reading(filtered=False) as reader:
         numbers = [session.number for session in reader.sessions()]
     for number in numbers:
         # Looking first, so that the lock is taken only for the few that change.
-        with archive.reading(veiled=False) as reader:
+        with archive.reading(filtered=False) as reader:
             clean = all(change(old) == old for old in reader.messages(number, TITLE_SEQ))
         if not clean:
             with archive.writing() as writer:
@@ -108,13 +108,13 @@ def redact_archive(archive: Archive, patterns: Sequence[str]) -> int:
 
 
 def _redacted(message: Stored, patterns: Sequence[str]) -> Stored:
-    return replace(message, text=storable(message.text, patterns))
+    return replace(message, text=sanitize(message.text, patterns))
 
 
 def _redact_labels(writer: Writer, patterns: Sequence[str]) -> None:
     """An opening is cut short and put on one line, so a rule may match it and not its prompt."""
     for old in writer.sessions():
-        title, opening = (text and storable(text, patterns) for text in (old.title, old.opening))
+        title, opening = (text and sanitize(text, patterns) for text in (old.title, old.opening))
         if (title, opening) != (old.title, old.opening):
             writer.save(replace(old, title=title, opening=opening))
             writer.set_traces(True)
@@ -122,11 +122,11 @@ def _redact_labels(writer: Writer, patterns: Sequence[str]) -> None:
 
 def _redact_actions(writer: Writer, patterns: Sequence[str]) -> int:
     changed = 0
-    for old in actions.everything(writer):
-        text, failure = (storable(one, patterns) for one in (old.text, old.failure))
+    for old in action_table.everything(writer):
+        text, failure = (sanitize(one, patterns) for one in (old.text, old.failure))
         if (text, failure) != (old.text, old.failure):
-            actions.remove(writer, [old])
-            actions.add(writer, replace(old, text=text, failure=failure))
+            action_table.remove(writer, [old])
+            action_table.add(writer, replace(old, text=text, failure=failure))
             writer.set_traces(True)
             changed += 1
     return changed

@@ -418,10 +418,10 @@ class Archive:
         self.database, self._settings = database, settings
 
     @contextmanager
-    def reading(self, *, veiled: bool = True) -> Iterator[Reader]:
+    def reading(self, *, filtered: bool = True) -> Iterator[Reader]:
         """Only what maintains the archive may do without the visibility filter, as writers do."""
         with self.database.reading() as connection:
-            yield Reader(self.database, connection, self._settings if veiled else None)
+            yield Reader(self.database, connection, self._settings if filtered else None)
 
     @contextmanager
     def writing(self) -> Iterator[Writer]:

@@ -74,7 +74,7 @@ class Restorer(Protocol):
 class Memory(ABC):
     """One kind of thing that a home holds.
 
-    Erasing has two steps, so that a crash can delay it but not undo it. ``condemn`` writes into
+    Erasing has two steps, so that a crash can delay it but not undo it. ``tombstone`` writes into
     the record what must go, and ``erase`` acts on the record, as often as it takes.
     """
 
@@ -87,7 +87,7 @@ class Memory(ABC):
         return []
 
     @abstractmethod
-    def condemn(self, selection: Selection, record: Withheld, now: int) -> None: ...
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None: ...
 
     @abstractmethod
     def erase(self, erasure: Erasure) -> None: ...

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from memo_plugin.model import MessageKind
-from memo_plugin.text.titles import is_telling
+from memo_plugin.text.titles import is_salient
 
 #: The title is stored as a message that comes before all others.
 TITLE_SEQ = -1
@@ -82,7 +82,7 @@ class Session(msgspec.Struct):
     @property
     def label(self) -> str:
         """Hosts that make a title of the first prompt make one of "hi" too."""
-        if self.title and not is_telling(self.title) and is_telling(self.opening or ""):
+        if self.title and not is_salient(self.title) and is_salient(self.opening or ""):
             return self.opening or ""
         return self.title or self.opening or ""
 

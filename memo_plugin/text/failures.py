@@ -46,7 +46,7 @@ def window(output: str) -> str:
     return output if plain else _CONTROLS.sub("", output)
 
 
-def is_telling(line: str) -> bool:
+def is_salient(line: str) -> bool:
     return _TELLING.search(line) is not None
 
 
@@ -55,13 +55,13 @@ def reports_failure(output: str) -> bool:
     return _VERDICT.search(output) is not None
 
 
-def telling_lines(output: str) -> str:
+def salient_lines(output: str) -> str:
     """All of a short output. Of a long one, the lines that name an error and those near them."""
     lines = [line.rstrip() for line in output.split("\n") if line.strip()]
     if sum(len(line) + 1 for line in lines) <= MAX_CHARS:
         return "\n".join(lines)
     lines = list(dict.fromkeys(line[:_LINE_CHARS] for line in lines))
-    telling = [at for at, line in enumerate(lines) if is_telling(line)]
+    telling = [at for at, line in enumerate(lines) if is_salient(line)]
     # The first error is usually the cause and the last the summary, so both ends take turns.
     from_both_ends = [at for pair in zip(telling, reversed(telling), strict=True) for at in pair]
     near = [at + step for at in from_both_ends for step in (1, -1)]

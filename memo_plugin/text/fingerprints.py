@@ -6,7 +6,7 @@ from hashlib import blake2b
 from itertools import chain
 
 #: Short enough for SQLite to store in six bytes, and long enough that none are equal by chance.
-CLUE_BYTES = 6
+BYTES = 6
 #: A line with fewer characters than this, apart from white space, could be anybody's.
 DISTINCTIVE_CHARS = 16
 _HASH_CHARS = 7
@@ -17,12 +17,12 @@ _SPACED = bytes(byte if byte > 127 or _LETTER.match(chr(byte)) else 32 for byte 
 _NAME = re.compile(r"\b[A-Za-z_]\w*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])\w*")
 
 
-def _packed_clue(kind: str, text: str) -> bytes:
-    return blake2b(f"{kind} {text}".encode("utf-8", "replace"), digest_size=CLUE_BYTES).digest()
+def _packed_fingerprint(kind: str, text: str) -> bytes:
+    return blake2b(f"{kind} {text}".encode("utf-8", "replace"), digest_size=BYTES).digest()
 
 
-def _clue(kind: str, text: str) -> int:
-    return int.from_bytes(_packed_clue(kind, text), signed=True)
+def _fingerprint(kind: str, text: str) -> int:
+    return int.from_bytes(_packed_fingerprint(kind, text), signed=True)
 
 
 def squeezed(text: str) -> str:
@@ -31,16 +31,16 @@ def squeezed(text: str) -> str:
 
 
 def line(text: str) -> int:
-    return _clue("line", squeezed(text))
+    return _fingerprint("line", squeezed(text))
 
 
 def lines(text: str) -> dict[int, int]:
-    """For each line that holds a letter or digit, its clue and how many characters it has."""
-    return {_clue("line", row): len(row) for row in _bare_lines(text) if _LETTER.search(row)}
+    """For each line that holds a letter or digit, its fingerprint and its length."""
+    return {_fingerprint("line", row): len(row) for row in _bare_lines(text) if _LETTER.search(row)}
 
 
 def changed_lines(old: str, new: str) -> tuple[bytes, bytes]:
-    """The packed clues of the lines that only ``new`` has, and of those that only ``old`` has."""
+    """Packed fingerprints of the lines that only ``new`` has, and of those only ``old`` has."""
     before, after = _bare_lines(old), _bare_lines(new)
     return _lines_beyond(after, before), _lines_beyond(before, after)
 
@@ -52,7 +52,7 @@ def _bare_lines(text: str) -> dict[str, None]:
 
 def _lines_beyond(rows: dict[str, None], others: dict[str, None]) -> bytes:
     own = [row for row in rows if row not in others and _LETTER.search(row)]
-    return b"".join([_packed_clue("line", row) for row in own])
+    return b"".join([_packed_fingerprint("line", row) for row in own])
 
 
 def code_names(text: str) -> list[str]:
@@ -72,27 +72,27 @@ _short_names = lru_cache(maxsize=20_000)(_names)
 
 @lru_cache(maxsize=4096)
 def name(text: str) -> int:
-    return _clue("name", text)
+    return _fingerprint("name", text)
 
 
 @lru_cache(maxsize=4096)  # a project's failures repeat their words
 def error_word(word: str) -> int:
-    return _clue("error", word)
+    return _fingerprint("error", word)
 
 
 def commit(name: str) -> int:
     """The same for a hash and for every abbreviation of it."""
-    return _clue("commit", name[:_HASH_CHARS].lower())
+    return _fingerprint("commit", name[:_HASH_CHARS].lower())
 
 
 def subject(message: str) -> int:
-    return _clue("subject", squeezed(message.strip().partition("\n")[0]).casefold())
+    return _fingerprint("subject", squeezed(message.strip().partition("\n")[0]).casefold())
 
 
-def packed(clues: list[int]) -> bytes:
-    return b"".join(clue.to_bytes(CLUE_BYTES, signed=True) for clue in clues)
+def packed(values: list[int]) -> bytes:
+    return b"".join(fingerprint.to_bytes(BYTES, signed=True) for fingerprint in values)
 
 
 def unpacked(data: bytes) -> list[int]:
-    starts = range(0, len(data), CLUE_BYTES)
-    return [int.from_bytes(data[at : at + CLUE_BYTES], signed=True) for at in starts]
+    starts = range(0, len(data), BYTES)
+    return [int.from_bytes(data[at : at + BYTES], signed=True) for at in starts]

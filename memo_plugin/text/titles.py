@@ -24,16 +24,16 @@ _IDLE_WORDS = frozenset(_IDLE.split())
 
 def first_opening(prompts: Iterable[str], known: str | None = None) -> str | None:
     """The opening of the first telling prompt, else of the first. ``known`` comes before them."""
-    if known and is_telling(known):
+    if known and is_salient(known):
         return known
     for prompt in map(opening, prompts):
-        if is_telling(prompt):
+        if is_salient(prompt):
             return prompt
         known = known or prompt
     return known
 
 
-def is_telling(text: str) -> bool:
+def is_salient(text: str) -> bool:
     """Whether a prompt or a title says what the session is about, as "hi" and "go on" do not."""
     text = _SLASH_COMMAND.sub("", _PLAN_LEAD.sub("", text)).casefold()
     return any(word not in _IDLE_WORDS for word in re.findall(r"[^\W\d_]+", text))

@@ -6,7 +6,7 @@ import pytest
 from bench.redaction.command import missed
 from bench.redaction.dummies import dummies
 from bench.redaction.passwords import passwords
-from memo_plugin.text.redact import redact, storable
+from memo_plugin.text.redact import redact, sanitize
 
 HASH = "3e7a91c4" + "b05d8f26" * 4
 ID = "7d0c52be-41af-4c93-a8e1-" + "5f3b96d20c7a"
@@ -133,13 +133,13 @@ def test_private_spans(text, expected):
 
 def test_own_patterns_spare_marks_and_ignore_empty_matches():
     patterns = [r"ACME-\d+", "x*", "red|priv"]
-    once = storable("ACME-12 is <private>b</private>", patterns)
+    once = sanitize("ACME-12 is <private>b</private>", patterns)
     assert once == "[redacted] is [private]"
-    assert storable(once, patterns) == once
+    assert sanitize(once, patterns) == once
 
 
 def test_odd_characters_shift_nothing():
-    assert storable("İİ \ud800 DB_PASSWORD=walnut42 ok") == "İİ ? DB_PASSWORD=[redacted] ok"
+    assert sanitize("İİ \ud800 DB_PASSWORD=walnut42 ok") == "İİ ? DB_PASSWORD=[redacted] ok"
 
 
 def test_redacting_twice_changes_nothing():

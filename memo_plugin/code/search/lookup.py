@@ -13,7 +13,7 @@ from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
 from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.text.matches import passage
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 _IDENTIFIER = re.compile(r"`?([\w$#]+(?:(?:\.|::)[\w$#]+)*)(?:\(\))?`?")
 _TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?)[/_.-]")
@@ -55,7 +55,7 @@ def search(tree: Tree, query: str, options: Options, snippet_chars: int) -> Foun
 
 
 def _hit(tree: Tree, unit: Unit, snippet: str) -> CodeHit:
-    where, clean = tree.place(unit.path, unit.line), storable(snippet, tree.cache.patterns)
+    where, clean = tree.place(unit.path, unit.line), sanitize(snippet, tree.cache.patterns)
     return CodeHit.at(unit.path, where, unit.shown_title(tree), kind=unit.kind, snippet=clean)
 
 

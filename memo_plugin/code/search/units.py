@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memo_plugin.code.facts import CONTAINERS, Definition, Facts
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.text import markdown
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 from memo_plugin.text.unicode import from_utf8
 
 SECTION, FILE = "section", "file"
@@ -33,12 +33,12 @@ class Unit(NamedTuple):
     body: str
 
     def shown_title(self, tree: Tree) -> str:
-        return storable(self.title, tree.cache.patterns)[:_TITLE_CHARS]
+        return sanitize(self.title, tree.cache.patterns)[:_TITLE_CHARS]
 
     def shown_body(self, tree: Tree) -> str:
         # Cut only after redacting, or half of a secret might pass for none.
         most = MAX_FILE_CHARS if self.kind == FILE else MAX_BODY_CHARS
-        return storable(self.body[: most + MAX_BODY_CHARS], tree.cache.patterns)[:most]
+        return sanitize(self.body[: most + MAX_BODY_CHARS], tree.cache.patterns)[:most]
 
 
 def is_prose(path: str) -> bool:

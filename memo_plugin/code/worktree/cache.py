@@ -108,7 +108,7 @@ class Cache:
         kept = {
             path: entry
             for path, entry in batch.items()
-            if not entry.passing and redact.storable(path, self.patterns) == path
+            if not entry.passing and redact.sanitize(path, self.patterns) == path
         }
         if kept:
             self.create()

@@ -15,7 +15,7 @@ from memo_plugin.code import scripts
 from memo_plugin.code.facts import Facts
 from memo_plugin.code.worktree import disk
 from memo_plugin.model import Language
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 #: Raise it when any file would give another entry.
 VERSION = 2
@@ -169,7 +169,7 @@ def _with_facts(entry: Entry, language: Language, data: bytes, patterns: Sequenc
     names = "\n".join(["", *dict.fromkeys(found.name for found in facts.definitions), ""])
     # A module's address or a quoted member's name is a string, and may hold a secret.
     spelled = " , ".join({*names.split("\n"), *(taken.module for taken in facts.imports)})
-    passing = entry.passing or storable(spelled, patterns) != spelled
+    passing = entry.passing or sanitize(spelled, patterns) != spelled
     relayed = b"".join(map(hashed, set(words(b" ".join(_relayed(facts, data))))))
     return msgspec.structs.replace(
         entry, names=names, facts=packed, passing=passing, relayed=relayed

@@ -86,7 +86,7 @@ class Dismissals(Memory):
             if fresh := sorted(set(ids) - self.read()):
                 files.append(self._path, "".join(f"{one}\n" for one in fresh).encode())
 
-    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
         """An id holds no text, so only a purge removes it."""
 
     def erase(self, erasure: Erasure) -> None:

@@ -36,18 +36,18 @@ def _errors(among: ProjectSessions, dismissed: set[str]) -> Iterator[Item]:
 
 def _described(reader: Reader, error: recurring.Recurring) -> RecurringError:
     """The evidence is the last failure that was mended, since that one teaches the most."""
-    latest = error.deeds[::-1][:_TRIED]
-    sessions = reader.numbered(deed.session for deed in latest)
+    latest = error.actions[::-1][:_TRIED]
+    sessions = reader.numbered(action.session for action in latest)
     timelines = {number: Timeline(reader, session) for number, session in sessions.items()}
-    tried = ((deed, fixes.fix_of(timelines[deed.session], deed)) for deed in latest)
-    deed, fix = next((pair for pair in tried if pair[1]), (latest[0], None))
-    timeline = timelines[deed.session]
+    tried = ((action, fixes.fix_of(timelines[action.session], action)) for action in latest)
+    action, fix = next((pair for pair in tried if pair[1]), (latest[0], None))
+    timeline = timelines[action.session]
     return RecurringError(
         text=error.line[:_CHARS],
-        command=deed.text[:_CHARS],
+        command=action.text[:_CHARS],
         sessions=error.sessions,
         date=day(latest[0].time),
-        evidence=f"{timeline.session.id}:{timeline.message_at(deed).seq}",
+        evidence=f"{timeline.session.id}:{timeline.message_at(action).seq}",
         fix=fixes.shown(timeline, fix) if fix else None,
     )
 

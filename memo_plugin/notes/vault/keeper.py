@@ -16,7 +16,7 @@ from memo_plugin.notes.vault.folder import Folder, stamp
 from memo_plugin.store import withheld
 from memo_plugin.store.memory import Erasure, Memory, Selection
 from memo_plugin.store.withheld import Withheld, fingerprint
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 from memo_plugin.viewpoint import Viewpoint
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ class Vault(Memory):
             mirror.take_in()
             sources = [self._sources()[0], *rules]  # before the notes are read, so none is missed
             count = mirror.show(self._notebook.read(), redacting=redacting)
-            warnings = [storable(warning, patterns) for warning in mirror.warnings[:_LISTED]]
+            warnings = [sanitize(warning, patterns) for warning in mirror.warnings[:_LISTED]]
             if more := len(mirror.warnings[_LISTED:]):
                 warnings.append(f"{more:,} more pages of {path} are not taken in.")
             state.seen, state.warnings = (_seen(sources, folder), warnings) if taking else ("", [])
@@ -138,7 +138,7 @@ class Vault(Memory):
         home = self._view.home
         return [stamp(os.path.realpath(home.notes)), stamp(home.withheld), self._view.settings]
 
-    def condemn(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
         """The notes' own record covers their pages."""
 
     def erase(self, erasure: Erasure) -> None:

@@ -12,7 +12,7 @@ from memo_plugin.notes.log import Note, redacted
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.vault import form, pages
 from memo_plugin.notes.vault.folder import TRASH, Folder
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 #: A name that Memo made from a note's text, and that must therefore go when that text does.
 MADE = re.compile(r"-[0-9a-f]{10}\b")
@@ -32,10 +32,10 @@ class Page:
 def with_own(body: str, page: Page | None, patterns: Sequence[str]) -> str:
     """A new page, with the properties and remarks that the person gave the old one."""
     if page and (own := form.foreign(page.front)):
-        lines = storable("\n".join(own), patterns)
+        lines = sanitize("\n".join(own), patterns)
         body = body.replace("\n---\n", f"\n{lines}\n---\n", 1)
     if page and (own := remarks(page)):
-        body += "\n" + storable("\n".join(own), patterns) + "\n"
+        body += "\n" + sanitize("\n".join(own), patterns) + "\n"
     return body
 
 
@@ -170,12 +170,12 @@ class Mirror:
         shown = pages.form_of(pages.record(notes, redacted(old, self.patterns)))
         if not page.front:
             found = shown._replace(text=found.text)
-        clean = found._replace(text=storable(found.text, self.patterns))
+        clean = found._replace(text=sanitize(found.text, self.patterns))
         return None if clean.mark == shown.mark else found
 
     def _leave(self, page: Page, lines: list[str]) -> None:
         """Remove a page, but keep the person's own lines under a name that tells nothing."""
-        if text := storable("\n".join(lines).strip(), self.patterns):
+        if text := sanitize("\n".join(lines).strip(), self.patterns):
             name = f"{pages.NOTES}/left {os.urandom(3).hex()}.md"
             self.folder.write(name, f"---\nmemo: {_LEFT}\n---\n\n{text}\n".encode())
             self.warnings.append(f"{self.folder.path / name} has your lines from a removed page.")
@@ -211,7 +211,7 @@ class Mirror:
         return len(shown)
 
     def _is_current_copy(self, page: Page, note: Json) -> bool:
-        clean = storable(page.text, self.patterns) == page.text
+        clean = sanitize(page.text, self.patterns) == page.text
         return clean and form.scalar(page.front, "shown") == pages.form_of(note).mark
 
     def _names(
@@ -226,7 +226,7 @@ class Mirror:
                 sources[page.id] = page
                 trail = {defaults.get(note.id) for note in notes.trail(notes.by_id[page.id])}
                 own = not MADE.search(page.name) and not re.search(r"[\[\]|#^]", page.name)
-                own = own and storable(page.name, self.patterns) == page.name
+                own = own and sanitize(page.name, self.patterns) == page.name
                 if own or unicodedata.normalize("NFC", page.name) in trail:
                     names[page.id] = page.name
         for page in self._held:
@@ -241,7 +241,7 @@ class Mirror:
         """Clean a page that is not rewritten, and its name if that may tell what is gone."""
         gone = [note for note in notes.all if note.id in self.erased and note.text]
         text = without(page.text, wanted, [note.text for note in gone])
-        text = storable(text, self.patterns) if redacting else text
+        text = sanitize(text, self.patterns) if redacting else text
         if text != page.text:
             self.folder.write(page.name, text.encode(), keep_time=True)
         tells = any(pages.mark_in_name(note.id) in page.name for note in gone)

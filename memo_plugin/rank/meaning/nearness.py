@@ -76,7 +76,7 @@ class Nearest:
         columns = corpus.snapshot.columns
         near = np.zeros(corpus.snapshot.end, np.float32)
         for rows in stored:
-            # A document that is removed, veiled or out of its time is in group 0, as for words.
+            # A document that is removed, withheld or out of its time is in group 0, as for words.
             seen = rows[: np.searchsorted(rows["doc"], len(near))]
             seen = seen[corpus.allowed[columns.group[seen["doc"]]]]
             np.maximum.at(near, seen["doc"], cosines(seen, question))

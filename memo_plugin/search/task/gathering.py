@@ -22,7 +22,7 @@ from memo_plugin.search.documents import DocumentHit
 from memo_plugin.search.question import MAX_QUERY_CHARS, Question
 from memo_plugin.search.task import code, files
 from memo_plugin.sessions.hits import SessionHit
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 _HITS, _SNIPPET_CHARS = 8, 300
 #: How many sessions are shown, if the search is sure of them and if it is not.
@@ -118,7 +118,7 @@ def _notes(
 
 
 def _location(tree: Tree, excerpt: Excerpt) -> Location:
-    path = storable(excerpt.path, tree.cache.patterns)
+    path = sanitize(excerpt.path, tree.cache.patterns)
     return Location.at(path, tree.place(excerpt.path, excerpt.line), excerpt.symbol)
 
 

@@ -16,7 +16,7 @@ from memo_plugin.model import (
     Message,
     Transcript,
 )
-from memo_plugin.sessions import deeds
+from memo_plugin.sessions.ingest import extraction
 from memo_plugin.settings import Settings
 from memo_plugin.store.archive import split_keys
 from memo_plugin.store.records import KEY_BYTES, Place
@@ -69,7 +69,7 @@ class Original:
     places: dict[str, Place]
     #: The fingerprints of the sessions that it descends from.
     origins: list[str]
-    done: list[deeds.Done]
+    done: list[extraction.ArrivingAction]
     #: These two are as on a stored session.
     member: str | None = None
     share: str | None = None
@@ -93,7 +93,7 @@ class Arrival:
     def __post_init__(self) -> None:
         transcript, self.patterns = self.transcript, self.settings.redact_patterns
         self.activity = self.settings.activity
-        self.done: list[deeds.Done] = []
+        self.done: list[extraction.ArrivingAction] = []
         if self.original:
             self.keys = self.original.keys
             self.done = self.original.done if self.activity else []
@@ -103,10 +103,12 @@ class Arrival:
         for message in (*transcript.messages, *transcript.copies):
             _clean(message, self.patterns)
         if transcript.title:
-            title = redact.storable(transcript.title[:_NAME_CHARS], self.patterns)
+            title = redact.sanitize(transcript.title[:_NAME_CHARS], self.patterns)
             transcript.title = " ".join(title.split())[:_TITLE_CHARS]
         self.chars = sum(len(message.text) + 100 for message in transcript.messages) + 500
-        self.chars += sum(len(one.deed.failure) + len(one.deed.added) + 500 for one in self.done)
+        self.chars += sum(
+            len(one.action.failure) + len(one.action.added) + 500 for one in self.done
+        )
 
     def _take_actions(self) -> None:
         transcript = self.transcript
@@ -120,13 +122,13 @@ class Arrival:
             for message in transcript.messages:
                 message.branch = None
             return
-        for action in transcript.actions:
-            if valid_time(action.time) is None:
+        for raw in transcript.actions:
+            if valid_time(raw.time) is None:
                 continue
-            done, said = deeds.distil(action, self.patterns)
+            done, said = extraction.distil(raw, self.patterns)
             for one in done:
-                one.deed.key, one.deed.mark = digest(f"id {one.name}"), self.copy_hash(action)
-                one.deed.text = sanitize_name(one.deed.text)
+                one.action.key, one.action.mark = digest(f"id {one.name}"), self.copy_hash(raw)
+                one.action.text = sanitize_name(one.action.text)
             self.done += done
             for message in said:
                 transcript.messages = _in_place(transcript.messages, message)
@@ -181,7 +183,7 @@ def _in_place(messages: Sequence[Message], new: Message) -> list[Message]:
 def _clean(message: Message, patterns: Sequence[str]) -> None:
     # Cutting comes second, since half a secret would no longer be recognised.
     limit = MAX_COMMAND_CHARS if message.role == "command" else MAX_MESSAGE_CHARS
-    message.text = redact.storable(message.text[: limit + 50_000], patterns)[:limit]
+    message.text = redact.sanitize(message.text[: limit + 50_000], patterns)[:limit]
     message.time = valid_time(message.time)
 
 

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from memo_plugin import files
 from memo_plugin.model import Action, Json, Message, MessageKind
 from memo_plugin.sessions import rewrite
-from memo_plugin.sessions.deeds import Done
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
+from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.settings import Settings
 from memo_plugin.store import ancestry, projects
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Writer
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
@@ -90,55 +90,60 @@ class Gate:
             rewrite.taint(self._writer, rewrite.name_of(session), since)
         return verdict
 
-    def allows_deed(
-        self, session: Session, arrival: Arrival, done: Done, place: Place | None, verdict: Verdict
+    def allows_action(
+        self,
+        session: Session,
+        arrival: Arrival,
+        done: ArrivingAction,
+        place: Place | None,
+        verdict: Verdict,
     ) -> bool:
         """``verdict`` is that on the arrival's messages."""
-        action, deed = done.action, done.deed
+        raw, action = done.raw, done.action
         erased = max(verdict.erased, self._swept_until(place) if arrival.reader else 0)
-        if self._is_withheld(action, session, deed.mark, erased):
-            if not action.copied:
-                ancestry.withhold_copies(self._writer, [deed.mark])
+        if self._is_withheld(raw, session, action.mark, erased):
+            if not raw.copied:
+                ancestry.withhold_copies(self._writer, [action.mark])
             return False
         # What a command printed during a pause is as withheld as what was typed.
-        if self._withheld.paused_between(deed.time, valid_time(action.ended) or deed.time):
+        if self._withheld.paused_between(action.time, valid_time(raw.ended) or action.time):
             return False
-        if action.copied and verdict.tainted_since <= deed.time:
+        if raw.copied and verdict.tainted_since <= action.time:
             return False
-        return not self.excludes_deed(deed, place) and (
-            deed.kind != Kind.EDIT or self._is_clean(deed.text)
+        return not self.excludes_action(action, place) and (
+            action.kind != Kind.EDIT or self._is_clean(action.text)
         )
 
-    def excludes_deed(self, deed: Deed, place: Place | None) -> bool:
+    def excludes_action(self, action: StoredAction, place: Place | None) -> bool:
         if self._is_excluded(place):
             return True
-        if deed.kind == Kind.EDIT:
-            return self._excluded.holds(deed.text)
+        if action.kind == Kind.EDIT:
+            return self._excluded.holds(action.text)
         return self._excluded.named_in(
-            f"{deed.text}\n{deed.failure}", place.folder if place else None
+            f"{action.text}\n{action.failure}", place.folder if place else None
         )
 
     def _withheld_doings(self, arrival: Arrival) -> Iterator[int]:
-        """When the session did what a summary must not retell, whether or not deeds are kept."""
-        yield from (one.deed.time for one in arrival.done if self._saw_withheld(one))
-        for action in arrival.transcript.actions:
-            if (began := valid_time(action.time)) is None:
+        """When the session did what a summary must not retell, whether or not actions are kept."""
+        yield from (one.action.time for one in arrival.done if self._saw_withheld(one))
+        for raw in arrival.transcript.actions:
+            if (began := valid_time(raw.time)) is None:
                 continue
-            first, last = action.between or (began, valid_time(action.ended) or began)
-            if self._withheld.paused_between(first, last) or self._excluded.holds(action.path):
+            first, last = raw.between or (began, valid_time(raw.ended) or began)
+            if self._withheld.paused_between(first, last) or self._excluded.holds(raw.path):
                 yield min(first, began)
 
-    def _saw_withheld(self, done: Done) -> bool:
+    def _saw_withheld(self, done: ArrivingAction) -> bool:
         """Whether an action showed the agent something that a summary must not retell."""
-        deed = done.deed
-        if deed.kind == Kind.EDIT:
-            return self._excluded.holds(deed.text)
-        return redact.PRIVATE in deed.failure or self._excluded.named_in(
-            deed.failure, done.action.cwd
+        action = done.action
+        if action.kind == Kind.EDIT:
+            return self._excluded.holds(action.text)
+        return redact.PRIVATE in action.failure or self._excluded.named_in(
+            action.failure, done.raw.cwd
         )
 
     def _is_clean(self, text: str) -> bool:
-        return redact.storable(text, self._patterns) == text
+        return redact.sanitize(text, self._patterns) == text
 
     def _names_excluded(self, message: Message, place: Place | None) -> bool:
         """A command that reaches into an excluded folder is a turn that takes place there."""

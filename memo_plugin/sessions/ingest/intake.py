@@ -14,13 +14,13 @@ from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.ingest import gate
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.gate import Gate, Verdict
-from memo_plugin.store import actions, ancestry, edits, moves, projects, repositories
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store import action_table, ancestry, edits, moves, projects, repositories
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader, Writer, split_keys
 from memo_plugin.store.moves import Move
 from memo_plugin.store.records import KEY_BYTES, TITLE_SEQ, Place, Session, Stored
 from memo_plugin.store.withheld import FOREVER
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 from memo_plugin.text.titles import copies_opening, first_opening
 
 #: A message as it is to be stored, with its key.
@@ -46,7 +46,7 @@ class Intake:
         beginning = Message(role="user", text="", time=session.created)
         said = [*transcript.copies, *transcript.messages]
         found = self._places.of(
-            session, arrival, [*said, *(one.action for one in arrival.done), beginning]
+            session, arrival, [*said, *(one.raw for one in arrival.done), beginning]
         )
         places, sites, start = found[: len(said)], found[len(said) : -1], found[-1]
         verdict = self.gate.judge(session, arrival, places, start)
@@ -61,7 +61,9 @@ class Intake:
         self._add_messages(session, arrival, verdict, places[len(transcript.copies) :])
         if verdict.title and not session.places:
             _position(session, start)
-        _store_deeds(self._writer, self.gate, self._places.moves, session, arrival, verdict, sites)
+        _store_actions(
+            self._writer, self.gate, self._places.moves, session, arrival, verdict, sites
+        )
         self._retitle(session, arrival, verdict)
         if transcript.rewound:
             rewrite.rewrite(self._writer, session, lambda old: _rewound(old, arrival))
@@ -82,7 +84,7 @@ class Intake:
                 self._writer.set_traces(True)
 
     def _add_files(self, session: Session, arrival: Arrival) -> None:
-        judged = {one.action.path for one in arrival.done}
+        judged = {one.raw.path for one in arrival.done}
         for path in (path for path in arrival.transcript.files if path not in judged):
             path = moves.followed(self._places.moves, sanitize_name(path), session.updated)
             if self.gate.allows_path(path, arrival):
@@ -250,7 +252,7 @@ def _rewound(message: Stored, arrival: Arrival) -> Stored:
     return replace(message, rewound=True) if taken_back else message
 
 
-def _store_deeds(
+def _store_actions(
     writer: Writer,
     gate: Gate,
     moved: list[Move],
@@ -260,36 +262,42 @@ def _store_deeds(
     places: list[Place | None],
 ) -> None:
     whole = arrival.transcript.whole and bool(arrival.keys)
-    old = {deed.key: deed for deed in actions.of_session(writer, session.number)} if whole else {}
-    new: list[Deed] = []
+    old = (
+        {action.key: action for action in action_table.of_session(writer, session.number)}
+        if whole
+        else {}
+    )
+    new: list[StoredAction] = []
     for done, place in zip(arrival.done, places, strict=True):
-        deed = done.deed
-        if deed.kind == Kind.EDIT:
-            deed.text = moves.followed(moved, deed.text, deed.time)
+        action = done.action
+        if action.kind == Kind.EDIT:
+            action.text = moves.followed(moved, action.text, action.time)
         # As with messages, what was stored before its folder was excluded stays, unseen.
-        stays = deed.key in old and gate.excludes_deed(deed, place)
-        if stays or gate.allows_deed(session, arrival, done, place, verdict):
-            deed.session, deed.place = session.number, _position(session, place)
-            new.append(deed)
+        stays = action.key in old and gate.excludes_action(action, place)
+        if stays or gate.allows_action(session, arrival, done, place, verdict):
+            action.session, action.place = session.number, _position(session, place)
+            new.append(action)
     if whole:
         first, last = arrival.transcript.span or (0, FOREVER)
         same = {
-            deed.key for deed in new if deed.key in old and replace(old[deed.key], number=0) == deed
+            action.key
+            for action in new
+            if action.key in old and replace(old[action.key], number=0) == action
         }
-        actions.remove(
+        action_table.remove(
             writer,
             (one for key, one in old.items() if key not in same and first <= one.time <= last),
         )
         _drop_unused_places(writer, session, new)
-    for deed in new:
-        actions.add(writer, deed)
-        if deed.kind == Kind.EDIT:
-            edits.add(writer, deed.text, session.number)
+    for action in new:
+        action_table.add(writer, action)
+        if action.kind == Kind.EDIT:
+            edits.add(writer, action.text, session.number)
 
 
-def _drop_unused_places(writer: Writer, session: Session, new: list[Deed]) -> None:
-    deeds = [*new, *actions.of_session(writer, session.number)]
-    used = {one.place for one in writer.messages(session.number)} | {one.place for one in deeds}
+def _drop_unused_places(writer: Writer, session: Session, new: list[StoredAction]) -> None:
+    actions = [*new, *action_table.of_session(writer, session.number)]
+    used = {one.place for one in writer.messages(session.number)} | {one.place for one in actions}
     session.keep_places(used or {0})
 
 
@@ -330,7 +338,7 @@ class _Places:
         self, session: Session, arrival: Arrival, message: Message | Action, earlier: list[Place]
     ) -> Place | None:
         transcript = arrival.transcript
-        branch = message.branch and storable(sanitize_name(message.branch), arrival.patterns)
+        branch = message.branch and sanitize(sanitize_name(message.branch), arrival.patterns)
         given = message.cwd or transcript.cwd
         if not given:
             return next((replace(one, branch=branch) for one in earlier if one.folder), None)

@@ -47,7 +47,7 @@ def widened(source: Source, history: History, visited: Iterable[str] = ()) -> So
 
 
 def _known(source: Source, history: History) -> set[str]:
-    with history.archive.reading(veiled=False) as reader:
+    with history.archive.reading(filtered=False) as reader:
         # A linked worktree is no project of its own, but it has its own logs.
         earlier = (session.cwd for session in logs.session_of_each(reader, source.name))
         folders = set(filter(None, [*reader.projects(), *earlier]))

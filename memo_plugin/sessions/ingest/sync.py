@@ -137,7 +137,7 @@ class Sync:
         if job.begun:
             return
         job.begun, source, log = True, job.source, job.log
-        with self._history.archive.reading(veiled=False) as reader:
+        with self._history.archive.reading(filtered=False) as reader:
             # Another process may have read it since the scan.
             before = logs.latest(reader, job.bookmark)
             stored = logs.sessions_in(reader, before)

@@ -16,7 +16,7 @@ from memo_plugin.team import records
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.wire import Body
 from memo_plugin.team.records import Arrived, Share
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 from memo_plugin.text.times import parse_time
 
 #: How far a colleague's clock may be ahead.
@@ -58,18 +58,18 @@ class Intake:
             anchors={
                 thing: mark
                 for thing, mark in body.anchors.items()
-                if storable(mark, patterns) == mark
+                if sanitize(mark, patterns) == mark
             },
             expires=body.expires,
             replaces=self._id(item, body.replaces) if body.replaces else None,
             links=[f"{kind}:{target}" for kind, target in targets if target],
         )
-        note.host = storable(body.host or "", patterns) or None
+        note.host = sanitize(body.host or "", patterns) or None
         received = partial(records.received, self._share.identity, item.member)
         note.session = body.session and received(body.session)
         session, _, seq = (body.evidence or "").rpartition(":")
         note.evidence = f"{received(session)}:{seq}" if session and seq.isdecimal() else None
-        if body.folder and storable(body.folder, patterns) != body.folder:
+        if body.folder and sanitize(body.folder, patterns) != body.folder:
             note.folder = None
         old = self._notes.by_id.get(note.replaces or "")
         if old and old.member is None and old.kind == note.kind == "handoff":

@@ -15,7 +15,7 @@ from memo_plugin.team import records
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.wire import Body
 from memo_plugin.team.records import Share
-from memo_plugin.text.redact import storable
+from memo_plugin.text.redact import sanitize
 
 
 class Offer:
@@ -80,7 +80,7 @@ class Offer:
 
         def clean(text: str, limit: int = MAX_ITEM_CHARS) -> str:
             # Before as well, since a rule may name the whole path.
-            return storable(relative(storable(text, self._patterns)), self._patterns)[:limit]
+            return sanitize(relative(sanitize(text, self._patterns)), self._patterns)[:limit]
 
         about = {one: clean(one) for one in note.about[:MAX_ITEMS]}
         about = {one: sent for one, sent in about.items() if not wire.leads_out(sent)}

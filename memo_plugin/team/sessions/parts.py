@@ -12,16 +12,16 @@ import zstandard
 from msgspec import Meta, Struct
 
 from memo_plugin.model import TIMES, Role
-from memo_plugin.store.actions import Kind
+from memo_plugin.store.action_table import Kind
 from memo_plugin.store.records import KEY_BYTES
 from memo_plugin.team.records import MAX_BODY_BYTES, MAX_KEY_CHARS
-from memo_plugin.text.fingerprints import CLUE_BYTES
+from memo_plugin.text.fingerprints import BYTES
 
 VERSION = 1
 #: Even at four bytes a character, a message of this length fits in one part.
 MAX_TEXT_CHARS = 900_000
 MAX_DEED_CHARS, MAX_NAME_CHARS = 10_000, 1000
-MAX_CLUES_BYTES = 50_000 * CLUE_BYTES
+MAX_FINGERPRINTS_BYTES = 50_000 * BYTES
 MAX_ROWS = 1000
 _USUAL_BYTES = 2**20
 _NOT_RELATIVE = re.compile(r"^/|^[A-Za-z]:|[\\\x00-\x1f]|(^|/)\.\.(/|$)")
@@ -29,7 +29,7 @@ _NOT_RELATIVE = re.compile(r"^/|^[A-Za-z]:|[\\\x00-\x1f]|(^|/)\.\.(/|$)")
 _Time = Annotated[int, Meta(ge=TIMES.start, lt=TIMES.stop)]
 _Name = Annotated[str, Meta(max_length=MAX_NAME_CHARS)]
 _Short = Annotated[str, Meta(max_length=MAX_DEED_CHARS)]
-_Clues = Annotated[bytes, Meta(max_length=MAX_CLUES_BYTES)]
+_Traces = Annotated[bytes, Meta(max_length=MAX_FINGERPRINTS_BYTES)]
 
 
 class Refused(ValueError):
@@ -49,7 +49,7 @@ class Said(Struct, tag=0, array_like=True, gc=False):
     rewound: bool
 
 
-class Did(Struct, tag=1, array_like=True, gc=False):
+class SharedAction(Struct, tag=1, array_like=True, gc=False):
     """An action, with the fields of a stored one."""
 
     key: Annotated[bytes, Meta(min_length=KEY_BYTES, max_length=KEY_BYTES)]
@@ -62,9 +62,9 @@ class Did(Struct, tag=1, array_like=True, gc=False):
     masked: bool
     failure: _Short
     hash: Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{0,64}\Z")]
-    added: _Clues
-    removed: _Clues
-    names: _Clues
+    added: _Traces
+    removed: _Traces
+    names: _Traces
 
 
 class Edited(Struct, tag=2, array_like=True):
@@ -79,7 +79,7 @@ class Titled(Struct, tag=3, array_like=True):
     title: _Name
 
 
-Row = Said | Did | Edited | Titled
+Row = Said | SharedAction | Edited | Titled
 
 
 class Head(Struct, array_like=True):
@@ -138,13 +138,13 @@ def unpacked(body: bytes) -> Part:
         part = msgspec.msgpack.decode(data, type=Part)
     except (zstandard.ZstdError, msgspec.DecodeError, UnicodeError, RecursionError):
         raise Refused("it is malformed, or past a limit") from None
-    deeds = [row for row in part.rows if isinstance(row, Did)]
-    if any(len(one) % CLUE_BYTES for row in deeds for one in (row.added, row.removed, row.names)):
+    actions = [row for row in part.rows if isinstance(row, SharedAction)]
+    if any(len(one) % BYTES for row in actions for one in (row.added, row.removed, row.names)):
         raise Refused("it is malformed, or past a limit")
     paths = {
         row.path if isinstance(row, Edited) else getattr(row, "folder", "") for row in part.rows
     }
-    paths.update(row.text for row in deeds if row.kind == Kind.EDIT)
+    paths.update(row.text for row in actions if row.kind == Kind.EDIT)
     if not all(map(is_relative, paths)):
         raise Refused("a path leads out of the project")
     return part

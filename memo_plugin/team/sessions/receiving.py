@@ -6,21 +6,21 @@ from functools import cache
 from typing import NamedTuple
 
 from memo_plugin.model import Action, Message, Transcript
-from memo_plugin.sessions.deeds import Done
 from memo_plugin.sessions.ingest.arrival import Arrival, Original, digest
+from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
 from memo_plugin.store import ancestry, sharing
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Writer
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.team import records as names
 from memo_plugin.team.records import Arrived, Share
 from memo_plugin.team.sessions import parts
-from memo_plugin.team.sessions.parts import Did, Edited, Said, Titled
-from memo_plugin.text.redact import storable
+from memo_plugin.team.sessions.parts import Edited, Said, SharedAction, Titled
+from memo_plugin.text.redact import sanitize
 
 _PREFIX = "team-"
 
@@ -50,11 +50,17 @@ class Unpacker:
         if not settings.activity:
             said = [row for row in said if row.role != "commit"]
         transcript = self._transcript(item.member, key, part, said)
-        done = [self._done(row) for row in part.rows if isinstance(row, Did) and settings.activity]
+        done = [
+            self._done(row)
+            for row in part.rows
+            if isinstance(row, SharedAction) and settings.activity
+        ]
         if not settings.activity:
-            edits = (row for row in part.rows if isinstance(row, Did) and row.kind == Kind.EDIT)
+            edits = (
+                row for row in part.rows if isinstance(row, SharedAction) and row.kind == Kind.EDIT
+            )
             transcript.files = [*transcript.files, *(self._path(row.text) for row in edits)]
-        folders = {one.cwd for one in transcript.messages} | {one.action.cwd for one in done}
+        folders = {one.cwd for one in transcript.messages} | {one.raw.cwd for one in done}
         original = Original(
             id=names.received(self._share.identity, item.member, item.key),
             hidden=False,
@@ -97,14 +103,16 @@ class Unpacker:
         folder = self._folder(row.folder)
         return Message(role=row.role, text=row.text, time=row.time, cwd=folder, branch=branch)
 
-    def _done(self, row: Did) -> Done:
+    def _done(self, row: SharedAction) -> ArrivingAction:
         text = self._path(row.text) if row.kind == Kind.EDIT else self._clean(row.text)
-        deed = Deed(0, 0, row.key, row.kind, row.time, text, exit=row.exit, masked=row.masked)
-        deed.failure, deed.hash = self._clean(row.failure), row.hash
-        deed.added, deed.removed, deed.names = row.added, row.removed, row.names
-        action = Action(kind="command", id="", time=row.time)
-        action.cwd, action.branch = self._folder(row.folder), row.branch
-        return Done(action, "", deed)
+        action = StoredAction(
+            0, 0, row.key, row.kind, row.time, text, exit=row.exit, masked=row.masked
+        )
+        action.failure, action.hash = self._clean(row.failure), row.hash
+        action.added, action.removed, action.names = row.added, row.removed, row.names
+        raw = Action(kind="command", id="", time=row.time)
+        raw.cwd, raw.branch = self._folder(row.folder), row.branch
+        return ArrivingAction(raw, "", action)
 
     def _key(self, member: str, key: str) -> str:
         return _PREFIX + fingerprint(self._share.identity, member, key)
@@ -113,7 +121,7 @@ class Unpacker:
         return os.path.normpath(os.path.join(self._share.path, inner))
 
     def _clean(self, text: str) -> str:
-        return storable(text, self._settings.redact_patterns)
+        return sanitize(text, self._settings.redact_patterns)
 
 
 def _message_key(row: Said) -> bytes:

@@ -11,8 +11,8 @@ from pyroaring import BitMap
 
 from memo_plugin.model import MessageKind, Role
 from memo_plugin.settings import Settings
-from memo_plugin.store import actions, ancestry, edits, projects
-from memo_plugin.store.actions import Deed, Kind
+from memo_plugin.store import action_table, ancestry, edits, projects
+from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.records import RECEIVED, Place, Session, project_set
@@ -20,7 +20,7 @@ from memo_plugin.store.repositories import Registry
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.team.records import Share
 from memo_plugin.team.sessions import parts
-from memo_plugin.team.sessions.parts import Did, Edited, Row, Said, Titled
+from memo_plugin.team.sessions.parts import Edited, Row, Said, SharedAction, Titled
 from memo_plugin.text import redact
 
 #: A folder's name ends here, where ``shop-old`` or ``shop.bak`` would be another folder.
@@ -94,7 +94,7 @@ _Where = tuple[str, str | None]
 
 
 class Selection:
-    """Serves one transaction of a veiled reader."""
+    """Serves one transaction of a filtered reader."""
 
     def __init__(
         self, reader: Reader, share: Share, settings: Settings, registry: Registry
@@ -128,7 +128,7 @@ class Selection:
         """Empty if no message of the session may leave."""
         outline = _Outline(self, session)
         said = list(outline.messages())
-        done = list(outline.deeds())
+        done = list(outline.actions())
         files = outline.files(done)
         title = session.title
         if outline.strayed or self._inherits(session):
@@ -176,7 +176,7 @@ class _Outline:
             )
 
     def text(self, text: str) -> str:
-        return self._trees.text(redact.storable(text, self._settings.redact_patterns))
+        return self._trees.text(redact.sanitize(text, self._settings.redact_patterns))
 
     def messages(self) -> Iterator[Said]:
         for one in self._reader.messages(self._session.number):
@@ -189,16 +189,16 @@ class _Outline:
                 role = cast(Role, one.kind.role)
                 yield Said(one.seq, role, one.time, text, *self._places[one.place], one.rewound)
 
-    def deeds(self) -> Iterator[Did]:
-        for deed in actions.of_session(self._reader, self._session.number):
-            if deed.place not in self._places:
+    def actions(self) -> Iterator[SharedAction]:
+        for action in action_table.of_session(self._reader, self._session.number):
+            if action.place not in self._places:
                 continue
-            text = self._file(deed.text) if deed.kind == Kind.EDIT else self.text(deed.text)
-            failure = self.text(deed.failure)
-            if text and not self._reaches_out(f"{text}\n{failure}", deed.place):
-                yield _did(deed, text, failure, self._places[deed.place])
+            text = self._file(action.text) if action.kind == Kind.EDIT else self.text(action.text)
+            failure = self.text(action.failure)
+            if text and not self._reaches_out(f"{text}\n{failure}", action.place):
+                yield _shared_action(action, text, failure, self._places[action.place])
 
-    def files(self, done: list[Did]) -> list[Edited]:
+    def files(self, done: list[SharedAction]) -> list[Edited]:
         """Those that no action names."""
         named = {row.text for row in done if row.kind == Kind.EDIT}
         paths = map(self._file, edits.of_session(self._reader, self._session.number))
@@ -222,20 +222,21 @@ class _Outline:
         return found
 
 
-def _did(deed: Deed, text: str, failure: str, where: _Where) -> Did:
+def _shared_action(action: StoredAction, text: str, failure: str, where: _Where) -> SharedAction:
     added, removed, names = (
-        clues[: parts.MAX_CLUES_BYTES] for clues in (deed.added, deed.removed, deed.names)
+        packed[: parts.MAX_FINGERPRINTS_BYTES]
+        for packed in (action.added, action.removed, action.names)
     )
-    return Did(
-        deed.key,
-        Kind(deed.kind),
-        deed.time,
+    return SharedAction(
+        action.key,
+        Kind(action.kind),
+        action.time,
         text[: parts.MAX_DEED_CHARS],
         *where,
-        deed.exit,
-        bool(deed.masked),
+        action.exit,
+        bool(action.masked),
         failure[: parts.MAX_DEED_CHARS],
-        deed.hash,
+        action.hash,
         added,
         removed,
         names,

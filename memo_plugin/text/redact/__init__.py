@@ -14,7 +14,7 @@ from memo_plugin.text.redact.places import key_blocks, manifest_secrets, placed
 from memo_plugin.text.redact.values import PLACEHOLDER, Span, compiled
 from memo_plugin.text.unicode import clean
 
-__all__ = ["PLACEHOLDER", "PRIVATE", "PRIVATE_TAG", "VERSION", "redact", "storable"]
+__all__ = ["PLACEHOLDER", "PRIVATE", "PRIVATE_TAG", "VERSION", "redact", "sanitize"]
 
 #: Raise it when the rules catch more, so that opening a home redacts its text again.
 VERSION = 2
@@ -115,7 +115,7 @@ def _without_private(text: str, keep_lines: bool) -> str:
     return "".join(pieces) + (placeholder(len(text)) if depth else text[done:])
 
 
-def storable(text: str, patterns: Sequence[str] = ()) -> str:
+def sanitize(text: str, patterns: Sequence[str] = ()) -> str:
     """Redacted, and free of the lone surrogates that JSON allows and UTF-8 does not."""
     return redact(clean(text), patterns)
 

@@ -1,4 +1,4 @@
-"""What sessions did: commands, edits and commits, and the clues by which each is found.
+"""What sessions did: commands, edits and commits, and the fingerprints by which each is found.
 
 Actions lie apart from messages. They take no ``seq`` and are not in the index, so that they speak
 only when a question repeats one of them almost word for word.
@@ -25,7 +25,7 @@ class Kind(IntEnum):
     COMMIT = 2
 
 
-class Deed(msgspec.Struct, gc=False):
+class StoredAction(msgspec.Struct, gc=False):
     """An action as it is stored: a row of the ``actions`` table."""
 
     number: int
@@ -44,7 +44,7 @@ class Deed(msgspec.Struct, gc=False):
     failure: str = ""
     #: A commit's hash, as far as git printed it.
     hash: str = ""
-    #: The packed clues of the lines that an edit added and removed, and of the names in the first.
+    #: Packed fingerprints of the lines that an edit added and removed, and of the added names.
     added: bytes = b""
     removed: bytes = b""
     names: bytes = b""
@@ -53,7 +53,7 @@ class Deed(msgspec.Struct, gc=False):
     def passed(self) -> bool:
         return self.exit == 0 and not self.masked
 
-    def clues(self) -> set[int]:
+    def fingerprints(self) -> set[int]:
         words = {word for line in self.failure.split("\n") for word in failures.words(line)}
         found = {*map(fingerprints.error_word, words), *fingerprints.unpacked(self.added)}
         if self.kind == Kind.COMMIT:
@@ -63,23 +63,23 @@ class Deed(msgspec.Struct, gc=False):
         return found
 
 
-def add(writer: Writer, deed: Deed) -> None:
+def add(writer: Writer, action: StoredAction) -> None:
     """Store an action, unless its session has one with that key."""
-    values = msgspec.structs.astuple(deed)[1:]
+    values = msgspec.structs.astuple(action)[1:]
     done = writer.execute(
         f"INSERT OR IGNORE INTO actions VALUES (NULL{', ?' * len(values)})", values
     )
-    writer.touched.add(deed.session)
-    if done.rowcount and (found := deed.clues()):
+    writer.touched.add(action.session)
+    if done.rowcount and (found := action.fingerprints()):
         query = "INSERT OR IGNORE INTO clues SELECT value, ? FROM json_each(?)"
         writer.execute(query, (done.lastrowid, listed(found)))
 
 
-def remove(writer: Writer, deeds: Iterable[Deed]) -> None:
-    """Their clues lead nowhere from here on, and ``sweep`` deletes them."""
-    deeds = list(deeds)
-    writer.touched.update(deed.session for deed in deeds)
-    numbers = listed(deed.number for deed in deeds)
+def remove(writer: Writer, actions: Iterable[StoredAction]) -> None:
+    """Their fingerprints lead nowhere from here on, and ``sweep`` deletes them."""
+    actions = list(actions)
+    writer.touched.update(action.session for action in actions)
+    numbers = listed(action.number for action in actions)
     writer.execute(f"DELETE FROM actions WHERE number {_AMONG}", (numbers,))
 
 
@@ -88,34 +88,38 @@ def sweep(writer: Writer) -> None:
 
 
 def follow(writer: Writer, move: Move) -> None:
-    for deed in _select(writer, "kind = ?", Kind.EDIT):
-        if move.covers(deed.text):
-            writer.touched.add(deed.session)
+    for action in _select(writer, "kind = ?", Kind.EDIT):
+        if move.covers(action.text):
+            writer.touched.add(action.session)
             query = "UPDATE actions SET text = ? WHERE number = ?"
-            writer.execute(query, (move.applied(deed.text), deed.number))
+            writer.execute(query, (move.applied(action.text), action.number))
 
 
-def _select(reader: Reader, where: str, *values: object) -> list[Deed]:
+def _select(reader: Reader, where: str, *values: object) -> list[StoredAction]:
     """In the order in which they happened, and without those that the visibility filter hides."""
     visibility = reader.visibility
     if not visibility.activity:
         return []
     rows = reader.execute(f"SELECT * FROM actions WHERE {where} ORDER BY time, number", values)
-    deeds = [Deed(*row) for row in rows]
+    actions = [StoredAction(*row) for row in rows]
     if visibility.excluded:
-        sessions = reader.numbered({deed.session for deed in deeds}) | visibility.partial
-        deeds = [deed for deed in deeds if not is_hidden(visibility, sessions[deed.session], deed)]
-    return deeds
+        sessions = reader.numbered({action.session for action in actions}) | visibility.partial
+        actions = [
+            action
+            for action in actions
+            if not is_hidden(visibility, sessions[action.session], action)
+        ]
+    return actions
 
 
-def is_hidden(visibility: VisibilityFilter, session: Session, deed: Deed) -> bool:
-    if session.number in visibility.whole or visibility.hides_place(session, deed.place):
+def is_hidden(visibility: VisibilityFilter, session: Session, action: StoredAction) -> bool:
+    if session.number in visibility.whole or visibility.hides_place(session, action.place):
         return True
-    if deed.kind == Kind.EDIT:
-        return visibility.excluded.holds(deed.text)
-    place = session.place(deed.place)
+    if action.kind == Kind.EDIT:
+        return visibility.excluded.holds(action.text)
+    place = session.place(action.place)
     return visibility.excluded.named_in(
-        f"{deed.text}\n{deed.failure}", place.folder if place else None
+        f"{action.text}\n{action.failure}", place.folder if place else None
     )
 
 
@@ -124,33 +128,35 @@ def exist(reader: Reader) -> bool:
     return reader.execute("SELECT 1 FROM actions LIMIT 1").fetchone() is not None
 
 
-def of_session(reader: Reader, session: int) -> list[Deed]:
+def of_session(reader: Reader, session: int) -> list[StoredAction]:
     return _select(reader, "session = ?", session)
 
 
-def of_kind(reader: Reader, kind: Kind, sessions: Iterable[int], since: int = 0) -> list[Deed]:
+def of_kind(
+    reader: Reader, kind: Kind, sessions: Iterable[int], since: int = 0
+) -> list[StoredAction]:
     return _select(
         reader, f"kind = ? AND time >= ? AND session {_AMONG}", kind, since, listed(sessions)
     )
 
 
-def everything(reader: Reader) -> list[Deed]:
+def everything(reader: Reader) -> list[StoredAction]:
     return _select(reader, "1")
 
 
-def numbered(reader: Reader, numbers: Iterable[int]) -> list[Deed]:
+def numbered(reader: Reader, numbers: Iterable[int]) -> list[StoredAction]:
     return _select(reader, f"number {_AMONG}", listed(numbers))
 
 
 def holding(reader: Reader, wanted: Iterable[int]) -> dict[int, set[int]]:
-    """For each of some clues that any action has, the numbers of those that do."""
+    """For each of some fingerprints that any action has, the numbers of those that do."""
     found: dict[int, set[int]] = {}
     query = f"SELECT clue, action FROM clues WHERE clue {_AMONG}"
-    for clue, action in reader.execute(query, (listed(wanted),)):
-        found.setdefault(clue, set()).add(action)
+    for fingerprint, number in reader.execute(query, (listed(wanted),)):
+        found.setdefault(fingerprint, set()).add(number)
     return found
 
 
-def with_clues(reader: Reader, wanted: Iterable[int]) -> list[Deed]:
+def with_fingerprints(reader: Reader, wanted: Iterable[int]) -> list[StoredAction]:
     query = f"number IN (SELECT action FROM clues WHERE clue {_AMONG})"
     return _select(reader, query, listed(wanted))

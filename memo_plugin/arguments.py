@@ -11,6 +11,7 @@ from msgspec import inspect
 
 from memo_plugin.errors import Argument, Invalid
 from memo_plugin.model import Json, Tool
+from memo_plugin.text.unicode import clean
 
 _NAMES: dict[type, str] = {
     inspect.StrType: "string",
@@ -108,10 +109,8 @@ def _as_meant(text: str, argument: Declared) -> object:
 def _value(name: str, argument: Declared, value: object) -> object:
     if argument.bounds and isinstance(value, float) and not math.isnan(value):
         value = int(min(max(value, argument.bounds[0]), argument.bounds[1]))
-    if isinstance(value, str) and not value.isascii():
-        value = value.encode("utf-8", "replace").decode()
     if isinstance(value, str):
-        value = _as_meant(value, argument)
+        value = _as_meant(clean(value), argument)
     try:
         # Not strict, since models often quote their numbers. A number never passes for text.
         value = msgspec.convert(value, argument.annotation, strict=False)

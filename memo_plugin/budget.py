@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import TooLarge
 
 Size = Callable[[str], float]
 #: Takes the previous summary, the units that leave and the room, and gives the next summary.
@@ -145,9 +145,9 @@ class _Plan:
     def keep_pinned(self, budget: float) -> None:
         if not self._keep(self._pinned, budget):
             needed = self.used + sum(min(self._sizes[index]) for index in self._pinned)
-            raise MemoError(
-                f"What is pinned needs {needed:,} at its shortest, and the budget is {budget:,}. "
-                "Raise the budget, pin less, or give the pinned units shorter forms."
+            raise TooLarge(
+                f"What is pinned needs {needed:,} at its shortest, and the budget is {budget:,}.",
+                hint="Raise the budget, pin less, or give the pinned units shorter forms.",
             )
 
     def keep_most(self, budget: float, gaps: bool) -> None:

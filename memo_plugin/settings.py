@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid
 
 
 class Settings(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
@@ -70,4 +70,6 @@ def _parsed(path: Path, data: bytes) -> Settings:
         return msgspec.convert(tomllib.loads(data.decode("utf-8-sig")), Settings)
     except (ValueError, msgspec.ValidationError) as error:
         known = ", ".join(Settings.__struct_fields__)
-        raise MemoError(f"{path} is not valid: {error}. The settings are: {known}.") from None
+        raise Invalid(
+            f"{path} is not valid: {error}.", culprit=path, hint=f"The settings are: {known}."
+        ) from None

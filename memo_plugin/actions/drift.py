@@ -19,6 +19,7 @@ from memo_plugin.store import projects
 from memo_plugin.store.action_table import Kind
 from memo_plugin.text import fingerprints
 from memo_plugin.text.redact import sanitize
+from memo_plugin.text.unicode import from_utf8
 
 _MOST_FILES, _MOST_SHOWN, _MOST_NAMES, _MOST_VERSIONS = 20, 5, 8, 4
 _MOST_BYTES = 1_000_000
@@ -77,7 +78,7 @@ class _Check:
 
     def _text(self, path: str, data: bytes) -> str:
         """A notebook's is its cells as they were typed, since running it rewrites the rest."""
-        text = data.decode("utf-8-sig", "replace")
+        text = from_utf8(data)
         if not path.endswith(_NOTEBOOK):
             return text
         from memo_plugin.code.languages import notebook

@@ -27,6 +27,7 @@ from memo_plugin.store.archive import Reader
 from memo_plugin.text import fingerprints
 from memo_plugin.text.redact import sanitize
 from memo_plugin.text.times import day
+from memo_plugin.text.unicode import from_utf8
 from memo_plugin.viewpoint import Viewpoint
 
 #: How many lines on each side bear witness for a line that anybody might have written.
@@ -231,7 +232,7 @@ def _remembered(
 
 def lines_of(data: bytes) -> list[str]:
     """A file's lines, as git counts them."""
-    text = data.decode("utf-8-sig", "replace")
+    text = from_utf8(data)
     return text.removesuffix("\n").split("\n") if text else []
 
 

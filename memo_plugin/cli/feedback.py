@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from memo_plugin.cli import calls, parsing
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.context import Context
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, NotFound
 from memo_plugin.model import Json
 from memo_plugin.search import feedback
 from memo_plugin.tools.replies import as_json
@@ -37,7 +37,7 @@ def run_feedback(args: Namespace) -> int:
         if args.verdict:
             return _judge(context, args)
         if args.session:
-            raise MemoError("--session goes with a verdict, as in `memo feedback missed`.")
+            raise Invalid("--session goes with a verdict, as in `memo feedback missed`.")
         reply = {
             "tally": context.settings.tally,
             "searches": as_json(feedback.searches(context.sessions, args.limit)),
@@ -50,7 +50,7 @@ def run_feedback(args: Namespace) -> int:
 def _judge(context: Context, args: Namespace) -> int:
     chosen = args.search or next((one.id for one in feedback.searches(context.sessions, 1)), None)
     if chosen is None:
-        raise MemoError("No search is recorded. Run `memo feedback --on`, and search again.")
+        raise NotFound("No search is recorded.", hint="Run `memo feedback --on`, and search again.")
     judged = feedback.judge(context.sessions, chosen, args.verdict, args.session)
     said = f"Marked {line(chosen)} as {args.verdict}."
     if judged.named and judged.right:

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from memo_plugin import __version__
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid
 from memo_plugin.text.unicode import clean
 
 #: Name to module and summary. Only the chosen module is imported, which keeps start-up short.
@@ -101,7 +101,9 @@ def phrase(words: list[str]) -> str:
     try:
         return sys.stdin.buffer.read().decode("utf-8-sig").strip()
     except UnicodeDecodeError:
-        raise MemoError("Standard input is not UTF-8. Convert it, such as with iconv.") from None
+        raise Invalid(
+            "Standard input is not UTF-8.", hint="Convert it, such as with iconv."
+        ) from None
 
 
 def path(argument: str) -> Path:

@@ -10,7 +10,7 @@ from memo_plugin.cli import calls, rendering, terminal
 from memo_plugin.cli.options import WORDING
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.context import Context
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes.review.acts import Settled, act
 from memo_plugin.notes.review.queue import Queue
@@ -133,7 +133,9 @@ def _choose(menu: Mapping[str, str]) -> str | None:
         if answer in menu or answer in named:
             return named.get(answer, answer)
         if answer:
-            raise MemoError(f"{answer[:40]!r} is no answer here. Give one of {', '.join(menu)}.")
+            raise Invalid(
+                f"{answer[:40]!r} is no answer here.", hint=f"Give one of {', '.join(menu)}."
+            )
     return None
 
 
@@ -146,7 +148,9 @@ def _line() -> str:
     try:
         return sys.stdin.readline().removeprefix("\ufeff") if sys.stdin else ""
     except UnicodeError:
-        raise MemoError("Standard input is not UTF-8. Convert it, such as with iconv.") from None
+        raise Invalid(
+            "Standard input is not UTF-8.", hint="Convert it, such as with iconv."
+        ) from None
 
 
 if sys.platform == "win32":

@@ -13,7 +13,7 @@ from memo_plugin import settings
 from memo_plugin.app import Engine, explained
 from memo_plugin.cli import calls, home, terminal
 from memo_plugin.cli.terminal import clean, line, paint, say
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError, NotFound, Refused, Unavailable
 from memo_plugin.hosts.config.plans import apply
 from memo_plugin.model import Edit, Host, Json, Plan, Setup
 from memo_plugin.plugins import Plugins
@@ -81,7 +81,9 @@ def _chosen(hosts: dict[str, Host], name: str | None) -> list[Host]:
     if name is None:
         return [host for host in hosts.values() if _present(host)]
     if name.lower() not in hosts:
-        raise MemoError(f"There is no host named {name!r}. Choose from: {known}.")
+        raise NotFound(
+            f"There is no host named {name!r}.", culprit=name, hint=f"Choose from: {known}."
+        )
     return [hosts[name.lower()]]
 
 
@@ -100,8 +102,10 @@ def _plan(host: Host, action: _Action, setup: Setup) -> Plan:
         raise
     except Exception as error:  # a plugin's fault, or a file that cannot be read
         reason = f"{type(error).__name__}: {error}"
-        raise MemoError(
-            f"The installer for {host.name} failed ({reason}). Nothing was changed."
+        raise Invalid(
+            f"The installer for {host.name} failed ({reason}).",
+            culprit=host.name,
+            hint="Nothing was changed.",
         ) from error
 
 
@@ -179,7 +183,7 @@ def _agreed(args: Namespace) -> bool:
     if sys.stdin is None or not sys.stdin.isatty():
         if args.host:
             return True
-        raise MemoError("There is no terminal to ask in. Pass --yes, or name the host.")
+        raise Unavailable("There is no terminal to ask in.", hint="Pass --yes, or name the host.")
     say(args, "  Go ahead? [Y/n] ", end="")
     answer = sys.stdin.readline()
     return bool(answer) and answer.strip().lower() in ("", "y", "yes")
@@ -189,7 +193,11 @@ def _check_untouched(before: dict[Path, bytes | None]) -> None:
     """An edit is a whole file, so it would undo whatever was saved while the question waited."""
     for path, old in before.items():
         if _contents(path) != old:
-            raise MemoError(f"{path} changed meanwhile, and was left alone. Run the command again.")
+            raise Refused(
+                f"{path} changed meanwhile, and was left alone.",
+                culprit=path,
+                hint="Run the command again.",
+            )
 
 
 def _contents(path: Path) -> bytes | None:
@@ -226,7 +234,7 @@ def run_setup(args: Namespace) -> int:
     outcomes = _carry_out(plugins, setup, args, "install")
     if not outcomes:
         known = ", ".join(plugins.hosts)
-        raise MemoError(f"No host was found. Name one with `memo setup HOST`: {known}.")
+        raise NotFound("No host was found.", hint=f"Name one with `memo setup HOST`: {known}.")
     reply: Json = {"hosts": outcomes}
     if not args.dry_run and any(one["status"] in ("changed", "unchanged") for one in outcomes):
         reply["sync"] = _index(args, told=plugins.problems)

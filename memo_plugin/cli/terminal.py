@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Iterable
 from typing import Literal, TextIO
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Unavailable
 
 Style = Literal["bold", "dim", "match", "name", "good", "warning", "error"]
 
@@ -106,7 +106,7 @@ def agreed(args: Namespace, question: str, otherwise: str) -> bool:
     except (OSError, UnicodeError):
         answer = ""
     if not answer and not interactive:
-        raise MemoError(f"There is no terminal to ask in, so {otherwise}. Pass --yes.")
+        raise Unavailable(f"There is no terminal to ask in, so {otherwise}.", hint="Pass --yes.")
     return answer.strip().lower() in ("y", "yes")
 
 

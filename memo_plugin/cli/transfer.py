@@ -12,7 +12,7 @@ from memo_plugin.cli.options import WORDING
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.context import Context
 from memo_plugin.documents.readers.outline import TEXT_BYTES
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError, NotFound, Refused, TooLarge
 from memo_plugin.model import Json
 from memo_plugin.notes.vault import one_off, pages
 from memo_plugin.privacy import exports
@@ -74,7 +74,9 @@ def run_export(args: Namespace) -> int:
             exports.export(context, sys.stdout.buffer)
             return 0
         if Path(os.path.realpath(target)).is_relative_to(context.home.path.resolve()):
-            raise MemoError(f"{target} is inside Memo's home. Export to another place.")
+            raise Refused(
+                f"{target} is inside Memo's home.", culprit=target, hint="Export to another place."
+            )
         if args.markdown and context.vault.location == target.resolve():
             reply = context.vault.update(target.resolve())
         elif args.markdown:
@@ -88,9 +90,13 @@ def run_export(args: Namespace) -> int:
 
 def _to_file(context: Context, path: Path) -> Json:
     if path.exists() and not path.is_file():
-        raise MemoError(f"{path} is not a regular file. Name one, or none for standard output.")
+        raise Invalid(
+            f"{path} is not a regular file.",
+            culprit=path,
+            hint="Name one, or none for standard output.",
+        )
     if not path.parent.is_dir():
-        raise MemoError(f"There is no folder {path.parent}. Create it first.")
+        raise NotFound(f"There is no folder {path.parent}.", hint="Create it first.")
     with files.replacing(path) as file:
         counts = exports.export(context, file)
         if path.exists():  # its mode would pass to the new file
@@ -152,12 +158,13 @@ def _source(name: str) -> Path | str:
         return parsing.path(name)
     data = sys.stdin.buffer.read(TEXT_BYTES + 1)
     if len(data) > TEXT_BYTES:
-        raise MemoError(f"Standard input is over {TEXT_BYTES // 10**6} MB. Divide it.")
+        raise TooLarge(f"Standard input is over {TEXT_BYTES // 10**6} MB.", hint="Divide it.")
     try:
         return decode(data)
     except UnicodeDecodeError:
-        raise MemoError(
-            "Standard input is not UTF-8. Convert it, such as with iconv, or add it as a file."
+        raise Invalid(
+            "Standard input is not UTF-8.",
+            hint="Convert it, such as with iconv, or add it as a file.",
         ) from None
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from memo_plugin.store.documents import Part
+from memo_plugin.text import unicode
 from memo_plugin.text.redact import PLACEHOLDER, PRIVATE, sanitize
 
 #: A part is long enough to make sense alone, and several fit in one reply.
@@ -28,7 +29,7 @@ def prepared(
         # A heading that several pages share is not repeated, since that would interrupt the text.
         fields += [section.heading if section.heading != previous else None, section.text]
         previous = section.heading
-    texts = [_encodable(field) + "\n" if field else "" for field in fields]
+    texts = [unicode.clean(field) + "\n" if field else "" for field in fields]
     clean = _redacted_together(texts, patterns)
     found: list[Part] = []
     heading, previous = "", None
@@ -62,10 +63,6 @@ def rejoined(parts: Sequence[Part]) -> list[Part]:
         else:
             runs.append([part])
     return [Part("".join(one.text for one in run), run[0].heading, run[0].page) for run in runs]
-
-
-def _encodable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode()
 
 
 def _redacted_together(texts: list[str], patterns: Sequence[str]) -> list[str]:

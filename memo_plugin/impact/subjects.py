@@ -13,6 +13,7 @@ from memo_plugin.code.resolve.reach import Node
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Argument, Invalid, Notice
 from memo_plugin.impact.results import ChangedFile, FileRisk, Place
+from memo_plugin.text.unicode import from_utf8
 
 _NAMED, _MOST_HEDGED = 5, 20
 
@@ -137,7 +138,7 @@ def _sources(tree: Tree, analysis: Analysis, symbols: list[Symbol]) -> dict[str,
     found: dict[str, str] = {}
     for one in symbols[:_MOST_HEDGED]:
         definition = analysis.definition(one)
-        text = tree.source(one.path)[definition.start : definition.end].decode(errors="replace")
+        text = from_utf8(tree.source(one.path)[definition.start : definition.end])
         found[one.path] = f"{found.get(one.path, '')}\n{text}"
     return found
 

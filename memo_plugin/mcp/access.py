@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, NotFound
 from memo_plugin.service import is_secret
 from memo_plugin.store.home import Home
 
@@ -37,7 +37,11 @@ def token(home: Home) -> Token:
     given = os.environ.pop(VARIABLE, None)
     if given is not None:
         if not _TOKEN.fullmatch(given.strip()):
-            raise MemoError(f"{VARIABLE} must be {_TOKEN_RULE}. Unset it to have Memo make one.")
+            raise Invalid(
+                f"{VARIABLE} must be {_TOKEN_RULE}.",
+                culprit=VARIABLE,
+                hint="Unset it to have Memo make one.",
+            )
         return Token(given.strip(), None)
     file = home.path / "http-token"
     with files.locked(home.locks / "http-token"):
@@ -46,7 +50,11 @@ def token(home: Home) -> Token:
     file.chmod(0o600)
     secret = file.read_text("utf-8-sig", errors="replace").strip()
     if not _TOKEN.fullmatch(secret):
-        raise MemoError(f"{file} must hold {_TOKEN_RULE}. Delete it to have Memo make a token.")
+        raise Invalid(
+            f"{file} must hold {_TOKEN_RULE}.",
+            culprit=file,
+            hint="Delete it to have Memo make a token.",
+        )
     return Token(secret, file)
 
 
@@ -59,9 +67,10 @@ def host_name(given: str) -> str:
     """The name in a value of ``--allow-host``."""
     match = _AUTHORITY.fullmatch(bracketed(given.strip().lower()))
     if not match:
-        raise MemoError(
-            f"--allow-host: {given!r} is no host. Give a name or an address, such as "
-            "memo.example.com, without a scheme, a path or a wildcard."
+        raise NotFound(
+            f"--allow-host: {given!r} is no host.",
+            hint="Give a name or an address, such as memo.example.com, without a scheme, a path "
+            "or a wildcard.",
         )
     return match["name"]
 

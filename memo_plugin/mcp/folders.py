@@ -12,7 +12,7 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from pydantic import BaseModel
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid
 from memo_plugin.store import projects
 
 _PATIENCE_SECONDS = 3.0
@@ -80,8 +80,9 @@ class Folder(NamedTuple):
 
     def required(self) -> str:
         if self.path is None:
-            raise MemoError(
-                "The folder in which Memo was started is gone. Restart the host in a project."
+            raise Invalid(
+                "The folder in which Memo was started is gone.",
+                hint="Restart the host in a project.",
             )
         return self.path
 

@@ -15,9 +15,10 @@ import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from memo_plugin.app import Engine, explained
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, NotFound, Unavailable
 from memo_plugin.mcp import access, process, start
 from memo_plugin.settings import Settings
+from memo_plugin.text.unicode import clean
 
 #: Holds the longest query even when JSON escapes each character as a surrogate pair.
 MAX_BODY_BYTES = 2 * 1024 * 1024
@@ -50,7 +51,11 @@ def serve(
 ) -> NoReturn:
     """Serve until interrupted or terminated."""
     if not project.is_dir():
-        raise MemoError(f"--project: {project} is not a folder. Name the project's folder.")
+        raise NotFound(
+            f"--project: {project} is not a folder.",
+            culprit=project,
+            hint="Name the project's folder.",
+        )
     folder = str(project.resolve())
     hosts = [access.host_name(name) for name in allowed]
     process.set_up_logs()
@@ -77,14 +82,14 @@ def serve(
 
 def _listen(bind: str, port: int) -> socket.socket:
     if not bind.strip():  # the system would take it for every address
-        raise MemoError("--bind is empty. Give an address of this machine, or leave it out.")
+        raise Invalid("--bind is empty.", hint="Give an address of this machine, or leave it out.")
     family = socket.AF_INET6 if bind.count(":") > 1 else socket.AF_INET
     try:
         return socket.create_server((bind.strip("[]"), port), family=family)
     except (OSError, TypeError) as error:  # TypeError is for a name that cannot be encoded
-        raise MemoError(
-            f"Cannot listen on {bind}, port {port}: {getattr(error, 'strerror', error)}. "
-            "Choose another with --port or --bind."
+        raise Unavailable(
+            f"Cannot listen on {bind}, port {port}: {getattr(error, 'strerror', error)}.",
+            hint="Choose another with --port or --bind.",
         ) from None
 
 
@@ -126,7 +131,7 @@ def _announce(output: TextIO, url: str, project: str, token: access.Token, as_js
             "Clients send `Authorization: Bearer TOKEN`. "
             f"The token is in {token.file or '$' + access.VARIABLE}\nPress Ctrl+C to stop."
         )
-    print(text.encode(errors="replace").decode(), file=output, flush=True)
+    print(clean(text), file=output, flush=True)
 
 
 async def _run(

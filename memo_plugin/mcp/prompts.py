@@ -5,7 +5,7 @@ from collections.abc import Callable
 from mcp import types
 
 from memo_plugin.app import explained
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, NotFound
 from memo_plugin.model import Caller, Json
 from memo_plugin.reminders import distilling
 from memo_plugin.service import Service
@@ -34,9 +34,13 @@ def answer(
     cancelled: Callable[[], bool],
 ) -> types.GetPromptResult:
     if name != DISTILL.name:
-        raise MemoError(f"There is no prompt {name[:80]!r}. The only one is {DISTILL.name}.")
+        raise NotFound(
+            f"There is no prompt {name[:80]!r}.", hint=f"The only one is {DISTILL.name}."
+        )
     if unknown := sorted(arguments.keys() - {"sessionId"}):
-        raise MemoError(f"{DISTILL.name} takes only `sessionId`, not {unknown[0][:80]!r}.")
+        raise Invalid(
+            f"{DISTILL.name} takes only `sessionId`, not {unknown[0][:80]!r}.", culprit=DISTILL.name
+        )
     level = service.catch_up(cancelled) and not service.sync.failure
     with explained():
         context = service.engine.context(caller())

@@ -18,6 +18,7 @@ from memo_plugin.mcp import folders, prompts
 from memo_plugin.mcp.callers import Callers, Request
 from memo_plugin.model import Caller, Json, Tool
 from memo_plugin.service import Service, report
+from memo_plugin.text.unicode import clean
 
 INSTRUCTIONS = (
     "Memo remembers this project's past sessions, from every coding agent on this machine, and "
@@ -149,5 +150,5 @@ def _result(reply: Json) -> types.CallToolResult:
 
 
 def _failure(message: str) -> types.CallToolResult:
-    text = message.encode("utf-8", "replace").decode()
+    text = clean(message)
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)

@@ -11,7 +11,6 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
@@ -19,9 +18,10 @@ from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.uses import Uses
 from memo_plugin.settings import Settings, load
 from memo_plugin.store import withheld
-from memo_plugin.store.home import Home
+from memo_plugin.store.home import Home, too_new
 from memo_plugin.store.projects import Folders
 from memo_plugin.text.redact import sanitize
+from memo_plugin.text.unicode import from_utf8
 
 
 class _Stamp(NamedTuple):
@@ -148,7 +148,7 @@ class Notebook:
         with files.locked(self._home.locks / "notes.lock"):
             notes = self.read()
             if notes.newer:
-                raise MemoError(f"{self.path} was written by a newer Memo. Upgrade Memo to use it.")
+                raise too_new(self.path)
             yield notes
 
     def warnings(self) -> list[str]:
@@ -275,7 +275,7 @@ class Notebook:
     def redact(self, patterns: Sequence[str]) -> int:
         def clean(raw: bytes, note: Note | None) -> bytes:
             if note is None:
-                text = raw.decode("utf-8", "replace")
+                text = from_utf8(raw)
                 is_event = not log.parse(raw, 0).broken
                 return (
                     raw

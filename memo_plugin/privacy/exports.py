@@ -13,7 +13,7 @@ from typing import BinaryIO
 import msgspec
 
 from memo_plugin.context import Context
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Unavailable
 from memo_plugin.model import MAX_LINE_BYTES, Json, Progress
 
 VERSION = 2
@@ -57,7 +57,9 @@ def is_export(path: Path) -> bool:
     if header.get("type") != "memo-export":
         return False
     if header.get("v", VERSION) not in range(VERSION + 1):
-        raise MemoError(f"{path} was exported by a newer Memo. Upgrade Memo to import it.")
+        raise Unavailable(
+            f"{path} was exported by a newer Memo.", culprit=path, hint="Upgrade Memo to import it."
+        )
     return True
 
 

@@ -21,6 +21,7 @@ from memo_plugin.store.action_table import Kind
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.edits import Change
 from memo_plugin.text.plural import count
+from memo_plugin.text.unicode import from_utf8
 
 if TYPE_CHECKING:
     from memo_plugin.impact.results import Impact
@@ -84,7 +85,7 @@ def _touched(checkout: Checkout, path: str, change: Change) -> list[str]:
 
 def _everywhere(file: Path, change: Change) -> Change:
     """Hosts take text that occurs more than once only to replace it all, from first to last."""
-    source = file.read_bytes().decode(errors="replace") if change.old else ""
+    source = from_utf8(file.read_bytes()) if change.old else ""
     if change.old and source.count(change.old) > 1:
         return Change(change.path, None, source.replace(change.old, change.new))
     return change

@@ -6,9 +6,8 @@ from typing import Literal
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
-from memo_plugin.store.home import Home
+from memo_plugin.store.home import Home, too_new
 from memo_plugin.store.memory import Erasure, Memory, Selection
 from memo_plugin.store.withheld import Withheld, fingerprint
 from memo_plugin.text.redact import sanitize
@@ -85,7 +84,7 @@ class FeedbackLog:
         for line in self._path.read_bytes().splitlines():
             try:
                 if msgspec.json.decode(line, type=_Version).v > VERSION:
-                    raise MemoError(f"{self._path} was written by a newer Memo. Upgrade Memo.")
+                    raise too_new(self._path)
                 record = _decoder.decode(line)
             except (ValueError, msgspec.DecodeError, RecursionError):
                 continue

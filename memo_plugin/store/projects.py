@@ -10,6 +10,8 @@ import sys
 import unicodedata
 from collections.abc import Iterable
 
+from memo_plugin.text.unicode import from_utf8
+
 _FOREIGN = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 #: Windows may put this before a drive or a server, to allow a long path.
 _LONG = re.compile(r"^\\\\\?\\(UNC\\)?", re.IGNORECASE)
@@ -122,7 +124,7 @@ def checkouts(top: str) -> list[tuple[int, str | None]]:
     try:
         with open(os.path.join(_git_folders(top)[0], "logs", "HEAD"), "rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _REFLOG_BYTES))
-            entries = _REFLOG_ENTRY.findall(file.read().decode("utf-8", "replace"))
+            entries = _REFLOG_ENTRY.findall(from_utf8(file.read()))
     except (OSError, ValueError):
         return []
     found, current = [], branch(top)

@@ -17,6 +17,7 @@ from memo_plugin import files
 from memo_plugin.store import projects
 from memo_plugin.store.home import Home, too_new
 from memo_plugin.store.withheld import fingerprint
+from memo_plugin.text.unicode import from_utf8
 
 VERSION = 1
 _ORIGIN = re.compile(
@@ -66,7 +67,7 @@ def has_origin(project: str) -> bool:
 def _origin(git_folder: str) -> str | None:
     """Read here and not by git, since every search and hook asks."""
     with suppress(OSError), open(os.path.join(git_folder, "config"), "rb") as file:
-        found = _ORIGIN.search(file.read(2**20).decode("utf-8", "replace"))
+        found = _ORIGIN.search(from_utf8(file.read(2**20)))
         return found[1].strip() if found else None
     return None
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 from urllib.parse import quote, urlencode
 from uuid import UUID
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError, NotFound, Unavailable
 from memo_plugin.team import database
 from memo_plugin.team.database import Connection
 
@@ -30,7 +30,7 @@ def init(url: str, team: str) -> None:
     team = _name("team", team)
     with _as_owner(url) as connection, _transaction(connection):
         if connection.info.server_version < 140000:
-            raise MemoError("A team needs PostgreSQL 14 or newer. Upgrade the server.")
+            raise Unavailable("A team needs PostgreSQL 14 or newer.", hint="Upgrade the server.")
         connection.execute("SELECT pg_advisory_xact_lock(hashtext('memo team init'))")
         for step in database.STEPS[database.schema_version(connection) :]:
             for name in step:
@@ -69,7 +69,11 @@ def remove(url: str, team: str, member: str) -> None:
                 "SELECT id, role FROM memo.members WHERE team = %s AND name = %s", [team_id, member]
             ).fetchone()
             if not found:
-                raise MemoError(f"The team {team!r} has no member {member!r}. Check the name.")
+                raise NotFound(
+                    f"The team {team!r} has no member {member!r}.",
+                    culprit=member,
+                    hint="Check the name.",
+                )
             member_id, role = found
             # The row stays, since the tombstones name their member.
             connection.execute(
@@ -113,7 +117,7 @@ def _transaction(connection: Connection) -> Iterator[None]:
 def _name(what: str, name: str) -> str:
     name = unicodedata.normalize("NFC", name.strip())
     if not 0 < len(name) <= MAX_NAME_CHARS or not name.isprintable():
-        raise MemoError(f"A {what}'s name must be 1 to {MAX_NAME_CHARS} printable characters.")
+        raise Invalid(f"A {what}'s name must be 1 to {MAX_NAME_CHARS} printable characters.")
     return name
 
 
@@ -123,9 +127,9 @@ def _lock_team(connection: Connection, team: str) -> UUID:
     query = "SELECT id FROM memo.teams WHERE name = %s"
     found = connection.execute(query, [_name("team", team)]).fetchone()
     if not found:
-        raise MemoError(
-            f"There is no team {team!r}. Use the URL of the database's owner,"
-            " and make the team with `memo team init`."
+        raise Invalid(
+            f"There is no team {team!r}.",
+            hint="Use the URL of the database's owner, and make the team with `memo team init`.",
         )
     team_id: UUID = found[0]
     connection.execute("SELECT memo.take_turn(%s)", [team_id])

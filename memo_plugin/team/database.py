@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError, Unavailable
 
 if TYPE_CHECKING:
     import psycopg
@@ -58,7 +58,7 @@ def parse(url: str) -> dict[str, Any]:
     try:
         from psycopg import Error, conninfo
     except ImportError:
-        raise MemoError("A team needs an extra: pip install 'memo-plugin[team]'") from None
+        raise Unavailable("A team needs an extra: pip install 'memo-plugin[team]'") from None
     url = url.strip()
     try:
         parameters = conninfo.conninfo_to_dict(url) if "\0" not in url else {}
@@ -68,7 +68,7 @@ def parse(url: str) -> dict[str, Any]:
     ports = str(parameters.get("port", "")).split(",")
     garbled = "@" in str(parameters.get("host")) or any(p and not p.isdigit() for p in ports)
     if garbled or not parameters:
-        raise MemoError(_MALFORMED)
+        raise Invalid(_MALFORMED)
     return parameters
 
 
@@ -152,16 +152,17 @@ def schema_version(connection: Connection) -> int:
         return 0
     [(version,)] = connection.execute("SELECT version FROM memo.version")
     if version > len(STEPS):
-        raise MemoError(
-            f"The team's database has schema version {version}, and this Memo knows only"
-            f" {len(STEPS)}. Upgrade Memo."
+        raise Invalid(
+            f"The team's database has schema version {version}, and this Memo knows only "
+            f"{len(STEPS)}.",
+            hint="Upgrade Memo.",
         )
     return int(version)
 
 
 def require_schema(connection: Connection) -> None:
     if schema_version(connection) < len(STEPS):
-        raise MemoError(
-            "The database is not set up for this version of Memo."
-            " Its owner must run `memo team init`."
+        raise Invalid(
+            "The database is not set up for this version of Memo.",
+            hint="Its owner must run `memo team init`.",
         )

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.errors import Busy, MemoError
-from memo_plugin.store.home import Home
+from memo_plugin.errors import Busy, Invalid, NotFound
+from memo_plugin.store.home import Home, too_new
 from memo_plugin.team.records import Kind, Share
 
 VERSION = 1
@@ -54,16 +54,22 @@ def read(home: Home) -> Membership | None:
     except FileNotFoundError:
         return None
     except (msgspec.DecodeError, UnicodeError):
-        raise MemoError(f"{home.membership} is damaged. Delete it, and join again.") from None
+        raise Invalid(
+            f"{home.membership} is damaged.",
+            culprit=home.membership,
+            hint="Delete it, and join again.",
+        ) from None
     if membership.v > VERSION:
-        raise MemoError(f"{home.membership} was written by a newer Memo. Upgrade Memo to use it.")
+        raise too_new(home.membership)
     return membership
 
 
 def required(home: Home) -> Membership:
     if membership := read(home):
         return membership
-    raise MemoError("This home is in no team. Run `memo team join` with the URL you were given.")
+    raise NotFound(
+        "This home is in no team.", hint="Run `memo team join` with the URL you were given."
+    )
 
 
 def save(home: Home, membership: Membership) -> None:

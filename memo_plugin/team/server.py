@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, TooLarge
 from memo_plugin.team import database
 from memo_plugin.team.database import Refused, Rewound, Unreachable
 from memo_plugin.team.records import MAX_BODY_BYTES, MAX_KEY_CHARS, Arrived, Item, Kind
@@ -86,9 +86,9 @@ def connect(url: str, home: str) -> Iterator[Server]:
 
 def _check(item: Item) -> None:
     if not 0 < len(item.key) <= MAX_KEY_CHARS or not item.key.isprintable():
-        raise MemoError(f"A {item.kind}'s key must be 1 to {MAX_KEY_CHARS} printable characters.")
+        raise Invalid(f"A {item.kind}'s key must be 1 to {MAX_KEY_CHARS} printable characters.")
     if item.body is not None and len(item.body) > MAX_BODY_BYTES:
-        raise MemoError(
-            f"Part {item.part} of the {item.kind} {item.key} is too large to share:"
-            f" the limit is {MAX_BODY_BYTES} bytes."
+        raise TooLarge(
+            f"Part {item.part} of the {item.kind} {item.key} is too large to share: the "
+            f"limit is {MAX_BODY_BYTES} bytes."
         )

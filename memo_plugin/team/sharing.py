@@ -4,7 +4,7 @@ import os
 
 from memo_plugin import files
 from memo_plugin.context import Context
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, NotFound, Refused
 from memo_plugin.model import Json
 from memo_plugin.store import repositories
 from memo_plugin.team import membership, server
@@ -21,9 +21,10 @@ def join(context: Context, url: str) -> Membership:
         with server.connect(url, home) as connection:
             team, member, epoch = connection.team, connection.member, connection.epoch
         if old and (old.team, old.member) != (team, member):
-            raise MemoError(
-                f"This home is {old.member} of the team {old.team}. Run `memo team leave` first, "
-                "or use another MEMO_HOME."
+            raise Invalid(
+                f"This home is {old.member} of the team {old.team}.",
+                culprit=old.member,
+                hint="Run `memo team leave` first, or use another MEMO_HOME.",
             )
         joined = old or Membership(url=url, team=team, member=member, home=home, epoch=epoch)
         # A member who was removed and invited again has nothing on the server.
@@ -37,14 +38,17 @@ def join(context: Context, url: str) -> Membership:
 
 def proposed(context: Context, *, sessions: bool) -> Share:
     if membership.required(context.home).leaving:
-        raise MemoError("This home has left its team. Run `memo team join` to return.")
+        raise Refused("This home has left its team.", hint="Run `memo team join` to return.")
     path = context.project.path
     if context.excluded:
-        raise MemoError(f"{path} is excluded in {context.home.config}, so it cannot be shared.")
+        raise Refused(
+            f"{path} is excluded in {context.home.config}, so it cannot be shared.", culprit=path
+        )
     if not repositories.has_origin(path):
-        raise MemoError(
-            f"{path} has no git remote named origin, by which colleagues' homes would know it. "
-            "Run this in a clone, or add the remote."
+        raise Invalid(
+            f"{path} has no git remote named origin, by which colleagues' homes would know it.",
+            culprit=path,
+            hint="Run this in a clone, or add the remote.",
         )
     return Share(identity=context.project.identity, path=path, sessions=sessions)
 
@@ -70,7 +74,11 @@ def unshare(context: Context) -> Share:
         by_path = (one for one in joined.projects.values() if one.share.path == project.path)
         shared = joined.projects.get(project.identity) or next(by_path, None)
         if shared is None:
-            raise MemoError(f"{project.path} is not shared. `memo team status` lists what is.")
+            raise NotFound(
+                f"{project.path} is not shared.",
+                culprit=project.path,
+                hint="`memo team status` lists what is.",
+            )
         _end(context, joined, [shared])
         return shared.share
 

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from memo_plugin.app import explained
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import MemoError, Unavailable
 from memo_plugin.model import Json
 from memo_plugin.service import report
 from memo_plugin.tools.replies import as_json
@@ -90,8 +90,8 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(0)
-        raise MemoError(
-            f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
+        raise Unavailable(
+            f"Cannot listen on port {port}: {error.strerror}.", hint="Choose another with --port."
         ) from None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Unavailable
 from memo_plugin.model import Edit
 
 
@@ -17,7 +17,8 @@ def apply(edits: Iterable[Edit]) -> None:
                 edit.path.parent.mkdir(parents=True, exist_ok=True)
                 files.write(edit.path, edit.text.encode("utf-8", "surrogateescape"))
         except OSError as error:
-            raise MemoError(
-                f"Cannot change {edit.path} ({edit.purpose}): {error.strerror}. "
-                "Mend that and run the command again."
+            raise Unavailable(
+                f"Cannot change {edit.path} ({edit.purpose}): {error.strerror}.",
+                culprit=edit.path,
+                hint="Mend that and run the command again.",
             ) from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, TooLarge, Unavailable
 
 TRASH = ".trash/"
 MAX_BYTES = 2**20
@@ -51,13 +51,13 @@ class Folder:
     def read(self, name: str) -> bytes:
         path = self.path / name
         if path.is_symlink() or not path.is_file():
-            raise MemoError("It is a link or a special file. Put the page itself there.")
+            raise Invalid("It is a link or a special file.", hint="Put the page itself there.")
         if self.stamps[name][1] > MAX_BYTES * (16 if name.startswith("about/") else 1):
-            raise MemoError("It is over 1 MB. Keep what is worth a note.")
+            raise TooLarge("It is over 1 MB.", hint="Keep what is worth a note.")
         try:
             return path.read_bytes()
         except OSError as error:
-            raise MemoError(f"It cannot be read: {error.strerror}.") from None
+            raise Unavailable(f"It cannot be read: {error.strerror}.") from None
 
     def saved(self, name: str) -> int:
         return self.stamps[name][0] // 10**6

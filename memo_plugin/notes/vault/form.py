@@ -6,7 +6,7 @@ import unicodedata
 from hashlib import blake2b
 from typing import NamedTuple
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, TooLarge
 from memo_plugin.notes.log import listed
 
 #: The properties that Memo writes. Any other is the person's, and stays on the page.
@@ -55,9 +55,9 @@ def decoded(data: bytes) -> str:
     try:
         text = data.decode("utf-16" if wide else "utf-8")
     except UnicodeDecodeError:
-        raise MemoError("It is not UTF-8 text. Save it as UTF-8.") from None
+        raise Invalid("It is not UTF-8 text.", hint="Save it as UTF-8.") from None
     if "\0" in text:
-        raise MemoError("It is not UTF-8 text. Save it as UTF-8.")
+        raise Invalid("It is not UTF-8 text.", hint="Save it as UTF-8.")
     return re.sub("\r{0,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
 
 
@@ -109,16 +109,18 @@ def _properties(front: str) -> dict[str, object]:
     from ruamel.yaml.error import YAMLError
 
     if len(front) > _MAX_FRONT_CHARS:
-        raise MemoError(f"Its front matter is over {_MAX_FRONT_CHARS:,} characters. Shorten it.")
+        raise TooLarge(
+            f"Its front matter is over {_MAX_FRONT_CHARS:,} characters.", hint="Shorten it."
+        )
     try:
         # Every value is read as text, so that a tag such as `no` or `1.10` stays as typed.
         found = YAML(typ="base").load(front) or {}
     except (YAMLError, RecursionError, ValueError, TypeError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" near line {mark.line + 2}" if mark else ""
-        raise MemoError(f"Its front matter is not valid YAML{where}. Mend it.") from None
+        raise Invalid(f"Its front matter is not valid YAML{where}.", hint="Mend it.") from None
     if not isinstance(found, dict):
-        raise MemoError("Its front matter is not a list of `name: value` lines. Mend it.")
+        raise Invalid("Its front matter is not a list of `name: value` lines.", hint="Mend it.")
     return {str(key).lower(): value for key, value in found.items() if value not in ("null", "~")}
 
 
@@ -127,7 +129,7 @@ def read(front: str, text: str) -> Form:
 
     def one(name: str) -> str:
         if not isinstance(value := given.get(name) or "", str):
-            raise MemoError(f"`{name}` takes one value. Mend it.")
+            raise Invalid(f"`{name}` takes one value.", culprit=name, hint="Mend it.")
         return value.strip()
 
     def many(name: str) -> list[str]:
@@ -135,7 +137,11 @@ def read(front: str, text: str) -> Form:
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
             return listed(value)
         if not isinstance(value, str):
-            raise MemoError(f"`{name}` takes a list of words. Put quotes around a [[link]].")
+            raise Invalid(
+                f"`{name}` takes a list of words.",
+                culprit=name,
+                hint="Put quotes around a [[link]].",
+            )
         return listed(value)
 
     kind, scope = one("kind").lower() or "fact", one("scope").lower()

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError, Refused
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Note, redacted
 from memo_plugin.notes.trails import Notes
@@ -124,7 +124,9 @@ class Mirror:
     def _sort(self, page: Page, notes: Notes) -> None:
         memo, old = form.scalar(page.front, "memo"), notes.by_id.get(page.id)
         if memo == _LEFT:
-            raise MemoError("It has your lines from a page that is gone. Delete `memo` to save it.")
+            raise Invalid(
+                "It has your lines from a page that is gone.", hint="Delete `memo` to save it."
+            )
         if not page.id:
             copied = bool(form.scalar(page.front, "shown"))
             if _has_checksum(page) and not form.scalar(page.front, "kind"):
@@ -138,7 +140,9 @@ class Mirror:
                 self._plain.append(page)
             return
         if old is None and page.id not in self.erased:
-            raise MemoError("Its note is not in this home. Delete `memo` and `id` to save it anew.")
+            raise Invalid(
+                "Its note is not in this home.", hint="Delete `memo` and `id` to save it anew."
+            )
         if page.id in self.erased and old and self._is_edited(page, old, notes):
             self._leave(page, unrelated(form.text_of(page.body), old.text))
             return
@@ -147,9 +151,11 @@ class Mirror:
             return
         if edit := self._edit(page, old, notes):
             if old is None or old.erased:
-                raise MemoError("It is an edited page of a note that was erased. Delete it.")
+                raise Refused("It is an edited page of a note that was erased.", hint="Delete it.")
             if page.name.startswith(TRASH) or not notes.shows(old):
-                raise MemoError("Its note is hidden or excluded. Restore that, or delete the page.")
+                raise Refused(
+                    "Its note is hidden or excluded.", hint="Restore that, or delete the page."
+                )
             page.id = self.take(edit, old, self.folder.saved(page.name))
         self._plain.append(page)
 

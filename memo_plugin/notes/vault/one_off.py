@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memo_plugin import files
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid
 from memo_plugin.model import Json
 from memo_plugin.notes.vault.pages import (
     ABOUT,
@@ -21,7 +21,7 @@ from memo_plugin.notes.vault.pages import (
 def export(notes: list[Json], folder: Path) -> Json:
     """Make the folder show these notes, which are given as ``pages.records`` gives them."""
     if folder.exists() and not folder.is_dir():
-        raise MemoError(f"{folder} is a file. Name a folder for the vault.")
+        raise Invalid(f"{folder} is a file.", culprit=folder, hint="Name a folder for the vault.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     pages = dict(render(notes))
     report: Json = {"notes": len(notes), "written": 0, "removed": 0}

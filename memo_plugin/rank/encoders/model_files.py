@@ -5,7 +5,7 @@ import importlib.util
 from pathlib import Path
 from typing import NamedTuple
 
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import MemoError, Unavailable
 
 CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 CROSS_ENCODER_MB = 92
@@ -95,7 +95,8 @@ def fetch(models: Path) -> None:
                 CROSS_ENCODER, name, revision=_REVISION, cache_dir=models, force_download=True
             )
     except Exception as error:  # the hub's client has errors of many families
-        raise MemoError(
-            f"Cannot download {CROSS_ENCODER} ({type(error).__name__}). Check the network, or put "
-            f"its {' and '.join(_NAMES)} in {models / CROSS_ENCODER}."
+        raise Unavailable(
+            f"Cannot download {CROSS_ENCODER} ({type(error).__name__}).",
+            hint=f"Check the network, or put its {' and '.join(_NAMES)} in "
+            f"{models / CROSS_ENCODER}.",
         ) from error

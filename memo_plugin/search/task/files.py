@@ -19,6 +19,7 @@ from memo_plugin.sessions.history import History
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store import edits
 from memo_plugin.text.terms import STOPS
+from memo_plugin.text.unicode import from_utf8
 
 #: What the best file by each signal earns.
 WEIGHTS = {
@@ -146,7 +147,7 @@ def _log(root: str, head: str) -> list[_Commit]:
         root, "log", f"-{_COMMITS}", *options, "--format=%x01%s", head, "--", seconds=_SECONDS
     )
     commits = []
-    for record in log.decode("utf-8", "replace").split("\x01"):
+    for record in from_utf8(log).split("\x01"):
         subject, *names = record.split("\0")
         if paths := [name.lstrip("\n") for name in names if name.strip()]:
             commits.append(_Commit(frozenset(terms_of(subject) - STOPS), paths))

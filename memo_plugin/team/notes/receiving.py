@@ -7,7 +7,7 @@ import msgspec
 
 from memo_plugin.code import anchors
 from memo_plugin.context import Context
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, Refused
 from memo_plugin.model import Caller
 from memo_plugin.notes import links, log
 from memo_plugin.notes.log import Note
@@ -80,22 +80,22 @@ class Intake:
             return log.emptied(note)
         caller = Caller(cwd=self._share.path, now=context.caller.now, author=body.author)
         if context.plugins.refusal(note, caller):
-            raise MemoError("a plugin refused it")  # its reason may quote the note
+            raise Refused("a plugin refused it")  # its reason may quote the note
         return note
 
     def _checked(self, item: Arrived) -> Body:
         if item.part or len(item.body or b"") > wire.MAX_BYTES:
-            raise MemoError("it is too large")
+            raise Invalid("it is too large")
         try:
             body = msgspec.json.decode(item.body or b"", type=Body)
         except (ValueError, msgspec.DecodeError, RecursionError):
-            raise MemoError("it is malformed, too large or of a newer Memo") from None
+            raise Invalid("it is malformed, too large or of a newer Memo") from None
         times = [body.time] if body.expires is None else [body.time, body.expires]
         if not all(map(_is_time, times)) or body.time > self._context.now + _SKEW_MS:
-            raise MemoError("its time is impossible")
+            raise Invalid("its time is impossible")
         tied = (path for mark in body.anchors.values() for path, _ in anchors.places(mark))
         if any(map(wire.leads_out, [body.folder or "", *body.about, *body.anchors, *tied])):
-            raise MemoError("it names a path outside the project")
+            raise Invalid("it names a path outside the project")
         return body
 
     def _id(self, item: Arrived, name: str) -> str | None:

@@ -9,7 +9,7 @@ import msgspec
 
 from memo_plugin import files
 from memo_plugin.context import Context
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
 from memo_plugin.store.withheld import fingerprint
@@ -141,8 +141,8 @@ class NoteReplica:
         except FileNotFoundError:
             return _Sent()
         except (msgspec.DecodeError, UnicodeError):
-            raise MemoError(
-                f"{self._path(share)} is damaged. Run `memo team unshare`, and share again."
+            raise Invalid(
+                f"{self._path(share)} is damaged.", hint="Run `memo team unshare`, and share again."
             ) from None
 
     def _write(self, share: Share, sent: _Sent) -> None:

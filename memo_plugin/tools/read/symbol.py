@@ -10,6 +10,7 @@ from memo_plugin.errors import Argument, Hint, Invalid, NotFound
 from memo_plugin.model import Json
 from memo_plugin.results import Caveats
 from memo_plugin.text.redact import redact
+from memo_plugin.text.unicode import from_utf8
 from memo_plugin.tools.replies import Paging, shrinking
 
 _NAMED = 8
@@ -63,7 +64,7 @@ def drafts(
 def _text(source: bytes, start: int, end: int) -> str:
     """With the first line's indentation, so that it lines up with the others."""
     margin = source.rfind(b"\n", 0, start) + 1
-    return source[start if source[margin:start].strip() else margin : end].decode(errors="replace")
+    return from_utf8(source[start if source[margin:start].strip() else margin : end])
 
 
 def _one(tree: Tree, analysis: Analysis, name: str, path: str | None) -> list[Symbol]:

@@ -15,13 +15,12 @@ from memo_plugin.notes.log import Note
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
-_TOOLS = ("search", "read", "remember", "forget", "impact", "stats", "context")
 # By hook, so that a process imports only what it uses.
 _BUILT_IN = {
-    "memo_tools": [f"tools.{name}" for name in _TOOLS],
-    "memo_sources": ["hosts.plugin"],
-    "memo_languages": ["code.languages.builtin"],
-    "memo_hosts": ["hosts.plugin"],
+    "memo_tools": "tools.plugin",
+    "memo_sources": "hosts.plugin",
+    "memo_languages": "code.languages.builtin",
+    "memo_hosts": "hosts.plugin",
 }
 _Record = TypeVar("_Record", Tool, Source, Host, Language)
 
@@ -52,10 +51,9 @@ class Plugins:
             self.problems.append(problem)
 
     def _collect(self, hook: str, kind: type[_Record]) -> dict[str, _Record]:
-        for name in _BUILT_IN[hook]:
-            module = import_module(f"{GROUP}.{name}")
-            if not self._manager.is_registered(module):
-                self._manager.register(module)
+        module = import_module(f"{GROUP}.{_BUILT_IN[hook]}")
+        if not self._manager.is_registered(module):
+            self._manager.register(module)
         found: dict[str, _Record] = {}
         offers = getattr(self._manager.hook, hook).get_hookimpls()
         # One at a time, so that a failure has a name. Built-ins come first, to be replaced.

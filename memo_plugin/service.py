@@ -9,11 +9,16 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from memo_plugin.app import Engine
 from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.model import Caller, Json
 from memo_plugin.tools.replies import warn
+
+if TYPE_CHECKING:
+    import uvicorn
+    from starlette.types import ASGIApp
 
 log = logging.getLogger(__name__)
 
@@ -169,3 +174,21 @@ def report(error: Exception) -> str:
 def is_secret(given: str | None, secret: str) -> bool:
     """Compare in constant time, so that the delay tells nothing of the secret."""
     return secrets.compare_digest((given or "").encode(errors="replace"), secret.encode())
+
+
+def http_server(app: "ASGIApp", log_level: str) -> "uvicorn.Server":
+    """It keeps no access log, which would hold a token."""
+    import uvicorn
+
+    config = uvicorn.Config(
+        app,
+        access_log=False,
+        log_config=None,
+        log_level=log_level,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)

@@ -30,37 +30,9 @@ _NOISE = re.compile(
 #: A compiler or a linter gives a line and a column, and needs no word such as "error".
 _DIAGNOSTIC = re.compile(r"\.\w{1,5}:\d+(?::\d+|: \d)")
 #: A line of only these says that something failed, and not what.
-_VERDICT = frozenset(
-    [
-        "error",
-        "errors",
-        "err",
-        "fail",
-        "failed",
-        "failure",
-        "failures",
-        "fatal",
-        "task",
-        "build",
-        "setup",
-        "test",
-        "tests",
-        "exit",
-        "exited",
-        "status",
-        "code",
-        "command",
-        "with",
-        "too",
-        "many",
-        "passed",
-        "skipped",
-        "in",
-        "npm",
-        "make",
-        "expected",
-        "actual",
-    ]
+_VERDICT = re.compile(
+    "err|errors?|fail|failed|failures?|fatal|task|build|setup|tests?|exit|exited|status|code|command"
+    "|with|too|many|passed|skipped|in|npm|make|expected|actual"
 )
 
 
@@ -128,7 +100,7 @@ def _statements(failure: str) -> Iterator[tuple[Words, str]]:
         is_diagnostic = _DIAGNOSTIC.search(line)
         states_error = is_diagnostic or failures.is_salient(" ".join(words))
         # One long word is enough: it is a name, such as that of a test.
-        own = set(words) - _VERDICT
+        own = {word for word in words if not _VERDICT.fullmatch(word)}
         if states_error and (len(own) >= _FEWEST_WORDS or any(len(word) > 12 for word in own)):
             # A linter's rule is the same in every file, but two missing files are two errors.
             yield (words if is_diagnostic else (*words, *sorted(files))), line

@@ -29,7 +29,7 @@ _DIFF, _SYMBOL = Argument("diff"), Argument("symbol")
 
 
 class Range(NamedTuple):
-    """A range is two states of a project to compare, each named by its commit's full hash."""
+    """Two states of a project to compare, each named by its commit's full hash."""
 
     #: ``None`` is the empty project that comes before a first commit.
     start: str | None
@@ -38,7 +38,7 @@ class Range(NamedTuple):
 
 
 class Blob(NamedTuple):
-    """A blob is the object that stores one version of a file."""
+    """The object that stores one version of a file."""
 
     name: str
     size: int
@@ -163,7 +163,7 @@ _LFS_POINTER = b"version https://git-lfs"
 
 
 class Change(NamedTuple):
-    """A change is one symbol that differs between the ends of a range."""
+    """One symbol that differs between the ends of a range."""
 
     path: str
     #: As it is at the end, or as it was if it is removed.
@@ -194,7 +194,7 @@ class Changes:
 
 
 class _Version(NamedTuple):
-    """A version is a file at one end of a range. By default, the file is absent there."""
+    """A file at one end of a range. By default, the file is absent there."""
 
     data: bytes = b""
     code: bytes = b""

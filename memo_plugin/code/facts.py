@@ -14,7 +14,7 @@ ANONYMOUS = "<anonymous>"
 
 
 class Definition(Struct, array_like=True, gc=False):
-    """A definition is a place where a file defines a function, a type or a variable."""
+    """A place where a file defines a function, a type or a variable."""
 
     name: str
     #: With its enclosing definitions, such as ``Cart.total``.
@@ -45,7 +45,7 @@ class Definition(Struct, array_like=True, gc=False):
 
 
 class Import(Struct, array_like=True, gc=False):
-    """An import is one name that an import statement or a re-export binds."""
+    """One name that an import statement or a re-export binds."""
 
     #: As the source spells it; the language's ``locate`` makes files of it.
     module: str
@@ -78,7 +78,7 @@ class Binding(Struct, array_like=True, gc=False):
 
 
 class Scope(Struct, array_like=True, gc=False):
-    """A scope is a stretch of a file in which names are bound."""
+    """A stretch of a file in which names are bound."""
 
     start: int
     end: int

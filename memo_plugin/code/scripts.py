@@ -13,7 +13,7 @@ MAX_HOLDER_BYTES = 64 * 2**20
 
 
 class Origin(NamedTuple):
-    """An origin is where a line of a notebook's code stands in the notebook."""
+    """Where a line of a notebook's code stands in the notebook."""
 
     line: int
     #: Counted from 1, over cells of all kinds.
@@ -21,7 +21,7 @@ class Origin(NamedTuple):
 
 
 class Script(bytes):
-    """A script is code that can say more about the file that it was taken from."""
+    """Code that can say more about the file that it was taken from."""
 
     #: For each line of the code in turn. Empty where the lines are the file's own.
     origins: Sequence[Origin] = ()

@@ -19,7 +19,7 @@ _ORDER = ("removed", "changed", "added")
 
 
 class _File:
-    """This is one changed file, with those of its changed symbols that exist today."""
+    """One changed file, with those of its changed symbols that exist today."""
 
     def __init__(self, tree: Tree, analysis: Analysis, found: Changes, path: str) -> None:
         self.path, self.how, self._analysis = path, found.files[path], analysis

@@ -26,7 +26,7 @@ _HASH_MULTIPLIERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 
 class Document(NamedTuple):
-    """A document is one text to index. Those of one ``group`` (from 1) are ranked together."""
+    """One text to index. Those of one ``group`` (from 1) are ranked together."""
 
     number: int
     group: int

@@ -92,7 +92,7 @@ def _due_for_merge(entries: Sequence[_SegmentFile], most: int) -> Sequence[_Segm
 
 
 class Index:
-    """An index is a folder that any number of processes may read and write.
+    """A folder that any number of processes may read and write.
 
     Readers take no lock. Writers take one to append and another to merge, so that a long merge
     does not hold up an append.

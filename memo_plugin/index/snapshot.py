@@ -50,7 +50,7 @@ class _Recent(dict[str, Occurrences]):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A snapshot is the index as it stood at one moment, and never changes.
+    """The index as it stood at one moment, and never changes.
 
     Making the next one costs what was added and a few numbers per group, not per document.
     """

@@ -75,7 +75,7 @@ def host_name(given: str) -> str:
     return match["name"]
 
 
-class Guard:
+class AuthMiddleware:
     """Refuses a request before its body is read.
 
     A host is allowed on any port, since tunnels and containers forward one port to another.

@@ -17,6 +17,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from memo_plugin.app import Engine, explained
 from memo_plugin.errors import Invalid, NotFound, Unavailable
 from memo_plugin.mcp import access, process, start
+from memo_plugin.service import http_server
 from memo_plugin.settings import Settings
 from memo_plugin.text.unicode import clean
 
@@ -74,7 +75,7 @@ def serve(
         max_sessions=_MOST_SESSIONS,
         session_idle_timeout=_IDLE_SECONDS,
     )
-    server = _server(access.Guard(sessions.handle_request, token.secret, hosts))
+    server = _server(access.AuthMiddleware(sessions.handle_request, token.secret, hosts))
     url = f"http://{access.bracketed(address)}:{port}{access.PATH}"
     _announce(output, url, folder, token, as_json)
     anyio.run(_run, sessions, server, listener)
@@ -102,20 +103,9 @@ def _warn_if_exposed(address: str) -> None:
         )
 
 
-def _server(guard: access.Guard) -> uvicorn.Server:
-    config = uvicorn.Config(
-        guard,
-        access_log=False,
-        log_config=None,
-        # Its tracebacks may quote a request, and it takes a stream cut by Ctrl+C for an error.
-        log_level="critical",
-        lifespan="off",
-        ws="none",
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=2,
-    )
-    server = uvicorn.Server(config)
+def _server(guard: access.AuthMiddleware) -> uvicorn.Server:
+    # Its tracebacks may quote a request, and it takes a stream cut by Ctrl+C for an error.
+    server = http_server(guard, "critical")
     # Also for a signal that comes before uvicorn runs, and the one that it raises again after.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)

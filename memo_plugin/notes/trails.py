@@ -60,7 +60,7 @@ def _in_order(notes: Iterable[Note], by_id: Mapping[str, Note]) -> Iterator[Note
 
 
 class Notes:
-    """A trail is a note and those that replaced it in turn. Only its last note is current."""
+    """A note and those that replaced it in turn. Only its last note is current."""
 
     def __init__(self, contents: Contents, excluded: Folders | None = None) -> None:
         self._excluded = excluded or Folders(())

@@ -8,24 +8,37 @@ from memo_plugin.context import Context
 from memo_plugin.errors import Hint, NotFound
 from memo_plugin.model import Json
 from memo_plugin.privacy import hiding
-from memo_plugin.privacy.memories import memories
 from memo_plugin.store import projects, repositories, served, withheld
 from memo_plugin.store.memory import Erasure, Item, Memory, Selection
 from memo_plugin.store.withheld import fingerprint
 
 
-def _memories(context: Context) -> list[Memory]:
+def memories(context: Context) -> list[Memory]:
+    """Code must know which documents go, and the others need the names of the sessions."""
     # Every sync imports this module, and few have anything to erase.
-    from memo_plugin.privacy.memories import memories
+    from memo_plugin.code.memory import CodeMemory
+    from memo_plugin.documents.memory import DocumentMemory
+    from memo_plugin.notes.memory import NoteMemory
+    from memo_plugin.notes.review.items import Dismissals
+    from memo_plugin.search.feedback_log import FeedbackLog, FeedbackMemory
+    from memo_plugin.sessions.memory import SessionMemory
 
-    return memories(context)
+    return [
+        Dismissals(context.home),
+        FeedbackMemory(FeedbackLog(context.home)),
+        context.vault,
+        DocumentMemory(context.library),
+        CodeMemory(context.workspaces()),
+        NoteMemory(context.notebook, context.settings.redact_patterns),
+        SessionMemory(context.history),
+    ]
 
 
 def items(context: Context, selection: Selection) -> dict[str, list[Item]]:
     """What would go, by the noun for each kind."""
     return {
         memory.noun: found
-        for memory in reversed(_memories(context))
+        for memory in reversed(memories(context))
         if memory.noun and ((found := memory.items(selection)) or not memory.optional)
     }
 
@@ -67,7 +80,7 @@ def erase(context: Context, selection: Selection) -> None:
     # With the archive's lock, so that no batch slips in between the last look and the record.
     with context.history.archive.writing(), withheld.changing(context.home) as record:
         now = max(context.now, files.now())
-        for memory in _memories(context):
+        for memory in memories(context):
             memory.tombstone(selection, record, now)
         registry = repositories.read(context.home)
         for path in selection.projects:
@@ -88,7 +101,7 @@ def finish(context: Context, selection: Selection | None = None) -> None:
         record = withheld.read(context.home)
         with context.history.archive.reading(filtered=False) as reader:
             erasure = Erasure(record, list(reader.numbered(record.doomed).values()), selection)
-        for memory in _memories(context):
+        for memory in memories(context):
             memory.erase(erasure)
         with withheld.changing(context.home) as latest:
             # Another process may have tombstoned more meanwhile, and then finishes that itself.

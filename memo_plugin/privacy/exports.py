@@ -15,6 +15,7 @@ import msgspec
 from memo_plugin.context import Context
 from memo_plugin.errors import Unavailable
 from memo_plugin.model import MAX_LINE_BYTES, Json, Progress
+from memo_plugin.privacy.erasure import memories
 
 VERSION = 2
 _BOM = b"\xef\xbb\xbf"
@@ -28,8 +29,6 @@ class _Header(msgspec.Struct, tag="memo-export"):
 
 def export(context: Context, file: BinaryIO) -> Json:
     """Returns how many things of each kind were written."""
-    from memo_plugin.privacy.memories import memories
-
     counts: Json = {}
     file.write(msgspec.json.encode(_Header()) + b"\n")
     for memory in memories(context):
@@ -78,8 +77,6 @@ def _lines(path: Path, progress: Progress | None) -> Iterator[tuple[int, bytes]]
 
 def restore(context: Context, path: Path, progress: Progress | None) -> Json:
     """Add what is new in an export. The reply is that of any import."""
-    from memo_plugin.privacy.memories import memories
-
     offered = (memory.restorer(context.settings) for memory in reversed(memories(context)))
     restorers = [restorer for restorer in offered if restorer]
     by_record = {record: restorer for restorer in restorers for record in restorer.records}

@@ -56,7 +56,7 @@ class Postings:
 
 
 class Corpus:
-    """A corpus is a snapshot narrowed to some groups. Every statistic counts those alone.
+    """A snapshot narrowed to some groups. Every statistic counts those alone.
 
     A group is what is ranked: a session, a note or a unit of code. Its documents are its texts,
     such as a session's messages, and ``text`` reads one by its number.

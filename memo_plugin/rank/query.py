@@ -30,7 +30,7 @@ _QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」')
 
 @dataclass
 class Concept:
-    """A concept is one word of the question, with the other terms that may stand for it."""
+    """One word of the question, with the other terms that may stand for it."""
 
     token: terms.Token
     #: What is searched for: the token's term, or its stand-in if the corpus lacks that.
@@ -49,7 +49,7 @@ class Concept:
 
 @dataclass
 class Query:
-    """A query is a question, parsed and weighted against one corpus."""
+    """A question, parsed and weighted against one corpus."""
 
     text: str
     #: The concepts that the corpus holds, in the question's order, and those that it lacks.

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from memo_plugin.context import Context
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank import confidence, query
@@ -77,7 +79,9 @@ def _ranked(
         if question.explain:
             hit.why = ranking.shares(ranked)
         if question.resuming and ranked in found[:_ENDED]:
-            hit.outcome = hits.ending(reader, corpus, ranked.group, chars)
+            columns = corpus.snapshot.columns
+            own = np.flatnonzero(columns.group == ranked.group)
+            hit.outcome = hits.ending(reader, columns, own, chars)
     if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
         # "What did we do yesterday?" shares no word with its answer.
         start, end, _ = ranking.query.periods[0]

@@ -171,18 +171,13 @@ def recent(
         prompts = (one for one in first if one.kind == MessageKind.USER)
         message = next((one for one in prompts if is_salient(one.text[:500])), first[0])
         shown.append(hit(session, message, "recent", passage(message.text, 0, 0, chars), project))
-        shown[-1].outcome = _ending(reader, columns, own, chars)
+        shown[-1].outcome = ending(reader, columns, own, chars)
         shown[-1].folded = len(like) or None
     return shown
 
 
-def ending(reader: Reader, corpus: Corpus, group: int, chars: int) -> str | None:
+def ending(reader: Reader, columns: Columns, docs: Numbers, chars: int) -> str | None:
     """A session's ``outcome``, if its agent said anything."""
-    columns = corpus.snapshot.columns
-    return _ending(reader, columns, np.flatnonzero(columns.group == group), chars)
-
-
-def _ending(reader: Reader, columns: Columns, docs: Numbers, chars: int) -> str | None:
     replies = docs[columns.kind[docs] == MessageKind.ASSISTANT]
     last = replies[np.lexsort((columns.seq[replies], columns.time[replies]))][-_FIRST_PROMPTS:]
     return outcome([reader.message(doc).text for doc in last.tolist()], chars) or None

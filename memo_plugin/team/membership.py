@@ -14,7 +14,7 @@ VERSION = 1
 
 
 class Shared(msgspec.Struct):
-    """This is a share, and how far it has been carried out."""
+    """A share, and how far it has been carried out."""
 
     share: Share
     #: The server's changes up to here are stored.

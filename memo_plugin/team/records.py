@@ -14,7 +14,7 @@ MAX_KEY_CHARS = 200
 
 
 class Share(Struct, kw_only=True, frozen=True):
-    """A share is a project that this home has chosen to share."""
+    """A project that this home has chosen to share."""
 
     #: The hash of its normalised remote, by which the server and every member know it.
     identity: str
@@ -25,7 +25,7 @@ class Share(Struct, kw_only=True, frozen=True):
 
 
 class Item(Struct, kw_only=True):
-    """An item is one part of a note or a session, as it is sent."""
+    """One part of a note or a session, as it is sent."""
 
     kind: Kind
     #: Names the note or session among its member's. It holds no user text.
@@ -36,7 +36,7 @@ class Item(Struct, kw_only=True):
 
 
 class Arrived(Item, kw_only=True):
-    """This is an item from another home. Only ``member`` is vouched for by the server."""
+    """An item from another home. Only ``member`` is vouched for by the server."""
 
     member: str
 
@@ -49,7 +49,7 @@ class Parcel(NamedTuple):
 
 
 class Replica(Protocol):
-    """A replica is one kind of memory's side of the exchange.
+    """One kind of memory's side of the exchange.
 
     The process may die between any two steps, so each must be safe to repeat.
     """

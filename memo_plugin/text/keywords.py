@@ -34,7 +34,7 @@ _USUAL_SURPRISAL = 10
 
 
 class Keyword(NamedTuple):
-    """A keyword is a token of a question, with what the language alone says of its worth."""
+    """A token of a question, with what the language alone says of its worth."""
 
     token: Token
     emphasis: float = 1.0

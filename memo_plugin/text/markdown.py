@@ -23,7 +23,7 @@ _CODE_INDENT = " " * 4
 
 
 class Section(NamedTuple):
-    """A section is a heading and the text up to the next heading of any level."""
+    """A heading and the text up to the next heading of any level."""
 
     #: The index of its first line.
     start: int

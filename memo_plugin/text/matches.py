@@ -16,7 +16,7 @@ _LONG_CHUNK = 200
 
 
 class Match(NamedTuple):
-    """A match is a span of text that holds one of the query's terms."""
+    """A span of text that holds one of the query's terms."""
 
     start: int
     end: int

@@ -63,7 +63,7 @@ _SPACED = bytes(
 
 
 class Token(NamedTuple):
-    """A token is a term, with the span of text that it came from."""
+    """A term, with the span of text that it came from."""
 
     term: str
     start: int

@@ -10,7 +10,6 @@ from memo_plugin.arguments import described, within
 from memo_plugin.budget import Unit, fit
 from memo_plugin.context import Context
 from memo_plugin.errors import Wording
-from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.views import NoteView
 from memo_plugin.results import Caveats, Location
@@ -34,8 +33,6 @@ _SEPARATOR = ", "
 
 
 class Task(Struct, rename="camel", kw_only=True):
-    """The arguments of the tool."""
-
     task: Annotated[str, described("What you are about to do")]
     max_chars: Annotated[int, within(500, 40_000, "Size of the reply")] = MAX_CHARS
 
@@ -99,7 +96,7 @@ def _fill(
     reply.omitted = dict(Counter(unit.data[0] for unit in chosen.dropped))
 
 
-_TOOL = Tool(
+TOOL = Tool(
     name="memo_context",
     description=(
         "Start a task here: get the notes that apply, past sessions, documents, the code likely "
@@ -110,8 +107,3 @@ _TOOL = Tool(
     destructive=False,
     open_world=False,
 )
-
-
-@hookimpl
-def memo_tools() -> list[Tool]:
-    return [_TOOL]

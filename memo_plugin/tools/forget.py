@@ -7,14 +7,11 @@ from msgspec import Struct
 from memo_plugin.arguments import described
 from memo_plugin.context import Context
 from memo_plugin.errors import Invalid
-from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.privacy import hiding
 
 
 class Forget(Struct, rename="camel", kw_only=True):
-    """The arguments of the tool."""
-
     note_id: str | None = None
     session_id: str | None = None
     document_id: str | None = None
@@ -34,7 +31,7 @@ def forget(context: Context, arguments: Forget) -> Json:
     return {"ok": True}
 
 
-_TOOL = Tool(
+TOOL = Tool(
     name="memo_forget",
     description="Hide a wrong or unwanted note, session or document. The user can undo it.",
     arguments=Forget,
@@ -43,8 +40,3 @@ _TOOL = Tool(
     destructive=True,
     open_world=False,
 )
-
-
-@hookimpl
-def memo_tools() -> list[Tool]:
-    return [_TOOL]

@@ -8,7 +8,6 @@ from msgspec import Struct
 from memo_plugin.arguments import described, within
 from memo_plugin.context import Context
 from memo_plugin.errors import Argument, Notice
-from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.tools.replies import fitted
 
@@ -28,8 +27,6 @@ _CUT = Notice(
 
 
 class Impact(Struct, rename="camel", kw_only=True):
-    """The arguments of the tool."""
-
     symbol: Annotated[str | None, described("Bare or qualified, such as Cart.total")] = None
     path: Annotated[str | None, described("Narrows to a file or folder; alone, its importers")] = (
         None
@@ -81,7 +78,7 @@ def _drafts(impact: "results.Impact") -> Iterator["results.Impact"]:
     yield from trimmed(others | notes, 0)
 
 
-_TOOL = Tool(
+TOOL = Tool(
     name="memo_impact",
     description=(
         "Before changing code, get its callers, implementations and tests, and past sessions and "
@@ -93,8 +90,3 @@ _TOOL = Tool(
     destructive=False,
     open_world=False,
 )
-
-
-@hookimpl
-def memo_tools() -> list[Tool]:
-    return [_TOOL]

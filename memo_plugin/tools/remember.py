@@ -7,15 +7,12 @@ from msgspec.structs import asdict
 
 from memo_plugin.arguments import described
 from memo_plugin.context import Context
-from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.log import Kind
 from memo_plugin.tools.replies import fitted
 
 
 class Remember(Struct, rename="camel", kw_only=True):
-    """The arguments of the tool."""
-
     text: Annotated[str, described("One self-contained statement, with its reason")]
     tags: Annotated[str | list[str], described("Comma-separated")] = ""
     kind: Annotated[Kind | None, described("A handoff replaces the project's last one")] = None
@@ -33,7 +30,7 @@ def remember(context: Context, arguments: Remember) -> Json:
     return fitted([context.note_writer.remember(**asdict(arguments))], context.wording)
 
 
-_TOOL = Tool(
+TOOL = Tool(
     name="memo_remember",
     description=(
         "Save a decision, fact or preference for later sessions. When one changes, pass `replaces`."
@@ -44,8 +41,3 @@ _TOOL = Tool(
     destructive=False,
     open_world=False,
 )
-
-
-@hookimpl
-def memo_tools() -> list[Tool]:
-    return [_TOOL]

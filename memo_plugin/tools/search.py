@@ -8,7 +8,6 @@ from msgspec import Struct
 from memo_plugin.arguments import described, within
 from memo_plugin.context import Context
 from memo_plugin.errors import Hint, Notice
-from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.log import listed
 from memo_plugin.search.combined import Results, add_drift, search
@@ -19,8 +18,6 @@ _LIMIT, _SNIPPET_CHARS = 10, 240
 
 
 class Search(Struct, rename="camel", kw_only=True):
-    """The arguments of the tool."""
-
     query: Annotated[
         str, described('A question or keywords; "quotes" require a phrase. Omit for the newest')
     ] = ""
@@ -104,7 +101,7 @@ def _drafts(results: Results) -> Iterator[Results]:
         yield results
 
 
-_TOOL = Tool(
+TOOL = Tool(
     name="memo_search",
     description=(
         "Search this project's past sessions, notes and documents. Use it before answering about "
@@ -118,8 +115,3 @@ _TOOL = Tool(
     destructive=False,
     open_world=False,
 )
-
-
-@hookimpl
-def memo_tools() -> list[Tool]:
-    return [_TOOL]

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 from memo_plugin.context import Context
 from memo_plugin.documents import library
 from memo_plugin.errors import Damaged
-from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.results import Caveats, Result
 from memo_plugin.store import served
@@ -87,7 +86,7 @@ def _recent(session: Session) -> _Recent:
     )
 
 
-_TOOL = Tool(
+TOOL = Tool(
     name="memo_stats",
     description="Count the remembered sessions and notes, list the newest, and show index health.",
     arguments=Stats,
@@ -95,8 +94,3 @@ _TOOL = Tool(
     destructive=False,
     open_world=False,
 )
-
-
-@hookimpl
-def memo_tools() -> list[Tool]:
-    return [_TOOL]

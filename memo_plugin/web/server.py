@@ -6,7 +6,6 @@ from importlib.resources import files
 from pathlib import PurePath
 
 import msgspec
-import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -16,7 +15,7 @@ from starlette.routing import Route
 from memo_plugin.app import explained
 from memo_plugin.errors import MemoError, Unavailable
 from memo_plugin.model import Json
-from memo_plugin.service import report
+from memo_plugin.service import http_server, report
 from memo_plugin.tools.replies import as_json
 from memo_plugin.web.auth import AuthMiddleware
 from memo_plugin.web.backend import WORDING, Actions, Backend
@@ -103,19 +102,8 @@ class Server:
         self.port: int = self._socket.getsockname()[1]
         self.token = secrets.token_urlsafe(32)
         self.address = f"http://127.0.0.1:{self.port}/?token={self.token}"
-        config = uvicorn.Config(
-            AuthMiddleware(Starlette(routes=_routes(backend)), self.port, self.token),
-            # An access log would hold the token.
-            access_log=False,
-            log_config=None,
-            log_level="error",
-            lifespan="off",
-            ws="none",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=2,
-        )
-        self._server = uvicorn.Server(config)
+        app = AuthMiddleware(Starlette(routes=_routes(backend)), self.port, self.token)
+        self._server = http_server(app, "error")
 
     def run(self) -> None:
         with self._socket:

@@ -34,7 +34,6 @@ def test_the_session_that_edited_the_named_file_leads(ask, shop):
 
 
 def test_a_huge_paste_does_not_outrank_the_original(load, found):
-    """Case 70."""
     facts = [f"The walrus{n} service listens on port {8000 + n}." for n in range(50)]
     load(**{f"fact{n}": [fact] for n, fact in enumerate(facts)})
     load(paste=["\n".join(facts * 400)], time=1_778_300_000_000)
@@ -61,7 +60,6 @@ def test_a_weak_hit_gets_one_line(load, search):
 
 
 def test_last_week_in_an_old_message_is_not_last_week(load, search):
-    """Case 69."""
     load(old=["this broke last week"])  # on 8 May 2026
     question = "What did we do last week"
     assert search(question, now=datetime(2026, 9, 9, tzinfo=UTC))["confidence"] != "strong"

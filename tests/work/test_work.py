@@ -53,7 +53,6 @@ def test_a_failure_keeps_to_the_scope(ask, memo, shop, tmp_path):
 
 
 def test_a_line_a_hash_and_an_id_find_their_session(ask, shop):
-    """Case 64."""
     name = "7f3a9c21-0b1d-4c2e-9a55-3f6e8d7c1b20"
     commit = mend(shop, name)
     long = "9fceb02d0ae598e95dc970b74767f19372d61af8"
@@ -71,7 +70,6 @@ def test_a_commit_s_whole_message_is_found(ask, shop):
 
 
 def test_answers_and_approved_plans_are_found(ask, shop):
-    """Case 57."""
     log = Working("plan", shop).user("Plan the cache")
     log.call("AskUserQuestion", {}, 'User has answered your questions: "Store?"="Valkey". Go on.')
     log.call("ExitPlanMode", {"plan": "# Cache\nEvict by lease."}, "User has approved your plan.")

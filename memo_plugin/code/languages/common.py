@@ -47,7 +47,7 @@ def upwards(path: str) -> list[str]:
 
 
 class Layout:
-    """A layout is the base of a resolver, and finds files by their paths.
+    """The base of a resolver, and finds files by their paths.
 
     By default, a file sees no names of its siblings.
     """

@@ -16,7 +16,7 @@ _RECEIVER = re.compile(rb"(?:[\w)\]]+(?:\.|::|->))+\Z")
 
 
 class Symbol(NamedTuple):
-    """A symbol is one definition in one file."""
+    """One definition in one file."""
 
     path: str
     #: Its place among the file's definitions.

@@ -41,7 +41,7 @@ class Resolvers(NamedTuple):
 
 
 class Use(NamedTuple):
-    """A use is a line that refers to a symbol, or may do so."""
+    """A line that refers to a symbol, or may do so."""
 
     path: str
     line: int

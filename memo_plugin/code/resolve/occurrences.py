@@ -80,7 +80,7 @@ _NEAR = 300
 
 
 class Word(NamedTuple):
-    """A word is a spelling to look for."""
+    """A spelling to look for."""
 
     text: str
     #: The one file in which it holds, or ``None`` for all.

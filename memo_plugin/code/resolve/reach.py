@@ -38,7 +38,7 @@ Node = Symbol | str
 
 
 class Found(NamedTuple):
-    """This is a use, and its distance from the code asked about. A direct use has depth 1."""
+    """A use, and its distance from the code asked about. A direct use has depth 1."""
 
     use: Use
     depth: int

@@ -38,7 +38,7 @@ CALL, INDEX = "()", "[]"
 
 
 class Chain(NamedTuple):
-    """A chain is a name, a literal or a parenthesis, and the steps applied to it."""
+    """A name, a literal or a parenthesis, and the steps applied to it."""
 
     #: "name", "literal", "group", or "type" after Go's assertion ``value.(Type)``.
     root: str

@@ -32,7 +32,7 @@ _KEYWORD = re.compile(rb"\s*(\w+)\s*=(?!=)")
 
 
 class _Relay(NamedTuple):
-    """A relay is the way from a parameter to a function's result."""
+    """The way from a parameter to a function's result."""
 
     parameter: str
     #: As in a chain. A number takes that item of a tuple.
@@ -112,7 +112,7 @@ def in_open_scope(file: File, at: int) -> bool:
 
 
 class NameResolver(Protocol):
-    """This is what inference needs of ``Names``, which in turn needs it for ``a.b``."""
+    """What inference needs of ``Names``, which in turn needs it for ``a.b``."""
 
     def value_of_name(self, file: File, name: str, at: int) -> Meanings: ...
 

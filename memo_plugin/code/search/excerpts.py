@@ -18,7 +18,7 @@ _HALVING_CHARS = 4000
 
 
 class Excerpt(NamedTuple):
-    """An excerpt is a symbol, a section or some lines of a file. Its texts are redacted."""
+    """A symbol, a section or some lines of a file. Its texts are redacted."""
 
     path: str
     line: int

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from memo_plugin.code.checkout import CodeHit
+from memo_plugin.code.resolve.reach import is_test_file
 from memo_plugin.code.search.units import VALUES, Unit
 from memo_plugin.code.search.word_index import Subject, WordIndex, body_of
 from memo_plugin.code.worktree import entries
@@ -16,14 +17,13 @@ from memo_plugin.text.matches import passage
 from memo_plugin.text.redact import sanitize
 
 _IDENTIFIER = re.compile(r"`?([\w$#]+(?:(?:\.|::)[\w$#]+)*)(?:\(\))?`?")
-_TEST = re.compile(r"(?:^|[/_.-])(?:tests?|specs?)[/_.-]")
 #: The support of an exact name, which leaves no doubt.
 _CERTAIN = 2.0
 
 
 @dataclass
 class Found:
-    """This is the result of a search of the code and its Markdown."""
+    """The result of a search of the code and its Markdown."""
 
     hits: list[CodeHit]
     support: float
@@ -84,13 +84,9 @@ def _named(tree: Tree, query: str, limit: int) -> list[Unit]:
     name, index = identifier[1].replace("::", "."), WordIndex.of(tree, "symbols")
     paths = [p for p in tree.defining(name.rpartition(".")[2]) if not entries.holds_secrets(p)]
     found: list[Unit] = []
-    for path in sorted(paths, key=_is_test):
+    for path in sorted(paths, key=is_test_file):
         found += (unit for unit in index.units(path) if f".{unit.title}".endswith(f".{name}"))
         if len(found) >= 4 * limit:
             break
-    found.sort(key=lambda u: (_is_test(u.path), u.kind in VALUES, u.title != name))
+    found.sort(key=lambda u: (is_test_file(u.path), u.kind in VALUES, u.title != name))
     return found[:limit]
-
-
-def _is_test(path: str) -> bool:
-    return _TEST.search(path) is not None

@@ -23,7 +23,7 @@ _TITLE_CHARS = 200
 
 
 class Unit(NamedTuple):
-    """A unit is one thing that a search can find: a symbol, a section of Markdown or a file."""
+    """One thing that a search can find: a symbol, a section of Markdown or a file."""
 
     path: str
     line: int

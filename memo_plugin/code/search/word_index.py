@@ -47,7 +47,7 @@ Subject = Literal["symbols", "prose", "files"]
 
 
 class WordIndex:
-    """This is the inverted index of a tree's symbols, its Markdown sections or its files.
+    """The inverted index of a tree's symbols, its Markdown sections or its files.
 
     Searching it may raise ``Damaged``. Then make another with ``rebuild``.
     """

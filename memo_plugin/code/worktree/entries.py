@@ -39,7 +39,7 @@ _SECRET_FILE = re.compile(
 
 
 class Entry(msgspec.Struct, array_like=True, gc=False, frozen=True):
-    """An entry is what the code index knows of one file."""
+    """What the code index knows of one file."""
 
     state: disk.State
     #: When it was read, in nanoseconds.

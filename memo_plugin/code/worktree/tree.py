@@ -26,7 +26,7 @@ _CACHED_SOURCES = 256
 
 
 class Tree:
-    """A tree is a snapshot of a worktree, which any thread may use.
+    """A snapshot of a worktree, which any thread may use.
 
     Paths are relative to ``root`` and use ``/``.
     """

@@ -35,7 +35,7 @@ def check_unpacked(total: int, markup: int) -> None:
 
 @dataclass(frozen=True)
 class Section:
-    """A section is a page, or what stands under one heading."""
+    """A page, or what stands under one heading."""
 
     text: str
     #: With the headings above it, as in "Setup > Linux".

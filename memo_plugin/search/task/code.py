@@ -24,7 +24,7 @@ _SMALL, _MEDIUM = 3, 10
 
 @dataclass
 class Change:
-    """A change is a guess at what a task touches. Both lists have the likeliest first."""
+    """A guess at what a task touches. Both lists have the likeliest first."""
 
     code: list[Excerpt] = field(default_factory=list)
     tests: list[Excerpt] = field(default_factory=list)

@@ -43,7 +43,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Row(Struct):
-    """A row is a message, with what its line says about its session."""
+    """A message, with what its line says about its session."""
 
     session: str
     message: Message

@@ -19,7 +19,7 @@ from memo_plugin.text.redact import sanitize
 
 
 class Offer:
-    """An offer is the project's notes at one moment, as they may leave the machine."""
+    """The project's notes at one moment, as they may leave the machine."""
 
     def __init__(self, context: Context, share: Share) -> None:
         self._share, self._patterns = share, context.settings.redact_patterns

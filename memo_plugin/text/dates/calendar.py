@@ -13,7 +13,7 @@ _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
 class Days(NamedTuple):
-    """This is a run of whole days, in no time zone."""
+    """A run of whole days, in no time zone."""
 
     start: date
     #: The day after the last.
@@ -25,7 +25,7 @@ Reader = Callable[[re.Match[str], date], Days | None]
 
 
 class Rule(NamedTuple):
-    """A rule is one way to write a date: a pattern, and the function that reads its match."""
+    """One way to write a date: a pattern, and the function that reads its match."""
 
     pattern: str
     read: Reader

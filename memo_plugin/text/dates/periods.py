@@ -17,7 +17,7 @@ _CHINESE_CUE = re.compile("[天日周週月年晚早夜期拜季]")
 
 
 class Period(NamedTuple):
-    """A period is a span of time that a question names."""
+    """A span of time that a question names."""
 
     #: Epoch milliseconds; ``end`` is the first moment after the period.
     start: int

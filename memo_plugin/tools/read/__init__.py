@@ -9,7 +9,6 @@ from memo_plugin.arguments import described, within
 from memo_plugin.code.checkout import symbol_name
 from memo_plugin.context import Context
 from memo_plugin.errors import Hint, Invalid
-from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Json, Tool
 from memo_plugin.results import Result
 from memo_plugin.tools.read import document, session, trail
@@ -19,8 +18,6 @@ _MAX_CHARS = 6000
 
 
 class Read(Struct, rename="camel", kw_only=True):
-    """The arguments of the tool."""
-
     session_id: Annotated[str | None, described("From a memo_search hit, or its start")] = None
     seq: Annotated[
         int | None, described("The message to read around; omit for the start, -1 is the last")
@@ -67,7 +64,7 @@ def _drafts(context: Context, asked: Read) -> Iterable[Result]:
     return session.drafts(context.sessions, asked.session_id or "", *around, paging)
 
 
-_TOOL = Tool(
+TOOL = Tool(
     name="memo_read",
     description=(
         "Read the passage around a memo_search hit, a note's history, or a symbol's source. "
@@ -79,8 +76,3 @@ _TOOL = Tool(
     destructive=False,
     open_world=False,
 )
-
-
-@hookimpl
-def memo_tools() -> list[Tool]:
-    return [_TOOL]

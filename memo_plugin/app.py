@@ -35,7 +35,7 @@ from memo_plugin.sessions.history import History
 from memo_plugin.sessions.ingest import project_logs
 from memo_plugin.sessions.ingest.sync import Sync
 from memo_plugin.settings import Settings, load
-from memo_plugin.store import served
+from memo_plugin.store import counts
 from memo_plugin.store.home import Home, current_folder, default_folder
 from memo_plugin.tools import replies
 
@@ -154,7 +154,7 @@ class Engine:
         reply = self._run(name, arguments, caller, progress, wording)
         if name != "memo_stats":  # looking at the counts does not change them
             with suppress(TypeError, ValueError, RecursionError):  # a plugin's reply is not JSON
-                served.add(self.home, name, len(msgspec.json.encode(reply).decode()))
+                counts.add_served(self.home, name, len(msgspec.json.encode(reply).decode()))
         return reply
 
     def _run(

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, TypeVar
 import pluggy
 
 from memo_plugin import hookspecs
-from memo_plugin.entry_points import GROUP, may_have_plugins
 from memo_plugin.model import Caller, Host, Language, Source, Tool
 from memo_plugin.notes.log import Note
+from memo_plugin.startup import GROUP, may_have_plugins
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from memo_plugin.cli import parsing, terminal
 from memo_plugin.errors import MemoError
-from memo_plugin.imports import uncollected
+from memo_plugin.startup import uncollected
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except MemoError as error:
-        from memo_plugin.cli.options import WORDING  # --help and --version do without msgspec
+        from memo_plugin.cli.calls import WORDING  # --help and --version load no engine
 
         terminal.error(error.worded(WORDING))
         return 1

@@ -1,20 +1,88 @@
-"""What the commands that mirror a tool have in common."""
+"""How a command calls Memo: its options from a tool's arguments, the call, and the reply."""
 
 import os
-from argparse import Namespace
-from collections.abc import Callable, Iterator
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from memo_plugin import files
 from memo_plugin.app import Engine, explained
-from memo_plugin.cli import progress, terminal
-from memo_plugin.cli.options import WORDING
+from memo_plugin.arguments import declared
+from memo_plugin.cli import parsing, terminal
 from memo_plugin.context import Context
-from memo_plugin.errors import MemoError, NotFound
+from memo_plugin.errors import Hint, MemoError, NotFound, Wording
 from memo_plugin.model import Caller, Json
 from memo_plugin.results import Result
 from memo_plugin.tools.replies import as_json, warn
+
+#: Where the flag is not the argument's own name, or has a short form.
+_FLAGS = {
+    "limit": ("-n", "--limit"),
+    "before": ("-B", "--before"),
+    "after": ("-A", "--after"),
+    "sessionId": ("--session",),
+}
+_POSITIONAL = ("query", "task", "text")
+
+
+class Option(NamedTuple):
+    """What ``--help`` shows, where the tool's own description is only meant for an agent."""
+
+    metavar: str | None = None
+    help: str | None = None
+
+
+def flags(argument: str) -> tuple[str, ...]:
+    return _FLAGS.get(argument) or ("--" + re.sub("(?=[A-Z])", "-", argument).lower(),)
+
+
+WORDING = Wording(
+    lambda name: name.upper() if name in _POSITIONAL else flags(name)[-1],
+    {
+        Hint.WIDEN_SCOPE: "Add --all to look there.",
+        Hint.SEARCH_FOR_ID: "`memo search` and `memo notes` show ids.",
+        Hint.LIST_DOCUMENTS: "`memo search --kind documents` lists them.",
+        Hint.NARROW_SEARCH: "Narrow the search, or use `memo read`.",
+        Hint.SEARCH_CODE: "Look for it with `memo search --kind code`.",
+        Hint.RESUME: "Run `memo resume` first.",
+        Hint.TAKE_SEQ: "A hit shows each message's number in brackets.",
+    },
+)
+
+
+def declare_options(
+    parser: ArgumentParser, struct: type[Struct], but: Collection[str] = (), **shown: Option
+) -> None:
+    """Add an option for each argument, except those in ``but``, which the command takes itself."""
+    for name, argument in declared(struct).items():
+        if name in but:
+            continue
+        schema, option = argument.schema, shown.get(argument.attribute, Option())
+        said = re.sub(r"^[A-Z](?![A-Z])", lambda one: one[0].lower(), schema.get("description", ""))
+        how: Json = {"dest": argument.attribute, "help": option.help or said}
+        if "all" in schema.get("enum", ()):
+            parsing.add_scope(parser)
+            continue
+        if schema["type"] == "boolean":
+            how |= {"action": "store_true", "default": None}
+        elif "enum" in schema:
+            how |= {"choices": schema["enum"]}
+        elif schema["type"] == "integer" and not option.metavar:
+            how |= {"type": int, "metavar": "N"}
+        else:
+            how |= {"type": parsing.text, "metavar": option.metavar or argument.attribute.upper()}
+        parser.add_argument(*flags(name), **how)
+
+
+def given_arguments(args: Namespace, struct: type[Struct]) -> Json:
+    """The tool's arguments that the command line gave."""
+    values = {name: getattr(args, one.attribute, None) for name, one in declared(struct).items()}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def person(cwd: str | None = None) -> Caller:
@@ -26,7 +94,7 @@ def person(cwd: str | None = None) -> Caller:
 
 
 def sync(engine: Engine, wait: float = files.LOCK_SECONDS) -> Json:
-    with progress.bar("Reading sessions") as report:
+    with terminal.progress_bar("Reading sessions") as report:
         return engine.sync(progress=report, wait=wait)
 
 
@@ -43,7 +111,7 @@ def call(args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True) 
     given = {name: value for name, value in arguments.items() if value is not None}
     with Engine(args.home) as engine:
         warnings = sync_if_able(engine) if catch_up else []
-        with progress.bar("Indexing code") as report:
+        with terminal.progress_bar("Indexing code") as report:
             reply = engine.call(tool, given, person(), report, WORDING)
     warn(reply, *warnings)
     return reply

@@ -4,8 +4,8 @@ import os
 import re
 from argparse import ArgumentParser, Namespace
 
-from memo_plugin.cli import calls, options, parsing, rendering
-from memo_plugin.cli.options import Option
+from memo_plugin.cli import calls, parsing, rendering
+from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import Style, clean, line, paint
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count as counted
@@ -32,7 +32,7 @@ _FILE_TITLES = {"callers": "Importers", "callees": "Imports"}
 def declare_impact(parser: ArgumentParser) -> None:
     add, text = parser.add_argument, parsing.text
     add("symbol", nargs="?", type=text, metavar="SYMBOL", help="bare or qualified, as Cart.total")
-    options.declare(
+    calls.declare_options(
         parser,
         Impact,
         but=["symbol"],
@@ -48,7 +48,7 @@ def run_impact(args: Namespace) -> int:
         args.misuse("name a SYMBOL, or pass --path or --diff")
     title = args.symbol or (_changes(args.diff) if args.diff else args.path or args.commit)
     titles = _TITLES if args.symbol or args.diff or args.line else _TITLES | _FILE_TITLES
-    reply = calls.call(args, "memo_impact", options.given(args, Impact))
+    reply = calls.call(args, "memo_impact", calls.given_arguments(args, Impact))
     return calls.show(args, reply, lambda reply: _impact_view(reply, title, titles))
 
 
@@ -186,13 +186,13 @@ def declare_context(parser: ArgumentParser) -> None:
         metavar="TASK",
         help="in words; - reads standard input",
     )
-    options.declare(parser, Task, but=["task"])
+    calls.declare_options(parser, Task, but=["task"])
 
 
 def run_context(args: Namespace) -> int:
     """Gather what a task needs: the notes that apply, past sessions, the code and its tests."""
     task = parsing.phrase(args.task)
-    reply = calls.call(args, "memo_context", options.given(args, Task) | {"task": task})
+    reply = calls.call(args, "memo_context", calls.given_arguments(args, Task) | {"task": task})
     return calls.show(args, reply, lambda reply: context_view(reply, task))
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 from memo_plugin import doctor
 from memo_plugin.app import Engine, explained
-from memo_plugin.cli import calls, progress, terminal
+from memo_plugin.cli import calls, terminal
 from memo_plugin.cli.terminal import Style, line, paint
 from memo_plugin.doctor import Finding
 from memo_plugin.errors import MemoError
@@ -158,7 +158,7 @@ def _switch_on(engine: Engine, args: Namespace) -> int:
     else:
         terminal.say(args, "Both models are here already, so nothing is downloaded.")
     meaning.switch_on(engine.context())
-    with progress.bar("Making vectors") as report:
+    with terminal.progress_bar("Making vectors") as report:
         return _show(args, True, engine.sync(progress=report)["warnings"])
 
 

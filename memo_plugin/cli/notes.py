@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
-from memo_plugin.cli import calls, options, parsing, progress, rendering
-from memo_plugin.cli.options import Option
+from memo_plugin.cli import calls, parsing, rendering, terminal
+from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.errors import Invalid
 from memo_plugin.model import Json
@@ -18,7 +18,7 @@ def declare_remember(parser: ArgumentParser) -> None:
     add, text = parser.add_argument, parsing.text
     add("text", nargs="*", type=text, metavar="TEXT", help="the note, or - for standard input")
     add("--file", type=parsing.path, metavar="FILE", help="a note for each heading or paragraph")
-    options.declare(
+    calls.declare_options(
         parser,
         Remember,
         but=["text"],
@@ -38,7 +38,7 @@ def run_remember(args: Namespace) -> int:
         args.misuse("give either the note's TEXT or --file FILE")
     if args.file and args.replaces:
         args.misuse("--replaces takes one note's TEXT, not --file")
-    arguments = options.given(args, Remember)
+    arguments = calls.given_arguments(args, Remember)
     if args.file:
         return calls.show(args, _from_file(args, arguments), _file_view)
     arguments["text"] = parsing.phrase(args.text)
@@ -61,7 +61,7 @@ def _from_file(args: Namespace, arguments: Json) -> Json:
         notes = context.notes.listed(replaced=True, hidden=True)
         known = {note.text for note in notes if note.scope == (args.scope or "project")}
         fresh, replies = [part for part in parts if part not in known], list[Json]()
-        with progress.bar("Saving notes") as report:
+        with terminal.progress_bar("Saving notes") as report:
             for part in fresh:
                 replies.append(context.call("memo_remember", arguments | {"text": part}))
                 if report:

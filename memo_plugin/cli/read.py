@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from memo_plugin.cli import calls, options, parsing, rendering
-from memo_plugin.cli.options import Option
+from memo_plugin.cli import calls, parsing, rendering
+from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import clean, line, paint
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
@@ -29,7 +29,7 @@ def declare_read(parser: ArgumentParser) -> None:
         metavar="SEQ",
         help="a message's or part's number; -1 is the last",
     )
-    options.declare(
+    calls.declare_options(
         parser,
         Read,
         but=["sessionId", "noteId", "documentId", "seq"],
@@ -43,7 +43,7 @@ def run_read(args: Namespace) -> int:
     """Read a session's messages, from its start or around a hit, a note, a document or a symbol."""
     if bool(args.id) == bool(args.symbol):
         args.misuse("give either an ID or --symbol")
-    arguments = options.given(args, Read)
+    arguments = calls.given_arguments(args, Read)
     if args.symbol:
         return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _code)
     with calls.opened(args) as context:
@@ -160,5 +160,5 @@ def _command(reply: Json) -> str:
     positional = ("noteId", "sessionId", "documentId", "seq", "part")
     words += [str(rest.pop(name)) for name in positional if name in rest]
     for name, value in rest.items():
-        words += [options.flags(name)[-1], str(value)]
+        words += [calls.flags(name)[-1], str(value)]
     return shlex.join(words)

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from memo_plugin.cli import calls, rendering, terminal
-from memo_plugin.cli.options import WORDING
+from memo_plugin.cli.calls import WORDING
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.context import Context
 from memo_plugin.errors import Invalid, MemoError
 from memo_plugin.model import Json
-from memo_plugin.notes.review.acts import Settled, act
-from memo_plugin.notes.review.queue import Queue
+from memo_plugin.notes.review.queue import Queue, Settled, act
 from memo_plugin.tools.replies import as_json
 
 _ACTIONS = {"k": "keep", "r": "replace", "f": "forget", "d": "dismiss"}

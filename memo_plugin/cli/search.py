@@ -5,8 +5,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
-from memo_plugin.cli import calls, options, parsing, read, rendering
-from memo_plugin.cli.options import Option
+from memo_plugin.cli import calls, parsing, read, rendering
+from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.model import Json
 from memo_plugin.tools.search import Search
@@ -21,7 +21,7 @@ def declare_search(parser: ArgumentParser) -> None:
         help="words, or - for standard input",
     )
     time, name = Option("TIME"), Option("NAME")
-    options.declare(
+    calls.declare_options(
         parser,
         Search,
         but=["query"],
@@ -36,7 +36,7 @@ def declare_search(parser: ArgumentParser) -> None:
 def run_search(args: Namespace) -> int:
     """Search this project's past sessions and notes. Without a query, list the newest sessions."""
     query = parsing.phrase(args.query)
-    arguments = options.given(args, Search) | {"query": query}
+    arguments = calls.given_arguments(args, Search) | {"query": query}
 
     def view(reply: Json) -> None:
         results(reply, query, read.resumes(args, reply.get("sessions", [])))

@@ -14,7 +14,7 @@ from memo_plugin.app import Engine, explained
 from memo_plugin.cli import calls, home, terminal
 from memo_plugin.cli.terminal import clean, line, paint, say
 from memo_plugin.errors import Invalid, MemoError, NotFound, Refused, Unavailable
-from memo_plugin.hosts.config.plans import apply
+from memo_plugin.hosts.config.draft import apply
 from memo_plugin.model import Edit, Host, Json, Plan, Setup
 from memo_plugin.plugins import Plugins
 from memo_plugin.store.home import Home, default_path

@@ -11,7 +11,7 @@ from memo_plugin.cli.terminal import line, say
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.team import admin, membership, sharing
-from memo_plugin.team.server import Refused, Unreachable
+from memo_plugin.team.database import Refused, Unreachable
 from memo_plugin.text.plural import count
 
 #: Each action, and the words that follow it.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from memo_plugin import files
 from memo_plugin.app import Engine, explained
-from memo_plugin.cli import calls, parsing, progress, terminal
-from memo_plugin.cli.options import WORDING
+from memo_plugin.cli import calls, parsing, terminal
+from memo_plugin.cli.calls import WORDING
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.context import Context
 from memo_plugin.documents.readers.outline import TEXT_BYTES
@@ -30,7 +30,7 @@ def declare_import(parser: ArgumentParser) -> None:
 
 def run_import(args: Namespace) -> int:
     """Add what is new in a JSON Lines file, or in an export of Memo, ChatGPT or Claude.ai."""
-    with Engine(args.home) as engine, progress.bar("Importing") as report:
+    with Engine(args.home) as engine, terminal.progress_bar("Importing") as report:
         reply = engine.import_sessions(args.file, progress=report)
     calls.show(args, reply, _import_view)
     nothing_usable = reply["bad"] and not any(map(reply.get, _COUNTS))

@@ -7,8 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from memo_plugin.documents import library, parts
-from memo_plugin.documents import readers as formats
+from memo_plugin.documents import library, parts, readers
 from memo_plugin.errors import Busy, Invalid, Refused, TooLarge
 from memo_plugin.results import Caveats
 from memo_plugin.store import documents, projects
@@ -82,15 +81,15 @@ def _check_consent(view: Viewpoint, path: str | None) -> None:
         )
 
 
-def _parsed(source: Path | str, *, parked: bool) -> formats.Parsed:
+def _parsed(source: Path | str, *, parked: bool) -> readers.Parsed:
     if isinstance(source, Path):
-        return formats.read(source)
+        return readers.read(source)
     # Parked output is plain text, since its comments and rules would pass for Markdown headings.
-    return formats.of_text(source, "input.txt" if parked and source.strip() else "")
+    return readers.of_text(source, "input.txt" if parked and source.strip() else "")
 
 
 def _content(
-    parsed: formats.Parsed, source: Path | str, title: str | None, patterns: tuple[str, ...]
+    parsed: readers.Parsed, source: Path | str, title: str | None, patterns: tuple[str, ...]
 ) -> tuple[str, list[Part]]:
     name, file_name = (source, source.name) if isinstance(source, Path) else ("The text", "")
     sections = [Part(one.text, one.heading, one.page) for one in parsed.sections]

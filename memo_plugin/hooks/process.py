@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from memo_plugin import hosts
-from memo_plugin.imports import uncollected
 from memo_plugin.model import Caller, Dialect, Json
 from memo_plugin.reminders.text import CLOSING, OPENING, ROOM
+from memo_plugin.startup import uncollected
 from memo_plugin.text.edits import changes
 
 if TYPE_CHECKING:
@@ -94,9 +94,9 @@ def _recall(job: str, event: Json, home: str, host: str, dialect: Dialect) -> _S
 
 
 def _count(hook: "Hook", job: str, chars: int) -> None:
-    from memo_plugin.store import served
+    from memo_plugin.store.counts import add_served
 
-    served.add(hook.context.home, f"{job} hook", chars)
+    add_served(hook.context.home, f"{job} hook", chars)
 
 
 def _hook(event: Json, home: str, host: str) -> "Hook":

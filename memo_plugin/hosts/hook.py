@@ -1,6 +1,6 @@
 """``python -m memo_plugin.hosts.hook``, which users' hook settings run."""
 
-from memo_plugin.imports import uncollected
+from memo_plugin.startup import uncollected
 
 if __name__ == "__main__":
     with uncollected():

@@ -3,23 +3,131 @@
 import ipaddress
 import json
 import logging
+import os
+import re
+import secrets
 import signal
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NoReturn, TextIO
+from typing import NamedTuple, NoReturn, TextIO
 
 import anyio
 import msgspec
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from memo_plugin import files
 from memo_plugin.app import Engine, explained
 from memo_plugin.errors import Invalid, NotFound, Unavailable
-from memo_plugin.mcp import access, process, start
-from memo_plugin.service import http_server
+from memo_plugin.mcp import process, start
+from memo_plugin.service import http_server, is_secret
 from memo_plugin.settings import Settings
+from memo_plugin.store.home import Home
 from memo_plugin.text.unicode import clean
+
+VARIABLE = "MEMO_HTTP_TOKEN"
+PATH = "/mcp"
+_TOKEN = re.compile(r"[!-~]{16,1024}")
+_TOKEN_RULE = "16 to 1,024 ASCII characters without spaces"
+_AUTHORITY = re.compile(r"(?P<name>[\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?", re.ASCII)
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+
+
+class Token(NamedTuple):
+    """The secret, and its file unless it came from the environment."""
+
+    secret: str
+    file: Path | None
+
+
+def load_token(home: Home) -> Token:
+    """The variable's token, or else the home's, which is made on first use."""
+    # Taken out, so that the programs that Memo runs do not inherit it.
+    given = os.environ.pop(VARIABLE, None)
+    if given is not None:
+        if not _TOKEN.fullmatch(given.strip()):
+            raise Invalid(
+                f"{VARIABLE} must be {_TOKEN_RULE}.",
+                culprit=VARIABLE,
+                hint="Unset it to have Memo make one.",
+            )
+        return Token(given.strip(), None)
+    file = home.path / "http-token"
+    with files.locked(home.locks / "http-token"):
+        if not file.exists():
+            files.write(file, f"{secrets.token_urlsafe(32)}\n".encode())
+    file.chmod(0o600)
+    secret = file.read_text("utf-8-sig", errors="replace").strip()
+    if not _TOKEN.fullmatch(secret):
+        raise Invalid(
+            f"{file} must hold {_TOKEN_RULE}.",
+            culprit=file,
+            hint="Delete it to have Memo make a token.",
+        )
+    return Token(secret, file)
+
+
+def bracketed(address: str) -> str:
+    """An address as a URL writes it."""
+    return f"[{address}]" if address.count(":") > 1 and "[" not in address else address
+
+
+def host_name(given: str) -> str:
+    """The name in a value of ``--allow-host``."""
+    match = _AUTHORITY.fullmatch(bracketed(given.strip().lower()))
+    if not match:
+        raise NotFound(
+            f"--allow-host: {given!r} is no host.",
+            hint="Give a name or an address, such as memo.example.com, without a scheme, a path "
+            "or a wildcard.",
+        )
+    return match["name"]
+
+
+class AuthMiddleware:
+    """Refuses a request before its body is read.
+
+    A host is allowed on any port, since tunnels and containers forward one port to another.
+    """
+
+    def __init__(self, app: ASGIApp, secret: str, hosts: Iterable[str]) -> None:
+        self._app, self._secret, self._hosts = app, secret, {*_LOOPBACK, *hosts}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._refusal(Headers(scope=scope), scope["path"])
+        await (refusal or self._app)(scope, receive, send)
+
+    def _refusal(self, headers: Headers, path: str) -> Response | None:
+        host = headers.get("host", "").lower()
+        match = _AUTHORITY.fullmatch(host)
+        if not match or match["name"] not in self._hosts:
+            return _error(421, "The Host header is not this server's. Name it with --allow-host.")
+        own = (f"http://{host}", f"https://{host}")
+        if any(origin.lower() not in own for origin in headers.getlist("origin")):
+            return _error(403, "The Origin header names another site. Web pages may not call Memo.")
+        if path.rstrip("/") != PATH:
+            return _error(404, f"The MCP endpoint is {PATH}.")
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not is_secret(given.strip(), self._secret):
+            refusal = _error(
+                401,
+                "The token is missing or wrong. Send `Authorization: Bearer TOKEN`; "
+                "`memo mcp --http` says at its start where the token is.",
+            )
+            refusal.headers["WWW-Authenticate"] = 'Bearer realm="memo"'
+            return refusal
+        return None
+
+
+def _error(status: int, message: str) -> Response:
+    """In JSON-RPC's form, which clients show to the person."""
+    error = {"code": -32600, "message": message}
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, status)
+
 
 #: Holds the longest query even when JSON escapes each character as a surrogate pair.
 MAX_BODY_BYTES = 2 * 1024 * 1024
@@ -58,25 +166,25 @@ def serve(
             hint="Name the project's folder.",
         )
     folder = str(project.resolve())
-    hosts = [access.host_name(name) for name in allowed]
+    hosts = [host_name(name) for name in allowed]
     process.set_up_logs()
     listener = _listen(bind, port)
     address, port = listener.getsockname()[:2]
     _warn_if_exposed(address)
     address = _EVERY_ADDRESS.get(address, address)
-    hosts += [access.bracketed(address), access.bracketed(bind.lower())]
+    hosts += [bracketed(address), bracketed(bind.lower())]
     _, output = start.claim_streams()
     engine = _OneProject(home)
     with explained():
-        token = access.token(engine.home)
+        token = load_token(engine.home)
     sessions = StreamableHTTPSessionManager(
         process.open_endpoint(engine, host, folder).server,
         max_request_body_size=MAX_BODY_BYTES,
         max_sessions=_MOST_SESSIONS,
         session_idle_timeout=_IDLE_SECONDS,
     )
-    server = _server(access.AuthMiddleware(sessions.handle_request, token.secret, hosts))
-    url = f"http://{access.bracketed(address)}:{port}{access.PATH}"
+    server = _server(AuthMiddleware(sessions.handle_request, token.secret, hosts))
+    url = f"http://{bracketed(address)}:{port}{PATH}"
     _announce(output, url, folder, token, as_json)
     anyio.run(_run, sessions, server, listener)
 
@@ -103,7 +211,7 @@ def _warn_if_exposed(address: str) -> None:
         )
 
 
-def _server(guard: access.AuthMiddleware) -> uvicorn.Server:
+def _server(guard: AuthMiddleware) -> uvicorn.Server:
     # Its tracebacks may quote a request, and it takes a stream cut by Ctrl+C for an error.
     server = http_server(guard, "critical")
     # Also for a signal that comes before uvicorn runs, and the one that it raises again after.
@@ -112,14 +220,14 @@ def _server(guard: access.AuthMiddleware) -> uvicorn.Server:
     return server
 
 
-def _announce(output: TextIO, url: str, project: str, token: access.Token, as_json: bool) -> None:
+def _announce(output: TextIO, url: str, project: str, token: Token, as_json: bool) -> None:
     if as_json:
         text = json.dumps({"url": url, "project": project, "token": token.secret})
     else:
         text = (
             f"Memo serves {project} at {url}\n"
             "Clients send `Authorization: Bearer TOKEN`. "
-            f"The token is in {token.file or '$' + access.VARIABLE}\nPress Ctrl+C to stop."
+            f"The token is in {token.file or '$' + VARIABLE}\nPress Ctrl+C to stop."
         )
     print(clean(text), file=output, flush=True)
 

@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import NoReturn, TextIO, cast
 
 from memo_plugin import settings
-from memo_plugin.entry_points import may_have_plugins
 from memo_plugin.errors import MemoError
-from memo_plugin.imports import uncollected
 from memo_plugin.mcp.opening import Opening
+from memo_plugin.startup import may_have_plugins, uncollected
 from memo_plugin.store import database
 from memo_plugin.store.home import Home
 

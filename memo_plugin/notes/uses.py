@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memo_plugin import files
-from memo_plugin.store import journal
+from memo_plugin.store import counts
 from memo_plugin.store.home import Home
 
 
@@ -26,11 +26,11 @@ class Uses:
     def add(self, ids: Collection[str], now: int) -> None:
         # An id that a person wrote may hold a space or a line break, and is not counted.
         if names := " ".join(one for one in ids if one.split() == [one]):
-            journal.add(self._home, self._path, f"{now} 1 {names}", lambda: _text(self.read()))
+            counts.add(self._home, self._path, f"{now} 1 {names}", lambda: _text(self.read()))
 
     def read(self) -> dict[str, Use]:
         found: dict[str, Use] = {}
-        for line in journal.lines(self._path):
+        for line in counts.lines(self._path):
             with suppress(ValueError):  # a line that a crash tore
                 time, count, *ids = line.split()
                 for one in ids:

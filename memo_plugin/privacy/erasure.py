@@ -8,7 +8,8 @@ from memo_plugin.context import Context
 from memo_plugin.errors import Hint, NotFound
 from memo_plugin.model import Json
 from memo_plugin.privacy import hiding
-from memo_plugin.store import projects, repositories, served, withheld
+from memo_plugin.store import projects, repositories, withheld
+from memo_plugin.store.counts import clear_served
 from memo_plugin.store.memory import Erasure, Item, Memory, Selection
 from memo_plugin.store.withheld import fingerprint
 
@@ -16,7 +17,7 @@ from memo_plugin.store.withheld import fingerprint
 def memories(context: Context) -> list[Memory]:
     """Code must know which documents go, and the others need the names of the sessions."""
     # Every sync imports this module, and few have anything to erase.
-    from memo_plugin.code.memory import CodeMemory
+    from memo_plugin.code.worktree.workspace import CodeMemory
     from memo_plugin.documents.memory import DocumentMemory
     from memo_plugin.notes.memory import NoteMemory
     from memo_plugin.notes.review.items import Dismissals
@@ -90,7 +91,7 @@ def erase(context: Context, selection: Selection) -> None:
         record.unfinished = True
     finish(context, selection)
     if selection.everything:
-        served.clear(context.home)
+        clear_served(context.home)
 
 
 def finish(context: Context, selection: Selection | None = None) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pyroaring import BitMap
 
 from memo_plugin.code import anchors
-from memo_plugin.notes import table
+from memo_plugin.notes import words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.projects import resolving
@@ -50,7 +50,7 @@ def entries(own: ProjectSessions, notebook: Notebook) -> list[Entry]:
             sessions = reader.members(project_set(path)) & visible
             if sessions and not own.view.excludes(path):
                 entry(path).sessions |= sessions
-    for path, count in table.counts(notebook.read()).items():
+    for path, count in words.counts(notebook.read()).items():
         entry(path).notes += count
     for one in found.values():
         if one.paths[0] in here and here.path not in one.paths:

@@ -4,23 +4,33 @@
 keystroke. What costs more is for the caller to add: ``add_drift``, the feedback log, notes' uses.
 """
 
+import os
 from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+from pyroaring import FrozenBitMap
+
 from memo_plugin.actions import drift
 from memo_plugin.code.checkout import CodeHit
 from memo_plugin.context import Context
+from memo_plugin.errors import Hint, Notice
 from memo_plugin.notes.views import NoteView
+from memo_plugin.projects import listing
 from memo_plugin.rank.confidence import Confidence, grade
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.ranking import Ranked, rank
 from memo_plugin.results import Caveats
-from memo_plugin.search import code, commands, documents, elsewhere, notes, pasted, sessions
+from memo_plugin.search import code, commands, documents, notes, sessions
 from memo_plugin.search.commands import CommandHit
 from memo_plugin.search.documents import DocumentHit
 from memo_plugin.search.question import Findings, Kind, Question
 from memo_plugin.sessions.hits import SessionHit
+from memo_plugin.sessions.scope import own_session
 from memo_plugin.text import terms
+from memo_plugin.text.plural import count
 
 #: How many of the first hits are checked against the code.
 _DRIFTING = 3
@@ -77,9 +87,7 @@ def search(context: Context, question: Question, *, count_elsewhere: bool = Fals
         results.documents = results.documents or None
         is_answered = anything and (results.confidence == "strong" or not question.asked)
         if count_elsewhere and not is_answered:
-            results.elsewhere, notices = elsewhere.look(
-                context, question, support if anything else -1
-            )
+            results.elsewhere, notices = _elsewhere(context, question, support if anything else -1)
             results.warn(*notices)
     return results
 
@@ -99,7 +107,7 @@ def _ask_each(context: Context, question: Question) -> dict[str, Findings[Any]]:
     for name, find in searchers.items():
         parts[name], asked[name] = find(context, question), question
         if name == "sessions":
-            question = pasted.for_others(question, parts[name].hits)
+            question = sessions.question_for_others(question, parts[name].hits)
     held = frozenset[str]().union(*(found.held for found in parts.values()))
     for name, find in searchers.items():
         if any(terms.stem(word.lower()) in held for word in parts[name].corrections):
@@ -107,3 +115,61 @@ def _ask_each(context: Context, question: Question) -> dict[str, Findings[Any]]:
             again.caveats.absorb(parts[name].caveats)  # some warnings are given only once
             parts[name] = again
     return parts
+
+
+#: A session of another project matches if it holds this share of what the best of them holds.
+_MATCHING = 0.7
+#: Sessions that hold a quoted phrase are counted up to this number.
+_COUNTED = 50
+
+
+def _elsewhere(
+    context: Context, question: Question, support: float
+) -> tuple[int | None, list[Notice]]:
+    """How many sessions of other projects match, if they beat ``support``, and what to say."""
+    if question.everywhere or question.session_id or not context.sees_all_projects:
+        return None, []
+    notices = []
+    if matching := context.history.index.mending(lambda: _matching(context, question, support)):
+        said = f"Other projects have {count(matching, 'matching session')}."
+        notices.append(Notice(said, hint=Hint.WIDEN_SCOPE))
+    if _may_have_moved(context):
+        said = "Nothing is remembered of this folder, but of one that is gone."
+        notices.append(Notice(said, hint=Hint.RELINK))
+    return matching or None, notices
+
+
+def _matching(context: Context, question: Question, support: float) -> int:
+    everywhere = replace(question.scope, project=None)
+    with context.history.view() as (reader, snapshot):
+        others = everywhere.sessions(reader) - question.scope.sessions(reader)
+        if not others:
+            return 0
+        own = own_session(reader, context.caller)
+        corpus = replace(everywhere, among=FrozenBitMap(others)).corpus(
+            reader, snapshot, own, context.caller
+        )
+        if not question.asked:
+            return corpus.size
+        ranking = rank(corpus, question.text, replace(question.options(context), limit=1))
+        if ranking.query.required:
+            ranking = rank(
+                corpus, question.text, replace(question.options(context), limit=_COUNTED)
+            )
+        hits = ranking.hits
+        if not hits or ranking.support <= support:
+            return 0
+        return len(hits) if ranking.query.required else _holding_most(corpus, ranking)
+
+
+def _holding_most(corpus: Corpus, ranking: Ranked) -> int:
+    held = np.zeros(len(corpus.allowed))
+    for concept in ranking.query.concepts:
+        held += concept.weight * corpus.postings(concept.term).present
+    return int(np.count_nonzero(held >= _MATCHING * held.max()))
+
+
+def _may_have_moved(context: Context) -> bool:
+    entries = listing.entries(context.sessions, context.notebook)
+    known = any(entry.paths[0] in context.project for entry in entries)
+    return not known and os.path.isdir(context.caller.cwd) and any(entry.gone for entry in entries)

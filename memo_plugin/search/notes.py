@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memo_plugin.context import Context
-from memo_plugin.notes import table, words
+from memo_plugin.notes import words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.views import NoteView
@@ -39,7 +39,7 @@ def search(context: Context, question: Question) -> Findings[NoteView]:
         found = Findings.ranked(_shown(context, notes, question, best), ranking, warnings)
     else:
         places = standing[wanted]
-        newest = places[np.argsort(table.of(notes).time[places], kind="stable")[::-1]]
+        newest = places[np.argsort(words.table_of(notes).time[places], kind="stable")[::-1]]
         found = Findings.listed(_shown(context, notes, question, newest))
     found.caveats.warn(*context.notebook.warnings())
     return found
@@ -51,7 +51,7 @@ def _tags(note: Note) -> set[str]:
 
 def _standing(notes: Notes, question: Question, now: int) -> tuple[Mask, NDArray[np.intp]]:
     """By place: which notes are in scope, and the place of the one that now stands for each."""
-    scope, rows = question.scope, table.of(notes)
+    scope, rows = question.scope, words.table_of(notes)
     wanted, standing = rows.seen_from(scope.project), rows.last.astype(np.intp)
     fit = wanted & (rows.expires > min(now, scope.until or now))
     if scope.since is not None:

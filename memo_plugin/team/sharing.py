@@ -7,7 +7,7 @@ from memo_plugin.context import Context
 from memo_plugin.errors import Invalid, NotFound, Refused
 from memo_plugin.model import Json
 from memo_plugin.store import repositories
-from memo_plugin.team import membership, server
+from memo_plugin.team import database, membership
 from memo_plugin.team.membership import Membership, Shared
 from memo_plugin.team.records import Kind, Share
 from memo_plugin.team.sync import replicas
@@ -18,7 +18,7 @@ def join(context: Context, url: str) -> Membership:
     with membership.locked(context.home):
         old = membership.read(context.home)
         home = old.home if old else os.urandom(8).hex()
-        with server.connect(url, home) as connection:
+        with database.connect(url, home) as connection:
             team, member, epoch = connection.team, connection.member, connection.epoch
         if old and (old.team, old.member) != (team, member):
             raise Invalid(

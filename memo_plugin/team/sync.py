@@ -11,11 +11,11 @@ from memo_plugin.context import Context
 from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.model import Json
 from memo_plugin.store import repositories
-from memo_plugin.team import membership, server
+from memo_plugin.team import database, membership
+from memo_plugin.team.database import Rewound, Server
 from memo_plugin.team.membership import Membership, Shared
 from memo_plugin.team.notes.replica import NoteReplica
 from memo_plugin.team.records import Kind, Replica
-from memo_plugin.team.server import Rewound, Server
 from memo_plugin.team.sessions.replica import SessionReplica
 
 _MOST_WARNINGS = 10
@@ -41,7 +41,7 @@ class Exchange:
     def run(self) -> Json:
         joined = self._joined
         try:
-            with server.connect(joined.url, joined.home) as connection:
+            with database.connect(joined.url, joined.home) as connection:
                 self._exchange(connection)
         except Cancelled:
             raise

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from memo_plugin.arguments import described, within
-from memo_plugin.budget import Unit, fit
 from memo_plugin.context import Context
 from memo_plugin.errors import Wording
 from memo_plugin.model import Json, Tool
@@ -78,6 +77,7 @@ def _fill(
     reply: _Reply, forms: dict[str, Sequence[Sequence[object]]], max_chars: int, wording: Wording
 ) -> None:
     """Give the reply's lists as many of their items as fit, each in its fullest form that does."""
+    from memo_plugin.budget import Unit, fit  # every search loads this module
 
     def size(text: str) -> float:
         # Outside ASCII, the limit in bytes may be the nearer one.

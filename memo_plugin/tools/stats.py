@@ -8,7 +8,7 @@ from memo_plugin.documents import library
 from memo_plugin.errors import Damaged
 from memo_plugin.model import Json, Tool
 from memo_plugin.results import Caveats, Result
-from memo_plugin.store import served
+from memo_plugin.store.counts import read_served
 from memo_plugin.store.records import DEAD, Session
 from memo_plugin.text.times import day
 from memo_plugin.tools.replies import fitted, shrinking
@@ -64,7 +64,7 @@ def stats(context: Context, arguments: Stats) -> Json:
                 "pending": max(0, reader.end() - indexed),
                 "bytes": sum(segment.size for segment in segments),
             },
-            served=served.read(context.home),
+            served=read_served(context.home),
             home=str(context.home.path),
             documents=len(library.shown(reader, None, context.now)) or None,
         )

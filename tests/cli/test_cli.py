@@ -12,10 +12,10 @@ import pytest
 
 import memo_plugin
 from memo_plugin.app import Engine
-from memo_plugin.cli import parsing, progress
+from memo_plugin.cli import parsing, terminal
 from memo_plugin.cli.demo import command as demo
 from memo_plugin.errors import Busy
-from memo_plugin.hosts.config.plans import apply
+from memo_plugin.hosts.config.draft import apply
 from memo_plugin.model import Edit
 
 MEMO = [sys.executable, "-m", "memo_plugin"]
@@ -210,8 +210,8 @@ def test_a_bar_is_drawn_only_for_a_wait_in_a_terminal(monkeypatch):
 
     def drawn(stream, delay):
         monkeypatch.setattr(sys, "stderr", stream)
-        monkeypatch.setattr(progress, "DELAY_SECONDS", delay)
-        with progress.bar("Reading") as report:
+        monkeypatch.setattr(terminal, "DELAY_SECONDS", delay)
+        with terminal.progress_bar("Reading") as report:
             if report:
                 report(1, 4)
         return stream.getvalue()

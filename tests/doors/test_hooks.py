@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from bench.dsh_host import Dsh
-from memo_plugin.hosts.config.plans import apply
+from memo_plugin.hosts.config.draft import apply
 from memo_plugin.hosts.dsh import install
 from memo_plugin.model import Setup
 from tests.helpers import repository

@@ -14,8 +14,8 @@ import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client, types
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from memo_plugin.entry_points import may_have_plugins
 from memo_plugin.mcp.opening import RECORDING, Opening
+from memo_plugin.startup import may_have_plugins
 from tests import sdk_opening
 from tests.sdk_opening import CLIENT, VERSIONS, opening, request
 

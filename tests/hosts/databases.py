@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from memo_plugin.hosts.config.plans import apply
+from memo_plugin.hosts.config.draft import apply
 from memo_plugin.model import Setup
 from memo_plugin.plugins import Plugins
 

@@ -13,7 +13,7 @@ from memo_plugin.hooks.process import failure
 from memo_plugin.hosts import cline
 from memo_plugin.hosts.cline import HOST, SOURCE
 from memo_plugin.hosts.config import hooks as hook_files
-from memo_plugin.hosts.config.plans import apply
+from memo_plugin.hosts.config.draft import apply
 from memo_plugin.model import Origin, Setup
 from memo_plugin.testing import SourceSuite
 from tests.hosts.test_roo import TaskSuite

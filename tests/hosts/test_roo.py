@@ -3,7 +3,7 @@
 import pytest
 
 from memo_plugin.hosts.cline import tasks
-from memo_plugin.hosts.config.plans import apply
+from memo_plugin.hosts.config.draft import apply
 from memo_plugin.hosts.roo import HOST, KILO, ROO
 from memo_plugin.model import Setup
 from memo_plugin.testing import SourceSuite

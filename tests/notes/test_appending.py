@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from memo_plugin.cli import main
-from memo_plugin.notes import generation, log, table, words
+from memo_plugin.notes import generation, log, words
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.notes.trails import Notes
 from memo_plugin.search.notes import _standing
@@ -42,11 +42,11 @@ def made(rng, name):
 
 
 def state(notes):
-    rows = table.of(notes)
+    rows = words.table_of(notes)
     index = words.corpus(notes, rows.shown).snapshot if notes.size else None
     return (
         [(n, notes.trail(n), notes.successor(n), notes.rivals(n)) for n in notes.all],
-        (notes.broken, len(notes.by_id), table.counts(notes)),
+        (notes.broken, len(notes.by_id), words.counts(notes)),
         index and [[part.tolist() for part in index.postings(word)] for word in WORDS],
         index and index.totals.tolist(),
     )
@@ -72,7 +72,7 @@ def check_against_plain_loops(notes, rng):
             alike.append((-likeness, -other.time, len(alike), other))
     assert list(words.resembling(notes, new, HERE)) == [row[-1] for row in sorted(alike)]
     counted = Counter(n.project for n in notes.shown(None) if n.project and not notes.successor(n))
-    assert +Counter(table.counts(notes)) == counted
+    assert +Counter(words.counts(notes)) == counted
 
 
 def change(rng, book, name):

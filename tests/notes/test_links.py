@@ -114,7 +114,7 @@ def test_two_replacements_that_did_not_know_of_each_other_both_stay(memo, call, 
 
 
 def test_uses_are_counted_and_never_fail_a_search(call, note, home, monkeypatch):
-    monkeypatch.setattr("memo_plugin.store.journal.GROWTH_BYTES", 100)
+    monkeypatch.setattr("memo_plugin.store.counts.GROWTH_BYTES", 100)
     name = note("Refunds are queued")
     for _ in range(20):
         call("search", query="refunds")

@@ -2,7 +2,7 @@ import json
 import subprocess
 import sys
 
-from memo_plugin.store import served
+from memo_plugin.store import counts
 from memo_plugin.store.home import Home
 
 
@@ -18,7 +18,7 @@ def test_calls_are_counted_without_their_text_until_a_purge(memo, remember, sear
 
 
 def test_a_damaged_file_fails_no_call_and_a_long_one_is_summed_up(memo, search, home, monkeypatch):
-    monkeypatch.setattr("memo_plugin.store.journal.GROWTH_BYTES", 100)
+    monkeypatch.setattr("memo_plugin.store.counts.GROWTH_BYTES", 100)
     (home / "served.log").write_bytes(b"damage \xff\n")
     for _ in range(20):
         search("walnut")
@@ -30,8 +30,8 @@ def test_a_deleted_home_is_not_made_again(tmp_path):
     home = Home(tmp_path / "gone")
     home.locks.rmdir()
     home.path.rmdir()
-    served.add(home, "memo_search", 1)
-    assert served.read(home) == {} and not home.path.exists()
+    counts.add_served(home, "memo_search", 1)
+    assert counts.read_served(home) == {} and not home.path.exists()
 
 
 def test_processes_count_together(home):
@@ -41,4 +41,4 @@ def test_processes_count_together(home):
     )
     children = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]
     assert [child.wait() for child in children] == [0, 0, 0]
-    assert served.read(Home(home)) == {"tool": {"calls": 150, "chars": 450}}
+    assert counts.read_served(Home(home)) == {"tool": {"calls": 150, "chars": 450}}

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from memo_plugin.team import admin, server
+from memo_plugin.team import admin, database
 from memo_plugin.team.records import Item
 
 
@@ -17,7 +17,7 @@ def owner(postgres):
 
 @pytest.fixture
 def alice(owner):
-    with server.connect(admin.invite(owner, "red", "alice"), "laptop") as connected:
+    with database.connect(admin.invite(owner, "red", "alice"), "laptop") as connected:
         yield connected
 
 
@@ -28,7 +28,7 @@ def bob_url(owner):
 
 @pytest.fixture
 def bob(bob_url):
-    with server.connect(bob_url, "desk") as connected:
+    with database.connect(bob_url, "desk") as connected:
         yield connected
 
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memo_plugin.errors import MemoError
-from memo_plugin.team import database, server
+from memo_plugin.team import database
 from memo_plugin.team.records import MAX_BODY_BYTES
 from tests.team.serving import alice, bob, bob_url, item, owner, plain, read
 
@@ -43,7 +43,7 @@ def test_withdraw_reaches_a_kind_a_home_or_the_whole_member(alice, bob, bob_url)
     def live(project="p"):
         return {key for _, key, _, body in read(alice, 0, project)[0] if body}
 
-    with server.connect(bob_url, "second") as second:
+    with database.connect(bob_url, "second") as second:
         second.put("p", [item("second")])
     assert read(bob)[0] == [("bob", "second", 0, b"text")]
     bob.put("p", [item("note"), item("session", kind="session")])
@@ -74,7 +74,7 @@ def test_a_bad_item_stores_nothing(alice, bob):
 
 def test_concurrent_writers_are_never_skipped(alice, bob_url):
     def write(home):
-        with server.connect(bob_url, home) as writer:
+        with database.connect(bob_url, home) as writer:
             for part in range(40):
                 writer.put("p", [item(home, part=part)])
 
@@ -109,10 +109,10 @@ def test_a_restored_backup_is_noticed_even_after_new_writes(postgres, owner, ali
     alice.put("p", [item("lost")])
     _, late = read(bob)
     run("pg_restore", "--clean", tmp_path / "backup")
-    with pytest.raises(server.Rewound):
+    with pytest.raises(database.Rewound):
         read(bob, late)
     alice.put("p", [item("new", part=part) for part in range(3)])
-    with pytest.raises(server.Rewound):
+    with pytest.raises(database.Rewound):
         read(bob, late)
     assert len(read(bob, early)[0]) == 3
 
@@ -121,13 +121,13 @@ def test_an_outage_is_unreachable_and_loses_nothing(postgres, alice, bob_url):
     alice.put("p", [item("k")])
     postgres.stop()
     try:
-        with pytest.raises(server.Unreachable):
+        with pytest.raises(database.Unreachable):
             alice.put("p", [item("late")])
-        with pytest.raises(server.Unreachable), server.connect(bob_url, "desk"):
+        with pytest.raises(database.Unreachable), database.connect(bob_url, "desk"):
             pass
     finally:
         postgres.start()
-    with server.connect(bob_url, "desk") as bob:
+    with database.connect(bob_url, "desk") as bob:
         assert read(bob)[0] == [("alice", "k", 0, b"text")]
 
 
@@ -142,5 +142,5 @@ def test_a_server_that_never_answers_is_given_up(owner, alice, monkeypatch):
     with plain(owner) as sql, sql.transaction():
         sql.execute("LOCK TABLE memo.projects")
         for _ in range(2):
-            with pytest.raises(server.Unreachable):
+            with pytest.raises(database.Unreachable):
                 read(alice)

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from memo_plugin.errors import MemoError
-from memo_plugin.team import admin, server
+from memo_plugin.team import admin, database
 from tests.team.serving import alice, bob, bob_url, item, owner, plain, read
 
 psycopg = pytest.importorskip("psycopg")
@@ -15,26 +15,26 @@ TABLES = ["version", "teams", "members", "projects", "items"]
 
 def test_init_repeats_and_refuses_a_newer_schema(owner, alice, bob_url):
     admin.init(owner, "red")
-    with server.connect(bob_url, "desk") as bob:
+    with database.connect(bob_url, "desk") as bob:
         assert (bob.team, bob.member, bob.epoch) == ("red", "bob", alice.epoch)
     with plain(owner) as sql:
         sql.execute("UPDATE memo.version SET version = 99")
         with pytest.raises(MemoError, match="Upgrade Memo"):
             admin.init(owner, "red")
-        with pytest.raises(MemoError, match="Upgrade Memo"), server.connect(bob_url, "desk"):
+        with pytest.raises(MemoError, match="Upgrade Memo"), database.connect(bob_url, "desk"):
             pass
         sql.execute("DROP SCHEMA memo CASCADE")
     with pytest.raises(MemoError, match="memo team init"):
         admin.invite(owner, "red", "bob")
     admin.init(owner, "red")
-    with server.connect(admin.invite(owner, "red", "bob"), "desk") as bob:
+    with database.connect(admin.invite(owner, "red", "bob"), "desk") as bob:
         assert bob.epoch != alice.epoch
 
 
 def test_names_stay_data(owner):
     name = "é'\"; DROP SCHEMA memo; %s {role}"
     admin.init(owner, name)
-    with server.connect(admin.invite(owner, name, name), "desk") as member:
+    with database.connect(admin.invite(owner, name, name), "desk") as member:
         assert member.team == member.member == name
     admin.remove(owner, name, name)
     with pytest.raises(MemoError, match="printable"):
@@ -45,9 +45,9 @@ def test_names_stay_data(owner):
 
 def test_inviting_again_ends_the_old_password(postgres, owner, bob, bob_url):
     new = admin.invite(owner, "red", "bob")
-    with pytest.raises(server.Refused):
+    with pytest.raises(database.Refused):
         read(bob)
-    with server.connect(new, "desk") as again:
+    with database.connect(new, "desk") as again:
         assert again.member == "bob"
     log = postgres.log.read_text()
     assert "LOGIN PASSWORD 'SCRAM" in log
@@ -62,17 +62,17 @@ def test_a_removed_member_is_refused_and_withdrawn(postgres, owner, alice, bob, 
         sql.execute(owns)
     admin.remove(owner, "red", "bob")
     admin.remove(owner, "red", "bob")
-    with pytest.raises(server.Refused):
+    with pytest.raises(database.Refused):
         bob.put("p", [item("late")])
     assert read(alice, cursor)[0] == [("bob", "k", 0, None)]
     assert b"regretted" not in postgres.dump(owner)
-    with server.connect(admin.invite(owner, "red", "bob"), "desk") as back:
+    with database.connect(admin.invite(owner, "red", "bob"), "desk") as back:
         assert back.member == "bob"
 
 
 def test_another_team_cannot_be_read(owner, alice, bob_url):
     admin.init(owner, "hidden")
-    with server.connect(admin.invite(owner, "hidden", "alice"), "laptop") as other:
+    with database.connect(admin.invite(owner, "hidden", "alice"), "laptop") as other:
         other.put("p", [item("hidden", b"hidden")])
         alice.put("p", [item("ours")])
         assert read(other)[0] == []
@@ -115,7 +115,7 @@ def test_plain_sql_cannot_touch_a_colleague(postgres, owner, alice, bob, bob_url
     assert read(bob)[0] == [("alice", "k", 0, b"text"), ("bob", "k", 0, b"forged")]
     assert read(alice)[0] == [("bob", "k", 0, b"forged")]
     for command in (admin.invite, admin.remove):
-        with pytest.raises(server.Refused, match="owner"):
+        with pytest.raises(database.Refused, match="owner"):
             command(bob_url, "red", "alice")
 
 
@@ -133,7 +133,7 @@ def test_plain_sql_cannot_touch_a_colleague(postgres, owner, alice, bob, bob_url
 )
 def test_no_error_shows_the_url(postgres, url, caplog):
     caplog.set_level("DEBUG")
-    with pytest.raises(MemoError) as caught, server.connect(url.format(port=postgres.port), "h"):
+    with pytest.raises(MemoError) as caught, database.connect(url.format(port=postgres.port), "h"):
         pass
     assert caught.value.__context__ is None
     assert "hunter2" not in "".join(traceback.format_exception(caught.value)) + caplog.text

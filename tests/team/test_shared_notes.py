@@ -8,8 +8,7 @@ import pytest
 
 from memo_plugin.app import Engine
 from memo_plugin.model import Caller
-from memo_plugin.notes.review.acts import act
-from memo_plugin.notes.review.queue import Queue
+from memo_plugin.notes.review.queue import Queue, act
 from memo_plugin.privacy import erasure, hiding
 from memo_plugin.reminders import brief
 from memo_plugin.store.memory import Selection

@@ -173,9 +173,9 @@ def bodies(url):
     import zstandard
 
     from memo_plugin.store.repositories import remote_identity
-    from memo_plugin.team import server
+    from memo_plugin.team import database
 
-    with server.connect(url, "0" * 16) as connection:
+    with database.connect(url, "0" * 16) as connection:
         for arrived, _ in connection.changes(remote_identity("https://example.test/acme/shop"), 0):
             for body in filter(None, (item.body for item in arrived)):
                 packed = body.startswith(b"\x28\xb5\x2f\xfd")

@@ -10,8 +10,8 @@ from memo_plugin import MemoError
 from memo_plugin.app import Engine
 from memo_plugin.cli import calls
 from memo_plugin.notes.review import conflicts
-from memo_plugin.notes.review.acts import act
 from memo_plugin.notes.review.items import Dismissals
+from memo_plugin.notes.review.queue import act
 from memo_plugin.store.home import Home
 from tests.working import Working
 

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from memo_plugin.app import Engine
 from memo_plugin.cli import calls, code, parsing, rendering, search, ui
-from memo_plugin.cli.demo import shop, work
+from memo_plugin.cli.demo import shop
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.model import Caller, Json
 from memo_plugin.text.plural import count
@@ -52,11 +52,11 @@ def _tally(engine: Engine, caller: Caller) -> None:
 
 def _tour(engine: Engine, caller: Caller) -> None:
     """What is remembered of the work, beside what was said."""
-    print(f"Have we hit this before? {paint(f'memo search {work.ERROR!r}', 'bold')}\n")
-    (hit,) = engine.call("memo_search", {"query": work.ERROR, "limit": 1}, caller)["sessions"]
+    print(f"Have we hit this before? {paint(f'memo search {shop.ERROR!r}', 'bold')}\n")
+    (hit,) = engine.call("memo_search", {"query": shop.ERROR, "limit": 1}, caller)["sessions"]
     print("\n".join(rendering.session_hit(hit, "")))
-    print(f"\nWhy is this line here? {paint(f'memo why {work.PATH}:{work.LINE}', 'bold')}\n")
-    code.why_view(engine.call("memo_impact", {"path": work.PATH, "line": work.LINE}, caller))
+    print(f"\nWhy is this line here? {paint(f'memo why {shop.PATH}:{shop.LINE}', 'bold')}\n")
+    code.why_view(engine.call("memo_impact", {"path": shop.PATH, "line": shop.LINE}, caller))
     print()
 
 

@@ -13,8 +13,10 @@ from memo_plugin.code.worktree.entries import Entry
 from memo_plugin.code.worktree.listing import Listing, list_files
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Busy, Cancelled
-from memo_plugin.model import Language, Progress
+from memo_plugin.model import Json, Language, Progress
 from memo_plugin.store.home import Home
+from memo_plugin.store.memory import Erasure, Memory, Selection
+from memo_plugin.store.withheld import Withheld
 
 #: A killed process loses at most this much work.
 BATCH_SECONDS = 0.5
@@ -257,3 +259,25 @@ class Workspace:
                 tree.warnings += self._trouble
                 self._tree, self._changed = tree, False
             return tree
+
+
+class CodeMemory(Memory):
+    """The index of each working tree."""
+
+    def __init__(self, workspaces: Workspaces) -> None:
+        self._workspaces = workspaces
+
+    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
+        record.doomed_code += map(cache.key, selection.projects)
+        # A document's file may have lain in any working tree, and been indexed there as code.
+        if selection.everything or selection.excluded or selection.id in record.documents:
+            record.doomed_code.append(cache.ALL)
+
+    def erase(self, erasure: Erasure) -> None:
+        for key in erasure.record.doomed_code:
+            self._workspaces.discard(key)
+
+    def redact(self, patterns: Sequence[str]) -> Json:
+        """Each is made again, under today's rules, when it is next needed."""
+        self._workspaces.discard(cache.ALL)
+        return {}

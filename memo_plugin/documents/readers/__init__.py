@@ -6,8 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 from memo_plugin.documents.readers import html, pdf, word
-from memo_plugin.documents.readers import outline as limits
-from memo_plugin.documents.readers.outline import Outline, Parsed
+from memo_plugin.documents.readers.outline import (
+    FILE_BYTES,
+    TEXT_BYTES,
+    Outline,
+    Parsed,
+    check_characters,
+)
 from memo_plugin.errors import Invalid, MemoError, NotFound, TooLarge, Unavailable
 from memo_plugin.text import markdown
 from memo_plugin.text.redact import PRIVATE_TAG
@@ -27,15 +32,15 @@ def read(path: Path) -> Parsed:
     suffix = path.suffix.lower()
     with _blaming(str(path)):
         if suffix == ".pdf":
-            return _checked(pdf.parse(_bytes(path, limits.FILE_BYTES)))
+            return _checked(pdf.parse(_bytes(path, FILE_BYTES)))
         if suffix == ".docx":
-            return _checked(word.parse(_bytes(path, limits.FILE_BYTES)))
+            return _checked(word.parse(_bytes(path, FILE_BYTES)))
         if suffix not in ("", *_MARKDOWN, *_HTML, *_TEXT) and not path.is_dir():
             raise Invalid(
                 f"is of a kind that Memo does not read ({suffix}). Save it as Markdown, text, "
                 "HTML, PDF or DOCX. If it is text, give it on standard input."
             )
-        data = _bytes(path, limits.TEXT_BYTES)
+        data = _bytes(path, TEXT_BYTES)
         try:
             text = decode(
                 data, legacy=suffix in _HTML and bool(_DECLARES_ENCODING.search(data, 0, 4096))
@@ -55,7 +60,7 @@ def of_text(text: str, name: str = "") -> Parsed:
 
 def _parse(text: str, suffix: str) -> Parsed:
     is_html = suffix in _HTML or (suffix not in _MARKDOWN + _TEXT and bool(_HTML_START.match(text)))
-    limits.check_characters(len(text), is_html=is_html)
+    check_characters(len(text), is_html=is_html)
     if "\0" in text:
         raise Invalid(
             "holds NUL bytes, so it is taken for binary. Save it as UTF-8 text without them, "
@@ -73,7 +78,7 @@ def _parse(text: str, suffix: str) -> Parsed:
 def _checked(parsed: Parsed) -> Parsed:
     if not parsed.sections:
         raise Invalid("holds no text.")
-    limits.check_characters(sum(len(section.text) for section in parsed.sections))
+    check_characters(sum(len(section.text) for section in parsed.sections))
     return parsed
 
 

@@ -6,8 +6,13 @@ import zlib
 from contextlib import closing, suppress
 from typing import Any
 
-from memo_plugin.documents.readers import outline as limits
-from memo_plugin.documents.readers.outline import Outline, Parsed
+from memo_plugin.documents.readers.outline import (
+    PAGES,
+    Outline,
+    Parsed,
+    check_characters,
+    check_unpacked,
+)
 from memo_plugin.errors import Invalid, TooLarge, Unavailable
 
 # PDFium may not be called from two threads at once, even for different documents.
@@ -45,15 +50,15 @@ def parse(data: bytes) -> Parsed:
 
 
 def _pages(document: Any) -> Parsed:
-    if len(document) > limits.PAGES:
-        raise TooLarge(f"has {len(document):,} pages; the limit is {limits.PAGES:,}. Divide it.")
+    if len(document) > PAGES:
+        raise TooLarge(f"has {len(document):,} pages; the limit is {PAGES:,}. Divide it.")
     outline, characters = Outline(), 0
     scanned: list[int] = []
     has_text = False
     for number in range(1, len(document) + 1):
         with closing(document[number - 1]) as page, closing(page.get_textpage()) as layer:
             characters += layer.count_chars()
-            limits.check_characters(characters)
+            check_characters(characters)
             text = layer.get_text_range().strip()
             if len(text) <= _STAMP_CHARS and _is_picture(page, share=0.5 if text else 0):
                 scanned.append(number)
@@ -98,7 +103,7 @@ def _check_streams(data: bytes) -> None:
         with suppress(zlib.error):
             for at in range(start, done, _PACKED_STEP):
                 size += len(unpacker.decompress(data[at : at + _PACKED_STEP]))
-                limits.check_unpacked(total + size, size)
+                check_unpacked(total + size, size)
                 if unpacker.eof:
                     break
         total += size

@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
 
-from memo_plugin.documents.readers import outline as limits
-from memo_plugin.documents.readers.outline import Outline, Parsed, row
+from memo_plugin.documents.readers.outline import Outline, Parsed, check_unpacked, row
 from memo_plugin.errors import Invalid, MemoError, Unavailable
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -67,7 +66,7 @@ def _check_archive(data: bytes) -> None:
         if any(member.flag_bits & 1 for member in members):
             raise Invalid("is encrypted. Save a copy without the password.")
         markup = [member for member in members if member.filename.endswith((".xml", ".rels"))]
-        limits.check_unpacked(
+        check_unpacked(
             sum(member.file_size for member in members), sum(member.file_size for member in markup)
         )
         # This unpacks in small steps, and stops at a member that is larger than it claims.

@@ -1,11 +1,12 @@
 """Gathers the changes to one host's files into edits, with a receipt for undoing them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
+from memo_plugin import files
 from memo_plugin.errors import Invalid, Unavailable
 from memo_plugin.hosts.config.splice import Config, Trace
 from memo_plugin.model import Edit
@@ -86,3 +87,20 @@ def _bytes(path: Path) -> bytes | None:
     except OSError as error:
         problem = f"Cannot read {path}: {error.strerror}."
         raise Unavailable(problem, culprit=path, hint="Mend that and try again.") from None
+
+
+def apply(edits: Iterable[Edit]) -> None:
+    """Make the edits in order. Each is atomic, and the first failure stops the rest."""
+    for edit in edits:
+        try:
+            if edit.text is None:
+                edit.path.unlink(missing_ok=True)
+            else:
+                edit.path.parent.mkdir(parents=True, exist_ok=True)
+                files.write(edit.path, edit.text.encode("utf-8", "surrogateescape"))
+        except OSError as error:
+            raise Unavailable(
+                f"Cannot change {edit.path} ({edit.purpose}): {error.strerror}.",
+                culprit=edit.path,
+                hint="Mend that and run the command again.",
+            ) from None

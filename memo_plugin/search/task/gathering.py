@@ -20,7 +20,7 @@ from memo_plugin.results import Caveats, Location
 from memo_plugin.search.combined import add_drift, search
 from memo_plugin.search.documents import DocumentHit
 from memo_plugin.search.question import MAX_QUERY_CHARS, Question
-from memo_plugin.search.task import code, files
+from memo_plugin.search.task.change import Change, edited_by, likely
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.text.redact import sanitize
 
@@ -74,9 +74,9 @@ def gather(context: Context, task: str) -> Gathered:
     hits = (found.sessions or [])[
         : _SESSIONS if found.confidence == "strong" else _DOUBTFUL_SESSIONS
     ]
-    change, sources, tests = code.Change(), [], []
+    change, sources, tests = Change(), [], []
     if tree := _tree(context, caveats):
-        change = code.likely(tree, task, files.edited_by(context.history, hits))
+        change = likely(tree, task, edited_by(context.history, hits))
         sources = [_forms(tree, one, at < _FULL_FILES) for at, one in enumerate(change.code)]
         tests = [_location(tree, excerpt) for excerpt in change.tests]
     return Gathered(

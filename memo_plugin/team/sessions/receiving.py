@@ -16,8 +16,7 @@ from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Writer
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import fingerprint
-from memo_plugin.team import records as names
-from memo_plugin.team.records import Arrived, Share
+from memo_plugin.team.records import Arrived, Share, received
 from memo_plugin.team.sessions import parts
 from memo_plugin.team.sessions.parts import Edited, Said, SharedAction, Titled
 from memo_plugin.text.redact import sanitize
@@ -62,7 +61,7 @@ class Unpacker:
             transcript.files = [*transcript.files, *(self._path(row.text) for row in edits)]
         folders = {one.cwd for one in transcript.messages} | {one.raw.cwd for one in done}
         original = Original(
-            id=names.received(self._share.identity, item.member, item.key),
+            id=received(self._share.identity, item.member, item.key),
             hidden=False,
             vanished=False,
             keys=[_message_key(row) for row in said],

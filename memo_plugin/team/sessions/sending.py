@@ -13,8 +13,7 @@ from memo_plugin.store import sharing
 from memo_plugin.store.archive import Archive, Reader, split_keys
 from memo_plugin.store.records import KEY_BYTES, Session
 from memo_plugin.store.sharing import Cursor, Sent
-from memo_plugin.team import records as names
-from memo_plugin.team.records import Item, Parcel
+from memo_plugin.team.records import Item, Parcel, sent
 from memo_plugin.team.sessions import parts
 from memo_plugin.team.sessions.selection import Selection
 
@@ -79,7 +78,7 @@ class Sending:
         return updates
 
     def _update(self, selection: Selection, session: Session) -> _Update | None:
-        key = names.sent(self._share, session.source, session.key)
+        key = sent(self._share, session.source, session.key)
         old = sharing.sent(selection.reader, self._share, key)
         encoded = map(msgspec.msgpack.encode, selection.rows(session) if session.visible else [])
         rows = {blake2b(row, digest_size=KEY_BYTES).digest(): row for row in encoded}
@@ -92,7 +91,7 @@ class Sending:
         else:
             edition, first, known = secrets.randbits(62), 0, set()
             items += _withdrawn(key, session.number).items if old else []
-        parent = session.parent and names.sent(self._share, session.source, session.parent)
+        parent = session.parent and sent(self._share, session.source, session.parent)
         head = parts.Head(session.source, parent, edition)
         bodies = list(parts.packed(head, (row for name, row in rows.items() if name not in known)))
         items += [

@@ -8,8 +8,7 @@ from msgspec.structs import asdict
 from memo_plugin.errors import Invalid
 from memo_plugin.model import Json
 from memo_plugin.notes import anchoring, links
-from memo_plugin.notes.review.acts import act
-from memo_plugin.notes.review.queue import KINDS, ItemView, Queue
+from memo_plugin.notes.review.queue import KINDS, ItemView, Queue, act
 from memo_plugin.notes.views import NoteView, ProjectNotes
 from memo_plugin.privacy import hiding
 from memo_plugin.tools import remember as tool

@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from memo_plugin import MemoError
 from memo_plugin.cli import main
 from memo_plugin.hosts.config.client import add_server, remove_server, server_entry
+from memo_plugin.hosts.config.draft import apply
 from memo_plugin.hosts.config.hooks import (
     HOOK_MODULE,
     START,
@@ -22,7 +23,6 @@ from memo_plugin.hosts.config.hooks import (
     set_hooks,
 )
 from memo_plugin.hosts.config.jsonc import Jsonc
-from memo_plugin.hosts.config.plans import apply
 from memo_plugin.hosts.config.splice import Trace
 from memo_plugin.model import Setup
 from memo_plugin.plugins import Plugins

@@ -1,8 +1,23 @@
-"""The entry points that installed packages declare."""
+"""What keeps the start of a process short."""
 
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.machinery import PathFinder
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Modules live as long as the process, so collecting among them is wasted, now and at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
 
 GROUP = "memo_plugin"
 _METADATA = (".dist-info", "egg-info")

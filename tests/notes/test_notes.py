@@ -1,9 +1,10 @@
 import json
+import time
 
 import pytest
 
 from memo_plugin import MemoError
-from tests.helpers import everything_in
+from tests.helpers import everything_in, repository
 
 
 def texts(reply):
@@ -71,3 +72,19 @@ def test_no_file_holds_a_secret(load, remember, search, home):
     stored = everything_in(home)
     assert b"settings.token" in stored
     assert b"zq7zq7" not in stored
+
+
+@pytest.mark.parametrize("about", ["a.py::f", "a.py:f", "a.f", "f"])
+@pytest.mark.parametrize("indexed", [True, False])
+def test_a_note_about_a_symbol_goes_stale(remember, search, tmp_path, monkeypatch, about, indexed):
+    shop = repository(tmp_path / "shop")
+    (shop / "a.py").write_text("def f():\n    return 1\n")
+    if not indexed:
+        monkeypatch.setattr("memo_plugin.notes.anchoring._SECONDS", 0)
+        monkeypatch.setattr(
+            "memo_plugin.code.worktree.workspace.Workspace._turn", lambda self: time.sleep(0.01)
+        )
+    assert "warnings" not in remember("walnut", about=about, cwd=shop)
+    assert "stale" not in search(cwd=shop)["notes"][0]
+    (shop / "a.py").write_text("def f():\n    return 2\n")
+    assert search(cwd=shop)["notes"][0]["staleReason"] == "f has changed in a.py"

@@ -3,9 +3,9 @@
 
 from playwright.sync_api import expect
 
-from tests.page.browsing import press
-from tests.page.conftest import visit
 from tests.team.test_teams import invite, owner, pair
+from tests.web.browsing import press
+from tests.web.conftest import visit
 
 
 def test_the_page_follows_the_team_and_credits_its_members(pair, serve, visit, postgres):

@@ -495,3 +495,14 @@ def test_setup_does_not_show_a_neighbours_secret(capsys, text):
     shown = capsys.readouterr().out
     assert "memo_plugin" in shown
     assert "hunter2" not in shown
+
+
+@pytest.mark.parametrize(
+    ("host", "file"), [("claude-code", ".claude/settings.json"), ("dsh", ".dsh/cordis.patch.yml")]
+)
+def test_uninstalling_keeps_a_link_and_cleans_its_target(cli, tmp_path, host, file):
+    cli("setup", host, "--hooks", "--yes")
+    link, target = Path.home() / file, tmp_path / "dotfile"
+    link.symlink_to(link.rename(target))
+    cli("uninstall", host, "--yes")
+    assert link.is_symlink() and target.read_text().strip() in ("{}", "[]")

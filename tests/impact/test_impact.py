@@ -11,8 +11,11 @@ from memo_plugin import MemoError
 from memo_plugin.app import Engine
 from memo_plugin.cli import main
 from memo_plugin.model import Caller, Message
+from tests.code import conftest as code_fixtures
 from tests.code.projects import CART, TAX, paths, symbols
 from tests.helpers import FakeHost, git, repository
+
+project, shop = code_fixtures.project, code_fixtures.shop
 
 
 def test_every_way_of_importing_makes_a_caller(project):

@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from bench import transcripts
 from memo_plugin.errors import MemoError
-from memo_plugin.mcp import http as access
+from memo_plugin.mcp import http as mcp_http
 from memo_plugin.mcp.http import MAX_BODY_BYTES, _warn_if_exposed
 from memo_plugin.store.home import Home
 from tests.cli_hosts import PROGRAMS, ClaudeCode
@@ -149,19 +149,19 @@ def test_ctrl_c_stops_it_and_the_token_is_not_printed(home):
 
 
 def test_the_token_is_private_and_lasts_unless_the_variable_gives_one(home, monkeypatch):
-    made = access.load_token(Home(home))
+    made = mcp_http.load_token(Home(home))
     assert made.file.stat().st_mode & 0o777 == 0o600
     made.file.write_text(f"\ufeff{made.secret}\r\n", "utf-8")
-    assert access.load_token(Home(home)) == made
+    assert mcp_http.load_token(Home(home)) == made
     made.file.write_text("")
     with pytest.raises(MemoError, match="Delete it"):
-        access.load_token(Home(home))
-    monkeypatch.setenv(access.VARIABLE, "x" * 16)
-    assert access.load_token(Home(home)) == ("x" * 16, None)
-    assert access.VARIABLE not in os.environ
-    monkeypatch.setenv(access.VARIABLE, "")
-    with pytest.raises(MemoError, match=access.VARIABLE):
-        access.load_token(Home(home))
+        mcp_http.load_token(Home(home))
+    monkeypatch.setenv(mcp_http.VARIABLE, "x" * 16)
+    assert mcp_http.load_token(Home(home)) == ("x" * 16, None)
+    assert mcp_http.VARIABLE not in os.environ
+    monkeypatch.setenv(mcp_http.VARIABLE, "")
+    with pytest.raises(MemoError, match=mcp_http.VARIABLE):
+        mcp_http.load_token(Home(home))
 
 
 def test_bad_options_and_a_busy_port_are_explained(cli):

@@ -3,7 +3,10 @@
 import pytest
 
 from memo_plugin.cli import main
+from tests.code import conftest as code_fixtures
 from tests.code.projects import CART, TAX, paths, symbols
+
+project, shop = code_fixtures.project, code_fixtures.shop
 
 GO_TEST = """package m
 func TestOther(t *testing.T) {

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from bench.transcripts import ClaudeCode
 from memo_plugin.cli import main
-from tests.page.browsing import press
+from tests.web.browsing import press
 
 
 def test_a_search_leads_to_its_message_and_can_be_bookmarked(demo):

@@ -9,7 +9,7 @@ from bench.transcripts import ClaudeCode
 from memo_plugin import MemoError
 from memo_plugin.cli import main
 from memo_plugin.web.backend import WORDING
-from tests.page.browsing import press
+from tests.web.browsing import press
 
 
 def test_the_place_outlasts_reload_and_back(load, serve, visit):

@@ -11,8 +11,11 @@ from memo_plugin import MemoError
 from memo_plugin.app import Engine
 from memo_plugin.arguments import declarations
 from memo_plugin.code.worktree import entries
+from tests.code import conftest as code_fixtures
 from tests.code.projects import Project, paths
 from tests.helpers import everything_in, git
+
+project, shop = code_fixtures.project, code_fixtures.shop
 
 TASK = "Lower the rate for one country"
 

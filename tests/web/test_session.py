@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from bench.transcripts import ClaudeCode
 from tests import working
-from tests.page.browsing import press
+from tests.web.browsing import press
 
 TYPED = "Fix __init__.py\n  rm build/*.o src/*.o in C:\\Users\\me\\.config\n\n[ERROR]: refused"
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import working
-from tests.page.browsing import press
+from tests.web.browsing import press
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.browsing import press
+from tests.web.browsing import press
 from tests.working import LINE, git, mend
 
 

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests import working
-from tests.page.browsing import press
+from tests.web.browsing import press
 
 
 def pressed(where, name):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, TextIO
 
 from memo_plugin.errors import Unavailable
 from memo_plugin.model import Progress
+from memo_plugin.text import controls
 
 if TYPE_CHECKING:
     import rich.progress
@@ -27,10 +28,6 @@ _CODES = {
     "warning": "33",
     "error": "31",
 }
-# Control characters but tab and newline, and those that reorder a line.
-_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# Pasted terminal output is full of these, and is easier to read without them.
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def prepare() -> None:
@@ -43,12 +40,12 @@ def prepare() -> None:
 
 def clean(text: str) -> str:
     """Text that cannot move the cursor or command the terminal."""
-    return _UNSAFE.sub("\ufffd", _COLOURS.sub("", _recovered(text)).replace("\r\n", "\n"))
+    return controls.harmless(_recovered(text))
 
 
 def line(text: str) -> str:
     """Clean text on one line."""
-    return " ".join(clean(text.replace("\r", " ")).split())
+    return controls.one_line(_recovered(text))
 
 
 def paint(text: str, style: Style, stream: TextIO | None = None) -> str:
@@ -94,8 +91,7 @@ def wrap(text: str, indent: int) -> list[str]:
 def print_json(reply: object) -> None:
     import json
 
-    text = _recovered(json.dumps(reply, ensure_ascii=False, indent=2))
-    print(_UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", text))
+    print(controls.escaped(_recovered(json.dumps(reply, ensure_ascii=False, indent=2))))
 
 
 def say(args: Namespace, text: str, end: str = "\n") -> None:

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from memo_plugin import hosts
 from memo_plugin.model import Caller, Dialect, Json
-from memo_plugin.reminders.text import CLOSING, OPENING, ROOM
+from memo_plugin.reminders.text import ROOM, wrapped
 from memo_plugin.startup import uncollected
 from memo_plugin.text.edits import changes
 
@@ -47,7 +47,7 @@ def _answer(job: str, home: str, host: str) -> str:
     event = dialect.event(job, sent)
     if event is None or not (said := _recall(job, event, home, host, dialect)):
         return ""
-    text = said.text and OPENING + said.text[:ROOM] + CLOSING
+    text = said.text and wrapped(said.text[:ROOM])
     served = text + said.question
     if not served:
         return ""

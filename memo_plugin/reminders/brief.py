@@ -23,17 +23,21 @@ _MOST_FILES, _MOST_COMMANDS = 6, 5
 
 
 def notes(own: ProjectNotes, room: int) -> str:
-    """The last handoff and the current decisions: the project's before the global, newest first."""
+    """The last handoff and the current decisions.
+
+    One's own come before a colleague's, then the project's before the global, then the newest.
+    """
     current = own.current()[::-1]
-    current.sort(key=lambda note: note.project is None)
-    handoffs = [note for note in current if note.kind == "handoff"]
-    handoffs.sort(key=lambda note: note.member is not None)
-    standing = [note for note in current if note.kind in _STANDING]
-    rows = [_row(own, note, min(_HANDOFF_CHARS, room - 200)) for note in handoffs[:1]]
-    for shown, note in enumerate(standing):
-        row = _row(own, note, _NOTE_CHARS)
-        if len("\n".join([*rows, row])) > room - _MORE_CHARS:
-            rows.append(f"{len(standing) - shown} more are found by memo_search.")
+    current.sort(key=lambda note: (note.member is not None, note.project is None))
+    told = [note for note in current if note.kind == "handoff"][:1]
+    told += [note for note in current if note.kind in _STANDING]
+    told.sort(key=lambda note: note.member is not None)
+    rows: list[str] = []
+    for shown, note in enumerate(told):
+        chars = min(_HANDOFF_CHARS, room - 200) if note.kind == "handoff" else _NOTE_CHARS
+        row = _row(own, note, chars)
+        if rows and len("\n".join([*rows, row])) > room - _MORE_CHARS:
+            rows.append(f"{len(told) - shown} more are found by memo_search.")
             break
         rows.append(row)
     return "\n".join(rows)

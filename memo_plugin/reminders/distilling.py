@@ -8,7 +8,7 @@ from memo_plugin.context import Context
 from memo_plugin.errors import NotFound, OutOfScope
 from memo_plugin.model import MessageKind
 from memo_plugin.notes.log import Note
-from memo_plugin.reminders.text import CLOSING, OPENING, clipped, credit
+from memo_plugin.reminders.text import clipped, credit, inert, wrapped
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
@@ -45,7 +45,7 @@ def prompt(context: Context, session_id: str | None) -> str:
         session = _chosen(context, reader, session_id)
         timeline = Timeline(reader, session)
         found, messages = digest(reader, timeline), timeline.messages
-    opening = _TASK.format(session=clipped(session.id, 300)) + OPENING
+    task = _TASK.format(session=inert(clipped(session.id, 300)))
     head = "\n".join(
         [
             f"Session of {day(session.updated or 0)}: {clipped(session.label, 100)}",
@@ -55,8 +55,8 @@ def prompt(context: Context, session_id: str | None) -> str:
             "\nPassages:\n",
         ]
     )
-    room = _MAX_CHARS - len(opening + head + CLOSING)
-    return opening + head + "\n".join(_passages(messages, room)) + CLOSING
+    room = _MAX_CHARS - len(task + wrapped(head))
+    return task + wrapped(head + "\n".join(_passages(messages, room)))
 
 
 def _chosen(context: Context, reader: Reader, session_id: str | None) -> Session:

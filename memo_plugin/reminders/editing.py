@@ -43,7 +43,10 @@ def _targets(checkout: Checkout, edits: list[Change]) -> Iterator[Target]:
 
 
 def constraints(notes: ProjectNotes, edits: list[Change]) -> list[Row]:
-    """Those to ask the person about, under the setting ``guard = "ask"``. Newest first."""
+    """Those to ask the person about, under the setting ``guard = "ask"``.
+
+    One's own come first, and then the newest.
+    """
     if notes.view.settings.guard != "ask" or notes.view.excluded:
         return []
     standing = [
@@ -51,6 +54,7 @@ def constraints(notes: ProjectNotes, edits: list[Change]) -> list[Row]:
     ]
     if not standing:
         return []
+    standing.sort(key=lambda note: note.member is not None)
     met = {note.id for one in _targets(notes.checkout, edits) for note in applying_to(notes, one)}
     return [
         note_row(view, _NOTE_CHARS)
@@ -104,8 +108,8 @@ def rows(context: Context, edits: list[Change], told: Container[str]) -> Iterato
     notes = [
         note for one in targets for note in applying_to(context.notes, one._replace(whole=True))
     ]
-    # What binds must not be crowded out by what is only closer.
-    notes.sort(key=lambda note: note.kind != "constraint")
+    # What binds must not be crowded out by what is only closer, nor by a colleague's.
+    notes.sort(key=lambda note: (note.kind != "constraint", note.member is not None))
     for note in notes:
         if note.id not in told:
             yield note_row(context.notes.shown([note])[0], _NOTE_CHARS)

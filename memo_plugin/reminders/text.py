@@ -1,6 +1,10 @@
 """The frame and the size of what a hook says."""
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
+
+from memo_plugin.text import controls
+from memo_plugin.text.unicode import normalized
 
 if TYPE_CHECKING:
     from memo_plugin.notes.views import NoteView
@@ -11,6 +15,12 @@ CLOSING = "\n</memo-recall>"
 MAX_CHARS = 1500
 ROOM = MAX_CHARS - len(OPENING) - len(CLOSING)
 
+#: The letters of Memo's tag, and of those that hosts put around a hook's text.
+_WRAPPERS = ("memorecall", "systemreminder", "hookcontext")
+# Some hosts escape Memo's own tag, so an escaped sign opens a tag as well as the sign does.
+_ANGLE = r"(?i)[<\uff1c\ufe64]|&(?:amp;)*(?:lt|#0*60|#x0*3c);?|\\(?:u00|x)3c|%3c"
+_SLASH = r"(?i)&(?:amp;)*(?:sol|#x0*2f)|\\(?:u00|x)2f|%2f"
+
 
 class Row(NamedTuple):
     """One thing to say. It is empty if there turned out to be nothing."""
@@ -20,9 +30,24 @@ class Row(NamedTuple):
     subject: str | None = None
 
 
+def wrapped(text: str) -> str:
+    return OPENING + inert(text) + CLOSING
+
+
+def inert(text: str) -> str:
+    """With no control character, and no tag that opens or closes a wrapper. It never grows."""
+
+    def sign(angle: re.Match[str]) -> str:
+        rest = re.sub(_SLASH, "", angle.string[angle.end() :].partition("<")[0])
+        letters = "".join(filter(str.isalpha, normalized("NFKD", rest))).casefold()
+        return "\u2039" if letters.startswith(_WRAPPERS) else angle[0]
+
+    return re.sub(_ANGLE, sign, controls.harmless(text))
+
+
 def clipped(text: str, chars: int) -> str:
-    """On one line, and unable to close the mark that it stands in."""
-    words = " ".join(text.split()).replace("memo-recall>", "memo-recall >")
+    """On one line, and without what a model would read and a person could not see."""
+    words = "".join(filter(str.isprintable, controls.one_line(text)))
     return words if len(words) <= chars else words[: chars - 1] + "…"
 
 
@@ -34,6 +59,4 @@ def credit(member: str | None) -> str:
 def note_row(note: "NoteView", chars: int) -> Row:
     stale = f" (stale: {clipped(note.stale_reason, 80)})" if note.stale_reason else ""
     label = clipped(f"{note.kind} {note.id}", 52) + credit(note.member)
-    row = f"- [{label}] {clipped(note.text, chars)}{stale}"
-    # It may be shown in a terminal, where a control character could rewrite a question.
-    return Row("".join(filter(str.isprintable, row)), note.id)
+    return Row(f"- [{label}] {clipped(note.text, chars)}{stale}", note.id)

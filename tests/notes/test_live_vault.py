@@ -170,3 +170,21 @@ def test_a_waiting_edit_loses_what_it_quotes_of_an_erased_note(vault):
     assert "zebra" not in vault.everything()
     vault.memo.sync()
     assert [note.text for note in vault.current()] == ["Use pony"]
+
+
+@pytest.mark.parametrize("between", [" ", "\n"])
+def test_controls_stay_off_the_pages_and_make_no_edit(vault, between):
+    controls = "\x1b\x07\x9b\u202e\u2066\u200f"
+    text = f"Use \x1b[31mMySQL\x1b[0m{between}for {controls} now"
+    old = vault.save(text, tags=f"a{controls}b", about=f"c{controls}d")
+    assert "mysql" in vault.everything() and not set(vault.everything()) & set(controls)
+    # Without the mark of what it showed, the page is compared with the note itself.
+    for style in (("kind:", "'kind':"), ("shown:", "# shown:")):
+        vault.edit(old, *style)
+        assert vault.memo.sync()["warnings"] == []
+        assert [note.id for note in vault.current()] == [old]
+    vault.edit(old, 'kind: "fact"', "kind: decision")
+    vault.memo.sync()
+    [new] = vault.current()
+    assert (new.kind, new.replaces) == ("decision", old)
+    assert new.text == text

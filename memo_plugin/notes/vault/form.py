@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from memo_plugin.errors import Invalid, TooLarge
 from memo_plugin.notes.log import listed
+from memo_plugin.text import controls
 
 #: The properties that Memo writes. Any other is the person's, and stays on the page.
 PROPERTIES = ("id", "kind", "date", "author", "scope", "project", "sessionId", "tags", "about")
@@ -38,11 +39,16 @@ class Form(NamedTuple):
     @property
     def mark(self) -> str:
         """The same for two forms that differ only in style."""
-        lines = [" ".join(line.split()) for line in self.text.splitlines() if line.strip()]
+        lines = [" ".join(line.split()) for line in as_shown(self.text).split("\n") if line.strip()]
         tags = sorted({tag(one) for one in self.tags})
         parts = [*lines, "", *tags, "", *sorted(self.about), "", *self[4:], self.kind]
         plain = unicodedata.normalize("NFC", "\0".join(parts))
         return "m" + blake2b(plain.encode(errors="replace"), digest_size=6).hexdigest()
+
+
+def as_shown(text: str) -> str:
+    """A note's text as its page has it."""
+    return controls.harmless("\n".join(text.splitlines()))
 
 
 def tag(name: str) -> str:

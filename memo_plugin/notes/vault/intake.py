@@ -10,7 +10,7 @@ from memo_plugin.notes.log import Note
 from memo_plugin.notes.saving import NoteWriter
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.vault import pages
-from memo_plugin.notes.vault.form import Form, tag
+from memo_plugin.notes.vault.form import Form, as_shown, tag
 from memo_plugin.store import projects, withheld
 from memo_plugin.viewpoint import Viewpoint
 
@@ -52,7 +52,7 @@ def _draft(view: Viewpoint, notes: Notes, form: Form, old: Note | None) -> Note:
         time=view.now,
         project=project,
         folder=folder,
-        text=form.text,
+        text=old.text if old and as_shown(old.text) == form.text else form.text,
         kind=form.kind,
         tags=log.listed([spelled.get(tag(one), one.lstrip("#")) for one in form.tags]),
         about=form.about,

@@ -73,7 +73,7 @@ def unrelated(text: str, erased: str) -> list[str]:
     def is_near(one: set[str], other: set[str]) -> bool:
         return bool(one and other) and 2 * len(one & other) >= min(len(one), len(other))
 
-    theirs = [words(line) for line in erased.splitlines()]
+    theirs = [words(line) for line in form.as_shown(erased).split("\n")]
     return [line for line in text.split("\n") if not any(is_near(words(line), t) for t in theirs)]
 
 
@@ -246,7 +246,8 @@ class Mirror:
     def _scrub(self, page: Page, wanted: Collection[str], notes: Notes, redacting: bool) -> None:
         """Clean a page that is not rewritten, and its name if that may tell what is gone."""
         gone = [note for note in notes.all if note.id in self.erased and note.text]
-        text = without(page.text, wanted, [note.text for note in gone])
+        texts = [one for note in gone for one in (note.text, form.as_shown(note.text)) if one]
+        text = without(page.text, wanted, list(dict.fromkeys(texts)))
         text = sanitize(text, self.patterns) if redacting else text
         if text != page.text:
             self.folder.write(page.name, text.encode(), keep_time=True)

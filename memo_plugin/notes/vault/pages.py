@@ -15,7 +15,8 @@ from hashlib import blake2b
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Note, listed, redacted
 from memo_plugin.notes.trails import Notes
-from memo_plugin.notes.vault.form import PROPERTIES, Form, tag
+from memo_plugin.notes.vault.form import PROPERTIES, Form, as_shown, tag
+from memo_plugin.text import controls
 from memo_plugin.text.times import day, end_of_day
 
 NOTES, ABOUT = "notes", "about"
@@ -95,13 +96,14 @@ def _about_name(thing: str) -> str:
 
 
 def _link(name: str, label: str) -> str:
-    label = " ".join(re.sub(r"[\[\]|#^<>`\\%$\0-\x1f]", " ", label).split())
+    label = " ".join(re.sub(r"[\[\]|#^<>`\\%$]", " ", as_shown(label)).split())
     return f"[[{name}|{label[:80].strip() or 'untitled'}]]"
 
 
 def _literal(text: str) -> str:
     """Text that Obsidian takes for no link, tag, embed or HTML."""
-    rows = text.splitlines()
+    text = as_shown(text)
+    rows = text.split("\n")
     if len(rows) > 1:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         return "\n".join([f"{fence}text", *rows, fence])
@@ -110,10 +112,8 @@ def _literal(text: str) -> str:
 
 def _yaml(value: object) -> str:
     """JSON is YAML, once the characters that only YAML forbids are escaped."""
-    text = json.dumps(value, ensure_ascii=False)
-    return re.sub(
-        "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", text
-    )
+    text = controls.escaped(json.dumps(value, ensure_ascii=False))
+    return re.sub("[\u2028\u2029\ufeff\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", text)
 
 
 def default_name(note: Json) -> str:

@@ -104,7 +104,7 @@ def _archive(context: Context) -> Iterator[Finding]:
 
 
 def _projects(context: Context) -> Iterator[Finding]:
-    excluded = context.settings.excluded_projects
+    excluded = context.exclusion
     if excluded and any(erasure.items(context, Selection(excluded=excluded)).values()):
         text = "Some of what is stored comes from excluded folders. It is not shown."
         yield Finding(

@@ -10,12 +10,14 @@ from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from memo_plugin.errors import Busy
+from memo_plugin.text.unicode import from_utf8
 
 LOCK_SECONDS = 120.0
 #: The longest that the work at hand waits for any lock.
 patience = ContextVar("patience", default=LOCK_SECONDS)
 #: The pauses between tries to replace a file.
 _RETRY_SECONDS = (0.005, 0.02, 0.1, 0.4)
+_MOST_SETTINGS_BYTES = 2**20
 
 
 def now() -> int:
@@ -85,6 +87,14 @@ def erase(path: Path) -> None:
                 f"{path} can be neither deleted nor emptied, so its text is still on disk. Close "
                 "the program that holds it, or make it writable, and run `memo sync` to finish."
             ) from None
+
+
+def settings_text(path: str) -> str:
+    """Another program's settings, or nothing. A pipe or a device is not waited for."""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return from_utf8(file.read(_MOST_SETTINGS_BYTES))
+    return ""
 
 
 def sqlite_uri(path: PurePath) -> str:

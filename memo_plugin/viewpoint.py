@@ -8,6 +8,7 @@ from memo_plugin.errors import Argument, Hint, Invalid, MemoError, Refused
 from memo_plugin.model import Caller
 from memo_plugin.settings import Settings
 from memo_plugin.store import projects, repositories, withheld
+from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.home import Home
 from memo_plugin.store.repositories import Project
 from memo_plugin.text import times
@@ -61,8 +62,12 @@ class Viewpoint:
         )
         return [guess] if self.caller.lost else []
 
+    @cached_property
+    def exclusion(self) -> Exclusion:
+        return Exclusion(self.settings.excluded_projects, self.home)
+
     def excludes(self, *folders: str | None) -> bool:
-        return projects.within(self.settings.excluded_projects, *folders)
+        return self.exclusion.holds(*folders)
 
     def project_in(self, scope: str) -> Project | None:
         """The project that a ``scope`` argument means. ``None`` stands for all."""
@@ -105,8 +110,7 @@ class Viewpoint:
 
     def register_project(self) -> None:
         """Note which repository the caller is in, while that can still be seen."""
-        path = self.project.path
-        known = repositories.read(self.home).identities.get(withheld.fingerprint(path))
-        if repositories.live_identity(path) not in (None, known):
+        path, seen = self.project.path, repositories.read(self.home)
+        if seen.see(path) and seen != repositories.read(self.home):
             with suppress(MemoError, OSError), repositories.changing(self.home) as registry:
                 registry.see(path)

@@ -66,7 +66,7 @@ def _ask_git(root: str, *arguments: str) -> bytes | None:
 
 
 def _commit(root: str, revision: str) -> str:
-    if not os.path.exists(os.path.join(root, ".git")):
+    if not projects.is_repository(root):
         raise Invalid(
             _DIFF, f" needs a git repository, and {root} is none.", hint=("Give ", _SYMBOL, ".")
         )
@@ -353,11 +353,12 @@ def changes(
     """``under`` is a file or a folder to keep to. In the working tree, untracked files count."""
     root, found = tree.root, Changes(past=range.end is not None)
     old, new = (_listing(root, end) if end else {} for end in range)
+    excluded = tree.cache.exclusion()
     differing = {
         path: how
         for path, how in sorted(_between(old, new) if found.past else _since(tree, old))
         if (under is None or f"{path}/".startswith(f"{under}/"))
-        and not projects.within(tree.cache.excluded, os.path.join(root, path))
+        and not excluded.holds(os.path.join(root, path))
     }
     spoken = {path: language_of(path, languages) for path in differing}
     before, after = _stored(root, old, spoken), _stored(root, new, spoken)

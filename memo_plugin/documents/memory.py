@@ -12,9 +12,9 @@ from memo_plugin.model import Json
 from memo_plugin.settings import Settings
 from memo_plugin.store import documents, repositories, withheld
 from memo_plugin.store.documents import Document, Part
+from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
-from memo_plugin.store.projects import Folders
-from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
+from memo_plugin.store.withheld import FOREVER, Withheld
 from memo_plugin.text.plural import count
 
 _Time = Annotated[int, msgspec.Meta(ge=0, le=253_402_300_799_999)]
@@ -44,7 +44,7 @@ class DocumentMemory(Memory):
         self._library = stored
 
     def items(self, selection: Selection) -> list[Item]:
-        excluded = Folders(selection.excluded)
+        excluded = selection.excluded
         return [
             Item(one.id, one.title, count(one.size, "part"))
             for one in self._library.everything()
@@ -119,13 +119,14 @@ class _Restorer:
     def _is_withheld(self, document: Document) -> bool:
         home = self._library.home
         record = withheld.read(home)
-        names = fingerprint(document.project), repositories.read(home).identity(document.project)
-        erased_until = max(record.purged, *(record.projects.get(name, 0) for name in names))
+        registry, path = repositories.read(home), document.project
+        swept = registry.erased_until(record.projects, path, registry.identity(path))
+        erased_until = max(record.purged, swept)
         return (
             document.id in record.documents
             or document.time <= erased_until
             or record.paused_at(document.time)
-            or document.lies_in(Folders(self._settings.excluded_projects))
+            or document.lies_in(Exclusion(self._settings.excluded_projects, home))
         )
 
     def finish(self) -> Json:

@@ -136,7 +136,7 @@ def _showable(checkout: Checkout, given: str) -> str:
         raise Refused(
             f"{path} is named like a file of secrets, so Memo does not show it.", culprit=path
         )
-    listed = listing.list_files(view.root, str(view.home.path), view.settings.excluded_projects)
+    listed = listing.list_files(view.root, str(view.home.path), view.exclusion)
     if path not in listed.paths:
         raise Refused(
             f"{path} is ignored, or is not one of the project's own files, "

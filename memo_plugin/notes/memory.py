@@ -9,7 +9,6 @@ from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.settings import Settings
-from memo_plugin.store import projects
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
 from memo_plugin.store.withheld import Withheld
 
@@ -27,7 +26,7 @@ class NoteMemory(Memory):
         self._notebook, self._patterns = notebook, patterns
 
     def items(self, selection: Selection) -> list[Item]:
-        excluded = projects.Folders(selection.excluded)
+        excluded = selection.excluded
         return [
             Item(note.id, note.text)
             for note in self._notebook.read().all
@@ -70,7 +69,7 @@ class _Restorer:
         self._notes: list[Note] = []
 
     def take(self, record: _Exported) -> None:
-        if not projects.within(self._settings.excluded_projects, record.project, record.folder):
+        if not self._notebook.read().is_excluded(record):
             self._notes.append(Note(**msgspec.structs.asdict(record)))
 
     def finish(self) -> Json:

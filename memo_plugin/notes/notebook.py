@@ -18,6 +18,7 @@ from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.uses import Uses
 from memo_plugin.settings import Settings, load
 from memo_plugin.store import withheld
+from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.home import Home, too_new
 from memo_plugin.store.projects import Folders
 from memo_plugin.text.redact import sanitize
@@ -50,8 +51,8 @@ class _Read(NamedTuple):
 class Reader:
     """Any thread may read. The notes that it gets never change."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, home: Home) -> None:
+        self._home, self._path = home, home.notes
         self._last: _Read | None = None
         self._lock = threading.Lock()
 
@@ -64,12 +65,12 @@ class Reader:
                 data = self._path.read_bytes()
             except FileNotFoundError:
                 self._last = None
-                return Notes(log.Contents())
+                return Notes(log.Contents(), Exclusion(settings.excluded_projects, self._home))
             # A file that has grown may have been edited as well, which only its bytes can tell.
             grown = None
             if last and last.settings == settings and _begins_with(data, last):
                 grown = _continued(last, data[last.size :], stamp)
-            self._last = grown or _whole(data, stamp, settings)
+            self._last = grown or _whole(data, stamp, settings, self._home)
             return self._last.notes
 
     def append(self, records: Sequence[Note | Json]) -> None:
@@ -106,9 +107,9 @@ def _is_settled(data: bytes, contents: log.Contents) -> bool:
     return data[-1:] in (b"", b"\n") and not contents.dated_by_file
 
 
-def _whole(data: bytes, stamp: _Stamp, settings: Settings) -> _Read:
+def _whole(data: bytes, stamp: _Stamp, settings: Settings, home: Home) -> _Read:
     contents = _parsed(data, stamp, settings, None)
-    notes = Notes(contents, Folders(settings.excluded_projects))
+    notes = Notes(contents, Exclusion(settings.excluded_projects, home))
     line, settled = 1 + data.count(b"\n"), _is_settled(data, contents)
     return _Read(notes, settings, stamp, len(data), crc32(data), line, contents.time, settled)
 
@@ -138,7 +139,7 @@ class Notebook:
         self.path = home.notes
         self.uses = Uses(home)
         self._home = home
-        self._reader = Reader(self.path)
+        self._reader = Reader(home)
 
     def read(self) -> Notes:
         return self._reader.read(load(self._home.config))

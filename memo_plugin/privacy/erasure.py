@@ -67,7 +67,7 @@ def select_project(context: Context, folder: str) -> Selection:
 
 
 def select_excluded(context: Context) -> Selection:
-    selection = Selection(excluded=context.settings.excluded_projects)
+    selection = Selection(excluded=context.exclusion)
     if not (selection.excluded and any(items(context, selection).values())):
         raise NotFound(f"Nothing is stored from the excluded_projects of {context.home.config}.")
     return selection

@@ -12,6 +12,7 @@ from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.sessions.history import History
+from memo_plugin.settings import load
 from memo_plugin.store import projects, repositories
 from memo_plugin.store.home import Home
 from memo_plugin.store.records import Place, project_set
@@ -52,6 +53,10 @@ def resolve(
         paths = {*reader.projects(), *more, *(note.project for note in notebook.read().all)}
     registry = repositories.read(home)
     known = {fingerprint(path): path for path in paths if path}
+    for folder in map(projects.resolved, load(home.config).excluded_projects):
+        # Its clones stay excluded once it is deleted.
+        if top := projects.repository(folder):
+            registry.see(projects.project(top))
     live = {name: path for name, path in known.items() if registry.see(path)}
     orphans: dict[str, _Traces] = {}
     for name, path in known.items():
@@ -65,9 +70,12 @@ def resolve(
             registry.searched.append(name)
             for orphan in _held_by(path, orphans):
                 registry.matches[orphan] = sorted({*registry.matches.get(orphan, ()), name})
-    if registry != repositories.read(home):
+    if registry != repositories.read(home) or registry.v < repositories.VERSION:
         with repositories.changing(home) as latest:
             latest.identities |= registry.identities
+            latest.spellings |= registry.spellings
+            if latest.v < repositories.VERSION:
+                latest.v, latest.upgraded = repositories.VERSION, files.now()
             latest.matches = registry.matches
             latest.clues, latest.searched = registry.clues, registry.searched
 

@@ -55,9 +55,7 @@ class History:
         # Asked twice, since another process may have made and filled a new archive meanwhile.
         elif is_hollow(path) and folder.holds_documents(index) and is_hollow(path):
             raise unreadable(path, "it is empty, but the index shows that it held messages")
-        self._database = Database(
-            path, self._home.locks / "archive.lock", lambda: self.index.prepare()
-        )
+        self._database = Database(self._home, lambda: self.index.prepare())
         return Archive(self._database, lambda: load(self._home.config))
 
     @cached_property

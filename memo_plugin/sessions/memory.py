@@ -15,7 +15,6 @@ from memo_plugin.settings import Settings
 from memo_plugin.store import action_table, ancestry, edits, logs, moves
 from memo_plugin.store.archive import VisibilityFilter, Writer
 from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
-from memo_plugin.store.projects import Folders
 from memo_plugin.store.records import Session, Stored, host_set, project_set
 from memo_plugin.store.withheld import FOREVER, Withheld
 from memo_plugin.text.plural import count
@@ -46,18 +45,18 @@ class SessionMemory(Memory):
                 )
                 return list(reader.numbered(numbers).values())
             if selection.excluded:
-                return reader.working_in(Folders(selection.excluded))
+                return reader.working_in(selection.excluded)
             return reader.sessions()
 
     def items(self, selection: Selection) -> list[Item]:
-        visibility = VisibilityFilter(Folders(selection.excluded))
+        visibility = VisibilityFilter(selection.excluded)
         return [
             Item(one.id, one.label or "Untitled", f"{_whose(one)}, {_amount(one, visibility)}")
             for one in self._selected(selection)
         ]
 
     def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
-        visibility = VisibilityFilter(Folders(selection.excluded))
+        visibility = VisibilityFilter(selection.excluded)
         for session in self._selected(selection):
             if selection.excluded and _shown_places(session, visibility):
                 continue  # only some of its turns go, which the exclusion hides until then

@@ -18,6 +18,7 @@ from pyroaring import BitMap
 from memo_plugin.model import MessageKind
 from memo_plugin.settings import Settings
 from memo_plugin.store.database import Database
+from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.projects import Folders
 from memo_plugin.store.records import (
     DEAD,
@@ -67,7 +68,7 @@ class VisibilityFilter:
 
     def hides_place(self, session: Session, at: int) -> bool:
         places = session.places
-        return at < len(places) and self.excluded.holds(places[at].folder, places[at].project)
+        return at < len(places) and places[at].lies_in(self.excluded)
 
 
 class Reader:
@@ -80,6 +81,7 @@ class Reader:
         settings: Callable[[], Settings] | None = None,
     ) -> None:
         self._database, self._settings = database, settings
+        self.home = database.home
         self._unpacker = zstandard.ZstdDecompressor()
         self._seen: dict[int, Stored] = {}
         #: For the modules of this package alone.
@@ -145,7 +147,7 @@ class Reader:
             raise self._database.damaged("text from an older Memo could not be redacted")
         settings = self._settings()
         visibility = VisibilityFilter(
-            Folders(settings.excluded_projects), activity=settings.activity
+            Exclusion(settings.excluded_projects, self.home), activity=settings.activity
         )
         if visibility.excluded:
             touched = self.working_in(visibility.excluded)

@@ -76,15 +76,15 @@ def seems_usable(home: Home) -> bool:
 class Database:
     """Any thread may use it. Readers never wait for a writer."""
 
-    def __init__(self, path: Path, lock: Path, prepare: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, home: Home, prepare: Callable[[], None] = lambda: None) -> None:
         """``prepare`` is called before each write, with no lock held."""
-        self.path = path
+        self.home, self.path = home, home.archive
         self._prepare = prepare
-        self._lock = lock
+        self._lock = home.locks / "archive.lock"
         self._copy: str | None = None
         self._is_migrating = False
         self._idle: list[sqlite3.Connection] = []
-        _claim(path, lock.with_name("machine"))
+        _claim(self.path, home.locks / "machine")
         try:
             with self._connection() as connection:
                 version = self._version(connection)
@@ -97,7 +97,7 @@ class Database:
         except BaseException:
             self.close()
             raise
-        self._inode = path.stat().st_ino
+        self._inode = self.path.stat().st_ino
 
     def _version(self, connection: sqlite3.Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]

@@ -9,7 +9,7 @@ import msgspec
 
 from memo_plugin.model import Json
 from memo_plugin.settings import Settings
-from memo_plugin.store.projects import Folders
+from memo_plugin.store.projects import NOWHERE, Folders
 from memo_plugin.store.records import Session
 from memo_plugin.store.withheld import Withheld
 
@@ -22,7 +22,7 @@ class Selection:
     #: The paths of one project, in all its clones.
     projects: tuple[str, ...] = ()
     #: Folders that are excluded. Only what was stored from under them goes.
-    excluded: tuple[str, ...] = ()
+    excluded: Folders = NOWHERE
 
     @property
     def everything(self) -> bool:
@@ -55,7 +55,7 @@ class Erasure:
     @property
     def folders(self) -> Folders:
         chosen = self.selection or Selection()
-        return Folders([*chosen.projects, *chosen.excluded])
+        return chosen.excluded or Folders(chosen.projects)
 
 
 class Restorer(Protocol):

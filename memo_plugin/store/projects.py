@@ -64,11 +64,18 @@ def anchored(cwd: str, base: str) -> str:
     return cwd if whole else os.path.abspath(os.path.join(base, cwd))
 
 
+def is_repository(folder: str) -> bool:
+    """Whether a folder is the top of a working tree. Sandboxes leave an empty ``.git`` behind."""
+    marker = os.path.join(folder, ".git")
+    if os.path.isfile(marker):
+        return _first_line(marker).startswith("gitdir:")
+    return os.path.lexists(os.path.join(marker, "HEAD"))
+
+
 def repository(folder: str) -> str | None:
     """The top of the working tree that holds a resolved folder, if one does."""
     while os.path.isabs(folder):
-        marker = os.path.join(folder, ".git")
-        if os.path.exists(marker):
+        if is_repository(folder):
             return folder
         folder, name = os.path.split(folder)
         if not name:
@@ -145,7 +152,7 @@ def project(cwd: str) -> str:
 
 
 class Folders:
-    """Some folders with all that lies under them, such as those that a person excluded."""
+    """Some folders with all that lies under them. For excluded ones, see ``Exclusion``."""
 
     def __init__(self, tops: Iterable[str]) -> None:
         self._tops = tuple(comparable(resolved(top)) + "/" for top in tops)
@@ -158,6 +165,10 @@ class Folders:
         """Whether any of the paths is one of the folders, or lies under one."""
         return bool(self._tops) and any(self._holds(path) for path in paths if path)
 
+    def holds_repository(self, identity: str | None) -> bool:
+        """Whether every clone of a repository counts as one of the folders."""
+        return False
+
     def named_in(self, text: str, cwd: str | None) -> bool:
         """Whether a command or its output names a path under one of the folders."""
         if not self._tops:
@@ -166,15 +177,23 @@ class Folders:
         paths = (word for word in words if cwd or is_absolute(word) or word.startswith("~/"))
         folded = comparable(text.replace("\\", "/")).casefold()
         spelled_out = any(top.casefold() in folded for top in self._tops)  # it may hold a space
-        # Only a word with a folder's own name in it is worth asking the disk about.
-        names = [top[:-1].rpartition("/")[2].casefold() for top in self._tops]
-        likely = (path for path in paths if any(name in path.casefold() for name in names))
+        likely = filter(self._may_name, paths)
         return spelled_out or self.holds(*(anchored(path, cwd or "/") for path in likely))
+
+    def _may_name(self, word: str) -> bool:
+        """Only a word with a folder's own name in it is worth asking the disk about."""
+        return any(top[:-1].rpartition("/")[2].casefold() in word.casefold() for top in self._tops)
 
     def _holds(self, path: str) -> bool:
         if path not in self._known:
-            self._known[path] = (comparable(resolved(path)) + "/").startswith(self._tops)
+            self._known[path] = self._covers(resolved(path))
         return self._known[path]
+
+    def _covers(self, path: str) -> bool:
+        return (comparable(path) + "/").startswith(self._tops)
+
+
+NOWHERE = Folders(())
 
 
 def within(tops: Iterable[str], *paths: str | None) -> bool:

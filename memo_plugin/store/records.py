@@ -5,6 +5,7 @@ from collections.abc import Collection
 import msgspec
 
 from memo_plugin.model import MessageKind
+from memo_plugin.store.projects import Folders
 from memo_plugin.text.titles import is_salient
 
 #: The title is stored as a message that comes before all others.
@@ -26,6 +27,9 @@ class Place(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True):
     #: The repository's identity and a commit, which tell the project once the folder is gone.
     identity: str | None = None
     commit: str | None = None
+
+    def lies_in(self, folders: Folders) -> bool:
+        return folders.holds(self.folder, self.project) or folders.holds_repository(self.identity)
 
 
 class Stored(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):

@@ -44,6 +44,7 @@ def test_wrappers_leave_only_what_was_typed(log):
 
 def test_a_relative_folder_in_a_log_is_not_the_project_of_whoever_syncs(memo, found, load):
     Path(".git").mkdir()
+    Path(".git/HEAD").touch()
     ClaudeCode("logged", "elsewhere/shop").turn("walnut")
     memo.sync()
     load(cwd="shop", imported=["walnut"])

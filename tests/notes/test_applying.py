@@ -21,6 +21,7 @@ def told(memo, home, tmp_path):
         (root / path).parent.mkdir(parents=True)
         (root / path).write_text(CODE if "levy" in path else "def other():\n    pass\n")
     (root / ".git").mkdir()
+    (root / ".git" / "HEAD").touch()
 
     def tell(about, folder="."):
         saved = {"text": "Never round", "kind": "constraint", "about": about}

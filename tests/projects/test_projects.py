@@ -183,3 +183,24 @@ def test_two_profiles_are_read_and_each_is_resumed(cli, monkeypatch):
     assert "&& claude --resume own" in shown
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(work))
     assert "&& env -u CLAUDE_CONFIG_DIR claude --resume own" in cli("search", "walnut", "-a").out
+
+
+@pytest.mark.parametrize("marker", [Path.mkdir, Path.touch])
+def test_an_empty_git_is_no_repository(marker, shares, tmp_path):
+    desk, shop = tmp_path / "desk", repository(tmp_path / "shop")
+    for folder in (desk / "taxes", desk / "poems", shop / "src"):
+        folder.mkdir(parents=True)
+    marker(desk / ".git")
+    marker(shop / "src" / ".git")
+    assert not shares(desk / "taxes", desk / "poems") and shares(shop / "src", shop)
+
+
+def test_a_process_without_the_persons_environment_knows_the_same_projects(
+    shares, tmp_path, monkeypatch
+):
+    (tmp_path / "rules").write_text('[url "git@example.org:"]\ninsteadOf = forge:')
+    one, two = clone(tmp_path / "one", "forge:acme/shop"), clone(tmp_path / "two")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "rules"))
+    assert shares(one, two)
+    monkeypatch.delenv("GIT_CONFIG_GLOBAL")
+    assert shares(two, one) and shares(one, two)

@@ -21,6 +21,7 @@ from memo_plugin.code import facts
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.entries import Entry
 from memo_plugin.store import projects
+from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.home import Home
 from memo_plugin.text import redact
 
@@ -81,6 +82,9 @@ class Cache:
         self._known: dict[str, int] = {}
         with suppress(OSError):
             os.utime(self.folder)
+
+    def exclusion(self) -> Exclusion:
+        return Exclusion(self.excluded, self._home)
 
     def lock(self, seconds: float) -> AbstractContextManager[None]:
         """Only spares two processes the same work."""

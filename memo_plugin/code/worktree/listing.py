@@ -9,7 +9,7 @@ import sys
 import time
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -17,7 +17,7 @@ from typing import Any, Protocol
 from memo_plugin import git
 from memo_plugin.code.worktree import disk
 from memo_plugin.errors import NotFound, TooLarge, Unavailable
-from memo_plugin.store import projects
+from memo_plugin.store import git_config, projects
 from memo_plugin.text.unicode import clean, from_utf8
 
 GIT_SECONDS = 20
@@ -154,8 +154,7 @@ def _settings_files(top: str) -> list[str]:
         os.path.join(common, "config"),
         os.path.join(common, "info", "exclude"),
         os.path.join(user, "git", "ignore"),
-        os.path.join(user, "git", "config"),
-        os.path.expanduser("~/.gitconfig"),
+        *git_config.personal_files(),
     ]
     return [path for path in found if "\0" not in path]
 
@@ -189,7 +188,7 @@ class Listing:
         )
 
 
-def list_files(root: str, home: str, excluded: Iterable[str] = ()) -> Listing:
+def list_files(root: str, home: str, excluded: projects.Folders = projects.NOWHERE) -> Listing:
     """Memo's ``home`` is left out, should it lie in the tree."""
     if os.path.dirname(root) == root or root == projects.resolved("~"):
         what = "the file system's root" if os.path.dirname(root) == root else "your home folder"
@@ -200,7 +199,7 @@ def list_files(root: str, home: str, excluded: Iterable[str] = ()) -> Listing:
         )
     if not os.path.isdir(root):
         raise NotFound(f"{root} is not a folder. Ask from a project's folder.", culprit=root)
-    return _Walk(root, projects.resolved(home), projects.Folders(excluded)).run()
+    return _Walk(root, projects.resolved(home), excluded).run()
 
 
 def _is_link(entry: os.DirEntry[str]) -> bool:
@@ -218,7 +217,7 @@ class _Walk:
         self._excluded = excluded
         self._root, self._home = root, home
         self._listing = Listing()
-        is_repository = os.path.exists(os.path.join(root, ".git"))
+        is_repository = projects.is_repository(root)
         self._most = MAX_IN_REPOSITORY if is_repository else MAX_IN_FOLDER
         self._folders = 0
 
@@ -256,7 +255,7 @@ class _Walk:
         if folder and not _CACHE_MARKERS.isdisjoint(entries) and self._is_cache(entries):
             skipped["generated"] += 1
             return rules, []
-        if ".git" in entries:
+        if ".git" in entries and projects.is_repository(top):
             if folder and projects.project(top) == projects.project(self._root):
                 return rules, []  # another worktree, which answers for itself
             rules = self._repository(top, folder)

@@ -151,7 +151,7 @@ class Workspace:
         listing = (
             old
             if old and old.holds()
-            else list_files(self.root, str(self._home.path), self.cache.excluded)
+            else list_files(self.root, str(self._home.path), self.cache.exclusion())
         )
         if (listing is not old and listing != old) or suffixes != self._suffixes:
             self._changed, self._suffixes = True, suffixes

@@ -30,8 +30,11 @@ def _errors(among: ProjectSessions, dismissed: set[str]) -> Iterator[Item]:
     def name(words: recurring.Words) -> str:
         return item_id("error", among.view.project.identity, words)
 
+    def is_dismissed(words: recurring.Words) -> bool:
+        return any(item_id("error", one, words) in dismissed for one in among.view.project.names)
+
     with among.reading() as (reader, sessions):
-        found = recurring.find(reader, sessions, lambda words: name(words) in dismissed)
+        found = recurring.find(reader, sessions, is_dismissed)
         shown = [_described(reader, error) for error in found]
     for error, fields in zip(found, shown, strict=True):
         reason = f"Seen in {error.sessions} sessions on {error.days} days, last on {fields.date}"

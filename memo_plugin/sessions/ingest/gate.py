@@ -7,6 +7,7 @@ and subagents. Of a tainted session nothing passes that retells what came before
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from memo_plugin import files
 from memo_plugin.model import Action, Json, Message, MessageKind
@@ -14,9 +15,10 @@ from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.settings import Settings
-from memo_plugin.store import ancestry, projects
+from memo_plugin.store import ancestry, projects, repositories
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Writer
+from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
 from memo_plugin.text import redact
@@ -40,7 +42,10 @@ class Gate:
 
     def __init__(self, writer: Writer, withheld: Withheld, settings: Settings) -> None:
         self._writer, self._withheld = writer, withheld
-        self._excluded = projects.Folders(settings.excluded_projects)
+        self._excluded = Exclusion(settings.excluded_projects, writer.home)
+        self._erased = cache(
+            partial(repositories.read(writer.home).erased_until, withheld.projects)
+        )
         self._patterns = settings.redact_patterns
         self._withholds_copies = ancestry.has_withheld_copies(writer)
 
@@ -194,8 +199,7 @@ class Gate:
         erased = self._withheld.projects
         if not (place and erased):
             return self._withheld.purged
-        names = (fingerprint(place.project), place.identity or "")
-        return max(self._withheld.purged, *(erased.get(name, 0) for name in names))
+        return max(self._withheld.purged, self._erased(place.project, place.identity))
 
     def _is_withheld(
         self, said: Message | Action, session: Session, copy_hash: bytes, erased_until: int
@@ -214,7 +218,7 @@ class Gate:
         )
 
     def _is_excluded(self, place: Place | None) -> bool:
-        return place is not None and self._excluded.holds(place.folder, place.project)
+        return place is not None and place.lies_in(self._excluded)
 
 
 def _is_second_hand(message: Message, session: Session) -> bool:

@@ -5,43 +5,13 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
-from memo_plugin import files
 from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
+from memo_plugin.hooks.told import Told
 from memo_plugin.reminders import brief
 from memo_plugin.reminders.text import ROOM, Row
-from memo_plugin.store.withheld import fingerprint
 from memo_plugin.text.edits import Change
-
-_KEPT_SECONDS = 30 * 86_400
-
-
-class Told:
-    """Hashes of what one session has been told, or one of its subagents."""
-
-    def __init__(
-        self, home: Path, host: str, session: str | None, agent: str | None = None
-    ) -> None:
-        listener = f"{session} {agent}" if agent else str(session)
-        self._path = home / "told" / fingerprint(host, listener)
-        self._keeps = session is not None
-        self._known = set(self._path.read_text().split()) if self._path.exists() else set()
-
-    def __contains__(self, subject: object) -> bool:
-        return fingerprint(str(subject)) in self._known
-
-    def add(self, subjects: list[str]) -> None:
-        if not subjects or not self._keeps:
-            return
-        self._path.parent.mkdir(mode=0o700, exist_ok=True)
-        if not self._known:  # once in each session, the records of old ones are cleared away
-            for other in self._path.parent.iterdir():
-                if other.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    other.unlink()
-        with open(self._path, "a", opener=files.private) as file:
-            file.write("".join(f"{fingerprint(subject)}\n" for subject in subjects))
 
 
 #: After this long, what has been found so far is said.

@@ -13,7 +13,6 @@ from memo_plugin.reminders import brief
 from memo_plugin.reminders.text import ROOM, Row
 from memo_plugin.text.edits import Change
 
-
 #: After this long, what has been found so far is said.
 SECONDS = 3.0
 #: Less under a constraint, since a host that gives up on the hook lets the edit pass unasked.

@@ -9,8 +9,11 @@ import json
 import os
 import re
 import sys
+import threading
+from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
@@ -24,6 +27,10 @@ if TYPE_CHECKING:
     from memo_plugin.hooks.moments import Hook
 
 _MOST_BYTES = 16 * 2**20
+#: How long a host may take to send its event.
+_EVENT_SECONDS = 3
+#: A host that gives up on a hook may stop only its shell, so the hook ends by itself before that.
+_LAST_SECOND = 9
 
 _SHELLS = ("Bash", "PowerShell", "bash", "pwsh")
 _EDITING_VERBS = ("edit", "write", "replace", "patch", "create")
@@ -41,11 +48,33 @@ class _Said(Struct):
     question: str = ""
 
 
+def _ending_after(seconds: float) -> threading.Timer:
+    timer = threading.Timer(seconds, os._exit, [0])
+    timer.start()
+    return timer
+
+
+def _received() -> Any:
+    """The event, as soon as it is whole, since some hosts never close the input."""
+    timer, data = _ending_after(_EVENT_SECONDS), bytearray()
+    try:
+        while chunk := os.read(0, min(2**20, _MOST_BYTES - len(data))):
+            data += chunk
+            if chunk.rstrip().endswith(b"}"):
+                with suppress(ValueError):
+                    return json.loads(data)
+        return json.loads(data)
+    finally:
+        timer.cancel()
+
+
 def _answer(job: str, home: str, host: str) -> str:
-    sent = json.loads(sys.stdin.buffer.read(_MOST_BYTES))
+    sent = _received()
     dialect = _dialect(host, home)
     event = dialect.event(job, sent)
-    if event is None or not (said := _recall(job, event, home, host, dialect)):
+    if event is None or not (
+        said := _recall(job, event, home, event.get("acting_host", host), dialect)
+    ):
         return ""
     text = said.text and wrapped(said.text[:ROOM])
     served = text + said.question
@@ -75,8 +104,7 @@ def _dialect(name: str, home: str) -> Dialect:
 
 def _recall(job: str, event: Json, home: str, host: str, dialect: Dialect) -> _Said | None:
     if job == "start":
-        hook = _hook(event, home, host)
-        return _Said(hook, "SessionStart", hook.start(compacted=event.get("source") == "compact"))
+        return _brief(event, home, host)
     if job == "failed":
         if not (failed := failure(event)):
             return None
@@ -93,6 +121,25 @@ def _recall(job: str, event: Json, home: str, host: str, dialect: Dialect) -> _S
     return _Said(hook, "PreToolUse", hook.edit(edits, constraints), question)
 
 
+def _brief(event: Json, home: str, host: str) -> _Said | None:
+    """Of a session's events that name the same ``occasion``, only the first gets a brief."""
+    from memo_plugin.hooks.told import Told
+
+    told = Told(Path(home), host, _session(event))
+    occasions = [f"brief {event['occasion']}"] if "occasion" in event else []
+    if any(one in told for one in occasions):
+        return None
+    hook = _hook(event, home, host)
+    text = hook.start(compacted=event.get("source") == "compact")
+    with suppress(OSError):
+        told.add([] if hook.context.excluded else occasions)
+    return _Said(hook, "SessionStart", text)
+
+
+def _session(event: Json) -> str | None:
+    return event.get("session_id") or event.get("sessionId")
+
+
 def _count(hook: "Hook", job: str, chars: int) -> None:
     from memo_plugin.store.counts import add_served
 
@@ -104,10 +151,9 @@ def _hook(event: Json, home: str, host: str) -> "Hook":
         from memo_plugin.app import Engine
         from memo_plugin.hooks.moments import Hook
 
-    session = event.get("session_id") or event.get("sessionId")
     cwd, now = event.get("cwd") or os.getcwd(), datetime.now().astimezone()
     engine = Engine(home)
-    context = engine.context(Caller(cwd=cwd, now=now, session=session, host=host))
+    context = engine.context(Caller(cwd=cwd, now=now, session=_session(event), host=host))
     return Hook(
         context,
         lambda cancelled: engine.sync(cancelled=cancelled, wait=0.5, embed=False),
@@ -116,7 +162,7 @@ def _hook(event: Json, home: str, host: str) -> "Hook":
 
 
 def _may_edit(event: Json) -> bool:
-    """VS Code runs Claude Code's hooks whatever their matchers, and its reads name a file too."""
+    """VS Code runs other hosts' hooks whatever their matchers, and its reads name a file too."""
     tool = str(event.get("tool_name") or "").lower()
     return not tool or any(verb in tool for verb in _EDITING_VERBS)
 
@@ -135,6 +181,7 @@ def failure(event: Json) -> tuple[str, str] | None:
 
 
 def main() -> None:
+    _ending_after(_LAST_SECOND)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A plugin that prints must not be taken for the answer.
     answer = os.dup(1)

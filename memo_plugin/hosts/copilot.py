@@ -15,7 +15,7 @@ from typing import Any
 from msgspec import Struct
 
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.hooks import HOOK_SECONDS, FlatHooks, Hook
+from memo_plugin.hosts.config.hooks import HOOK_SECONDS, POWERSHELL, FlatHooks, Hook, from_vscode
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import moment, string
 from memo_plugin.hosts.readers.folders import chosen, log_of
@@ -213,7 +213,14 @@ def _ending(text: str) -> tuple[str, int | None]:
     return (text[: found.start()], int(found[1])) if found else (text, None)
 
 
+def _is_vscodes(sent: Json) -> bool:
+    """VS Code runs these hooks too, with events and answers in Claude Code's form."""
+    return "toolName" not in sent and ("hook_event_name" in sent or "hookEventName" in sent)
+
+
 def _hook_event(job: str, sent: Json) -> Json:
+    if _is_vscodes(sent):
+        return from_vscode(sent)
     arguments = sent.get("toolArgs")
     if isinstance(arguments, str):
         with suppress(ValueError):  # a patch is plain text
@@ -229,7 +236,11 @@ def _hook_event(job: str, sent: Json) -> Json:
 
 
 def _hook_answer(job: str, sent: Json, text: str) -> str:
-    return json.dumps({"additionalContext": text})
+    answer = {"additionalContext": text}
+    if not _is_vscodes(sent):
+        return json.dumps(answer)
+    event = {"hookEventName": sent.get("hook_event_name") or sent["hookEventName"]}
+    return json.dumps(answer | {"hookSpecificOutput": event | answer})
 
 
 def _home() -> Path:
@@ -237,8 +248,7 @@ def _home() -> Path:
 
 
 def _hook_fields(command: str) -> Json:
-    """A failed hook can deny an edit, and would fail if Memo's Python were removed."""
-    return {"powershell" if sys.platform == "win32" else "bash": f"{command}; exit 0"}
+    return {"powershell" if sys.platform == "win32" else "bash": command}
 
 
 SOURCE = Source(
@@ -264,6 +274,7 @@ HOST = Client(
         file=lambda: _home() / "hooks" / "memo.json",
         jobs=_JOBS,
         spelling=_hook_fields,
+        launch=POWERSHELL,
         fresh={"type": "command", "timeoutSec": HOOK_SECONDS},
     ),
     dialect=Dialect(event=_hook_event, answer=_hook_answer),

@@ -10,16 +10,12 @@ function recall(job, event, context) {
   const options = { timeout: seconds * 1000, windowsHide: true };
   const session = { session_id: context.sessionManager.getSessionId(), cwd: context.cwd };
   return new Promise((resolve) => {
-    const child = execFile(python, words, options, (_error, answer) => {
-      try {
-        resolve(JSON.parse(answer).hookSpecificOutput.additionalContext);
-      } catch {
-        resolve(undefined);
-      }
-    });
+    const child = execFile(python, words, options, (_error, answer) => resolve(answer));
     child.stdin.on("error", () => {});
     child.stdin.end(JSON.stringify({ ...event, ...session }));
-  });
+  })
+    .then((answer) => JSON.parse(answer).hookSpecificOutput.additionalContext)
+    .catch(() => undefined);
 }
 
 export default function (pi) {

@@ -191,7 +191,7 @@ def test_hooks_follow_a_move_and_spare_a_persons_script(home):
     script = Path.home() / ".cline/hooks/PreToolUse.bash"
     do("install", home, hooks=True)
     do("install", home, python="/moved/python")
-    assert "exec /moved/python" in script.read_text()
+    assert "\n/moved/python" in script.read_text()
     do("install", home, hooks=False)
     assert not script.exists()
     script.write_text("echo mine\n")

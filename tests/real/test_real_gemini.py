@@ -74,3 +74,11 @@ class TestGemini(RealSuite):
         host.turn("And the tax?", "Later.", resume=session)
         assert spoken(memo, project, "gemini")[-3:] == ["Changed.", "And the tax?", "Later."]
         assert spoken(memo, project, "gemini")[0] == "Start from zero"
+
+    def test_no_prompt_is_lost_to_the_brief(self, host, project, memo, remember):
+        remember("Refunds are queued", cwd=project, kind="decision")
+        session = host.turn("Count the walnuts", "Seven.")
+        remember("Totals stay in cents", cwd=project, kind="decision")
+        host.turn("And the almonds?", "Nine.", resume=session)
+        assert "Count the walnuts" in host.seen() and "Totals stay in cents" in host.seen()
+        assert spoken(memo, project, "gemini")[::2] == ["Count the walnuts", "And the almonds?"]

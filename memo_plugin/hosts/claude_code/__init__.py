@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.hooks import START, GroupedHooks
+from memo_plugin.hosts.config.hooks import START, GroupedHooks, Launch, from_vscode
 from memo_plugin.hosts.readers.fields import blocks, moment, string
 from memo_plugin.hosts.readers.folders import chosen, entries, is_folder, log_of, walk
 from memo_plugin.hosts.readers.tails import Turn, following
@@ -85,9 +85,21 @@ def _folder() -> Path:
     return chosen("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
 
 
+def _hook_event(job: str, sent: Json) -> Json | None:
+    """Cursor and VS Code may run these hooks too. Cursor has its own, which know its events."""
+    if "cursor_version" in sent:
+        return None
+    # Claude Code does not date its events.
+    return from_vscode(sent) if "timestamp" in sent else sent
+
+
 def _can_ask(event: Json) -> bool:
     attended = os.environ.get("CLAUDE_CODE_ENTRYPOINT") in _ATTENDED
-    return attended and event.get("permission_mode") not in (None, "dontAsk")
+    return (
+        attended
+        and "acting_host" not in event
+        and event.get("permission_mode") not in (None, "dontAsk")
+    )
 
 
 SOURCE = Source(
@@ -118,7 +130,8 @@ HOST = Client(
         edit_tools="Edit|MultiEdit|Write",
         failure_event="PostToolUseFailure",
         shell_tools="Bash|PowerShell",
-        takes_args=True,
+        # Cursor runs these hooks too.
+        launch=Launch(appends_event=True, windows="args"),
     ),
-    dialect=Dialect(can_ask=_can_ask),
+    dialect=Dialect(event=_hook_event, can_ask=_can_ask),
 ).host()

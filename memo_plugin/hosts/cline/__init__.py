@@ -11,7 +11,7 @@ from memo_plugin.errors import Refused
 from memo_plugin.hosts.cline import sessions, tasks
 from memo_plugin.hosts.config.client import SERVER_NAME, Client, add_server, server_entry
 from memo_plugin.hosts.config.draft import Draft, may_hold_memo, read
-from memo_plugin.hosts.config.hooks import hook_line
+from memo_plugin.hosts.config.hooks import POWERSHELL, hook_line
 from memo_plugin.hosts.config.splice import Config
 from memo_plugin.hosts.readers.folders import chosen, entries, log_of
 from memo_plugin.model import Detector, Dialect, Edit, Json, Log, Plan, Setup, Source, Transcript
@@ -149,12 +149,12 @@ def _scripts(setup: Setup) -> dict[Path, str]:
     """A hook is a script named for its event. Cline runs all that differ only in their suffix."""
     platform, scripts = str(sys.platform), {}
     for job, event in _HOOKS.items():
-        command = hook_line(setup, job, "cline")
+        command = hook_line(setup, job, "cline", POWERSHELL)
         if platform == "win32":
             # Without a byte order mark, Windows PowerShell reads it in the local code page.
             scripts[_own_folder() / "hooks" / f"{event}.ps1"] = f"\ufeff{command}\n"
         else:
-            scripts[_own_folder() / "hooks" / f"{event}.bash"] = f"#!/bin/sh\nexec {command}\n"
+            scripts[_own_folder() / "hooks" / f"{event}.bash"] = f"#!/bin/sh\n{command}\n"
     return scripts
 
 

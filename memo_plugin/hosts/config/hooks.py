@@ -4,10 +4,12 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memo_plugin.errors import Refused
 from memo_plugin.hosts.config.draft import Draft, may_hold_memo
@@ -28,6 +30,19 @@ class Hook(NamedTuple):
 
 
 START = Hook("start", "SessionStart", "startup|resume|clear|compact")
+
+
+class Launch(Struct, kw_only=True, frozen=True):
+    """How a host starts a hook's command."""
+
+    #: It may append the event as a here-document, which only the line's last command would get.
+    appends_event: bool = False
+    #: On Windows: with ``args`` and no shell, in PowerShell, or in either that or cmd.
+    windows: Literal["args", "powershell", "either"] = "either"
+
+
+_USUAL = Launch()
+POWERSHELL = Launch(windows="powershell")
 
 
 class HookFile(Protocol):
@@ -60,8 +75,9 @@ class GroupedHooks(Struct, kw_only=True):
     timeout: int = HOOK_SECONDS
     #: Said when the hooks were written or changed.
     advice: tuple[str, ...] = ()
-    #: Whether the host can run a command's ``args`` without a shell.
-    takes_args: bool = False
+    launch: Launch = _USUAL
+    #: Where earlier releases registered the start job. Setup moves it from there.
+    former_start: Hook | None = None
 
     @property
     def jobs(self) -> list[Hook]:
@@ -73,13 +89,15 @@ class GroupedHooks(Struct, kw_only=True):
 
     def write(self, draft: Draft, setup: Setup, host: str) -> None:
         with draft.editing(self.file(), Jsonc, "register Memo's hooks") as config:
-            set_hooks(
-                config, setup, host, self.jobs, takes_args=self.takes_args, timeout=self.timeout
-            )
+            put = partial(set_hooks, config, host=host, launch=self.launch, timeout=self.timeout)
+            if self.former_start and _grouped(config, self.former_start.event):
+                put(setup=replace(setup, hooks=True), hooks=[self.start])
+                remove_hooks(config, [self.former_start])
+            put(setup=setup, hooks=self.jobs)
 
     def remove(self, draft: Draft) -> None:
         with draft.editing(self.file(), Jsonc, "remove Memo's hooks") as config:
-            remove_hooks(config, self.jobs)
+            remove_hooks(config, [*filter(None, [self.former_start]), *self.jobs])
 
 
 class FlatHooks(Struct, kw_only=True):
@@ -91,6 +109,7 @@ class FlatHooks(Struct, kw_only=True):
     spelling: Callable[[str], Json]
     #: What a new hook holds besides those and its matcher.
     fresh: Json
+    launch: Launch = _USUAL
     advice: tuple[str, ...] = ()
 
     def write(self, draft: Draft, setup: Setup, host: str) -> None:
@@ -99,7 +118,8 @@ class FlatHooks(Struct, kw_only=True):
                 config.put(("version",), 1)
                 config.trace.containers["version"] = None  # so that uninstalling takes it out
             for job, event, matcher in self.jobs:
-                fields, keys = self.spelling(hook_line(setup, job, host)), ("hooks", event)
+                fields = self.spelling(hook_line(setup, job, host, self.launch))
+                keys = ("hooks", event)
                 count, found = len(config.section(keys, list)), memos_hooks(config, keys)
                 for place in found:
                     config.update(place, fields)
@@ -142,12 +162,12 @@ def set_hooks(
     host: str,
     hooks: Sequence[Hook],
     *,
-    takes_args: bool = False,
+    launch: Launch = _USUAL,
     timeout: int = HOOK_SECONDS,
 ) -> None:
     """Bring Memo's hooks up to date, and add the missing ones if they were asked for."""
     for job, event, matcher in hooks:
-        command = hook_command(hook_words(setup, job, host), sys.platform, takes_args=takes_args)
+        command = hook_command(hook_words(setup, job, host), sys.platform, launch)
         found = _grouped(config, event)
         if sum(hook.event == event for hook in hooks) > 1:
             # Jobs that share an event must not take each other's entry for their own.
@@ -172,24 +192,41 @@ def hook_words(setup: Setup, job: str, host: str) -> list[str]:
     return [setup.python, "-P", "-m", HOOK_MODULE, job, str(setup.home), host]
 
 
-def hook_command(words: list[str], platform: str, *, takes_args: bool) -> Json:
+def hook_command(words: list[str], platform: str, launch: Launch) -> Json:
+    """A command that succeeds and prints nothing even when Memo's Python or its package is gone.
+
+    Some hosts take a hook's failure for a refusal, and others show its errors at every tool call.
+    """
     if platform != "win32":
-        return {"command": shlex.join(words)}
-    if takes_args:
+        line = f"{shlex.join(words)} 2>/dev/null || true"
+        # Not for every host, since some use the person's own shell, and fish may lack braces.
+        return {"command": f"{{ {line}; }}" if launch.appends_event else line}
+    if launch.windows == "args":
         # The shell may be Git Bash or PowerShell, which quote differently. With args there is none.
         return {"command": words[0], "args": words[1:]}
-    # The host uses PowerShell, or cmd where it knows no shell. Bare words suit both.
     if all(re.fullmatch(r"[\w.:\\/-]+", word) for word in words):
-        return {"command": " ".join(words)}
-    quoted = ("'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'" for word in words)
-    return {"command": " ".join(["&", *quoted])}
+        line = " ".join(words)
+        if launch.windows == "either":
+            # Only bare words suit both shells. Each then fails with 1, which is no refusal.
+            return {"command": line}
+    else:
+        quoted = ("'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'" for word in words)
+        line = " ".join(["&", *quoted])
+    # A trap covers what stands before it, and unlike `try` lets a host pipe into the line.
+    return {"command": f"{line} 2>$null; exit 0; trap {{ continue }}"}
 
 
-def hook_line(setup: Setup, job: str, host: str) -> str:
+def hook_line(setup: Setup, job: str, host: str, launch: Launch = _USUAL) -> str:
     """A job as one line for the host's shell."""
-    return str(
-        hook_command(hook_words(setup, job, host), sys.platform, takes_args=False)["command"]
-    )
+    return str(hook_command(hook_words(setup, job, host), sys.platform, launch)["command"])
+
+
+def from_vscode(sent: Json) -> Json:
+    """An event of VS Code, which may run both Claude Code's hooks and Copilot CLI's.
+
+    Under its own name its session is known, and is told each thing once.
+    """
+    return sent | {"acting_host": "vscode", "occasion": "start"}
 
 
 def memos_hooks(config: Config, keys: Keys) -> list[Keys]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.hooks import HOOK_SECONDS, FlatHooks, Hook
+from memo_plugin.hosts.config.hooks import HOOK_SECONDS, FlatHooks, Hook, Launch
 from memo_plugin.hosts.readers.folders import applications, log_of, walk
 from memo_plugin.model import Dialect, Json, Log, Source, Transcript
 
@@ -100,6 +100,7 @@ HOST = Client(
         jobs=_JOBS,
         spelling=lambda command: {"command": command},
         fresh={"timeout": HOOK_SECONDS},
+        launch=Launch(appends_event=True, windows="powershell"),
     ),
     dialect=Dialect(event=_hook_event, answer=_hook_answer),
 ).host("cursor-vscode")

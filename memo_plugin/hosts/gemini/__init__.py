@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.hooks import HOOK_SECONDS, GroupedHooks, Hook
+from memo_plugin.hosts.config.hooks import HOOK_SECONDS, POWERSHELL, GroupedHooks, Hook
 from memo_plugin.hosts.gemini.tools import DIALECT, parts
 from memo_plugin.hosts.readers.fields import moment
 from memo_plugin.hosts.readers.folders import chosen, log_of, walk
@@ -85,8 +85,11 @@ HOST = Client(
     files=lambda: [_settings()],
     hooks=GroupedHooks(
         file=_settings,
-        # This matcher is compared whole, and so cannot list the kinds of start.
-        start=Hook("start", "SessionStart", "*"),
+        # With -p, a start hook's text goes in front of the prompt, and a resumed session drops
+        # every message that begins so. The text of this event goes after the prompt.
+        start=Hook("start", "BeforeAgent", "*"),
+        former_start=Hook("start", "SessionStart"),
+        launch=POWERSHELL,
         edit_event="AfterTool",
         edit_tools="^(replace|write_file)$",
         failure_event="AfterTool",

@@ -100,8 +100,21 @@ def tell(
         conversation.edited(call.id, path, call.time, old=given.get("old_string", ""), new=new)
 
 
+def _resumed_at(log: str) -> int:
+    """Where the log says that its session was last resumed, or -1."""
+    import mmap
+
+    try:
+        with open(log, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as rows:
+            return rows.rfind(b'\n{"$set":{"sessionId":')
+    except (OSError, ValueError):  # it is missing or empty
+        return -1
+
+
 def _hook_event(job: str, sent: Json) -> Json:
     """The event as Claude Code would send it."""
+    if sent.get("hook_event_name") == "BeforeAgent":
+        return sent | {"occasion": f"run {_resumed_at(sent.get('transcript_path') or '')}"}
     if job == "start":
         return sent
     given, response = sent.get("tool_input") or {}, sent.get("tool_response") or {}

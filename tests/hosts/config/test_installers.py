@@ -16,8 +16,10 @@ from memo_plugin.hosts.config.client import add_server, remove_server, server_en
 from memo_plugin.hosts.config.draft import apply
 from memo_plugin.hosts.config.hooks import (
     HOOK_MODULE,
+    POWERSHELL,
     START,
     Hook,
+    Launch,
     hook_command,
     remove_hooks,
     set_hooks,
@@ -311,14 +313,16 @@ def test_hooks_join_those_of_other_tools(do, home, host):
     do("install", host, python="/moved/python")
     for event, other, job in [("SessionStart", "greet", "start"), ("PreToolUse", "guard", "edit")]:
         words = ["/moved/python", "-P", "-m", "memo_plugin.hosts.hook", job, str(home), host]
-        assert commands(path, event) == [other, shlex.join(words)]
+        first, ours = commands(path, event)
+        assert first == other and f"{shlex.join(words)} " in ours
     start, edit, failed = (groups[-1] for groups in json.loads(text_of(path))["hooks"].values())
     assert start["matcher"] == "startup|resume|clear|compact" + ("" if host == "codex" else "|fork")
     tools = "apply_patch|Edit|Write" if host == "codex" else "Edit|MultiEdit|Write"
     assert (edit["matcher"], edit["hooks"][0]["timeout"]) == (tools, 10)
     event, shells = FAILURES[host]
     assert failed["matcher"] == shells
-    assert commands(path, event) == [shlex.join([*words[:4], "failed", *words[5:]])]
+    [ours] = commands(path, event)
+    assert shlex.join([*words[:4], "failed", *words[5:]]) + " " in ours
     do("install", host, hooks=False)
     assert text_of(path) == OTHER_HOOKS
     do("install", host, hooks=True)
@@ -388,12 +392,13 @@ def test_a_shell_gets_the_hooks_words_in_an_ascii_locale(host, tmp_path):
 def test_hooks_on_windows():
     words = ["D:\\工作 区\\python.exe", "-P", "C:\\O'Neil"]
     direct = {"command": words[0], "args": words[1:]}
-    assert hook_command(words, "win32", takes_args=True) == direct
+    assert hook_command(words, "win32", Launch(windows="args")) == direct
     quoted = "& 'D:\\工作 区\\python.exe' '-P' 'C:\\O''Neil'"
-    assert hook_command(words, "win32", takes_args=False) == {"command": quoted}
-    assert (
-        hook_command(["C:\\py.exe", "-P"], "win32", takes_args=False)["command"] == "C:\\py.exe -P"
-    )
+    quiet = " 2>$null; exit 0; trap { continue }"
+    assert hook_command(words, "win32", Launch()) == {"command": quoted + quiet}
+    bare = ["C:\\py.exe", "-P"]
+    assert hook_command(bare, "win32", Launch())["command"] == "C:\\py.exe -P"
+    assert hook_command(bare, "win32", POWERSHELL)["command"] == "C:\\py.exe -P" + quiet
 
 
 @pytest.mark.parametrize(

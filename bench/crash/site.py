@@ -13,7 +13,6 @@ from memo_plugin.hosts.codex import SOURCE as CODEX
 from memo_plugin.model import Caller, Json, Source
 from memo_plugin.plugins import Plugins
 from memo_plugin.privacy import erasure
-from memo_plugin.store.memory import Selection
 
 WORDS = ["walnut", "ledger", "queue", "parser", "cache", "socket", "lantern", "缓存过期", "retry"]
 ERROR = "KeyError: no rate for country code in table"
@@ -120,4 +119,4 @@ class Site:
         ids += [note.id for note in engine.notebook.read().all if note.text == mark(name)]
         ids += [one.id for one in engine.library.everything() if one.title == name]
         for chosen in ids:
-            erasure.erase(context, Selection(id=chosen))
+            erasure.erase(context, erasure.select_one(context, chosen))

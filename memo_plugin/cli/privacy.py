@@ -17,7 +17,7 @@ from memo_plugin.privacy.erasure import (
     select_one,
     select_project,
 )
-from memo_plugin.store.memory import Item, Selection
+from memo_plugin.store.memory import Plan
 from memo_plugin.text.plural import count
 
 
@@ -121,35 +121,42 @@ def _redact_view(reply: Json) -> None:
 _LISTED = 20
 
 
-def _erase(args: Namespace, select: Callable[[Context], Selection]) -> int:
+def _erase(args: Namespace, select: Callable[[Context], Plan]) -> int:
     with Engine(args.home) as engine, explained():
         # What is still only in a host's log must be on the list too.
         terminal.warn(calls.sync_if_able(engine))
-        context = engine.context(calls.person())
-        selection = select(context)
-        items = erasure.items(context, selection)
-        size = " and ".join(count(len(found), noun) for noun, found in items.items())
+        plan = select(engine.context(calls.person()))
+        whole = {noun: sum(one.whole for one in found) for noun, found in plan.items.items()}
+        partly = [item.id for item in plan.items["session"] if not item.whole]
+        size = " and ".join(count(number, noun) for noun, number in whole.items())
+        if partly:
+            size += f", and part of {count(len(partly), 'session')},"
         say(args, f"This erases {size} for good.")
-        _list(args, selection, items)
+        _list(args, plan)
         agreed = args.yes or terminal.agreed(args, "Erase?", "nothing was erased")
         if agreed:
             # A new context, since the question may have waited for a long time.
-            erasure.erase(engine.context(calls.person()), selection)
-    say(args, f"Erased {size}." if agreed else "Nothing was erased.")
-    if agreed and items["session"]:
+            erasure.erase(engine.context(calls.person()), plan)
+    say(args, f"Erased {size.rstrip(',')}." if agreed else "Nothing was erased.")
+    if agreed and plan.items["session"]:
         say(args, "The hosts' own logs, and any exports or backups, still hold their copies.")
     if args.json:
-        gone = {f"{noun}s": len(found) if agreed else 0 for noun, found in items.items()}
-        terminal.print_json({"ok": agreed} | gone)
+        gone: Json = {f"{noun}s": number if agreed else 0 for noun, number in whole.items()}
+        terminal.print_json(
+            {"ok": agreed} | gone | ({"partly": partly} if agreed and partly else {})
+        )
     return 0 if agreed else 1
 
 
-def _list(args: Namespace, selection: Selection, items: dict[str, list[Item]]) -> None:
-    for project in selection.projects:
+def _list(args: Namespace, plan: Plan) -> None:
+    for project in plan.selection.projects:
         say(args, f"  project {line(project)}")
-    for noun, found in items.items():
-        for item in found[:_LISTED]:
+    for noun, found in plan.items.items():
+        whole = [item for item in found if item.whole]
+        # Only a purge says by itself what goes, so only its list is shortened.
+        shown = whole[:_LISTED] if plan.selection.everything else whole
+        for item in (*shown, *(item for item in found if not item.whole)):
             detail = f" ({line(item.detail)})" if item.detail else ""
             say(args, f"  {noun} {rendering.brief_note(item.id, item.label)}{detail}")
-        if len(found) > _LISTED:
-            say(args, f"  and {count(len(found) - _LISTED, f'more {noun}')}")
+        if len(whole) > len(shown):
+            say(args, f"  and {count(len(whole) - len(shown), f'more {noun}')}")

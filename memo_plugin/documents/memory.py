@@ -13,7 +13,7 @@ from memo_plugin.settings import Settings
 from memo_plugin.store import documents, repositories, withheld
 from memo_plugin.store.documents import Document, Part
 from memo_plugin.store.exclusion import Exclusion
-from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
+from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Restorer, Selection
 from memo_plugin.store.withheld import FOREVER, Withheld
 from memo_plugin.text.plural import count
 
@@ -54,8 +54,8 @@ class DocumentMemory(Memory):
             or one.lies_in(excluded)
         ]
 
-    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
-        record.documents |= {item.id for item in self.items(selection)}
+    def tombstone(self, plan: Plan, record: Withheld) -> None:
+        record.documents |= plan.ids(self.noun)
 
     def erase(self, erasure: Erasure) -> None:
         self._library.remove(lambda one: one.id in erasure.record.documents)

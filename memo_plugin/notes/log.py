@@ -4,14 +4,13 @@ A line is a note, or an event that changes how earlier notes are seen. Replacing
 that names it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 from typing import Literal
 
 import msgspec
 
 from memo_plugin.model import Json
-from memo_plugin.store.projects import Folders
 from memo_plugin.text.redact import sanitize
 from memo_plugin.text.times import parse_time
 
@@ -204,13 +203,13 @@ def _apply(event: _Line, contents: Contents) -> None:
                     note.folder = note.project + note.folder.removeprefix(old)
 
 
-def without_moves(raw: bytes, folders: Folders) -> bytes:
-    """A line without the moves that lead into some folders. Any other line stays as it is."""
+def without_moves(raw: bytes, is_erased: Callable[[str], bool]) -> bytes:
+    """A line without the moves that lead into an erased project. Any other line stays as it is."""
     try:
         line = msgspec.json.decode(raw, type=_Line)
     except (ValueError, msgspec.DecodeError, RecursionError):
         return raw
-    kept = {old: new for old, new in line.moved.items() if not folders.holds(new)}
+    kept = {old: new for old, new in line.moved.items() if not is_erased(new)}
     if kept == line.moved:
         return raw
     return encode({"v": line.v, "time": line.time, "moved": kept}).strip() if kept else b""

@@ -9,7 +9,7 @@ from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.settings import Settings
-from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
+from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Restorer, Selection
 from memo_plugin.store.withheld import Withheld
 
 
@@ -39,14 +39,13 @@ class NoteMemory(Memory):
             )
         ]
 
-    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
-        record.notes |= {item.id for item in self.items(selection)}
+    def tombstone(self, plan: Plan, record: Withheld) -> None:
+        record.notes |= plan.ids(self.noun)
 
     def erase(self, erasure: Erasure) -> None:
         if erasure.purge:
-            self._notebook.clear()
-        else:
-            self._notebook.erase(erasure.record.notes, erasure.folders)
+            self._notebook.clear(erasure.record.notes)
+        self._notebook.erase(erasure.record.notes, erasure.covers)
 
     def redact(self, patterns: Sequence[str]) -> Json:
         return {"notes": self._notebook.redact(patterns)}

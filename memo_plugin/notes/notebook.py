@@ -20,7 +20,6 @@ from memo_plugin.settings import Settings, load
 from memo_plugin.store import withheld
 from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.home import Home, too_new
-from memo_plugin.store.projects import Folders
 from memo_plugin.text.redact import sanitize
 from memo_plugin.text.unicode import from_utf8
 
@@ -249,12 +248,12 @@ class Notebook:
             files.write(self.path, b"".join(line + b"\n" for line in new if line))
         return changed
 
-    def erase(self, ids: Collection[str], folders: Folders) -> None:
-        """``folders`` are those of an erased project, which no record of a move may name."""
+    def erase(self, ids: Collection[str], is_erased: Callable[[str], bool]) -> None:
+        """``is_erased`` tells the projects that no record of a move may name."""
 
         def blank(raw: bytes, note: Note | None) -> bytes:
             if note is None:
-                return log.without_moves(raw, folders)
+                return log.without_moves(raw, is_erased)
             if note.id not in ids:
                 return raw
             # What a colleague's note replaces may be yet to arrive.
@@ -269,8 +268,11 @@ class Notebook:
         self._rewrite(blank)
         self.uses.forget(ids)
 
-    def clear(self) -> None:
-        self._rewrite(lambda raw, note: b"")
+    def clear(self, ids: Collection[str]) -> None:
+        """Drop these notes and every line that is no note. One that was saved meanwhile stays."""
+        self._rewrite(
+            lambda raw, note: raw if note and not note.erased and note.id not in ids else b""
+        )
         self.uses.forget(None)
 
     def redact(self, patterns: Sequence[str]) -> int:

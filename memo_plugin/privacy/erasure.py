@@ -1,7 +1,10 @@
 """Erasing for good, whole things or their secrets.
 
-An erasure is recorded first, so that a crash delays it but cannot undo it.
+An erasure is a plan: the person is shown it, and the same value is carried out. It is recorded
+first, so that a crash delays it but cannot undo it.
 """
+
+import os
 
 from memo_plugin import files
 from memo_plugin.context import Context
@@ -10,7 +13,7 @@ from memo_plugin.model import Json
 from memo_plugin.privacy import hiding
 from memo_plugin.store import projects, repositories, withheld
 from memo_plugin.store.counts import clear_served
-from memo_plugin.store.memory import Erasure, Item, Memory, Selection
+from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Selection
 from memo_plugin.store.withheld import fingerprint
 
 
@@ -44,50 +47,56 @@ def items(context: Context, selection: Selection) -> dict[str, list[Item]]:
     }
 
 
-def select_one(context: Context, name: str) -> Selection:
+def plan(context: Context, selection: Selection) -> Plan:
+    return Plan(selection, max(context.now, files.now()), items(context, selection))
+
+
+def select_one(context: Context, name: str) -> Plan:
     hiding.identify(context, name)
-    return Selection(id=name)
+    return plan(context, Selection(id=name))
 
 
-def select_project(context: Context, folder: str) -> Selection:
+def select_project(context: Context, folder: str) -> Plan:
     """The project in all of its clones."""
     with context.history.archive.reading(filtered=False) as reader:
         known = {*reader.projects(), *(note.project for note in context.notebook.read().all)}
     known |= {document.project for document in context.library.everything()}
     registry = repositories.read(context.home)
-    # By its own name first: a deleted project would now resolve to any repository above it.
-    for path in (projects.resolved(folder), projects.project(folder)):
+    # A folder that is not there would resolve to any repository above it, so it is only its name.
+    around = [projects.project(folder)] if os.path.isdir(folder) else []
+    for path in dict.fromkeys([projects.resolved(folder), *around]):
         project = repositories.Project(path, registry)
-        selection = Selection(
-            projects=tuple(sorted({path, *(one for one in known if one and one in project)}))
-        )
-        if any(items(context, selection).values()):
-            return selection
+        clones = {path, *(one for one in known if one and one in project)}
+        found = plan(context, Selection(projects=tuple(sorted(clones))))
+        if any(found.items.values()):
+            return found
     raise NotFound(f"Nothing is remembered of {folder}.", culprit=folder, hint=Hint.LIST_PROJECTS)
 
 
-def select_excluded(context: Context) -> Selection:
-    selection = Selection(excluded=context.exclusion)
-    if not (selection.excluded and any(items(context, selection).values())):
+def select_excluded(context: Context) -> Plan:
+    excluded = context.exclusion
+    found = plan(context, Selection(excluded=excluded)) if excluded else None
+    if not (found and any(found.items.values())):
         raise NotFound(f"Nothing is stored from the excluded_projects of {context.home.config}.")
-    return selection
+    return found
 
 
-def select_everything(context: Context) -> Selection:
-    return Selection()
+def select_everything(context: Context) -> Plan:
+    return plan(context, Selection())
 
 
-def erase(context: Context, selection: Selection) -> None:
+def erase(context: Context, plan: Plan) -> None:
+    selection = plan.selection
     # With the archive's lock, so that no batch slips in between the last look and the record.
     with context.history.archive.writing(), withheld.changing(context.home) as record:
-        now = max(context.now, files.now())
         for memory in memories(context):
-            memory.tombstone(selection, record, now)
+            memory.tombstone(plan, record)
         registry = repositories.read(context.home)
         for path in selection.projects:
-            record.projects[fingerprint(path)] = record.projects[registry.identity(path)] = now
+            for name in (fingerprint(path), registry.identity(path)):
+                record.projects[name] = max(plan.time, record.projects.get(name, 0))
         if selection.everything:
-            record.purged = now
+            record.purged = max(plan.time, record.purged)
         record.unfinished = True
     finish(context, selection)
     if selection.everything:
@@ -101,13 +110,15 @@ def finish(context: Context, selection: Selection | None = None) -> None:
     with files.locked(context.home.locks / "erase.lock"):
         record = withheld.read(context.home)
         with context.history.archive.reading(filtered=False) as reader:
-            erasure = Erasure(record, list(reader.numbered(record.doomed).values()), selection)
+            whole = [*record.doomed, *(cut.session for cut in record.cuts if cut.whole)]
+            erasure = Erasure(record, list(reader.numbered(whole).values()), selection)
         for memory in memories(context):
             memory.erase(erasure)
         with withheld.changing(context.home) as latest:
             # Another process may have tombstoned more meanwhile, and then finishes that itself.
             if latest == record:
-                latest.doomed, latest.doomed_code, latest.unfinished = [], [], False
+                latest.cuts, latest.doomed, latest.doomed_code = [], [], []
+                latest.unfinished = False
 
 
 def redact_again(context: Context) -> Json:

@@ -8,7 +8,7 @@ import msgspec
 from memo_plugin import files
 from memo_plugin.model import Json
 from memo_plugin.store.home import Home, too_new
-from memo_plugin.store.memory import Erasure, Memory, Selection
+from memo_plugin.store.memory import Erasure, Memory, Plan
 from memo_plugin.store.withheld import Withheld, fingerprint
 from memo_plugin.text.redact import sanitize
 
@@ -116,7 +116,7 @@ class FeedbackMemory(Memory):
     def __init__(self, tally: FeedbackLog) -> None:
         self._tally = tally
 
-    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, plan: Plan, record: Withheld) -> None:
         """Searches go with the sessions, notes and projects that the record names."""
 
     def erase(self, erasure: Erasure) -> None:
@@ -129,7 +129,7 @@ class FeedbackMemory(Memory):
             named = {search.session, search.right, search.arguments.get("sessionId")}
             named.update(name for name, _ in search.hits)
             untouched = names.isdisjoint(named) and record.notes.isdisjoint(search.notes)
-            gone = erasure.purge or erasure.folders.holds(search.project) or search.time <= swept
+            gone = erasure.purge or erasure.covers(search.project) or search.time <= swept
             return search if untouched and not gone else None
 
         self._tally.rewrite(kept)

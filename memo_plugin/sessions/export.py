@@ -16,6 +16,7 @@ from memo_plugin.store import action_table, ancestry
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import KEY_BYTES, Place, Session
+from memo_plugin.store.withheld import FOREVER
 from memo_plugin.text.redact import sanitize
 
 _STRETCH = 200
@@ -186,6 +187,7 @@ class SessionRestorer:
             copy_hashes=[bytes.fromhex(line.mark) for line in said],
             places={place.folder: place for place in places if place.folder},
             origins=one.origins,
+            tainted_since=FOREVER,
         )
         self._import.add(Arrival(one.source, transcript, self._settings, original=original))
 

@@ -1,22 +1,19 @@
 """Sessions as a kind of memory: erased, redacted and exported like the others."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 import msgspec
-from msgspec.structs import replace
-from pyroaring import BitMap
 
 from memo_plugin.model import Json
-from memo_plugin.sessions import export
+from memo_plugin.sessions import cuts, export
 from memo_plugin.sessions.history import History
-from memo_plugin.sessions.rewrite import drop_retellings, name_of, redact_archive, rewrite, taint
+from memo_plugin.sessions.rewrite import name_of, redact_archive
 from memo_plugin.settings import Settings
-from memo_plugin.store import action_table, ancestry, edits, logs, moves
-from memo_plugin.store.archive import VisibilityFilter, Writer
-from memo_plugin.store.memory import Erasure, Item, Memory, Restorer, Selection
-from memo_plugin.store.records import Session, Stored, host_set, project_set
-from memo_plugin.store.withheld import FOREVER, Withheld
+from memo_plugin.store import ancestry, edits, logs, moves
+from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Restorer, Selection
+from memo_plugin.store.moves import Move
+from memo_plugin.store.records import TITLE_SEQ, Session
+from memo_plugin.store.withheld import FOREVER, Cut, Withheld, visit_name
 from memo_plugin.text.plural import count
 
 
@@ -28,72 +25,41 @@ class SessionMemory(Memory):
     def __init__(self, history: History) -> None:
         self._history = history
 
-    def _selected(self, selection: Selection) -> list[Session]:
-        with self._history.archive.reading(filtered=False) as reader:
-            if selection.id is not None:
-                named = reader.named(selection.id)
-                if named is None:
-                    return []
-                heirs = ancestry.subagents(reader, name_of(named))
-                numbers = BitMap(heir.session for heir in heirs if heir.session) - BitMap(
-                    [named.number]
-                )
-                return [named, *reader.numbered(numbers).values()]
-            if selection.projects:
-                numbers = BitMap.union(
-                    *(reader.members(project_set(one)) for one in selection.projects)
-                )
-                return list(reader.numbered(numbers).values())
-            if selection.excluded:
-                return reader.working_in(selection.excluded)
-            return reader.sessions()
-
     def items(self, selection: Selection) -> list[Item]:
-        visibility = VisibilityFilter(selection.excluded)
-        return [
-            Item(one.id, one.label or "Untitled", f"{_whose(one)}, {_amount(one, visibility)}")
-            for one in self._selected(selection)
-        ]
+        with self._history.archive.reading(filtered=False) as reader:
+            planner = cuts.Planner(reader)
+            planner.select(selection)
+            return [_item(session, cut) for session, cut in planner.finish()]
 
-    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
-        visibility = VisibilityFilter(selection.excluded)
-        for session in self._selected(selection):
-            if selection.excluded and _shown_places(session, visibility):
-                continue  # only some of its turns go, which the exclusion hides until then
-            name = name_of(session)
-            # After a project or the home is erased, an open session may go on being remembered.
-            until = FOREVER if selection.id else max(now, session.updated or 0)
-            record.sessions[name] = max(until, record.sessions.get(name, 0))
-            record.doomed.append(session.number)
-            if selection.id:
-                with self._history.archive.reading() as reader:
-                    record.sessions |= {
-                        one.name: FOREVER for one in ancestry.subagents(reader, name)
-                    }
+    def tombstone(self, plan: Plan, record: Withheld) -> None:
+        planned = [item.cut for item in plan.items[self.noun] if item.cut]
+        record.cuts += planned
+        with self._history.archive.reading(filtered=False) as reader:
+            sessions, moved = (
+                reader.numbered(cut.session for cut in planned),
+                moves.recorded(reader),
+            )
+            for cut in planned:
+                if not (session := sessions.get(cut.session)):
+                    continue
+                # After a project or the home is erased, an open session may go on being remembered.
+                until, name = max(plan.time, session.updated or 0), name_of(session)
+                names = [name] if cut.whole else _visits(session, cut, moved)
+                if plan.selection.id and cut.whole:
+                    until = FOREVER
+                    names += [one.name for one in ancestry.subagents(reader, name)]
+                record.sessions |= {one: max(until, record.sessions.get(one, 0)) for one in names}
 
     def erase(self, erasure: Erasure) -> None:
+        record = erasure.record
         with self._history.archive.writing() as writer:
-            for session in erasure.sessions:
-                ancestry.withhold_copies(
-                    writer, [one.copy_hash for one in writer.messages(session.number)]
-                )
-                actions = action_table.of_session(writer, session.number)
-                ancestry.withhold_copies(writer, [action.mark for action in actions])
-                logs.forget_cursors(writer, session.number)
-                writer.delete(session)
-            for session in erasure.sessions:
-                taint(writer, name_of(session), 0)
-            if erasure.folders:
-                _drop_actions(writer, VisibilityFilter(erasure.folders))
-            if erasure.selection and erasure.selection.excluded:
-                _drop_turns(writer, VisibilityFilter(erasure.folders))
-            _drop_copies(writer, {session.source for session in erasure.sessions})
+            doomed = [Cut(number, whole=True, since=0) for number in record.doomed]
+            cuts.carry_out(writer, [*record.cuts, *doomed])
             if erasure.purge:
                 logs.clear(writer)
                 moves.clear(writer)
-            elif erasure.folders:
-                edits.remove_under(writer, erasure.folders)
-                moves.remove_touching(writer, erasure.folders)
+            else:
+                moves.remove_into(writer, erasure.covers)
         self._history.scrub()
 
     def redact(self, patterns: Sequence[str]) -> Json:
@@ -118,73 +84,21 @@ class SessionMemory(Memory):
         return export.SessionRestorer(self._history, settings)
 
 
-def _shown_places(session: Session, visibility: VisibilityFilter) -> set[int]:
-    places = enumerate(session.places)
-    return {at for at, place in places if place.folder and not visibility.hides_place(session, at)}
+def _item(session: Session, cut: Cut) -> Item:
+    whose = f"{session.member}'s, {session.source}" if session.member else session.source
+    amount = count(session.messages, "message")
+    if not cut.whole:
+        parts = [f"{len(cut.seqs - {TITLE_SEQ}):,} of {amount}"] if cut.seqs - {TITLE_SEQ} else []
+        parts += [count(len(cut.actions), "action")] if cut.actions else []
+        parts += [count(len(cut.files), "edited path")] if cut.files else []
+        parts += ["its title"] if TITLE_SEQ in cut.seqs else []
+        amount = f"only {', '.join(parts) or 'the name of a folder'}"
+    return Item(session.id, session.label or "Untitled", f"{whose}, {amount}", cut)
 
 
-def _whose(session: Session) -> str:
-    return f"{session.member}'s, {session.source}" if session.member else session.source
-
-
-def _amount(session: Session, visibility: VisibilityFilter) -> str:
-    if visibility.excluded and _shown_places(session, visibility):
-        return "only its turns there"
-    return count(session.messages, "message")
-
-
-def _drop_actions(writer: Writer, visibility: VisibilityFilter) -> None:
-    """Drop what was done in some folders, or to the files there."""
-    actions = action_table.everything(writer)
-    sessions = writer.numbered({action.session for action in actions})
-    hidden = [
-        action
-        for action in actions
-        if action_table.is_hidden(visibility, sessions[action.session], action)
-    ]
-    ancestry.withhold_copies(writer, [action.mark for action in hidden])
-    action_table.remove(writer, hidden)
-
-
-def _drop_turns(writer: Writer, visibility: VisibilityFilter) -> None:
-    """Drop what sessions said in excluded folders, and all that may retell it."""
-    for session in writer.working_in(visibility.excluded):
-        visibility.partial[session.number] = replace(session)
-        hidden = [
-            one for one in writer.messages(session.number) if visibility.hides(session.number, one)
-        ]
-        ancestry.withhold_copies(writer, [message.copy_hash for message in hidden])
-        rewrite(writer, session, partial(_unless_hidden, visibility, session.number))
-        session.keep_places(_shown_places(session, visibility))
-        writer.save(session)
-        logs.forget_cursors(writer, session.number)
-        taint(writer, name_of(session), min((message.time for message in hidden), default=0))
-
-
-def _unless_hidden(visibility: VisibilityFilter, session: int, message: Stored) -> Stored | None:
-    return None if visibility.hides(session, message) else message
-
-
-def _drop_copies(writer: Writer, sources: set[str]) -> None:
-    """Drop the copies of erased messages, which a fork keeps if it is read without its original."""
-    if not ancestry.has_withheld_copies(writer):
-        return
-
-    def kept(message: Stored) -> Stored | None:
-        return (
-            None
-            if message.copy_hash and ancestry.is_withheld(writer, message.copy_hash)
-            else message
-        )
-
-    for source in sources:
-        for number in writer.members(host_set(source)):
-            for session in writer.numbered([number]).values():
-                actions = action_table.of_session(writer, number)
-                action_table.remove(
-                    writer,
-                    (one for one in actions if one.mark and ancestry.is_withheld(writer, one.mark)),
-                )
-                if rewrite(writer, session, kept):
-                    drop_retellings(writer, session, 0)
-                    taint(writer, name_of(session), 0)
+def _visits(session: Session, cut: Cut, moved: list[Move]) -> list[str]:
+    """Also under the folders' old names, which the log has, and which no move will lead from."""
+    folders = {place.folder for at in cut.places if (place := session.place(at))}
+    for move in reversed(moved):
+        folders |= set(map(Move(move.new, move.old, move.time).applied, folders))
+    return [visit_name(name_of(session), where) for where in (*folders, *cut.files)]

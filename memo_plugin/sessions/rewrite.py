@@ -57,15 +57,16 @@ def prompts(rows: Iterable[tuple[bytes, Stored]]) -> Iterator[str]:
     return (message.text for _, message in rows if message.kind == MessageKind.USER)
 
 
+def is_retelling(session: Session, message: Stored, since: int) -> bool:
+    """Whether a message may retell what the session has known since some time."""
+    # When a title was set is not stored, so it may be as late as the last message.
+    time = session.updated if message.kind == MessageKind.TITLE else message.time
+    return session.retells(message.kind) and (time or since) >= since
+
+
 def drop_retellings(writer: Writer, session: Session, since: int) -> None:
     """Drop what was stored before it was known that the session is tainted since some time."""
-
-    def kept(message: Stored) -> Stored | None:
-        # When a title was set is not stored, so it may be as late as the last message.
-        time = session.updated if message.kind == MessageKind.TITLE else message.time
-        return None if session.retells(message.kind) and (time or since) >= since else message
-
-    if rewrite(writer, session, kept):
+    if rewrite(writer, session, lambda one: None if is_retelling(session, one, since) else one):
         writer.set_traces(True)
 
 

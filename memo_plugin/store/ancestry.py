@@ -56,6 +56,17 @@ def origins(reader: Reader, heir: str) -> dict[str, Heir]:
     return {origin: Heir(heir, session, parted) for origin, session, parted in rows}
 
 
+def ancestors(reader: Reader, name: str) -> set[str]:
+    """A session's origins, and theirs."""
+    found: set[str] = set()
+    waiting = [name]
+    while waiting:
+        new = origins(reader, waiting.pop()).keys() - found
+        found |= new
+        waiting += new
+    return found
+
+
 def tainted_since(reader: Reader, name: str) -> int | None:
     row = reader.execute("SELECT since FROM guards WHERE name = ?", (name,)).fetchone()
     return row[0] if row else None
@@ -66,7 +77,11 @@ def taint(writer: Writer, name: str, since: int) -> bool:
     known = tainted_since(writer, name)
     if known is not None and known <= since:
         return False
-    writer.execute("REPLACE INTO guards VALUES (?, ?)", (name, since))
+    writer.execute(
+        "INSERT INTO guards VALUES (?, ?, 0) ON CONFLICT (name) DO UPDATE "
+        "SET since = excluded.since",
+        (name, since),
+    )
     return True
 
 
@@ -76,10 +91,19 @@ def forget(writer: Writer, name: str) -> None:
     writer.execute("DELETE FROM guards WHERE name = ?", (name,))
 
 
-def withhold_copies(writer: Writer, copy_hashes: Iterable[bytes]) -> None:
+def withhold_copies(
+    writer: Writer, copy_hashes: Iterable[bytes], *, even_spared: bool = False
+) -> None:
     """Remember messages that were withheld, so that their copies are too."""
+    insert = "REPLACE" if even_spared else "INSERT OR IGNORE"
     for copy_hash in filter(None, copy_hashes):
-        writer.execute("INSERT OR IGNORE INTO withheld_marks VALUES (?)", (copy_hash,))
+        writer.execute(f"{insert} INTO withheld_marks VALUES (?, 0)", (copy_hash,))
+
+
+def spare_copies(writer: Writer, copy_hashes: Iterable[bytes]) -> None:
+    """An erased session only repeated these, so reading its log again must not withhold them."""
+    for copy_hash in copy_hashes:
+        writer.execute("INSERT OR IGNORE INTO withheld_marks VALUES (?, 1)", (copy_hash,))
 
 
 def has_withheld_copies(reader: Reader) -> bool:
@@ -87,8 +111,8 @@ def has_withheld_copies(reader: Reader) -> bool:
 
 
 def is_withheld(reader: Reader, copy_hash: bytes) -> bool:
-    row = reader.execute("SELECT 1 FROM withheld_marks WHERE mark = ?", (copy_hash,)).fetchone()
-    return row is not None
+    query = "SELECT 1 FROM withheld_marks WHERE mark = ? AND NOT spared"
+    return reader.execute(query, (copy_hash,)).fetchone() is not None
 
 
 def flagged(reader: Reader) -> list[int]:

@@ -2,7 +2,6 @@
 
 from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.moves import Move
-from memo_plugin.store.projects import Folders
 
 
 def add(writer: Writer, path: str, session: int) -> None:
@@ -36,11 +35,10 @@ def by_session(reader: Reader) -> dict[int, list[str]]:
     return found
 
 
-def remove_under(writer: Writer, folders: Folders) -> None:
-    for (path,) in writer.execute("SELECT DISTINCT path FROM edits").fetchall():
-        if folders.holds(path):
-            _touch(writer, path)
-            writer.execute("DELETE FROM edits WHERE path = ?", (path,))
+def remove(writer: Writer, session: int, paths: list[str]) -> None:
+    for path in paths:
+        writer.touched.add(session)
+        writer.execute("DELETE FROM edits WHERE path = ? AND session = ?", (path, session))
 
 
 def follow(writer: Writer, move: Move) -> None:

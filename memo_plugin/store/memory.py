@@ -11,7 +11,7 @@ from memo_plugin.model import Json
 from memo_plugin.settings import Settings
 from memo_plugin.store.projects import NOWHERE, Folders
 from memo_plugin.store.records import Session
-from memo_plugin.store.withheld import Withheld
+from memo_plugin.store.withheld import Cut, Withheld
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,10 @@ class Selection:
     def everything(self) -> bool:
         return self == Selection()
 
+    def covers(self, project: str | None) -> bool:
+        """Whether all of a project is chosen. One that lies below a chosen project is not."""
+        return project in self.projects or self.excluded.holds(project)
+
 
 class Item(NamedTuple):
     """Something that an erasure would remove, as the person is told of it."""
@@ -35,6 +39,26 @@ class Item(NamedTuple):
     id: str
     label: str
     detail: str = ""
+    #: For a session, what goes of it.
+    cut: Cut | None = None
+
+    @property
+    def whole(self) -> bool:
+        return self.cut is None or self.cut.whole
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An erasure as it is shown to the person. Nothing goes that is not among its items."""
+
+    selection: Selection
+    #: When it was made. What is said later is not erased.
+    time: int
+    #: By the noun for each kind.
+    items: dict[str, list[Item]]
+
+    def ids(self, noun: str) -> set[str]:
+        return {item.id for item in self.items.get(noun, ())}
 
 
 @dataclass(frozen=True)
@@ -42,7 +66,7 @@ class Erasure:
     """What is recorded as erased, and may still be in some file."""
 
     record: Withheld
-    #: The erased sessions that the archive still holds.
+    #: The wholly erased sessions that the archive still holds.
     sessions: list[Session]
     #: What was chosen, unless this finishes the work of another process. The record names no
     #: folder, so only by this are the names of folders found, and what belongs to no one thing.
@@ -52,10 +76,8 @@ class Erasure:
     def purge(self) -> bool:
         return self.selection is not None and self.selection.everything
 
-    @property
-    def folders(self) -> Folders:
-        chosen = self.selection or Selection()
-        return chosen.excluded or Folders(chosen.projects)
+    def covers(self, project: str | None) -> bool:
+        return self.selection is not None and self.selection.covers(project)
 
 
 class Restorer(Protocol):
@@ -75,7 +97,7 @@ class Memory(ABC):
     """One kind of thing that a home holds.
 
     Erasing has two steps, so that a crash can delay it but not undo it. ``tombstone`` writes into
-    the record what must go, and ``erase`` acts on the record, as often as it takes.
+    the record what a plan lists, and ``erase`` acts on the record, as often as it takes.
     """
 
     #: What one of its items is called, if a person can name and count them.
@@ -87,7 +109,7 @@ class Memory(ABC):
         return []
 
     @abstractmethod
-    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None: ...
+    def tombstone(self, plan: Plan, record: Withheld) -> None: ...
 
     @abstractmethod
     def erase(self, erasure: Erasure) -> None: ...

@@ -174,5 +174,29 @@ def _add_sharing(connection: sqlite3.Connection) -> None:
     )
 
 
+def _keep_more(connection: sqlite3.Connection) -> None:
+    """Format 4."""
+    _refine_withholding(connection)
+
+
+def _refine_withholding(connection: sqlite3.Connection) -> None:
+    """A mark may be spared by an erasure, and a taint may come from a private span."""
+    _run(
+        connection,
+        """
+    ALTER TABLE withheld_marks ADD COLUMN spared INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE guards ADD COLUMN private INTEGER NOT NULL DEFAULT 0;
+    UPDATE guards SET private = 1
+    """,
+    )
+
+
 #: Step ``n`` takes a file from version ``n`` to ``n + 1``, within one transaction.
-MIGRATIONS = (_create, _add_places_and_lineage, _add_actions, _add_documents, _add_sharing)
+MIGRATIONS = (
+    _create,
+    _add_places_and_lineage,
+    _add_actions,
+    _add_documents,
+    _add_sharing,
+    _keep_more,
+)

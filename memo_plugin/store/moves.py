@@ -1,11 +1,11 @@
 """Folders that were relinked. Logs that are read later still name the old place."""
 
 import os
+from collections.abc import Callable
 
 import msgspec
 
 from memo_plugin.store.archive import Reader, Writer
-from memo_plugin.store.projects import Folders
 
 
 class Move(msgspec.Struct, array_like=True):
@@ -30,8 +30,10 @@ def record(writer: Writer, move: Move) -> None:
     writer.set_meta("moves", msgspec.json.encode([*recorded(writer), move]))
 
 
-def remove_touching(writer: Writer, folders: Folders) -> None:
-    kept = [move for move in recorded(writer) if not folders.holds(move.old, move.new)]
+def remove_into(writer: Writer, erased: Callable[[str], bool]) -> None:
+    """Forget the moves that lead to an erased project, also by way of later ones."""
+    moves = recorded(writer)
+    kept = [move for move in moves if not erased(followed(moves, move.old, move.time))]
     writer.set_meta("moves", msgspec.json.encode(kept) if kept else None)
 
 

@@ -21,11 +21,36 @@ def fingerprint(*parts: str) -> str:
     return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=10).hexdigest()
 
 
+def visit_name(session: str, where: str) -> str:
+    """What the record calls a session's turns in one folder, or its edits of one file.
+
+    The session and a file are given by their fingerprints.
+    """
+    return fingerprint("visit", session, where)
+
+
+class Cut(msgspec.Struct, omit_defaults=True):
+    """What an erasure takes from one session, which is given by its number."""
+
+    session: int
+    whole: bool = False
+    #: Else these messages, actions by their keys, and edited paths by their fingerprints.
+    seqs: set[int] = set()
+    actions: set[bytes] = set()
+    files: set[str] = set()
+    #: The positions of the places in which all its turns go.
+    places: set[int] = set()
+    #: The time of the first turn that goes, from which on the session is tainted.
+    since: int = FOREVER
+    #: The copy hashes of turns that it only repeats from an elder session, which keeps them.
+    spared: set[bytes] = set()
+
+
 class Withheld(msgspec.Struct):
     """The contents of the file."""
 
     v: int = VERSION
-    #: By fingerprint, the time up to which a session's or a project's messages are erased.
+    #: By fingerprint, the time up to which a session's, a visit's or a project's turns are erased.
     #: A project is recorded by each of its paths, and by its identity.
     sessions: dict[str, int] = {}
     projects: dict[str, int] = {}
@@ -33,7 +58,9 @@ class Withheld(msgspec.Struct):
     notes: set[str] = set()
     documents: set[str] = set()
     pauses: list[tuple[int, int]] = []
-    #: Work that was promised and is not known to be done: sessions by number, and the scrubbing.
+    #: Work that was promised and is not known to be done: the cuts, and the scrubbing.
+    cuts: list[Cut] = []
+    #: Whole sessions by number, as a Memo that knew no cuts left them when it was killed.
     doomed: list[int] = []
     #: The code indexes still to be deleted, by the hash in their folders' names.
     doomed_code: list[str] = []

@@ -13,7 +13,6 @@ from memo_plugin.privacy import erasure, exports
 from memo_plugin.projects import relinks
 from memo_plugin.store import documents
 from memo_plugin.store.documents import Part
-from memo_plugin.store.memory import Selection
 from tests.helpers import everything_in, repository
 
 GUIDE = (
@@ -107,7 +106,7 @@ def test_hidden_documents_are_exported_and_erased_ones_stay_erased(memo, name, h
         assert not hits(second)
         [copy], [original] = second._engine.library.everything(), context.library.everything()
         assert copy == original
-    erasure.erase(context, Selection(id=name))
+    erasure.erase(context, erasure.select_one(context, name))
     memo.import_sessions(export)
     assert b"zqrefund" not in everything_in(home)
     memo.add_document("guide.md")

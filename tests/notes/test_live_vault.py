@@ -6,7 +6,6 @@ import pytest
 
 from memo_plugin import Memo
 from memo_plugin.privacy import erasure, hiding, pauses
-from memo_plugin.store.memory import Selection
 
 
 class Vault:
@@ -131,7 +130,7 @@ def test_erasing_reaches_edits_and_leftovers(vault):
     note = vault.save("The zebra sleeps", about="topic")
     leftover = vault.page(note).read_text()
     vault.edit(note, "The zebra sleeps", "The zebra sleeps late\nBuy milk")
-    erasure.erase(vault.context(), Selection(id=note))
+    erasure.erase(vault.context(), erasure.select_one(vault.context(), note))
     assert re.findall("zebra|topic|buy milk", vault.everything()) == ["buy milk"]
     (vault.path / "notes" / "back.md").write_text(leftover)
     vault.memo.sync()
@@ -166,7 +165,7 @@ def test_a_waiting_edit_loses_what_it_quotes_of_an_erased_note(vault):
     vault.edit(old, "\nUse zebra", "\nUse horse")
     vault.memo.sync()
     vault.edit(vault.current()[0].id, "\nUse horse", "\nUse pony")
-    erasure.erase(vault.context(), Selection(id=old))
+    erasure.erase(vault.context(), erasure.select_one(vault.context(), old))
     assert "zebra" not in vault.everything()
     vault.memo.sync()
     assert [note.text for note in vault.current()] == ["Use pony"]

@@ -157,7 +157,7 @@ class World:
         if self.random.random() < 0.5:
             [note] = [one for one in self.context().notebook.read().all if word in one.text]
             page.write_text(page.read_text().replace(word, f"{word} edited"))
-            erasure.erase(self.context(), Selection(id=note.id))
+            erasure.erase(self.context(), erasure.select_one(self.context(), note.id))
             self.withheld.add(word)
 
     def document(self, _):
@@ -178,7 +178,7 @@ class World:
         self.expected.add(kept)
         if self.random.random() < 0.4:
             path.unlink()
-            erasure.erase(self.context(), Selection(id=name))
+            erasure.erase(self.context(), erasure.select_one(self.context(), name))
             self.withheld.add(kept)
 
     def pause(self, _):
@@ -189,7 +189,7 @@ class World:
         self.memo.sync()
         selection = Selection(id=session.name)
         if erasure.items(self.context(), selection)["session"]:
-            erasure.erase(self.context(), selection)
+            erasure.erase(self.context(), erasure.plan(self.context(), selection))
             if session in self.origins and not self.origins[session].log.path.exists():
                 # It may have kept the turns that it inherited, and those then go everywhere.
                 self.expected -= set(self.knows[session])

@@ -11,7 +11,6 @@ from memo_plugin.model import Caller
 from memo_plugin.notes.review.queue import Queue, act
 from memo_plugin.privacy import erasure, hiding
 from memo_plugin.reminders import brief
-from memo_plugin.store.memory import Selection
 from memo_plugin.team.notes.replica import NoteReplica
 from memo_plugin.team.records import Arrived, Share
 from memo_plugin.tools.replies import as_json
@@ -103,7 +102,7 @@ def test_a_purge_withdraws_what_was_never_confirmed(team):
     a = team[0]
     key = a.say("Use mules")
     next(NoteReplica(a.context).outgoing(a.share))
-    erasure.erase(a.context, Selection())
+    erasure.erase(a.context, erasure.select_everything(a.context))
     assert [(one.key, one.body) for one in a.send()] == [(key, None)]
 
 
@@ -147,7 +146,7 @@ def test_hiding_and_erasing_a_colleagues_note_last(team):
     a.say("Zebras")
     b.take(items := a.send())
     b.context.call("memo_forget", {"noteId": b.notes()["Mules"]["id"]})
-    erasure.erase(b.context, Selection(id=b.notes()["Zebras"]["id"]))
+    erasure.erase(b.context, erasure.select_one(b.context, b.notes()["Zebras"]["id"]))
     NoteReplica(b.context).drop_received(b.share)
     b.take(items)
     assert b.notes() == {} and not b.holds(b"Zebras") and b.send() == []

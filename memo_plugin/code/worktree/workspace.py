@@ -15,7 +15,7 @@ from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Busy, Cancelled
 from memo_plugin.model import Json, Language, Progress
 from memo_plugin.store.home import Home
-from memo_plugin.store.memory import Erasure, Memory, Selection
+from memo_plugin.store.memory import Erasure, Memory, Plan
 from memo_plugin.store.withheld import Withheld
 
 #: A killed process loses at most this much work.
@@ -267,7 +267,8 @@ class CodeMemory(Memory):
     def __init__(self, workspaces: Workspaces) -> None:
         self._workspaces = workspaces
 
-    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, plan: Plan, record: Withheld) -> None:
+        selection = plan.selection
         record.doomed_code += map(cache.key, selection.projects)
         # A document's file may have lain in any working tree, and been indexed there as code.
         if selection.everything or selection.excluded or selection.id in record.documents:

@@ -15,7 +15,7 @@ from memo_plugin.results import Result
 from memo_plugin.sessions.hits import FixView
 from memo_plugin.settings import Settings
 from memo_plugin.store.home import Home
-from memo_plugin.store.memory import Erasure, Memory, Restorer, Selection
+from memo_plugin.store.memory import Erasure, Memory, Plan, Restorer
 from memo_plugin.store.withheld import Withheld
 
 
@@ -86,7 +86,7 @@ class Dismissals(Memory):
             if fresh := sorted(set(ids) - self.read()):
                 files.append(self._path, "".join(f"{one}\n" for one in fresh).encode())
 
-    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, plan: Plan, record: Withheld) -> None:
         """An id holds no text, so only a purge removes it."""
 
     def erase(self, erasure: Erasure) -> None:

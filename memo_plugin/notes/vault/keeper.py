@@ -14,7 +14,7 @@ from memo_plugin.model import Json
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.notes.vault.folder import Folder, stamp
 from memo_plugin.store import withheld
-from memo_plugin.store.memory import Erasure, Memory, Selection
+from memo_plugin.store.memory import Erasure, Memory, Plan
 from memo_plugin.store.withheld import Withheld, fingerprint
 from memo_plugin.text.redact import sanitize
 from memo_plugin.viewpoint import Viewpoint
@@ -138,7 +138,7 @@ class Vault(Memory):
         home = self._view.home
         return [stamp(os.path.realpath(home.notes)), stamp(home.withheld), self._view.settings]
 
-    def tombstone(self, selection: Selection, record: Withheld, now: int) -> None:
+    def tombstone(self, plan: Plan, record: Withheld) -> None:
         """The notes' own record covers their pages."""
 
     def erase(self, erasure: Erasure) -> None:

@@ -73,6 +73,8 @@ class Original:
     #: These two are as on a stored session.
     member: str | None = None
     share: str | None = None
+    #: Since when the home that judged its title knew it to be tainted.
+    tainted_since: int = 0
 
 
 @dataclass

@@ -20,7 +20,7 @@ from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Writer
 from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.records import Place, Session
-from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint
+from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint, visit_name
 from memo_plugin.text import redact
 
 
@@ -59,13 +59,15 @@ class Gate:
         since = min(inherited, self._tainted_since(rewrite.name_of(session)))
         if session.number and inherited < self._tainted_since(rewrite.name_of(session)):
             rewrite.drop_retellings(self._writer, session, inherited)
+        # An export's title has no time. It was judged without what this home has withheld since.
+        stale = arrival.original is not None and since < arrival.original.tainted_since
         since = min([since, *self._withheld_doings(arrival)])
         copy_hashes = [*map(arrival.copy_hash, transcript.copies), *arrival.copy_hashes()]
         messages = [*transcript.copies, *transcript.messages]
         for at, (message, place, copy_hash) in enumerate(
             zip(messages, places, copy_hashes, strict=True), -len(transcript.copies)
         ):
-            swept = self._swept_until(place) if arrival.reader else 0
+            swept = self._swept_until(session, arrival, place)
             tainted = since <= (FOREVER - 1 if message.time is None else message.time)
             if self._is_withheld(message, session, copy_hash, max(erased, swept)):
                 # Erasing a fork, or making one during a pause, withholds nothing of its original.
@@ -85,11 +87,11 @@ class Gate:
         verdict.excluded = [at for at in verdict.excluded if at >= 0]
         if transcript.title and (transcript.whole or transcript.title != session.title):
             first, last = _title_times(session, arrival)
-            swept = self._swept_until(start) if arrival.reader else 0
+            swept = self._swept_until(session, arrival, start)
             if self._withheld.paused_between(first, last) or first <= swept > 0:
                 # Hosts write a title again later, when nothing would tell that it is this one.
                 since = min(since, last)
-            verdict.title = last < since and not self._is_excluded(start)
+            verdict.title = last < since and not (stale or self._is_excluded(start))
         verdict.tainted_since, verdict.erased = since, erased
         if since < FOREVER:
             rewrite.taint(self._writer, rewrite.name_of(session), since)
@@ -105,7 +107,9 @@ class Gate:
     ) -> bool:
         """``verdict`` is that on the arrival's messages."""
         raw, action = done.raw, done.action
-        erased = max(verdict.erased, self._swept_until(place) if arrival.reader else 0)
+        erased = max(verdict.erased, self._swept_until(session, arrival, place))
+        if action.kind == Kind.EDIT:
+            erased = max(erased, self._edits_erased_until(action.text, arrival))
         if self._is_withheld(raw, session, action.mark, erased):
             if not raw.copied:
                 ancestry.withhold_copies(self._writer, [action.mark])
@@ -160,7 +164,13 @@ class Gate:
         span = arrival.transcript.span
         if self._excluded.holds(path) or (span and self._withheld.paused_between(*span)):
             return False
-        return self._is_clean(path)
+        return self._is_clean(path) and not self._edits_erased_until(path, arrival)
+
+    def _edits_erased_until(self, path: str, arrival: Arrival) -> int:
+        if not self._withheld.sessions:
+            return 0
+        name = fingerprint(arrival.source, sanitize_name(arrival.transcript.session))
+        return self._withheld.sessions.get(visit_name(name, fingerprint(path)), 0)
 
     def allows_cursor(self, cursor: Json, stored: Callable[[], list[Session]]) -> bool:
         """A cursor may name a folder only if what is ``stored`` from its log names it too."""
@@ -189,17 +199,22 @@ class Gate:
         return inherited
 
     def _erased_until(self, session: Session) -> int:
-        """A subagent is erased with its parent, also if it is read only later."""
+        """A subagent is erased with a parent that was erased by its id, also if read only later."""
         erased = self._withheld.sessions
-        keys = [key for key in (session.key, session.parent) if key and erased]
-        return max((erased.get(fingerprint(session.source, key), 0) for key in keys), default=0)
+        if session.parent and erased.get(fingerprint(session.source, session.parent)) == FOREVER:
+            return FOREVER
+        return erased.get(rewrite.name_of(session), 0)
 
-    def _swept_until(self, place: Place | None) -> int:
+    def _swept_until(self, session: Session, arrival: Arrival, place: Place | None) -> int:
         """An erased project or home also covers the logs that had not been read by then."""
-        erased = self._withheld.projects
-        if not (place and erased):
-            return self._withheld.purged
-        return max(self._withheld.purged, self._erased(place.project, place.identity))
+        record, until = self._withheld, 0
+        if place and record.sessions:
+            until = record.sessions.get(visit_name(rewrite.name_of(session), place.folder), 0)
+        if not arrival.reader:
+            return until
+        if place and record.projects:
+            until = max(until, self._erased(place.project, place.identity))
+        return max(until, record.purged)
 
     def _is_withheld(
         self, said: Message | Action, session: Session, copy_hash: bytes, erased_until: int

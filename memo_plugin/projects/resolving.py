@@ -11,6 +11,7 @@ from typing import NamedTuple
 from memo_plugin import files
 from memo_plugin.errors import MemoError
 from memo_plugin.notes.notebook import Notebook
+from memo_plugin.projects import refiling
 from memo_plugin.sessions.history import History
 from memo_plugin.settings import load
 from memo_plugin.store import projects, repositories
@@ -49,6 +50,7 @@ def resolve(
     home: Home, history: History, notebook: Notebook, *more: str, afresh: bool = False
 ) -> None:
     """``more`` are project paths besides those that sessions and notes name."""
+    refiling.refile(history, notebook)
     with history.archive.reading(filtered=False) as reader:
         paths = {*reader.projects(), *more, *(note.project for note in notebook.read().all)}
     registry = repositories.read(home)

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
-from memo_plugin.errors import Busy
+from memo_plugin.errors import Busy, Unavailable
 from memo_plugin.text.unicode import from_utf8
 
 LOCK_SECONDS = 120.0
@@ -150,11 +150,20 @@ def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
 
     if not path.parent.is_dir():  # filelock would make it again, and open to every user
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path.parent))
-    lock = filelock.FileLock(path, mode=0o600)
+    # A marker file in place of the system's lock would outlive a holder that is killed.
+    lock = filelock.FileLock(path, mode=0o600, fallback_to_soft=False)
     try:
         lock.acquire(timeout=min(seconds, patience.get()), poll_interval=0.004)
     except filelock.Timeout:
         raise Busy(f"Another Memo process holds {path}. Nothing is lost; try again.") from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+            raise
+        raise Unavailable(
+            f"The file system of {path} has no locks, so nothing is written. Nothing is lost.",
+            culprit=path,
+            hint="Move the home to a local disk, and set MEMO_HOME to it.",
+        ) from None
     try:
         yield
     finally:

@@ -36,6 +36,10 @@ class GitTimeout(GitError):
     """Git was stopped because it took too long."""
 
 
+class GitDistrusts(GitError):
+    """The repository is another user's, and the person has not told git to trust it."""
+
+
 class GitFailed(GitError):
     """Git ran, and ended with an exit status that the caller does not accept."""
 
@@ -53,7 +57,7 @@ def run(
     root = os.path.abspath(root)
     projects = _project_folders(root)
     folders = _search_path(projects)
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment = {name: value for name, value in os.environ.items() if _is_passed_on(name)}
     environment |= _ENVIRONMENT
     # A broken .git must not make git answer for a repository further up.
     environment["GIT_CEILING_DIRECTORIES"] = os.path.dirname(root)
@@ -68,9 +72,19 @@ def run(
         raise GitTimeout(f"git took more than {seconds} seconds") from None
     except OSError as error:
         raise GitMissing(f"git cannot be started: {error.strerror}") from None
+    # The setting's name is the one word that git says in every language.
+    if done.returncode == 128 and b"--add safe.directory" in done.stderr:
+        raise GitDistrusts(
+            f"git refuses {root}, which another user owns, until its safe.directory names it"
+        )
     if done.returncode not in ok:
         raise GitFailed(done.returncode, done.stderr)
     return done.stdout
+
+
+def _is_passed_on(variable: str) -> bool:
+    """Of git's own, only the person's settings. The others may point at another repository."""
+    return not variable.startswith("GIT_") or variable.startswith("GIT_CONFIG_")
 
 
 def _executable(folders: list[str], projects: list[Path]) -> str:

@@ -76,3 +76,24 @@ def test_no_other_repository_answers(repo, monkeypatch):
     monkeypatch.setenv("GIT_DIR", str(repo / ".git"))
     with pytest.raises(git.GitFailed):
         git.run(str(repo / "broken"), "ls-files")
+
+
+@pytest.mark.parametrize("way", ["GLOBAL", "SYSTEM", "COUNT"])
+def test_the_persons_settings_reach_git(repo, tmp_path, monkeypatch, way):
+    (tmp_path / "ignore").write_text("*.local")
+    (tmp_path / "settings").write_text(f"[core]\nexcludesFile = {tmp_path}/ignore")
+    monkeypatch.setenv(f"GIT_CONFIG_{way}", "1" if way == "COUNT" else str(tmp_path / "settings"))
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", "core.excludesFile")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", str(tmp_path / "ignore"))
+    assert git.run(str(repo), "check-ignore", "rates.local") == b"rates.local\n"
+
+
+def test_another_users_repository_is_named_as_the_cause(shop, tmp_path, monkeypatch, cli):
+    script = f'GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec {REAL} "$@"'
+    search(monkeypatch, stand_in(tmp_path / "bin", script))
+    monkeypatch.chdir(shop)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    assert "safe.directory" in cli("impact", "--diff", "HEAD", status=1).err
+    (tmp_path / "settings").write_text(f"[safe]\ndirectory = {shop}")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "settings"))
+    cli("impact", "--diff", "HEAD")

@@ -52,6 +52,10 @@ def _running_git() -> Iterator[None]:
         raise Unavailable(
             _DIFF, " needs git on the PATH.", hint=("Install it, or pass ", _SYMBOL, ".")
         ) from None
+    except git.GitDistrusts as error:
+        raise Unavailable(
+            _DIFF, f": {error}.", hint="Run `git status` there for the command that does."
+        ) from None
     except git.GitTimeout:
         raise Unavailable(
             _DIFF, ": git took too long.", hint=("Give ", _SYMBOL, " instead.")

@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import sqlite3
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -32,6 +33,8 @@ _VERSION_BYTES = slice(60, 64)
 _MOUNTS = Path("/proc/self/mounts")
 _NETWORK_TYPES = {"nfs", "nfs4", "cifs", "smb3", "afs", "9p", "ceph", "lustre", "gpfs", "beegfs"}
 _NETWORK_TYPES |= {"fuse.sshfs", "fuse.glusterfs", "fuse.ceph-fuse"}
+#: The size of macOS's ``struct statfs``, where its ``f_flags`` are, and one of those.
+_STATFS_BYTES, _STATFS_FLAGS, _MNT_LOCAL = 2168, slice(64, 68), 0x1000
 #: A machine that has just claimed the archive may not have made the log yet.
 _OPENING_SECONDS = 60
 
@@ -276,6 +279,9 @@ def is_remote(path: str) -> bool:
     """``path`` must be resolved, which on Windows turns a mapped drive into a UNC path."""
     if re.match(r"\\\\(?:\?\\UNC\\|[^?.])", path):
         return True
+    platform: str = sys.platform
+    if platform == "darwin":
+        return not _mount_flags(os.path.dirname(path)) & _MNT_LOCAL
     try:
         mounts = os.fsdecode(_MOUNTS.read_bytes())
     except OSError:
@@ -287,6 +293,18 @@ def is_remote(path: str) -> bool:
         if path.startswith(folder + "/"):
             types[folder] = kind
     return bool(types) and types[max(types, key=len)] in _NETWORK_TYPES
+
+
+def _mount_flags(folder: str) -> int:
+    """What macOS says of the mount that holds a folder. It keeps no table of mounts in a file."""
+    import ctypes
+
+    # On Intel, the plain name fills in the structure of the time before 64-bit inodes.
+    name = "statfs$INODE64" if os.uname().machine == "x86_64" else "statfs"
+    status = ctypes.create_string_buffer(_STATFS_BYTES)
+    if getattr(ctypes.CDLL(None), name)(os.fsencode(folder), status):
+        return _MNT_LOCAL  # opening the archive will say what is wrong with the folder
+    return int.from_bytes(status.raw[_STATFS_FLAGS], sys.byteorder)
 
 
 def _claim(archive: Path, record: Path) -> None:

@@ -1,9 +1,13 @@
 """A home on a network file system, simulated by the table of mounts."""
 
+import errno
 import os
 import sqlite3
+import struct
+import sys
 from contextlib import closing
 from pathlib import PureWindowsPath
+from types import SimpleNamespace
 
 import pytest
 
@@ -24,6 +28,35 @@ def test_which_paths_are_remote():
     assert all(map(database.is_remote, ["/my share/a", r"\\nas\a\b", r"\\?\UNC\nas\a"]))
     local = ["/my share/disk/a", "/my shared/a", r"C:\a", r"\\?\C:\a"]
     assert not any(map(database.is_remote, local))
+
+
+@pytest.mark.parametrize(("machine", "name"), [("arm64", "statfs"), ("x86_64", "statfs$INODE64")])
+def test_macos_is_asked_whether_a_mount_is_local(machine, name, monkeypatch):
+    def statfs(folder, status):
+        flags = {b"/Volumes/nas": 0x18, b"/Volumes/usb": 0x1018}.get(folder)
+        struct.pack_into("=Ii5Q2iIII", status, 0, *[0x1000] * 11, flags or 0)
+        return 0 if flags else -1
+
+    monkeypatch.setattr(
+        database, "sys", SimpleNamespace(platform="darwin", byteorder=sys.byteorder)
+    )
+    monkeypatch.setattr(os, "uname", lambda: SimpleNamespace(machine=machine))
+    monkeypatch.setattr("ctypes.CDLL", lambda _: SimpleNamespace(**{name: statfs}))
+    found = [database.is_remote(f"/Volumes/{one}/archive.db") for one in ("nas", "usb", "gone")]
+    assert found == [True, False, False]
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_without_flock_nothing_is_written_and_no_lock_is_left(cli, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    cli("remember", "walnut")
+    with monkeypatch.context() as lacking:
+        lacking.setattr("fcntl.flock", flock)
+        assert "local disk" in cli("remember", "almond", status=1).err
+    cli("remember", "pecan")
+    assert [one["text"] for one in cli("notes", "--json").json()["notes"]] == ["pecan", "walnut"]
 
 
 def test_one_machine_works_there_and_a_second_is_refused(load, cli, home, monkeypatch):

@@ -14,6 +14,7 @@ from memo_plugin.errors import Damaged, Hint, MemoError
 from memo_plugin.model import UNKNOWN_SHAPE, Host, Log, Setup, Source
 from memo_plugin.privacy import erasure
 from memo_plugin.projects import listing
+from memo_plugin.sessions import problems
 from memo_plugin.sessions.ingest import project_logs, validation
 from memo_plugin.store import logs, withheld
 from memo_plugin.store.database import SQLITE_VERSION
@@ -96,8 +97,12 @@ def _archive(context: Context) -> Iterator[Finding]:
     with archive.reading() as reader:
         reader.verify()
         messages = sum(said.seq >= 0 for _, _, block in reader.blocks(0) for said in block)
-        lingering = reader.has_traces()
+        lingering, vanished = reader.has_traces(), problems.vanished(reader.sessions())
     yield Finding("ok", "archive", f"{messages:,} messages, in SQLite {SQLITE_VERSION}")
+    if vanished:
+        named = " ".join(session.id for session in vanished)
+        text = f"Hidden, since their hosts' logs no longer have them: {named}"
+        yield Finding("notice", "archive", text, "Run `memo forget --undo ID` to keep one.")
     if lingering:
         text = "Text that was redacted or withheld may still be on disk. It is not shown."
         yield Finding("notice", "archive", text, "Run `memo sync` to clear it.")

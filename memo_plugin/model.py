@@ -152,6 +152,12 @@ class Transcript(Struct, kw_only=True):
     #: This is the whole session, and replaces what is stored: for hosts that rewrite their
     #: sessions. A message keeps its ``seq`` while it keeps its ``id``.
     whole: bool = False
+    #: With ``whole``: the host can clear or shorten a session, and what it dropped stays stored.
+    lossy: bool = False
+    #: The log has been rewritten since it was first read, so what it lacks may be the host's doing.
+    rewritten: bool = False
+    #: It is not the person's own, as when it came with a clone. Nothing of it is stored.
+    foreign: bool = False
     #: What a person withheld from these sessions stays out of this one's summaries and titles.
     origins: list[Origin] = []
     #: Messages that the log repeats from another log, which stores them. They are only judged.
@@ -162,7 +168,7 @@ class Transcript(Struct, kw_only=True):
     #: Spans of time, each with its first and last moment, whose messages the person took back.
     rewound: list[tuple[int, int]] = []
     #: The times of the first and last record read. If the log has lost older or newer records,
-    #: a reading that replaces the session keeps what is stored from those.
+    #: a better reader's reading keeps what is stored from those.
     span: tuple[int, int] | None = None
     #: The URL of the repository's ``origin``, and its commit, when the session began.
     remote: str | None = None
@@ -236,6 +242,9 @@ class Source(Struct, kw_only=True):
     version: int = 1
     #: The host deletes old logs by itself, so a vanished session stays searchable.
     expires: bool = False
+    #: The host gives a deleted session's id to a later one. ``Transcript.created`` must then be
+    #: the same at every reading of a session, since it tells them apart.
+    reuses_ids: bool = False
     #: A file of ``{time, text, tags}`` lines to take over as global notes, relative to the folder.
     notes: str | None = None
     #: The command that resumes a session, as words, with ``{id}`` for the host's id.

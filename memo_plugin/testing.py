@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -67,6 +68,11 @@ class SourceSuite:
 
     @pytest.fixture(autouse=True)
     def _empty_home(self, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
+        with self._opened(tmp_path, monkeypatch):
+            yield
+
+    @contextmanager
+    def _opened(self, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[None]:
         self._user, self._home = tmp_path.resolve() / "person", tmp_path / "memory"
         self._script = Script(str(uuid.UUID(int=2**100 + 7, version=4)), self._user / "shop")
         self._script.cwd.mkdir(parents=True)

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import Path
 from typing import Literal
 from zlib import crc32
@@ -88,8 +88,7 @@ def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
         if start.start() < offset:
             continue
         lines = text[start.end() : following.start() if following else None].split("\n")
-        if lines[-1].startswith("####") and not lines[-1].endswith("  "):
-            lines.pop()  # it is still being written
+        del lines[_finished(lines) :]
         name = _name(start[1], lines)
         while name in names:
             name += "+"
@@ -117,6 +116,16 @@ def _text(path: Path) -> str:
         if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
             raise Invalid("it is UTF-16, and must be saved as UTF-8", culprit=path)
     return path.read_text("utf-8-sig", "replace")
+
+
+def _finished(lines: list[str]) -> int:
+    """How many lines there are before a prompt or a notice that is still being written."""
+    if not lines[-1] or lines[-1].endswith(_BREAK):
+        return len(lines)
+    if lines[-1].startswith("####"):
+        return len(lines) - 1
+    last = [*takewhile(lambda line: line and not line.endswith(_BREAK), reversed(lines))]
+    return len(lines) - len(last) if last[-1].startswith(">") else len(lines)
 
 
 def _seal(text: str) -> int:

@@ -45,7 +45,7 @@ _HEADER = {"id", "name", "description", "working_dir", "created_at", "parent_ses
 _LAST_MESSAGES = 50
 #: An index answers this. A conversation that Goose replaces gets new row ids.
 _LISTING = """
-    SELECT id, updated_at,
+    SELECT id, updated_at, created_at || ' ' ||
         (SELECT count(*) || ' ' || ifnull(max(id), 0) FROM messages WHERE session_id = sessions.id)
     FROM sessions"""
 #: Goose does not record what a fork was copied from. The two begin with the same message.
@@ -322,6 +322,9 @@ SOURCE = Source(
     more_folders=_moved,
     logs=_logs,
     read=_read,
+    version=2,
+    # An id is the date and a number, one more than the highest that the day still has.
+    reuses_ids=True,
     resume=("goose", "session", "--resume", "--session-id", "{id}"),
     detector=Detector(tail=_tail, session_id=_session_id),
 )

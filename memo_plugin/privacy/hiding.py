@@ -3,7 +3,8 @@
 from typing import Literal
 
 from memo_plugin.context import Context
-from memo_plugin.errors import Hint, NotFound
+from memo_plugin.errors import Hint, NotFound, Refused
+from memo_plugin.sessions.ingest import deletions
 from memo_plugin.store import documents
 
 Kind = Literal["note", "session", "document"]
@@ -40,7 +41,31 @@ def hide(context: Context, kind: Kind, name: str, scope: str) -> None:
 
 
 def restore(context: Context, name: str) -> None:
-    _set_hidden(context, identify(context, name), name, False)
+    """Undo a hiding, also that of a session whose log was deleted."""
+    kind = identify(context, name)
+    _refuse_if_unseen(context, kind, name)
+    _set_hidden(context, kind, name, False)
+
+
+def _refuse_if_unseen(context: Context, kind: Kind, name: str) -> None:
+    """Refuse what something else would go on hiding."""
+    with context.history.archive.reading() as reader:
+        if kind == "note":
+            note = context.notebook.read().by_id[name]
+            excluded = context.excludes(note.project, note.folder)
+        elif document := documents.named(reader, name):
+            if document.has_expired(context.now):
+                raise Refused(f"{name} has expired.", culprit=name, hint="Add it again.")
+            excluded = context.excludes(document.project, document.folder, document.path)
+        else:
+            session = reader.named(name)
+            excluded = not (session and session.messages)
+    if excluded:
+        raise Refused(
+            f"{name} stays hidden, since it comes from an excluded folder.",
+            culprit=name,
+            hint=f"Take that folder out of excluded_projects in {context.home.config}.",
+        )
 
 
 def _set_hidden(context: Context, kind: Kind, name: str, hidden: bool) -> None:
@@ -56,3 +81,5 @@ def _set_hidden(context: Context, kind: Kind, name: str, hidden: bool) -> None:
             for member in writer.family(session):  # its subagents go with it
                 member.hidden = hidden
                 writer.save(member)
+                if member.vanished and not hidden:
+                    deletions.keep(writer, member)

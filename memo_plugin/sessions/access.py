@@ -88,7 +88,9 @@ def _resume_command(reader: Reader, sources: Mapping[str, Source], name: str) ->
     folders = [log.folder for log in logs.holding(reader, session.number) if not log.gone]
     if not folders:
         return None  # the host no longer has it
-    key = session.parent or session.key
+    key = logs.host_id(source, session.parent or session.key)
+    if key.startswith("-"):
+        return None  # the host would read it as an option
     command = shlex.join(word.replace("{id}", key) for word in source.resume)
     if source.variable and str(default_folder(source)) not in folders:
         command = f"{source.variable}={shlex.quote(folders[0])} {command}"

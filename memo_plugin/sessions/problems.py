@@ -1,8 +1,14 @@
 """What the syncs and imports could not read, in words for a reply."""
 
+from collections.abc import Iterable
+
 from memo_plugin.store import logs
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.logs import Bookmark
+from memo_plugin.store.records import Session
+from memo_plugin.text.plural import count
+
+_NAMED = 3
 
 
 def standing(reader: Reader) -> list[str]:
@@ -18,6 +24,24 @@ def standing(reader: Reader) -> list[str]:
             "Unless it is still running, import the same file again"
         )
     return found
+
+
+def of_vanished(sessions: list[Session]) -> str:
+    """What a sync hid, and how to get it back."""
+    hosts = " and ".join(sorted({session.source for session in sessions}))
+    named = ", ".join(session.id[:80] for session in sessions[:_NAMED])
+    more = " and more, which `memo doctor` lists" if len(sessions) > _NAMED else ""
+    return (
+        f"Hid {count(len(sessions), 'session')} no longer found in your {hosts} logs: "
+        f"{named}{more}. `memo forget --undo ID` brings one back for good"
+    )
+
+
+def vanished(sessions: Iterable[Session]) -> list[Session]:
+    """Those that only the loss of their logs hides, without the subagents that go with them."""
+    found = [one for one in sessions if one.vanished and one.messages and not one.hidden]
+    names = {(one.source, one.key) for one in found}
+    return [one for one in found if (one.source, one.parent) not in names]
 
 
 def of_logs(troubled: list[Bookmark]) -> list[str]:

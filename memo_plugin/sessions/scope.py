@@ -11,7 +11,7 @@ from memo_plugin.errors import Hint, Invalid, NotFound, OutOfScope
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller, MessageKind
 from memo_plugin.rank.corpus import Corpus
-from memo_plugin.store import edits
+from memo_plugin.store import edits, logs
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import RECEIVED, Session, branch_set, host_set, project_set
 from memo_plugin.store.repositories import Project
@@ -163,7 +163,7 @@ def own_session(reader: Reader, caller: Caller) -> Session | None:
     if caller.session is None:
         return None
     if caller.host is not None:
-        session = reader.keyed(caller.host, caller.session)
+        session = reader.keyed(caller.host, logs.current_key(reader, caller.host, caller.session))
     else:
         session = reader.named(caller.session)
     return None if session and session.member else session

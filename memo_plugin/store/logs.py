@@ -3,8 +3,10 @@
 import msgspec
 
 from memo_plugin import files
+from memo_plugin.model import Source
 from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.records import Session
+from memo_plugin.store.withheld import fingerprint
 
 # An import that was given up must not be complained of for ever.
 _IMPORT_REMINDER_MS = 7 * 86_400_000
@@ -79,6 +81,41 @@ def forget_cursors(writer: Writer, session: int) -> None:
 def link(writer: Writer, bookmark: Bookmark, session: int) -> None:
     """Record that a log holds a session."""
     writer.execute("REPLACE INTO log_sessions VALUES (?, ?, ?, ?)", (*bookmark.name, session))
+
+
+def unlink(writer: Writer, bookmark: Bookmark, session: int) -> None:
+    query = f"DELETE FROM log_sessions WHERE {_LOG} AND session = ?"
+    writer.execute(query, (*bookmark.name, session))
+
+
+def first_use(reader: Reader, source: str, name: str) -> int | None:
+    """When the first session began that a host gave this id, if the host reuses ids."""
+    return _uses(reader, source, name)[0] or None
+
+
+def record_use(writer: Writer, source: str, name: str, first: int, latest: int) -> None:
+    """It outlives an erasure, which must not pass on to the next session of that id."""
+    writer.set_meta(f"id:{fingerprint(source, name)}", msgspec.json.encode((first, latest)))
+
+
+def current_key(reader: Reader, source: str, name: str) -> str:
+    """The key of the session that a host means by an id now. The first has the id itself."""
+    first, latest = _uses(reader, source, name)
+    return name if first == latest else later_key(name, latest)
+
+
+def later_key(name: str, created: int) -> str:
+    return f"{name}@{created}"
+
+
+def host_id(source: Source, key: str) -> str:
+    """What a host calls the session that has a key."""
+    return key.partition("@")[0] if source.reuses_ids else key
+
+
+def _uses(reader: Reader, source: str, name: str) -> tuple[int, int]:
+    recorded = reader.meta(f"id:{fingerprint(source, name)}")
+    return msgspec.json.decode(recorded or "[0, 0]", type=tuple[int, int])
 
 
 def save(writer: Writer, bookmark: Bookmark) -> None:

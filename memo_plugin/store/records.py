@@ -45,6 +45,8 @@ class Stored(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
     copy_hash: bytes = b""
     #: The person took it back, and went on from an earlier message.
     rewound: bool = False
+    #: Its log no longer has it, so no reading of that log can replace it.
+    lost: bool = False
 
 
 class Session(msgspec.Struct):
@@ -53,7 +55,7 @@ class Session(msgspec.Struct):
     number: int
     id: str
     source: str
-    #: The host's own id.
+    #: The host's own id, and when it began if the host had given that id to another before.
     key: str
     title: str | None = None
     #: The start of the first prompt, which stands in for a missing title.
@@ -68,6 +70,7 @@ class Session(msgspec.Struct):
     next_seq: int = 0
     #: The version of the source that last read it.
     reader: int = 0
+    #: It came by an import, or a person kept it when its logs were gone. It never vanishes.
     imported: bool = False
     #: Its logs are gone, and its host does not delete logs by itself.
     vanished: bool = False

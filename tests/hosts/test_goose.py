@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from ruamel.yaml import YAML
 
 from memo_plugin import files
@@ -10,6 +11,7 @@ from memo_plugin.store import withheld
 from memo_plugin.store.home import Home
 from memo_plugin.testing import SourceSuite
 from tests.hosts.databases import done, installed, opened, said, transcripts
+from tests.hosts.stored import erase
 from tests.hosts.writing import iso, write_rows
 
 FOLDER = ".local/share/goose"
@@ -55,10 +57,11 @@ def scripted(script):
 
 
 class TestDatabase(SourceSuite):
-    source = "goose"
+    source, created = "goose", None
 
     def write(self, script):
-        save(script.id, list(scripted(script)), str(script.cwd))
+        self.created = self.created or script.turns[0].time // 1000
+        save(script.id, list(scripted(script)), str(script.cwd), self.created)
 
     def write_newer(self, script):
         save(script.id, [message("user", {"parts": [script.turns[0].prompt]})])
@@ -136,3 +139,30 @@ def test_setup(home, before):
     entry = settings["extensions"]["memo"]
     assert (entry["type"], entry["cmd"], entry["enabled"]) == ("stdio", "/venv/python", True)
     assert "schema" not in settings
+
+
+@pytest.mark.parametrize("fate", [[], ["forget", "s"], ["forget", "--erase", "s", "--yes"]])
+def test_a_reused_id_is_another_session(memo, cli, found, fate):
+    save("s", [message("user", "walnut")], cwd="/client")
+    cli(*fate or ["sync"])
+    save("s", [message("user", "almond", NOW + 60)])
+    warnings = memo.sync()["warnings"]
+    assert len(warnings) == (not fate)
+    assert len(found("almond", cwd="/w")) == 1 and found("almond", cwd="/client") == []
+    assert found("walnut", scope="all") == []
+    assert "--session-id s\n" in cli("search", "--all", "almond").out
+    if "--erase" not in fate:
+        cli("forget", "--undo", "s")
+        assert found("walnut", cwd="/client") == ["s"]
+
+
+@pytest.mark.parametrize("erased", [False, True])
+def test_what_an_older_memo_stored_or_erased_is_still_known(memo, cli, found, erased):
+    save("s", [message("user", "walnut")])
+    memo._engine.plugins.sources["goose"] = replace(SOURCE, version=1, reuses_ids=False)
+    memo.sync()
+    if erased:
+        erase(memo._engine.home.path, {"sessionId": "s"})
+    save("s", [message("user", "walnut"), message("user", "walnut again", NOW + 60)])
+    cli("sync")
+    assert found("walnut", cwd="/w") == ([] if erased else ["s"])

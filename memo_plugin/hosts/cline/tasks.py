@@ -114,14 +114,7 @@ def read(log: Log, cursor: Json) -> Iterator[Transcript]:
     for number, row in enumerate(rows):
         reader.follow(number, row)
     reader.give_up_waiting()
-    transcript = conversation.transcript(log, cursor, blank=True)
-    # Older versions of Roo drop what they summarise, which should stay stored.
-    transcript.whole &= not any(isinstance(row, dict) and _drops(row) for row in rows)
-    yield transcript
-
-
-def _drops(row: Json) -> bool:
-    return bool(row.get("isSummary")) and "condenseId" not in row
+    yield conversation.transcript(log, cursor, blank=True)
 
 
 def _history_item(task: Path) -> Json:

@@ -87,7 +87,7 @@ def read(
         cursor = cursor | {"inherited": _inherited(header, path)}
     with Lines(path, cursor.get("place")) as lines:
         read = transcripts(header, through(lines), cursor, partial(event_at, path))
-        for transcript in bookmarked(read, lines):
+        for transcript in bookmarked(read, lines, cursor):
             # A newer format is tried, but finding nothing in it does not show that it is empty.
             transcript.blank &= cursor["format"] <= _NEWEST_FORMAT
             yield transcript
@@ -126,7 +126,7 @@ def _header(path: Path) -> Json | None:
 
 
 def _guess_header(session: str, path: Path) -> Json:
-    """Borrow a neighbour's folder, since a session without one would show in every project."""
+    """Borrow a neighbour's folder, since a session without one would show in no project."""
     with Lines(path) as lines:
         readable = any("seq" in row for row in lines)
     if readable:

@@ -204,7 +204,7 @@ class Conversation:
             self.problems.append(problem)
 
     def transcript(self, log: Log, cursor: Json, *, blank: bool = False) -> Transcript:
-        """The whole session, which replaces what is stored.
+        """All that the log has of the session.
 
         ``blank`` says that the format was recognised, so that having no message is no fault.
         If a log holds several sessions, pass the same ``cursor`` for each. It is updated.
@@ -219,6 +219,7 @@ class Conversation:
             blank=blank and not self.messages and not self.problems,
             # What a damaged log no longer shows was not taken back.
             whole=not self.problems,
+            lossy=True,
             span=(first, TIMES.stop) if self.shortened else None,
             cursor={LASTING: dict(seen)},
         )
@@ -292,7 +293,7 @@ class Resumable(Conversation, ABC):
         with Lines(path, cursor.get("place")) as lines:
             # A rewritten log is read afresh, and what was stored from it is known by its ids.
             self.state = dict(cursor) if lines.offset else {}
-            yield from bookmarked(self.stretches(self._located(lines)), lines)
+            yield from bookmarked(self.stretches(self._located(lines)), lines, cursor)
 
     def stretches(self, rows: Iterable[Json]) -> Iterator[Transcript]:
         """The rows as transcripts of bounded size. There is always at least one."""
@@ -393,10 +394,14 @@ class Resumable(Conversation, ABC):
             self.state["known"] = known and self.state.get("known", True)
 
 
-def bookmarked(transcripts: Iterable[Transcript], lines: Lines) -> Iterator[Transcript]:
+def bookmarked(
+    transcripts: Iterable[Transcript], lines: Lines, cursor: Json
+) -> Iterator[Transcript]:
     """Tell each stretch how far its file has been read, and what could not be."""
     for transcript in transcripts:
         transcript.cursor["place"] = lines.place()
+        if lines.rewritten or LASTING in cursor:
+            transcript.rewritten, transcript.cursor[LASTING] = True, {"rewritten": True}
         transcript.problems += lines.problems
         lines.problems.clear()
         yield transcript

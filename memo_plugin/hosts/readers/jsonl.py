@@ -54,10 +54,12 @@ class Lines:
         self.problems: list[str] = []
         #: Every row before this byte has been yielded.
         self.offset: int = place.get("offset", 0) if place else 0
-        if place and (
+        #: The log is not what it was at that place, and is read from its start.
+        self.rewritten = place is not None and (
             self.offset > self._size or place.get("seal") not in (None, self._checksum())
-        ):
-            self.offset = 0  # the log was rewritten
+        )
+        if self.rewritten:
+            self.offset = 0
 
     def __enter__(self) -> Self:
         return self

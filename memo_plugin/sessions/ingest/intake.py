@@ -14,12 +14,12 @@ from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.ingest import gate
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.gate import Gate, Verdict
+from memo_plugin.sessions.ingest.revision import Change, Revision
 from memo_plugin.store import action_table, ancestry, edits, moves, projects, repositories
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader, Writer, split_keys
-from memo_plugin.store.moves import Move
-from memo_plugin.store.records import KEY_BYTES, TITLE_SEQ, Place, Session, Stored
-from memo_plugin.store.withheld import FOREVER
+from memo_plugin.store.records import KEY_BYTES, TITLE_SEQ, Place, Session, Stored, host_set
+from memo_plugin.store.withheld import FOREVER, fingerprint
 from memo_plugin.text.redact import sanitize
 from memo_plugin.text.titles import copies_opening, first_opening
 
@@ -35,10 +35,11 @@ class Intake:
     def __init__(self, writer: Writer, gate: Gate) -> None:
         self._writer, self.gate = writer, gate
         self._places = _Places(writer)
+        self._names = cache(self._by_name)
         self.added = self.withheld = 0
         self.changed: set[int] = set()
 
-    def store(self, arrival: Arrival) -> Session | None:
+    def store(self, arrival: Arrival, change: Change = Change.LOG) -> Session | None:
         """``None`` if there is nothing to keep of the session so far."""
         transcript, key = arrival.transcript, sanitize_name(arrival.transcript.session)
         session = self._writer.keyed(arrival.source, key) or Session(0, key, arrival.source, key)
@@ -58,12 +59,11 @@ class Intake:
         if not session.number:
             return None
         self._drop_echo(session, arrival, verdict)
-        self._add_messages(session, arrival, verdict, places[len(transcript.copies) :])
+        own = places[len(transcript.copies) :]
+        revision = self._add_messages(session, arrival, verdict, own, change)
         if verdict.title and not session.places:
             _position(session, start)
-        _store_actions(
-            self._writer, self.gate, self._places.moves, session, arrival, verdict, sites
-        )
+        self._add_actions(session, arrival, verdict, sites, revision)
         self._retitle(session, arrival, verdict)
         if transcript.rewound:
             rewrite.rewrite(self._writer, session, lambda old: _rewound(old, arrival))
@@ -91,76 +91,141 @@ class Intake:
                 edits.add(self._writer, path, session.number)
 
     def _add_messages(
-        self, session: Session, arrival: Arrival, verdict: Verdict, places: list[Place | None]
-    ) -> None:
+        self,
+        session: Session,
+        arrival: Arrival,
+        verdict: Verdict,
+        places: list[Place | None],
+        change: Change,
+    ) -> Revision | None:
+        """Returns how the arrival differs from the session, if it does more than add to it."""
         allowed = self._without_copies(session, arrival, verdict.allowed)
         if arrival.transcript.whole and session.messages and arrival.keys:
-            self._replace(session, arrival, allowed, verdict.excluded, places)
-            return
+            return self._revise(session, arrival, verdict, allowed, places, change)
         known = self._known(session, arrival.keys)
+        if known and arrival.transcript.rewritten and self._reuses_keys(session, arrival):
+            return self._revise(session, arrival, verdict, allowed, places, Change.LOG)
         fresh = [at for at in allowed if arrival.keys[at] not in known]
         rows = dict(_rows(session, arrival, fresh, places))
         self._number(session, arrival, rows)
         rewrite.append_messages(self._writer, session, list(rows.items()))
+        return None
+
+    def _reuses_keys(self, session: Session, arrival: Arrival) -> bool:
+        """A log that was cleared may number its messages afresh."""
+        times = {key: row.time for key, row in self._writer.keyed_messages(session.number)}
+        logged = zip(arrival.keys, arrival.transcript.messages, strict=True)
+        return any(one.time and one.time > times.get(key, FOREVER) for key, one in logged)
 
     def _without_copies(self, session: Session, arrival: Arrival, allowed: list[int]) -> list[int]:
-        """Leave a copied message to the session that it came from, if that one has it."""
+        """Leave a copied message to the session that it came from, if that one shows it."""
         transcript = arrival.transcript
-        if not any(transcript.messages[at].copied for at in allowed):
+        if not (transcript.whole or any(transcript.messages[at].copied for at in allowed)):
             return allowed
-        theirs: list[tuple[str, str]] = []
-        for origin in transcript.origins:
-            stored = self._writer.keyed(origin.source or session.source, origin.session)
-            if stored and stored.number != session.number and not stored.vanished:
-                theirs += [
-                    (old.kind.role, old.text) for old in self._writer.messages(stored.number)
-                ]
-        left = Counter(theirs)
+        origins, siblings = self._relatives(session, arrival)
+        theirs = [old for number in origins for old in self._writer.messages(number)]
+        left = Counter((old.kind.role, old.text) for old in theirs)
+        theirs += [old for number in siblings for old in self._writer.messages(number)]
+        held, hashes = {old.copy_hash for old in theirs} - {b""}, arrival.copy_hashes()
         kept = []
         for at in allowed:
             message = transcript.messages[at]
-            if message.copied and left[message.role, message.text] > 0:
+            if hashes[at] in held or (message.copied and left[message.role, message.text] > 0):
                 left[message.role, message.text] -= 1
             else:
                 kept.append(at)
         return kept
 
-    def _replace(
+    def _relatives(self, session: Session, arrival: Arrival) -> tuple[list[int], list[int]]:
+        """The origins that keep their turns, and the other forks of those that have vanished."""
+        named = (
+            self._writer.keyed(origin.source or session.source, origin.session)
+            for origin in arrival.transcript.origins
+        )
+        found = {rewrite.name_of(one): one for one in named if one}
+        # A host may stop naming an original that it has deleted.
+        for name, heir in ancestry.origins(self._writer, rewrite.name_of(session)).items():
+            if name not in found and heir.parted != FOREVER:
+                number = self._names(session.source).get(name, 0)
+                if origin := self._writer.numbered([number]).get(number):
+                    found[name] = origin
+        found.pop(rewrite.name_of(session), None)
+        gone = {name for name, one in found.items() if one.vanished and not one.hidden}
+        heirs = (heir for name in gone for heir in ancestry.heirs(self._writer, name))
+        forks = self._writer.numbered(heir.session for heir in heirs if heir.session).values()
+        return (
+            [one.number for name, one in found.items() if name not in gone],
+            [one.number for one in forks if not one.vanished and one.number != session.number],
+        )
+
+    def _by_name(self, source: str) -> dict[str, int]:
+        sessions = self._writer.numbered(self._writer.members(host_set(source))).values()
+        return {fingerprint(source, one.key): one.number for one in sessions}
+
+    def _revise(
         self,
         session: Session,
         arrival: Arrival,
+        verdict: Verdict,
         allowed: list[int],
-        excluded: list[int],
         places: list[Place | None],
-    ) -> None:
-        """Make the session what the arrival says, but keep every seq that has been given."""
-        old = dict(self._writer.keyed_messages(session.number))
-        staying = [at for at in excluded if arrival.keys[at] in old]
-        new = dict(_rows(session, arrival, sorted([*allowed, *staying]), places))
-        first, last = arrival.transcript.span or (0, FOREVER)
-        new |= {
-            key: row for key, row in old.items() if key not in new and not first <= row.time <= last
-        }
-        # A better reader may word a message otherwise, and a key may follow from the wording.
-        reworded = {(row.kind, row.time): row.seq for key, row in old.items() if key not in new}
-        for key, row in new.items():
-            if key in old:
-                row.seq = old[key].seq
-                # A person may return to a branch that they had left.
-                row.rewound = _rewound(row, arrival).rewound
-            elif arrival.transcript.span:
-                row.seq = reworded.pop((row.kind, row.time), row.seq)
+        change: Change,
+    ) -> Revision:
+        """Bring the session level with its log, keeping every seq that has been given."""
+        old, keys = dict(self._writer.keyed_messages(session.number)), arrival.keys
+        logged = dict(_rows(session, arrival, range(len(keys)), [None] * len(keys)))
+        revision = Revision(old, logged, arrival, change)
+        staying = [at for at in verdict.excluded if revision.is_stored(keys[at])]
+        given = _rows(session, arrival, sorted([*allowed, *staying]), places)
+        new = revision.messages(
+            # A person may return to a branch that they had left.
+            {key: replace(row, rewound=_is_rewound(row, arrival)) for key, row in given},
+            {keys[at] for at in {*verdict.allowed} - {*allowed}},
+        )
         self._number(session, arrival, new)
+        session.compacted = max(session.compacted or 0, revision.cleared_until() or 0) or None
         if all(new.get(key) == row for key, row in old.items()):
             rows = [(key, row) for key, row in new.items() if key not in old]
             rewrite.append_messages(self._writer, session, rows)
-            session.opening = first_opening(rewrite.prompts(new.items()))
-            return
-        if any(key not in new or new[key].text != row.text for key, row in old.items()):
+            if change is not Change.LOG:
+                session.opening = first_opening(rewrite.prompts(new.items()))
+            return revision
+        texts = {row.seq: row.text for row in new.values()}
+        if any(texts.get(row.seq) != row.text for row in old.values()):
             self.changed.add(session.number)
-            if len(allowed) < len(arrival.keys):
+            if len(allowed) < len(keys):
                 self._writer.set_traces(True)
         rewrite.replace_messages(self._writer, session, list(new.items()))
+        return revision
+
+    def _add_actions(
+        self,
+        session: Session,
+        arrival: Arrival,
+        verdict: Verdict,
+        places: list[Place | None],
+        revision: Revision | None,
+    ) -> None:
+        writer = self._writer
+        old = action_table.of_session(writer, session.number) if revision else []
+        stored, new = {action.key for action in old}, []
+        for done, place in zip(arrival.done, places, strict=True):
+            action = done.action
+            if action.kind == Kind.EDIT:
+                action.text = moves.followed(self._places.moves, action.text, action.time)
+            # As with messages, what was stored before its folder was excluded stays, unseen.
+            stays = action.key in stored and self.gate.excludes_action(action, place)
+            if stays or self.gate.allows_action(session, arrival, done, place, verdict):
+                action.session, action.place = session.number, _position(session, place)
+                new.append(action)
+        if revision:
+            removed, new = revision.actions(old, new)
+            action_table.remove(writer, removed)
+            _drop_unused_places(writer, session, new)
+        for action in new:
+            action_table.add(writer, action)
+            if action.kind == Kind.EDIT:
+                edits.add(writer, action.text, session.number)
 
     def _number(self, session: Session, arrival: Arrival, rows: dict[bytes, Stored]) -> None:
         """Give each new message the next seq, or the one that it had in an export."""
@@ -216,10 +281,12 @@ def _describe(session: Session, arrival: Arrival) -> None:
         session.id = sanitize_name(original.id)
         session.hidden, session.vanished = original.hidden, original.vanished
         session.member, session.share = original.member, original.share
+    else:
+        session.vanished = session.vanished and original.vanished
 
 
 def _rows(
-    session: Session, arrival: Arrival, chosen: list[int], places: list[Place | None]
+    session: Session, arrival: Arrival, chosen: Sequence[int], places: list[Place | None]
 ) -> Iterator[Row]:
     """Some of an arrival's messages, not yet numbered. Of two with one key, the first counts."""
     messages, copy_hashes, seen = arrival.transcript.messages, arrival.copy_hashes(), set()
@@ -246,53 +313,13 @@ def _unless_at(seq: int, message: Stored) -> Stored | None:
     return None if message.seq == seq else message
 
 
+def _is_rewound(message: Stored, arrival: Arrival) -> bool:
+    return any(first <= message.time <= last for first, last in arrival.transcript.rewound)
+
+
 def _rewound(message: Stored, arrival: Arrival) -> Stored:
-    spans = arrival.transcript.rewound
-    taken_back = message.seq >= 0 and any(first <= message.time <= last for first, last in spans)
+    taken_back = message.seq >= 0 and _is_rewound(message, arrival)
     return replace(message, rewound=True) if taken_back else message
-
-
-def _store_actions(
-    writer: Writer,
-    gate: Gate,
-    moved: list[Move],
-    session: Session,
-    arrival: Arrival,
-    verdict: Verdict,
-    places: list[Place | None],
-) -> None:
-    whole = arrival.transcript.whole and bool(arrival.keys)
-    old = (
-        {action.key: action for action in action_table.of_session(writer, session.number)}
-        if whole
-        else {}
-    )
-    new: list[StoredAction] = []
-    for done, place in zip(arrival.done, places, strict=True):
-        action = done.action
-        if action.kind == Kind.EDIT:
-            action.text = moves.followed(moved, action.text, action.time)
-        # As with messages, what was stored before its folder was excluded stays, unseen.
-        stays = action.key in old and gate.excludes_action(action, place)
-        if stays or gate.allows_action(session, arrival, done, place, verdict):
-            action.session, action.place = session.number, _position(session, place)
-            new.append(action)
-    if whole:
-        first, last = arrival.transcript.span or (0, FOREVER)
-        same = {
-            action.key
-            for action in new
-            if action.key in old and replace(old[action.key], number=0) == action
-        }
-        action_table.remove(
-            writer,
-            (one for key, one in old.items() if key not in same and first <= one.time <= last),
-        )
-        _drop_unused_places(writer, session, new)
-    for action in new:
-        action_table.add(writer, action)
-        if action.kind == Kind.EDIT:
-            edits.add(writer, action.text, session.number)
 
 
 def _drop_unused_places(writer: Writer, session: Session, new: list[StoredAction]) -> None:

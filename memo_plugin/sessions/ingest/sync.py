@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -16,10 +16,11 @@ from memo_plugin.hosts.readers.folders import sync_cache
 from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions import problems
 from memo_plugin.sessions.history import BATCH_CHARS, History
-from memo_plugin.sessions.ingest import validation
+from memo_plugin.sessions.ingest import deletions, validation
 from memo_plugin.sessions.ingest.arrival import Arrival, Keys, joined
 from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake
+from memo_plugin.sessions.ingest.revision import Change
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
 from memo_plugin.store.archive import Reader, Writer
@@ -39,6 +40,8 @@ class _Job:
     log: Log
     bookmark: Bookmark
     begun: bool = False
+    #: By their hosts' ids, the stored sessions that another reader made of this log.
+    changes: dict[str, Change] = field(default_factory=dict)
 
 
 def _printable(text: str) -> str:
@@ -54,13 +57,14 @@ class Sync:
         self._history, self._settings = history, settings
         self._cancelled = cancelled
         self._jobs: list[_Job] = []
-        self._batch: list[tuple[Arrival | None, Bookmark]] = []
+        self._batch: list[tuple[_Job, Arrival | None, Bookmark]] = []
         self._chars = self._added = 0
         self._changed: set[int] = set()
         self._flushed = time.monotonic()
         self._by_session: dict[tuple[str, str | None], list[_Job]] = {}
         #: The logs in which this pass found damage that was not known.
         self._damaged: list[Bookmark] = []
+        self._vanished: set[int] = set()
 
     def scan(self, source: Source, folder: Path) -> None:
         """List a folder, and note which logs have changed, vanished or returned."""
@@ -76,8 +80,16 @@ class Sync:
         with self._history.archive.reading() as reader:
             known = logs.in_folder(reader, source.name, place)
             recorded = logs.listing_problem(reader, source.name, place)
+        if listed is None and missing:
+            problem = None
+        if listed is not None and (
+            moved := [one for one in known if one.gone == (one.key in listed)]
+        ):
+            with self._history.archive.writing() as writer:
+                for bookmark in moved:
+                    self._record_presence(writer, source, bookmark, gone=bookmark.key not in listed)
+                known = logs.in_folder(writer, source.name, place)  # forks may have become due
         if listed is None:
-            problem = None if missing else problem
             changed = [replace(bookmark, pending=False) for bookmark in known if bookmark.pending]
         else:
             changed = self._compare(source, place, listed, known)
@@ -85,21 +97,37 @@ class Sync:
             with self._history.archive.writing() as writer:
                 logs.set_listing_problem(writer, source.name, place, problem)
                 for bookmark in changed:
-                    _record_listing(writer, source, bookmark)
+                    # Another process may have read it meanwhile.
+                    stored = logs.latest(writer, bookmark)
+                    logs.save(writer, replace(stored, pending=bookmark.pending))
+
+    def _record_presence(
+        self, writer: Writer, source: Source, bookmark: Bookmark, *, gone: bool
+    ) -> None:
+        logs.save(writer, replace(logs.latest(writer, bookmark), pending=False, gone=gone))
+        if not source.expires:
+            for session in logs.sessions_in(writer, bookmark):
+                if all(log.gone for log in logs.holding(writer, session.number)):
+                    self._hide(writer, session)
+                else:
+                    deletions.set_vanished(writer, session, False)
+
+    def _hide(self, writer: Writer, session: Session) -> None:
+        if not session.vanished:
+            deletions.set_vanished(writer, session, True)
+            self._vanished.add(session.number)
 
     def _compare(
         self, source: Source, place: str, listed: dict[str, Log], known: list[Bookmark]
     ) -> list[Bookmark]:
-        bookmarks = {bookmark.key: bookmark for bookmark in known}
-        lost = [bookmark for bookmark in known if bookmark.key not in listed and not bookmark.gone]
-        changed = [replace(bookmark, gone=True, pending=False) for bookmark in lost]
+        bookmarks, changed = {bookmark.key: bookmark for bookmark in known}, []
         for key, log in listed.items():
             bookmark = bookmarks.get(key) or Bookmark(source.name, place, key)
             due = bookmark.token != log.token or bookmark.reader != self._reading(source)
             if due:
                 self._jobs.append(_Job(source, log, bookmark))
-            if bookmark.gone or due != bookmark.pending:
-                changed.append(replace(bookmark, gone=False, pending=due))
+            if due != bookmark.pending:
+                changed.append(replace(bookmark, pending=due))
         return changed
 
     def want(self, source: Source, folder: Path, wanted: Iterable[Log]) -> None:
@@ -128,6 +156,9 @@ class Sync:
             progress(len(self._jobs), len(self._jobs))
         with self._history.archive.reading() as reader:
             found = problems.standing(reader)
+            vanished = problems.vanished(reader.numbered(self._vanished).values())
+        if vanished:
+            self._history.tell_once(problems.of_vanished(vanished), "vanished")
         for warning in problems.of_logs(self._damaged):
             self._history.tell_once(warning)
         found += self._history.news_for_writer()
@@ -143,14 +174,16 @@ class Sync:
             stored = logs.sessions_in(reader, before)
             outdated = before.reader != self._reading(source)
             # A better reader's sessions are gathered whole, to replace what the old one made.
-            gathered: dict[str, list[Arrival]] = {
-                session.key: []
-                for session in stored
-                if outdated and _has_one_origin(reader, session)
-            }
+            gathered: dict[str, list[Arrival]] = {}
+            for session in stored if outdated else ():
+                name, alone = logs.host_id(source, session.key), _has_one_origin(reader, session)
+                unchanged = alone and before.token == log.token
+                job.changes[name] = Change.READER if unchanged else Change.BOTH
+                if alone:
+                    gathered[name] = []
         if before.token == log.token and not outdated:
             if before.pending:
-                self._queue(None, replace(before, pending=False))
+                self._queue(job, None, replace(before, pending=False))
             return
         bookmark, faults = _resumed(before, self._reading(source), stored)
         keys, token = Keys(), log.token
@@ -168,16 +201,18 @@ class Sync:
             bookmark = _with_faults(
                 replace(bookmark, cursor=msgspec.json.encode(transcript.cursor)), log, faults
             )
+            if transcript.rewritten and transcript.session in job.changes:
+                job.changes[transcript.session] = Change.BOTH
             if transcript.session in gathered:
                 gathered[transcript.session].append(self._arrival(job, transcript, keys))
             else:
-                self._queue(self._arrival(job, transcript, keys), unfinished or bookmark)
+                self._queue(job, self._arrival(job, transcript, keys), unfinished or bookmark)
         for parts in filter(None, gathered.values()):
             # A broken line is as broken as it was, but a reading that broke off is not the whole.
             whole = bool(token) and (not faults or bool(parts[0].transcript.span))
-            self._queue(joined(parts, whole=whole), unfinished or bookmark)
+            self._queue(job, joined(parts, whole=whole), unfinished or bookmark)
         bookmark = _with_faults(replace(bookmark, token=token, pending=False), log, faults)
-        self._queue(None, bookmark)
+        self._queue(job, None, bookmark)
         if bookmark.problem and not bookmark.failed and bookmark.problem != before.problem:
             self._damaged.append(bookmark)
 
@@ -200,8 +235,8 @@ class Sync:
         """Differs whenever a log would give something else, and so must be read again."""
         return 2 * source.version + self._settings.activity
 
-    def _queue(self, arrival: Arrival | None, bookmark: Bookmark) -> None:
-        self._batch.append((arrival, bookmark))
+    def _queue(self, job: _Job, arrival: Arrival | None, bookmark: Bookmark) -> None:
+        self._batch.append((job, arrival, bookmark))
         self._chars += arrival.chars if arrival else 0
         if self._chars >= BATCH_CHARS or time.monotonic() - self._flushed >= _BATCH_SECONDS:
             self._store()
@@ -215,15 +250,32 @@ class Sync:
         with self._history.archive.writing() as writer:
             gate = Gate(writer, self._history.withheld(), self._settings)
             intake = Intake(writer, gate)
-            for arrival, bookmark in batch:
-                if arrival and (session := intake.store(arrival)):
-                    logs.link(writer, bookmark, session.number)
+            for job, arrival, bookmark in batch:
+                if arrival:
+                    self._take(writer, intake, job, arrival)
                 stored = partial(logs.sessions_in, writer, bookmark)
                 if not gate.allows_cursor(msgspec.json.decode(bookmark.cursor), stored):
                     bookmark = replace(bookmark, cursor=b"{}")
                 logs.save(writer, bookmark)
         self._added += intake.added
         self._changed |= intake.changed
+
+    def _take(self, writer: Writer, intake: Intake, job: _Job, arrival: Arrival) -> None:
+        transcript, name = arrival.transcript, job.source.name
+        change = job.changes.get(transcript.session, Change.LOG)
+        if transcript.foreign:
+            # An earlier reader took it for the person's own.
+            if change is not Change.LOG and (stored := writer.keyed(name, transcript.session)):
+                self._hide(writer, stored)
+            return
+        if job.source.reuses_ids and (
+            deleted := deletions.tell_apart(writer, name, transcript, job.bookmark)
+        ):
+            self._hide(writer, deleted)
+        if change is Change.LOG and not transcript.lossy:
+            change = Change.READER  # a source that does not ask to keep anything has the last word
+        if session := intake.store(arrival, change):
+            logs.link(writer, job.bookmark, session.number)
 
 
 def _resumed(bookmark: Bookmark, reading: int, stored: list[Session]) -> tuple[Bookmark, list[str]]:
@@ -250,15 +302,3 @@ def _with_faults(bookmark: Bookmark, log: Log, faults: list[str]) -> Bookmark:
 def _has_one_origin(reader: Reader, session: Session) -> bool:
     """Only then may what a new reading of its log lacks be dropped from a session."""
     return not session.imported and len(logs.holding(reader, session.number)) == 1
-
-
-def _record_listing(writer: Writer, source: Source, bookmark: Bookmark) -> None:
-    """Record that a log is due, gone or back, leaving alone what others have read meanwhile."""
-    stored = logs.latest(writer, bookmark)
-    logs.save(writer, replace(stored, pending=bookmark.pending, gone=bookmark.gone))
-    if stored.gone == bookmark.gone or source.expires:
-        return
-    for session in logs.sessions_in(writer, bookmark):
-        if not session.imported:
-            session.vanished = all(log.gone for log in logs.holding(writer, session.number))
-            writer.save(session)

@@ -2,9 +2,8 @@
 
 import signal
 import sys
-import threading
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 
 from memo_plugin.app import Engine
 from memo_plugin.cli import calls, terminal
@@ -34,9 +33,8 @@ def run_ui(args: Namespace) -> int:
 
 def serve(engine: Engine, args: Namespace, *, cwd: str, sync: bool) -> int:
     """Serve the page until interrupted. ``sync`` reads the hosts' logs meanwhile."""
-    import webbrowser
-
     from memo_plugin.web.backend import Backend
+    from memo_plugin.web.opening import opened
     from memo_plugin.web.server import Server
 
     # Being terminated unwinds like Ctrl+C, so that a caller's temporary home is removed.
@@ -48,8 +46,6 @@ def serve(engine: Engine, args: Namespace, *, cwd: str, sync: bool) -> int:
         else:
             print(f"Memo is at {server.address}\nPress Ctrl+C to stop.")
         sys.stdout.flush()
-        if not args.no_open:
-            # Some browsers do not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-        server.run()
+        with nullcontext() if args.no_open else opened(server.address):
+            server.run()
     return 0

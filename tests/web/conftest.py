@@ -17,12 +17,13 @@ def visit():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
 
-        def visit(address, view="", **options):
-            page, origin = browser.new_page(**options), address.split("?")[0]
+        def visit(address, view="", start=None, **options):
+            """``start`` is where the browser begins, if that only leads to the address."""
+            page, ours = browser.new_page(**options), (address.split("?")[0], start or address)
             page.on("pageerror", faults.append)
             page.on("dialog", faults.append)
-            page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
-            page.goto(address + view)
+            page.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
+            page.goto(start or address + view)
             return page
 
         yield visit

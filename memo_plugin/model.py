@@ -133,6 +133,11 @@ class Transcript(Struct, kw_only=True):
     title: str | None = None
     #: The folder in which the session began.
     cwd: str | None = None
+    #: The other folders of its editor's window. It belongs to them too, and excluding any of them
+    #: keeps it out. Without ``cwd``, they are folders that it may have been in.
+    roots: list[str] = []
+    #: Without ``cwd``, it shows in every project. If not, only in a search of all of them.
+    everywhere: bool = True
     created: int | None = None
     #: The host's id for the session that spawned this subagent.
     parent: str | None = None

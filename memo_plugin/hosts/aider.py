@@ -84,6 +84,7 @@ def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
         problem = f"text that no `# aider chat started at` line opens {UNKNOWN_SHAPE}"
         yield Transcript(session="unopened", problems=[problem], cursor={LASTING: seen})
     names: set[str] = set()
+    foreign = _brought(log.path)
     for start, following in zip(starts, [*starts[1:], None], strict=False):
         if start.start() < offset:
             continue
@@ -94,7 +95,8 @@ def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
             name += "+"
         names.add(name)
         talk = Conversation(name, cwd=cwd, created=_time(start[1]))
-        _tell(talk, lines)
+        if start[1] not in foreign:
+            _tell(talk, lines)
         readings = {LASTING: dict(seen)}
         ended = _time(following[1]) if following else log.modified
         transcript = talk.transcript(replace(log, modified=ended), readings, blank=True)
@@ -103,11 +105,19 @@ def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
         # A session that was over when first read gets the same times whenever it is read.
         if not following or len(readings[LASTING]) == len(seen):
             seen = readings[LASTING]
-        transcript.cursor = {LASTING: seen}
+        transcript.cursor, transcript.foreign = {LASTING: seen}, start[1] in foreign
         if not following:
             transcript.cursor |= {"offset": start.start(), "seal": _seal(text[: start.start()])}
-        if transcript.messages or not following:
+        if transcript.messages or transcript.foreign or not following:
             yield transcript
+
+
+def _brought(path: Path) -> set[str]:
+    """The starts of the sessions that git brought here."""
+    from memo_plugin.hosts.readers import provenance  # it loads git's runner
+
+    found = (re.match(_START, line.lstrip("\ufeff")) for line in provenance.brought_lines(path))
+    return {start[1] for start in found if start}
 
 
 def _text(path: Path) -> str:
@@ -273,6 +283,7 @@ SOURCE = Source(
     in_project=_NAME,
     logs=_logs,
     read=_read,
+    version=2,
     # The file goes with a clone or a worktree, or by `git clean`, when nobody means to forget.
     expires=True,
     resume=("aider", "--restore-chat-history"),

@@ -29,7 +29,8 @@ def _moved(storage: Path) -> Path | None:
 
 def _folders() -> list[Path]:
     found = [*filter(os.path.isdir, tasks.storages(ROO) + tasks.storages(KILO))]
-    return [*found, *filter(None, map(_moved, found))]
+    command_line = Path.home() / ".vscode-mock" / "global-storage"
+    return [*found, *filter(None, map(_moved, found)), *filter(os.path.isdir, [command_line])]
 
 
 def _logs(folder: Path) -> list[Log]:

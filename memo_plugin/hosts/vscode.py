@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
-from memo_plugin.errors import MemoError
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import dig, epoch, string
 from memo_plugin.hosts.readers.folders import editor_editions, editor_profiles, entries, log_of
 from memo_plugin.hosts.readers.jsonl import Lines, load_json
+from memo_plugin.hosts.readers.workspaces import path_of, window_roots
 from memo_plugin.model import UNKNOWN_SHAPE, Json, Log, Origin, Source, Transcript
 
 _INITIAL, _SET, _PUSH, _DELETE = range(4)
@@ -78,7 +77,8 @@ def _changed(state: Any, row: Json) -> Any:
 def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
     assert log.path and log.session
     chat, problems = _load(log.path)
-    talk = Conversation(log.session, cwd=_workspace(log.path))
+    talk = Conversation(log.session)
+    talk.held_in(window_roots(log.path.parent.parent))
     talk.problems += problems
     requests = dig(chat, "requests")
     if not isinstance(requests, list):
@@ -96,25 +96,6 @@ def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
     for action in transcript.actions:
         action.mark = action.id
     yield transcript
-
-
-def _path(uri: Any) -> str | None:
-    """A URI is saved as text or as its parts. A remote one gives its path on that machine."""
-    path = unquote(urlsplit(uri).path) if isinstance(uri, str) else string(dig(uri, "path"))
-    if path and re.match(r"/[A-Za-z]:", path):
-        return path[1:].replace("/", "\\")
-    return path
-
-
-def _workspace(log: Path) -> str | None:
-    try:
-        window = load_json(log.parent.parent / "workspace.json")
-    except (OSError, MemoError):
-        return None  # an empty window
-    # A workspace of several folders is named by its file, which mostly lies in or above them.
-    file = _path(dig(window, "workspace")) or ""
-    beside = re.fullmatch(r"(.+)[\\/][^\\/]+\.code-workspace", file)
-    return _path(dig(window, "folder")) or (beside[1] if beside else None)
 
 
 def _request(talk: Conversation, request: Json, number: int) -> None:
@@ -179,7 +160,7 @@ def _prose(part: Any) -> str:
         case {"kind": "markdownContent" | "markdownVuln", "content": {"value": str(text)}}:
             return text
         case {"kind": "inlineReference", "inlineReference": target}:
-            file = _path(dig(target, "uri") or target) or ""
+            file = path_of(dig(target, "uri") or target) or ""
             name = string(part.get("name")) or string(dig(target, "name"))
             return name or re.split(r"[\\/]", file)[-1]
         case {"value": str(text)} if "kind" not in part:
@@ -212,7 +193,7 @@ def _command(talk: Conversation, call: Json, id: str, time: int | None) -> None:
 def _edit(talk: Conversation, group: Json, id: str, time: int | None) -> None:
     """An edit names a range and its new text, so the text that went is not known."""
     batches = group.get("edits")
-    if (path := _path(group.get("uri"))) and isinstance(batches, list):
+    if (path := path_of(group.get("uri"))) and isinstance(batches, list):
         edits = (edit for batch in batches if isinstance(batch, list) for edit in batch)
         texts = (string(dig(edit, "text")) for edit in edits)
         talk.edited(id, path, time, new="\n".join(filter(None, texts)))
@@ -224,6 +205,7 @@ SOURCE = Source(
     more_folders=editor_editions,
     logs=_logs,
     read=_read,
+    version=2,
     # It keeps only a workspace's latest chats.
     expires=True,
 )

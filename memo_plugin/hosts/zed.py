@@ -20,7 +20,7 @@ from memo_plugin.text.edits import differing
 _TABLES = ("threads",)
 _COLUMNS = ("id", "summary", "data_type", "data")
 #: Zed added these over time.
-_LATER_COLUMNS = {"parent_id", "folder_paths", "created_at"}
+_LATER_COLUMNS = {"parent_id", "folder_paths", "folder_paths_order", "created_at"}
 
 _FOLDERS = {"darwin": "~/Library/Application Support/Zed", "win32": "~/AppData/Local/Zed"}
 
@@ -66,25 +66,34 @@ def _moved() -> list[Path]:
 def _conversation(row: Json) -> Conversation:
     thread = _unpacked(row)
     start = record(thread.get("initial_project_snapshot"))
-    roots = (string(row.get("folder_paths")) or "").splitlines() or [
+    roots = _roots(row) or [
         tree["worktree_path"]
         for tree in records(start.get("worktree_snapshots"))
         if string(tree.get("worktree_path"))
     ]
     talk = Conversation(
         row["id"],
-        cwd=roots[0] if roots else None,
         # The column holds the time of the first save, or of the upgrade's last one.
         created=moment(start.get("timestamp")) or moment(row.get("created_at")),
         title=string(row["summary"]),
         parent=string(row.get("parent_id")),
     )
+    talk.held_in(roots)
     if isinstance(messages := thread.get("messages"), list):
         for message in messages:
             _message(talk, message, roots)
     else:
         talk.unknown("the thread")
     return talk
+
+
+def _roots(row: Json) -> list[str]:
+    """The paths are sorted by name. Another column has the position of each in the window."""
+    paths = (string(row.get("folder_paths")) or "").splitlines()
+    order = [int(at) for at in re.findall(r"\d{1,9}", string(row.get("folder_paths_order")) or "")]
+    if len(order) != len(paths):
+        return paths
+    return [path for _, path in sorted(zip(order, paths, strict=True))]
 
 
 def _unpacked(row: Json) -> Json:
@@ -194,6 +203,7 @@ SOURCE = Source(
     more_folders=_moved,
     logs=_logs,
     read=_read,
+    version=2,
 )
 
 

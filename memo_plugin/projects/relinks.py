@@ -2,6 +2,8 @@
 
 import os
 
+from msgspec.structs import replace
+
 from memo_plugin.errors import Hint, Invalid, NotFound
 from memo_plugin.notes.saving import NoteWriter
 from memo_plugin.results import Result
@@ -53,7 +55,8 @@ def relink(note_writer: NoteWriter, old: str, new: str) -> Moved:
 
 
 def _moved(place: Place, move: moves.Move, moved: dict[str, str]) -> Place:
+    roots = tuple(_moved(root, move, moved) for root in place.roots)
     if place.project not in moved:
-        return place
+        return replace(place, roots=roots)
     # What the old folder said of its repository must not outvote the person.
-    return Place(move.applied(place.folder), moved[place.project], place.branch)
+    return Place(move.applied(place.folder), moved[place.project], place.branch, roots=roots)

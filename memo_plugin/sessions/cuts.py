@@ -90,10 +90,12 @@ class Planner:
         near = Folders(selection.projects)
         editors = BitMap(number for number, paths in edited.items() if near.holds(*paths))
         for session in reader.numbered(numbers | editors).values():
-            if session.projects <= set(selection.projects):
+            if session.projects and session.projects <= set(selection.projects):
                 self.take_whole(session)
                 continue
-            there = {at for at, one in enumerate(session.places) if selection.covers(one.project)}
+            there = {
+                at for at, one in enumerate(session.places) if one.projects & {*selection.projects}
+            }
             paths = {path for path in edited.get(session.number, ()) if owns(path, session)}
             self._take_visit(session, there, paths, NOWHERE)
 
@@ -101,7 +103,7 @@ class Planner:
         reader, visibility = self._reader, VisibilityFilter(excluded)
         edited = edits.by_session(reader)
         for session in reader.sessions():
-            places = {at for at, place in enumerate(session.places) if place.folder}
+            places = {at for at, place in enumerate(session.places) if place.folder or place.roots}
             there = {at for at in places if visibility.hides_place(session, at)}
             paths = set(filter(excluded.holds, edited.get(session.number, ())))
             if there and there == places:

@@ -185,7 +185,7 @@ class SessionRestorer:
             done=[self._done(line, places) for line in pending if isinstance(line, _Action)],
             seqs=[line.seq for line in said],
             copy_hashes=[bytes.fromhex(line.mark) for line in said],
-            places={place.folder: place for place in places if place.folder},
+            places={place.folder: place for place in places},
             origins=one.origins,
             tainted_since=FOREVER,
         )

@@ -177,6 +177,23 @@ def _add_sharing(connection: sqlite3.Connection) -> None:
 def _keep_more(connection: sqlite3.Connection) -> None:
     """Format 4."""
     _refine_withholding(connection)
+    _unplace(connection)
+
+
+def _unplace(connection: sqlite3.Connection) -> None:
+    """A built-in host's session whose folder is not known no longer shows in every project."""
+    hosts = (
+        "aider claude-code cline codex continue copilot cursor dsh gemini goose kilo kimi kimi-cli "
+        "opencode pi qwen roo vscode zed"
+    )
+    unknown = "project IS NULL AND reader > 0 AND instr(?, ' ' || source || ' ')", (f" {hosts} ",)
+    rows = connection.execute(f"SELECT number FROM sessions WHERE {unknown[0]}", unknown[1])
+    numbers, blank = BitMap(number for (number,) in rows), msgspec.msgpack.encode([["", ""]])
+    connection.execute(f"UPDATE sessions SET places = ? WHERE {unknown[0]}", (blank, *unknown[1]))
+    query = "SELECT members FROM sets WHERE name = 'project:'"
+    for (members,) in connection.execute(query).fetchall():
+        left = BitMap.deserialize(members) - numbers
+        connection.execute("REPLACE INTO sets VALUES ('project:', ?)", (left.serialize(),))
 
 
 def _refine_withholding(connection: sqlite3.Connection) -> None:

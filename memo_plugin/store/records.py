@@ -19,7 +19,7 @@ RECEIVED = "received"
 
 
 class Place(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True):
-    """Where some of a session took place."""
+    """Where some of a session took place. Without a folder, that is not known."""
 
     folder: str
     project: str
@@ -28,8 +28,18 @@ class Place(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True):
     identity: str | None = None
     commit: str | None = None
 
+    #: The other folders of an editor's window. Without a folder, those that it may have been.
+    roots: "tuple[Place, ...]" = ()
+
+    @property
+    def projects(self) -> set[str]:
+        return {one.project for one in (self, *self.roots)} if self.folder else set()
+
     def lies_in(self, folders: Folders) -> bool:
-        return folders.holds(self.folder, self.project) or folders.holds_repository(self.identity)
+        return any(
+            folders.holds(one.folder, one.project) or folders.holds_repository(one.identity)
+            for one in (self, *self.roots)
+        )
 
 
 class Stored(msgspec.Struct, array_like=True, gc=False, omit_defaults=True):
@@ -100,7 +110,10 @@ class Session(msgspec.Struct):
 
     @property
     def projects(self) -> set[str | None]:
-        return {place.project for place in self.places if place.folder} or {None}
+        """``None`` stands for all, as a session is that never had a folder. If it had one that is
+        not known, it has no project.
+        """
+        return {one for place in self.places for one in place.projects} if self.places else {None}
 
     def place(self, at: int) -> Place | None:
         return self.places[at] if at < len(self.places) and self.places[at].folder else None
@@ -123,7 +136,8 @@ class Session(msgspec.Struct):
     def sets(self) -> set[str]:
         names = {host_set(self.source), *map(project_set, self.projects)}
         names.update(branch_set(place.branch) for place in self.places if place.branch)
-        names.update(folder_set(place.folder) for place in self.places if place.folder)
+        places = (one for place in self.places for one in (place, *place.roots))
+        names.update(folder_set(place.folder) for place in places if place.folder)
         if self.visible:
             names.add(VISIBLE)
         if self.share:

@@ -5,11 +5,12 @@ import tarfile
 from datetime import datetime
 
 import pytest
+from msgspec.structs import replace
 
 from memo_plugin import Memo
 from memo_plugin.hosts.aider import SOURCE
 from memo_plugin.testing import SourceSuite
-from tests.helpers import repository
+from tests.helpers import git, repository
 
 NAME = ".aider.chat.history.md"
 
@@ -120,3 +121,37 @@ def test_the_variable_moves_the_file_and_setup_remembers_it(tmp_path, memo, cli,
     monkeypatch.delenv("AIDER_CHAT_HISTORY_FILE")
     path.write_text(session("First") + turn("More", "Yes."))
     assert memo.sync()["messages"] == 2
+
+
+def commit(folder, text):
+    with (folder / NAME).open("a") as file:
+        file.write(text)
+    git(folder, "add", NAME)
+    git(folder, "commit", "-qm", "History")
+
+
+@pytest.mark.parametrize("address", [None, "test@example.invalid"])
+def test_what_came_with_a_clone_is_not_ones_own(tmp_path, memo, address):
+    theirs, mine = repository(tmp_path / "theirs"), tmp_path / "mine"
+    commit(theirs, session("Cloned"))
+    git(tmp_path, "clone", "-q", "theirs", "mine")
+    if address:
+        git(mine, "config", "user.email", address)
+    else:
+        commit(theirs, session("Pulled", started="2026-05-02 10:00:00"))
+        git(mine, "pull", "-q")
+    commit(mine, session("Committed", started="2026-05-03 10:00:00"))
+    with (mine / NAME).open("a") as file:
+        file.write(session("Typed", started="2026-05-04 10:00:00"))
+    assert titles(memo, mine) == ["Committed", "Typed"]
+
+
+def test_a_strangers_session_that_was_stored_is_hidden(tmp_path, memo, monkeypatch):
+    commit(repository(tmp_path / "theirs"), session("Cloned"))
+    git(tmp_path, "clone", "-q", "theirs", "mine")
+    with monkeypatch.context() as older:
+        older.setattr("memo_plugin.hosts.aider._brought", lambda path: set())
+        older.setitem(memo._engine.plugins.sources, "aider", replace(SOURCE, version=1))
+        assert titles(memo, tmp_path / "mine") == ["Cloned"]
+    assert "Hid 1 session" in memo.sync()["warnings"][0]
+    assert titles(memo, tmp_path / "mine") == []

@@ -9,7 +9,6 @@ import pytest
 
 from memo_plugin.hooks.process import failure
 from memo_plugin.hosts.cursor import HOST, SOURCE
-from memo_plugin.hosts.cursor.transcripts import folder_named
 from memo_plugin.testing import Script, SourceSuite, Turn
 from tests.hosts.databases import done, installed, opened, said, transcripts
 from tests.hosts.writing import iso, write_rows
@@ -36,7 +35,7 @@ def save(id, bubbles, cwd="/w"):
 
 
 def dashed(path):
-    return re.sub(r"[\W_]+", "-", str(path)).strip("-")
+    return re.sub("[^A-Za-z0-9]+", "-", str(path)).strip("-")
 
 
 def transcript_path(id, cwd="/w"):
@@ -137,10 +136,24 @@ def test_subagents_name_their_parents():
 
 
 def test_a_project_is_found_by_its_dashed_name(tmp_path):
-    for name in ("my/other", "my-app/.web_ui"):
+    for name in ("my/other", "my-app/.web_ui", "客户/shop", "a/甲", "a/乙", "b/.git", "b/文档"):
         (tmp_path / name).mkdir(parents=True)
-    assert folder_named(dashed(tmp_path / "my-app/.web_ui")) == str(tmp_path / "my-app/.web_ui")
-    assert folder_named(dashed(tmp_path / "gone")) is None
+    folders = {name: tmp_path / name for name in ("my-app/.web_ui", "客户/shop", "b")}
+    unknown = {name: tmp_path / name for name in ("gone", "a/甲")}
+    for number, folder in enumerate((folders | unknown).values()):
+        write_rows(transcript_path(number, folder), [row("user", "Well?")])
+    read = transcripts(SOURCE, ".cursor")
+    assert [read[str(at)].cwd for at in range(5)] == [*map(str, folders.values()), None, None]
+    assert str(unknown["gone"]) in read["3"].roots and str(unknown["a/甲"]) in read["4"].roots
+
+
+def test_the_persons_own_tags_stay_in_a_query():
+    typed = "<rules>\nNo downtime\n</rules>"
+    attached = "<attached_files>\n<user_query>otter</user_query>\n</attached_files>"
+    write_rows(
+        transcript_path("c"), [row("user", f"{attached}\n<user_query>\n{typed}\n</user_query>")]
+    )
+    assert said(transcripts(SOURCE, ".cursor")["c"]) == [("user", typed)]
 
 
 def test_the_real_transcript(shared):

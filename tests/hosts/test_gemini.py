@@ -159,7 +159,7 @@ def test_a_session_in_several_files_is_whole_and_a_converted_file_is_read_once(m
         memo.sync()
     read(row(2, "user", "Second"), row(3, "user", "Third"), name="session-2.jsonl")
     memo.sync()
-    stored = memo.call("memo_read", {"sessionId": "one", "after": 9})["messages"]
+    stored = memo.call("memo_read", {"sessionId": "one", "after": 9, "scope": "all"})["messages"]
     assert [message["text"] for message in stored] == ["First", "Second", "Third"]
 
 

@@ -1,9 +1,12 @@
 """The tasks of Roo, the older Kilo and Cline's extension, and Roo's installer."""
 
+from pathlib import Path
+
 import pytest
 
 from memo_plugin.hosts.cline import tasks
 from memo_plugin.hosts.config.draft import apply
+from memo_plugin.hosts.readers.folders import applications
 from memo_plugin.hosts.roo import HOST, KILO, ROO
 from memo_plugin.model import Setup
 from memo_plugin.testing import SourceSuite
@@ -121,3 +124,19 @@ def test_setup_twice_and_uninstall(home):
     assert "memo_plugin" in path.read_text() and HOST.install(setup).edits == []
     apply(HOST.uninstall(setup).edits)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        f".vscode-server/data/User/globalStorage/{ROO}",
+        f".cursor-server/data/User/globalStorage/{ROO}",
+        f"{{settings}}/Cursor/User/globalStorage/{ROO}",
+        f"{{settings}}/VSCodium/User/globalStorage/{ROO}",
+        ".vscode-mock/global-storage",
+    ],
+)
+def test_it_is_read_wherever_it_runs(memo, folder):
+    storage = Path.home() / folder.format(settings=applications())
+    write(storage, [message("user", "<task>walnut</task>")])
+    assert memo.sync()["messages"] == 1

@@ -22,7 +22,7 @@ from memo_plugin.hosts.readers.fields import (
     texts,
     without_tags,
 )
-from memo_plugin.hosts.readers.folders import editor_profiles, entries, log_of
+from memo_plugin.hosts.readers.folders import entries, extension_profiles, log_of
 from memo_plugin.hosts.readers.jsonl import load_json
 from memo_plugin.model import Json, Log, Transcript
 
@@ -86,8 +86,8 @@ class _Use(Struct):
 
 
 def storages(extension: str) -> list[Path]:
-    """Where an extension would keep its files in each edition of VS Code."""
-    return [profile / "globalStorage" / extension for profile in editor_profiles()]
+    """Where an extension would keep its files in each editor that can run it."""
+    return [profile / "globalStorage" / extension for profile in extension_profiles()]
 
 
 def logs(storage: Path) -> Iterator[Log]:

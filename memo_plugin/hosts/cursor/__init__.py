@@ -85,6 +85,7 @@ SOURCE = Source(
     more_folders=lambda: [_storage()],
     logs=_logs,
     read=_read,
+    version=2,
     resume=("cursor-agent", "--resume", "{id}"),
 )
 

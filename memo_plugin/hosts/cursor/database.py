@@ -5,16 +5,27 @@ It can be gigabytes, and it holds login tokens. So every query selects by key.
 
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from memo_plugin.errors import Damaged, Unavailable
 from memo_plugin.hosts.readers import sqlite
 from memo_plugin.hosts.readers.conversation import Conversation
-from memo_plugin.hosts.readers.fields import epoch, first_string, moment, record, records, string
-from memo_plugin.hosts.readers.folders import log_of
+from memo_plugin.hosts.readers.fields import (
+    dig,
+    epoch,
+    first_string,
+    moment,
+    record,
+    records,
+    string,
+)
+from memo_plugin.hosts.readers.folders import entries, log_of, once_per_sync
+from memo_plugin.hosts.readers.workspaces import path_of, window_roots, workspace_roots
 from memo_plugin.model import Json, Log, Role, Transcript
 
 _CHATS = ("cursorDiskKV",)
@@ -119,14 +130,13 @@ def _older_headers(path: Path, token: str) -> dict[str, Json]:
 
 def read(path: Path, log: Log, cursor: Json) -> Transcript:
     header, bubbles = _chat(path, log.key)
-    place = record(record(header.get("workspaceIdentifier")).get("uri"))
     talk = Conversation(
         log.key,
-        cwd=string(place.get("fsPath")) or string(place.get("path")),
         created=epoch(header.get("createdAt")),
         title=string(header.get("name")),
         parent=string(record(header.get("subagentInfo")).get("parentComposerId")),
     )
+    talk.held_in(_roots(record(header.get("workspaceIdentifier")), path, log.key))
     if bubbles is None:
         talk.unknown("the chat")
     for bubble in bubbles or ():
@@ -134,6 +144,33 @@ def read(path: Path, log: Log, cursor: Json) -> Transcript:
     # Older bubbles have no time, and the file's own says nothing of this chat.
     dated = replace(log, modified=epoch(header.get("lastUpdatedAt")) or log.modified)
     return talk.transcript(dated, cursor, blank=True)
+
+
+def _roots(window: Json, path: Path, chat: str) -> list[str]:
+    """Before Cursor 3, only the storage of each window tells which chats were held in it."""
+    folder, file = (
+        string(dig(window, name, "fsPath")) or path_of(window.get(name))
+        for name in ("uri", "configPath")
+    )
+    if roots := [folder] if folder else workspace_roots(file):
+        return roots
+    storages = path.parent.parent / "workspaceStorage"
+    if (name := string(window.get("id"))) and (roots := window_roots(storages / name)):
+        return roots
+    return once_per_sync(_roots_by_chat, storages).get(chat, [])
+
+
+def _roots_by_chat(storages: Path) -> dict[str, list[str]]:
+    query = "SELECT value FROM ItemTable WHERE key = 'composer.composerData'"
+    found: dict[str, list[str]] = {}
+    for storage in sorted(map(Path, entries(storages))):
+        # One that is only busy fails the reading, so that the next sync tries again.
+        with suppress(OSError, Damaged, Unavailable):
+            rows = sqlite.read(storage / "state.vscdb", ("ItemTable",), lambda one: one.rows(query))
+            roots = window_roots(storage)
+            for chat in records(record(rows[0][0]).get("allComposers")) if rows else ():
+                found.setdefault(str(chat.get("composerId")), []).extend(roots)
+    return found
 
 
 def _bubble(talk: Conversation, bubble: Json, path: Path) -> None:

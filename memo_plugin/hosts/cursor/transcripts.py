@@ -2,12 +2,15 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from memo_plugin.hosts.readers.conversation import Conversation
 from memo_plugin.hosts.readers.fields import record, records, string, without_tags
+from memo_plugin.hosts.readers.folders import once_per_sync
+from memo_plugin.hosts.readers.workspaces import workspace_roots
 from memo_plugin.model import Json, Log, Transcript
 
 _INJECTED = (
@@ -15,6 +18,8 @@ _INJECTED = (
     "open_and_recently_viewed_files|manually_attached_skills|image_files|additional_data|"
     "agent_transcripts|agent_skills|cursor_commands|hooks_context|system_notification"
 )
+#: How many folders of a path may have left nothing in its project's name.
+_MOST_NAMELESS = 4
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _STAMP = (
     r"<timestamp>\w+, (\w{3})\w* (\d\d?), (\d{4}), (\d\d?):(\d\d)\s([AP])M "
@@ -25,7 +30,8 @@ _STAMP = (
 def read(path: Path, log: Log, cursor: Json) -> Transcript:
     project = next(one.parent for one in path.parents if one.name == "agent-transcripts")
     parent = path.parent.parent.name if path.parent.name == "subagents" else None
-    talk = Conversation(log.key, cwd=folder_named(project.name), parent=parent)
+    talk = Conversation(log.key, parent=parent)
+    talk.cwd, talk.roots = once_per_sync(_folders, project)
     for number, row in enumerate(talk.rows(path)):
         _row(talk, row, number)
     return talk.transcript(log, cursor, blank=True)
@@ -52,10 +58,14 @@ def _row(talk: Conversation, row: Json, number: int) -> None:
 
 
 def _typed(text: str) -> str:
-    text = without_tags(text, _INJECTED)
-    _, opened, rest = text.partition("<user_query>")
-    query, closed, _ = rest.rpartition("</user_query>")
-    return query if opened and closed else text
+    """What is within the query is the person's, whatever its tags."""
+    for opening in re.finditer("<user_query>", text):
+        query, closed, _ = text[opening.end() :].rpartition("</user_query>")
+        # An attached file may hold the tag too, and then its element is still open.
+        before = without_tags(text[: opening.start()], _INJECTED)
+        if closed and not re.search(f"(?m)^<({_INJECTED})[ >]", before):
+            return query
+    return without_tags(text, _INJECTED)
 
 
 def _call(talk: Conversation, id: str, block: Json) -> None:
@@ -83,27 +93,43 @@ def _stamp(text: str) -> int | None:
     return None
 
 
-def folder_named(name: str) -> str | None:
-    """Cursor names a project by its path with dashes for punctuation, so the disk must tell."""
-    if os.name == "nt":
-        drive, _, rest = name.partition("-")
-        return _search(f"{drive.upper()}:\\", _dashed(rest))
-    return _search("/", _dashed(name))
+def _folders(project: Path) -> tuple[str | None, list[str]]:
+    """A transcript's ``cwd`` and ``roots``.
+
+    Cursor names a project by its path, with dashes for all but ASCII's letters and digits. So the
+    disk must tell, and several paths may fit.
+    """
+    drive, _, rest = project.name.partition("-")
+    top, name = (f"{drive.upper()}:\\", rest) if os.name == "nt" else ("/", project.name)
+    reached = list(_search(top, _dashed(name)))
+    fitting = [path for path, left in reached if not left]
+    if folders := [path for path in fitting if os.path.isdir(path)]:
+        first, *others = folders
+        is_repository = os.path.exists(os.path.join(first, ".git"))
+        if all(is_repository and Path(other).is_relative_to(first) for other in others):
+            return first, others
+        return None, folders
+    if fitting and (roots := workspace_roots(fitting[0])):
+        return roots[0], roots[1:]
+    # The folder is gone. These guesses place the chat nowhere, but an exclusion still holds.
+    path, left = min(reached, key=lambda pair: len(pair[1]))
+    return None, [os.path.join(path, left), os.path.join(path, *left.split("-"))]
 
 
 def _dashed(name: str) -> str:
     return re.sub("[^A-Za-z0-9]+", "-", name).strip("-")
 
 
-def _search(folder: str, rest: str) -> str | None:
+def _search(path: str, rest: str, nameless: int = _MOST_NAMELESS) -> Iterator[tuple[str, str]]:
+    """Each path whose dashed name begins the wanted one, and what is left of that."""
+    yield path, rest
     try:
-        names = sorted(os.listdir(folder))
+        names = sorted(os.listdir(path))
     except OSError:
-        return None
+        return
     for name in names:
-        part, path = _dashed(name), os.path.join(folder, name)
-        if part and part == rest and os.path.isdir(path):
-            return path
-        if part and rest.startswith(f"{part}-") and (found := _search(path, rest[len(part) + 1 :])):
-            return found
-    return None
+        part, inner = _dashed(name), os.path.join(path, name)
+        if part and f"{rest}-".startswith(f"{part}-"):
+            yield from _search(inner, rest[len(part) + 1 :], nameless)
+        elif not part and nameless and os.path.isdir(inner):
+            yield from _search(inner, rest, nameless - 1)

@@ -88,6 +88,8 @@ class Conversation:
         self.messages: list[Message] = []
         #: The folder in which the session began, if that is not its first entry's.
         self.root: str | None = None
+        #: As on a ``Transcript``.
+        self.roots: list[str] = []
         #: The host has dropped earlier messages from the log, and they should stay stored.
         self.shortened = False
         #: These three are as on a ``Message``, and apply to what is told after they are set.
@@ -100,6 +102,10 @@ class Conversation:
         self._begun: set[str] = set()
         self._open: dict[str, tuple[Command | Rewrite, int | None]] = {}
         self._repeats: Counter[str] = Counter()
+
+    def held_in(self, roots: Sequence[str]) -> None:
+        """The session is in a window of these folders, of which the first is the main one."""
+        self.cwd, self.roots = next(iter(roots), None), list(roots[1:])
 
     def rows(self, path: Path) -> Iterator[Json]:
         """The rows of a JSON Lines log. What could not be read joins ``problems``."""
@@ -234,6 +240,8 @@ class Conversation:
             title_after=self.title_after,
             title_before=self.title_before,
             cwd=self.root,
+            roots=self.roots,
+            everywhere=False,
             created=self.created,
             parent=self.parent,
             origins=list(self.origins),

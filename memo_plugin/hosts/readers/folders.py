@@ -42,12 +42,25 @@ def editor_editions() -> list[Path]:
 
 
 def editor_profiles() -> list[Path]:
-    """VS Code's default profile in each edition that has been run, or else in the stable one.
-
-    The hosts that are extensions of that editor keep their files there too.
-    """
+    """VS Code's default profile in each edition that has been run, or else in the stable one."""
     editions = editor_editions()
     return [folder for folder in editions if folder.is_dir()] or editions[:1]
+
+
+def extension_profiles() -> list[Path]:
+    """Those of all that run VS Code's extensions: its forks too, and their remote servers."""
+    forks = ("VSCodium", "VSCodium - Insiders", "Code - OSS", "Cursor", "Windsurf")
+    servers = (
+        "vscode-server",
+        "vscode-server-insiders",
+        "vscodium-server",
+        "cursor-server",
+        "windsurf-server",
+    )
+    others = [applications() / name / "User" for name in forks]
+    others += [Path.home() / f".{name}" / "data" / "User" for name in servers]
+    others.append(Path.home() / ".local" / "share" / "code-server" / "User")
+    return [*editor_profiles(), *filter(Path.is_dir, others)]
 
 
 def entries(folder: str | Path) -> list[os.DirEntry[str]]:

@@ -343,14 +343,15 @@ class _Places:
     def of(
         self, session: Session, arrival: Arrival, messages: Sequence[Message | Action]
     ) -> list[Place | None]:
-        """The place of each message. ``None`` if neither it nor its session has a folder."""
+        """The place of each message. ``None`` if its session belongs to every project."""
         known: dict[tuple[str | None, str | None], Place | None] = {}
         for message in messages:
             if message.branch is None and arrival.reader and arrival.activity:
                 message.branch = self._branch(message.cwd or arrival.transcript.cwd, message.time)
             if (message.cwd, message.branch) not in known:
                 earlier = [*session.places, *filter(None, known.values())]
-                known[message.cwd, message.branch] = self._find(session, arrival, message, earlier)
+                place = self._find(session, arrival, message, earlier)
+                known[message.cwd, message.branch] = place and self._rooted(place, session, arrival)
         return [known[message.cwd, message.branch] for message in messages]
 
     def _branch(self, folder: str | None, time: int | None) -> str | None:
@@ -368,7 +369,11 @@ class _Places:
         branch = message.branch and sanitize(sanitize_name(message.branch), arrival.patterns)
         given = message.cwd or transcript.cwd
         if not given:
-            return next((replace(one, branch=branch) for one in earlier if one.folder), None)
+            if place := next((one for one in earlier if one.folder), None):
+                return replace(place, branch=branch)
+            if arrival.original:
+                return arrival.original.places.get("")
+            return None if transcript.everywhere else next(iter(earlier), Place("", ""))
         if arrival.original and given in arrival.original.places:
             return replace(arrival.original.places[given], branch=branch)
         # A person who imports means their own folder. A log knows nothing of ours.
@@ -382,6 +387,16 @@ class _Places:
             commit = transcript.commit and sanitize_name(transcript.commit)
             place = replace(place, identity=place.identity or remote, commit=place.commit or commit)
         return place
+
+    def _rooted(self, place: Place, session: Session, arrival: Arrival) -> Place:
+        """A folder that has left the window still counts, since the session may have seen it."""
+        roots = {one.folder: one for one in place.roots}
+        for name in arrival.transcript.roots:
+            folder = projects.anchored(sanitize_name(name), os.sep)
+            folder = moves.followed(self.moves, folder, session.created)
+            if folder not in roots and folder != place.folder:
+                roots[folder] = self._resolve(folder, [])
+        return replace(place, roots=tuple(roots.values()))
 
     def _resolve(self, folder: str, earlier: list[Place]) -> Place:
         project = self._project(folder)
@@ -402,7 +417,9 @@ def _position(session: Session, place: Place | None) -> int:
         if (known.folder, known.branch) == (place.folder, place.branch):
             session.places[at] = place
             return at
+    if not any(known.folder for known in session.places):
+        session.places.clear()  # what had no known folder was said in the first that is known
     session.places.append(place)
-    if session.cwd is None:
+    if session.cwd is None and place.folder:
         session.cwd, session.project = place.folder, place.project
     return len(session.places) - 1

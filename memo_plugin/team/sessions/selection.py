@@ -163,7 +163,11 @@ class _Outline:
 
     def __init__(self, selection: Selection, session: Session) -> None:
         self._reader, self._session, self._settings = selection.reader, session, selection.settings
-        ours = {at: one for at, one in enumerate(session.places) if one.project in selection.ours}
+        ours = {
+            at: one
+            for at, one in enumerate(session.places)
+            if one.folder and one.projects <= selection.ours
+        }
         tops = frozenset(selection.tops | tops_of(list(ours.values())))
         self._trees, self._elsewhere = selection.trees(tops), selection.elsewhere(tops)
         self.strayed = not session.projects <= selection.ours

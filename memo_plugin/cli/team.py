@@ -65,14 +65,14 @@ def _init(args: Namespace, url: str) -> int:
 
 
 def _invite(args: Namespace, url: str, team: str, member: str) -> int:
-    own = admin.invite(url, team, member)
+    own = admin.invite(url, team, member, terminal.warn)
     if not args.json:
         print(f"Give this to {line(member)} alone, for `memo team join`:", file=sys.stderr)
     return _done(args, {"team": team, "member": member, "url": own}, own)
 
 
 def _remove(args: Namespace, url: str, team: str, member: str) -> int:
-    admin.remove(url, team, member)
+    terminal.warn(admin.remove(url, team, member))
     text = f"Removed {line(member)}, and withdrew what they shared. Their home keeps what it had."
     return _done(args, {"team": team, "member": member}, text)
 

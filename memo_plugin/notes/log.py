@@ -53,6 +53,8 @@ class Note(msgspec.Struct, kw_only=True, omit_defaults=True):
     rival: bool = False
     #: The colleague who shared it. ``None`` for this home's own.
     member: str | None = None
+    #: The team no longer has this colleague's note, so what it replaced is current again.
+    withdrawn: bool = False
 
 
 class _Line(msgspec.Struct):
@@ -79,6 +81,7 @@ class _Line(msgspec.Struct):
     evidence: str | None = None
     rival: bool = False
     member: str | None = None
+    withdrawn: bool = False
     #: Events: the id of a note to hide or to show, or projects' old and new paths.
     hide: str | None = None
     show: str | None = None
@@ -129,7 +132,8 @@ def redacted(note: Note, patterns: Sequence[str]) -> Note:
 def emptied(note: Note) -> Note:
     """All that stays of an erased note: its place in a trail."""
     kept = {
-        name: getattr(note, name) for name in ("v", "id", "time", "replaces", "rival", "member")
+        name: getattr(note, name)
+        for name in ("v", "id", "time", "replaces", "rival", "member", "withdrawn")
     }
     return Note(project=None, text="", tags=[], erased=True, **kept)
 
@@ -152,6 +156,7 @@ def _note(line: _Line, fallback_time: int) -> Note:
         evidence=line.evidence or None,
         rival=line.rival,
         member=line.member,
+        withdrawn=line.withdrawn,
         **{name: getattr(line, name) for name in copied},
     )
 

@@ -261,7 +261,7 @@ class Notebook:
             if not awaited and all(n.id in ids for n in self.read().trail(note)):
                 return b""
             kept = {"v": note.v, "id": note.id, "time": note.time, "replaces": note.replaces}
-            kept |= {"rival": True} if note.rival else {}
+            kept |= {flag: True for flag in ("rival", "withdrawn") if getattr(note, flag)}
             kept |= {"member": note.member} if note.member is not None else {}
             return log.encode(kept | {"erased": True}).strip()
 

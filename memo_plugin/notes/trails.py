@@ -23,26 +23,43 @@ class _Threaded:
         self.branches: dict[str, list[list[Note]]] = {}
         for note in _in_order(notes, by_id):
             # Only an earlier note can be replaced, so that no edit by hand makes a loop.
-            trail = self.trails.get(note.replaces or "", [])
-            if note.replaces in self.successors and _is_rival(note, trail):
-                self._branch(note, trail)
+            old = "" if note.withdrawn else _predecessor(note, by_id)
+            trail = self.trails.get(old, [])
+            if old in self.successors and _is_rival(note, trail):
+                self._branch(note, old, trail)
                 continue
             self.trails[note.id] = trail
             trail.append(note)
-            if len(trail) > 2 and trail[-2].id != note.replaces:
+            if len(trail) > 2 and trail[-2].id != old:
                 # Two homes replaced one note, each in its own way. The later has the last word.
                 trail[1:] = sorted(trail[1:], key=lambda other: other.time)
-                self.successors |= {old.id: new for old, new in pairwise(trail)}
+                self.successors |= {one.id: later for one, later in pairwise(trail)}
                 self.successors.pop(trail[-1].id, None)
             elif len(trail) > 1:
                 self.successors[trail[-2].id] = note
 
-    def _branch(self, note: Note, trail: list[Note]) -> None:
-        shared = trail[: [one.id for one in trail].index(note.replaces or "") + 1]
+    def _branch(self, note: Note, old: str, trail: list[Note]) -> None:
+        shared = trail[: [one.id for one in trail].index(old) + 1]
         self.trails[note.id] = [*shared, note]
         self.branches.setdefault(trail[0].id, [self.trails[trail[0].id]]).append(
             self.trails[note.id]
         )
+
+
+def earlier(note: Note, by_id: Mapping[str, Note]) -> Iterator[Note]:
+    """The note that one replaces, the one that this replaces and so on, withdrawn ones too."""
+    seen = {note.id}
+    while note.replaces in by_id and note.replaces not in seen:
+        note = by_id[note.replaces or ""]
+        seen.add(note.id)
+        yield note
+
+
+def _predecessor(note: Note, by_id: Mapping[str, Note]) -> str:
+    """A withdrawn note is in no trail, and those on either side of it join."""
+    if not note.replaces:
+        return ""
+    return next((one.id for one in earlier(note, by_id) if not one.withdrawn), "")
 
 
 def _in_order(notes: Iterable[Note], by_id: Mapping[str, Note]) -> Iterator[Note]:
@@ -95,7 +112,8 @@ class Notes:
         new.size, new.step = self.size + len(more.notes), self.step + 1
         self.generation.extend(more.notes.values())
         # Trails do not affect each other, so only those that the lines touch are strung again.
-        kin = self._kin([*marked, *(note.replaces or "" for note in more.notes.values())])
+        replaced = (_predecessor(note, new.by_id) for note in more.notes.values())
+        kin = self._kin([*marked, *replaced])
         places = sorted([*map(self.place, kin), *range(self.size, new.size)])
         self.generation.touched.append(places)
         threaded = _Threaded(map(new.at, places), new.by_id)

@@ -78,6 +78,18 @@ def forget_sent(writer: Writer, share: str) -> None:
         writer.execute(f"DELETE FROM {table} WHERE share = ?", (share,))
 
 
+def doubt_sent(writer: Writer, share: str, keys: Iterable[str]) -> None:
+    """Have some sessions sent again from their start."""
+    query = "UPDATE sent SET digests = NULL WHERE share = ? AND key = ?"
+    if sum(writer.execute(query, (share, key)).rowcount for key in keys):
+        set_cursor(writer, share, Cursor(0, ""))
+
+
+def tainted(reader: Reader) -> set[str]:
+    """The names of the sessions of which something was withheld, stored or not."""
+    return {name for (name,) in reader.execute("SELECT name FROM guards")}
+
+
 def edition(reader: Reader, key: str) -> int | None:
     """The edition in which a colleague's session is stored."""
     row = reader.execute("SELECT edition FROM editions WHERE key = ?", (key,)).fetchone()

@@ -1,73 +1,87 @@
 """What the database's owner does: make a team, and invite and remove its members."""
 
+import re
 import secrets
 import unicodedata
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from importlib.resources import files
-from urllib.parse import quote, urlencode
 from uuid import UUID
 
-from memo_plugin.errors import Invalid, MemoError, NotFound, Unavailable
-from memo_plugin.team import database
+from memo_plugin.errors import Invalid, NotFound, Unavailable
+from memo_plugin.team import database, logins
 from memo_plugin.team.database import Connection
 
 MAX_NAME_CHARS = 64
-#: What a member's URL inherits. The rest, such as a client certificate, is the owner's own.
-_INHERITED = (
-    "hostaddr",
-    "options",
-    "sslmode",
-    "sslrootcert",
-    "sslnegotiation",
-    "channel_binding",
-    "target_session_attrs",
-)
 
 
 def init(url: str, team: str) -> None:
-    """Make or migrate the schema, and make the team unless it exists."""
+    """Make or migrate the schema, give members their rights, and make the team unless it exists."""
     team = _name("team", team)
-    with _as_owner(url) as connection, _transaction(connection):
+    with _as_owner(url) as connection, database.transaction(connection):
         if connection.info.server_version < 140000:
             raise Unavailable("A team needs PostgreSQL 14 or newer.", hint="Upgrade the server.")
         connection.execute("SELECT pg_advisory_xact_lock(hashtext('memo team init'))")
-        for step in database.STEPS[database.schema_version(connection) :]:
-            for name in step:
-                connection.execute((files("memo_plugin.team") / "schema" / name).read_bytes())
-            connection.execute("UPDATE memo.version SET version = version + 1")
+        steps = database.STEPS[database.schema_version(connection) :]
+        for name in (*(name for step in steps for name in step), "grants.sql"):
+            connection.execute((files("memo_plugin.team") / "schema" / name).read_bytes())
+        connection.execute("UPDATE memo.version SET version = %s", [len(database.STEPS)])
+        query = "SELECT rolname FROM memo.members JOIN pg_roles ON rolname = role"
+        for (role,) in connection.execute(query):
+            logins.let_connect(connection, role)
         connection.execute(
             "INSERT INTO memo.teams (name) VALUES (%s) ON CONFLICT DO NOTHING", [team]
         )
 
 
-def invite(url: str, team: str, member: str) -> str:
-    """Return the member's URL. Inviting again gives a new password, and ends the old one's use."""
+def invite(
+    url: str, team: str, member: str, warn: Callable[[list[str]], object] = lambda _: None
+) -> str:
+    """Return the member's URL. Inviting again gives a new login, and ends the old one."""
     member = _name("member", member)
-    password = secrets.token_urlsafe(32)
+    # Hooks put the name into tagged text, and it begins the ids that commands take.
+    if re.search(r"[<>\[\]]|^-", unicodedata.normalize("NFKC", member)):
+        raise Invalid(
+            "A member's name cannot hold <, >, [ or ], nor begin with a dash.", culprit=member
+        )
+    role, password = logins.new_role(), secrets.token_urlsafe(32)
     with _as_owner(url) as connection:
-        with _transaction(connection):
-            team_id = _lock_team(connection, team)
-            [(role,)] = connection.execute(
-                "INSERT INTO memo.members AS m (team, name, role) VALUES (%s, %s, %s)"
-                " ON CONFLICT (team, (name || ''))"
-                " DO UPDATE SET role = coalesce(m.role, excluded.role) RETURNING role",
-                [team_id, member, f"memo_{secrets.token_hex(12)}"],
-            )
-            _admit(connection, role, password)
-        _disconnect(connection, role)
-        return _member_url(connection, url, role, password)
+        import psycopg
+
+        own = logins.url(connection, url, role, password)
+        try:
+            old = _admit(connection, team, member, role, password, plain=False)
+        except psycopg.Error as error:
+            # Neon says so at the commit, which is why the whole transaction is repeated.
+            if not re.search("(?i)plain[ -]?text password", str(error)):
+                raise
+            old = _admit(connection, team, member, role, password, plain=True)
+        warn(logins.retire(connection, old))
+        return own
 
 
-def remove(url: str, team: str, member: str) -> None:
-    """Shut the member out and withdraw all their items. It is safe to repeat."""
+def _admit(
+    connection: Connection, team: str, member: str, role: str, password: str, *, plain: bool
+) -> str | None:
+    """Returns the role that the member had."""
+    with database.transaction(connection):
+        team_id = _lock_team(connection, team)
+        found = _member(connection, team_id, member)
+        connection.execute(
+            "INSERT INTO memo.members (team, name, role) VALUES (%s, %s, %s)"
+            " ON CONFLICT (team, (name || '')) DO UPDATE SET role = excluded.role",
+            [team_id, member, role],
+        )
+        logins.create(connection, role, password, plain=plain)
+    return found[1] if found else None
+
+
+def remove(url: str, team: str, member: str) -> list[str]:
+    """Shut the member out and withdraw all their items. It is safe to repeat. Returns warnings."""
     member = _name("member", member)
     with _as_owner(url) as connection:
-        with _transaction(connection):
-            team_id = _lock_team(connection, team)
-            found = connection.execute(
-                "SELECT id, role FROM memo.members WHERE team = %s AND name = %s", [team_id, member]
-            ).fetchone()
+        with database.transaction(connection):
+            found = _member(connection, _lock_team(connection, team), member)
             if not found:
                 raise NotFound(
                     f"The team {team!r} has no member {member!r}.",
@@ -81,14 +95,13 @@ def remove(url: str, team: str, member: str) -> None:
                 " RETURNING memo.bury_all(m, '', NULL, NULL)",
                 [member_id],
             )
-            if not _exists(connection, role):
-                return
-            _on_role(connection, "ALTER ROLE {role} NOLOGIN PASSWORD NULL", role)
-            _on_role(connection, "REVOKE CONNECT ON DATABASE {database} FROM {role}", role)
-        _disconnect(connection, role)
-        # A role that owns something cannot be dropped. It stays, unable to log in.
-        with suppress(MemoError), database.explained():
-            _on_role(connection, "DROP ROLE {role}", role)
+            connection.execute("DELETE FROM memo.withheld WHERE member = %s", [member_id])
+        return logins.retire(connection, role)
+
+
+def _member(connection: Connection, team_id: UUID, name: str) -> tuple[UUID, str | None] | None:
+    query = "SELECT id, role FROM memo.members WHERE team = %s AND name = %s"
+    return connection.execute(query, [team_id, name]).fetchone()
 
 
 @contextmanager
@@ -103,15 +116,6 @@ def _as_owner(url: str) -> Iterator[Connection]:
                 f"The server said: {error.diag.message_primary}."
                 " Use the URL of the database's owner, who needs CREATEROLE."
             ) from None
-
-
-@contextmanager
-def _transaction(connection: Connection) -> Iterator[None]:
-    with connection.transaction():
-        # On PostgreSQL 14, any member can put a function in the schema `public`.
-        connection.execute("SET LOCAL search_path = pg_catalog, pg_temp")
-        connection.execute("SET LOCAL lock_timeout = '30s'")
-        yield
 
 
 def _name(what: str, name: str) -> str:
@@ -134,56 +138,3 @@ def _lock_team(connection: Connection, team: str) -> UUID:
     team_id: UUID = found[0]
     connection.execute("SELECT memo.take_turn(%s)", [team_id])
     return team_id
-
-
-def _exists(connection: Connection, role: str | None) -> bool:
-    """A dump holds no roles, so a member restored to another cluster has none."""
-    return bool(connection.execute("SELECT 1 FROM pg_roles WHERE rolname = %s", [role]).fetchone())
-
-
-def _admit(connection: Connection, role: str, password: str) -> None:
-    if not _exists(connection, role):
-        _on_role(connection, "CREATE ROLE {role}", role)
-        # This lets the owner end the role's connections. CREATEROLE alone does not.
-        _on_role(connection, "GRANT {role} TO CURRENT_USER", role)
-    # The server may log the statement, so it gets only the password's verifier.
-    verifier = connection.pgconn.encrypt_password(
-        password.encode(), role.encode(), b"scram-sha-256"
-    )
-    _on_role(connection, "ALTER ROLE {role} LOGIN PASSWORD {verifier}", role, verifier.decode())
-    _on_role(connection, "GRANT CONNECT ON DATABASE {database} TO {role}", role)
-
-
-def _on_role(connection: Connection, statement: str, role: str, verifier: str = "") -> None:
-    """Statements about roles take no parameters, so their values are quoted here."""
-    from psycopg import sql
-
-    [(name,)] = connection.execute("SELECT pg_catalog.current_database()")
-    connection.execute(
-        sql.SQL(statement).format(
-            role=sql.Identifier(role), database=sql.Identifier(name), verifier=verifier
-        )
-    )
-
-
-def _disconnect(connection: Connection, role: str) -> None:
-    with _transaction(connection):
-        connection.execute(
-            "SELECT pg_terminate_backend(pid, 2000) FROM pg_stat_activity WHERE usename = %s",
-            [role],
-        )
-
-
-def _member_url(connection: Connection, url: str, role: str, password: str) -> str:
-    given, info = database.parse(url), connection.info
-    hosts = given.get("host", info.host).split(",")
-    ports = given.get("port", str(info.port)).split(",")
-    if len(ports) == 1:
-        ports *= len(hosts)
-    addresses = ",".join(
-        (f"[{host}]" if ":" in host else quote(host, safe="")) + (f":{port}" if port else "")
-        for host, port in zip(hosts, ports, strict=True)
-    )
-    query = urlencode({key: given[key] for key in _INHERITED if key in given}, quote_via=quote)
-    base = f"postgresql://{role}:{password}@{addresses}/{quote(info.dbname, safe='')}"
-    return f"{base}?{query}" if query else base

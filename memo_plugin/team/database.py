@@ -1,5 +1,7 @@
 """Connections to PostgreSQL, and their failures in words that never show the URL."""
 
+import os
+import re
 import socket
 import threading
 from collections.abc import Iterator, Sequence
@@ -7,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from memo_plugin.errors import Invalid, MemoError, TooLarge, Unavailable
-from memo_plugin.team.records import MAX_BODY_BYTES, MAX_KEY_CHARS, Arrived, Item, Kind
+from memo_plugin.team.records import MAX_BODY_BYTES, MAX_KEY_CHARS, Arrived, Item, Kind, Receipt
 
 if TYPE_CHECKING:
     import psycopg
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 Connection: TypeAlias = "psycopg.Connection[tuple[Any, ...]]"
 
 #: The files in ``schema/`` that lead to each version. A released step is never edited.
-STEPS = [("1_tables.sql", "1_functions.sql")]
+STEPS = [("1_tables.sql", "1_functions.sql"), ("2_withholding.sql",)]
 #: How long a request may take, on a slow link too.
 REQUEST_SECONDS = 300.0
 #: A dead link is noticed within a minute. The URL may say otherwise.
@@ -34,7 +36,10 @@ _REFUSALS = (
     "does not exist",
     "permission denied",
     "pg_hba.conf",
+    "user not found",
 )
+#: In every language, a refusal quotes the user or the database, and an outage does not.
+_QUOTED = r'["«»“”„「]\s?{}\s?["«»“”」]'
 _MALFORMED = (
     "The database's URL is malformed. Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE,"
     " and percent-encode any @, / or % in the password."
@@ -76,25 +81,59 @@ def parse(url: str) -> dict[str, Any]:
 def log_in(url: str) -> Connection:
     """Open a connection that keeps no state between statements, as a pooler requires."""
     parameters: dict[str, Any] = {**_TIMEOUTS, **parse(url), "client_encoding": "utf8"}
+    parameters |= _roots(parameters)
     import psycopg
 
     try:
         return psycopg.connect(autocommit=True, prepare_threshold=None, **parameters)
     except psycopg.OperationalError as error:
-        failure = _login_failure(str(error))
+        failure = _login_failure(str(error), parameters)
     except (psycopg.Error, ValueError):
         failure = MemoError(_MALFORMED)
     # Raised out here, it is not chained to the driver's error, which quotes the URL.
     raise failure
 
 
-def _login_failure(words: str) -> MemoError:
+def default_roots() -> str:
+    """Where libpq looks for the certificates that it trusts."""
+    folder = "%APPDATA%/postgresql" if os.name == "nt" else "~/.postgresql"
+    return os.path.expanduser(os.path.expandvars(f"{folder}/root.crt"))
+
+
+def public_roots() -> str:
+    """The OpenSSL in psycopg's wheels knows of none, and Python's has no file on Windows."""
+    import ssl
+
+    import certifi
+
+    return ssl.get_default_verify_paths().cafile or certifi.where()
+
+
+def _roots(given: dict[str, Any]) -> dict[str, str]:
+    """An inherited ``sslrootcert`` is a path on the owner's disk, which may not be here."""
+    named = [given.get("sslrootcert"), os.environ.get("PGSSLROOTCERT")]
+    mode = given.get("sslmode") or os.environ.get("PGSSLMODE")
+    if next(filter(None, named), None) == "system":
+        return {"sslrootcert": public_roots(), "sslmode": "verify-full"}
+    if mode not in ("verify-ca", "verify-full") or "service" in given or os.getenv("PGSERVICE"):
+        return {}
+    if found := next(filter(os.path.isfile, filter(None, [*named, default_roots()])), None):
+        return {"sslrootcert": found}
+    # Anybody can get a public certificate, so these prove something only with the host's name.
+    return {"sslrootcert": public_roots()} if mode == "verify-full" else {}
+
+
+def _login_failure(words: str, given: dict[str, Any]) -> MemoError:
     if "certificate" in words or "SSL was required" in words:
         return Unreachable(
-            "No trusted TLS connection to the team's server could be made."
-            " Check the URL's sslmode and sslrootcert."
+            "No trusted TLS connection to the team's server could be made. Check the URL's sslmode "
+            f"and sslrootcert. If the server has its own authority, save its certificate as "
+            f"{default_roots()}."
         )
-    if any(refusal in words for refusal in _REFUSALS):
+    names = (re.escape(given[key]) for key in ("user", "dbname") if key in given)
+    said = words.rpartition(" failed: ")[2] if " failed: " in words else ""
+    is_named = any(re.search(_QUOTED.format(name), said) for name in names)
+    if any(refusal in words for refusal in _REFUSALS) or (is_named and "too many" not in said):
         return Refused(
             "The team's server refused the login: the user, password or database is wrong,"
             " or the member was removed. Check the URL, or ask for a new invitation."
@@ -121,6 +160,16 @@ def deadline(connection: Connection) -> Iterator[None]:
 
 
 @contextmanager
+def transaction(connection: Connection) -> Iterator[None]:
+    """For the owner's statements."""
+    with connection.transaction():
+        # On PostgreSQL 14, any member can put a function in the schema `public`.
+        connection.execute("SET LOCAL search_path = pg_catalog, pg_temp")
+        connection.execute("SET LOCAL lock_timeout = '30s'")
+        yield
+
+
+@contextmanager
 def explained() -> Iterator[None]:
     """Turn a statement's failure into a ``MemoError``."""
     import psycopg
@@ -140,6 +189,11 @@ def _statement_failure(error: "psycopg.Error") -> MemoError:
         return Refused(NOT_A_MEMBER)
     if error.sqlstate == "MM002":
         return Rewound("The team's server has lost changes. Sync again from the start.")
+    if isinstance(error, psycopg.errors.InsufficientPrivilege):
+        return Unavailable(
+            f"The team's database did not accept the request: {reason}.",
+            hint="After a restore, its owner must run `memo team init` to put back the rights.",
+        )
     if isinstance(error, psycopg.OperationalError):
         return Unreachable(
             f"The team's server did not finish: {reason or 'the connection was cut'}. Try again."
@@ -169,13 +223,29 @@ def require_schema(connection: Connection) -> None:
         )
 
 
-__all__ = ["Refused", "Rewound", "Server", "Unreachable", "connect"]
-
 _WHO = """
     SELECT t.name, m.name, t.id::text
     FROM memo.members m JOIN memo.teams t ON t.id = m.team WHERE m.role = session_user
 """
 _PUT = "SELECT memo.put(%s, %s, %b::text[], %b::text[], %b::integer[], %b::bytea[])"
+_REDEEM = (
+    "SELECT memo.redeem(%s, %b::text[]::uuid[], %b::text[], %b::text[], %b::bigint[], %b::bytea[])"
+)
+_OWN_ITEMS = """
+    FROM memo.items i JOIN memo.projects p ON p.id = i.project
+    WHERE i.member = (SELECT id FROM memo.members WHERE role = session_user)
+"""
+_HELD = f"SELECT DISTINCT p.identity, i.kind {_OWN_ITEMS} AND i.home = %s AND i.part >= 0"
+_ORPHANED = f"""
+    SELECT i.kind, i.key {_OWN_ITEMS} AND i.home <> %s AND p.identity = %s AND i.seq > %s
+    AND i.departed = i.seq AND NOT EXISTS (
+        SELECT FROM memo.items later WHERE later.part >= 0
+        AND (later.member, later.project, later.kind, later.key) = (i.member, p.id, i.kind, i.key)
+    )
+"""
+_WITHHELD = """
+    SELECT home, CASE WHEN home = %s THEN pg_catalog.sha256(body) ELSE body END FROM memo.withheld
+"""
 
 
 class Server:
@@ -207,8 +277,38 @@ class Server:
         self._run(_PUT, self._home, project, *map(list, columns))
 
     def withdraw(self, project: str | None, kind: Kind | None = None) -> None:
-        """Withdraw this home's items of a project or, with ``None``, all of the member's."""
+        """Withdraw this home's items of a project or, with ``None``, of all."""
         self._run("SELECT memo.withdraw(%s, %s, %s)", self._home, project, kind)
+
+    def held(self) -> set[tuple[str, Kind]]:
+        """The projects and kinds of which the server has something from this home."""
+        return set(self._run(_HELD, self._home))
+
+    def orphaned(self, project: str, cursor: int) -> list[tuple[Kind, str]]:
+        """The keys that went when another home of this member stopped sharing."""
+        return self._run(_ORPHANED, self._home, project, cursor)
+
+    def head(self, project: str) -> int:
+        """The number of the project's last change."""
+        rows = self._run("SELECT head FROM memo.projects WHERE identity = %s", project)
+        return int(rows[0][0]) if rows else 0
+
+    def receipts(self, project: str, cursor: int) -> list[Receipt]:
+        rows = self._run("SELECT * FROM memo.receipts(%s, %s)", project, cursor)
+        return [Receipt(*row) for row in rows]
+
+    def redeem(self, project: str, receipts: Sequence[Receipt]) -> None:
+        """Withdraw again whatever the server has that is older than its receipt."""
+        if receipts:
+            self._run(_REDEEM, project, *map(list, zip(*receipts, strict=True)))
+
+    def withheld(self) -> tuple[bytes | None, list[bytes]]:
+        """The SHA-256 of this home's record, and the records of the member's other homes."""
+        records = dict(self._run(_WITHHELD, self._home))
+        return records.pop(self._home, None), list(records.values())
+
+    def withhold(self, record: bytes) -> None:
+        self._run("SELECT memo.withhold(%s, %b)", self._home, record)
 
     def changes(self, project: str, cursor: int) -> Iterator[tuple[list[Arrived], int]]:
         """Other homes' changes in commit order, in batches, each with the cursor after it.

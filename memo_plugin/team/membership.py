@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import get_args
 
 import msgspec
 
@@ -10,7 +11,8 @@ from memo_plugin.errors import Busy, Invalid, NotFound
 from memo_plugin.store.home import Home, too_new
 from memo_plugin.team.records import Kind, Share
 
-VERSION = 1
+#: Under version 1 a restored server was not told again, and notes could be left replaced.
+VERSION = 2
 
 
 class Shared(msgspec.Struct):
@@ -19,10 +21,16 @@ class Shared(msgspec.Struct):
     share: Share
     #: The server's changes up to here are stored.
     cursor: int = 0
+    #: The server had come this far when this home last wrote.
+    written: int = 0
     #: The kinds that the server must still be told to withdraw.
     withdrawing: list[Kind] = []
     #: It is no longer shared, and stays listed until the server knows.
     ended: bool = False
+
+    def restart(self) -> None:
+        """Have all withdrawn, sent and received anew."""
+        self.cursor, self.written, self.withdrawing = 0, 0, list(get_args(Kind))
 
 
 class Membership(msgspec.Struct, kw_only=True):
@@ -36,7 +44,7 @@ class Membership(msgspec.Struct, kw_only=True):
     home: str
     #: Tells the team's record from one that was made anew.
     epoch: str
-    #: By the project's identity.
+    #: By each share's ``identity``.
     projects: dict[str, Shared] = {}
     #: The person has left, and the file stays until the server knows.
     leaving: bool = False
@@ -70,6 +78,14 @@ def required(home: Home) -> Membership:
     raise NotFound(
         "This home is in no team.", hint="Run `memo team join` with the URL you were given."
     )
+
+
+def delete(home: Home) -> None:
+    """With all else that the home kept for its team."""
+    for path in home.membership.parent.iterdir():
+        if path != home.membership:
+            files.erase(path)
+    files.erase(home.membership)
 
 
 def save(home: Home, membership: Membership) -> None:

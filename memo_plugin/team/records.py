@@ -16,12 +16,19 @@ MAX_KEY_CHARS = 200
 class Share(Struct, kw_only=True, frozen=True):
     """A project that this home has chosen to share."""
 
-    #: The hash of its normalised remote, by which the server and every member know it.
+    #: The project's identity when it was first shared. Keys and ids are made from it, so it stays.
     identity: str
     #: Its folder here. Colleagues' relative paths are put under it.
     path: str
     #: Whether this home's sessions are sent too. Colleagues' are received in any case.
     sessions: bool = False
+    #: Its identity now, if that is another, as when its remote turned out to be an alias.
+    moved_to: str | None = None
+
+    @property
+    def address(self) -> str:
+        """What the server and every member know it by."""
+        return self.moved_to or self.identity
 
 
 class Item(Struct, kw_only=True):
@@ -39,6 +46,16 @@ class Arrived(Item, kw_only=True):
     """An item from another home. Only ``member`` is vouched for by the server."""
 
     member: str
+
+
+class Receipt(NamedTuple):
+    """The server's word that what a member's key held before some change is gone."""
+
+    member: str
+    kind: Kind
+    key: str
+    change: int
+    proof: bytes
 
 
 class Parcel(NamedTuple):
@@ -70,6 +87,9 @@ class Replica(Protocol):
 
     def forget_sent(self, share: Share) -> None:
         """Take it that the server has nothing from this home, so that all is sent again."""
+
+    def resend(self, share: Share, keys: Sequence[str]) -> None:
+        """Take it that the server has lost these, if this home sent them."""
 
     def drop_received(self, share: Share) -> None:
         """Remove, without a trace, all that colleagues sent of the project."""

@@ -2,11 +2,14 @@
 
 import os
 
-from memo_plugin import files
+from msgspec.structs import replace
+
 from memo_plugin.context import Context
 from memo_plugin.errors import Invalid, NotFound, Refused
 from memo_plugin.model import Json
 from memo_plugin.store import repositories
+from memo_plugin.store.repositories import Project
+from memo_plugin.store.withheld import fingerprint
 from memo_plugin.team import database, membership
 from memo_plugin.team.membership import Membership, Shared
 from memo_plugin.team.records import Kind, Share
@@ -27,17 +30,17 @@ def join(context: Context, url: str) -> Membership:
                 hint="Run `memo team leave` first, or use another MEMO_HOME.",
             )
         joined = old or Membership(url=url, team=team, member=member, home=home, epoch=epoch)
-        # A member who was removed and invited again has nothing on the server.
+        # The server may have all that was sent, or nothing if the member was removed meanwhile.
         for shared in joined.projects.values():
-            for replica in replicas(context).values():
-                replica.forget_sent(shared.share)
+            shared.withdrawing = list(replicas(context))
         joined.url, joined.problem, joined.leaving = url, None, False
         membership.save(context.home, joined)
         return joined
 
 
 def proposed(context: Context, *, sessions: bool) -> Share:
-    if membership.required(context.home).leaving:
+    joined = membership.required(context.home)
+    if joined.leaving:
         raise Refused("This home has left its team.", hint="Run `memo team join` to return.")
     path = context.project.path
     if context.excluded:
@@ -50,7 +53,20 @@ def proposed(context: Context, *, sessions: bool) -> Share:
             culprit=path,
             hint="Run this in a clone, or add the remote.",
         )
-    return Share(identity=context.project.identity, path=path, sessions=sessions)
+    project = context.project
+    if shared := _shared(joined, project):
+        return replace(shared.share, path=path, sessions=sessions)
+    # If it was shared before, what this home hid or erased of colleagues' goes by the ids of then.
+    former = repositories.read(context.home).former.get(fingerprint(path))
+    if former and former in project.names[1:] and former not in joined.projects:
+        return Share(identity=former, path=path, sessions=sessions, moved_to=project.identity)
+    return Share(identity=project.identity, path=path, sessions=sessions)
+
+
+def _shared(joined: Membership, project: Project) -> Shared | None:
+    names = project.names
+    found = (one for name in names for one in joined.projects.values() if one.share.address == name)
+    return next(found, None)
 
 
 def preview(context: Context, share: Share) -> dict[Kind, list[str]]:
@@ -72,7 +88,7 @@ def unshare(context: Context) -> Share:
     with membership.locked(context.home):
         joined, project = membership.required(context.home), context.project
         by_path = (one for one in joined.projects.values() if one.share.path == project.path)
-        shared = joined.projects.get(project.identity) or next(by_path, None)
+        shared = _shared(joined, project) or next(by_path, None)
         if shared is None:
             raise NotFound(
                 f"{project.path} is not shared.",
@@ -96,13 +112,14 @@ def abandon(context: Context) -> None:
         for shared in membership.required(context.home).projects.values():
             for replica in replicas(context).values():
                 replica.forget_sent(shared.share)
-        files.erase(context.home.membership)
+        membership.delete(context.home)
 
 
 def _end(context: Context, joined: Membership, ending: list[Shared]) -> None:
     kinds = replicas(context)
     for shared in ending:
-        shared.ended, shared.cursor, shared.withdrawing = True, 0, list(kinds)
+        shared.ended = True
+        shared.restart()
     membership.save(context.home, joined)
     for replica in kinds.values():
         for shared in ending:

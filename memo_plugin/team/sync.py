@@ -6,16 +6,18 @@ Every step is recorded only after it has held, and is safe to repeat. So a sync 
 from collections import Counter
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from memo_plugin import files
 from memo_plugin.context import Context
 from memo_plugin.errors import Cancelled, MemoError
 from memo_plugin.model import Json
 from memo_plugin.store import repositories
-from memo_plugin.team import database, membership
+from memo_plugin.team import database, membership, receipts, withholding
 from memo_plugin.team.database import Rewound, Server
 from memo_plugin.team.membership import Membership, Shared
 from memo_plugin.team.notes.replica import NoteReplica
-from memo_plugin.team.records import Kind, Replica
+from memo_plugin.team.records import Item, Kind, Replica
 from memo_plugin.team.sessions.replica import SessionReplica
 
 _MOST_WARNINGS = 10
@@ -53,7 +55,7 @@ class Exchange:
             for replica in self._replicas.values():
                 replica.settle()
         if joined.leaving:
-            files.erase(self._context.home.membership)
+            membership.delete(self._context.home)
         else:
             joined.synced, joined.problem = files.now(), None
             self._save()
@@ -64,48 +66,97 @@ class Exchange:
         membership.save(self._context.home, self._joined)
 
     def _exchange(self, connection: Server) -> None:
-        joined = self._joined
-        if connection.epoch != joined.epoch:
+        joined, home = self._joined, self._context.home
+        if (connection.epoch, membership.VERSION) != (joined.epoch, joined.v):
             for shared in joined.projects.values():
                 self._start_over(shared)
-            joined.epoch = connection.epoch
+            joined.epoch, joined.v = connection.epoch, membership.VERSION
             self._save()
+        self._follow_identities()
+        if joined.projects:
+            withholding.exchange(self._context, connection, joined.home)
         for shared in list(joined.projects.values()):
-            self._withdraw(connection, shared)
-        if joined.leaving:
-            connection.withdraw(None)
-        for shared in joined.projects.values():
-            try:
-                self._send(connection, shared, self._is_in_place(shared))
-            except Rewound:
+            if self._is_rewound(connection, shared):
+                receipts.redeem(home, connection, shared.share)
                 self._start_over(shared)
-                self._send(connection, shared, self._is_in_place(shared))
+            self._withdraw(connection, shared)
+        self._withdraw_unshared(connection)
+        for shared in joined.projects.values():
+            if self._is_in_place(shared):
+                self._send(connection, shared)
+            else:
+                self._withdraw_changed(connection, shared)
             self._receive(connection, shared)
 
+    def _follow_identities(self) -> None:
+        """What was shared under another spelling of its remote moves to where the others are."""
+        registry = repositories.read(self._context.home)
+        going = [one for one in self._joined.projects.values() if not one.ended]
+        for shared in going:
+            registry.live(shared.share.path)
+            address = registry.current(shared.share.address)
+            if address == shared.share.address:
+                continue
+            if any(one.share.address == address for one in going):
+                shared.ended = True  # another clone shares it there already
+            else:
+                receipts.discard(self._context.home, shared.share)
+                shared.share = replace(shared.share, moved_to=address)
+            self._start_over(shared)
+
+    def _is_rewound(self, connection: Server, shared: Shared) -> bool:
+        """Whether the server has lost changes that this home had seen or made."""
+        try:
+            next(connection.changes(shared.share.address, max(shared.cursor, shared.written)), None)
+        except Rewound:
+            return True
+        return False
+
     def _start_over(self, shared: Shared) -> None:
-        """The server has lost what it had. Each home sends its own again."""
+        """Nobody knows what the server has. Each home withdraws its own, and sends it again."""
         for replica in self._replicas.values():
-            replica.forget_sent(shared.share)
             replica.drop_received(shared.share)
-        shared.cursor = 0
+        shared.restart()
         self._save()
 
     def _withdraw(self, connection: Server, shared: Shared) -> None:
         for kind in list(shared.withdrawing):
-            connection.withdraw(shared.share.identity, kind)
+            connection.withdraw(shared.share.address, kind)
             self._replicas[kind].forget_sent(shared.share)
             shared.withdrawing.remove(kind)
-            self._save()
+            self._wrote(connection, shared)
         if shared.ended:
             for replica in self._replicas.values():
                 replica.drop_received(shared.share)
+            receipts.discard(self._context.home, shared.share)
             del self._joined.projects[shared.share.identity]
             self._save()
+
+    def _withdraw_unshared(self, connection: Server) -> None:
+        """A backup may hold what this home has stopped sharing since, and keeps no record of."""
+        shares = [one.share for one in self._joined.projects.values()]
+        wanted = {(one.address, "note") for one in shares}
+        wanted |= {(one.address, "session") for one in shares if one.sessions}
+        for address, kind in connection.held():
+            if (address, kind) not in wanted:
+                connection.withdraw(address, kind)
+
+    def _withdraw_changed(self, connection: Server, shared: Shared) -> None:
+        """An erasure must get through even where nothing may be sent."""
+        for kind, replica in self._replicas.items():
+            for parcel in replica.outgoing(shared.share):
+                keys = dict.fromkeys(item.key for item in parcel.items)
+                tombstones = [Item(kind=kind, key=key, body=None) for key in keys]
+                connection.put(shared.share.address, tombstones)
+
+    def _wrote(self, connection: Server, shared: Shared) -> None:
+        shared.written = connection.head(shared.share.address)
+        self._save()
 
     def _is_in_place(self, shared: Shared) -> bool:
         """Another repository may have taken the folder, and nobody chose to share that one."""
         share = shared.share
-        if repositories.live_identity(share.path) in (None, share.identity):
+        if repositories.read(self._context.home).live(share.path) in (None, share.address):
             return True
         self._warnings.append(
             f"{share.path} now has another remote, so nothing is sent from it. Run "
@@ -113,19 +164,23 @@ class Exchange:
         )
         return False
 
-    def _send(self, connection: Server, shared: Shared, in_place: bool) -> None:
-        # Sending would move the server's head, and hide that it had gone back.
-        next(iter(connection.changes(shared.share.identity, shared.cursor)), None)
-        for replica in self._replicas.values() if in_place else ():
-            for parcel in replica.outgoing(shared.share):
+    def _send(self, connection: Server, shared: Shared) -> None:
+        share = shared.share
+        orphaned = connection.orphaned(share.address, shared.cursor)
+        for kind, replica in self._replicas.items():
+            if keys := [key for its_kind, key in orphaned if its_kind == kind]:
+                replica.resend(share, keys)
+            for parcel in replica.outgoing(share):
                 self._check_cancelled()
-                connection.put(shared.share.identity, parcel.items)
+                connection.put(share.address, parcel.items)
+                self._wrote(connection, shared)
                 parcel.sent()
                 self._counts["sent"] += len(parcel.items)
 
     def _receive(self, connection: Server, shared: Shared) -> None:
-        for arrived, cursor in connection.changes(shared.share.identity, shared.cursor):
+        for arrived, cursor in connection.changes(shared.share.address, shared.cursor):
             self._check_cancelled()
+            receipts.collect(self._context.home, connection, shared.share, cursor)
             by_kind = groupby(sorted(arrived, key=lambda item: item.kind), lambda item: item.kind)
             for kind, items in by_kind:
                 if kind in self._replicas:

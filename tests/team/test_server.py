@@ -39,7 +39,7 @@ def test_a_withdrawal_erases_every_part_and_outlives_a_new_one(postgres, owner, 
     assert read(bob)[0] == [("alice", "k", 0, None), ("alice", "k", 0, b"again")]
 
 
-def test_withdraw_reaches_a_kind_a_home_or_the_whole_member(alice, bob, bob_url):
+def test_withdraw_reaches_a_kind_a_project_or_the_whole_home(alice, bob, bob_url):
     def live(project="p"):
         return {key for _, key, _, body in read(alice, 0, project)[0] if body}
 
@@ -54,8 +54,8 @@ def test_withdraw_reaches_a_kind_a_home_or_the_whole_member(alice, bob, bob_url)
     bob.withdraw("p")
     assert (live(), live("q")) == ({"second"}, {"note"})
     bob.withdraw(None)
-    assert live() == live("q") == set()
-    assert read(bob)[0] == [("alice", "note", 0, b"text")]
+    assert (live(), live("q")) == ({"second"}, set())
+    assert read(bob)[0] == [("bob", "second", 0, b"text"), ("alice", "note", 0, b"text")]
 
 
 def test_batches_are_bounded_and_resume(alice, bob):

@@ -13,9 +13,9 @@ from memo_plugin.privacy import erasure, hiding, pauses
 from memo_plugin.reminders import brief, editing, failures
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.store import repositories
+from memo_plugin.team.paths import Trees
 from memo_plugin.team.records import MAX_BODY_BYTES, Arrived, Share
 from memo_plugin.team.sessions.replica import SessionReplica, parts
-from memo_plugin.team.sessions.selection import Trees
 from memo_plugin.text.edits import Change
 from tests import working
 from tests.helpers import FakeHost, everything_in

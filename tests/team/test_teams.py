@@ -270,7 +270,8 @@ class Relay:
     def _accept(self):
         with suppress(OSError):
             while near := self._listener.accept()[0]:
-                far = socket.create_connection(("127.0.0.1", self._port))
+                with self.faulting:  # the server may be restarting
+                    far = socket.create_connection(("127.0.0.1", self._port))
                 for ends in ((near, far), (far, near)):
                     threading.Thread(target=self._pass, args=ends, daemon=True).start()
 

@@ -42,7 +42,9 @@ class Intake:
         context, body = self._context, self._checked(item)
         patterns = context.settings.redact_patterns
         folder = body.folder and os.path.normpath(os.path.join(self._share.path, body.folder))
-        targets = ((kind, self._id(item, name)) for kind, name in map(links.split, body.links))
+        targets = (
+            (kind, self._id(item, body, name)) for kind, name in map(links.split, body.links)
+        )
         note = Note(
             v=log.VERSION,
             id=wire.received_id(self._share, item.member, item.key),
@@ -61,7 +63,7 @@ class Intake:
                 if sanitize(mark, patterns) == mark
             },
             expires=body.expires,
-            replaces=self._id(item, body.replaces) if body.replaces else None,
+            replaces=self._id(item, body, body.replaces) if body.replaces else None,
             links=[f"{kind}:{target}" for kind, target in targets if target],
         )
         note.host = sanitize(body.host or "", patterns) or None
@@ -98,10 +100,12 @@ class Intake:
             raise Invalid("it names a path outside the project")
         return body
 
-    def _id(self, item: Arrived, name: str) -> str | None:
+    def _id(self, item: Arrived, body: Body, name: str) -> str | None:
         """The id here of a note that the sender names, unless it is not this project's."""
         if not wire.is_received_id(name):
             return wire.received_id(self._share, item.member, name)
+        if member := body.members.get(name):
+            name = wire.received_id(self._share, member, name.partition("-")[0])
         if known := self._notes.by_id.get(name):
             return name if wire.is_received(self._share, known) else None
         return self._own.get(name.partition("-")[0], name)

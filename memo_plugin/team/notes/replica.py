@@ -10,13 +10,14 @@ import msgspec
 from memo_plugin import files
 from memo_plugin.context import Context
 from memo_plugin.errors import Invalid, MemoError
-from memo_plugin.notes import log
+from memo_plugin.notes import log, trails
 from memo_plugin.notes.log import Note
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.receiving import Intake
 from memo_plugin.team.notes.sending import Offer
 from memo_plugin.team.records import Arrived, Item, Kind, Parcel, Share
+from memo_plugin.team.withholding import Elsewhere
 
 _PARCEL_ITEMS, _PREVIEW_CHARS = 500, 100
 
@@ -83,7 +84,7 @@ class NoteReplica:
                 if item.body is not None:
                     taken[name] = intake.note(item)
                 elif old := taken.get(name) or known.get(name):
-                    taken[name] = log.emptied(old)
+                    taken[name] = _withdrawn(old)
             except MemoError as error:
                 warnings.append(f"The note {name} of {item.member!r:.80} is left out: {error}")
         self._store(list(taken.values()))
@@ -109,28 +110,34 @@ class NoteReplica:
     def forget_sent(self, share: Share) -> None:
         self._path(share).unlink(missing_ok=True)
 
+    def resend(self, share: Share, keys: Sequence[str]) -> None:
+        sent = self._read(share)
+        if lost := sent.marks.keys() & keys:
+            self._write(share, _Sent(sent.marks | dict.fromkeys(lost, "")))
+
     def drop_received(self, share: Share) -> None:
         notes = self._context.notebook.read()
         theirs = [note for note in notes.all if wire.is_received(share, note)]
-        self._store([log.emptied(note) for note in theirs])
+        self._store(list(map(_withdrawn, theirs)))
         self.settle()
         # An empty line stays where it joins two notes of one's own, or keeps a note hidden.
         joining: set[str] = set()
         for note in notes.all:
-            if note.member is None and note.replaces:
-                trail = notes.trail(note)
-                own = [at for at, one in enumerate(trail) if one.member is None]
-                joining.update(one.id for one in trail[own[0] : own[-1]])
+            if note.member is None:
+                passed: list[str] = []
+                for one in trails.earlier(note, notes.by_id):
+                    if one.member is None:
+                        joining.update(passed)
+                        break
+                    passed.append(one.id)
         needless = {note.id for note in theirs if not note.hidden} - joining
-        hidden = [log.emptied(note) for note in theirs if note.hidden and note.id not in joining]
-        self._store([msgspec.structs.replace(note, replaces=None) for note in hidden])
         if needless:
             self._context.notebook.remove(needless)
 
     def _state(self, share: Share) -> str:
         home = self._context.home
         stamps = [_stamp(path) for path in (home.notes, home.withheld, home.projects)]
-        return fingerprint(repr((stamps, share, self._context.settings)))
+        return fingerprint(repr((stamps, share, self._context.settings, Elsewhere(home).digest)))
 
     def _path(self, share: Share) -> Path:
         return self._context.home.path / "team" / f"notes-{fingerprint(share.identity)}.json"
@@ -149,6 +156,10 @@ class NoteReplica:
         path = self._path(share)
         path.parent.mkdir(mode=0o700, exist_ok=True)
         files.write(path, msgspec.json.encode(sent))
+
+
+def _withdrawn(note: Note) -> Note:
+    return msgspec.structs.replace(log.emptied(note), withdrawn=True)
 
 
 def _mark(item: Item) -> str:

@@ -1,8 +1,6 @@
 """What the team should have of this home's notes."""
 
 import os
-import re
-from collections.abc import Callable
 from functools import cache
 from typing import get_args
 
@@ -14,7 +12,9 @@ from memo_plugin.store import projects, repositories, withheld
 from memo_plugin.team import records
 from memo_plugin.team.notes import wire
 from memo_plugin.team.notes.wire import Body
+from memo_plugin.team.paths import Trees
 from memo_plugin.team.records import Share
+from memo_plugin.team.withholding import Elsewhere
 from memo_plugin.text.redact import sanitize
 
 
@@ -26,7 +26,9 @@ class Offer:
         self._notes, self._archive = context.notebook.read(), context.history.archive
         self._erased = withheld.read(context.home).notes
         self._project = repositories.Project(share.path, repositories.read(context.home))
-        self._worktree = cache(projects.worktree)
+        self._elsewhere = Elsewhere(context.home)
+        self._worktree, self._trees = cache(projects.worktree), cache(Trees)
+        self._tops = frozenset([share.path, *projects.linked_worktrees(share.path)])
         #: For each note that the team knows, the name by which it does.
         self._names = {
             note.id: wire.key(note.id) if note.member is None else note.id
@@ -44,6 +46,10 @@ class Offer:
             elif (note.erased or note.project in self._project) and (old := self._replaced(note)):
                 # Otherwise a member who joins later would take the older note for current.
                 found[wire.key(note.id)] = Body(time=note.time, replaces=old)
+        for body in found.values():
+            named = (body.replaces or "", *(links.split(one)[1] for one in body.links))
+            notes = filter(None, map(self._notes.by_id.get, named))
+            body.members = {one.id: one.member for one in notes if one.member is not None}
         return found
 
     def _is_shared(self, note: Note) -> bool:
@@ -51,7 +57,8 @@ class Offer:
             return False
         last = self._notes.trail(note)[-1]
         made_global = last.project is None and not last.erased
-        return self._notes.shows(note) and note.id not in self._erased and not made_global
+        erased = note.id in self._erased or self._elsewhere.has_note(note.id)
+        return self._notes.shows(note) and not (erased or made_global)
 
     def _replaced(self, note: Note) -> str | None:
         """The nearest earlier note of the trail that the team knows."""
@@ -73,10 +80,10 @@ class Offer:
         return None
 
     def _body(self, note: Note) -> Body:
-        roots = {self._share.path, note.project or self._share.path}
+        roots = {*self._tops, note.project or self._share.path}
         if note.folder and projects.project(note.folder) in self._project:
             roots.add(self._worktree(note.folder))
-        relative = _without(roots)
+        relative = self._trees(frozenset(roots)).text
 
         def clean(text: str, limit: int = MAX_ITEM_CHARS) -> str:
             # Before as well, since a rule may name the whole path.
@@ -125,10 +132,3 @@ class Offer:
         if session is None or session.member:
             return None
         return f"{records.sent(self._share.identity, session.source, session.key)}:{seq}"
-
-
-def _without(roots: set[str]) -> Callable[[str], str]:
-    """A function that makes the paths under some folders relative, wherever a text has them."""
-    spelled = "|".join(map(re.escape, sorted(roots, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![\w.-])(?:{spelled})(?:([/\\])(?=[\w.])|[/\\]|(?![\w-]|\.\w))")
-    return lambda text: pattern.sub(lambda found: "" if found[1] else ".", text)

@@ -41,6 +41,8 @@ class Body(Struct, kw_only=True, omit_defaults=True):
     session: _Short | None = None
     host: _Short | None = None
     evidence: _Short | None = None
+    #: Whose each colleague's note is that it names, since homes may differ in their ids for one.
+    members: Annotated[dict[_Name, _Short], Meta(max_length=MAX_ITEMS + 1)] = {}
 
 
 def key(note_id: str) -> str:

@@ -70,7 +70,7 @@ class Unpacker:
             copy_hashes=[b""] * len(said),
             origins=[],
             places={
-                folder: Place(folder, self._share.path, identity=self._share.identity)
+                folder: Place(folder, self._share.path, identity=self._share.address)
                 for folder in filter(None, [self._share.path, *folders])
             },
             done=done,

@@ -84,6 +84,10 @@ class SessionReplica:
         with self._history.archive.writing() as writer:
             sharing.forget_sent(writer, share.identity)
 
+    def resend(self, share: Share, keys: Sequence[str]) -> None:
+        with self._history.archive.writing() as writer:
+            sharing.doubt_sent(writer, share.identity, keys)
+
     def drop_received(self, share: Share) -> None:
         with self._history.archive.writing() as writer:
             numbers = writer.members(share_set(share.identity))

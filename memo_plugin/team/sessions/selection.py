@@ -1,9 +1,6 @@
 """What may leave this home of its sessions in one shared project."""
 
-import os
-import posixpath
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import cast
 
@@ -18,13 +15,12 @@ from memo_plugin.store.projects import Folders
 from memo_plugin.store.records import RECEIVED, Place, Session, project_set
 from memo_plugin.store.repositories import Registry
 from memo_plugin.store.withheld import fingerprint
+from memo_plugin.team.paths import Trees
 from memo_plugin.team.records import Share
 from memo_plugin.team.sessions import parts
 from memo_plugin.team.sessions.parts import Edited, Row, Said, SharedAction, Titled
+from memo_plugin.team.withholding import Elsewhere
 from memo_plugin.text import redact
-
-#: A folder's name ends here, where ``shop-old`` or ``shop.bak`` would be another folder.
-_END = r"(?![\w-]|\.\w)"
 
 
 def tops_of(places: list[Place]) -> set[str]:
@@ -42,53 +38,6 @@ def tops_of(places: list[Place]) -> set[str]:
     return tops
 
 
-class Trees:
-    """The working trees of one project."""
-
-    def __init__(self, tops: Iterable[str]) -> None:
-        user = os.path.expanduser("~")
-        homes = _spellings([user, projects.resolved(user)])
-        self._tops = _spellings(tops)
-        short = [
-            f"~{top[len(home) :]}"
-            for top in self._tops
-            for home in homes
-            if top.startswith(f"{home}/")
-        ]
-        # Some hosts name a folder of theirs after a path, with dashes for the separators.
-        homes += [re.sub(r"\W", "-", home) + "-" for home in homes if home.count("/") > 1]
-        self._names = [*self._tops, *short, *homes]
-        self._tree = re.compile(
-            rf"(?<![\w.~])(?:{_any([*self._tops, *short])})(?:([/\\])(?=[\w.*@\[])|{_END})"
-        )
-        self._home = re.compile(rf"(?<![\w.~])(?:{_any(homes)})(?:(?<=-)|{_END})")
-
-    def relative(self, path: str) -> str | None:
-        """``None`` if the path lies in none of the trees."""
-        path = posixpath.normpath(path.replace("\\", "/"))
-        for top in self._tops:
-            if f"{path}/".startswith(f"{top}/"):
-                inner = path[len(top) + 1 :]
-                return inner if parts.is_relative(inner) else None
-        return None
-
-    def text(self, text: str) -> str:
-        if not any(name in text for name in self._names):
-            return text
-        return self._home.sub("~", self._tree.sub(lambda found: "" if found[1] else ".", text))
-
-
-def _spellings(folders: Iterable[str]) -> list[str]:
-    """The longest first, since a worktree may lie inside its main checkout."""
-    names = {folder.rstrip("/\\") for folder in folders} - {""}
-    names |= {name.replace("\\", "/") for name in names}
-    return sorted(names, key=lambda name: (-len(name), name))
-
-
-def _any(names: list[str]) -> str:
-    return "|".join(map(re.escape, names)) or "(?!)"
-
-
 #: A folder within the project, and a branch.
 _Where = tuple[str, str | None]
 
@@ -101,10 +50,11 @@ class Selection:
     ) -> None:
         self.reader, self._share, self.settings = reader, share, settings
         known = reader.projects() if share.sessions else []
-        self.ours = {path for path in known if registry.identity(path) == share.identity}
+        identity = registry.current(share.address)
+        self.ours = {path for path in known if registry.identity(path) == identity}
         self.ours |= {share.path}.intersection(known)
         self._others = set(known) - self.ours
-        self.trees = cache(Trees)
+        self.trees, self.withheld = cache(Trees), Elsewhere(reader.home)
         self.elsewhere = cache(self._other_folders)
 
     def rules(self) -> str:
@@ -112,7 +62,10 @@ class Selection:
         settings = self.settings
         chosen = settings.excluded_projects, settings.redact_patterns, settings.activity
         versions = redact.VERSION, parts.VERSION
-        return fingerprint(repr((self._share, chosen, versions, sorted(self.ours))))
+        # A clone may come to be excluded without any change to the settings.
+        hidden = self.reader.visibility
+        withheld = sorted(hidden.whole), sorted(hidden.partial), self.withheld.digest
+        return fingerprint(repr((self._share, chosen, versions, sorted(self.ours), withheld)))
 
     def numbers(self) -> BitMap:
         """This home's own visible sessions that took place in the project, at least in part."""
@@ -130,8 +83,9 @@ class Selection:
         said = list(outline.messages())
         done = list(outline.actions())
         files = outline.files(done)
+        files = [] if outline.is_cut else files  # nothing says when they were edited
         title = session.title
-        if outline.strayed or self._inherits(session):
+        if outline.strayed or outline.is_cut or self._inherits(session):
             said = [row for row in said if not session.retells(MessageKind.of(row.role))]
             title = None
         titles = [Titled(outline.text(title)[: parts.MAX_NAME_CHARS])] if title else []
@@ -141,8 +95,9 @@ class Selection:
         return BitMap.union(BitMap(), *(self.reader.members(project_set(one)) for one in paths))
 
     def _inherits(self, session: Session) -> bool:
-        has_origins = ancestry.origins(self.reader, fingerprint(session.source, session.key))
-        return bool(has_origins) and session.number in self._heirs
+        origins = ancestry.ancestors(self.reader, fingerprint(session.source, session.key))
+        is_heir = bool(origins) and session.number in self._heirs
+        return is_heir or any(map(self.withheld.spans, origins))
 
     @cached_property
     def _heirs(self) -> BitMap:
@@ -171,6 +126,10 @@ class _Outline:
         tops = frozenset(selection.tops | tops_of(list(ours.values())))
         self._trees, self._elsewhere = selection.trees(tops), selection.elsewhere(tops)
         self.strayed = not session.projects <= selection.ours
+        name = fingerprint(session.source, session.key)
+        self._withheld = [selection.withheld.spans(name, one.folder) for one in session.places]
+        #: Whether another home of this member has withheld some of it.
+        self.is_cut = any(self._withheld)
         self._places: dict[int, _Where] = {}
         for at, place in ours.items():
             branch = place.branch if self._settings.activity else None
@@ -184,7 +143,7 @@ class _Outline:
 
     def messages(self) -> Iterator[Said]:
         for one in self._reader.messages(self._session.number):
-            if one.place not in self._places:
+            if not self._may_leave(one.place, one.time):
                 continue
             if one.kind == MessageKind.COMMIT and not self._settings.activity:
                 continue
@@ -195,7 +154,7 @@ class _Outline:
 
     def actions(self) -> Iterator[SharedAction]:
         for action in action_table.of_session(self._reader, self._session.number):
-            if action.place not in self._places:
+            if not self._may_leave(action.place, action.time):
                 continue
             text = self._file(action.text) if action.kind == Kind.EDIT else self.text(action.text)
             failure = self.text(action.failure)
@@ -208,9 +167,12 @@ class _Outline:
         paths = map(self._file, edits.of_session(self._reader, self._session.number))
         return [Edited(path) for path in sorted(set(filter(None, paths)) - named)]
 
+    def _may_leave(self, place: int, time: int) -> bool:
+        return place in self._places and not any(time in span for span in self._withheld[place])
+
     def _path(self, path: str) -> str | None:
         inner = self._trees.relative(path)
-        return inner if inner and self.text(inner) == inner else None
+        return inner if inner and parts.is_relative(inner) and self.text(inner) == inner else None
 
     def _file(self, path: str) -> str | None:
         outside = self._trees.relative(path) is None

@@ -13,7 +13,7 @@ import threading
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import Struct
 
@@ -24,6 +24,8 @@ from memo_plugin.startup import uncollected
 from memo_plugin.text.edits import changes
 
 if TYPE_CHECKING:
+    from io import BufferedReader
+
     from memo_plugin.hooks.moments import Hook
 
 _MOST_BYTES = 16 * 2**20
@@ -56,9 +58,10 @@ def _ending_after(seconds: float) -> threading.Timer:
 
 def _received() -> Any:
     """The event, as soon as it is whole, since some hosts never close the input."""
+    stdin = cast("BufferedReader", sys.stdin.buffer)
     timer, data = _ending_after(_EVENT_SECONDS), bytearray()
     try:
-        while chunk := os.read(0, min(2**20, _MOST_BYTES - len(data))):
+        while chunk := stdin.read1(min(2**20, _MOST_BYTES - len(data))):
             data += chunk
             if chunk.rstrip().endswith(b"}"):
                 with suppress(ValueError):

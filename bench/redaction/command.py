@@ -90,17 +90,20 @@ def run(args: argparse.Namespace) -> int:
     files = sorted((args.data / "longmemeval").glob("*.json*"))
     if not files:
         raise SystemExit(f"There is no LongMemEval file in {args.data / 'longmemeval'}.")
-    history = args.coding or args.data / "coding" / "history.tar.xz"
-    coding = texts.coding(history) if history.exists() else []
-    if args.coding and not coding:
-        raise SystemExit(f"There is no Claude Code session in {history}.")
+    histories = (
+        [args.coding] if args.coding else sorted(args.data.glob("*coding/**/history.tar.xz"))
+    )
+    coding = {history: texts.coding(history) for history in histories}
+    if args.coding and not coding[args.coding]:
+        raise SystemExit(f"There is no Claude Code session in {args.coding}.")
     passed = [
         _report_secrets(args.seeds),
         _report_passwords(args.passwords, args.list),
         _report_alarms("chat", texts.chat(files), args.list),
     ]
-    if coding:
-        passed.append(_report_alarms("coding", coding, args.list))
-    else:
-        print(f"Coding messages were not measured: there are none in {history}.")
+    for history, messages in coding.items():
+        name = "coding" if args.coding else history.parent.name
+        passed.append(_report_alarms(name, messages, args.list))
+    if not coding:
+        print(f"Coding messages were not measured: there are none in {args.data}.")
     return 0 if all(passed) else 1

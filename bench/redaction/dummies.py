@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
+from bench.redaction.logins import LOGINS
 from bench.redaction.providers import ALNUM, BASE64, HEX, KEYS, NAMED, UPPER, UUID, Piece
 
 _PASSWORD = ((string.ascii_letters, 5), (string.digits, 2), ("!#%*@^", 1), (ALNUM, 6))
@@ -85,6 +86,13 @@ PLACED: dict[str, tuple[str, tuple[Piece, ...]]] = {
     "word after": ("§ is our new secret", ((ALNUM, 40),)),
     "word above": ("Here are the credentials\n\n§\n", ((ALNUM, 40),)),
     "Chinese prose": ("数据库密码是§，别外传", _PASSWORD),
+    "key as a URL's user": ("https://§@example.com/shop.git", ((HEX, 40),)),
+    "key before a dummy password": ("https://§:x@example.com/a", ((ALNUM, 40),)),
+    "key in a path": ("https://example.com/reset-password/§?lang=en", ((ALNUM, 40),)),
+    "key without armour": ("§", ("MIIEvQIB", "ADAN", (BASE64, 52), "\n", (BASE64, 64))),
+    "YAML with spaces": ("\ndb:\n  password: §\n  port: 5432\n", (*_PASSWORD, " ", *_WORD)),
+    "short password": ("DB_PASSWORD=§", ("q", (string.digits, 2))),
+    **{place.strip(): (place, _PASSWORD) for place in LOGINS},
 }
 
 _BESIDE_NAME = ("{NAME}=§", '"{name}": "§"', "{name}_client := '§'", "{name} login: §")

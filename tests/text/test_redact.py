@@ -79,6 +79,34 @@ HARMLESS = [
     "token: string|null;",
     "Weekly pass: £20.50",
     "http://localhost:3000/users?mail=a1@example.com",
+    "redis-cli -h cache -p 6379 -a $REDIS_PASSWORD ping && ls -a docs",
+    "Give redis-cli the -a flag, and set requirepass in the file.",
+    "mysql -u root -p shop2024",
+    "docker run -u 1000 -p 8080:80/tcp mongo:7",
+    "docker run --name mongo -p 27017:27017 mongo",
+    "docker run --name mysql -p3306:3306 mysql",
+    "sshpass -e ssh -p 2222 bob@box",
+    "mkdir -p build && zip -r a.zip build",
+    "ssh-keygen -t ed25519 -N '' -f id_test",
+    "openssl pkcs12 -passin env:SECRET -in a.p12",
+    "htpasswd -c /etc/nginx/users bob",
+    "echo done | sudo tee /etc/motd",
+    "sqlplus / as sysdba @scripts/setup",
+    "The exp claim holds the date/time of expiry.",
+    "The net user count rose.",
+    "ALTER ROLE app PASSWORD NULL;",
+    "Each user is identified by email.",
+    "INSERT INTO users (name, password) VALUES ('bob', $2);",
+    "src/app.py:1024:12:error:undefined",
+    "image: node:20-alpine@sha256:abc",
+    "npm install @scope/name@1.2.3 shop/cart2go@v1/lib",
+    "git clone ssh://git@example.com:2222/shop.git https://firstname.lastname@example.com/a",
+    "https://example.com/hooks/use-local-storage-state",
+    "requests.get(url, auth=(user, password))",
+    'sqlite3.connect("shop2.db")',
+    'button.connect("clicked", "on_click2")',
+    "Second pass: **+80k** tokens",
+    "password reset2fa.md explains it",
 ]
 
 
@@ -100,6 +128,19 @@ def test_nearly_every_random_password_is_caught():
 @pytest.mark.parametrize("password", ["Tiger(2031)!", "a]b}c)d9", "walnut!", "пароль", "it's#4me"])
 def test_a_password_that_a_person_chose_goes_whole(password):
     assert redact(f"DB_PASSWORD={password}\nDB_USER=app") == "DB_PASSWORD=[redacted]\nDB_USER=app"
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        *("sqlplus app/§", "redis-cli -a §; ls", "NEO4J_AUTH=neo4j/§", "db:5432:*:app:§"),
+        *("ALTER LOGIN sa WITH PASSWORD = N'§'", "auth=('bob', '§')", "echo § | sudo -S ls"),
+        *("keytool -storepass § -keypass §", "alter role app\n  login\n  password '§'"),
+        "insert into users (name, pwd) values ('al', '§'), ('bo', '§')",
+    ],
+)
+def test_a_password_by_position_goes_though_it_is_a_word(place):
+    assert "walnut" not in redact(place.replace("§", "walnut"))
 
 
 def test_every_piece_of_a_joined_string_goes():
@@ -162,7 +203,9 @@ HOSTILE = [
     *("pass_", "password='", 'password="a" ', 'password=\\"', "password:\n", "secret: |\n "),
     *("token=(", "password=$a", "key 1aB", "\x1b[0m", "a\\\n", "://a:", "a:@tcp(", "curl -u "),
     *(
-        "mysql ",
+        *("mysql ", "redis-cli -h ", "htpasswd -b ", "zip '", "echo a | su", "create user a "),
+        *("auth=('", "connect(", "insert into a (password) values (", "a:5432:b:", "a@bb/c "),
+        *("docker login ", "security import ", "sqlplus a/", "setuser ", "://a/key/", "MHcCAQEEI"),
         "password=;",
         "heroku=",
         "a1-",

@@ -9,21 +9,26 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from memo_plugin.text.redact.assignments import assigned
+from memo_plugin.text.redact.clients import PROGRAMS, after_one_dash, given_to_clients
 from memo_plugin.text.redact.keys import beside_provider, long_runs, near_keyword, provider_keys
-from memo_plugin.text.redact.places import key_blocks, manifest_secrets, placed
+from memo_plugin.text.redact.logins import KEYWORDS, in_logins, in_rows
+from memo_plugin.text.redact.places import bare_key, key_blocks, manifest_secrets, placed
 from memo_plugin.text.redact.values import PLACEHOLDER, Span, compiled
 from memo_plugin.text.unicode import clean
 
 __all__ = ["PLACEHOLDER", "PRIVATE", "PRIVATE_TAG", "VERSION", "redact", "sanitize"]
 
 #: Raise it when the rules catch more, so that opening a home redacts its text again.
-VERSION = 2
+VERSION = 3
 PRIVATE = "[private]"
 PRIVATE_TAG = re.compile(r"(?ai)<(/?)private>")
 
 _PLACEHOLDERS = f"{re.escape(PLACEHOLDER)}|{re.escape(PRIVATE)}"
 #: A user's pattern might find something new after every pass.
 _MOST_PASSES = 8
+_TELLING = frozenset(word.encode() for word in PROGRAMS | KEYWORDS)
+#: Makes a space of whatever parts words.
+_WORDS = bytes(byte if bytes([byte]).isalnum() or byte in b"_-" else 32 for byte in range(256))
 
 
 def _secrets(text: str) -> Iterator[Span]:
@@ -39,12 +44,22 @@ def _plain_secrets(text: str) -> Iterator[Span]:
         yield from provider_keys(text, run)
         yield from beside_provider(text, lower, run)
         yield from near_keyword(text, run)
+        yield from bare_key(text, run)
     if "K" in text and "PRIVATE KEY" in text:
         yield from key_blocks(text)
     if ":" in text and "Secret" in text:
         yield from manifest_secrets(text)
     yield from placed(text, lower)
     yield from assigned(text, lower)
+    if ":" in text:
+        yield from in_rows(text)
+    if "-" in text and ("pass" in lower or "-pwd" in lower):
+        yield from after_one_dash(text)
+    # One look-up for each word is far quicker than one search for each of these.
+    if telling := _TELLING.intersection(lower.encode("ascii", "replace").translate(_WORDS).split()):
+        words = {word.decode() for word in telling}
+        yield from given_to_clients(text, lower, words)
+        yield from in_logins(text, lower, words)
 
 
 def _cuts(span: Span, start: int, end: int) -> bool:

@@ -139,6 +139,10 @@ _SHORTEST = 4
 _NESTING = 100
 
 
+def _is_too_short(target: Target, value: str) -> bool:
+    return len(value) < _SHORTEST - (target.password and value.isalnum())
+
+
 def _proves_itself(target: Target, value: str) -> bool:
     """Whether a value makes up for the doubt that its name leaves."""
     if target.naming is Naming.SURELY:
@@ -203,10 +207,18 @@ def _stands_alone(text: str, end: int, value: str) -> bool:
     return compiled(r"(?m)[,;]? *+\r?$").match(text, end) is not None
 
 
+def _line_end(text: str, target: Target, end: int) -> int:
+    """In YAML and INI files an unquoted password runs to the end of its line."""
+    if not target.opens_line or not (target.is_yaml or target.sign == " = "):
+        return end
+    rest = compiled(r"(?m)(?: \w[\w!@$%&*?-]{0,40}+){1,6}+(?=\r?$| +#)").match(text, end)
+    return rest.end() if rest else end
+
+
 def _bare_end(text: str, target: Target, word: str) -> int | None:
     start, password = target.found.end(), target.password
     value = _trimmed(word, target.lead)
-    if len(value) < _SHORTEST or is_stand_in(value) or value.startswith("--"):
+    if _is_too_short(target, value) or is_stand_in(value) or value.startswith("--"):
         return None
     # A second equals sign compares, or pins a version.
     compares = value.startswith("=") and target.sign.endswith("=")
@@ -227,7 +239,7 @@ def _bare_end(text: str, target: Target, word: str) -> int | None:
     if value.isdigit():
         return end if password or len(value) >= 12 else None
     if looks_random(value) or is_scrambled(value):
-        return end
+        return _line_end(text, target, end) if whole else end
     if password and (target.is_env or looks_like_password(value)):
         return end
     return end if setting and len(value) >= 6 and not is_chinese_prose(value) else None
@@ -235,7 +247,7 @@ def _bare_end(text: str, target: Target, word: str) -> int | None:
 
 def _in_quotes(text: str, target: Target, quote: str, span: Span) -> list[Span]:
     value, after = text[span[0] : span[1]], span[1] + len(quote)
-    if len(value) < _SHORTEST or is_stand_in(value) or not _proves_itself(target, value):
+    if _is_too_short(target, value) or is_stand_in(value) or not _proves_itself(target, value):
         return []
     # On the line below, a string may be the next key, or a docstring.
     if target.found["below"] and (len(quote) == 3 or text.startswith(":", after)):

@@ -276,7 +276,8 @@ def _is_key(provider: str, rest_of_name: str, value: str) -> bool:
         )
     if compiled(UUID).fullmatch(value):
         return not rest_of_name.endswith("id") or provider.endswith("bird")
-    return ":" in value or seams(value) > 0 or not reads_as_words(value)
+    shouted = value.isalpha() and value.isupper()
+    return ":" in value or shouted or seams(value) > 0 or not reads_as_words(value)
 
 
 def beside_provider(text: str, lower: str, run: Span) -> Iterator[Span]:

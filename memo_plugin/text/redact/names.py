@@ -7,7 +7,7 @@ import string
 from enum import Enum, auto
 from typing import NamedTuple
 
-from memo_plugin.text.redact.values import compiled
+from memo_plugin.text.redact.values import compiled, is_scrambled
 
 
 class Naming(Enum):
@@ -166,6 +166,11 @@ def _passes_value(between: str, lead: str, name: str) -> bool:
     return not between.startswith(",") or lead.endswith(('("', "('"))
 
 
+def _is_key(lead: str, name: str) -> bool:
+    """Whether a name before a colon is in a mapping, and not in a sentence."""
+    return name.islower() and lead.strip(" -\t")[-1:] in ("", "{", ",", '"', "'")
+
+
 def target_at(text: str, at: int) -> Target | None:
     """The target whose keyword, such as "token", begins at ``at``."""
     found = compiled(_TARGET).match(text, at)
@@ -175,6 +180,9 @@ def target_at(text: str, at: int) -> Target | None:
     lead = before.rstrip(_NAME_CHARACTERS)
     keyword, suffix = found["keyword"], found["suffix"] or ""
     name = before[len(lead) :] + keyword + suffix
+    # In base 64, a keyword is chance.
+    if lead.endswith(("+", "/")) and suffix and is_scrambled(name):
+        return None
     # Only JSON is sure to put a value, and nothing else, on the line below its name.
     doubtful = bool(found["below"]) and not lead.endswith('"')
     if found["argument"]:
@@ -189,7 +197,7 @@ def target_at(text: str, at: int) -> Target | None:
     # Test runners print PASS, "pass" is a verb, and PWD is mostly the shell's folder.
     if name == "PASS" and found["sign"] != "=":
         return None
-    if name.lower() in ("pass", "pw") and (found["sign"] or "").endswith(":"):
+    if name.lower() in ("pass", "pw") and ":" in (found["sign"] or "") and not _is_key(lead, name):
         return None
     if name in ("PWD", "OLDPWD") and not lead.endswith(";"):
         return None

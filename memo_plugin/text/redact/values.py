@@ -1,6 +1,8 @@
 """What every rule asks of a value: whether it looks like a secret, a stand-in, a name or code."""
 
 import re
+import sys
+from collections.abc import Iterator
 from functools import cache
 
 PLACEHOLDER = "[redacted]"
@@ -25,6 +27,12 @@ _STAND_IN = (
     r"(?:\|[a-z]+)*\W*$"
     r"|(?-i:[A-Z_]+_(?:PASSWORD|TOKEN|SECRET|KEY)$)"
 )
+_TALK = (
+    r"(?i)(?:flag|option|argument|arg|param|parameter|switch|and|the|for|with|without|that|which"
+    r"|will|was|does|can|takes|means|sets|prompt|instead|command|when|then|but|from|not|also|pass"
+    r"|passwd|pwd|directive|setting|line|value|must|should|enabled|disabled|are|has)s?\W*$"
+    r"|[<>|&]{1,2}(?:$|[\s/&])|\d>|(?:env|file|fd):|[\d.]+:[\d:]+(?:/tcp)?$|\[[a-z]+\]$"
+)
 #: No more of a value is looked at, so that judging one takes constant time.
 _SAMPLE = 200
 # A digit before a letter, or a change of case that begins no word.
@@ -36,6 +44,21 @@ _SAYABLE = r"(?i)(?=.{3})[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{0,4}+)++"
 def is_stand_in(value: str) -> bool:
     # Were a value with a placeholder in it a secret, each pass could make it swallow more.
     return PLACEHOLDER in value or compiled(_STAND_IN).match(value) is not None
+
+
+def captured(
+    pattern: str, text: str, start: int = 0, end: int = sys.maxsize, *, searched: str = ""
+) -> Iterator[Span]:
+    """Each match's last group, but for stand-ins. ``searched`` is the text in lower case."""
+    for found in compiled(f"(?a){pattern}").finditer(searched or text, start, end):
+        span = found.span(found.lastindex or 0)
+        if not is_stand_in(text[slice(*span)]):
+            yield span
+
+
+def is_talk(value: str) -> bool:
+    """Whether it is prose about a flag or a setting, the shell's syntax, or a pair of ports."""
+    return compiled(_TALK).match(value) is not None
 
 
 def seams(value: str) -> int:

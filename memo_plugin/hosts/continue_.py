@@ -209,9 +209,14 @@ def _marks(items: list[Json]) -> list[str]:
     Unrelated sessions often open with one prompt, so its digest takes in the first reply. There
     are none until that has come.
     """
-    digest, found = blake2b(digest_size=16), []
+    from memo_plugin.text.redact import PRIVATE, redact  # too slow for a hook that is idle
+
+    digest, found, private = blake2b(digest_size=16), [], False
     for item in items:
-        said = _role(item), _text(item), [call.get("toolCallId") for call in _calls(item)]
+        # No digest may take in a secret, nor a reply that could repeat a private span.
+        text = redact(_text(item))
+        text, private = str(len(text)) if private else text, private or PRIVATE in text
+        said = _role(item), text, [call.get("toolCallId") for call in _calls(item)]
         digest.update(ascii(said).encode())
         found.append(digest.hexdigest())
     reply = next((at for at, item in enumerate(items) if _role(item) == "assistant"), None)

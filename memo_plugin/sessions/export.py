@@ -39,6 +39,8 @@ class _Session(msgspec.Struct, tag="session", omit_defaults=True, rename="camel"
     places: list[Place] = []
     #: The fingerprints of the sessions that it descends from.
     origins: list[str] = []
+    #: Older exports lack it. Their keys may follow from the text before its redaction.
+    safe_keys: bool = False
 
 
 class _Message(msgspec.Struct, tag="message", omit_defaults=True):
@@ -93,6 +95,7 @@ def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspe
         files=files,
         places=session.places,
         origins=list(ancestry.origins(reader, name_of(session))),
+        safe_keys=True,
     )
     for key, said in reader.keyed_messages(session.number):
         role = cast(Role, said.kind.role)
@@ -188,6 +191,7 @@ class SessionRestorer:
             places={place.folder: place for place in places},
             origins=one.origins,
             tainted_since=FOREVER,
+            safe_keys=one.safe_keys,
         )
         self._import.add(Arrival(one.source, transcript, self._settings, original=original))
 

@@ -1,4 +1,4 @@
-"""Changing messages that are already stored. Each keeps its key and its seq."""
+"""Changing messages that are already stored. Each keeps its seq."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -6,14 +6,22 @@ from functools import partial
 from msgspec.structs import replace
 
 from memo_plugin import settings
+from memo_plugin.hosts.readers.conversation import outline
 from memo_plugin.model import MessageKind
-from memo_plugin.store import action_table, ancestry, withheld
+from memo_plugin.store import action_table, ancestry, logs, withheld
 from memo_plugin.store.archive import Archive, Writer
 from memo_plugin.store.home import Home
-from memo_plugin.store.records import TITLE_SEQ, Session, Stored
+from memo_plugin.store.records import TITLE_SEQ, Session, Stored, digest
 from memo_plugin.store.withheld import Withheld, fingerprint
+from memo_plugin.text.private import masks
 from memo_plugin.text.redact import PRIVATE, sanitize
 from memo_plugin.text.titles import first_opening
+
+#: Begins the key of a message whose own key might have given away what is masked in it.
+UNNAMED = b"anon"
+#: Set in an archive whose keys were made from the text before its redaction.
+_RAW_KEYS = "raw keys"
+Row = tuple[bytes, Stored]
 
 
 def rewrite(writer: Writer, session: Session, change: Callable[[Stored], Stored | None]) -> int:
@@ -21,11 +29,16 @@ def rewrite(writer: Writer, session: Session, change: Callable[[Stored], Stored 
 
     Returns how many changed. The session is updated and saved if any did.
     """
+    return revise(writer, session, lambda key, old: (key, new) if (new := change(old)) else None)
+
+
+def revise(writer: Writer, session: Session, change: Callable[[bytes, Stored], Row | None]) -> int:
+    """Likewise, with their keys."""
     old = list(writer.keyed_messages(session.number, TITLE_SEQ))
-    new = [(key, change(message)) for key, message in old]
+    new = [change(key, message) for key, message in old]
     changed = sum(before != after for before, after in zip(old, new, strict=True))
     if changed:
-        kept = [(key, message) for key, message in new if message]
+        kept = list(filter(None, new))
         titles = [row for row in kept if row[1].kind == MessageKind.TITLE]
         writer.drop(session.number, TITLE_SEQ, TITLE_SEQ)
         writer.append(session.number, titles)
@@ -35,13 +48,13 @@ def rewrite(writer: Writer, session: Session, change: Callable[[Stored], Stored 
     return changed
 
 
-def replace_messages(writer: Writer, session: Session, rows: list[tuple[bytes, Stored]]) -> None:
+def replace_messages(writer: Writer, session: Session, rows: list[Row]) -> None:
     writer.drop(session.number, 0)
     session.messages, session.opening = 0, None
     append_messages(writer, session, rows)
 
 
-def append_messages(writer: Writer, session: Session, rows: list[tuple[bytes, Stored]]) -> None:
+def append_messages(writer: Writer, session: Session, rows: list[Row]) -> None:
     if not rows:
         return
     rows = sorted(rows, key=lambda row: row[1].seq)
@@ -53,7 +66,7 @@ def append_messages(writer: Writer, session: Session, rows: list[tuple[bytes, St
     session.opening = first_opening(prompts(rows), session.opening)
 
 
-def prompts(rows: Iterable[tuple[bytes, Stored]]) -> Iterator[str]:
+def prompts(rows: Iterable[Row]) -> Iterator[str]:
     return (message.text for _, message in rows if message.kind == MessageKind.USER)
 
 
@@ -86,30 +99,60 @@ def name_of(session: Session) -> str:
     return fingerprint(session.source, session.key)
 
 
+def unnamed(source: str, message: Stored) -> Row:
+    """A message with a key and a copy hash that follow only from what is stored of it.
+
+    When its log is read again, it is recognised by its time and text, and named anew.
+    """
+    role, time, text = message.kind.role, message.time, message.text
+    key = UNNAMED + digest(f"{message.seq} {role} {time} {text}")[len(UNNAMED) :]
+    copy_hash = message.copy_hash and stand_in(source, role, time, text)
+    return key, replace(message, copy_hash=copy_hash)
+
+
+def stand_in(source: str, role: str, time: int | None, text: str) -> bytes:
+    return digest(f"{source} {role} {time} {outline(text)}")
+
+
 def redact_archive(archive: Archive, patterns: Sequence[str]) -> int:
     """Apply today's rules to all sessions. Returns how many messages and actions changed.
 
     Each session is a transaction of its own. The old text stays on disk until a scrub.
     """
-    change, changed = partial(_redacted, patterns=patterns), 0
-    with archive.reading(filtered=False) as reader:
-        numbers = [session.number for session in reader.sessions()]
-    for number in numbers:
-        # Looking first, so that the lock is taken only for the few that change.
-        with archive.reading(filtered=False) as reader:
-            clean = all(change(old) == old for old in reader.messages(number, TITLE_SEQ))
-        if not clean:
-            with archive.writing() as writer:
-                for session in writer.numbered([number]).values():
-                    changed += rewrite(writer, session, change)
-                writer.set_traces(True)
+    changed = _revise_all(archive, partial(_redacted, patterns))
     with archive.writing() as writer:
         _redact_labels(writer, patterns)
         return changed + _redact_actions(writer, patterns)
 
 
-def _redacted(message: Stored, patterns: Sequence[str]) -> Stored:
-    return replace(message, text=sanitize(message.text, patterns))
+def _revise_all(archive: Archive, change: Callable[[Session, bytes, Stored], Row]) -> int:
+    changed = 0
+    with archive.reading(filtered=False) as reader:
+        sessions = reader.sessions()
+    for seen in sessions:
+        # Looking first, so that the lock is taken only for the few that change.
+        with archive.reading(filtered=False) as reader:
+            rows = reader.keyed_messages(seen.number, TITLE_SEQ)
+            clean = all(change(seen, *row) == row for row in rows)
+        if not clean:
+            with archive.writing() as writer:
+                for session in writer.numbered([seen.number]).values():
+                    changed += revise(writer, session, partial(change, session))
+                logs.forget_cursors(writer, seen.number)
+                writer.set_traces(True)
+    return changed
+
+
+def _redacted(patterns: Sequence[str], session: Session, key: bytes, message: Stored) -> Row:
+    new = replace(message, text=sanitize(message.text, patterns))
+    return (key, message) if new == message else _without_raw_key(session, key, new)
+
+
+def _without_raw_key(session: Session, key: bytes, message: Stored) -> Row:
+    """The key of a title, or of a colleague's message, never follows from its text."""
+    if session.member or message.seq == TITLE_SEQ or not masks(message.text):
+        return key, message
+    return unnamed(session.source, message)
 
 
 def _redact_labels(writer: Writer, patterns: Sequence[str]) -> None:
@@ -142,23 +185,28 @@ def upgrade(home: Home, archive: Archive, scrub: Callable[[], None]) -> None:
     """
     with archive.reading() as reader:
         flagged, has_old_text = ancestry.flagged(reader), reader.has_old_text()
-    if not (flagged or has_old_text):
+        has_raw_keys = reader.meta(_RAW_KEYS) is not None
+    if not (flagged or has_old_text or has_raw_keys):
         return
     with archive.database.migrating():
         with archive.writing() as writer:
             _taint_flagged(writer, withheld.read(home))
         if has_old_text:
             redact_archive(archive, settings.load(home.config).redact_patterns)
+        if has_raw_keys:
+            _revise_all(archive, _without_raw_key)
         if not archive.database.is_copy:
             scrub()
         with archive.writing() as writer:
             writer.record_redaction()
+            writer.set_meta(_RAW_KEYS, None)
 
 
 def _taint_flagged(writer: Writer, record: Withheld) -> None:
     """Format 1 only flagged a session that knew withheld text, and kept its heirs' retellings."""
     for session in writer.numbered(ancestry.flagged(writer)).values():
         taint(writer, name_of(session), _since(writer, session, record))
+        ancestry.note_private_span(writer, name_of(session))
     ancestry.clear_flags(writer)
 
 

@@ -85,6 +85,16 @@ def taint(writer: Writer, name: str, since: int) -> bool:
     return True
 
 
+def saw_private_span(reader: Reader, name: str) -> bool:
+    query = "SELECT 1 FROM guards WHERE name = ? AND private"
+    return reader.execute(query, (name,)).fetchone() is not None
+
+
+def note_private_span(writer: Writer, name: str) -> None:
+    query = "INSERT INTO guards VALUES (?, ?, 1) ON CONFLICT (name) DO UPDATE SET private = 1"
+    writer.execute(query, (name, FOREVER))
+
+
 def forget(writer: Writer, name: str) -> None:
     """Drop what is known of a session's origins and taint. Its heirs keep theirs."""
     writer.execute("DELETE FROM lineage WHERE heir = ?", (name,))
@@ -104,6 +114,16 @@ def spare_copies(writer: Writer, copy_hashes: Iterable[bytes]) -> None:
     """An erased session only repeated these, so reading its log again must not withhold them."""
     for copy_hash in copy_hashes:
         writer.execute("INSERT OR IGNORE INTO withheld_marks VALUES (?, 1)", (copy_hash,))
+
+
+def rename_withheld(writer: Writer, old: bytes, new: bytes, *, keep: bool) -> None:
+    """What is recorded of a message under one copy hash holds under another from here on."""
+    query = (
+        "INSERT OR IGNORE INTO withheld_marks SELECT ?, spared FROM withheld_marks WHERE mark = ?"
+    )
+    writer.execute(query, (new, old))
+    if not keep and writer.execute("DELETE FROM withheld_marks WHERE mark = ?", (old,)).rowcount:
+        writer.set_traces(True)
 
 
 def has_withheld_copies(reader: Reader) -> bool:

@@ -197,13 +197,23 @@ def _unplace(connection: sqlite3.Connection) -> None:
 
 
 def _refine_withholding(connection: sqlite3.Connection) -> None:
-    """A mark may be spared by an erasure, and a taint may come from a private span."""
+    """A mark may be spared by an erasure, and a taint may come from a private span.
+
+    The logs of tainted sessions are read again, to mask what repeats their spans.
+    """
+    connection.create_function("fingerprint", -1, fingerprint)
     _run(
         connection,
         """
     ALTER TABLE withheld_marks ADD COLUMN spared INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE guards ADD COLUMN private INTEGER NOT NULL DEFAULT 0;
-    UPDATE guards SET private = 1
+    UPDATE guards SET private = 1;
+    UPDATE logs SET reader = 0 WHERE (source, folder, key) IN (
+        SELECT held.source, held.folder, held.key
+        FROM log_sessions AS held JOIN sessions ON number = held.session
+        WHERE fingerprint(sessions.source, sessions.key) IN (SELECT name FROM guards)
+    );
+    INSERT INTO meta SELECT 'raw keys', 1 WHERE EXISTS (SELECT 1 FROM blocks)
     """,
     )
 

@@ -1,6 +1,7 @@
 """A session and a message as the archive holds them, and the sets that sessions belong to."""
 
 from collections.abc import Collection
+from hashlib import blake2b
 
 import msgspec
 
@@ -16,6 +17,11 @@ KEY_BYTES = 8
 DEAD = "dead"
 VISIBLE = "visible"
 RECEIVED = "received"
+
+
+def digest(text: str) -> bytes:
+    """A key or a copy hash."""
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=KEY_BYTES).digest()
 
 
 class Place(msgspec.Struct, array_like=True, frozen=True, omit_defaults=True):

@@ -1,9 +1,13 @@
 """One way to write a session, in the log format of each host."""
 
+import json
 from pathlib import Path
+
+import zstandard
 
 from bench.dsh_host import Writer
 from bench.transcripts import ClaudeCode, Codex, report
+from memo_plugin.hosts.readers.jsonl import Lines
 
 
 class Session:
@@ -26,6 +30,13 @@ class Session:
 
     def delete(self):
         self.log.path.unlink()
+
+    def reword(self, old, new):
+        """Make the log what it would be, had other words been said."""
+        path = self.log.path
+        with Lines(path) as lines:
+            data = "".join(f"{json.dumps(row)}\n" for row in lines).replace(old, new).encode()
+        path.write_bytes(zstandard.compress(data) if "zst" in path.suffix else data)
 
 
 class Claude(Session):

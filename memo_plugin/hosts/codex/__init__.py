@@ -6,7 +6,6 @@ Beside them it keeps the threads' names, and which threads it imported.
 import json
 import os
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -18,6 +17,7 @@ from msgspec import Struct
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.config.hooks import GroupedHooks
 from memo_plugin.hosts.config.toml import Toml
+from memo_plugin.hosts.readers.conversation import outline
 from memo_plugin.hosts.readers.fields import moment, string
 from memo_plugin.hosts.readers.folders import chosen, log_of, walk
 from memo_plugin.hosts.readers.tails import Turn, following
@@ -42,7 +42,7 @@ def _logs(folder: Path) -> list[Log]:
             key = named[1]
             # A rename leaves the rollout untouched.
             title = titles.get(_thread_of(key))
-            log = log_of(entry, key, f":{zlib.crc32(title.text.encode()) if title else 0}")
+            log = log_of(entry, key, f":{outline(title.text) if title else 0}")
             if log and (key not in found or _precedence(log) > _precedence(found[key])):
                 log.session = _thread_of(key)
                 found[key] = log

@@ -340,8 +340,8 @@ class Resumable(Conversation, ABC):
 
     def entitle(self, title: str, time: int | None = None) -> None:
         """A title without a time was set between the rows around its first appearance."""
-        if title and checksum(title) != self.state.get("titled"):
-            self.state["titled"] = checksum(title)
+        if title and outline(title) != self.state.get("titled"):
+            self.state["titled"] = outline(title)
             self.title, self.title_before = title, time
             self.title_after = time or self.state.get("clock")
 
@@ -417,6 +417,11 @@ def bookmarked(
 
 def checksum(text: str) -> str:
     return f"{len(text):x}-{zlib.crc32(text.encode('utf-8', 'replace')):x}"
+
+
+def outline(text: str) -> str:
+    """A length and one byte. It tells nearly all texts apart, and is too little to prove one."""
+    return f"{len(text):x}-{zlib.crc32(text.encode('utf-8', 'replace')) & 0xFF:x}"
 
 
 def holds_text(record: Json) -> bool:

@@ -27,15 +27,18 @@ class _Reading(NamedTuple):
 
 def name(messages: Sequence[Message]) -> None:
     """Give an id to each message that has neither an id nor a time to be known by."""
-    from hashlib import blake2b  # slow to import
-
     repeats: Counter[str] = Counter()
     for message in messages:
         if message.id is None and message.time is None:
-            text = f"{message.role} {message.text}".encode("utf-8", "surrogatepass")
-            digest = blake2b(text, digest_size=16).hexdigest()
-            message.id = f"{digest} {repeats[digest]}"
-            repeats[digest] += 1
+            content = digest(message.role, message.text)
+            message.id = f"{content} {repeats[content]}"
+            repeats[content] += 1
+
+
+def digest(role: str, text: str) -> str:
+    from hashlib import blake2b  # slow to import
+
+    return blake2b(f"{role} {text}".encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
 
 
 def date(

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from hashlib import blake2b
 
 from msgspec.structs import replace
 
@@ -14,21 +13,22 @@ from memo_plugin.model import (
     TIMES,
     Action,
     Message,
+    MessageKind,
     Transcript,
 )
-from memo_plugin.sessions.ingest import extraction
+from memo_plugin.sessions.ingest import extraction, masking
+from memo_plugin.sessions.ingest.extraction import ArrivingAction
+from memo_plugin.sessions.ingest.masking import Cleaner
+from memo_plugin.sessions.rewrite import stand_in, unnamed
 from memo_plugin.settings import Settings
 from memo_plugin.store.archive import split_keys
-from memo_plugin.store.records import KEY_BYTES, Place
+from memo_plugin.store.records import Place, Stored, digest
 from memo_plugin.text import redact
+from memo_plugin.text.private import Spans, masks
 from memo_plugin.text.unicode import clean
 
 _TITLE_CHARS = 300
 _NAME_CHARS = 4096
-
-
-def digest(text: str) -> bytes:
-    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=KEY_BYTES).digest()
 
 
 class Keys:
@@ -40,19 +40,24 @@ class Keys:
 
     def of(self, source: str, transcript: Transcript) -> list[bytes]:
         earlier = b"" if transcript.whole else self._earlier.get((source, transcript.session), b"")
-        repeats = Counter(split_keys(earlier))
-        keys, contents = [], []
-        for message in transcript.messages:
-            if message.id is not None:
-                keys.append(digest(f"id {message.id}"))
-                continue
-            content = digest(f"{message.role} {message.time} {message.text}")
-            keys.append(digest(f"{content.hex()} {repeats[content]}"))
-            repeats[content] += 1
-            contents.append(content)
+        keys, contents = _keys(transcript.messages, Counter(split_keys(earlier)))
         if contents:
             self._earlier[source, transcript.session] = earlier + b"".join(contents)
         return keys
+
+
+def _keys(messages: Sequence[Message], repeats: Counter[bytes]) -> tuple[list[bytes], list[bytes]]:
+    """Also the contents of those that have no id."""
+    keys, contents = [], []
+    for message in messages:
+        if message.id is not None:
+            keys.append(digest(f"id {message.id}"))
+            continue
+        content = digest(f"{message.role} {message.time} {message.text}")
+        keys.append(digest(f"{content.hex()} {repeats[content]}"))
+        repeats[content] += 1
+        contents.append(content)
+    return keys, contents
 
 
 @dataclass
@@ -75,6 +80,8 @@ class Original:
     share: str | None = None
     #: Since when the home that judged its title knew it to be tainted.
     tainted_since: int = 0
+    #: Whether the keys of messages with something masked may be stored.
+    safe_keys: bool = True
 
 
 @dataclass
@@ -91,26 +98,78 @@ class Arrival:
     original: Original | None = None
     #: Names the messages that have no id. It must serve a whole log or file.
     naming: Keys = field(default_factory=Keys)
+    #: The private spans of its session, to which it adds, and then those of the session's origins.
+    spans: Sequence[Spans] = field(default_factory=lambda: [Spans()])
 
     def __post_init__(self) -> None:
         transcript, self.patterns = self.transcript, self.settings.redact_patterns
         self.activity = self.settings.activity
         self.done: list[extraction.ArrivingAction] = []
+        #: For a key or a copy hash, those that the same thing may be recorded under. They follow
+        #: from withheld text, or stand in for one that did, and are never stored anew.
+        self.former: dict[bytes, list[bytes]] = {}
+        #: Those of them that follow from a text and a time alone.
+        self.guessable: set[bytes] = set()
+        #: Whether its last turn holds withheld text, of which a cursor may keep a checksum.
+        self.exposed = False
+        masking.learn(self.spans[0], transcript)
+        self.has_spans = bool(self.spans[0])
+        self.clean = Cleaner(self.patterns, self.spans)
         if self.original:
-            self.keys = self.original.keys
-            self.done = self.original.done if self.activity else []
+            self._take_original(self.original)
         else:
             self._take_actions()
-            self.keys = self.naming.of(self.source, transcript)
-        for message in (*transcript.messages, *transcript.copies):
-            _clean(message, self.patterns)
+            self._take_messages()
         if transcript.title:
-            title = redact.sanitize(transcript.title[:_NAME_CHARS], self.patterns)
+            title = self.clean(transcript.title[:_NAME_CHARS])
             transcript.title = " ".join(title.split())[:_TITLE_CHARS]
         self.chars = sum(len(message.text) + 100 for message in transcript.messages) + 500
         self.chars += sum(
             len(one.action.failure) + len(one.action.added) + 500 for one in self.done
         )
+
+    def _take_original(self, original: Original) -> None:
+        self.keys, self.copy_hashes = original.keys, original.copy_hashes
+        self.done = original.done if self.activity else []
+        for at, message in enumerate(self.transcript.messages):
+            harmless = masks(message.text) if original.safe_keys else 0
+            self._clean(message)
+            if masks(message.text) > harmless and not original.member:
+                kind = MessageKind.of(message.role)
+                row = Stored(original.seqs[at], kind, message.time or 0, message.text)
+                row.copy_hash, exported = self.copy_hashes[at], self.keys[at]
+                self.keys[at], row = unnamed(self.source, row)
+                self.former[self.keys[at]], self.copy_hashes[at] = [exported], row.copy_hash
+
+    def _take_messages(self) -> None:
+        """Keys and copy hashes follow from the text as it is stored, and so give nothing away."""
+        transcript = self.transcript
+        logged = [copy(message) for message in transcript.messages]
+        ids: dict[str, str | None] = {}
+        for message in (*transcript.copies, *transcript.messages):
+            raw, name, mark = message.text, message.id, message.mark
+            self._clean(message)
+            changed = message.text != raw and masks(message.text) > 0
+            if changed and name is not None:
+                message.id = masking.as_stored(str(name), message.role, raw, message.text)
+                while ids.setdefault(message.id, name) != name:  # they differed only in a secret
+                    message.id += " again"
+            if mark:
+                message.mark = masking.textless(mark, raw, message.text)
+                if message.mark != mark:
+                    self.guessable.add(self._hash(mark))
+                if changed:
+                    message.mark = masking.as_stored(message.mark, message.role, raw, message.text)
+                former = [self._hash(mark)] if message.mark != mark else []
+                if masks(message.text):
+                    former.append(stand_in(self.source, message.role, message.time, message.text))
+                if former:
+                    self.former[self.copy_hash(message)] = former
+        self.keys = self.naming.of(self.source, transcript)
+        self.copy_hashes = [self.copy_hash(message) for message in transcript.messages]
+        if any(old.text != new.text for old, new in zip(logged, transcript.messages, strict=True)):
+            keys = zip(self.keys, _keys(logged, Counter())[0], strict=True)
+            self.former |= {key: [old] for key, old in keys if key != old}
 
     def _take_actions(self) -> None:
         transcript = self.transcript
@@ -127,22 +186,57 @@ class Arrival:
         for raw in transcript.actions:
             if valid_time(raw.time) is None:
                 continue
-            done, said = extraction.distil(raw, self.patterns)
+            logged = copy(raw)
+            done, said = extraction.distil(raw, self.clean)
+            # A reader may have put a checksum of the whole command in its id and its mark.
+            if any(masks(one.action.text) for one in done) or any(masks(m.text) for m in said):
+                command, stored = logged.command + logged.path, done[0].action.text
+                raw.id = masking.as_stored(raw.id, "command", command, stored)
+                raw.mark = raw.mark and masking.as_stored(raw.mark, "command", command, stored)
+                self._rename(logged, raw, done, said)
+            raw.branch = raw.branch and self.clean.masked(raw.branch, raw)
             for one in done:
-                one.action.key, one.action.mark = digest(f"id {one.name}"), self.copy_hash(raw)
+                name = raw.id + one.name.removeprefix(logged.id)
+                one.action.key, one.action.mark = digest(f"id {name}"), self.copy_hash(raw)
                 one.action.text = sanitize_name(one.action.text)
             self.done += done
             for message in said:
                 transcript.messages = _in_place(transcript.messages, message)
 
-    def copy_hash(self, message: Message | Action) -> bytes:
-        return digest(f"{self.source} {message.mark}") if message.mark else b""
+    def _rename(
+        self, logged: Action, raw: Action, done: list[ArrivingAction], said: list[Message]
+    ) -> None:
+        """Follow a change of an action's id and mark, in all that was made of it."""
+        if raw.mark != logged.mark:
+            self.former[self.copy_hash(raw)] = [self.copy_hash(logged)]
+        for one in done if raw.id != logged.id else ():
+            name = raw.id + one.name.removeprefix(logged.id)
+            self.former[digest(f"id {name}")] = [digest(f"id {one.name}")]
+        for message in said:
+            before = self.copy_hash(message)
+            message.id = raw.id + (message.id or "").removeprefix(logged.id)
+            message.mark = raw.mark and f"{raw.mark} {message.id}"
+            if before != self.copy_hash(message):
+                self.former[self.copy_hash(message)] = [before]
 
-    def copy_hashes(self) -> list[bytes]:
-        """The copy hash of each of its own messages, as it is stored."""
-        if self.original:
-            return self.original.copy_hashes
-        return [self.copy_hash(message) for message in self.transcript.messages]
+    def _clean(self, message: Message) -> None:
+        # Cutting comes second, since half a secret would no longer be recognised.
+        limit = MAX_COMMAND_CHARS if message.role == "command" else MAX_MESSAGE_CHARS
+        message.time = valid_time(message.time)
+        message.text = self.clean(message.text[: limit + 50_000], message)[:limit]
+        message.branch = message.branch and self.clean.masked(message.branch, message)
+
+    def is_clean(self, path: str, edit: Action | None = None) -> bool:
+        """Whether an edited path holds nothing withheld. Its folder is stored in any case."""
+        inner = path.removeprefix((edit and edit.cwd) or self.transcript.cwd or "")
+        is_masked = self.clean.masked(inner, edit) != inner
+        return not is_masked and redact.sanitize(path, self.patterns) == path
+
+    def _hash(self, mark: str) -> bytes:
+        return digest(f"{self.source} {mark}")
+
+    def copy_hash(self, message: Message | Action) -> bytes:
+        return self._hash(message.mark) if message.mark else b""
 
 
 def joined(arrivals: list[Arrival], *, whole: bool) -> Arrival:
@@ -151,6 +245,10 @@ def joined(arrivals: list[Arrival], *, whole: bool) -> Arrival:
     start = max((at for at, one in enumerate(arrivals) if one.transcript.whole), default=0)
     arrivals, result = arrivals[start:], copy(arrivals[start])
     result.keys = [key for one in arrivals for key in one.keys]
+    result.copy_hashes = [mark for one in arrivals for mark in one.copy_hashes]
+    result.former = {new: old for one in arrivals for new, old in one.former.items()}
+    result.guessable = set[bytes]().union(*(one.guessable for one in arrivals))
+    result.has_spans, result.clean = arrivals[-1].has_spans, arrivals[-1].clean
     result.done = [done for one in arrivals for done in one.done]
     result.chars = sum(one.chars for one in arrivals)
     parts = [one.transcript for one in arrivals]
@@ -180,13 +278,6 @@ def _in_place(messages: Sequence[Message], new: Message) -> list[Message]:
     while at and (messages[at - 1].time or 0) > (new.time or 0):
         at -= 1
     return [*messages[:at], new, *messages[at:]]
-
-
-def _clean(message: Message, patterns: Sequence[str]) -> None:
-    # Cutting comes second, since half a secret would no longer be recognised.
-    limit = MAX_COMMAND_CHARS if message.role == "command" else MAX_MESSAGE_CHARS
-    message.text = redact.sanitize(message.text[: limit + 50_000], patterns)[:limit]
-    message.time = valid_time(message.time)
 
 
 def valid_time(value: int | None) -> int | None:

@@ -1,13 +1,12 @@
 """From an action as a log has it to the little that is kept of it."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from memo_plugin.model import MAX_COMMAND_CHARS, Action, Message
+from memo_plugin.sessions.ingest.masking import Cleaner
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.text import failures, fingerprints, shell
 from memo_plugin.text.commands import command_text
-from memo_plugin.text.redact import sanitize
 
 #: A generated file may be huge, and nobody asks why its ten-thousandth line is there.
 _MAX_EDIT_CHARS = 500_000
@@ -23,17 +22,17 @@ class ArrivingAction(NamedTuple):
     action: StoredAction
 
 
-def distil(raw: Action, patterns: Sequence[str]) -> tuple[list[ArrivingAction], list[Message]]:
+def distil(raw: Action, clean: Cleaner) -> tuple[list[ArrivingAction], list[Message]]:
     """What is stored of it, and a message for each commit, since that is prose worth finding."""
     done: list[ArrivingAction] = []
     said: list[Message] = []
     if raw.kind == "edit":
-        done.append(ArrivingAction(raw, raw.id, _edit(raw, patterns)))
+        done.append(ArrivingAction(raw, raw.id, _edit(raw, clean)))
     elif command := command_text(raw.command):
         output = failures.window(raw.output)
-        done.append(ArrivingAction(raw, raw.id, _command(raw, command, output, patterns)))
+        done.append(ArrivingAction(raw, raw.id, _command(raw, command, output, clean)))
         for at, commit in enumerate(shell.commits(raw.command, output, raw.exit)):
-            name, text = f"{raw.id} commit {at}", sanitize(commit.message, patterns)
+            name, text = f"{raw.id} commit {at}", clean(commit.message, raw)
             subject = text.partition("\n")[0][:MAX_COMMAND_CHARS]
             done.append(
                 ArrivingAction(
@@ -49,8 +48,8 @@ def _action(raw: Action, kind: Kind, text: str, hash: str = "") -> StoredAction:
     return StoredAction(0, 0, b"", kind, int(raw.time), text, hash=hash)
 
 
-def _edit(raw: Action, patterns: Sequence[str]) -> StoredAction:
-    old, new = (sanitize(text[:_MAX_EDIT_CHARS], patterns) for text in (raw.old, raw.new))
+def _edit(raw: Action, clean: Cleaner) -> StoredAction:
+    old, new = (clean(text[:_MAX_EDIT_CHARS], raw) for text in (raw.old, raw.new))
     action = _action(raw, Kind.EDIT, raw.path)
     # An edit quotes lines around the change, which it did not write.
     action.added, action.removed = fingerprints.changed_lines(old, new)
@@ -59,12 +58,12 @@ def _edit(raw: Action, patterns: Sequence[str]) -> StoredAction:
     return action
 
 
-def _command(raw: Action, command: str, output: str, patterns: Sequence[str]) -> StoredAction:
-    action = _action(raw, Kind.COMMAND, sanitize(command, patterns)[:MAX_COMMAND_CHARS])
+def _command(raw: Action, command: str, output: str, clean: Cleaner) -> StoredAction:
+    action = _action(raw, Kind.COMMAND, clean(command, raw)[:MAX_COMMAND_CHARS])
     action.exit = raw.exit if raw.exit is None or abs(raw.exit) < 2**32 else 1
     if raw.exit:
         # Redacted whole, since a secret is often known by the line before it.
-        action.failure = failures.salient_lines(sanitize(output, patterns))
+        action.failure = failures.salient_lines(clean(output, raw))
     elif raw.exit == 0 and shell.hides_status(raw.command) and shell.steps(command):
         action.masked = failures.reports_failure(output)
     return action

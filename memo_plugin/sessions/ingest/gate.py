@@ -12,6 +12,7 @@ from functools import cache, partial
 from memo_plugin import files
 from memo_plugin.model import Action, Json, Message, MessageKind
 from memo_plugin.sessions import rewrite
+from memo_plugin.sessions.ingest import recognition
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.settings import Settings
@@ -22,6 +23,7 @@ from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.records import Place, Session
 from memo_plugin.store.withheld import FOREVER, Withheld, fingerprint, visit_name
 from memo_plugin.text import redact
+from memo_plugin.text.private import masks
 
 
 @dataclass
@@ -46,7 +48,6 @@ class Gate:
         self._erased = cache(
             partial(repositories.read(writer.home).erased_until, withheld.projects)
         )
-        self._patterns = settings.redact_patterns
         self._withholds_copies = ancestry.has_withheld_copies(writer)
 
     def judge(
@@ -59,10 +60,21 @@ class Gate:
         since = min(inherited, self._tainted_since(rewrite.name_of(session)))
         if session.number and inherited < self._tainted_since(rewrite.name_of(session)):
             rewrite.drop_retellings(self._writer, session, inherited)
+        recognition.reconcile(
+            self._writer, session, arrival, tainted=since < FOREVER or arrival.has_spans
+        )
+        if arrival.has_spans:
+            ancestry.note_private_span(self._writer, rewrite.name_of(session))
+        if self._withholds_copies:
+            for new, former in arrival.former.items():
+                for old in former:
+                    ancestry.rename_withheld(
+                        self._writer, old, new, keep=old not in arrival.guessable
+                    )
         # An export's title has no time. It was judged without what this home has withheld since.
         stale = arrival.original is not None and since < arrival.original.tainted_since
         since = min([since, *self._withheld_doings(arrival)])
-        copy_hashes = [*map(arrival.copy_hash, transcript.copies), *arrival.copy_hashes()]
+        copy_hashes = [*map(arrival.copy_hash, transcript.copies), *arrival.copy_hashes]
         messages = [*transcript.copies, *transcript.messages]
         for at, (message, place, copy_hash) in enumerate(
             zip(messages, places, copy_hashes, strict=True), -len(transcript.copies)
@@ -84,6 +96,7 @@ class Gate:
                 if redact.PRIVATE in message.text:
                     since = min(since, message.time or 0)
         verdict.allowed = [at for at in verdict.allowed if at >= 0]
+        arrival.exposed = _ends_exposed(arrival, verdict)
         verdict.excluded = [at for at in verdict.excluded if at >= 0]
         if transcript.title and (transcript.whole or transcript.title != session.title):
             first, last = _title_times(session, arrival)
@@ -120,7 +133,7 @@ class Gate:
         if raw.copied and verdict.tainted_since <= action.time:
             return False
         return not self.excludes_action(action, place) and (
-            action.kind != Kind.EDIT or self._is_clean(action.text)
+            action.kind != Kind.EDIT or arrival.is_clean(action.text, raw)
         )
 
     def excludes_action(self, action: StoredAction, place: Place | None) -> bool:
@@ -151,9 +164,6 @@ class Gate:
             action.failure, done.raw.cwd
         )
 
-    def _is_clean(self, text: str) -> bool:
-        return redact.sanitize(text, self._patterns) == text
-
     def _names_excluded(self, message: Message, place: Place | None) -> bool:
         """A command that reaches into an excluded folder is a turn that takes place there."""
         is_command = message.role == "command"
@@ -164,7 +174,7 @@ class Gate:
         span = arrival.transcript.span
         if self._excluded.holds(path) or (span and self._withheld.paused_between(*span)):
             return False
-        return self._is_clean(path) and not self._edits_erased_until(path, arrival)
+        return arrival.is_clean(path) and not self._edits_erased_until(path, arrival)
 
     def _edits_erased_until(self, path: str, arrival: Arrival) -> int:
         if not self._withheld.sessions:
@@ -234,6 +244,14 @@ class Gate:
 
     def _is_excluded(self, place: Place | None) -> bool:
         return place is not None and place.lies_in(self._excluded)
+
+
+def _ends_exposed(arrival: Arrival, verdict: Verdict) -> bool:
+    messages, allowed = arrival.transcript.messages, set(verdict.allowed)
+    first = max((at for at, one in enumerate(messages) if one.role == "user"), default=0)
+    texts = [one.text for one in messages[first:]]
+    texts += [one.action.failure for one in arrival.done[-1:]]
+    return any(map(masks, texts)) or not allowed.issuperset(range(first, len(messages)))
 
 
 def _is_second_hand(message: Message, session: Session) -> bool:

@@ -12,6 +12,7 @@ from memo_plugin.settings import Settings
 from memo_plugin.store import logs
 from memo_plugin.store.archive import Writer
 from memo_plugin.store.withheld import fingerprint
+from memo_plugin.text.private import Spans
 
 SOURCE = "import"
 _LISTED_ERRORS = 100
@@ -27,6 +28,7 @@ class Import:
         self._changed: set[int] = set()
         self._errors: list[str] = []
         self._name: str | None = None
+        self._spans: dict[tuple[str, str], Spans] = {}
 
     def run(self, path: Path, progress: Progress | None) -> Json:
         keys, chars = Keys(), 0
@@ -57,8 +59,11 @@ class Import:
         return self.finish()
 
     def _add_all(self, gathered: dict[tuple[str, str], Transcript], keys: Keys) -> None:
-        for (source, _), transcript in gathered.items():
-            self._batch.append(Arrival(source, transcript, self._settings, naming=keys))
+        for name, transcript in gathered.items():
+            spans = [self._spans.setdefault(name, Spans())]
+            self._batch.append(
+                Arrival(name[0], transcript, self._settings, naming=keys, spans=spans)
+            )
         gathered.clear()
 
     def refuse(self, line: int, reason: str, unit: str = "line") -> None:

@@ -126,7 +126,7 @@ class Intake:
         theirs = [old for number in origins for old in self._writer.messages(number)]
         left = Counter((old.kind.role, old.text) for old in theirs)
         theirs += [old for number in siblings for old in self._writer.messages(number)]
-        held, hashes = {old.copy_hash for old in theirs} - {b""}, arrival.copy_hashes()
+        held, hashes = {old.copy_hash for old in theirs} - {b""}, arrival.copy_hashes
         kept = []
         for at in allowed:
             message = transcript.messages[at]
@@ -289,7 +289,7 @@ def _rows(
     session: Session, arrival: Arrival, chosen: Sequence[int], places: list[Place | None]
 ) -> Iterator[Row]:
     """Some of an arrival's messages, not yet numbered. Of two with one key, the first counts."""
-    messages, copy_hashes, seen = arrival.transcript.messages, arrival.copy_hashes(), set()
+    messages, copy_hashes, seen = arrival.transcript.messages, arrival.copy_hashes, set()
     times = (message.time for message in messages if message.time)
     clock = next(times, None) or session.updated or session.created or files.now()
     positions = {

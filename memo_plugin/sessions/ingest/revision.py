@@ -15,9 +15,9 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from memo_plugin.model import MessageKind
-from memo_plugin.sessions.ingest.arrival import Arrival, digest
+from memo_plugin.sessions.ingest.arrival import Arrival
 from memo_plugin.store.action_table import StoredAction
-from memo_plugin.store.records import Stored
+from memo_plugin.store.records import Stored, digest
 from memo_plugin.store.withheld import FOREVER
 from memo_plugin.text import redact
 

@@ -20,6 +20,7 @@ from memo_plugin.sessions.ingest import deletions, validation
 from memo_plugin.sessions.ingest.arrival import Arrival, Keys, joined
 from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake
+from memo_plugin.sessions.ingest.masking import KnownSpans
 from memo_plugin.sessions.ingest.revision import Change
 from memo_plugin.settings import Settings
 from memo_plugin.store import logs
@@ -40,6 +41,9 @@ class _Job:
     log: Log
     bookmark: Bookmark
     begun: bool = False
+    #: The last cursor that may be kept, and whether withheld text lies just before the newest.
+    cursor: bytes = b"{}"
+    exposed: bool = False
     #: By their hosts' ids, the stored sessions that another reader made of this log.
     changes: dict[str, Change] = field(default_factory=dict)
 
@@ -65,9 +69,11 @@ class Sync:
         #: The logs in which this pass found damage that was not known.
         self._damaged: list[Bookmark] = []
         self._vanished: set[int] = set()
+        self._spans = KnownSpans(history.archive)
 
     def scan(self, source: Source, folder: Path) -> None:
         """List a folder, and note which logs have changed, vanished or returned."""
+        self._spans.look_in(source, folder)
         place, problem, listed = _printable(str(folder)), None, None
         try:
             listed = {fingerprint(log.key): log for log in validation.listed_logs(source, folder)}
@@ -132,6 +138,7 @@ class Sync:
 
     def want(self, source: Source, folder: Path, wanted: Iterable[Log]) -> None:
         """Read these logs, whatever else the folder holds."""
+        self._spans.look_in(source, folder)
         for log in wanted:
             bookmark = Bookmark(source.name, _printable(str(folder)), fingerprint(log.key))
             self._jobs.append(_Job(source, log, bookmark))
@@ -186,7 +193,7 @@ class Sync:
                 self._queue(job, None, replace(before, pending=False))
             return
         bookmark, faults = _resumed(before, self._reading(source), stored)
-        keys, token = Keys(), log.token
+        keys, token, job.cursor = Keys(), log.token, bookmark.cursor
         # Until the gathered sessions are stored, a stopped sync must read the log again.
         unfinished = replace(bookmark, reader=0) if gathered else None
         for transcript in validation.guarded(source, log, msgspec.json.decode(bookmark.cursor)):
@@ -229,7 +236,10 @@ class Sync:
     def _arrival(self, job: _Job, transcript: Transcript, keys: Keys) -> Arrival:
         source, modified = job.source, int(job.log.modified) or files.now()
         reader = max(1, source.version)
-        return Arrival(source.name, transcript, self._settings, reader, modified, naming=keys)
+        spans = self._spans.of(source, transcript)
+        return Arrival(
+            source.name, transcript, self._settings, reader, modified, naming=keys, spans=spans
+        )
 
     def _reading(self, source: Source) -> int:
         """Differs whenever a log would give something else, and so must be read again."""
@@ -253,6 +263,10 @@ class Sync:
             for job, arrival, bookmark in batch:
                 if arrival:
                     self._take(writer, intake, job, arrival)
+                    job.exposed = arrival.exposed if arrival.keys else job.exposed
+                if job.exposed:
+                    bookmark = _held_back(bookmark, job.cursor)
+                job.cursor = bookmark.cursor
                 stored = partial(logs.sessions_in, writer, bookmark)
                 if not gate.allows_cursor(msgspec.json.decode(bookmark.cursor), stored):
                     bookmark = replace(bookmark, cursor=b"{}")
@@ -289,6 +303,14 @@ def _resumed(bookmark: Bookmark, reading: int, stored: list[Session]) -> tuple[B
         kept = {LASTING: cursor[LASTING]} if LASTING in cursor else {}
         bookmark, faults = replace(bookmark, cursor=msgspec.json.encode(kept)), []
     return replace(bookmark, token="", problem=None, gone=False, reader=reading), faults
+
+
+def _held_back(bookmark: Bookmark, earlier: bytes) -> Bookmark:
+    """A cursor has ids and checksums of the last turn, which would confirm a guess at its text."""
+    cursor, now = (msgspec.json.decode(one) for one in (earlier, bookmark.cursor))
+    if LASTING in now:
+        cursor[LASTING] = now[LASTING]
+    return replace(bookmark, cursor=msgspec.json.encode(cursor))
 
 
 def _with_faults(bookmark: Bookmark, log: Log, faults: list[str]) -> Bookmark:

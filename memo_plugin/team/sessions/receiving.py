@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from memo_plugin.model import Action, Message, Transcript
-from memo_plugin.sessions.ingest.arrival import Arrival, Original, digest
+from memo_plugin.sessions.ingest.arrival import Arrival, Original
 from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.sessions.rewrite import name_of
@@ -14,7 +14,7 @@ from memo_plugin.settings import Settings
 from memo_plugin.store import ancestry, sharing
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Writer
-from memo_plugin.store.records import Place, Session
+from memo_plugin.store.records import Place, Session, digest
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.team.records import Arrived, Share, received
 from memo_plugin.team.sessions import parts

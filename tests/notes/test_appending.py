@@ -14,7 +14,6 @@ from memo_plugin.notes.notebook import Notebook
 from memo_plugin.notes.trails import Notes
 from memo_plugin.search.notes import _standing
 from memo_plugin.store.home import Home
-from memo_plugin.store.projects import Folders
 
 WORDS = ["queue", "cache", "ledger", "retry", "schema", "index", "token"]
 HERE = SimpleNamespace(sees=lambda path: path in (None, "/a"))
@@ -83,7 +82,7 @@ def change(rng, book, name):
     elif roll < 18:
         book.record({rng.choice(["hide", "hide", "show"]): some}, 1)
     elif roll == 18:
-        book.erase({some}, Folders(()))
+        book.erase({some}, lambda _: False)
     elif roll == 19:
         book.path.write_bytes(data.replace(b"queue", b"cache", 1) + rng.choice([b"", b"\n"]))
     elif roll == 20:

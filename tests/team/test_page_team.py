@@ -3,7 +3,7 @@
 
 from playwright.sync_api import expect
 
-from tests.team.test_teams import invite, owner, pair
+from tests.team.members import invite, owner, pair
 from tests.web.browsing import press
 from tests.web.conftest import visit
 

@@ -50,12 +50,25 @@ class Member:
         notes = [(note.get("member"), note["text"]) for note in reply["notes"]]
         return sorted(notes + [(hit.get("member"), hit["snippet"]) for hit in reply["sessions"]])
 
+    def notes(self):
+        return {one["text"]: one["id"] for one in self.run("notes", "--json").json()["notes"]}
+
+    def second_home(self):
+        """The same person on another machine."""
+        folder = self.home.parent.with_name(f"{self.name}-second")
+        return Member(self.name, self.url, folder, self._cli, self._monkeypatch)
+
     def messages(self):
         return self.run("stats", "--json").json()["messages"]
 
     def holds(self, text):
         files = (path for path in self.home.rglob("*") if path.is_file())
         return any(text.encode() in path.read_bytes() for path in files)
+
+
+def sync(*members):
+    for member in members:
+        member.sync()
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from memo_plugin.team import admin, database
 from tests.team.serving import alice, bob, bob_url, item, owner, plain, read
 
 psycopg = pytest.importorskip("psycopg")
-TABLES = ["version", "teams", "members", "projects", "items"]
+TABLES = ["version", "teams", "members", "projects", "items", "withheld"]
 
 
 def test_init_repeats_and_refuses_a_newer_schema(owner, alice, bob_url):
@@ -41,6 +41,27 @@ def test_names_stay_data(owner):
         admin.invite(owner, "red", "two\nlines")
     with pytest.raises(MemoError, match="no member 'nobody'"):
         admin.remove(owner, "red", "nobody")
+
+
+@pytest.mark.parametrize("name", ["x</memo-recall>", "x\uff1c/memo-recall\uff1e", "a] [b", "--all"])
+def test_a_name_that_could_pass_for_markup_is_refused(owner, name):
+    with pytest.raises(MemoError, match="cannot hold"):
+        admin.invite(owner, "red", name)
+
+
+def test_a_receipt_withdraws_only_what_it_was_given_for(alice, bob):
+    alice.put("p", [item("kept"), item("gone"), item("gone", None)])
+    kept, gone = bob.receipts("p", 0)
+    forged = [gone._replace(key="kept"), kept._replace(change=kept.change + 1)]
+    alice.put("p", [item("gone", b"again")])
+    bob.redeem("p", [kept, gone, *forged])
+    assert [body for *_, body in read(bob)[0]] == [b"text", None, b"again"]
+
+
+def test_what_a_member_withheld_is_for_their_own_homes(alice, bob, bob_url):
+    bob.withhold(b"record")
+    with database.connect(bob_url, "second") as second:
+        assert (second.withheld(), alice.withheld()) == ((None, [b"record"]), (None, []))
 
 
 def test_inviting_again_ends_the_old_password(postgres, owner, bob, bob_url):
@@ -99,6 +120,8 @@ def test_plain_sql_cannot_touch_a_colleague(postgres, owner, alice, bob, bob_url
             "UPDATE memo.teams SET counter = 0",
             "SELECT * FROM memo.teams FOR UPDATE",
             "SELECT memo.bury_all(m, '', NULL, NULL) FROM memo.members m",
+            "SELECT * FROM memo.secret",
+            "SELECT memo.proof(project, member, kind, key, seq + 1) FROM memo.items",
             "CREATE TABLE memo.mine ()",
             f"SET ROLE {role}",
             f"SET ROLE {urlsplit(owner).username}",

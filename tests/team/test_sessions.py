@@ -315,6 +315,18 @@ def test_paths_in_text(text, sent):
     assert Trees([f"{home}/shop"]).text(text.format(home=home)) == sent
 
 
+@pytest.mark.parametrize(
+    "home",
+    [r"C:\Users\Ann", "c:/users/ann", "/c/Users/Ann", "/mnt/c/Users/Ann", r"C:\\Users\\Ann"],
+)
+def test_windows_paths_go_in_every_spelling(home, monkeypatch):
+    monkeypatch.setenv("HOME", r"C:\Users\Ann")
+    trees = Trees([r"c:\users\ann\shop"])
+    assert trees.text(rf"see {home}\Shop\Cart.py and {home}\x") == r"see Cart.py and ~\x"
+    assert trees.relative(rf"{home}\Shop\src\Cart.py") == "src/Cart.py"
+    assert trees.relative(rf"{home}\Shopping\Cart.py") is None
+
+
 def test_a_subagent_of_a_session_that_worked_elsewhere_keeps_its_prompts_home(team):
     author, reader = team
     host, here = FakeHost(author.engine), str(author.root)

@@ -1,6 +1,7 @@
 """Notes between homes. The server is stood in for by handing items over."""
 
 import json
+import os
 from datetime import datetime
 from itertools import permutations
 
@@ -77,6 +78,14 @@ def test_a_note_arrives_with_its_member_and_relative_paths(team):
     assert "from colleague a]" in brief.notes(b.context.notes, 1000)
     assert b.say("See tax.py") == note["id"]
     assert a.send() == b.send() == []
+
+
+def test_a_note_keeps_no_path_of_its_authors_home(team):
+    a, b, _ = team
+    user = os.path.expanduser("~")
+    a.say(f"The key is in {user}/.aws/config", tags=[f"{user}/x"], about=f"{user}/notes.md")
+    b.take(items := a.send())
+    assert user.encode() not in items[0].body and list(b.notes()) == ["The key is in ~/.aws/config"]
 
 
 def test_a_withdrawal_leaves_no_trace_and_revives_nothing(team):

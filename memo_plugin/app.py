@@ -282,18 +282,25 @@ class Engine:
             self._embed()
 
     def import_sessions(self, path: StrPath, progress: Progress | None = None) -> Json:
-        from memo_plugin.privacy import exports
-        from memo_plugin.sessions.ingest.importer import Import
-
         with explained():
             erasure.finish(self.context())
-            if exports.is_export(Path(path)):
-                report = exports.restore(self.context(), Path(path), progress)
-            else:
-                report = Import(self.history, self.settings).run(Path(path), progress)
+            report = self._import(Path(path), progress)
             self._resolve_projects()
             replies.warn(report, *self.context().keep_vault(), *self._embed(progress))
         return report
+
+    def _import(self, path: Path, progress: Progress | None) -> Json:
+        from memo_plugin.privacy import exports
+        from memo_plugin.sessions.ingest import import_file
+        from memo_plugin.sessions.ingest.importer import Import
+
+        taking = Import(self.history, self.settings)
+        if os.path.isdir(path):
+            return taking.run(import_file.read(path, progress))
+        with import_file.opened(path) as file:  # once, since it may be a pipe
+            if exports.is_export(path, file):
+                return exports.restore(self.context(), file, progress)
+            return taking.run(import_file.in_file(path, file, progress))
 
     def add_document(
         self, caller: Caller, source: Path | str, title: str | None, expires: str | None

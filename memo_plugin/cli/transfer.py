@@ -20,7 +20,7 @@ from memo_plugin.text.plural import count
 from memo_plugin.text.unicode import decode
 from memo_plugin.tools.replies import as_json
 
-_COUNTS = ("documents", "messages", "skipped", "notes", "withheld")
+_COUNTS = ("documents", "messages", "skipped", "notes", "withheld", "erased")
 
 
 def declare_import(parser: ArgumentParser) -> None:
@@ -47,6 +47,10 @@ def _import_view(reply: Json) -> None:
         parts[0] += f" and {count(reply['documents'], 'document')}"
     if reply.get("withheld"):
         parts.append(f"{reply['withheld']:,} withheld as erased, paused or excluded")
+    if reply.get("erased"):
+        parts.append(
+            f"{reply['erased']:,} erased here, wholly or in part, as in the exporting home"
+        )
     if reply["skipped"]:
         parts.append(f"{reply['skipped']:,} already known")
     unit = reply["errors"][0].partition(" ")[0] if reply["errors"] else "line"

@@ -115,6 +115,9 @@ class _Restorer:
                     new.hidden = new.hidden or rival.hidden
                     documents.remove(writer, rival)
                 self._added += library.put(writer, new, content, None)
+            elif new.hidden and (same := documents.named(writer, new.id)):
+                same.hidden = True
+                documents.save(writer, same)
 
     def _is_withheld(self, document: Document) -> bool:
         home = self._library.home

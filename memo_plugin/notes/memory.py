@@ -1,20 +1,27 @@
 """Notes as a kind of memory: erased, redacted and exported like the others."""
 
 from collections.abc import Iterator, Sequence
+from typing import Annotated
 
 import msgspec
 
+from memo_plugin import files
 from memo_plugin.model import Json
 from memo_plugin.notes import log
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.notebook import Notebook
+from memo_plugin.notes.uses import Use
 from memo_plugin.settings import Settings
 from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Restorer, Selection
 from memo_plugin.store.withheld import Withheld
 
+_DAY_MS = 86_400_000
+
 
 class _Exported(Note, tag="note", kw_only=True):
-    pass
+    #: How often it was returned to a caller, and on which day last.
+    uses: Annotated[int, msgspec.Meta(ge=0)] = 0
+    used: Annotated[int, msgspec.Meta(ge=0)] = 0
 
 
 class NoteMemory(Memory):
@@ -54,7 +61,10 @@ class NoteMemory(Memory):
         book = self._notebook.read()
         notes = [log.redacted(one, self._patterns) for one in book.all if not book.is_excluded(one)]
         counts["notes"] = sum(not note.erased for note in notes)
-        return (_Exported(**msgspec.structs.asdict(note)) for note in notes)
+        uses = self._notebook.uses.read()
+        for note in notes:
+            count, last = uses.get(note.id, (0, 0))
+            yield _Exported(**msgspec.structs.asdict(note), uses=count, used=last - last % _DAY_MS)
 
     def restorer(self, settings: Settings) -> Restorer:
         return _Restorer(self._notebook, settings)
@@ -66,10 +76,22 @@ class _Restorer:
     def __init__(self, notebook: Notebook, settings: Settings) -> None:
         self._notebook, self._settings = notebook, settings
         self._notes: list[Note] = []
+        self._uses: dict[str, Use] = {}
 
     def take(self, record: _Exported) -> None:
         if not self._notebook.read().is_excluded(record):
-            self._notes.append(Note(**msgspec.structs.asdict(record)))
+            self._notes.append(
+                Note(**{name: getattr(record, name) for name in Note.__struct_fields__})
+            )
+            if record.uses:
+                self._uses[record.id] = Use(record.uses, record.used)
 
     def finish(self) -> Json:
-        return {"notes": self._notebook.merge(self._notes, self._settings.redact_patterns)}
+        notebook = self._notebook
+        added = notebook.merge(self._notes, self._settings.redact_patterns)
+        here = {name: one for name, one in notebook.read().by_id.items() if not one.erased}
+        for note in self._notes:
+            if note.hidden and note.id in here and not here[note.id].hidden:
+                notebook.record({"hide": note.id}, files.now())
+        notebook.uses.merge({name: use for name, use in self._uses.items() if name in here})
+        return {"notes": added}

@@ -176,11 +176,17 @@ class Notebook:
     def merge(self, theirs: Iterable[Note], patterns: Sequence[str]) -> int:
         """Add the notes from elsewhere that are neither here nor erased. Returns how many."""
         theirs = list(theirs)
+        linked = {note.replaces for note in theirs} | {n.id for n in theirs if n.replaces}
 
         def missing(notes: Notes) -> list[Note]:
             unknown = [note for note in theirs if note.id not in notes.by_id]
             erased = withheld.read(self._home).notes if unknown else ()
-            return [log.redacted(note, patterns) for note in unknown if note.id not in erased]
+            # An erased note keeps its place in a trail, or what it replaced would be current.
+            return [
+                log.emptied(note) if note.id in erased else log.redacted(note, patterns)
+                for note in unknown
+                if note.id not in erased or (note.id in linked and note.erased)
+            ]
 
         if not missing(self.read()):
             return 0
@@ -188,7 +194,6 @@ class Notebook:
             fresh = missing(notes)
             # The same statement, saved in both homes, is one note unless a trail hangs on it.
             here = {(note.project, note.text) for note in notes.current(None)}
-            linked = {note.replaces for note in theirs} | {n.id for n in theirs if n.replaces}
             fresh = [n for n in fresh if n.id in linked or (n.project, n.text) not in here]
             if fresh:
                 self._reader.append(fresh)

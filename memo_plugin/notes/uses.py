@@ -38,6 +38,16 @@ class Uses:
                     found[one] = Use(before.count + int(count), max(before.last, int(time)))
         return found
 
+    def merge(self, theirs: dict[str, Use]) -> None:
+        """Raise each count to that of another home, so that a second import adds nothing."""
+        ours, more = self.read(), {}
+        for one, use in theirs.items():
+            count, last = ours.get(one, (0, 0))
+            if one.split() == [one] and (use.count > count or use.last > last):
+                more[one] = Use(max(0, use.count - count), use.last)
+        if more:
+            counts.add(self._home, self._path, _text(more).rstrip(), lambda: _text(self.read()))
+
     def forget(self, ids: Collection[str] | None) -> None:
         """``None`` stands for all notes."""
         counted = self.read()

@@ -5,7 +5,7 @@ elder one belong to that one, and stay there.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
 from pyroaring import BitMap
@@ -66,7 +66,7 @@ class Planner:
         staying = (one for one in entries if isinstance(one, StoredAction))
         still_edited = _edited(one for one in staying if one.key not in cut.actions)
         cut.files |= set(map(fingerprint, _edited(gone) - still_edited))
-        self._marks.setdefault(session.number, set()).update(map(_mark, gone))
+        self._marks.setdefault(session.number, set()).update(map(mark_of, gone))
 
     def finish(self) -> list[tuple[Session, Cut]]:
         """The cuts, with those that copies and retellings make necessary."""
@@ -123,6 +123,10 @@ class Planner:
             return is_there or _names(named, session, entry)
 
         self.take(session, goes)
+        self.forget_names(session, places, paths)
+
+    def forget_names(self, session: Session, places: set[int], paths: Collection[str]) -> None:
+        """The names of some places, unless a turn there stays, and of some edited files."""
         if places or paths:
             cut = self._cut(session)
             cut.places |= places
@@ -136,12 +140,12 @@ class Planner:
         if not others:
             return
         for number in whole:
-            self._marks[number] = set(map(_mark, self._entries(self._sessions[number])))
+            self._marks[number] = set(map(mark_of, self._entries(self._sessions[number])))
         chosen = {number: marks - {b""} for number, marks in self._marks.items()}
         erased = set[bytes]().union(*chosen.values())
         holders = []
         for other in reader.numbered(others if erased else ()).values():
-            held = erased.intersection(map(_mark, self._entries(other)))
+            held = erased.intersection(map(mark_of, self._entries(other)))
             if held := held - chosen.get(other.number, set()):
                 holders.append((other, held))
         for other, held in holders:
@@ -152,7 +156,7 @@ class Planner:
         for cut in self._cuts.values():
             cut.spared -= erased
         for other, _ in holders:
-            self.take(other, lambda entry: _mark(entry) in erased)
+            self.take(other, lambda entry: mark_of(entry) in erased)
 
     def _is_elder(self, one: Session, other: Session) -> bool:
         """Whether the messages that two sessions share are not ``other``'s own."""
@@ -170,7 +174,7 @@ class Planner:
 
     def _parting(self, one: Session, other: Session) -> int:
         """When a session first said something of its own, or 0 if it never did."""
-        shared = set(map(_mark, self._entries(other))) - {b""}
+        shared = set(map(mark_of, self._entries(other))) - {b""}
         said = self._reader.messages(one.number)
         return next((message.time for message in said if message.copy_hash not in shared), 0)
 
@@ -196,7 +200,7 @@ class Planner:
                     self._cut(session).seqs |= seqs
 
 
-def _mark(entry: Entry) -> bytes:
+def mark_of(entry: Entry) -> bytes:
     return entry.copy_hash if isinstance(entry, Stored) else entry.mark
 
 
@@ -247,7 +251,7 @@ def carry_out(writer: Writer, cuts: Iterable[Cut]) -> None:
             if cut.whole or (one.seq in cut.seqs and not session.retells(one.kind))
         ]
         ancestry.spare_copies(writer, cut.spared)
-        marks = {*map(_mark, gone), *map(_mark, actions)} - cut.spared
+        marks = {*map(mark_of, gone), *map(mark_of, actions)} - cut.spared
         ancestry.withhold_copies(writer, marks, even_spared=True)
         logs.forget_cursors(writer, session.number)
         if cut.whole:

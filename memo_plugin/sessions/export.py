@@ -12,7 +12,7 @@ from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.sessions.ingest.importer import Import
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.settings import Settings
-from memo_plugin.store import action_table, ancestry
+from memo_plugin.store import action_table, ancestry, logs
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import KEY_BYTES, Place, Session
@@ -39,6 +39,8 @@ class _Session(msgspec.Struct, tag="session", omit_defaults=True, rename="camel"
     places: list[Place] = []
     #: The fingerprints of the sessions that it descends from.
     origins: list[str] = []
+    #: The title was set before the session was tainted, at this time.
+    titled_before: int = FOREVER
     #: Older exports lack it. Their keys may follow from the text before its redaction.
     safe_keys: bool = False
 
@@ -55,6 +57,7 @@ class _Message(msgspec.Struct, tag="message", omit_defaults=True):
     place: int = 0
     mark: str = ""
     rewound: bool = False
+    lost: bool = False
 
 
 class _Action(msgspec.Struct, tag="action", omit_defaults=True):
@@ -80,6 +83,7 @@ _SHARED = _Action.__struct_fields__[3:]
 
 
 def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspec.Struct]:
+    since = ancestry.tainted_since(reader, name_of(session))
     yield _Session(
         session_id=session.id,
         source=session.source,
@@ -95,6 +99,7 @@ def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspe
         files=files,
         places=session.places,
         origins=list(ancestry.origins(reader, name_of(session))),
+        titled_before=since if session.title and since is not None else FOREVER,
         safe_keys=True,
     )
     for key, said in reader.keyed_messages(session.number):
@@ -110,6 +115,7 @@ def lines(reader: Reader, session: Session, files: list[str]) -> Iterator[msgspe
             said.place,
             said.copy_hash.hex(),
             said.rewound,
+            said.lost,
         )
 
     for action in action_table.of_session(reader, session.number):
@@ -126,7 +132,7 @@ class SessionRestorer:
     records: tuple[type[msgspec.Struct], ...] = (_Session, _Message, _Action)
 
     def __init__(self, history: History, settings: Settings) -> None:
-        self._settings = settings
+        self._history, self._settings = history, settings
         self._import = Import(history, settings)
         self._sessions: dict[tuple[str, str], _Session] = {}
         self._pending: list[_Message | _Action] = []
@@ -139,7 +145,21 @@ class SessionRestorer:
 
     def finish(self) -> Json:
         self._flush()
-        return self._import.finish()
+        reply = self._import.finish()
+        self._hide()
+        return reply
+
+    def _hide(self) -> None:
+        """An import hides what was hidden since the last. It never shows what was hidden here."""
+        unseen = [one for one in self._sessions.values() if one.hidden or one.vanished]
+        with self._history.archive.writing() as writer:
+            for one in unseen:
+                if session := writer.keyed(one.source, one.session):
+                    # A session that a log holds here is shown for as long as that log lives.
+                    vanished = one.vanished and not logs.holding(writer, session.number)
+                    session.hidden = session.hidden or one.hidden
+                    session.vanished = session.vanished or vanished
+                    writer.save(session)
 
     def _take(self, message: _Message | _Action) -> None:
         _check(message)
@@ -190,7 +210,8 @@ class SessionRestorer:
             copy_hashes=[bytes.fromhex(line.mark) for line in said],
             places={place.folder: place for place in places},
             origins=one.origins,
-            tainted_since=FOREVER,
+            tainted_since=one.titled_before,
+            lost={bytes.fromhex(line.key) for line in said if line.lost},
             safe_keys=one.safe_keys,
         )
         self._import.add(Arrival(one.source, transcript, self._settings, original=original))

@@ -135,6 +135,20 @@ def is_withheld(reader: Reader, copy_hash: bytes) -> bool:
     return reader.execute(query, (copy_hash,)).fetchone() is not None
 
 
+def all_tainted(reader: Reader) -> dict[str, int]:
+    return dict(reader.execute("SELECT name, since FROM guards WHERE since < ?", (FOREVER,)))
+
+
+def all_links(reader: Reader) -> list[tuple[str, str, int | None]]:
+    return reader.execute("SELECT origin, heir, parted FROM lineage ORDER BY 1, 2").fetchall()
+
+
+def all_copies(reader: Reader) -> tuple[list[bytes], list[bytes]]:
+    """The copy hashes that are withheld, and those that are spared."""
+    rows = reader.execute("SELECT mark, spared FROM withheld_marks ORDER BY 1").fetchall()
+    return [mark for mark, spared in rows if not spared], [mark for mark, spared in rows if spared]
+
+
 def flagged(reader: Reader) -> list[int]:
     """The sessions that version 1 of the archive knew to be tainted, but not since when."""
     return msgspec.json.decode(reader.meta("guarded") or "[]", type=list[int])

@@ -98,6 +98,17 @@ def record_use(writer: Writer, source: str, name: str, first: int, latest: int) 
     writer.set_meta(f"id:{fingerprint(source, name)}", msgspec.json.encode((first, latest)))
 
 
+def reused_ids(reader: Reader) -> dict[str, tuple[int, int]]:
+    """All that ``record_use`` has recorded, by the fingerprint of each id."""
+    rows = reader.execute("SELECT substr(key, 4), value FROM meta WHERE key GLOB 'id:*'")
+    return {name: msgspec.json.decode(uses, type=tuple[int, int]) for name, uses in rows}
+
+
+def add_reused_ids(writer: Writer, theirs: dict[str, tuple[int, int]]) -> None:
+    for name in theirs.keys() - reused_ids(writer).keys():
+        writer.set_meta(f"id:{name}", msgspec.json.encode(theirs[name]))
+
+
 def current_key(reader: Reader, source: str, name: str) -> str:
     """The key of the session that a host means by an id now. The first has the id itself."""
     first, latest = _uses(reader, source, name)

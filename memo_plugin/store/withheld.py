@@ -3,7 +3,7 @@
 It holds hashes and times but no text, lies outside the archive, and outlives a purge.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
 
@@ -69,6 +69,10 @@ class Withheld(msgspec.Struct):
     @property
     def paused(self) -> bool:
         return bool(self.pauses) and self.pauses[-1][1] == FOREVER
+
+    def add_pauses(self, pauses: Iterable[tuple[int, int]]) -> None:
+        """One that has not ended stays the last."""
+        self.pauses = sorted({*self.pauses, *pauses}, key=lambda pause: pause[::-1])
 
     def paused_at(self, time: int | None) -> bool:
         if time is None:

@@ -1,7 +1,7 @@
 """A stretch of a session on its way in: its messages named, and its text redacted."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 
@@ -82,6 +82,8 @@ class Original:
     tainted_since: int = 0
     #: Whether the keys of messages with something masked may be stored.
     safe_keys: bool = True
+    #: The keys of the messages that the session's log no longer has.
+    lost: Collection[bytes] = ()
 
 
 @dataclass

@@ -16,7 +16,7 @@ from memo_plugin.sessions.ingest import recognition
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.settings import Settings
-from memo_plugin.store import ancestry, projects, repositories
+from memo_plugin.store import action_table, ancestry, projects, repositories
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Writer
 from memo_plugin.store.exclusion import Exclusion
@@ -48,6 +48,7 @@ class Gate:
         self._erased = cache(
             partial(repositories.read(writer.home).erased_until, withheld.projects)
         )
+        self._texts: dict[int, set[tuple[bytes, str]]] = {}
         self._withholds_copies = ancestry.has_withheld_copies(writer)
 
     def judge(
@@ -81,7 +82,9 @@ class Gate:
         ):
             swept = self._swept_until(session, arrival, place)
             tainted = since <= (FOREVER - 1 if message.time is None else message.time)
-            if self._is_withheld(message, session, copy_hash, max(erased, swept)):
+            if self._is_withheld(message, session, copy_hash, max(erased, swept)) and not (
+                at >= 0 and self._was_stored(session, arrival.keys[at], message.text)
+            ):
                 # Erasing a fork, or making one during a pause, withholds nothing of its original.
                 if copy_hash and at >= 0 and not message.copied:
                     ancestry.withhold_copies(self._writer, [copy_hash])
@@ -123,7 +126,10 @@ class Gate:
         erased = max(verdict.erased, self._swept_until(session, arrival, place))
         if action.kind == Kind.EDIT:
             erased = max(erased, self._edits_erased_until(action.text, arrival))
-        if self._is_withheld(raw, session, action.mark, erased):
+        withheld = self._is_withheld(raw, session, action.mark, erased)
+        if withheld and self._was_stored(session, action.key, action.text):
+            return True
+        if withheld:
             if not raw.copied:
                 ancestry.withhold_copies(self._writer, [action.mark])
             return False
@@ -241,6 +247,17 @@ class Gate:
             and bool(copy_hash)
             and ancestry.is_withheld(self._writer, copy_hash)
         )
+
+    def _was_stored(self, session: Session, key: bytes, text: str) -> bool:
+        """Only an erasure that lists a turn takes it back. A pause that was imported does not."""
+        if not session.number:
+            return False
+        if session.number not in self._texts:
+            said = self._writer.keyed_messages(session.number)
+            done = action_table.of_session(self._writer, session.number)
+            self._texts[session.number] = {(key, one.text) for key, one in said}
+            self._texts[session.number] |= {(one.key, one.text) for one in done}
+        return (key, text) in self._texts[session.number]
 
     def _is_excluded(self, place: Place | None) -> bool:
         return place is not None and place.lies_in(self._excluded)

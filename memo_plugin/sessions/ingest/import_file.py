@@ -5,7 +5,9 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -25,6 +27,7 @@ from memo_plugin.text.times import parse_time
 
 #: Ids, folders and titles are repeated in replies, so they must stay small.
 MAX_FIELD_CHARS = 4096
+PEEK_BYTES = 4096
 
 _EXAMPLE = '{"session": "s1", "role": "user", "text": "..."}'
 # A file whose first lines hold no JSON object at all is in some other format.
@@ -85,31 +88,59 @@ class _NoObject(_Refused):
 _decode_clean = msgspec.json.Decoder(_Line).decode
 
 
+class _Replayed(io.RawIOBase):
+    """A pipe whose start has been read, and is given again in one piece."""
+
+    def __init__(self, pipe: io.BufferedReader) -> None:
+        self._pipe, self._head = pipe, io.BytesIO(pipe.read(PEEK_BYTES))
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._pipe.fileno()
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or self._pipe.readinto1(buffer)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[io.BufferedReader]:
+    """``peek`` shows its first ``PEEK_BYTES``, also if it is a pipe that fills slowly."""
+    with ExitStack() as stack:
+        try:
+            raw = stack.enter_context(open(path, "rb", buffering=0))
+            file: io.BufferedReader = io.BufferedReader(raw, chat_exports.HEAD_BYTES)
+            if not file.seekable():
+                file = io.BufferedReader(_Replayed(file), chat_exports.HEAD_BYTES)
+            file.peek()
+        except FileNotFoundError:
+            raise NotFound(f"{path} does not exist. Check the path.", culprit=path) from None
+        except OSError as error:
+            raise Unavailable(
+                f"Cannot read {path}: {error.strerror}. Check the file.", culprit=path
+            ) from None
+        yield file
+
+
 def read(path: Path, progress: Progress | None = None) -> Iterator[Row | Bad]:
     """Yield a row or a complaint for each line that is not blank. Progress counts bytes."""
-    try:
-        parts = chat_exports.parts_in(path) if os.path.isdir(path) else [path]
-        if not parts:
-            raise Invalid(f"{path} is a folder. Name a JSON Lines file in it.", culprit=path)
-        for part in parts:
-            with open(part, "rb", buffering=chat_exports.HEAD_BYTES) as file:
-                yield from _in_file(part, file, progress)  # type: ignore[arg-type]
-    except FileNotFoundError:
-        raise NotFound(f"{path} does not exist. Check the path.", culprit=path) from None
-    except OSError as error:
-        raise Unavailable(
-            f"Cannot read {path}: {error.strerror}. Check the file.", culprit=path
-        ) from None
+    parts = chat_exports.parts_in(path) if os.path.isdir(path) else [path]
+    if not parts:
+        raise Invalid(f"{path} is a folder. Name a JSON Lines file in it.", culprit=path)
+    for part in parts:
+        with opened(part) as file:
+            yield from in_file(part, file, progress)
 
 
-def _in_file(path: Path, file: io.BufferedReader, progress: Progress | None) -> Iterator[Row | Bad]:
+def in_file(path: Path, file: io.BufferedReader, progress: Progress | None) -> Iterator[Row | Bad]:
     head = file.peek(chat_exports.HEAD_BYTES)
     if chat_exports.is_zip(head):
         return _exported(chat_exports.in_zip(path, file, progress))
     if chat_exports.is_list(head):
         size = os.fstat(file.fileno()).st_size
         return _exported(chat_exports.in_list(path, file, head, size, progress))
-    return _rows(path, _lines(file, progress))
+    return _rows(path, lines(file, progress))
 
 
 def _exported(items: Iterator[Json]) -> Iterator[Row | Bad]:
@@ -122,9 +153,9 @@ def _exported(items: Iterator[Json]) -> Iterator[Row | Bad]:
         yield from (Row(said.session, one, source, title=said.title) for one in said.messages)
 
 
-def _rows(path: Path, lines: Iterator[str | None]) -> Iterator[Row | Bad]:
+def _rows(path: Path, found: Iterator[str | None]) -> Iterator[Row | Bad]:
     held: list[Bad] | None = []  # complaints wait until the file has proved to be JSON Lines
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(found, 1):
         item: Row | Bad | None
         try:
             item = _parse(line)
@@ -149,7 +180,7 @@ def _rows(path: Path, lines: Iterator[str | None]) -> Iterator[Row | Bad]:
         )
 
 
-def _lines(file: io.BufferedReader, progress: Progress | None) -> Iterator[str | None]:
+def lines(file: io.BufferedReader, progress: Progress | None) -> Iterator[str | None]:
     """Yield each line, or ``None`` for one that is too long to hold."""
     size = os.fstat(file.fileno()).st_size if file.seekable() else 0
     encoding = json.detect_encoding(file.peek(4))

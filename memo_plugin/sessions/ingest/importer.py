@@ -1,8 +1,8 @@
 """Taking in an import file."""
 
-from pathlib import Path
+from collections.abc import Iterable
 
-from memo_plugin.model import Json, Progress, Transcript
+from memo_plugin.model import Json, Transcript
 from memo_plugin.sessions.history import BATCH_CHARS, History
 from memo_plugin.sessions.ingest import import_file
 from memo_plugin.sessions.ingest.arrival import Arrival, Keys
@@ -30,12 +30,12 @@ class Import:
         self._name: str | None = None
         self._spans: dict[tuple[str, str], Spans] = {}
 
-    def run(self, path: Path, progress: Progress | None) -> Json:
+    def run(self, rows: Iterable[import_file.Row | import_file.Bad]) -> Json:
         keys, chars = Keys(), 0
         # Gathered by session, since interleaved rows would each make a block of their own.
         gathered: dict[tuple[str, str], Transcript] = {}
         folders: dict[tuple[str, str], str] = {}
-        for row in import_file.read(path, progress):
+        for row in rows:
             if isinstance(row, import_file.Bad):
                 self.refuse(row.line, row.reason, row.unit)
                 continue

@@ -301,12 +301,10 @@ def _rows(
         if key not in seen and message.text.strip():
             seen.add(key)
             kind = MessageKind.of(message.role)
-            yield (
-                key,
-                Stored(
-                    _UNNUMBERED, kind, clock, message.text, positions[places[at]], copy_hashes[at]
-                ),
-            )
+            place = positions[places[at]]
+            row = Stored(_UNNUMBERED, kind, clock, message.text, place, copy_hashes[at])
+            row.lost = arrival.original is not None and key in arrival.original.lost
+            yield key, row
 
 
 def _unless_at(seq: int, message: Stored) -> Stored | None:

@@ -165,25 +165,31 @@ def _date_early(transcript: Transcript, ended: int) -> None:
 def _tell(talk: Conversation, lines: list[str]) -> None:
     reply: list[str] = []
     blocks: list[_Replacement] = []
-    for number, (author, passage) in enumerate(_passages(lines)):
+    passages = list(_passages(lines))
+    for number, (author, passage) in enumerate(passages):
         if author == "aider":
             for at, line in enumerate(passage):
                 _notice(talk, f"{number}.{at}", line, blocks)
         elif author == "person":
             # In architect mode the plan is passed to the editing model, and logged as a prompt.
             if " ".join(passage).split() != " ".join(reply).split():
-                _prompt(talk, str(number), "\n".join(passage))
+                _prompt(talk, str(number), "\n".join(passage), _is_answered(passages, number))
         elif any(line.strip() for line in passage):
             reply = passage
             prose, blocks = _split_reply(passage)
             talk.said("assistant", prose)
 
 
-def _prompt(talk: Conversation, id: str, text: str) -> None:
-    """``/ask`` and its like are skipped too: Aider logs their question again as a prompt."""
+def _is_answered(passages: list[tuple[_Author, list[str]]], number: int) -> bool:
+    later = (one for one, lines in passages[number + 1 :] if one != "aider" and any(lines))
+    return next(later, None) == "model"
+
+
+def _prompt(talk: Conversation, id: str, text: str, answered: bool) -> None:
+    """``/ask`` and its like have no answer: Aider logs their question again as a prompt."""
     if shell := re.fullmatch(_SHELL, text):
         talk.ran(id, shell[1], exit=None)
-    elif not text.startswith(("/", "!")) and text != "<blank>":
+    elif (answered or not text.startswith(("/", "!"))) and text != "<blank>":
         talk.said("user", text)
 
 

@@ -124,7 +124,7 @@ def _follow(conversation: Conversation, item: Json, mark: str | None) -> None:
     # An id made from the text alone might be that of a message from before the compaction.
     id = mark if conversation.shortened else None
     if role == "user":
-        typed = without_tags(text, "context|system-reminder")
+        typed = without_tags(text, "context(?= )|system-reminder")
         conversation.said("user", typed, id=id, mark=mark)
     elif role == "assistant" and not _is_summary(item):
         conversation.said("assistant", without_tags(text, "think"), id=id, mark=mark)
@@ -300,6 +300,7 @@ SOURCE = Source(
     variable="CONTINUE_GLOBAL_DIR",
     logs=_logs,
     read=_read,
+    version=2,
     # --resume takes no id, so a fork is the only way to go on with a given session.
     resume=("cn", "--fork", "{id}"),
     detector=Detector(tail=_tail),

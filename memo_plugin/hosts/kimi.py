@@ -306,6 +306,7 @@ SOURCE = Source(
     name="kimi",
     logs=_logs,
     read=_read,
+    version=2,
     folder="~/.kimi-code",
     variable="KIMI_CODE_HOME",
     resume=("kimi", "--session", "{id}"),

@@ -15,7 +15,7 @@ import msgspec
 from memo_plugin.errors import MemoError
 from memo_plugin.hosts.config.client import Client
 from memo_plugin.hosts.readers.conversation import Command, Conversation, Rewrite
-from memo_plugin.hosts.readers.fields import epoch, mapping, string, text_of, without_tags
+from memo_plugin.hosts.readers.fields import epoch, mapping, string, text_of, texts, without_tags
 from memo_plugin.hosts.readers.folders import chosen, entries, log_of
 from memo_plugin.hosts.readers.jsonl import Lines, load_json
 from memo_plugin.hosts.readers.tails import Turn, following
@@ -144,8 +144,10 @@ def check_version(talk: Conversation, metadata: Json) -> None:
 
 
 def typed(content: Any) -> str:
-    text = re.sub(_NO_GIT, "", text_of(content))
-    return without_tags(text, "system|system-reminder|git-context|hook_result")
+    """Kimi's ``<system>`` is a block of its own. Within a block, that tag is the person's."""
+    own = (text for text in texts(content) if without_tags(text, "system"))
+    text = re.sub(_NO_GIT, "", "\n".join(own))
+    return without_tags(text, "system-reminder|git-context|hook_result")
 
 
 def begin_call(talk: Conversation, call: Any, time: int | None) -> None:
@@ -202,6 +204,7 @@ SOURCE = Source(
     name=NAME,
     logs=_logs,
     read=_read,
+    version=2,
     folder="~/.kimi",
     variable="KIMI_SHARE_DIR",
     resume=("kimi", "--session", "{id}"),

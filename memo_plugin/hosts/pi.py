@@ -138,7 +138,7 @@ class _Reader:
 
 def _typed(prompt: str) -> str:
     """pi puts the text of a skill, or of files named with ``@``, before what was typed."""
-    text = without_tags(prompt, "skill|file")
+    text = without_tags(prompt, "(?:skill|file)(?= name=)")
     skill = re.match(_SKILL, prompt)
     return f"/skill:{skill[1]} {text}" if skill else text
 
@@ -258,6 +258,7 @@ SOURCE = Source(
     name="pi",
     logs=_logs,
     read=_read,
+    version=2,
     folder="~/.pi/agent",
     variable="PI_CODING_AGENT_DIR",
     more_folders=_session_folders,

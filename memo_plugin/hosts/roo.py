@@ -50,6 +50,7 @@ SOURCE = Source(
     more_folders=_folders,
     logs=_logs,
     read=tasks.read,
+    version=2,
 )
 
 

@@ -63,11 +63,11 @@ def append_messages(writer: Writer, session: Session, rows: list[Row]) -> None:
     session.messages += len(rows)
     session.created = min(times) if session.created is None else min(session.created, *times)
     session.updated = max(session.updated or 0, *times)
-    session.opening = first_opening(prompts(rows), session.opening)
+    session.opening = first_opening(spoken(rows), session.opening)
 
 
-def prompts(rows: Iterable[Row]) -> Iterator[str]:
-    return (message.text for _, message in rows if message.kind == MessageKind.USER)
+def spoken(rows: Iterable[Row]) -> Iterator[tuple[MessageKind, str]]:
+    return ((message.kind, message.text) for _, message in rows)
 
 
 def is_retelling(session: Session, message: Stored, since: int) -> bool:

@@ -15,7 +15,6 @@ import msgspec
 import zstandard
 from pyroaring import BitMap
 
-from memo_plugin.model import MessageKind
 from memo_plugin.settings import Settings
 from memo_plugin.store.database import Database
 from memo_plugin.store.exclusion import Exclusion
@@ -200,8 +199,8 @@ class Reader:
             session.messages = 0
         elif session.number in visibility.partial:
             shown = list(self.messages(session.number))
-            prompts = (said.text for said in shown if said.kind == MessageKind.USER)
-            session.title, session.opening = None, first_opening(prompts)
+            said = ((message.kind, message.text) for message in shown)
+            session.title, session.opening = None, first_opening(said)
             session.messages = len(shown)
             session.keep_places(
                 {at for at in range(len(session.places)) if not visibility.hides_place(session, at)}

@@ -67,6 +67,25 @@ class TestWholeFile(TestLines):
         write_json(chats() / "session-1.json", header | {"messages": messages})
 
 
+def test_a_prompt_may_begin_like_a_command():
+    transcript = read(
+        row(1, "user", "/login fails"),
+        row(2, "gemini", "It does."),
+        row(3, "user", "Please continue."),
+        row(60, "user", "Please continue."),
+        row(61, "user", "/tmp is full on the build machine"),
+        row(62, "error", "Quota exceeded"),
+        row(63, "user", "/review the whole cart again"),
+        row(64, "user", "A template", displayContent=[{"text": "/review the whole cart again"}]),
+    )
+    assert [text for role, text in said(transcript) if role == "user"] == [
+        "/login fails",
+        "Please continue.",
+        "/tmp is full on the build machine",
+        "/review the whole cart again",
+    ]
+
+
 def test_only_what_was_typed_is_a_prompt():
     transcript = read(
         row(1, "user", "<session_context>\nToday\n</session_context>"),

@@ -10,10 +10,13 @@ from memo_plugin.hosts import BUILT_IN
 from memo_plugin.testing import SourceSuite, Turn
 from tests import hosts
 
+#: The modules that use the others' suites.
+USERS = ("test_lost_turns", "test_own_words")
+
 
 def writers():
     for module in iter_modules(hosts.__path__):
-        if module.name.startswith("test_") and not __name__.endswith(module.name):
+        if module.name.startswith("test_") and module.name not in USERS:
             for value in vars(import_module(f"tests.hosts.{module.name}")).values():
                 if (
                     isinstance(value, type)

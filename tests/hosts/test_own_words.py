@@ -9,6 +9,8 @@ from bench.transcripts import ClaudeCode, Codex, said
 from memo_plugin import Memo
 from memo_plugin.hosts.claude_code import SOURCE as CLAUDE
 from memo_plugin.hosts.codex import SOURCE as CODEX
+from memo_plugin.testing import Turn
+from tests.hosts.test_lost_turns import WRITERS
 
 ANNOTATIONS = '[{"text": "otter", "annotation": "why seven?"}, {"text": "otter"}]'
 CODEX_PROMPTS = {
@@ -20,11 +22,23 @@ CODEX_PROMPTS = {
     "## User Comment 2\nComment:\nname it\n\n## My request for Codex:\n": "never round\n\nname it",
     f"# Response annotations:\nUse each.\n<response-annotations>\n{ANNOTATIONS}\n"
     "</response-annotations>\n\n## My request:\nfix it": "why seven?\n\nfix it",
+    "<codex_delegation>\n<input>otter</input>\n</codex_delegation>": None,
+    "<system_instruction>\notter\n</system_instruction>\n\nfix it": "fix it",
+    "<tab-context>otter</tab-context>\n## My request:\nfix it": "fix it",
     "# My plan\nComment: keep all of this": "# My plan\nComment: keep all of this",
 }
 CLAUDE_PROMPTS = {
     "Another Claude session sent a message:\n<teammate-message>otter</teammate-message>": None,
     "<task-notification>\notter\n</task-notification>\nRead the output file at /tmp/a": None,
+    "<system_instruction>\notter\n</system_instruction>\n\nfix it": "fix it",
+    "<agent-notification>\notter\n</agent-notification>": None,
+    "<tick>10:00</tick>": None,
+    '<channel source="chat">otter</channel>': None,
+    "<command-name>/clear</command-name>\n<command-message>clear</command-message>": None,
+    "<command-message>review</command-message>\n<command-name>/review</command-name>": "/review",
+    "# Plan\n\nIf you need specific details from before exiting plan mode, read /a.jsonl\n\n"
+    "If this plan can be broken down into multiple independent tasks, use a team.": "# Plan",
+    "```\na\n```\n<system-reminder>\n```\nb\n```\n</system-reminder>": "```\na\n```",
     "Operation stopped by hook: otter": None,
     '<pasted_content id="7c">\nKeyError\n</pasted_content id="7c">\nwhy?': "KeyError\n\nwhy?",
     "what does <task-notification> mean?": "what does <task-notification> mean?",
@@ -39,6 +53,38 @@ CLAUDE_PROMPTS = {
 def test_only_the_persons_words_are_a_prompt(writer, source, prompt, kept):
     log = writer("s", "/shop").user(prompt)
     assert said(source, log.root) == ([("user", kept)] if kept else [])
+
+
+TAGS = (
+    "goal tick channel heartbeat skill file context business_context command-line pre-commit-hook"
+)
+STRUCTURED = [f"<{tag}>\nMove the ledger\n</{tag}>\nNo downtime" for tag in TAGS.split()]
+STRUCTURED += ["<goal>Move the ledger</goal>", "<system>You bake</system>\nHow long?"]
+STRUCTURED += [
+    "Why this?\n```\n<system-reminder>a</system-reminder>\n<turn_aborted>b</turn_aborted>\n```"
+]
+
+
+@pytest.mark.parametrize("suite", WRITERS, ids=lambda suite: f"{suite.source}-{suite.__name__}")
+def test_no_reader_drops_a_persons_own_tags(suite, tmp_path, monkeypatch):
+    host = suite()
+    with host._opened(tmp_path, monkeypatch):
+        for at, prompt in enumerate([*STRUCTURED, "/tmp is full", "<task>a</task> b"]):
+            host._script.turns.append(Turn(prompt, "Done.", host._clock + 10_000 * at))
+        host._clock += 600_000
+        host._save()
+        assert host._stored() == host._scripted()
+
+
+def test_what_stands_beside_a_loaded_tool_is_the_hosts():
+    log = ClaudeCode("s", "/shop").user("Tool loaded.")
+    result = {"type": "tool_result", "tool_use_id": "t", "content": []}
+    log.user([result, {"type": "text", "text": "Tool loaded."}])
+    log.user("Stop hook feedback: why this?", origin={"kind": "human"})
+    assert said(CLAUDE, log.root) == [
+        ("user", "Tool loaded."),
+        ("user", "Stop hook feedback: why this?"),
+    ]
 
 
 @pytest.mark.parametrize("erased", [False, True])

@@ -3,15 +3,23 @@
 import re
 from typing import Any, NamedTuple
 
-from memo_plugin.hosts.readers.fields import RECALL_TAG, absolute, string, without_tags
+from memo_plugin.hosts.readers.fields import RECALL_TAG, WRAPPER_TAG, absolute, string, without_tags
 from memo_plugin.model import Action, Json, Role
 from memo_plugin.text.commands import command_text, runs_memo
 
 _INJECTED = (
-    rf"{RECALL_TAG}|system-reminder|local-command-\w+|command-\w+|bash-\w+|ide_\w+|[\w-]+-hook"
-    r"|task-notification|teammate-message|tick|goal|skill-format|user-memory-input"
-    r"|new-diagnostics|mcp-[\w-]+-update|fork-boilerplate|agent-message|cross-session-message"
-    r"|heartbeat|channel"
+    rf"{RECALL_TAG}|{WRAPPER_TAG}|system-reminder|local-command-\w+|ide_\w+"
+    r"|command-(?:name|message|args|contents)|bash-(?:input|stdout|stderr|notification)"
+    r"|(?:session-start|user-prompt-submit|(?:pre|post)-tool-use)-hook|(?:task|agent)-notification"
+    r"|teammate-message|skill-format|user-memory-input|new-diagnostics|mcp-[\w-]+-update"
+    r"|fork-boilerplate|agent-message|cross-session-message|channel(?= source=)"
+)
+#: The host sends these as a whole message. Beside other words they are the person's.
+_TIMER = r"(?s)<(tick|heartbeat)>(?:(?!</\1>).)*</\1>"
+#: What the host adds to a plan when it begins a new session with it.
+_PLAN_FOOTER = (
+    r"\n+If you need specific details from before exiting plan mode[^\n]*"
+    r"(?:\s+If this plan can be broken down into multiple independent tasks[^\n]*)?\Z"
 )
 _NOTICES = (
     "[Request interrupted by user",
@@ -22,6 +30,7 @@ _NOTICES = (
     "[Cross-session idle notice]",
     # What follows this element is the host's too, such as where to find the task's output.
     "<task-notification>",
+    "<agent-notification>",
 )
 _SUMMARY_START = r"\AThis session is being continued from a previous conversation[^\n]*"
 _SUMMARY_END = (
@@ -54,19 +63,26 @@ _NOT_RUN = (
 _BACKGROUND = ("Command running in background", "Command did not complete within")
 
 
-def typed(text: str) -> tuple[Role, str]:
-    """One block of a prompt, without the host's additions."""
+def typed(text: str, *, by_person: bool, first: bool) -> tuple[Role, str]:
+    """One block of a prompt, without the host's additions.
+
+    ``by_person`` says that the log names a person as its origin, who may have pasted a notice.
+    ``first`` says that the session has had no prompt yet.
+    """
     text = text.strip()
     # A reminder may stand before a notice.
-    if without_tags(text, "system-reminder").startswith(_NOTICES):
+    bare = without_tags(text, "system-reminder")
+    if not by_person and (bare.startswith(_NOTICES) or re.fullmatch(_TIMER, bare)):
         return "user", ""
     if text.startswith("<bash-input>"):
         return "command", command_text(_inside(text, "bash-input"))
     if text.startswith(("<command-name>", "<command-message>")):
-        # A bare /clear says nothing, but a command's arguments are the person's own words.
+        # A bare command has no words of the person's, but one that opens a session says what that
+        # is about. Unlike /clear, a command for the model has its message before its name.
         words = _inside(text, "command-args")
-        return "user", words and f"{_inside(text, 'command-name')} {words}".strip()
-    text = without_tags(text, _INJECTED)
+        asked = words or (first and text.startswith("<command-message>"))
+        return "user", f"{_inside(text, 'command-name')} {words}".strip() if asked else ""
+    text = re.sub(_PLAN_FOOTER, "", without_tags(text, _INJECTED))
     if "pasted_content" in text:
         text = re.sub(_PASTE_TAGS, "", text).strip()
     # The host cuts long hook output, closing tag and all.

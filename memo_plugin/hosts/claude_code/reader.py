@@ -9,7 +9,7 @@ import msgspec
 from memo_plugin.hosts.claude_code import forks
 from memo_plugin.hosts.claude_code.content import FOLLOWED, SHELLS, Ended, objection, summary, typed
 from memo_plugin.hosts.readers.conversation import REWINDABLE, Resumable, checksum, holds_text
-from memo_plugin.hosts.readers.fields import moment, string
+from memo_plugin.hosts.readers.fields import dig, moment, string
 from memo_plugin.hosts.readers.jsonl import Lines, first_row
 from memo_plugin.model import Action, Json, Message, Origin, Role
 from memo_plugin.text.commands import command_text
@@ -33,6 +33,8 @@ _TITLES = {
 #: Agents that the host runs for itself.
 _CHORES = ("agent-acompact-", "agent-aprompt_suggestion-")
 _RECENT = 4
+#: The host puts this beside the result of a search for tools.
+_LOADED = "Tool loaded."
 
 
 class Reader(Resumable):
@@ -126,10 +128,15 @@ class Reader(Resumable):
         match row.get("origin"):
             case {"kind": "task-notification" | "coordinator" | "peer"}:
                 return
-        parts = [typed(text) for text in _texts(blocks)]
+        by_person = dig(row, "origin", "kind") == "human"
+        texts = (text for text in _texts(blocks) if not (results and text == _LOADED))
+        parts = [
+            typed(text, by_person=by_person, first="asked" not in self.state) for text in texts
+        ]
         parts += [("user", objection(one.get("content"))) for one in results if one.get("is_error")]
         prompt = "\n".join(text for role, text in parts if text and role == "user")
         if prompt and not results:
+            self.state["asked"] = True
             self._note_rewind(row)
         self._say(row, "user", prompt)
         for at, (role, text) in enumerate(parts):

@@ -203,6 +203,7 @@ SOURCE = Source(
     more_folders=_folders,
     logs=_logs,
     read=_read,
+    version=2,
     resume=("cline", "--id", "{id}"),
     detector=Detector(tail=sessions.tail),
 )

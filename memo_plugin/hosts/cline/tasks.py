@@ -217,8 +217,19 @@ class _Reader:
             if bare
             else None
         )
-        if found and (words := _inside(text, found[1])):
+        if found and (words := _element(text, found[1])):
             self._conversation.said("user", words, time, activity=found[1] == "answer")
+
+
+def _element(text: str, tag: str) -> str | None:
+    """The content of the first such element. The person may have typed the same tag in it."""
+    depth = start = 0
+    for found in re.finditer(f"<(/?){tag}>", text):
+        start = start or found.end()
+        depth += -1 if found[1] else 1
+        if not depth:
+            return text[start : found.start()]
+    return _inside(text, tag)
 
 
 def _without_header(text: str) -> str:

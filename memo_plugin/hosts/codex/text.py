@@ -9,14 +9,17 @@ from urllib.parse import unquote
 
 import msgspec
 
-from memo_plugin.hosts.readers.fields import RECALL_TAG, string, without_tags
+from memo_plugin.hosts.readers.fields import RECALL_TAG, WRAPPER_TAG, string, without_tags
 from memo_plugin.text.commands import command_text
 
 _INJECTED = (
-    rf"{RECALL_TAG}|environment_context|user_instructions|skill|user_shell_command|turn_aborted"
-    r"|subagent_notification|hook_prompt|user_action|oai-mem-citation"
-    r"|heartbeat|recommended_plugins|external_codex_apps_open_page|[\w-]+[_-]context"
+    rf"{RECALL_TAG}|{WRAPPER_TAG}|user_instructions|user_shell_command|turn_aborted|codex_delegation"
+    r"|subagent_notification|hook_prompt|user_action|oai-mem-citation|recommended_plugins"
+    r"|external_codex_apps_open_page|(?:environment|ide|app|in-app-browser|goal|codex\w*)[_-]context"
+    r"|skill(?=>\s*<name>)|heartbeat(?=>\s*<)"
 )
+#: Any other context of an editor's is known by the heading that follows it.
+_CONTEXT = r"[\w-]+[_-]context"
 _NOTICES = ("# AGENTS.md instructions", "<permissions instructions>")
 _REQUEST = r"(?m)^## My request(?: for Codex)?:"
 #: A comment that the person typed on a diff or a page. It runs to the next heading.
@@ -36,18 +39,26 @@ def parts(content: Any) -> list[str]:
 
 
 def is_context(part: str) -> bool:
-    """Whether a part of what the model saw as a prompt is the host's. It is always wrapped."""
+    """Whether a part of what the model saw as a prompt is the host's.
+
+    That is always wrapped. An element of one word, such as ``<goal>``, is a person's.
+    """
     part = part.strip()
-    return part.startswith(_NOTICES) or (part.startswith("<") and part.endswith(">"))
+    wrapped = part.startswith("<") and part.endswith(">")
+    return part.startswith(_NOTICES) or (wrapped and not re.match(r"<[A-Za-z]+>.", part, re.S))
 
 
 def typed(text: str) -> str:
     """Editors put their open files and attachments before the request."""
     text = without_tags(text, _INJECTED)
+    if request := re.search(_REQUEST, text):
+        text = (
+            f"{without_tags(text[: request.start()], _CONTEXT)}\n{text[request.start() :]}".strip()
+        )
     if text.startswith(("# ", "## My request", "## Referenced ")):
-        preamble, *request = re.split(_REQUEST, text, maxsplit=1)
-        if request:
-            parts = (part.strip() for part in (*_comments(preamble), *request))
+        preamble, *asked = re.split(_REQUEST, text, maxsplit=1)
+        if asked:
+            parts = (part.strip() for part in (*_comments(preamble), *asked))
             text = "\n\n".join(filter(None, parts))
     return "" if text.startswith(f"<{RECALL_TAG}>") else text
 

@@ -71,6 +71,7 @@ SOURCE = Source(
     more_folders=_sandboxed,
     logs=_logs,
     read=_read,
+    version=2,
     expires=True,
     resume=("gemini", "--resume", "{id}"),
     detector=Detector(tail=following(_follow_turn)),

@@ -40,8 +40,10 @@ _AUTOMATIC = (
     "I ran the following shell command:\n```sh",
     "You have stopped calling tools without finishing.",
 )
-#: A command to Gemini CLI itself. A prompt that begins with a path has a second slash.
-_SLASH_COMMAND = r"/[\w:-]+(?:\s|\Z)|\?\Z"
+#: A command to Gemini CLI itself, unless the model answers it. A sentence has more words.
+_SLASH_COMMAND = r"/[\w:-]+(?:[ \t]+\S+){0,2}|\?"
+#: Gemini CLI says this as soon as the model stops short, and a person takes longer to.
+_GO_ON, _GO_ON_MS = "Please continue.", 3000
 
 _LONGEST_PATH = 4096
 
@@ -181,7 +183,7 @@ class _Reader:
                 conversation.copied = inherited
                 conversation.compacted = time
                 self._say("summary", _text(message), id, time)
-            else:
+            elif not _is_for_host(messages, at):
                 self._say("user", _prompt(message), id, time)
 
     def _say(self, role: Role, text: str, id: str, time: int | None) -> None:
@@ -227,10 +229,24 @@ def _prompt(message: Json) -> str:
     """What the person typed. ``displayContent`` has it if files or a command were expanded."""
     text = "\n".join(texts(message.get("displayContent") or message["content"]))
     text = without_tags(text.partition(ATTACHED)[0], "session_context|hook_context")
-    expanded = message.get("displayContent")
-    if text.startswith(_AUTOMATIC) or (re.match(_SLASH_COMMAND, text) and not expanded):
-        return ""
-    return "" if text == "Please continue." else text
+    return "" if text.startswith(_AUTOMATIC) else text
+
+
+def _is_for_host(messages: list[Json], at: int) -> bool:
+    """Whether a message is a command that no model saw, or Gemini CLI's own nudge."""
+    message, text = messages[at], _prompt(messages[at])
+    if text == _GO_ON:
+        before, time = (moment(one.get("timestamp")) for one in (messages[at - 1], message))
+        return at > 0 and (time or 0) - (before or 0) < _GO_ON_MS
+    if message.get("displayContent") or not text.startswith(("/", "?")):
+        return False
+    later = (one for one in messages[at + 1 :] if one["type"] not in _NOTICES)
+    following = next(later, {})
+    if following.get("type") == "gemini":
+        return False
+    # A command that expands to a prompt is logged again with that.
+    expanded = following.get("displayContent") and _prompt(following | {"content": ""}) == text
+    return bool(expanded or re.fullmatch(_SLASH_COMMAND, text))
 
 
 def _report(arguments: Json) -> str:

@@ -11,6 +11,8 @@ from memo_plugin.model import Json
 
 #: The element that holds the text of Memo's own hooks.
 RECALL_TAG = "memo-recall"
+#: What an application that drives a host, such as Conductor, puts before a prompt.
+WRAPPER_TAG = "system_instruction"
 
 
 def absolute(path: str, base: str | None) -> str | None:
@@ -91,20 +93,37 @@ def text_of(content: Any) -> str:
     return "\n".join(texts(content))
 
 
+def _code_block(text: str, start: int) -> tuple[int, int]:
+    """Where the next fenced block begins and ends. Both lie beyond the text if there is none."""
+    found = re.compile(r"(?ms)^[ \t]*```[^`\n]*$.*?^[ \t]*```[ \t\r]*(?=$|</)").search(text, start)
+    return found.span() if found else (len(text), len(text))
+
+
 def without_tags(text: str, tags: str) -> str:
     """Remove the elements whose names match ``tags``, which a host has added to a prompt.
 
-    Hosts begin them on a line of their own or right after another. A tag within a sentence, or
-    one that is never closed, is a person's mention of it.
+    Name only the host's own, since people structure their prompts with tags too. Where its name is
+    a common word, look ahead for an attribute that the host gives it.
+
+    Hosts begin them on a line of their own or right after another. A tag within a sentence or a
+    block of code, or one that is never closed, is a person's mention of it.
     """
     if "<" not in text:
         return text.strip()
     kept, at = [], 0
     unclosed = set()
+    code: tuple[int, int] | None = None
     for found in re.finditer(rf"<({tags})(?: [^<>\n]{{0,500}})?>", text):
         start, name = found.start(), found[1]
         if start < at or name in unclosed:
             continue
+        if name != RECALL_TAG and "```" in text:
+            if not code or code[0] < at:
+                code = _code_block(text, at)
+            while code[1] <= start:
+                code = _code_block(text, code[1])
+            if code[0] < start:
+                continue
         before = text[max(at, start - 80) : start].rstrip(" \t")
         if before and not before.endswith("\n"):
             continue

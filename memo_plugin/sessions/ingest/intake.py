@@ -15,6 +15,7 @@ from memo_plugin.sessions.ingest import gate
 from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.gate import Gate, Verdict
 from memo_plugin.sessions.ingest.revision import Change, Revision
+from memo_plugin.sessions.ingest.templates import first_prompt
 from memo_plugin.store import action_table, ancestry, edits, moves, projects, repositories
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader, Writer, split_keys
@@ -188,7 +189,7 @@ class Intake:
             rows = [(key, row) for key, row in new.items() if key not in old]
             rewrite.append_messages(self._writer, session, rows)
             if change is not Change.LOG:
-                session.opening = first_opening(rewrite.prompts(new.items()))
+                session.opening = first_opening(rewrite.spoken(new.items()))
             return revision
         texts = {row.seq: row.text for row in new.values()}
         if any(texts.get(row.seq) != row.text for row in old.values()):
@@ -256,7 +257,7 @@ class Intake:
             self._writer.set_traces(True)
             title = None
         # Hosts fall back on the first prompt, cut anywhere: even within a secret.
-        elif title and copies_opening(session.opening or "", title.rstrip(".… ")):
+        elif title and self._copies_prompt(session, title):
             title = None
         if title == session.title:
             return
@@ -265,6 +266,10 @@ class Intake:
         if title:
             stored = Stored(TITLE_SEQ, MessageKind.TITLE, session.created or files.now(), title)
             self._writer.append(session.number, [(bytes(KEY_BYTES), stored)])
+
+    def _copies_prompt(self, session: Session, title: str) -> bool:
+        starts = session.opening or "", first_prompt(self._writer, session)
+        return any(copies_opening(start, title.rstrip(".… ")) for start in starts)
 
 
 def _describe(session: Session, arrival: Arrival) -> None:

@@ -16,7 +16,7 @@ from memo_plugin.hosts.readers.folders import sync_cache
 from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
 from memo_plugin.sessions import problems
 from memo_plugin.sessions.history import BATCH_CHARS, History
-from memo_plugin.sessions.ingest import deletions, validation
+from memo_plugin.sessions.ingest import deletions, templates, validation
 from memo_plugin.sessions.ingest.arrival import Arrival, Keys, joined
 from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake
@@ -157,6 +157,8 @@ class Sync:
             self._store()
             raise
         self._store()
+        if self._changed:
+            templates.retitle(self._history.archive, self._changed)
         self._history.catch_up()
         self._history.scrub_traces()
         if progress and self._jobs:

@@ -7,6 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from memo_plugin.context import Context
+from memo_plugin.model import MessageKind
 from memo_plugin.sessions.history import BATCH_CHARS
 from memo_plugin.sessions.ingest.gate import Gate
 from memo_plugin.sessions.ingest.intake import Intake
@@ -41,7 +42,7 @@ class SessionReplica:
                 rows = selection.rows(session)
                 if said := [row for row in rows if isinstance(row, parts.Said)]:
                     titles = (row.title for row in rows if isinstance(row, parts.Titled))
-                    prompts = (row.text for row in said if row.role == "user")
+                    prompts = ((MessageKind.of(row.role), row.text) for row in said)
                     label = next(titles, None) or first_opening(prompts) or "Untitled"
                     amount = count(len(said), "message")
                     lines.append(f"{day(said[0].time)}  {label[:80]} ({session.source}, {amount})")

@@ -12,13 +12,7 @@ from bench.transcripts import ClaudeCode, Codex
 from memo_plugin.store import projects
 from memo_plugin.store.repositories import remote_identity
 from tests.helpers import git, repository
-
-REMOTE = "git@example.org:Acme/shop.git"
-
-
-def clone(folder, url=REMOTE):
-    git(repository(folder), "remote", "add", "origin", url)
-    return folder
+from tests.projects.clones import REMOTE, clone
 
 
 @pytest.fixture

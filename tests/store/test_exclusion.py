@@ -8,13 +8,7 @@ import pytest
 from bench.transcripts import ClaudeCode, Codex
 from memo_plugin.errors import Refused
 from tests.helpers import everything_in, git, repository
-
-REMOTE = "https://forge.test/acme/shop"
-
-
-def clone(folder, url=REMOTE):
-    git(repository(folder), "remote", "add", "origin", url)
-    return folder
+from tests.projects.clones import REMOTE, clone
 
 
 @pytest.fixture
@@ -31,7 +25,7 @@ def first(tmp_path):
 
 @pytest.fixture
 def second(tmp_path):
-    return clone(tmp_path / "review", "git@forge.test:acme/shop.git")
+    return clone(tmp_path / "review", "https://example.org/acme/shop")
 
 
 @pytest.mark.parametrize("named", ["clients/acme/shop", "clients"])

@@ -132,7 +132,8 @@ def test_an_owner_who_inherits_nothing_ends_the_old_login(postgres, owner, bob, 
 
 def test_a_login_that_cannot_be_ended_costs_only_a_warning(postgres, owner, bob, bob_url, cli):
     with plain(postgres.superuser(owner)) as root:
-        root.execute(f"REVOKE {urlsplit(bob_url).username} FROM {urlsplit(owner).username}")
+        role, holder = urlsplit(bob_url).username, urlsplit(owner).username
+        root.execute(f"REVOKE {role} FROM {holder} CASCADE")
     done = cli("team", "invite", owner, "red", "bob")
     assert name_of(done.out.strip()) == "bob" and "DROP ROLE" in done.err
     with pytest.raises(database.Refused):

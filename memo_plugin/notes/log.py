@@ -104,6 +104,8 @@ class Contents(msgspec.Struct):
     #: Whether each note that an event names, but that no earlier line here has, ends up hidden.
     hidden: dict[str, bool] = {}
     has_moves: bool = False
+    #: An older Memo derived a missing id from the text before its redaction. By those, today's.
+    renamed: dict[str, str] = {}
     #: The time of the last note, and whether any note took the file's for want of another.
     time: int | None = None
     dated_by_file: bool = False
@@ -144,7 +146,8 @@ def _note(line: _Line, fallback_time: int) -> Note:
     copied = ("replaces", "author", "session", "host", "anchors", "hidden", "erased", "folder")
     return Note(
         v=VERSION,
-        id=str(line.id or _derived_id(line.time, line.project, line.text)),
+        # From the redacted text, or an export would confirm a guess at what was taken out.
+        id=str(line.id or _derived_id(line.time, line.project, sanitize(line.text))),
         time=fallback_time if line.time is None else parse_time(line.time),
         project=line.project or None,
         text=line.text,
@@ -186,7 +189,11 @@ def parse(data: bytes, modified: int, first_line: int = 1, time: int | None = No
         contents.dated_by_file |= line.time is None and contents.time is None
         contents.time, first = note.time, contents.notes.get(note.id)
         if first and first.text != note.text:  # a line copied by hand, and then edited
-            note.id = _derived_id(note.id, note.text)
+            text = sanitize(note.text)
+            note.id = _derived_id(note.id, text, *([number] if text != note.text else []))
+        elif not line.id and (former := _derived_id(line.time, line.project, line.text)) != note.id:
+            contents.renamed[former] = note.id
+        note.replaces = contents.renamed.get(note.replaces or "", note.replaces)
         contents.notes.setdefault(note.id, note)
         contents.ids[number] = note.id
     return contents
@@ -194,6 +201,7 @@ def parse(data: bytes, modified: int, first_line: int = 1, time: int | None = No
 
 def _apply(event: _Line, contents: Contents) -> None:
     name = event.hide or event.show or ""
+    name = contents.renamed.get(name, name)
     if target := contents.notes.get(name):
         target.hidden = event.hide is not None
     elif name:

@@ -229,7 +229,9 @@ class Notebook:
         except OSError as error:
             return [f"{path} could not be read: {error.strerror}"]
         record = withheld.read(self._home)
-        notes = theirs.notes.values()
+        known = self.read().by_id.keys() | record.notes if theirs.renamed else ()
+        taken = {new for former, new in theirs.renamed.items() if former in known}
+        notes = [note for note in theirs.notes.values() if note.id not in taken]
         self.merge(
             [n for n in notes if n.time > record.purged and not record.paused_at(n.time)], patterns
         )

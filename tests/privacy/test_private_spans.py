@@ -10,6 +10,7 @@ import pytest
 from bench.transcripts import START
 from memo_plugin.hosts.readers.conversation import checksum
 from memo_plugin.model import Message
+from memo_plugin.notes import log
 from memo_plugin.sessions.ingest import masking
 from memo_plugin.store.records import digest
 from tests.helpers import FakeHost, everything_in
@@ -158,3 +159,16 @@ def test_redacting_again_takes_the_keys_that_the_secret_made(memo, cli, home):
     host.logs["s"].append(Message(role="user", text="more", time=6))
     memo.sync()
     assert texts(cli, "s") == ["the code is [redacted]", "more"]
+
+
+def test_the_id_of_a_note_written_by_hand_does_not_follow_from_its_secret(cli, home):
+    def exported(*lines):
+        (home / "notes.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+        return [json.loads(line) for line in cli("export").out.splitlines()[1:]]
+
+    home.mkdir()
+    one, other = ({"time": 5, "text": f"the code is <private>{n}</private>"} for n in (17, 28))
+    assert exported(one) == exported(other)
+    assert len(exported(one, other)) == 2
+    # An older Memo hid it under the id of its whole text.
+    assert exported(one, {"hide": log._derived_id(5, None, one["text"])})[0]["hidden"]

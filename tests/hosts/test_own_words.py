@@ -144,3 +144,12 @@ def test_a_looping_link_costs_only_itself(cli, folder):
     for name in ("loop", "loop.jsonl", "rollout-loop.jsonl"):
         (Path.home() / folder / name).symlink_to(name)
     assert cli("sync", "--json").json() == {"sessions": 2, "messages": 4, "warnings": []}
+
+
+def test_a_summary_that_a_sync_saw_as_a_reply_is_stored_once(memo):
+    log = Codex("s", "/shop").turn("walnut", "So far, walnuts.")
+    memo.sync()
+    log.compact("So far, walnuts.")
+    memo.sync()
+    stored = memo.call("memo_read", {"sessionId": "s"}, cwd="/shop")["messages"]
+    assert [message["role"] for message in stored] == ["user", "summary"]

@@ -53,6 +53,11 @@ def test_a_grown_reply_replaces_its_start_and_half_a_secret(offer):
     assert grown == ["key?", "Use [redacted] here"]
 
 
+def test_a_mask_does_not_make_two_messages_one(offer):
+    offer("<private>ann</private> ordered walnuts", ids=True)
+    assert offer("what next", ids=True) == ["[private] ordered walnuts", "what next"]
+
+
 def test_a_session_finds_what_was_cleared_from_it(offer, found):
     offer("walnut", "Yes")
     offer("almond", "No")

@@ -77,12 +77,13 @@ class Intake:
     def _drop_echo(self, session: Session, arrival: Arrival, verdict: Verdict) -> None:
         """A host may log a summary as a reply first, and a sync may have come between the two."""
         messages = arrival.transcript.messages
-        if not messages or messages[0].role != "summary" or 0 in verdict.allowed:
+        if not messages or messages[0].role != "summary":
             return
         for last in list(self._writer.messages(session.number, max(0, session.next_seq - 1))):
             if last.kind == MessageKind.ASSISTANT and last.text.endswith(messages[0].text):
                 rewrite.rewrite(self._writer, session, partial(_unless_at, last.seq))
-                self._writer.set_traces(True)
+                if 0 not in verdict.allowed:
+                    self._writer.set_traces(True)
 
     def _add_files(self, session: Session, arrival: Arrival) -> None:
         judged = {one.raw.path for one in arrival.done}

@@ -191,7 +191,10 @@ def _continues(old: Stored, new: Stored) -> bool:
     # Half a secret is not recognised, and must go when the whole of it is.
     at = sum(takewhile(bool, map(eq, old.text, new.text)))
     masks = redact.PLACEHOLDER, redact.PRIVATE
-    return new.text.startswith(masks, at) or old.text.startswith(masks, at)
+    if not (new.text.startswith(masks, at) or old.text.startswith(masks, at)):
+        return False
+    _, *after = old.text[at:].split() or [""]
+    return after[-1] in new.text[at:] if after else at > 0 or old.text in masks
 
 
 def _moved_key(key: bytes, number: int) -> bytes:

@@ -11,11 +11,12 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal, TextIO
 
 from memo_plugin.errors import Unavailable
-from memo_plugin.model import Progress
 from memo_plugin.text import controls
 
 if TYPE_CHECKING:
     import rich.progress
+
+    from memo_plugin.model import Progress
 
 Style = Literal["bold", "dim", "match", "name", "good", "warning", "error"]
 
@@ -155,7 +156,7 @@ DELAY_SECONDS = 0.3
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Progress | None]:
+def progress_bar(label: str) -> Iterator["Progress | None"]:
     """Yield a callback that draws on standard error, or ``None`` outside a terminal."""
     if not sys.stderr.isatty():
         yield None

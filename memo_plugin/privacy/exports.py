@@ -6,7 +6,6 @@ apart by their ``type``.
 
 import io
 import json
-import re
 from functools import reduce
 from itertools import chain
 from operator import or_
@@ -21,10 +20,10 @@ from memo_plugin.model import Json, Progress
 from memo_plugin.privacy import carrying
 from memo_plugin.privacy.erasure import memories
 from memo_plugin.sessions.ingest import import_file
+from memo_plugin.text import controls
 
 VERSION = 3
 _LISTED_ERRORS = 100
-_UNSAFE = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 class _Header(msgspec.Struct, tag="memo-export"):
@@ -44,7 +43,7 @@ def _escaped(line: bytes) -> bytes:
     """An export is often printed, and JSON leaves in characters that command a terminal."""
     if line.isascii() and b"\x7f" not in line:
         return line
-    return _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", line.decode()).encode()
+    return controls.escaped(line.decode()).encode()
 
 
 def is_export(path: Path, file: io.BufferedReader) -> bool:

@@ -23,4 +23,6 @@ def one_line(text: str) -> str:
 
 def escaped(json: str) -> str:
     """The same JSON value, with escapes for the controls that JSON allows raw."""
+    # Some readers end a line at these two.
+    json = json.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
     return _UNSAFE.sub(lambda unsafe: f"\\u{ord(unsafe[0]):04x}", json)

@@ -113,7 +113,7 @@ def _literal(text: str) -> str:
 def _yaml(value: object) -> str:
     """JSON is YAML, once the characters that only YAML forbids are escaped."""
     text = controls.escaped(json.dumps(value, ensure_ascii=False))
-    return re.sub("[\u2028\u2029\ufeff\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", text)
+    return re.sub("[\ufeff\ufffe\uffff]", lambda c: f"\\u{ord(c[0]):04x}", text)
 
 
 def default_name(note: Json) -> str:

@@ -14,7 +14,7 @@ import memo_plugin
 from memo_plugin.cli import main
 from tests import working
 
-pytest.register_assert_rewrite("memo_plugin.testing")
+pytest.register_assert_rewrite("memo_plugin.testing", "tests.privacy.world")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 #: How the variables begin that move the files of Memo, of git or of a host.

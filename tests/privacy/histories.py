@@ -61,6 +61,10 @@ class Claude(Session):
         said = f"Exit code {status}\n{output}" if status else output
         self.log.call("Bash", {"command": command}, said, error=bool(status))
 
+    def clear(self):
+        self.log.rows[:] = [{} for _ in self.log.rows]  # ids are made from their number
+        self.log.path.write_text("")
+
     def fork(self, name):
         return Claude(self.log.fork(name), name, self.cwd)
 
@@ -90,6 +94,13 @@ class Rollout(Session):
 
     def run(self, command, output, status):
         self.log.shell(command, report(output, status))
+
+    def clear(self):
+        # The rows stay counted, since turn ids are made from their number.
+        header, *rows = self.log.rows
+        self.log.rows[:] = [header, *({"type": "cleared", "payload": {}} for _ in rows)]
+        self.log.path.write_text(f"{json.dumps(header)}\n")
+        self.move(self.cwd)
 
     def fork(self, name):
         return Rollout(self.log.fork(name), name, self.cwd)

@@ -11,7 +11,7 @@ from memo_plugin.context import Context
 from memo_plugin.errors import Hint, NotFound
 from memo_plugin.model import Json
 from memo_plugin.privacy import hiding
-from memo_plugin.store import projects, repositories, withheld
+from memo_plugin.store import edits, projects, repositories, withheld
 from memo_plugin.store.counts import clear_served
 from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Selection
 from memo_plugin.store.withheld import fingerprint
@@ -60,6 +60,11 @@ def select_project(context: Context, folder: str) -> Plan:
     """The project in all of its clones."""
     with context.history.archive.reading(filtered=False) as reader:
         known = {*reader.projects(), *(note.project for note in context.notebook.read().all)}
+        edited = {
+            os.path.dirname(path) for paths in edits.by_session(reader).values() for path in paths
+        }
+    # A clone may be known only by the files that a session edited there from elsewhere.
+    known |= set(map(projects.project, edited))
     known |= {document.project for document in context.library.everything()}
     registry = repositories.read(context.home)
     # A folder that is not there would resolve to any repository above it, so it is only its name.

@@ -87,7 +87,8 @@ class Planner:
         numbers = BitMap.union(*(reader.members(project_set(one)) for one in selection.projects))
         owns = _ownership(selection.projects, reader.projects())
         edited = edits.by_session(reader)
-        near = Folders(selection.projects)
+        worktrees = (top for one in selection.projects for top in projects.linked_worktrees(one))
+        near = Folders([*selection.projects, *worktrees])
         editors = BitMap(number for number, paths in edited.items() if near.holds(*paths))
         for session in reader.numbered(numbers | editors).values():
             if session.projects and session.projects <= set(selection.projects):
@@ -226,8 +227,11 @@ def _ownership(chosen: tuple[str, ...], known: list[str]) -> Callable[[str, Sess
     def owns(path: str, session: Session) -> bool:
         tops = [top for top in {*chosen, *known} if under(top).holds(path)]
         tops += filter(None, [repository(os.path.dirname(path))])
-        if not tops or (top := max(tops, key=len)) not in chosen:
+        if not tops:
             return False
+        top = max(tops, key=len)
+        if top not in chosen:
+            return projects.is_repository(top) and projects.project(top) in chosen
         # A folder that merely lies above the session's own project has no claim on its work.
         above = under(top).holds(*(session.projects - set(chosen)))
         return not above or projects.git_folder(top) is not None

@@ -9,7 +9,7 @@ from memo_plugin.sessions import cuts, export
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.rewrite import name_of, redact_archive
 from memo_plugin.settings import Settings
-from memo_plugin.store import ancestry, edits, logs, moves
+from memo_plugin.store import action_table, ancestry, edits, logs, moves
 from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Restorer, Selection
 from memo_plugin.store.moves import Move
 from memo_plugin.store.records import TITLE_SEQ, Session
@@ -73,7 +73,11 @@ class SessionMemory(Memory):
     def export(self, counts: Json) -> Iterator[msgspec.Struct]:
         with self._history.archive.reading() as reader:
             # A colleague's session would come back from an export as one's own.
-            sessions = [one for one in reader.sessions() if one.messages and not one.member]
+            sessions = [
+                one
+                for one in reader.sessions()
+                if not one.member and (one.messages or action_table.of_session(reader, one.number))
+            ]
             counts["sessions"] = len(sessions)
             counts["messages"] = sum(session.messages for session in sessions)
             edited = edits.by_session(reader)

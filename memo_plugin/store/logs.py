@@ -3,7 +3,7 @@
 import msgspec
 
 from memo_plugin import files
-from memo_plugin.model import Source
+from memo_plugin.model import LASTING, Source
 from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.records import Session
 from memo_plugin.store.withheld import fingerprint
@@ -75,7 +75,13 @@ def session_of_each(reader: Reader, source: str) -> list[Session]:
 def forget_cursors(writer: Writer, session: int) -> None:
     """A cursor may name the session's folder. Without one, a log is read from its start."""
     for bookmark in holding(writer, session):
-        save(writer, msgspec.structs.replace(bookmark, cursor=b"{}"))
+        save(writer, msgspec.structs.replace(bookmark, cursor=restarted(bookmark.cursor)))
+
+
+def restarted(cursor: bytes) -> bytes:
+    """What is kept of a cursor when its log is read from the start."""
+    old = msgspec.json.decode(cursor)
+    return msgspec.json.encode({LASTING: old[LASTING]} if LASTING in old else {})
 
 
 def link(writer: Writer, bookmark: Bookmark, session: int) -> None:

@@ -9,7 +9,7 @@ from bench.transcripts import START, ClaudeCode
 from memo_plugin.app import Engine
 from memo_plugin.cli import calls
 from memo_plugin.privacy import erasure
-from tests.helpers import everything_in, repository
+from tests.helpers import everything_in, git, repository
 from tests.privacy.histories import HOSTS
 
 hosts = pytest.mark.parametrize("host", HOSTS)
@@ -85,6 +85,16 @@ def test_of_a_visitor_only_the_visit_and_its_retellings_go(host, cli, home, tmp_
     left = json.dumps(stored(cli))
     assert all(one in left for one in ("walnut", "almonds", "pecan", "hazel", "cashew", "a.py"))
     assert b"quince" not in everything_in(home) and b"medlar" not in everything_in(home)
+
+
+@pytest.mark.parametrize("kind", ["clone", "worktree"])
+def test_an_edit_in_another_tree_of_the_project_goes_too(kind, cli, home, tmp_path):
+    kiln, other = repository(tmp_path / "kiln"), tmp_path / "other"
+    git(kiln, *(["clone", "-q", kiln] if kind == "clone" else ["worktree", "add", "-q"]), other)
+    ClaudeCode("own", kiln).turn("hello")
+    ClaudeCode("editor", "/shop").turn("walnut").edit(other / "quince.py")
+    assert erase(cli, "--project", kiln) == {"own", "editor"}
+    assert b"walnut" in everything_in(home) and b"quince" not in everything_in(home)
 
 
 def test_an_imported_visit_stays_erased(load, cli, tmp_path):

@@ -11,6 +11,7 @@ import random
 import subprocess
 from collections import defaultdict
 from datetime import UTC, datetime
+from string import ascii_lowercase
 
 import pytest
 from msgspec.structs import replace
@@ -76,7 +77,10 @@ class World:
 
     def word(self):
         self.count += 1
-        return f"zq{self.count:03}zq"
+        # With letters of its own, or two words in an index could look like a third.
+        return (
+            f"zq{self.count:03}{''.join(random.Random(self.count).choices(ascii_lowercase, k=4))}"
+        )
 
     def context(self, folder=None):
         now = datetime.fromtimestamp(self.time / 1000, UTC)
@@ -179,7 +183,7 @@ class World:
         word, folder = self.fresh(session), self.random.choice(self.folders)
         if folder != self.desk:  # it is no repository, and only lies above the others
             self.place(word, folder)
-        else:
+        if not folder.is_relative_to(self.shop):
             self.unshared.add(word)
         session.edit(folder / f"{word}.py")
 

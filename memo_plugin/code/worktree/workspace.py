@@ -271,7 +271,7 @@ class CodeMemory(Memory):
         selection = plan.selection
         record.doomed_code += map(cache.key, selection.projects)
         # A document's file may have lain in any working tree, and been indexed there as code.
-        if selection.everything or selection.excluded or selection.id in record.documents:
+        if selection.everything or selection.excluded or plan.ids("document"):
             record.doomed_code.append(cache.ALL)
 
     def erase(self, erasure: Erasure) -> None:

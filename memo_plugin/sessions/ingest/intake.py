@@ -51,7 +51,12 @@ class Intake:
         places, sites, start = found[: len(said)], found[len(said) : -1], found[-1]
         verdict = self.gate.judge(session, arrival, places, start)
         self.withheld += len(arrival.keys) - len(verdict.allowed)
-        if not session.number and (verdict.allowed or verdict.title):
+        # A pause or an erasure may have taken every message so far, and not the actions after it.
+        acted = (
+            self.gate.allows_action(session, arrival, done, site, verdict)
+            for done, site in zip(arrival.done, sites, strict=True)
+        )
+        if not session.number and (verdict.allowed or verdict.title or any(acted)):
             self._writer.create(session)
         for origin, heir in gate.origins(self._writer, session, arrival).items():
             ancestry.link(self._writer, origin, heir._replace(session=session.number or None))

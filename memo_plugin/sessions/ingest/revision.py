@@ -167,6 +167,8 @@ class Revision:
         if self._change is not Change.BOTH:
             return self._change is Change.LOG
         kinds = {row.kind for row in run}
+        if self._arrival.transcript.parent:  # a subagent's prompts may have been withheld
+            kinds.add(MessageKind.USER)
         return not self._stored_as or kinds >= {MessageKind.USER, MessageKind.ASSISTANT}
 
     def _was_lost(self, time: int) -> bool:

@@ -271,7 +271,7 @@ class Sync:
                 job.cursor = bookmark.cursor
                 stored = partial(logs.sessions_in, writer, bookmark)
                 if not gate.allows_cursor(msgspec.json.decode(bookmark.cursor), stored):
-                    bookmark = replace(bookmark, cursor=b"{}")
+                    bookmark = replace(bookmark, cursor=logs.restarted(bookmark.cursor))
                 logs.save(writer, bookmark)
         self._added += intake.added
         self._changed |= intake.changed
@@ -301,17 +301,16 @@ def _resumed(bookmark: Bookmark, reading: int, stored: list[Session]) -> tuple[B
     giant = sum(session.messages for session in stored) > _GIANT_MESSAGES
     if bookmark.reader != reading or (bookmark.problem and not giant):
         # From the start, which also shows whether a damaged log has been restored.
-        cursor = msgspec.json.decode(bookmark.cursor)
-        kept = {LASTING: cursor[LASTING]} if LASTING in cursor else {}
-        bookmark, faults = replace(bookmark, cursor=msgspec.json.encode(kept)), []
+        bookmark, faults = replace(bookmark, cursor=logs.restarted(bookmark.cursor)), []
     return replace(bookmark, token="", problem=None, gone=False, reader=reading), faults
 
 
 def _held_back(bookmark: Bookmark, earlier: bytes) -> Bookmark:
     """A cursor has ids and checksums of the last turn, which would confirm a guess at its text."""
     cursor, now = (msgspec.json.decode(one) for one in (earlier, bookmark.cursor))
-    if LASTING in now:
-        cursor[LASTING] = now[LASTING]
+    # A log that is read from its start cannot be seen to be rewritten, so it counts as such.
+    if LASTING in now or not cursor:
+        cursor[LASTING] = now.get(LASTING, {})
     return replace(bookmark, cursor=msgspec.json.encode(cursor))
 
 

@@ -84,6 +84,8 @@ class Message(Struct, kw_only=True):
     #: The log has no time for it, and ``time`` is a guess between these two. It is withheld if
     #: anything said between them would be.
     between: tuple[int, int] | None = None
+    #: Whether the person took it back, where that is known of each message and not by its time.
+    rewound: bool | None = None
 
 
 class Action(Struct, kw_only=True):

@@ -1,65 +1,121 @@
-"""The data exports of ChatGPT and Claude.ai, be they a zip file, its folder or one JSON file."""
+"""The files of ChatGPT's and Claude.ai's data exports: a zip file, its folder or one JSON file."""
 
 import codecs
 import json
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
 from memo_plugin.errors import Invalid, TooLarge
-from memo_plugin.hosts.readers.fields import epoch, moment, string
 from memo_plugin.hosts.readers.jsonl import mend
-from memo_plugin.model import Json, Message, Progress, Role, Transcript
+from memo_plugin.model import Progress
 
-#: One conversation is held in memory at a time, so a larger one ends the import.
+#: One conversation is held in memory at a time, so a larger one is refused.
 MAX_CONVERSATION_BYTES = 256 * 2**20
 #: This much of a file's start shows what it is.
 HEAD_BYTES = 2**20
 
 _PART = re.compile(r"(?i)conversations(?:-\d+)?\.json")
+#: OpenAI's Privacy Portal and Claude.ai hand out several zip files, and name these ones so.
+_PACKED = re.compile(r"(?i)conversations[-_].*\.zip")
+_UNPACKED = re.compile(r"(?i)conversations[-_].*|User Online Activity")
+#: Claude.ai's other files that hold what a person or the model wrote.
+_BESIDE = re.compile(r"(?i)(projects|memories)(?:-\d+)?\.(?:json|zip)")
 _LIST = re.compile(r"\s*\[\s*\{")
+_EMPTY = re.compile(r"\s*\[\s*\]\s*")
 _FIELD = re.compile(r'"(?:mapping|chat_messages)"\s*:')
-_AGAIN = "Download the export again; what was imported from it stays, and will not be doubled."
+_MANIFEST = re.compile(r"(?i)manifest-.*\.json")
+_AGAIN = "Download the export again. Nothing that is already stored will be doubled."
+_UNPACK = "Unpack it, and name its folder."
 
 
 def is_zip(head: bytes) -> bool:
-    return head.startswith(b"PK\x03\x04")
+    return head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
 def is_list(head: bytes) -> bool:
     """Whether a file's start is that of a list of conversations."""
     text = head.decode(json.detect_encoding(head), "replace")
-    return bool(_LIST.match(text) and _FIELD.search(text))
+    return bool((_LIST.match(text) and _FIELD.search(text)) or _EMPTY.fullmatch(text))
 
 
-def parts_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if _PART.fullmatch(path.name))
+def refuse_manifest(path: Path, head: bytes) -> None:
+    if _MANIFEST.fullmatch(path.name) and b"https:" in head and b'"role"' not in head:
+        raise Invalid(
+            f"{path} only lists the downloads of a Claude.ai export.",
+            culprit=path,
+            hint="Download conversations-000.zip from its link, and name that file.",
+        )
 
 
-def in_zip(path: Path, file: IO[bytes], progress: Progress | None) -> Iterator[Any]:
+def parts_in(folder: Path, left_out: Counter[str]) -> list[Path]:
+    """The files that hold an unpacked export's conversations."""
+    parts = []
+    for path in sorted(folder.iterdir()):
+        if _PART.fullmatch(path.name) or _PACKED.fullmatch(path.name):
+            parts.append(path)
+        elif _UNPACKED.fullmatch(path.name) and path.is_dir() and not path.is_symlink():
+            parts += parts_in(path, left_out)
+        else:
+            _count_beside(path.name, left_out)
+    return parts
+
+
+def _count_beside(name: str, left_out: Counter[str]) -> None:
+    if found := _BESIDE.fullmatch(name):
+        left_out[f"file of {found[1].lower()}"] += 1
+
+
+def in_zip(
+    path: Path, file: IO[bytes], progress: Progress | None, left_out: Counter[str]
+) -> Iterator[Any]:
     if not file.seekable():
         raise Invalid("A zip file cannot be read from a pipe. Name the file itself.", culprit=path)
+    # One of several may hold only the pictures.
+    found = bool(_PACKED.fullmatch(path.name))
     try:
-        with zipfile.ZipFile(file) as archive:
-            parts = [one for one in archive.infolist() if _PART.fullmatch(Path(one.filename).name)]
-            if not parts:
-                raise Invalid(
-                    f"{path} has no conversations.json. "
-                    "Name a data export of ChatGPT or Claude.ai.",
-                    culprit=path,
-                )
-            if any(part.flag_bits & 1 for part in parts):
-                raise Invalid(f"{path} is encrypted. Unpack it, and name its folder.", culprit=path)
-            for part in sorted(parts, key=lambda part: part.filename):
-                with archive.open(part) as inner:
-                    yield from in_list(path, inner, inner.peek(4), part.file_size, progress)  # type: ignore[attr-defined]
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+        for part, size in _members(path, file, left_out):
+            found = True
+            yield from in_list(path, part, part.peek(4), size, progress)  # type: ignore[attr-defined]
+    except NotImplementedError:
+        raise Invalid(
+            f"{path} is packed by a method that Memo cannot read.", culprit=path, hint=_UNPACK
+        ) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError):
         raise Invalid(
             f"{path} is a damaged or unfinished zip file. {_AGAIN}", culprit=path
         ) from None
+    if not found:
+        raise Invalid(
+            f"{path} has no conversations.json.",
+            culprit=path,
+            hint="Name a data export of ChatGPT or Claude.ai. "
+            "Of several zip files, name the one whose name begins with `conversations`.",
+        )
+
+
+def _members(
+    path: Path, file: IO[bytes], left_out: Counter[str], *, inner: bool = False
+) -> Iterator[tuple[IO[bytes], int]]:
+    """Each list of conversations with its size, also those in the zip files within this one."""
+    with zipfile.ZipFile(file) as archive:
+        for member in sorted(archive.infolist(), key=lambda one: one.filename):
+            name = PureWindowsPath(member.filename).name  # it parts at both slashes
+            packed = not inner and _PACKED.fullmatch(name)
+            if not (packed or _PART.fullmatch(name)):
+                _count_beside(name, left_out)
+                continue
+            if member.flag_bits & 1:
+                raise Invalid(f"{path} is encrypted.", culprit=path, hint=_UNPACK)
+            with archive.open(member) as part:
+                if packed:
+                    yield from _members(path, part, left_out, inner=True)
+                else:
+                    yield part, member.file_size
 
 
 def in_list(
@@ -71,7 +127,8 @@ def in_list(
         path, codecs.EncodedFile(file, "utf-8", json.detect_encoding(head), "replace")
     )
     try:
-        for conversation in ijson.items(stream, "item", use_float=True):
+        # With `use_float`, a number of over 64 bits in some tool's result would count as damage.
+        for conversation in ijson.items(stream, "item"):
             stream.begun = stream.done
             if progress and size:
                 progress(min(stream.done, size), size)
@@ -106,64 +163,3 @@ class _Metered:
                 culprit=self._path,
             )
         return data
-
-
-_ROLES: dict[str, Role] = {"user": "user", "human": "user", "assistant": "assistant"}
-#: ChatGPT's page draws these as links to its sources.
-_CITATION = re.compile(r"\ue200[^\ue201]{0,500}\ue201|【\d[^】†]{0,20}†[^】]{0,200}】")
-
-
-def read(conversation: Json) -> tuple[str, Transcript]:
-    """Its source and its transcript. A shape that is not known raises ``ValueError``."""
-    try:
-        if "mapping" in conversation:
-            source, messages = "chatgpt", _chatgpt(conversation)
-            name = conversation.get("conversation_id") or conversation["id"]
-        else:
-            source, messages, name = "claude-ai", _claude(conversation), conversation["uuid"]
-        said = [message for message in messages if message.text.strip()]
-    except (KeyError, TypeError, AttributeError):
-        raise ValueError from None
-    title = string(conversation.get("title") or conversation.get("name"))
-    return source, Transcript(session=str(name), title=title, messages=said)
-
-
-def _chatgpt(conversation: Json) -> Iterator[Message]:
-    for node in _shown_branch(conversation):
-        message = node.get("message") or {}
-        role = _ROLES.get(message.get("author", {}).get("role"))
-        hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
-        # Another recipient is a tool.
-        if not role or hidden or message.get("recipient") not in (None, "all"):
-            continue
-        if message["content"]["content_type"] in ("text", "multimodal_text"):
-            text = "\n".join(filter(None, map(_words, message["content"].get("parts") or ())))
-            seconds = message.get("create_time") or conversation.get("create_time")
-            time = epoch(seconds * 1000) if seconds else None
-            yield Message(role=role, text=_CITATION.sub("", text), time=time, id=str(message["id"]))
-
-
-def _shown_branch(conversation: Json) -> list[Json]:
-    """Editing a prompt or asking again makes a branch. The person ended on this one."""
-    nodes, branch = conversation["mapping"], {}
-    name = conversation.get("current_node") or next(reversed(nodes), None)
-    while name in nodes and name not in branch:
-        branch[name] = nodes[name]
-        name = nodes[name].get("parent")
-    return list(reversed(branch.values()))
-
-
-def _words(part: Any) -> str | None:
-    """A part is text, a picture, or what was said aloud."""
-    spoken = isinstance(part, dict) and part.get("content_type") == "audio_transcription"
-    return string(part.get("text") if spoken else part)
-
-
-def _claude(conversation: Json) -> Iterator[Message]:
-    for message in conversation["chat_messages"]:
-        if role := _ROLES.get(message["sender"]):
-            # Where there are blocks, `text` also holds the reasoning and stand-ins for tools.
-            blocks = message.get("content") or [{"type": "text", "text": message["text"]}]
-            text = "\n\n".join(one["text"].strip() for one in blocks if one["type"] == "text")
-            time = moment(message.get("created_at") or conversation.get("created_at"))
-            yield Message(role=role, text=text, time=time, id=str(message["uuid"]))

@@ -4,8 +4,10 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,7 @@ from memo_plugin.model import (
     Progress,
     Role,
 )
-from memo_plugin.sessions.ingest import chat_exports
+from memo_plugin.sessions.ingest import chat_exports, chat_trees
 from memo_plugin.text.times import parse_time
 
 #: Ids, folders and titles are repeated in replies, so they must stay small.
@@ -53,6 +55,14 @@ class Row(Struct):
     source: str | None = None
     cwd: str | None = None
     title: str | None = None
+    #: The next row is of the same conversation, and must be stored along with this one.
+    more: bool = False
+
+
+class LeftOut(Struct):
+    """How many things of each kind a data export has that are not stored."""
+
+    counts: Counter[str]
 
 
 class Bad(Struct):
@@ -123,34 +133,67 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
         yield file
 
 
-def read(path: Path, progress: Progress | None = None) -> Iterator[Row | Bad]:
+Item = Row | Bad | LeftOut
+
+
+def read(path: Path, progress: Progress | None = None) -> Iterator[Item]:
     """Yield a row or a complaint for each line that is not blank. Progress counts bytes."""
-    parts = chat_exports.parts_in(path) if os.path.isdir(path) else [path]
-    if not parts:
-        raise Invalid(f"{path} is a folder. Name a JSON Lines file in it.", culprit=path)
-    for part in parts:
-        with opened(part) as file:
-            yield from in_file(part, file, progress)
+    if os.path.isdir(path):
+        yield from _exported(partial(_in_folder, path), progress, repeatable=True)
+    else:
+        with opened(path) as file:
+            yield from in_file(path, file, progress)
 
 
-def in_file(path: Path, file: io.BufferedReader, progress: Progress | None) -> Iterator[Row | Bad]:
+def in_file(path: Path, file: io.BufferedReader, progress: Progress | None) -> Iterator[Item]:
     head = file.peek(chat_exports.HEAD_BYTES)
-    if chat_exports.is_zip(head):
-        return _exported(chat_exports.in_zip(path, file, progress))
-    if chat_exports.is_list(head):
-        size = os.fstat(file.fileno()).st_size
-        return _exported(chat_exports.in_list(path, file, head, size, progress))
+    if chat_exports.is_zip(head) or chat_exports.is_list(head):
+        return _exported(partial(_in_part, path, file), progress, repeatable=file.seekable())
+    chat_exports.refuse_manifest(path, head)
     return _rows(path, lines(file, progress))
 
 
-def _exported(items: Iterator[Json]) -> Iterator[Row | Bad]:
-    for number, item in enumerate(items, 1):
+def _in_folder(folder: Path, progress: Progress | None, left_out: Counter[str]) -> Iterator[Json]:
+    if not (parts := chat_exports.parts_in(folder, left_out)):
+        raise Invalid(f"{folder} is a folder. Name a JSON Lines file in it.", culprit=folder)
+    for part in parts:
+        with opened(part) as file:
+            yield from _in_part(part, file, progress, left_out)
+
+
+def _in_part(
+    path: Path, file: io.BufferedReader, progress: Progress | None, left_out: Counter[str]
+) -> Iterator[Json]:
+    if file.seekable():
+        file.seek(0)
+    head = file.peek(4)
+    if chat_exports.is_zip(head):
+        return chat_exports.in_zip(path, file, progress, left_out)
+    return chat_exports.in_list(path, file, head, os.fstat(file.fileno()).st_size, progress)
+
+
+def _exported(
+    conversations: Callable[[Progress | None, Counter[str]], Iterator[Json]],
+    progress: Progress | None,
+    *,
+    repeatable: bool,
+) -> Iterator[Item]:
+    if repeatable:
+        # Parsing costs little beside storing, and so an export that is refused adds nothing.
+        deque(conversations(None, Counter()), maxlen=0)
+    left_out = Counter[str]()
+    for number, item in enumerate(conversations(progress, left_out), 1):
         try:
-            source, said = chat_exports.read(item)
+            source, said = chat_trees.read(item, left_out)
         except ValueError:
             yield Bad(number, "its shape is unknown; a newer Memo may read it", "conversation")
             continue
-        yield from (Row(said.session, one, source, title=said.title) for one in said.messages)
+        for one in said.messages:
+            yield Row(
+                said.session, one, source, title=said.title, more=one is not said.messages[-1]
+            )
+    if counts := +left_out:
+        yield LeftOut(counts)
 
 
 def _rows(path: Path, found: Iterator[str | None]) -> Iterator[Row | Bad]:

@@ -27,10 +27,11 @@ class Import:
         self._chars = self._rows = self._added = self._withheld = self._bad = 0
         self._changed: set[int] = set()
         self._errors: list[str] = []
+        self._warnings: list[str] = []
         self._name: str | None = None
         self._spans: dict[tuple[str, str], Spans] = {}
 
-    def run(self, rows: Iterable[import_file.Row | import_file.Bad]) -> Json:
+    def run(self, rows: Iterable[import_file.Item]) -> Json:
         keys, chars = Keys(), 0
         # Gathered by session, since interleaved rows would each make a block of their own.
         gathered: dict[tuple[str, str], Transcript] = {}
@@ -38,6 +39,10 @@ class Import:
         for row in rows:
             if isinstance(row, import_file.Bad):
                 self.refuse(row.line, row.reason, row.unit)
+                continue
+            if isinstance(row, import_file.LeftOut):
+                kinds = (f"{kind}: {count:,}" for kind, count in row.counts.most_common())
+                self._warnings.append(f"Left out of the export, by kind: {'; '.join(kinds)}.")
                 continue
             name = (row.source or SOURCE, row.session)
             transcript = gathered.get(name) or gathered.setdefault(
@@ -51,7 +56,7 @@ class Import:
             transcript.cwd = transcript.cwd or row.cwd
             transcript.title = row.title or transcript.title
             chars += len(row.message.text) + 100
-            if chars >= BATCH_CHARS:
+            if chars >= BATCH_CHARS and not row.more:
                 self._add_all(gathered, keys)
                 self._flush()
                 chars = 0
@@ -103,7 +108,7 @@ class Import:
         self._flush(last=True)
         self._history.catch_up()
         self._history.scrub_traces()
-        repairs = self._history.news_for_writer()
+        warnings = [*self._warnings, *self._history.news_for_writer()]
         return {
             "sessions": len(self._changed),
             "messages": self._added,
@@ -112,4 +117,4 @@ class Import:
             "notes": 0,
             "bad": self._bad,
             "errors": self._errors,
-        } | ({"warnings": repairs} if repairs else {})
+        } | ({"warnings": warnings} if warnings else {})

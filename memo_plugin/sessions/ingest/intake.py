@@ -110,11 +110,28 @@ class Intake:
         known = self._known(session, arrival.keys)
         if known and arrival.transcript.rewritten and self._reuses_keys(session, arrival):
             return self._revise(session, arrival, verdict, allowed, places, Change.LOG)
+        if known:
+            self._follow_branch(session, arrival)
         fresh = [at for at in allowed if arrival.keys[at] not in known]
         rows = dict(_rows(session, arrival, fresh, places))
         self._number(session, arrival, rows)
         rewrite.append_messages(self._writer, session, list(rows.items()))
         return None
+
+    def _follow_branch(self, session: Session, arrival: Arrival) -> None:
+        """The person may have changed branches since the last export. An older one has no say."""
+        said = list(zip(arrival.keys, arrival.transcript.messages, strict=True))
+        marks = {key: one.rewound for key, one in said if one.rewound is not None}
+        if not marks:
+            return
+        newest = max(one.time or FOREVER for _, one in said)
+
+        def marked(key: bytes, old: Stored) -> Row:
+            return key, replace(old, rewound=marks.get(key, old.rewound))
+
+        is_older = any(old.time > newest for old in self._writer.messages(session.number))
+        if not is_older and rewrite.revise(self._writer, session, marked):
+            self.changed.add(session.number)
 
     def _reuses_keys(self, session: Session, arrival: Arrival) -> bool:
         """A log that was cleared may number its messages afresh."""
@@ -184,7 +201,10 @@ class Intake:
         given = _rows(session, arrival, sorted([*allowed, *staying]), places)
         new = revision.messages(
             # A person may return to a branch that they had left.
-            {key: replace(row, rewound=_is_rewound(row, arrival)) for key, row in given},
+            {
+                key: replace(row, rewound=row.rewound or _is_rewound(row, arrival))
+                for key, row in given
+            },
             {keys[at] for at in {*verdict.allowed} - {*allowed}},
         )
         self._number(session, arrival, new)
@@ -313,6 +333,7 @@ def _rows(
             place = positions[places[at]]
             row = Stored(_UNNUMBERED, kind, clock, message.text, place, copy_hashes[at])
             row.lost = arrival.original is not None and key in arrival.original.lost
+            row.rewound = bool(message.rewound)
             yield key, row
 
 

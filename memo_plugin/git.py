@@ -20,8 +20,25 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "",
 }
-# The monitor is set to nothing, because git before 2.35 would run a program named "false".
-_OPTIONS = ("--work-tree=.", "-c", "core.fsmonitor=", "-c", "log.showSignature=false")
+_SETTINGS = (
+    # The monitor is set to nothing, because git before 2.35 would run a program named "false".
+    "core.fsmonitor=",
+    "log.showSignature=false",
+    # The person's own values of these would change what git answers, or make it fail.
+    "color.ui=false",
+    "core.quotePath=false",
+    "diff.algorithm=myers",
+    "diff.indentHeuristic=true",
+    "diff.interHunkContext=0",
+    f"diff.orderFile={os.devnull}",
+    "diff.renameLimit=1000",
+    "diff.submodule=short",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "submodule.recurse=false",
+)
+_OPTIONS = ("--work-tree=.", *(word for setting in _SETTINGS for word in ("-c", setting)))
 
 
 class GitError(Exception):
@@ -48,6 +65,16 @@ class GitFailed(GitError):
         self.status = status
         #: It may quote the repository's text, so it is kept out of the message and out of logs.
         self.stderr = stderr
+
+
+class GitIncomplete(GitError):
+    """A partial clone lacks an object, and Memo does not fetch."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "this partial clone lacks old versions of its files, "
+            "which `git fetch --refetch --no-filter` brings"
+        )
 
 
 def run(
@@ -80,6 +107,12 @@ def run(
     if done.returncode not in ok:
         raise GitFailed(done.returncode, done.stderr)
     return done.stdout
+
+
+def is_partial(root: str) -> bool:
+    """Whether a clone was made with a filter, so that some of its objects are only promised."""
+    promises = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+    return bool(run(root, "config", "--get-regexp", promises, ok=(0, 1, 128)))
 
 
 def _is_passed_on(variable: str) -> bool:

@@ -52,13 +52,18 @@ def resolve(root: str, revision: str) -> str | None:
     return git.run(root, *asked, seconds=_SECONDS, ok=(0, 1, 128)).decode().strip() or None
 
 
+def _from_history(root: str, *arguments: str) -> bytes:
+    """What a command prints that needs old versions of files."""
+    try:
+        return git.run(root, *arguments, seconds=_SECONDS)
+    except git.GitFailed:
+        if git.is_partial(root):
+            raise git.GitIncomplete from None
+        raise
+
+
 def read(root: str, name: str) -> Commit:
-    shown = git.run(
-        root,
-        *("-c", "core.quotePath=false", "show", *_PLAIN, "-U0", "-M"),
-        *(_FORMAT, name, "--"),
-        seconds=_SECONDS,
-    )
+    shown = _from_history(root, "show", *_PLAIN, "-U0", "-M", _FORMAT, name, "--")
     *fields, patch = from_utf8(shown[:_MOST_PATCH_BYTES]).split("\0", 5)
     commit = _commit(root, *fields)
     removed = []
@@ -107,14 +112,13 @@ def blame(root: str, path: str, lines: list[str], places: Iterable[int]) -> dict
 
 def _blame_whole(root: str, path: str, *, moves: bool) -> dict[int, Blame]:
     """Even for one line, since the moves that git sees depend on the lines that it is asked for."""
-    said = git.run(
+    said = _from_history(
         root,
         # Changes of white space alone, as a formatter makes them, are passed over.
-        *("-c", "core.quotePath=false", "blame", "--no-textconv", "--incremental", "-w"),
+        *("blame", "--no-textconv", "--incremental", "-w"),
         *(["-M"] if moves else []),
         # The repository may name a file of revisions to ignore, and blame fails if that is missing.
         *("--no-ignore-revs-file", "HEAD", "--", path),
-        seconds=_SECONDS,
     )
     blamed: dict[int, Blame] = {}
     for name, first, size, then in _BLAMED.findall(from_utf8(said)):

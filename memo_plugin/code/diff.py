@@ -17,7 +17,7 @@ from memo_plugin.code.anchors import digest, language_of
 from memo_plugin.code.extract import extract
 from memo_plugin.code.facts import CONTAINERS, FUNCTIONS, Definition, Facts
 from memo_plugin.code.resolve.occurrences import is_document
-from memo_plugin.code.worktree import disk, entries
+from memo_plugin.code.worktree import disk, entries, listing
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Argument, Invalid, NotFound, Unavailable
 from memo_plugin.model import Language
@@ -94,7 +94,14 @@ def parse(root: str, revision: str) -> Range:
     dots = "..." if "..." in revision else ".."
     left, is_range, right = revision.partition(dots)
     if not is_range:
-        return Range(_commit(root, revision))
+        start = _commit(root, revision)
+        if _is_bare(root):
+            raise Invalid(
+                _DIFF,
+                f": {root} holds a bare repository, which has no files to compare.",
+                hint="Ask from one of its worktrees, or give a range such as HEAD~1..HEAD.",
+            )
+        return Range(start)
     if ".." in right:
         raise Invalid(_DIFF, f": {revision[:80]!r} has more than two ends. Give A..B or A...B.")
     start, end = (_commit(root, side.strip() or "HEAD") for side in (left, right))
@@ -110,11 +117,19 @@ def parse(root: str, revision: str) -> Range:
     return Range(base.decode().strip(), end)
 
 
+def _is_bare(root: str) -> bool:
+    """Its linked worktrees share the setting, but each has a git folder of its own."""
+    if _ask_git(root, "config", "--bool", "core.bare") != b"true\n":
+        return False
+    folders = _ask_git(root, "rev-parse", "--git-dir", "--git-common-dir") or b""
+    return len(set(folders.splitlines())) == 1
+
+
 def _first_parent(root: str, commit_id: str) -> str | None:
     # The object itself is read, since at a shallow clone's edge git pretends there is no parent.
     stored = _ask_git(root, "cat-file", "commit", commit_id)
     if stored is None:
-        raise _unreadable("the commit")
+        raise _unreadable(root, "the commit")
     field, _, parent = stored.split(b"\n")[1].decode("ascii", "replace").partition(" ")
     if field != "parent":
         return None
@@ -125,7 +140,9 @@ def _first_parent(root: str, commit_id: str) -> str | None:
     return parent
 
 
-def _unreadable(name: str) -> Unavailable:
+def _unreadable(root: str, name: str) -> Unavailable:
+    if git.is_partial(root):
+        return Unavailable(_DIFF, f": {git.GitIncomplete()}.")
     return Unavailable(
         _DIFF, f": git cannot read {name} at that revision. Fetch it, or run `git fsck`."
     )
@@ -135,7 +152,7 @@ def _listing(root: str, commit_id: str) -> dict[str, Blob]:
     """Each regular file's object and size."""
     listed = _ask_git(root, "ls-tree", "-r", "-l", "-z", commit_id)
     if listed is None:
-        raise _unreadable("the files")
+        raise _unreadable(root, "the files")
     found = {}
     for entry in filter(None, listed.split(b"\0")):
         facts, _, path = entry.partition(b"\t")
@@ -152,7 +169,7 @@ def _contents(root: str, objects: dict[str, str]) -> dict[str, bytes]:
     found = {}
     for path, data in zip(objects, stored, strict=True):
         if data is None:
-            raise _unreadable(path)
+            raise _unreadable(root, path)
         found[path] = data
     return found
 
@@ -323,9 +340,9 @@ def _since(tree: Tree, old: dict[str, Blob]) -> Iterator[tuple[str, str]]:
             yield path, "added"
         elif not _is_stored(tree.root, path, old[path]):
             yield path, "changed"
-    for path in old.keys() - present:
-        if not os.path.lexists(os.path.join(tree.root, path)):
-            yield path, "removed"
+    absent = {p for p in old.keys() - present if not os.path.lexists(os.path.join(tree.root, p))}
+    for path in absent and absent - listing.left_out(tree.root):
+        yield path, "removed"
 
 
 def _between(old: dict[str, Blob], new: dict[str, Blob]) -> Iterator[tuple[str, str]]:

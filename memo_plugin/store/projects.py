@@ -16,7 +16,9 @@ _FOREIGN = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 #: Windows may put this before a drive or a server, to allow a long path.
 _LONG = re.compile(r"^\\\\\?\\(UNC\\)?", re.IGNORECASE)
 _REFLOG_BYTES = 2**18
-_REFLOG_ENTRY = re.compile(r"(?m)> (\d+) [+-]\d{4}(?:\tcheckout: moving from (\S+) to )?")
+_REFLOG_ENTRY = re.compile(r"(?:> |@\{)(\d+) [+-]\d{4}\}?(?:\tcheckout: moving from (\S+) to )?")
+#: A repository that keeps its refs in a reftable has only this stub in its file ``HEAD``.
+_REFTABLE_HEAD = "ref: refs/heads/.invalid"
 
 
 def _first_line(path: str) -> str:
@@ -120,22 +122,44 @@ def linked_worktrees(project: str) -> list[str]:
     return [os.path.dirname(resolved(os.path.join(at, link))) for at, link in links if link]
 
 
+def _head(top: str) -> str:
+    return _first_line(os.path.join(_git_folders(top)[0], "HEAD"))
+
+
+def _from_reftable(top: str, *arguments: str) -> str:
+    """Only git reads that format. Other repositories are spared the process."""
+    from memo_plugin import git
+
+    try:
+        return from_utf8(git.run(top, *arguments, seconds=5)).strip()
+    except git.GitError:
+        return ""
+
+
 def branch(top: str) -> str | None:
     """The branch that a working tree has checked out."""
-    head = _first_line(os.path.join(_git_folders(top)[0], "HEAD"))
+    if (head := _head(top)) == _REFTABLE_HEAD:
+        head = f"ref: {_from_reftable(top, 'symbolic-ref', 'HEAD')}"
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+
+
+def _reflog(top: str) -> list[tuple[str, str]]:
+    """Oldest first, the second of each entry, and the branch that it left, if any."""
+    if _head(top) == _REFTABLE_HEAD:
+        said = _from_reftable(top, "reflog", "-2000", "--date=raw", "--format=%gd%x09%gs")
+        return _REFLOG_ENTRY.findall(said)[::-1]
+    try:
+        with open(os.path.join(_git_folders(top)[0], "logs", "HEAD"), "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _REFLOG_BYTES))
+            return _REFLOG_ENTRY.findall(from_utf8(file.read()))
+    except (OSError, ValueError):
+        return []
 
 
 def checkouts(top: str) -> list[tuple[int, str | None]]:
     """From which time on a working tree was on which branch, as far back as its reflog goes."""
-    try:
-        with open(os.path.join(_git_folders(top)[0], "logs", "HEAD"), "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _REFLOG_BYTES))
-            entries = _REFLOG_ENTRY.findall(from_utf8(file.read()))
-    except (OSError, ValueError):
-        return []
     found, current = [], branch(top)
-    for seconds, earlier in reversed(entries):
+    for seconds, earlier in reversed(_reflog(top)):
         found.append((int(seconds) * 1000, current))
         if earlier:
             current = None if re.fullmatch("[0-9a-f]{40,64}", earlier) else earlier

@@ -18,6 +18,7 @@ from memo_plugin import git
 from memo_plugin.code.worktree import disk
 from memo_plugin.errors import NotFound, TooLarge, Unavailable
 from memo_plugin.store import git_config, projects
+from memo_plugin.text.plural import count
 from memo_plugin.text.unicode import clean, from_utf8
 
 GIT_SECONDS = 20
@@ -53,6 +54,13 @@ def _ask_git(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
         ) from None
     except git.GitError:
         return None
+
+
+def left_out(top: str) -> set[str]:
+    """The tracked files that a sparse checkout keeps off the disk."""
+    rows = os.fsdecode(_ask_git(top, "ls-files", "-t", "-z") or b"").split("\0")
+    skipped = (row[2:] for row in rows if row.startswith("S "))
+    return {path for path in skipped if not os.path.lexists(os.path.join(top, path))}
 
 
 def _folded(path: str) -> str:
@@ -215,7 +223,9 @@ class _Walk:
 
     def __init__(self, root: str, home: str, excluded: projects.Folders) -> None:
         self._excluded = excluded
-        self._root, self._home = root, home
+        self._root = root
+        # A bare repository may lie in the folder of its worktrees, under any name.
+        self._foreign = home, projects.git_folder(root)
         self._listing = Listing()
         is_repository = projects.is_repository(root)
         self._most = MAX_IN_REPOSITORY if is_repository else MAX_IN_FOLDER
@@ -240,7 +250,7 @@ class _Walk:
     def _enter(self, folder: str, rules: Rules) -> tuple[Rules, list[str]]:
         """Take a folder's files. Returns the rules within it, and its subfolders."""
         top, skipped = os.path.normpath(os.path.join(self._root, folder)), self._listing.skipped
-        if folder and (os.path.normcase(top) == self._home or self._excluded.holds(top)):
+        if folder and (os.path.normcase(top) in self._foreign or self._excluded.holds(top)):
             return rules, []
         if folder and os.path.basename(top) in _VENDORED:
             skipped["generated"] += 1
@@ -270,7 +280,14 @@ class _Walk:
         return not any(name.endswith(".py") for name in entries)
 
     def _repository(self, top: str, folder: str) -> Rules:
-        self._watch(*_settings_files(top))
+        settings = _settings_files(top)
+        self._watch(*settings)
+        patterns = os.path.join(os.path.dirname(settings[0]), "info", "sparse-checkout")
+        if os.path.exists(patterns) and (absent := left_out(top)):
+            self._listing.warnings.append(
+                f"This sparse checkout leaves out {count(len(absent), 'file')}, which Memo cannot "
+                "see. `git sparse-checkout add` brings a folder back."
+            )
         if rules := GitRules.of(self._root, folder):
             return rules
         self._listing.warnings.append(

@@ -35,6 +35,17 @@ def _shared(one: bytes, other: bytes) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
+def whole_lines(source: str, old: str, new: str) -> tuple[str, str]:
+    """A replacement, widened to the lines of ``source`` that it falls in, which it may only cut."""
+    start = source.find(old) if old else -1
+    if start < 0:
+        return old, new
+    end = source.rfind(old) + len(old)
+    stop = end if old.endswith("\n") and new.endswith("\n") else source.find("\n", end)
+    lines = source[source.rfind("\n", 0, start) + 1 : stop if stop >= 0 else None]
+    return lines, lines.replace(old, new)
+
+
 def changes(arguments: Any) -> Iterator[Change]:
     if isinstance(arguments, dict) and (
         path := arguments.get("file_path") or arguments.get("path")

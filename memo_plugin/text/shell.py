@@ -4,6 +4,7 @@ A stored command may be cut short or meant for another shell, so broken syntax i
 words that the grammar could not place stay with the command before them.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -236,3 +237,26 @@ def _message(arguments: list[str]) -> str:
         elif attached := re.fullmatch(r"(?s)(?:--message=|-[aqsn]*m)(.+)", word):
             paragraphs.append(attached[1])
     return "\n\n".join(filter(None, map(str.strip, paragraphs)))
+
+
+def written_files(command: str) -> list[tuple[str, str]]:
+    """The files that ``cat`` or ``tee`` fills from a heredoc, each with its path and its text.
+
+    A path is relative to where the command began. One that the shell would expand is left out.
+    """
+    found, folder = [], ""
+    for one in _parsed(command) if "<<" in command else ():
+        program, *arguments = [one.value(word) for word in one.words] or [""]
+        if program == "cd":
+            folder = posixpath.join(folder, arguments[-1] if arguments else "~")
+        elif one.heredoc and program in ("cat", "tee"):
+            targets = [word for word in arguments if program == "tee" and word[:1] != "-"]
+            targets += [
+                one.value(node.children[1])
+                for node in one.redirections
+                if node.child_count > 1 and node.children[0].type in (">", ">>", ">|")
+            ]
+            paths = (posixpath.join(folder, target) for target in targets)
+            text = one.written(one.heredoc)
+            found += [(path, text) for path in paths if not re.search(r"[$`*]|^(~|/dev/)", path)]
+    return found

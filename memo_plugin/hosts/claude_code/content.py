@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from memo_plugin.hosts.readers.fields import RECALL_TAG, WRAPPER_TAG, absolute, string, without_tags
 from memo_plugin.model import Action, Json, Role
 from memo_plugin.text.commands import command_text, runs_memo
+from memo_plugin.text.edits import whole_lines
 
 _INJECTED = (
     rf"{RECALL_TAG}|{WRAPPER_TAG}|system-reminder|local-command-\w+|ide_\w+"
@@ -144,6 +145,9 @@ class Ended(NamedTuple):
         ]
         if path := absolute(path, cwd):
             old_text, new_text = "\n".join(filter(None, old)), "\n".join(filter(None, new))
+            if self.tool == "Edit":
+                before = string(self._detail("originalFile")) or ""
+                old_text, new_text = whole_lines(before, old_text, new_text)
             return Action(kind="edit", id="", time=0, path=path, old=old_text, new=new_text)
         return None
 

@@ -1,7 +1,11 @@
 """From an action as a log has it to the little that is kept of it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from memo_plugin.hosts.readers.fields import absolute
 from memo_plugin.model import MAX_COMMAND_CHARS, Action, Message
 from memo_plugin.sessions.ingest.masking import Cleaner
 from memo_plugin.store.action_table import Kind, StoredAction
@@ -40,6 +44,7 @@ def distil(raw: Action, clean: Cleaner) -> tuple[list[ArrivingAction], list[Mess
                 )
             )
             said.append(_commit_message(raw, name, f"{commit.hash or ''} {text}".strip()))
+        done += _heredocs(raw, clean)
     raw.command = raw.output = raw.old = raw.new = ""
     return done, said
 
@@ -56,6 +61,15 @@ def _edit(raw: Action, clean: Cleaner) -> StoredAction:
     names = [name for name in fingerprints.code_names(new) if name not in old][:_MAX_NAMES]
     action.names = fingerprints.packed([fingerprints.name(name) for name in names])
     return action
+
+
+def _heredocs(raw: Action, clean: Cleaner) -> Iterator[ArrivingAction]:
+    """A file that a command filled from a heredoc is an edit. One that never ended is none."""
+    for at, (target, text) in enumerate(shell.written_files(raw.command)):
+        if raw.exit is not None and (path := absolute(target, raw.cwd)):
+            mark = raw.mark and f"{raw.mark} file {at}"
+            edit = replace(raw, kind="edit", path=path, mark=mark, command="", output="")
+            yield ArrivingAction(edit, f"{raw.id} file {at}", _edit(replace(edit, new=text), clean))
 
 
 def _command(raw: Action, command: str, output: str, clean: Cleaner) -> StoredAction:

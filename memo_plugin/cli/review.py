@@ -18,6 +18,7 @@ from memo_plugin.tools.replies import as_json
 _ACTIONS = {"k": "keep", "r": "replace", "f": "forget", "d": "dismiss"}
 #: What the keys do, by the kind of item.
 _MENUS = {
+    "page": {"d": "dismiss"},
     "conflict": {
         "k": "keep both",
         "r": "replace both",

@@ -187,3 +187,112 @@ def test_controls_stay_off_the_pages_and_make_no_edit(vault, between):
     [new] = vault.current()
     assert (new.kind, new.replaces) == ("decision", old)
     assert new.text == text
+
+
+def put(vault, pages):
+    """Write some files and sync. Returns the texts of the current notes."""
+    vault.memo.sync()
+    for name, text in pages.items():
+        (vault.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (vault.path / name).write_text(text if isinstance(text, str) else json.dumps(text))
+    vault.warnings = vault.memo.sync()["warnings"]
+    return sorted(note.text for note in vault.current())
+
+
+DECISION = "---\nkind: decision\n---\nWe decided:\n"
+TEMPLATER = ".obsidian/plugins/templater-obsidian/data.json"
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {".obsidian/templates.json": {"folder": "notes/Forms/"}, "notes/forms/A.md": DECISION},
+        {".obsidian/daily-notes.json": {"template": "Day"}, "Day.md": DECISION},
+        {".obsidian/daily-notes.json": {"folder": "Journal"}, "Journal/May 8.md": "Dentist"},
+        {TEMPLATER: {"templates_folder": "Vorlagen"}, "Vorlagen/A.md": DECISION},
+        {TEMPLATER: {"folder_templates": [{"folder": "Mine", "template": "A.md"}]}, "A.md": "Hm"},
+        {".obsidian/plugins/chat/data.json": {"defaultSaveFolder": "chats"}, "chats/A.md": "Hi"},
+        {TEMPLATER: "{broken", "99 Templates/A.md": DECISION},
+        {"notes/Board.md": "---\nkanban-plugin: board\n---\n## To do"},
+        {"2026-05-08.md": "Dentist", "README.md": "My vault", "logseq/bak/A.md": "Old"},
+    ],
+)
+def test_templates_and_plugins_files_are_left_alone(vault, pages):
+    mine = {"Mine/A.md": "Quote `{{date}}`", "2026-05-09.md": "---\nkind: fact\n---\nMeant"}
+    assert (put(vault, pages | mine), vault.warnings) == (["Meant", "Quote `{{date}}`"], [])
+    for name, text in pages.items():
+        assert not name.endswith(".md") or (vault.path / name).read_text() == text
+
+
+@pytest.mark.parametrize("placeholder", ["{{date:YYYY}}", "<% tp.date.now() %>"])
+def test_a_page_waits_until_its_placeholders_are_filled(vault, placeholder):
+    assert put(vault, {"notes/A.md": f"Since {placeholder}"}) == []
+    assert "placeholder" in vault.warnings[0]
+    assert put(vault, {"notes/A.md": "Since May"}) == ["Since May"]
+
+
+def merged(ours, theirs):
+    return f"<<<<<<< HEAD\n{ours}\n=======\n{theirs}\n>>>>>>> origin/main"
+
+
+@pytest.mark.parametrize("where", ["text", "fence", "front", "copy"])
+def test_a_page_in_conflict_waits_in_review(vault, cli, where):
+    text = "Per country\nand shop" if where == "fence" else "Per country"
+    page = vault.page(note := vault.save(text, scope="global"))
+    name, clean = f"notes/{page.name}", page.read_text()
+    line = clean.split("\n")[1] if where == "front" else "Per country"
+    pages = {name: clean.replace(line, merged(line, "Per year"))}
+    if where == "copy":
+        pages = {"notes/A (Ada's conflicted copy 2026-05-08).md": clean.replace(line, "Per year")}
+    assert put(vault, pages) == [text]
+    [item] = json.loads(cli("review", "--json").out)["items"]
+    assert (item["kind"], [one["id"] for one in item["notes"]]) == ("page", [note])
+    [(held, written)] = pages.items()
+    assert item["reason"] == vault.warnings[0] and held in item["reason"]
+    assert (vault.path / held).read_text() == written
+    (vault.path / held).unlink()
+    assert put(vault, {name: clean.replace("country", "year")}) == [text.replace("country", "year")]
+    assert json.loads(cli("review", "--json").out)["items"] == []
+
+
+def test_a_new_page_in_conflict_waits_but_one_may_quote_a_conflict(vault):
+    quoted = f"It looks so:\n```\n{merged('a', 'b')}\n```"
+    pages = {"A.md": merged("a", "b"), "B.sync-conflict-20260508-1-X.md": "b", "C.md": quoted}
+    assert (put(vault, pages), len(vault.warnings)) == ([quoted], 2)
+    vault.edit(vault.current()[0].id, "looks", "reads")
+    assert put(vault, {}) == [quoted.replace("looks", "reads")]
+
+
+def test_several_saves_of_a_new_page_are_one_note(vault):
+    for text in ["Never", "Never", "Never deploy", "", "---\ntags: [\n---\nx", "Never on Fridays"]:
+        assert len(put(vault, {"notes/Deploys.md": text})) == 1
+    trail = vault.context().notebook.read().trail(*vault.current())
+    assert [one.text for one in trail] == ["Never", "Never deploy", "Never on Fridays"]
+    assert vault.page(trail[-1].id).name == "Deploys.md"
+
+
+def test_several_saves_of_an_edit_are_no_rivals(vault):
+    page = vault.page(vault.save("Use MySQL"))
+    opened = page.read_text()
+    for text in ("Use Post", "Use Postgres", "Use Postgres", "Use MySQL", "Use Postgres 18"):
+        assert put(vault, {f"notes/{page.name}": opened.replace("Use MySQL", text)}) == [text]
+
+
+@pytest.mark.parametrize("moved", ["Deploys.md", ".trash/Untitled.md"])
+def test_a_name_that_was_freed_starts_another_note(vault, moved):
+    put(vault, {"Untitled.md": "First"})
+    (vault.path / ".trash").mkdir()
+    (vault.path / "Untitled.md").rename(vault.path / moved)
+    (vault.path / "Untitled.md").write_text("Second")
+    assert put(vault, {}) == ["First", "Second"]
+
+
+def test_a_linters_heading_stays_on_the_page(vault):
+    page = vault.page(note := vault.save("Use MySQL"))
+    vault.edit(note, "\nUse", f"\n# {page.stem.title()}\n\nUse")
+    new = {"Deploy days.md": "# Deploy Days\n\nMonday", "A.md": "# Ports\nUse 80", "B.md": "# B"}
+    assert put(vault, new) == ["# Ports\nUse 80", "Monday", "Use MySQL"]
+    assert vault.current()[0].id == note and f"# {page.stem.title()}" in page.read_text()
+    assert (vault.path / "A.md").read_text().count("Ports") == 1
+    vault.edit(note, "MySQL", "SQLite")
+    assert put(vault, {}) == ["# Ports\nUse 80", "Monday", "Use SQLite"]

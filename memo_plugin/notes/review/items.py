@@ -31,7 +31,7 @@ class RecurringError(Result, kw_only=True):
 
 @dataclass(frozen=True)
 class Item:
-    """One question for a person. It has a note, two notes (the older first) or an error."""
+    """One question for a person. It is about a note, two (the older first), a page or an error."""
 
     id: str
     reason: str
@@ -44,6 +44,8 @@ class Item:
 
     @property
     def actions(self) -> list[str]:
+        if self.kind == "page":
+            return ["dismiss"]  # it is settled in the person's editor
         return ["keep", "replace", "forget", "dismiss"] if self.notes else ["replace", "dismiss"]
 
 

@@ -15,6 +15,7 @@ from memo_plugin.notes.review.items import Dismissals, Item, RecurringError, cop
 from memo_plugin.notes.saving import NoteWriter, Saved, new_id
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.uses import Use
+from memo_plugin.notes.vault.keeper import pages_in_conflict
 from memo_plugin.notes.views import NoteView, ProjectNotes
 from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions.access import ProjectSessions
@@ -59,7 +60,7 @@ def _described(reader: Reader, error: recurring.Recurring) -> RecurringError:
     )
 
 
-KINDS = ("conflict", "stale", "expired", "confirm", "error", "unused")
+KINDS = ("page", "conflict", "stale", "expired", "confirm", "error", "unused")
 _USES_TO_CONFIRM = 5
 _UNUSED_MS = 180 * 86_400_000
 
@@ -112,7 +113,12 @@ def _of_notes(own: ProjectNotes, kind: str) -> Iterator[Item]:
     current = [note for note in notes.shown(own.view.project) if not notes.successor(note)]
     current.sort(key=lambda note: note.time)
     live = [note for note in current if not notes.is_expired(note, own.view.now)]
-    if kind == "conflict":
+    if kind == "page":
+        for reason, name in pages_in_conflict(own.view).items():
+            old = notes.by_id.get(name)
+            if old is None or (notes.shows(old) and own.view.project.sees(old.project)):
+                yield Item(item_id(kind, reason, name), reason, (old,) if old else ())
+    elif kind == "conflict":
         yield from conflicts.find(notes, live)
     elif kind == "stale":
         yield from filter(None, (_stale(own, notes, note) for note in live))

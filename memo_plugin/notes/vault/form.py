@@ -18,10 +18,11 @@ ROW = re.compile(
     r"[-*] (?:(?:Replaces|Replaced by|Rival|About|Link \([\w-]+\)):|\d{4}-\d\d-\d\d) "
     r"\[\[(?P<target>[^|\]]*)\|[^\]]*\]\](?: \(replaced\))?\s*"
 )
-_FRONT = re.compile(r"\s*---[ \t]*\n(?=\s*(?:[^\n:]+:|#|---))(.*?)^---[ \t]*$", re.S | re.M)
+_FRONT = re.compile(r"\s*---[ \t]*\n(?=\s*(?:[^\n:]+:|#|---|<{7}))(.*?)^---[ \t]*$", re.S | re.M)
 _KEY = re.compile(r"""["']?(\w[^:"']*)["']?\s*:""")
 _FENCE = re.compile(r"(`{3,})text\s*")
 _ESCAPE = re.compile(r"\\([-+\\`*_\[\]<>#|~=$%^&])")
+_HEADING = re.compile(r"\s*(# [^\n]*)\n")
 _MAX_FRONT_CHARS = 20_000
 
 
@@ -95,8 +96,28 @@ def displaced(front: str) -> str:
     return re.sub(r"(?m)^(?=(?:id|date|author|status|evidence|member|memo|shown):)", "# ", front)
 
 
+def headed(body: str) -> tuple[str, str]:
+    """The heading that a body begins with, if any, and the rest."""
+    found = _HEADING.match(body + "\n")
+    return (found[1].rstrip(), body[found.end() :]) if found else ("", body)
+
+
+def repeats_name(heading: str, name: str) -> bool:
+    """Linters head a page with its file's name, in whatever case and punctuation."""
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, unicodedata.normalize("NFC", text).casefold()))
+
+    return letters(heading) == letters(name.rpartition("/")[2][:-3])
+
+
 def text_of(body: str) -> str:
-    """The text on one of Memo's pages: without its rows, its fence and its escapes."""
+    """The text on one of Memo's pages: without its heading, rows, fence and escapes."""
+    heading, rest = headed(body)
+    return _unescaped(rest) or _unescaped(heading)
+
+
+def _unescaped(body: str) -> str:
     lines, fence = [], ""
     for line in body.split("\n"):
         if fence and line.rstrip() == fence:

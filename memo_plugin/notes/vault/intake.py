@@ -28,6 +28,8 @@ def take(
     note = log.redacted(_draft(view, known, form, old), view.settings.redact_patterns)
     # The same page always gives the same id, so neither a crash nor a copy doubles a note.
     said = pages.form_of(pages.record(known, note, alone=True)).mark
+    if old and said == pages.form_of(pages.record(known, old)).mark:
+        return old.id
     note.id = "n" + withheld.fingerprint(note.replaces or "", said)[:10]
     if note.id in record.notes:
         raise Refused("It says what an erased note said.", hint="Delete it, or word it anew.")

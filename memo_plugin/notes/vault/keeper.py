@@ -33,6 +33,32 @@ class _State(msgspec.Struct):
     whole: bool = False
     seen: str = ""
     warnings: list[str] = []
+    #: These two are the mirror's ``showing`` and ``conflicts``.
+    showing: dict[str, str] = {}
+    conflicts: dict[str, str] = {}
+
+
+def _location(view: Viewpoint) -> Path | None:
+    given = view.settings.vault
+    return Path(os.path.realpath(os.path.expanduser(given))) if given else None
+
+
+def _state_file(view: Viewpoint) -> Path:
+    return view.home.path / "vault.json"
+
+
+def _state(view: Viewpoint, path: Path) -> _State:
+    try:
+        state = msgspec.json.decode(_state_file(view).read_bytes(), type=_State)
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
+        return _State()
+    return state if state.folder == fingerprint(str(path)) else _State()
+
+
+def pages_in_conflict(view: Viewpoint) -> dict[str, str]:
+    """What the last pass said of each, with the id of the page's note if it has one."""
+    path = _location(view)
+    return _state(view, path).conflicts if path else {}
 
 
 def _later(*_: object) -> NoReturn:
@@ -57,15 +83,14 @@ class Vault(Memory):
 
     @property
     def location(self) -> Path | None:
-        given = self._view.settings.vault
-        return Path(os.path.realpath(os.path.expanduser(given))) if given else None
+        return _location(self._view)
 
     def keep(self, wait: float = 2.0) -> list[str]:
         """Bring the vault and the notes into step, if one is set. A failure is only a warning."""
         if not (path := self.location):
             return []
         try:
-            state = self._state(path)
+            state = _state(self._view, path)
             if path.is_dir() and state.seen == _seen(self._sources(), Folder.listed(path)):
                 return state.warnings
             with files.waiting(wait):
@@ -93,14 +118,16 @@ class Vault(Memory):
             raise Invalid("It is a file. Set `vault` to a folder.")
         with files.locked(self._view.home.locks / "vault.lock"):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            state, folder = self._state(path), Folder.listed(path)
+            state, folder = _state(self._view, path), Folder.listed(path)
             if not state.folder:
                 state.folder = fingerprint(str(path))
                 state.whole = all(name.startswith(("notes/", "about/")) for name in folder.stamps)
             patterns, rules = self._view.settings.redact_patterns, self._sources()[1:]
             take = partial(intake.take, self._writer_in) if taking else _later
             erased = withheld.read(self._view.home).notes | set(gone)
-            mirror = Mirror(folder, self._notebook.read, erased, patterns, state.whole, take)
+            mirror = Mirror(
+                folder, self._notebook.read, erased, patterns, state.whole, take, state.showing
+            )
             mirror.take_in()
             sources = [self._sources()[0], *rules]  # before the notes are read, so none is missed
             count = mirror.show(self._notebook.read(), redacting=redacting)
@@ -108,8 +135,11 @@ class Vault(Memory):
             if more := len(mirror.warnings[_LISTED:]):
                 warnings.append(f"{more:,} more pages of {path} are not taken in.")
             state.seen, state.warnings = (_seen(sources, folder), warnings) if taking else ("", [])
-            files.remove_drafts(self._file())
-            files.write(self._file(), msgspec.json.encode(state), durable=False)
+            conflicts = mirror.conflicts.items() if taking else ()
+            state.conflicts = {sanitize(warning, patterns): at for warning, at in conflicts}
+            state.showing = mirror.showing
+            files.remove_drafts(_state_file(self._view))
+            files.write(_state_file(self._view), msgspec.json.encode(state), durable=False)
         report = {"notes": count, "written": folder.written, "removed": folder.removed}
         return report | ({"warnings": warnings} if warnings else {})
 
@@ -124,16 +154,6 @@ class Vault(Memory):
             return False  # the notes must go all the same, and each sync retries and warns
         return True
 
-    def _file(self) -> Path:
-        return self._view.home.path / "vault.json"
-
-    def _state(self, path: Path) -> _State:
-        try:
-            state = msgspec.json.decode(self._file().read_bytes(), type=_State)
-        except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
-            return _State()
-        return state if state.folder == fingerprint(str(path)) else _State()
-
     def _sources(self) -> list[object]:
         home = self._view.home
         return [stamp(os.path.realpath(home.notes)), stamp(home.withheld), self._view.settings]
@@ -143,7 +163,7 @@ class Vault(Memory):
 
     def erase(self, erasure: Erasure) -> None:
         if not self.scrub():
-            files.erase(self._file())  # its warnings name pages
+            files.erase(_state_file(self._view))  # its warnings name pages
 
     def redact(self, patterns: Sequence[str]) -> Json:
         self.scrub(redacting=True)

@@ -3,15 +3,17 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from memo_plugin.errors import Invalid, MemoError, Refused
 from memo_plugin.model import Json
 from memo_plugin.notes.log import Note, redacted
-from memo_plugin.notes.trails import Notes
-from memo_plugin.notes.vault import form, pages
+from memo_plugin.notes.trails import Notes, earlier
+from memo_plugin.notes.vault import form, intent, pages
 from memo_plugin.notes.vault.folder import TRASH, Folder
+from memo_plugin.store.withheld import fingerprint
 from memo_plugin.text.redact import sanitize
 
 #: A name that Memo made from a note's text, and that must therefore go when that text does.
@@ -27,16 +29,29 @@ class Page:
     front: str
     body: str
     id: str
+    #: The person began a new page with a heading that is more than its name.
+    heading_is_text: bool = False
 
 
-def with_own(body: str, page: Page | None, patterns: Sequence[str]) -> str:
-    """A new page, with the properties and remarks that the person gave the old one."""
+def with_own(name: str, body: str, page: Page | None, patterns: Sequence[str]) -> str:
+    """A new page, with the heading, properties and remarks that the person gave the old one."""
+    if page and page.id and page.name == name and (heading := _own_heading(page)):
+        body = body.replace("\n---\n", f"\n---\n\n{sanitize(heading, patterns)}\n", 1)
     if page and (own := form.foreign(page.front)):
         lines = sanitize("\n".join(own), patterns)
         body = body.replace("\n---\n", f"\n{lines}\n---\n", 1)
     if page and (own := remarks(page)):
         body += "\n" + sanitize("\n".join(own), patterns) + "\n"
     return body
+
+
+def _own_heading(page: Page) -> str:
+    """Not one that repeats a name which Memo made earlier, since that text may have to go."""
+    heading, rest = form.headed(page.body)
+    if page.heading_is_text or not form.text_of(rest):
+        return ""
+    is_outdated = MADE.search(heading.lower()) and not form.repeats_name(heading, page.name)
+    return "" if is_outdated else heading
 
 
 def without(text: str, wanted: Collection[str], erased: Sequence[str]) -> str:
@@ -93,29 +108,59 @@ class Mirror:
     patterns: Sequence[str]
     whole: bool
     take: Take
+    #: By the fingerprint of its name, the note that a page showed after the last pass.
+    showed: Mapping[str, str]
+    #: The same, after this one.
+    showing: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    #: The warnings about pages in conflict, each with the id of the page's note if it has one.
+    conflicts: dict[str, str] = field(default_factory=dict)
     #: Pages that hold nothing but a note, and pages that hold something which was not taken.
     _plain: list[Page] = field(default_factory=list)
     _held: list[Page] = field(default_factory=list)
     _subjects: dict[str, Page] = field(default_factory=dict)
+    _moved: set[str] = field(default_factory=set)
 
     def take_in(self) -> None:
         notes = self.read()
         marks = {pages.mark_in_name(note_id): note_id for note_id in (*notes.by_id, *self.erased)}
-        for name in list(self.folder.stamps):
-            page = None
+        found = []
+        for name in self.folder.stamps:
             try:
                 text = form.decoded(self.folder.read(name))
-                front, body = form.halves(text)
-                page = Page(name, text, front, body, form.scalar(front, "id"))
-                if not _has_checksum(page) and page.id not in notes.by_id:
-                    page.id = "" if front else marks.get(name[-13:-3], "")  # known by its name
+            except MemoError as error:
+                self._warn(name, "", error)
+                continue
+            front, body = form.halves(text)
+            page = Page(name, text, front, body, form.scalar(front, "id"))
+            if not _has_checksum(page) and page.id not in notes.by_id:
+                page.id = "" if front else marks.get(name[-13:-3], "")  # known by its name
+            found.append(page)
+        # A note whose page was renamed or put in the trash has left its old name free.
+        self._moved = {
+            page.id for page in found if page.name.startswith(TRASH) or not MADE.search(page.name)
+        }
+        for page in found:
+            try:
                 self._sort(page, notes)
             except MemoError as error:
-                if page:
-                    self._held.append(page)
-                if not name.startswith(TRASH) and (self._takes_new(name) or (page and page.id)):
-                    self.warnings.append(f"{self.folder.path / name} is not taken in. {error}")
+                self._held.append(page)
+                self._warn(page.name, page.id, error)
+
+    def _warn(self, name: str, note_id: str, error: MemoError) -> None:
+        if not name.startswith(TRASH) and (self._takes_new(name) or note_id):
+            self.warnings.append(f"{self.folder.path / name} is not taken in. {error}")
+            if isinstance(error, intent.Conflict):
+                self.conflicts[self.warnings[-1]] = note_id
+
+    @cached_property
+    def _tools(self) -> intent.Tools:
+        return intent.Tools(self.folder.path)
+
+    def _last_shown(self, page: Page, notes: Notes) -> Note | None:
+        """An editor that still has a page open saves over the id that Memo has put on it."""
+        note = notes.by_id.get(self.showed.get(fingerprint(page.name), ""))
+        return note if note and notes.shows(note) and note.id not in self._moved else None
 
     def _takes_new(self, name: str) -> bool:
         aside = name.startswith((TRASH, f"{pages.ABOUT}/"))
@@ -127,17 +172,16 @@ class Mirror:
             raise Invalid(
                 "It has your lines from a page that is gone.", hint="Delete `memo` to save it."
             )
+        last = self._last_shown(page, notes)
+        if not page.id and last and last.id in self.erased:
+            page.id, old = last.id, last
         if not page.id:
-            copied = bool(form.scalar(page.front, "shown"))
             if _has_checksum(page) and not form.scalar(page.front, "kind"):
                 self._subjects[page.name] = page
-            elif self._takes_new(page.name) and page.body.strip():
-                new = form.read(
-                    page.front, form.text_of(page.body) if copied else page.body.strip()
-                )
-                page.front = page.front if copied else form.displaced(page.front)
-                page.id = self.take(new, None, self.folder.saved(page.name))
-                self._plain.append(page)
+            elif last or (
+                self._takes_new(page.name) and not self._tools.own(page.name, page.front)
+            ):
+                self._take_new(page, last)
             return
         if old is None and page.id not in self.erased:
             raise Invalid(
@@ -149,14 +193,39 @@ class Mirror:
         if page.id in self.erased and old:
             self._plain.append(page)
             return
-        if edit := self._edit(page, old, notes):
+        edit = self._edit(page, old, notes)
+        if last and old and notes.shows(old) and old in earlier(last, notes.by_id):
+            # It is a further save of one edit, or undoes it. A backup that is put back is older.
+            if not edit and self.folder.saved(page.name) >= last.time:
+                edit = pages.form_of(pages.record(notes, old))
+            old = last
+        if edit:
             if old is None or old.erased:
                 raise Refused("It is an edited page of a note that was erased.", hint="Delete it.")
             if page.name.startswith(TRASH) or not notes.shows(old):
                 raise Refused(
                     "Its note is hidden or excluded.", hint="Restore that, or delete the page."
                 )
+            intent.refuse_copy(page.name)
+            intent.refuse_placeholders(edit.text, old.text)
             page.id = self.take(edit, old, self.folder.saved(page.name))
+        self._plain.append(page)
+
+    def _take_new(self, page: Page, last: Note | None) -> None:
+        """``last`` is the note that an earlier save of the page gave."""
+        copied = bool(form.scalar(page.front, "shown"))
+        heading, rest = form.headed(page.body)
+        page.heading_is_text = not (copied or form.repeats_name(heading, page.name))
+        body = page.body if page.heading_is_text else rest
+        if not (text := form.text_of(body) if copied else body.strip()):
+            return
+        before = last.text if last else ""
+        intent.refuse_copy(page.name)
+        intent.refuse_markers(page.text if copied else intent.without_code(page.text), before)
+        intent.refuse_placeholders(f"{page.front}\n{text}", before)
+        new = form.read(page.front, text)
+        page.front = page.front if copied else form.displaced(page.front)
+        page.id = self.take(new, last, self.folder.saved(page.name))
         self._plain.append(page)
 
     def _is_edited(self, page: Page, old: Note, notes: Notes) -> bool:
@@ -168,7 +237,11 @@ class Mirror:
     def _edit(self, page: Page, old: Note | None, notes: Notes) -> form.Form | None:
         if pages.is_ours(page.name, page.text.encode()):
             return None
-        found = form.read(page.front, form.text_of(page.body))
+        if old and not old.erased:
+            intent.refuse_markers(page.text, old.text)
+        heading, rest = form.headed(page.body)
+        body = rest if form.repeats_name(heading, page.name) else page.body
+        found = form.read(page.front, form.text_of(body))
         if found.mark == form.scalar(page.front, "shown"):
             return None
         if old is None or old.erased:
@@ -198,7 +271,7 @@ class Mirror:
             if name in found or (name not in held and name not in self.folder.stamps):
                 source = sources.get(ids[name]) if name in ids else self._subjects.get(name)
                 data = pages.sealed(
-                    name, with_own(body, source, self.patterns).encode(errors="replace")
+                    name, with_own(name, body, source, self.patterns).encode(errors="replace")
                 )
                 if name not in found or found[name].text.encode() != data:
                     self.folder.write(name, data)
@@ -214,6 +287,10 @@ class Mirror:
                 self._leave(page, unrelated("\n".join(own), old.text if old else ""))
         for page in self._held:
             self._scrub(page, wanted, notes, redacting)
+        # A page that could not be taken this time is still the same page when it is mended.
+        present = map(fingerprint, self.folder.stamps)
+        self.showing = {key: self.showed[key] for key in present if self.showed.get(key) in shown}
+        self.showing |= {fingerprint(name): at for at, name in names.items() if name in found}
         return len(shown)
 
     def _is_current_copy(self, page: Page, note: Json) -> bool:

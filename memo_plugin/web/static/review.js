@@ -23,6 +23,7 @@ import { ALL, keep, link, project, returning } from "./route.js";
 const PAGE = 20;
 /** By an item's kind: its badge, and what keeping it is called. */
 const KINDS = {
+  page: ["vault page"],
   conflict: ["conflict", "Keep both"],
   stale: ["stale", "Keep, tied anew"],
   expired: ["expired", "Keep, with no expiry"],

@@ -20,6 +20,10 @@ COMMANDS = {
         "impact.command",
         "Measure how completely, exactly and quickly the users of a symbol are found",
     ),
+    "origins": (
+        "origins",
+        "Measure how often a line gets its session, and that none is named without evidence",
+    ),
     "context": (
         "context.command",
         "Replay a repository's commits, and measure how often a changed file is named",

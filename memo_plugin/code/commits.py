@@ -1,31 +1,27 @@
 """What git knows of a line or a commit. Only stored objects are read, never the working tree."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from functools import cache, partial
-from itertools import takewhile
-from operator import eq
+from functools import partial
 from typing import NamedTuple
 
 from memo_plugin import git
+from memo_plugin.code import patches
+from memo_plugin.code.patches import Patch, Place
 from memo_plugin.text.unicode import from_utf8
 
 _SECONDS = 20
 #: A larger patch is a vendored library or a generated file, and its start tells enough.
 _MOST_PATCH_BYTES = 5_000_000
 _PLAIN = ("--no-textconv", "--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
-#: A line with fewer letters and digits is never taken to have moved. It is git's own threshold.
-_MOVED_LETTERS = 20
 _FORMAT = "--format=%H%x00%at%x00%ct%x00%P%x00%s%x00"
-#: One block of ``git blame --incremental``: the commit, its first line, how many, and the path.
-_BLAMED = re.compile(r"(?m)^([0-9a-f]{40,}) \d+ (\d+) (\d+)\n(?:.*\n)*?filename (.+)")
+#: A block of ``git blame --incremental``: its commit, first line then and now, size and path.
+_BLAMED = re.compile(r"(?m)^([0-9a-f]{40,}) (\d+) (\d+) (\d+)\n(?:.*\n)*?filename (.+)")
 
 
 @dataclass
 class Commit:
-    """A commit, with the text that it added to each file and all the text that it removed."""
+    """A commit, with what it changed."""
 
     hash: str
     subject: str
@@ -34,15 +30,14 @@ class Commit:
     committed: int
     #: It is the oldest commit of a shallow clone, and so seems to have added everything.
     grafted: bool
-    added: dict[str, str] = field(default_factory=dict)
-    removed: str = ""
+    patch: Patch = field(default_factory=lambda: Patch([], lambda paths: [[] for _ in paths]))
 
 
 class Blame(NamedTuple):
-    """The commit that last changed a line, and the file's path at that time."""
+    """The commit that last changed a line, and the line's place at that time."""
 
     commit: str
-    path: str
+    place: Place
 
 
 def resolve(root: str, revision: str) -> str | None:
@@ -62,29 +57,28 @@ def _from_history(root: str, *arguments: str) -> bytes:
         raise
 
 
-def read(root: str, name: str) -> Commit:
-    shown = _from_history(root, "show", *_PLAIN, "-U0", "-M", _FORMAT, name, "--")
-    *fields, patch = from_utf8(shown[:_MOST_PATCH_BYTES]).split("\0", 5)
-    commit = _commit(root, *fields)
-    removed = []
-    for section in re.split(r"(?m)^diff --git ", patch)[1:]:
-        header, _, hunks = section.partition("\n@@")
-        rows = hunks.split("\n")
-        removed += [row[1:] for row in rows if row.startswith("-")]
-        if named := re.search(r"(?m)^\+\+\+ b/(.+?)\t?$", header):
-            commit.added[named[1]] = "\n".join(row[1:] for row in rows if row.startswith("+"))
-    commit.removed = "\n".join(removed)
+def read(root: str, name: str, only: str | None = None) -> Commit:
+    """Of a grafted commit's files, which are all that there were, ``only`` one is read."""
+    header = git.run(root, "log", "-1", _FORMAT, name, "--", seconds=_SECONDS)
+    commit = _commit(root, *from_utf8(header).split("\0")[:5])
+    if only or not commit.grafted:
+        paths = [only] if only and commit.grafted else []
+        asked = "--literal-pathspecs", "show", *_PLAIN, "-U0", "-M", "--format=", commit.hash
+        shown = _from_history(root, *asked, "--", *paths)
+        files = patches.parse(from_utf8(shown[:_MOST_PATCH_BYTES]))
+        commit.patch = Patch(files, partial(texts, root, f"{commit.hash}^"))
     return commit
 
 
-def headers(root: str, names: Iterable[str]) -> dict[str, Commit]:
-    """Many commits at once, by their full hashes, without what they added and removed."""
-    asked = "".join(f"{name}\n" for name in names).encode()
-    if not asked:
-        return {}
-    listed = git.run(root, "log", "--no-walk", "--stdin", _FORMAT, stdin=asked, seconds=_SECONDS)
-    rows = from_utf8(listed).split("\0\n")[:-1]
-    return {one.hash: one for one in (_commit(root, *row.split("\0")) for row in rows)}
+def lines_of(data: bytes) -> list[str]:
+    """A file's lines, as git counts them."""
+    text = from_utf8(data)
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def texts(root: str, revision: str, paths: list[str]) -> list[list[str]]:
+    """The lines of some files at a revision. One that it lacks has none."""
+    return [lines_of(data or b"") for data in blobs(root, [f"{revision}:{one}" for one in paths])]
 
 
 def _commit(root: str, *fields: str) -> Commit:
@@ -95,48 +89,23 @@ def _commit(root: str, *fields: str) -> Commit:
     return Commit(full, subject, int(authored) * 1000, int(committed) * 1000, shallow)
 
 
-def blame(root: str, path: str, lines: list[str], places: Iterable[int]) -> dict[int, Blame]:
-    """Where the committed ones of some lines came from, counted from 0 in the file as it is now."""
-    [stored] = blobs(root, [f"HEAD:{path}"])
-    if stored is None:
-        return {}
-    positions = _positions(from_utf8(stored).split("\n"), lines)
-    whole, found = cache(partial(_blame_whole, root, path)), {}
-    for at in places:
-        # Git takes any repeated block for a move, and so would give new boilerplate an old author.
-        may_move = sum(map(str.isalnum, lines[at])) >= _MOVED_LETTERS
-        if at in positions and (one := whole(moves=may_move).get(positions[at])):
-            found[at] = one
-    return found
+def blame(root: str, revision: str, path: str) -> dict[int, Blame]:
+    """Where each line of a file came from, counted from 0.
 
-
-def _blame_whole(root: str, path: str, *, moves: bool) -> dict[int, Blame]:
-    """Even for one line, since the moves that git sees depend on the lines that it is asked for."""
+    Git is not asked for moves, since it takes any repeated block for one. ``Patch.sources`` tells.
+    """
     said = _from_history(
         root,
         # Changes of white space alone, as a formatter makes them, are passed over.
         *("blame", "--no-textconv", "--incremental", "-w"),
-        *(["-M"] if moves else []),
         # The repository may name a file of revisions to ignore, and blame fails if that is missing.
-        *("--no-ignore-revs-file", "HEAD", "--", path),
+        *("--no-ignore-revs-file", revision, "--", path),
     )
-    blamed: dict[int, Blame] = {}
-    for name, first, size, then in _BLAMED.findall(from_utf8(said)):
-        start = int(first) - 1
-        blamed |= dict.fromkeys(range(start, start + int(size)), Blame(name, then))
-    return blamed
-
-
-def _positions(old: list[str], new: list[str]) -> dict[int, int]:
-    """Where the lines of the new text stand in the old one."""
-    old, new = [row.strip() for row in old], [row.strip() for row in new]
-    same = sum(1 for _ in takewhile(bool, map(eq, old, new)))
-    found = {at: at for at in range(same)}
-    if same < len(new):
-        blocks = SequenceMatcher(None, old[same:], new[same:]).get_matching_blocks()
-        for start, new_start, size in blocks:
-            found |= {same + new_start + at: same + start + at for at in range(size)}
-    return found
+    return {
+        int(now) - 1 + at: Blame(name, Place(patches.unquoted(then), int(first) - 1 + at))
+        for name, first, now, size, then in _BLAMED.findall(from_utf8(said))
+        for at in range(int(size))
+    }
 
 
 def blobs(root: str, names: list[str], seconds: float = _SECONDS) -> list[bytes | None]:

@@ -6,9 +6,9 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from memo_plugin.actions import origins
-from memo_plugin.actions.origins import Authorship, Tracer
 from memo_plugin.actions.timeline import Timeline
-from memo_plugin.code import anchors
+from memo_plugin.actions.tracing import Authorship, Tracer
+from memo_plugin.code import anchors, commits
 from memo_plugin.code.checkout import Checkout
 from memo_plugin.code.worktree import disk, entries, listing
 from memo_plugin.context import Context
@@ -154,7 +154,7 @@ def _lines(checkout: Checkout, path: str) -> list[str]:
         raise Invalid(f"{path} is binary or UTF-16, so Memo does not show it.", culprit=path)
     if not data and os.path.getsize(os.path.join(checkout.root, path)):
         raise Unavailable(f"{path} cannot be read.", culprit=path, hint="Check its permissions.")
-    lines = origins.lines_of(data)
+    lines = commits.lines_of(data)
     if len(data) > most or len(lines) > MOST_LINES:
         raise TooLarge(
             f"{path} is over {most // 2**20} MiB or {MOST_LINES:,} lines, "

@@ -20,7 +20,6 @@ from memo_plugin.sessions.scope import own_session
 from memo_plugin.settings import Settings
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
-from memo_plugin.text import fingerprints
 from memo_plugin.text.redact import sanitize
 
 _SNIPPET_CHARS = 240
@@ -91,9 +90,8 @@ def _writing(
 ) -> dict[int, SessionHit]:
     """The sessions that wrote the lines of some code, each at the passage that led to it."""
     patterns = settings.redact_patterns
-    lines = {path: fingerprints.lines(sanitize(text, patterns)) for path, text in sources.items()}
-    links = authors.writers(reader, BitMap(among), lines)
-    links = [one for one in links if one.chars >= fingerprints.DISTINCTIVE_CHARS][:limit]
+    redacted = {path: sanitize(text, patterns) for path, text in sources.items()}
+    links = authors.writers(reader, BitMap(among), redacted)[:limit]
     sessions = reader.numbered(link.session for link in links)
     return {
         link.session: replace(

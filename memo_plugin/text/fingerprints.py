@@ -30,6 +30,11 @@ def squeezed(text: str) -> str:
     return "".join(text.split())
 
 
+def unwrapped(text: str) -> str:
+    """Also without commas and comment signs, which come and go as a formatter breaks lines."""
+    return squeezed(text).lstrip("#/*").replace(",", "")
+
+
 def line(text: str) -> int:
     return _fingerprint("line", squeezed(text))
 

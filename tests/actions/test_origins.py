@@ -109,3 +109,118 @@ def test_the_command_takes_a_line_or_a_commit(cli, shop, monkeypatch):
     monkeypatch.chdir(shop)
     for what in ("tax.py:2", "tax.py:2:5:", "./tax.py#L2", commit[:8], "HEAD"):
         assert "French readers are overcharged" in cli("why", what).out
+
+
+FARE = (
+    "def fare(zone, riders):\n    base = lookup_tariff(zone, WEEKDAY_TABLE)\n"
+    "    return base + night_surcharge_for(zone, riders, holidays=True)\n"
+)
+WRAPPED = FARE.replace("_for(", "_for(\n        ").replace("True)", "True,\n    )")
+
+
+def by_hand(shop, subject, hours_ago=1, **files):
+    for name, text in files.items():
+        (shop / f"{name}.py").write_text(text)
+    git(shop, "add", "-A")
+    git(shop, "commit", "-qm", subject, at=int(NOW - hours_ago * HOUR))
+    return git(shop, "rev-parse", "HEAD")
+
+
+def writes(shop, text=FARE, name="fare", hours_ago=10, session="writer"):
+    return Working(session, shop, hours_ago).user("Add night fares").change(f"{name}.py", "", text)
+
+
+@pytest.mark.parametrize("committed", [True, False])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("True", "False"), ("riders, holidays", "riders, cap, holidays"), ("riders", "travellers")],
+)
+def test_an_edit_to_a_part_of_a_line_wrote_the_line(why, shop, old, new, committed):
+    by_hand(shop, "Fares", 20, fare=FARE)
+    Working("part", shop).user("Change it").change("fare.py", old, new)
+    if committed:
+        by_hand(shop, "Change")
+    assert why(path="fare.py", line=3)["ids"] == ["part"]
+    assert why(path="fare.py", line=2)["ids"] == []
+
+
+def test_the_same_new_words_in_place_of_others_are_another_edit(why, shop):
+    by_hand(shop, "Fares", 20, fare=FARE + "LIMIT = None\n")
+    Working("part", shop).user("Change it").change("fare.py", "None", "False")
+    by_hand(shop, "Change", fare=FARE.replace("True", "False") + "LIMIT = None\n")
+    assert why(path="fare.py", line=3)["ids"] == []
+
+
+@pytest.mark.parametrize("later", [True, False])
+@pytest.mark.parametrize(("written", "formatted"), [(FARE, WRAPPED), (WRAPPED, FARE)])
+def test_a_line_that_was_wrapped_anew_keeps_its_session(why, shop, written, formatted, later):
+    writes(shop, written)
+    first = later and by_hand(shop, "Fares", 5)
+    last = by_hand(shop, "Format", fare=formatted)
+    for line in range(3, formatted.count("\n") + 1):
+        origin = why(path="fare.py", line=line)
+        assert (origin["commit"], origin["ids"]) == (first or last, ["writer"])
+
+
+def test_a_few_lines_are_found_in_a_late_and_large_squash(why, shop):
+    writes(shop, hours_ago=90)
+    by_hand(shop, "All (#7)", stops="".join(f"STOP_{at} = stop({at})\n" for at in range(300)))
+    assert why(path="fare.py", line=3)["ids"] == why(commit="HEAD")["ids"] == ["writer"]
+
+
+@pytest.mark.parametrize("renamed", [True, False])
+def test_a_file_keeps_its_session_if_renamed_before_its_commit_and_not_if_copied(
+    why, shop, renamed
+):
+    writes(shop)
+    if renamed:
+        (shop / "fare.py").rename(shop / "pricing.py")
+        assert why(path="pricing.py", line=3)["ids"] == ["writer"]
+    else:
+        by_hand(shop, "Fares", 5)
+    by_hand(shop, "Pricing", pricing=FARE)
+    assert why(path="pricing.py", line=3)["ids"] == (["writer"] if renamed else [])
+
+
+@pytest.mark.parametrize("within", [True, False])
+def test_moved_code_keeps_its_session_and_names_the_move(why, shop, within):
+    stops = "".join(f"STOP_{at} = stop({at})\n" for at in range(9))
+    by_hand(shop, "Stops", 20, fare=stops, rules=stops)
+    Working("writer", shop).user("Add fares").change("fare.py", "STOP_0 =", f"{FARE}STOP_0 =")
+    first = by_hand(shop, "Fares", 5)
+    name = "fare" if within else "rules"
+    by_hand(shop, "Tidy up", **{"fare": stops, name: stops + FARE})
+    origin = why(path=f"{name}.py", line=12)
+    assert (origin["commit"], origin["ids"]) == (first, ["writer"])
+    assert "Tidy up" in origin["hedges"][0]
+    assert why(commit="HEAD")["ids"] == []
+
+
+def test_a_repeated_line_is_no_move_and_no_evidence(why, shop):
+    writes(shop)
+    by_hand(shop, "Fares", 5)
+    again = FARE.replace("def fare", "def group_fare")
+    commit = by_hand(shop, "Group fares", fare=FARE + again)
+    for origin in (why(path="fare.py", line=5), why(commit="HEAD")):
+        assert (origin["commit"], origin["ids"]) == (commit, [])
+
+
+def test_an_idiom_that_many_sessions_wrote_is_none_s(why, shop):
+    idiom = "from shop.storage.connections import open_connection\n"
+    for at in range(4):
+        writes(shop, f"{idiom}first_{at} = 1\nsecond_{at} = 2\n", session=f"s{at}")
+    by_hand(shop, "By hand", fare=idiom)
+    assert why(path="fare.py", line=1)["ids"] == why(commit="HEAD")["ids"] == []
+
+
+def test_of_two_sessions_that_wrote_the_same_only_the_one_with_more_is_named(why, shop):
+    writes(shop, FARE, hours_ago=20, session="draft")
+    writes(shop, FARE + "NIGHT_BEGINS_AT = time(hour=22)\n")
+    by_hand(shop, "Fares")
+    assert why(commit="HEAD")["ids"] == ["writer"]
+
+
+def test_a_heredoc_wrote_its_lines(why, shop):
+    Working("shell", shop).user("Add fares").shell(f"cat > fare.py <<'EOF'\n{FARE}EOF")
+    by_hand(shop, "Fares", fare=FARE)
+    assert why(path="fare.py", line=3)["ids"] == ["shell"]

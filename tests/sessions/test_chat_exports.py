@@ -259,6 +259,6 @@ def test_a_sound_file_is_not_called_damaged(memo, tmp_path):
 def test_a_refused_export_adds_nothing(memo, tmp_path, monkeypatch, how):
     monkeypatch.setattr(importer, "BATCH_CHARS", 1)
     monkeypatch.setattr(chat_exports, "MAX_CONVERSATION_BYTES", 200_000)
-    with pytest.raises(MemoError, match="a conversation of over"):
+    with pytest.raises(MemoError, match=r"a conversation of over.*number 2 "):
         memo.import_sessions(saved(tmp_path, how, [chatgpt(), chatgpt("two", "word " * 99_000)]))
     assert memo.call("memo_search", {})["sessions"] == []

@@ -129,7 +129,7 @@ def in_list(
     try:
         # With `use_float`, a number of over 64 bits in some tool's result would count as damage.
         for conversation in ijson.items(stream, "item"):
-            stream.begun = stream.done
+            stream.begun, stream.finished = stream.done, stream.finished + 1
             if progress and size:
                 progress(min(stream.done, size), size)
             yield conversation
@@ -144,7 +144,7 @@ class _Metered:
 
     def __init__(self, path: Path, file: codecs.StreamRecoder) -> None:
         self._path, self._file = path, file
-        self.done = self.begun = 0
+        self.done = self.begun = self.finished = 0
 
     def read(self, count: int) -> bytes:
         data = bytearray(self._next(count) if count else b"")
@@ -159,7 +159,8 @@ class _Metered:
         if self.done - self.begun > MAX_CONVERSATION_BYTES:
             most = MAX_CONVERSATION_BYTES // 2**20
             raise TooLarge(
-                f"{self._path} has a conversation of over {most} MiB. Remove that one.",
+                f"{self._path} has a conversation of over {most} MiB.",
                 culprit=self._path,
+                hint=f"Remove it: it is number {self.finished + 1:,} in its list.",
             )
         return data

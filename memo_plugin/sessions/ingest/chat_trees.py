@@ -126,7 +126,7 @@ def _count_content(kind: str, left_out: Counter[str]) -> None:
 
 
 def _role(sender: Any, left_out: Counter[str]) -> Role | None:
-    if not (role := _ROLES.get(str(sender).lower())):
+    if not (role := _ROLES.get(str(sender).strip().lower())):
         left_out[_unknown("message from an unknown sender", sender)] += 1
     return role
 

@@ -46,7 +46,7 @@ def findings(context: Context) -> list[Finding]:
     sources, hosts = plugins.sources, plugins.hosts
     checks: list[tuple[str, Callable[[], Iterable[Finding]]]] = [
         (check.__name__[1:], partial(check, context))
-        for check in (_home, _archive, _index, _meaning, _notes, _projects)
+        for check in (_home, _archive, _index, _documents, _meaning, _notes, _projects)
     ]
     checks += [(f"{name} logs", partial(_source, context, one)) for name, one in sources.items()]
     checks += [(name, partial(_host, context, host)) for name, host in hosts.items()]
@@ -71,6 +71,9 @@ def repair(context: Context) -> None:
     context.workspaces().discard(cache.ALL)
     context.history.index.discard()
     context.history.catch_up()
+    if context.home.document_index.exists():
+        context.library.index.discard()
+        context.library.catch_up()
     erasure.finish(context)
 
 
@@ -140,6 +143,26 @@ def _index(context: Context) -> Iterator[Finding]:
         )
     else:
         yield Finding("ok", "index", "every checksum holds")
+
+
+def _documents(context: Context) -> Iterator[Finding]:
+    library = context.library
+    if not (stored := library.everything()):
+        return
+    try:
+        library.index.verify()
+        backlog = 0 if library.archive.database.is_copy else library.index.backlog()
+    except Damaged as damage:
+        mend = "Run `memo doctor --repair`. Nothing is lost."
+        yield Finding("fault", "documents", str(damage), mend)
+        return
+    if altered := library.altered():
+        text = f"Not as they were stored: {' '.join(one.id for one in altered[:_LISTED])}"
+        yield Finding("fault", "documents", text, "Add them again, or restore an export.")
+    elif backlog:
+        yield Finding("notice", "documents", "Some are not indexed.", "Run `memo sync`.")
+    else:
+        yield Finding("ok", "documents", f"{len(stored):,} whole, and every checksum holds")
 
 
 def _meaning(context: Context) -> Iterator[Finding]:

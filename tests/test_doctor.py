@@ -41,6 +41,25 @@ def test_a_damaged_index_is_found_and_repaired(load, doctor, home, found):
     assert found("walnut") == ["a"]
 
 
+def test_a_damaged_index_of_documents_is_found_and_repaired(memo, doctor, home):
+    memo.add_document(text="walnut")
+    assert doctor() == ""
+    (segment,) = memo._engine.context().home.document_index.glob("*.segment")
+    segment.write_bytes(b"\xff" + segment.read_bytes()[1:])
+    assert "--repair" in doctor()
+    assert doctor("--repair") == ""
+    assert memo.call("memo_search", {"query": "walnut"})["documents"]
+
+
+def test_an_altered_document_is_named_and_adding_it_again_mends_it(memo, doctor):
+    name = memo.add_document(text="walnut")["documentId"]
+    with memo._engine.context().history.archive.writing() as writer:
+        writer.execute("UPDATE parts SET text = 'walnuT'")
+    assert name in doctor()
+    memo.add_document(text="walnut")
+    assert doctor() == ""
+
+
 def test_a_damaged_archive_is_reported_and_left(load, memo, doctor, home):
     load(a=["walnut"])
     memo.close()

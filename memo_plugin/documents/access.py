@@ -87,7 +87,7 @@ class ProjectDocuments:
                 start = (min(max(part, 1), document.size) - 1) // count * count
                 content = enumerate(documents.parts(reader, document, start, count), start + 1)
                 shown.content = [
-                    PartView(at, one.heading, one.page, one.text) for at, one in content
+                    PartView(at, one.heading, one.page, one.shown) for at, one in content
                 ]
                 shown.outline = [
                     PartView(at + 1, heading, page)

@@ -93,7 +93,7 @@ def _content(
 ) -> tuple[str, list[Part]]:
     name, file_name = (source, source.name) if isinstance(source, Path) else ("The text", "")
     sections = [Part(one.text, one.heading, one.page) for one in parsed.sections]
-    own_title, content = parts.prepared(parsed.title, sections, patterns)
+    own_title, content = parts.prepared(parsed.title, sections, patterns, file_name)
     if not content:
         raise Invalid(f"{name} holds no text.", culprit=name)
     if len(msgspec.json.encode(content)) > _MOST_BYTES:

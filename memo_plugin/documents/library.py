@@ -9,7 +9,7 @@ import msgspec
 from pyroaring import BitMap
 
 from memo_plugin import files
-from memo_plugin.documents import parts
+from memo_plugin.documents import parts, wording
 from memo_plugin.errors import Busy
 from memo_plugin.index import build
 from memo_plugin.index.derived import DerivedIndex, Texts
@@ -38,7 +38,7 @@ def shown(reader: Reader, project: Project | None, now: int) -> list[Document]:
 def searchable(document: Document, at: int, part: Part) -> str:
     """The text by which a part is found. The title counts once, or it would find every part."""
     title = document.title if at == 0 and document.title != part.heading else None
-    return "\n".join(filter(None, [title, part.heading, part.text]))
+    return "\n".join(map(wording.unbroken, filter(None, [title, part.heading, part.shown])))
 
 
 def digest(title: str, content: Sequence[Part]) -> str:
@@ -48,7 +48,7 @@ def digest(title: str, content: Sequence[Part]) -> str:
 def put(writer: Writer, new: Document, content: Sequence[Part], old: Document | None) -> bool:
     """Store a redacted document in place of ``old``. False if the text is what it was."""
     new.digest, new.redaction = digest(new.title, content), redact.VERSION
-    if old and (old.id, old.digest) == (new.id, new.digest):
+    if old and old.id == new.id and digest(old.title, documents.parts(writer, old)) == new.digest:
         new.first, new.size = old.first, old.size
         documents.save(writer, new)
         return False
@@ -81,6 +81,15 @@ class Library:
         """Also those that no reply may show."""
         with self.archive.reading(filtered=False) as reader:
             return documents.everything(reader)
+
+    def altered(self) -> list[Document]:
+        """Those whose parts no longer give the hash that they were stored with."""
+        with self.archive.reading() as reader:
+            return [
+                one
+                for one in documents.everything(reader)
+                if digest(one.title, documents.parts(reader, one)) != one.digest
+            ]
 
     def _dead(self) -> BitMap:
         with self.archive.reading() as reader:
@@ -127,7 +136,7 @@ class Library:
             with self.archive.writing() as writer:
                 if old := documents.named(writer, document.id):
                     sections = parts.rejoined(documents.parts(writer, old))
-                    title, content = parts.prepared(old.title, sections, patterns)
+                    title, content = parts.prepared(old.title, sections, patterns, old.path)
                     new = msgspec.structs.replace(old, title=title or "Untitled")
                     changed += put(writer, new, content, old)
         return changed

@@ -92,7 +92,7 @@ class _Restorer:
         if any(not 0 <= (one.page or 0) < FOREVER for one in record.sections):
             raise ValueError("a page's number is out of range")
         title, content = parts.prepared(
-            record.title, record.sections, self._settings.redact_patterns
+            record.title, record.sections, self._settings.redact_patterns, record.path
         )
         if not content:
             raise ValueError("a document has no text")

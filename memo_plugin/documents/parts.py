@@ -5,23 +5,20 @@ A private span or a key may run over a page's end, where neither page alone woul
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
+from memo_plugin.documents import cutting
 from memo_plugin.store.documents import Part
 from memo_plugin.text import unicode
 from memo_plugin.text.redact import PLACEHOLDER, PRIVATE, sanitize
 
-#: A part is long enough to make sense alone, and several fit in one reply.
-PART_CHARS = 1600
 _LABEL_CHARS = 200
 _MARKS = re.compile(f"{re.escape(PLACEHOLDER)}|{re.escape(PRIVATE)}")
-#: Where a part may end, the best place first.
-_BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
 def prepared(
-    title: str | None, sections: Sequence[Part], patterns: Sequence[str]
+    title: str | None, sections: Sequence[Part], patterns: Sequence[str], path: str | None = None
 ) -> tuple[str, list[Part]]:
     """The title and the parts to store. The title is empty if none is left."""
     fields, previous = [], None
@@ -37,10 +34,10 @@ def prepared(
         if section.heading != previous:
             heading, previous = label(above, patterns), section.heading
         text = text.removesuffix("\n")
-        pieces = _cut(text) if text.strip() else [""] if above.strip() else []
-        found += [
-            Part(piece, heading or None, section.page, at > 0) for at, piece in enumerate(pieces)
-        ]
+        if text.strip() or above.strip():
+            found += cutting.cut(
+                Part(text if text.strip() else "", heading or None, section.page), path
+            )
     # A title is often taken from the text, where it may have stood within a private span.
     if title and any(
         title in old and title not in new for old, new in zip(texts, clean, strict=True)
@@ -90,17 +87,3 @@ def _redacted_together(texts: list[str], patterns: Sequence[str]) -> list[str]:
         else:  # within what a mark replaced, and the mark stays where that began
             borders.append(stretches[at + 1][1] if at + 1 < len(stretches) else len(clean))
     return [clean[start:end] for start, end in zip(borders, [*borders[1:], None], strict=True)]
-
-
-def _cut(text: str) -> Iterator[str]:
-    """Pieces that add up to the text exactly."""
-    start = 0
-    while len(text) - start > PART_CHARS:
-        end = start + PART_CHARS
-        for sign in _BREAKS:
-            if (at := text.rfind(sign, start + PART_CHARS // 2, end)) >= 0:
-                end = at + len(sign)
-                break
-        yield text[start:end]
-        start = end
-    yield text[start:]

@@ -49,6 +49,14 @@ class Part(msgspec.Struct, gc=False, omit_defaults=True):
     page: int | None = None
     #: Whether it goes on with the page or section of the part before it.
     continues: bool = False
+    #: What it needs to be read alone, if it was cut from a table or a code block: the header or
+    #: the fence before it, and the fence after it. They are no part of the document's text.
+    opening: str = ""
+    closing: str = ""
+
+    @property
+    def shown(self) -> str:
+        return self.opening + self.text + self.closing
 
 
 def everything(reader: Reader) -> list[Document]:
@@ -84,11 +92,14 @@ def outline(reader: Reader, document: Document) -> list[tuple[int, str | None, i
 def parts(reader: Reader, document: Document, start: int = 0, most: int = -1) -> list[Part]:
     """``start`` counts from the document's first part, which is 0."""
     rows = reader.execute(
-        "SELECT text, heading, page, continues FROM parts "
+        "SELECT text, heading, page, continues, opening, closing FROM parts "
         "WHERE number >= ? AND number < ? ORDER BY number LIMIT ?",
         (document.first + start, document.first + document.size, most),
     )
-    return [Part(text, heading, page, bool(continues)) for text, heading, page, continues in rows]
+    return [
+        Part(text, heading, page, bool(continues), opening, closing)
+        for text, heading, page, continues, opening, closing in rows
+    ]
 
 
 def end(reader: Reader) -> int:
@@ -112,7 +123,7 @@ def add(writer: Writer, document: Document, content: Sequence[Part]) -> None:
     document.first, document.size = end(writer), len(content)
     for number, part in enumerate(content, document.first):
         row = (number, *msgspec.structs.astuple(part))
-        writer.execute("INSERT INTO parts VALUES (?, ?, ?, ?, ?)", row)
+        writer.execute("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", row)
     writer.set_meta("next part", document.first + document.size)
     save(writer, document)
 

@@ -178,6 +178,18 @@ def _keep_more(connection: sqlite3.Connection) -> None:
     """Format 4."""
     _refine_withholding(connection)
     _unplace(connection)
+    _frame_parts(connection)
+
+
+def _frame_parts(connection: sqlite3.Connection) -> None:
+    """A part that was cut from a table or a code block has its header or its fences."""
+    _run(
+        connection,
+        """
+    ALTER TABLE parts ADD COLUMN opening TEXT NOT NULL DEFAULT '';
+    ALTER TABLE parts ADD COLUMN closing TEXT NOT NULL DEFAULT ''
+    """,
+    )
 
 
 def _unplace(connection: sqlite3.Connection) -> None:

@@ -9,6 +9,7 @@ from docx.oxml.ns import nsdecls
 
 from bench.speed.documents import pdf, text_page
 from memo_plugin import MemoError
+from memo_plugin.documents import readers
 from memo_plugin.documents.readers import of_text, outline, read
 from memo_plugin.documents.readers.outline import Section
 from memo_plugin.errors import Invalid, TooLarge
@@ -52,9 +53,12 @@ def test_plain_text_has_no_headings_and_front_matter_names_the_title():
         ("a<script>x</script><style>x</style><!-- x --><template><p>x</template>b", "ab"),
         ("<p hidden>x<p>a<div style='DISPLAY: none'><div>x</div>x</div>", "a"),
         ("<ul><li hidden>x<ul><li>x</ul><li>a<li>b</ul>", "a\nb"),
-        ("<table><tr><th>a<th><th>b<tr><td><p>c<p>d<td>e<td>f</table>", "a |  | b\nc d | e | f"),
+        (
+            "<table><tr><th>a<th><th>b<tr><td><p>c<p>d<td>e<td>f</table>",
+            "a |  | b\n--- | --- | ---\nc d | e | f",
+        ),
         ("<table><tr><td>a<table><tr><td>b<td>c</table><td>d</table>", "a b c | d"),
-        ("<b>a</b>b\n &amp; c<br>d<pre>e\n  f</pre>", "ab & c\nd\n\ne\n  f"),
+        ("<b>a</b>b\n &amp; c<br>d<pre>e\n  f</pre>", "ab & c\nd\n\n```\ne\n  f\n```"),
         ("a <PRIVATE class=x>b</private>", "a <private>b</private>"),
         ("a &lt;private&gt;b&lt;/private&gt;", "a <private>b</private>"),
         ("a <!-- <private> -->b<!-- </private> -->", "a <private>b</private>"),
@@ -145,7 +149,8 @@ def test_a_refusal_names_the_file_and_the_cause(saved, name, data, cause):
     "limit", ["FILE_BYTES", "CHARACTERS", "PAGES", "UNPACKED_BYTES", "MARKUP_BYTES"]
 )
 def test_a_pdf_past_a_limit_is_refused(saved, monkeypatch, limit):
-    monkeypatch.setattr(outline, limit, 1)
+    owner = {"FILE_BYTES": readers, "PAGES": readers.pdf}.get(limit, outline)
+    monkeypatch.setattr(owner, limit, 1)
     with pytest.raises(TooLarge, match=r"a\.pdf .* limit "):
         read(saved("a.pdf", pdf([HELLO, HELLO])))
 
@@ -157,7 +162,9 @@ def test_a_docx_that_unpacks_too_far_is_refused(tmp_path):
         read(tmp_path / "a.docx")
 
 
-@pytest.mark.parametrize(("name", "module"), [("a.pdf", "pypdfium2"), ("a.docx", "docx")])
+@pytest.mark.parametrize(
+    ("name", "module"), [("a.pdf", "pypdfium2"), ("a.docx", "mammoth.docx.dingbats")]
+)
 def test_without_the_extra_the_error_has_the_command(saved, monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(MemoError, match=r"pip install 'memo-plugin\[documents\]'"):

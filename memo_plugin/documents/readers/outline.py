@@ -1,10 +1,13 @@
 """What every reader makes, a title and sections, and how large a document may be."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from memo_plugin.documents.wording import visible
 from memo_plugin.errors import TooLarge
 from memo_plugin.text.markdown import HEADING_CHARS
+from memo_plugin.text.plural import count as counted
 from memo_plugin.text.redact import PRIVATE_TAG
 
 #: A PDF or DOCX file, which is often mostly pictures.
@@ -18,6 +21,14 @@ PAGES = 5000
 UNPACKED_BYTES = 200_000_000
 #: The XML of a DOCX, or one stream of a PDF. Once parsed, it takes many times its size.
 MARKUP_BYTES = 50_000_000
+#: What programs write where the author gave no title: a stock phrase, or the name of a source file.
+_NO_TITLE = re.compile(
+    r"\W*(?:(?:untitled|unknown|unspecified|anonymous|no title|title|none|new|word)[ _-]?)?"
+    r"(?:document|page|presentation|slide)?[ _-]?\d{0,2}\W*"
+    r"|Microsoft (?:Word|PowerPoint|Excel) - .*|PowerPoint Presentation|about:blank"
+    r"|.*\.(?:docx?|odt|rtf|dvi|tex|indd|qxd|pptx?|xlsx?|pdf|e?ps|tmp)",
+    re.I,
+)
 
 
 def check_characters(count: int, *, is_html: bool = False) -> None:
@@ -54,10 +65,10 @@ class Parsed:
     warnings: list[str] = field(default_factory=list)
 
 
-def row(cells: Iterable[str]) -> str:
-    """A table's row as one line."""
-    texts = [" ".join(cell.split()) for cell in cells]
-    return " | ".join(texts) if any(texts) else ""
+def left_out(counts: Mapping[str, int]) -> list[str]:
+    """The warning, if one is due, for how many of each thing a reader passed over."""
+    named = [counted(number, noun) for noun, number in counts.items() if number]
+    return [f"Not read: {', '.join(named)}."] if named else []
 
 
 class Outline:
@@ -72,10 +83,10 @@ class Outline:
         self._sections: list[Section] = []
         self._above: list[tuple[int, str]] = []
         self._texts: list[str] = []
-        self._open_spans = 0
+        self._open_spans = self._characters = 0
 
     def heading(self, level: int, title: str) -> None:
-        title = " ".join(title.split())
+        title = " ".join(visible(title).split())
         if not title or len(title) > HEADING_CHARS:
             self.text(title)
             return
@@ -87,16 +98,26 @@ class Outline:
 
     def text(self, text: str) -> None:
         if text.strip():
-            self._texts.append(text.rstrip().lstrip("\n"))
+            self._characters += len(text)
+            check_characters(self._characters)
+            self._texts.append(visible(text).rstrip().lstrip("\n"))
+
+    def appendix(self, title: str, text: str) -> None:
+        """Text that stands under none of the document's own headings."""
+        self._end_section(0)
+        self._above = [(1, title)]
+        self.text(text)
 
     def page(self, number: int, text: str) -> None:
         if text.strip():
-            self._sections.append(Section(self._sealed(text.strip()), None, number))
+            self._sections.append(Section(self._sealed(visible(text).strip()), None, number))
 
     def parsed(self, title: str | None = None, warnings: Iterable[str] = ()) -> Parsed:
         """The document. Without a ``title``, a first heading of the top level serves as one."""
         self._end_section(0)
-        title = " ".join((title or "").split())
+        title = " ".join(visible(title or "").split())
+        if _NO_TITLE.fullmatch(title[:HEADING_CHARS]):
+            title = None
         return Parsed(title or self._title, self._sections, list(warnings))
 
     def _end_section(self, next_level: int) -> None:

@@ -41,7 +41,7 @@ def drafts(
         document = own.find(reader, name, paging.scope)
         start = _place(reader, document, wanted)
         parts = [
-            _Part(part=at, page=one.page or None, heading=one.heading or None, text=one.text)
+            _Part(part=at, page=one.page or None, heading=one.heading or None, text=one.shown)
             for at, one in enumerate(
                 documents.parts(reader, document, start, _MOST_PARTS), start + 1
             )

@@ -3,6 +3,7 @@
 import re
 import threading
 import zlib
+from collections import Counter
 from contextlib import closing, suppress
 from typing import Any
 
@@ -12,6 +13,7 @@ from memo_plugin.documents.readers.outline import (
     Parsed,
     check_characters,
     check_unpacked,
+    left_out,
 )
 from memo_plugin.errors import Invalid, TooLarge, Unavailable
 
@@ -20,10 +22,6 @@ _LOCK = threading.Lock()
 _DAMAGED = "is damaged, or is not a PDF. Download or export it again."
 _STREAM = re.compile(rb"stream(?<!endstream)\r?\n")
 _IMAGE = re.compile(rb"/Subtype\s*/Image")
-#: PDFium's mark for a hyphen at which a line broke. The word is found only without it.
-_SOFT_HYPHEN = "\ufffe"
-#: A scanner may stamp a page number or its name on a page, in up to this much real text.
-_STAMP_CHARS = 40
 _LISTED_PAGES = 10
 _PACKED_STEP = 4096
 
@@ -31,6 +29,7 @@ _PACKED_STEP = 4096
 def parse(data: bytes) -> Parsed:
     try:
         import pypdfium2 as pdfium
+        import spellchecker  # noqa: F401
     except ImportError:
         raise Unavailable(
             "is a PDF, which needs an extra: pip install 'memo-plugin[documents]'"
@@ -50,34 +49,31 @@ def parse(data: bytes) -> Parsed:
 
 
 def _pages(document: Any) -> Parsed:
+    from pypdfium2 import raw
+
+    from memo_plugin.documents.readers.pdf import page, spelling  # they import the extra
+
     if len(document) > PAGES:
         raise TooLarge(f"has {len(document):,} pages; the limit is {PAGES:,}. Divide it.")
-    outline, characters = Outline(), 0
-    scanned: list[int] = []
-    has_text = False
-    for number in range(1, len(document) + 1):
-        with closing(document[number - 1]) as page, closing(page.get_textpage()) as layer:
-            characters += layer.count_chars()
+    unread = Counter({"attachment": document.count_attachments()})
+    if document.get_formtype() in (raw.FORMTYPE_XFA_FULL, raw.FORMTYPE_XFA_FOREGROUND):
+        unread["XFA form"] = 1
+    else:
+        document.init_forms()
+    pages, characters = [], 0
+    for at in range(len(document)):
+        with closing(document[at]) as one, closing(one.get_textpage()) as textpage:
+            characters += textpage.count_chars()
             check_characters(characters)
-            text = layer.get_text_range().strip()
-            if len(text) <= _STAMP_CHARS and _is_picture(page, share=0.5 if text else 0):
-                scanned.append(number)
-            elif text:
-                has_text = True
-        outline.page(number, text.replace("\r", "").replace(_SOFT_HYPHEN, ""))
-    if scanned and not has_text:
+            pages.append(page.read(one, textpage, unread))
+    scanned = [number for number, one in enumerate(pages, 1) if one.is_scanned]
+    if scanned and not any(one.text and not one.is_scanned for one in pages):
         raise Invalid("is scanned: its pages are pictures, not text. Run OCR on it first.")
+    outline, hyphens = Outline(), spelling.Hyphens([one.text for one in pages])
+    for number, one in enumerate(pages, 1):
+        outline.page(number, hyphens.mended(one.text))
     warnings = [_scan_warning(scanned)] if scanned else []
-    return outline.parsed(document.get_metadata_value("Title"), warnings)
-
-
-def _is_picture(page: Any, share: float) -> bool:
-    """Whether pictures cover more than ``share`` of the page."""
-    from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
-
-    boxes = (image.get_bounds() for image in page.get_objects([FPDF_PAGEOBJ_IMAGE]))
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
-    return bool(area > share * page.get_width() * page.get_height())
+    return outline.parsed(document.get_metadata_value("Title"), warnings + left_out(unread))
 
 
 def _scan_warning(pages: list[int]) -> str:

@@ -15,7 +15,7 @@ from memo_plugin.context import Context
 from memo_plugin.model import Json
 from memo_plugin.privacy import erasure
 from memo_plugin.sessions import cuts, rewrite
-from memo_plugin.store import ancestry, edits, logs, repositories, withheld
+from memo_plugin.store import action_table, ancestry, edits, logs, repositories, withheld
 from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.records import KEY_BYTES
@@ -53,6 +53,9 @@ def lines(context: Context) -> Iterator[Carried]:
         tainted, (copies, spared) = ancestry.all_tainted(reader), ancestry.all_copies(reader)
         lineage, reused = ancestry.all_links(reader), logs.reused_ids(reader)
         stored = set(map(rewrite.name_of, reader.sessions()))
+        # A copy that a pause withheld has the hash of its original, which must be restored.
+        if kept := _stored_marks(reader).intersection(copies) if copies else set():
+            copies, spared = [mark for mark in copies if mark not in kept], [*spared, *kept]
     # A purge is carried for the sessions that it met, or it would silence another machine's past.
     purged = {
         name: record.purged
@@ -68,6 +71,11 @@ def lines(context: Context) -> Iterator[Carried]:
         yield first
     for at in range(0, len(copies), _LINE_ITEMS):
         yield Carried(copies=set(copies[at : at + _LINE_ITEMS]))
+
+
+def _stored_marks(reader: Reader) -> set[bytes]:
+    said = (message.copy_hash for *_, block in reader.blocks(0) for message in block)
+    return {*said, *(action.mark for action in action_table.everything(reader))}
 
 
 class Carrier:

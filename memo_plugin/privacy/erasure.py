@@ -71,10 +71,10 @@ def select_project(context: Context, folder: str) -> Plan:
     around = [projects.project(folder)] if os.path.isdir(folder) else []
     for path in dict.fromkeys([projects.resolved(folder), *around]):
         project = repositories.Project(path, registry)
-        clones = {path, *(one for one in known if one and one in project)}
-        found = plan(context, Selection(projects=tuple(sorted(clones))))
-        if any(found.items.values()):
-            return found
+        if clones := {one for one in known if one and one in project}:
+            found = plan(context, Selection(projects=tuple(sorted({path, *clones}))))
+            if any(found.items.values()):
+                return found
     raise NotFound(f"Nothing is remembered of {folder}.", culprit=folder, hint=Hint.LIST_PROJECTS)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from bench.transcripts import START, ClaudeCode
 from tests.helpers import everything_in
-from tests.privacy.histories import HOSTS
+from tests.privacy.histories import HOSTS, Rollout
 
 hosts = pytest.mark.parametrize("host", HOSTS)
 
@@ -80,6 +80,16 @@ def test_an_import_takes_nothing_of_the_new_homes_own(cli, there, carry, home, n
     third = lambda *argv: cli(*argv, "--home", new.with_name("third"))  # noqa: E731
     third("import", path)
     assert {"walnut", "pecan", "not paused"} <= {text for _, text in said(third)}
+
+
+def test_a_turn_is_restored_though_its_copy_was_withheld(cli, there, carry, home):
+    pause_between(home, START + 100_000, START + 200_000)
+    original = Rollout.begin("s", "/shop", START).say("walnut")
+    cli("sync")
+    original.at(START + 100_000).fork("fork")
+    original.clear()
+    carry()
+    assert ("message", "walnut") in said(there)
 
 
 def test_a_second_import_carries_hiding_erasing_and_uses(cli, there, carry, new, tmp_path):

@@ -61,7 +61,7 @@ def test_a_project_below_the_erased_one_stays(
 def test_a_folder_that_is_not_there_is_an_error(name, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(kiln := repository(tmp_path / "kiln"))
     (kiln / "file.txt").touch()
-    ClaudeCode("s", kiln).turn("walnut")
+    ClaudeCode("s", kiln).turn("walnut").edit(kiln / "acme" / "deep" / "a.py")
     assert (
         "Nothing is remembered"
         in cli("forget", "--erase", "--project", name, "--yes", status=1).err
@@ -95,6 +95,13 @@ def test_an_edit_in_another_tree_of_the_project_goes_too(kind, cli, home, tmp_pa
     ClaudeCode("editor", "/shop").turn("walnut").edit(other / "quince.py")
     assert erase(cli, "--project", kiln) == {"own", "editor"}
     assert b"walnut" in everything_in(home) and b"quince" not in everything_in(home)
+
+
+def test_a_subfolder_stands_for_its_whole_project(cli, tmp_path):
+    (inner := repository(tmp_path / "kiln") / "src").mkdir()
+    ClaudeCode("editor", inner.parent).turn("quince").edit(inner / "a.py")
+    ClaudeCode("other", inner.parent).turn("quince")
+    assert erase(cli, "--project", inner) == {"editor", "other"}
 
 
 def test_an_imported_visit_stays_erased(load, cli, tmp_path):

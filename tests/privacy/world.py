@@ -47,7 +47,7 @@ class World:
         self.time, self.paused, self.count = 1_700_000_000_000, False, 0
         monkeypatch.setattr(files, "now", lambda: self.time)
         self.desk = desk = top / "desk"
-        self.shop, twin = clone(desk / "shop", "shop"), clone(top / "twin", "shop")
+        self.shop, twin = clone(desk / "shop", "shop"), clone(desk / "twin", "shop")
         nested, client = repository(self.shop / "nested"), clone(desk / "xclient", "client")
         #: The project of each folder that is not excluded.
         self.projects = dict.fromkeys([self.shop, self.shop / "src", twin], self.shop)
@@ -67,7 +67,8 @@ class World:
         self.spans = {}
         #: The words that go with each project, and the session of each summary's own word.
         self.of_project, self.summaries = defaultdict(set), {}
-        self.withheld, self.expected, self.unshared = set(), set(), set()
+        self.withheld, self.expected = set(), set()
+        self.edited, self.unshared = set(), set()
 
     def settle(self):
         self.home = self.top / f"home-{self.time}"
@@ -185,6 +186,7 @@ class World:
             self.place(word, folder)
         if not folder.is_relative_to(self.shop):
             self.unshared.add(word)
+        self.edited.add(word)
         session.edit(folder / f"{word}.py")
 
     def fail(self, session):
@@ -434,6 +436,9 @@ class TeamWorld(World):
             if project != self.shop
             for word in words
         }
+        for session in self.sessions:  # nor is one that has edits there, and no message
+            if shared.intersection(self.own[session]) - self.withheld <= self.edited:
+                shared.difference_update(self.own[session])
         for engine in (self.colleague, newcomer):
             engine.close()
             theirs = everything_in(engine.home.path).decode("latin-1")

@@ -26,7 +26,7 @@ _TITLES = {
     "tests": "Tests",
 }
 _FEW_TESTS = 5
-_FILE_TITLES = {"callers": "Importers", "callees": "Imports"}
+_FILE_TITLES = {"callers": "Users", "callees": "Imports"}
 
 
 def declare_impact(parser: ArgumentParser) -> None:

@@ -72,7 +72,8 @@ def of_code(checkout: Checkout, request: Request) -> Impact:
 
 def _of_code(checkout: Checkout, tree: Tree, subject: Subject, depth: int) -> Impact:
     analysis = Analysis.of(tree)
-    reach = Walk(tree, checkout.view.caller.cancelled).reach(subject.nodes, depth, subject.uses)
+    walk = Walk(tree, checkout.view.caller.cancelled)
+    reach = walk.reach(subject.nodes, depth, subject.uses, subject.members)
 
     def places(uses: list[Found]) -> list[Place]:
         return [_place(analysis, found) for found in uses]

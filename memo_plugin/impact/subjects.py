@@ -15,7 +15,7 @@ from memo_plugin.errors import Argument, Invalid, Notice
 from memo_plugin.impact.results import ChangedFile, FileRisk, Place
 from memo_plugin.text.unicode import from_utf8
 
-_NAMED, _MOST_HEDGED = 5, 20
+_NAMED, _MOST_HEDGED, _MOST_MEMBERS = 5, 20, 500
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Subject:
     """The code whose users are sought, and what the reply says of that code itself."""
 
     nodes: list[Node] = field(default_factory=list)
+    #: If the nodes are files, the symbols in them.
+    members: list[Symbol] = field(default_factory=list)
     #: Uses that no node leads to, such as those of a removed symbol.
     uses: list[Use] = field(default_factory=list)
     definitions: list[Place] = field(default_factory=list)
@@ -160,7 +162,7 @@ def _unknown(tree: Tree, analysis: Analysis, name: str, path: str | None) -> Sub
 
 
 def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
-    """A file's callers are its importers, and its callees are what it imports."""
+    """A file's callers import it or use its symbols. Its callees are what it imports."""
     paths = sorted(one for one in tree.paths if f"{one}/".startswith(f"{path}/"))
     if not paths and not tree.indexing:
         raise Invalid(
@@ -185,11 +187,8 @@ def file(tree: Tree, analysis: Analysis, path: str) -> Subject:
         subject.hedges.append(f"Memo has no grammar for {some(unread)}, so users may be missing")
         subject.blind = True
     hedge_skipped(subject, skipped_users(tree, map(stem_of, paths)))
-    # Files behind a barrel use a file without importing it.
-    seen = inside | {use.path for use in subject.uses if use.reason is None}
-    seen |= {one for one in tree.paths if any(to in inside for to, _ in analysis.imports(one))}
-    for use in (use for one in tops for use in analysis.uses(one)):
-        if use.reason is None and use.path not in seen:
-            seen.add(use.path)
-            subject.uses.append(use._replace(reason="indirect use", importing=False))
+    subject.members = symbols[:_MOST_MEMBERS]
+    if len(symbols) > _MOST_MEMBERS:
+        said = f"The users of only {_MOST_MEMBERS} of its {len(symbols):,} symbols were sought."
+        subject.hedges.append(Notice(said, hint=("Narrow ", Argument("path"))))
     return subject

@@ -79,10 +79,16 @@ def _touched(checkout: Checkout, path: str, change: Change) -> list[str]:
     source = scripts.code_of(language, file.read_bytes())
     if scripts.is_foreign(source):
         return []
-    start, end = _everywhere(file, change).span(source) or (0, -1)
+    change = _everywhere(file, change)
+    start, end = change.span(source) or (0, -1)
     definitions = extract(language, source).definitions
     hit = [one for one in definitions if one.start <= end and start <= one.end]
     hit = [one for one in hit if one.kind != "field" or source.count(b".", one.start, one.at) == 0]
+    if hit:
+        # Code that is added beside a definition may begin or end with the same words.
+        after = change.applied(source)
+        now = {(d.qualified, after[d.start : d.end]) for d in extract(language, after).definitions}
+        hit = [one for one in hit if (one.qualified, source[one.start : one.end]) not in now]
     outer = {one.qualified.rpartition(".")[0] for one in hit}
     return list(dict.fromkeys(one.qualified for one in hit if one.qualified not in outer))
 

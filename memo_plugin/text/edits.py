@@ -18,11 +18,19 @@ class Change(NamedTuple):
     old: str | None
     new: str
 
-    def span(self, source: bytes) -> tuple[int, int] | None:
-        """Where the file will differ, without the context that the edit only quotes."""
+    def _sides(self, source: bytes) -> tuple[bytes, bytes]:
+        """The text that goes and the text that comes, with the file's own line ends."""
         old, new = source if self.old is None else self.old.encode(), self.new.encode()
         if self.old is not None and old not in source:
             old, new = (text.replace(b"\n", b"\r\n") for text in (old, new))
+        return old, new
+
+    def applied(self, source: bytes) -> bytes:
+        return source.replace(*self._sides(source), 1)
+
+    def span(self, source: bytes) -> tuple[int, int] | None:
+        """Where the file will differ, without the context that the edit only quotes."""
+        old, new = self._sides(source)
         at = source.find(old)
         if at < 0 or not old or old == new:
             return None

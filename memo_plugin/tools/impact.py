@@ -28,9 +28,7 @@ _CUT = Notice(
 
 class Impact(Struct, rename="camel", kw_only=True):
     symbol: Annotated[str | None, described("Bare or qualified, such as Cart.total")] = None
-    path: Annotated[str | None, described("Narrows to a file or folder; alone, its importers")] = (
-        None
-    )
+    path: Annotated[str | None, described("Narrows to a file or folder; alone, its users")] = None
     diff: Annotated[str | None, described("Or a git revision or A..B: all changed symbols")] = None
     line: Annotated[int | None, described("With path: why this line is there")] = None
     commit: Annotated[str | None, described("Or why this commit was made")] = None

@@ -80,6 +80,20 @@ def test_an_edit_is_warned_of_once(hook, remember, project, edit):
     assert not hook("edit", tool_input=edit)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "changes"),
+    [
+        ("def rate():", "def fee():\n    return 4\n\n\ndef rate():", False),
+        ("    return 1", "    return 1\n\n\ndef fee():\n    return 1", False),
+        ("    return 1", "    return 1\n    log()", True),
+        ("def rate():", "@cache\ndef rate():", True),
+    ],
+)
+def test_code_added_beside_a_function_does_not_change_it(hook, old, new, changes):
+    said = hook("edit", tool_input=EDIT | {"old_string": old, "new_string": new})
+    assert ("Changing rate" in str(said)) == changes
+
+
 def test_another_session_is_warned_again_and_silence_is_the_rule(hook):
     assert hook("edit", "one", tool_input=EDIT) == hook("edit", "two", tool_input=EDIT) != b""
     assert not hook("edit", tool_input=EDIT | {"old_string": "return 2"})

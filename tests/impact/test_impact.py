@@ -176,6 +176,39 @@ def test_a_path_alone_gives_importers_and_imports(shop):
     assert symbols(reply["definitions"]) == ["Cart", "checkout"]
 
 
+GO = {
+    "go.mod": "module example.com/shop\n",
+    "tax/rate.go": "package tax\n\nfunc Rate() int { return base() }\n",
+    "tax/base.go": "package tax\n\nfunc base() int { return 1 }\n",
+    "tax/label.go": "package tax\n\nfunc Label() int { return 2 }\n",
+    "tax/rate_test.go": "package tax\n\nfunc TestRate(t *T) { Rate() }\n",
+    "cart/cart.go": 'package cart\n\nimport "example.com/shop/tax"\n\nvar Sum = tax.Rate()\n',
+    "ui/ui.go": 'package ui\n\nimport "example.com/shop/tax"\n\nvar Text = tax.Label()\n',
+    "ui/help.go": 'package ui\n\nvar A = "go run the rate"\nvar B = "see go.mod"\n',
+}
+
+
+def test_importing_a_go_package_is_not_using_each_of_its_files(project):
+    reply = project.write(GO).impact(path="tax/rate.go")
+    assert paths(reply["callers"]) == ["cart/cart.go", "tax/rate_test.go"]
+    assert reply["possible"] == []
+
+
+def test_a_file_that_is_no_module_is_mentioned_only_by_its_whole_name(project):
+    reply = project.write(GO).impact(path="go.mod")
+    assert [(one["path"], one["line"]) for one in reply["possible"]] == [("ui/help.go", 4)]
+
+
+@pytest.mark.parametrize("path", ["tax/base.go", "shop/tax.py"])
+def test_a_file_reaches_all_that_its_symbols_do(shop, path):
+    whole = shop.write(GO).impact(path=path)
+    assert whole["tests"]
+    for symbol in symbols(whole["definitions"]):
+        part = shop.impact(symbol, path=path)
+        for name in ("callers", "possible", "tests"):
+            assert all(one in whole[name] for one in part[name] if one["path"] != path)
+
+
 def test_a_diff_covers_changed_added_and_removed_symbols(shop):
     assert shop.impact(diff="HEAD")["definitions"] == []
     shop.write({"shop/cart.py": CART.replace("True", "False")}).commit()
@@ -395,7 +428,7 @@ def test_the_commands(shop, load, capsys, monkeypatch):
     ):
         assert row in tree
     assert json.loads(run("impact", "rate", "--json")) == shop.impact("rate")
-    assert "Importers (1)" in run("impact", "--path", "shop/tax.py")
+    assert "Users (1)" in run("impact", "--path", "shop/tax.py")
     assert "    def total(self):" in run("read", "--symbol", "Cart.total")
     assert "shop/tax.py:1" in run("search", "--kind", "code", "state", "share")
     shop.write({"shop/tax.py": TAX.replace("0.2", "0.25")})

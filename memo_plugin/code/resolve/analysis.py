@@ -2,8 +2,10 @@
 
 import re
 import threading
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from posixpath import splitext
 from typing import NamedTuple
 
 from memo_plugin.code.extract import extract, inside
@@ -162,9 +164,23 @@ class Analysis:
                     )
         return [(other, line) for other, line in found.items() if other != path]
 
+    def is_imported_alone(self, path: str) -> bool:
+        """Go imports whole packages, which uses a file only if it is all there is, or runs."""
+        file = self._project.file(path)
+        if file is None or file.family != "go":
+            return True
+        folder = path.rpartition("/")[0]
+        runs = any(one.qualified == "init" for one in file.facts.definitions)
+        return runs or self._go_files[folder] == 1
+
+    @cached_property
+    def _go_files(self) -> Counter[str]:
+        paths = (one for one in self.tree.paths if one.endswith(".go"))
+        return Counter(one.rpartition("/")[0] for one in paths if not one.endswith("_test.go"))
+
     def importers(self, path: str) -> list[Use]:
         tree, found = self._project.tree, []
-        for other in sorted(tree.paths):
+        for other in sorted(tree.paths) if self.is_imported_alone(path) else ():
             if tree.language(other):
                 found += [
                     Use(other, line, None, None, True)
@@ -172,18 +188,7 @@ class Analysis:
                     if to == path
                 ]
         sure = {path, *(use.path for use in found)}
-        stem = stem_of(path)
-        for other in tree.mentioning(max(re.findall(r"\w+", stem) or [""], key=len)):
-            if other in sure:
-                continue
-            file = self._project.file(other)
-            for start, _, line in occurrences(tree.source(other), stem):
-                if (
-                    file is None
-                    or inside(file.facts.strings, start)
-                    or inside(file.facts.errors, start)
-                ):
-                    found.append(Use(other, line, None, "string" if file else "no grammar", True))
+        found += [use for use in self._mentions(path) if use.path not in sure]
         own = self._project.file(path)
         if own is None or own.family in _IMPORTING_ALL:
             return _by_line(found)
@@ -193,6 +198,22 @@ class Analysis:
             found += {use.path: use for use in reversed(uses)}.values()
             sure |= {use.path for use in uses}
         return _by_line(found)
+
+    def _mentions(self, path: str) -> Iterator[Use]:
+        """The strings and the files without a grammar that may name a file."""
+        tree, own, stem = self._project.tree, self._project.file(path), stem_of(path)
+        name, suffix = path.rpartition("/")[2], splitext(path)[1]
+        for other in tree.mentioning(max(re.findall(r"\w+", stem or name) or [""], key=len)):
+            file, source = self._project.file(other), tree.source(other)
+            # A module is loaded by its stem. To other files, "go run" is no mention of go.mod.
+            by_stem = own.family != "go" if own else splitext(other)[1] == suffix
+            for start, _, line in occurrences(source, stem if stem and by_stem else name):
+                if (
+                    file is None
+                    or inside(file.facts.strings, start)
+                    or inside(file.facts.errors, start)
+                ):
+                    yield Use(other, line, None, "string" if file else "no grammar", True)
 
     def hedges(self, symbol: Symbol) -> list[Hedge]:
         """The ways in which it may be used that no search of the tree can show."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from typing import NamedTuple
@@ -23,6 +23,8 @@ _FILE_BYTES = 20_000
 #: Behind a possible user the search soon reaches most of a project, and says ever less.
 _DOUBTFUL_COST = 4
 _MOST_HOMES = 50
+#: The search for a file's tests may cost as much as that for so many of its symbols.
+_MOST_BUDGETS = 10
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:[Tt]ests?|__tests__|specs?|e2e|[^/]*[a-z0-9.]Tests?)/"
     r"|(?:^|/)(?:test_[^/]*|conftest|tests?)\.\w+$"
@@ -76,6 +78,18 @@ def _nearness(distance: Callable[[str], tuple[bool, int]], test: Found) -> tuple
     return bool(use.reason), test.depth, distance(use.path), use.path, use.line
 
 
+def _distinct(found: list[Found], known: Container[tuple[str, int]] = ()) -> list[Found]:
+    """The first on each line, unless that line is known."""
+    first = {(one.use.path, one.use.line): one for one in reversed(found)}
+    return [one for place, one in first.items() if place not in known]
+
+
+def _each_file_first(found: list[Found]) -> None:
+    """A cut list should name many of a file's users, and not one of them many times."""
+    first = {one.use.path: one for one in reversed(found)}
+    found.sort(key=lambda one: (one.depth, first[one.use.path] is not one))
+
+
 class Walk:
     """A walk follows uses outwards from some code, for one question."""
 
@@ -97,10 +111,20 @@ class Walk:
         for path in sorted(self._tree.paths):
             for target, line in self._analysis.imports(path):
                 found.setdefault(target, []).append(Use(path, line, None))
-        return found
+        alone = self._analysis.is_imported_alone
+        return {target: uses for target, uses in found.items() if alone(target)}
 
-    def reach(self, start: Sequence[Node], depth: int, extra: Iterable[Use] = ()) -> Reach:
-        """``extra`` are direct uses that the analysis of ``start`` would not give."""
+    def reach(
+        self,
+        start: Sequence[Node],
+        depth: int,
+        extra: Iterable[Use] = (),
+        members: Sequence[Symbol] = (),
+    ) -> Reach:
+        """``extra`` are direct uses that the analysis of ``start`` would not give.
+
+        Where ``start`` is files, ``members`` are the symbols in them.
+        """
         by_file = any(isinstance(node, str) for node in start)
         inside = {node for node in start if isinstance(node, str)}
         direct = [use for node in start for use in self._uses(node) if use.path not in inside]
@@ -109,11 +133,38 @@ class Walk:
         self._users(reach, direct, set(start), depth, by_file)
         self._imports(reach, direct)
         self._tests(reach, direct, set(start), by_file, MOST_FILES * depth**3)
+        if members:
+            self._add_members(reach, members, inside, depth)
         for found in (reach.callers, reach.possible, reach.reexports):
             found.sort(key=self._precedence)
+            if members:
+                _each_file_first(found)
         homes = sorted({node if isinstance(node, str) else node.path for node in start})
         reach.tests.sort(key=partial(_nearness, cache(partial(_distance, homes[:_MOST_HOMES]))))
         return reach
+
+    def _add_members(
+        self, reach: Reach, members: Sequence[Symbol], inside: set[str], depth: int
+    ) -> None:
+        """Whatever a symbol reaches, its file does. Uses within the file are a part of it."""
+        own, direct = Reach(), [use for one in members for use in self._uses(one)]
+        outside = [use for use in direct if use.path not in inside]
+        self._users(own, outside, set(members), depth, by_file=False)
+        self._imports(own, outside)
+        own.possible += [Found(one.use._replace(reason="import"), 1) for one in own.reexports]
+        budget = MOST_FILES * depth**3 * min(len(members), _MOST_BUDGETS)
+        self._tests(own, direct, set(members), by_file=False, budget=budget)
+        # An import stands for its file only if nothing there is known to use a symbol as nearly.
+        nearest = {one.use.path: one.depth for one in reversed(own.callers)}
+        idle = [one for one in reach.callers if nearest.get(one.use.path, depth + 1) > one.depth]
+        reach.callers = _distinct([*own.callers, *idle])
+        sure = {(one.use.path, one.use.line) for one in reach.callers}
+        reach.possible = _distinct([*own.possible, *reach.possible], sure)
+        # A test file is listed as a whole only if none of its tests is known to get there.
+        tested = {one.use.path for one in own.tests if not one.use.reason}
+        reach.tests = _distinct([*own.tests, *(t for t in reach.tests if t.use.path not in tested)])
+        reach.tests_cut_at = own.tests_cut_at or reach.tests_cut_at
+        reach.doubtful_tests_cut |= own.doubtful_tests_cut
 
     def _precedence(self, found: Found) -> tuple[int, bool, bool, str, int]:
         """What a cut list should keep: the nearest, and code before tests before prose."""

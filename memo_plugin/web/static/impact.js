@@ -86,7 +86,7 @@ function legend({ symbol, diff }, { counts, testCounts = { sure: 0 } }) {
   const key = (kind, label) => h("span.keyed", h(`i.swatch.${kind}`), label);
   return h(
     "div.meta",
-    key("caller", count(counts.callers, symbol || diff ? "call" : "importer")),
+    key("caller", count(counts.callers, symbol || diff ? "call" : "use")),
     key("possible", `${number(counts.possible)} possible`),
     key("test", count(testCounts.sure, "sure test")),
     testCounts.possible && h("span", count(testCounts.possible, "possible test")),
@@ -210,7 +210,7 @@ export async function impact(root, { symbol = "", path = "", diff = "", tree, li
       body,
       empty(
         "Name a symbol or a file",
-        "A symbol such as `Cart.total` shows its callers. A file alone shows its importers, " +
+        "A symbol such as `Cart.total` shows its callers. A file alone shows its users, " +
           "and “Open file” shows who wrote each of its lines.",
         changes,
       ),

@@ -85,7 +85,8 @@ def _is_hidden(element: Any) -> bool:
 
 def _check_length(root: Any) -> None:
     """Refuse a page that is surely too long, which lxml counts far sooner than it is walked."""
-    length = "string-length(normalize-space())"
+    # The bar between two cells takes at least two characters more than the page has there.
+    length = "string-length(normalize-space()) + 2 * (count(.//td) - count(.//tr))"
     shown = root.xpath(length)
     for element in [*root.iter(*_UNSEEN, "math"), *root.xpath("//*[@hidden or @style]")]:
         if shown <= CHARACTERS:

@@ -12,6 +12,7 @@ from pypdfium2 import raw
 
 #: PDFium's mark for a hyphen at which a line broke.
 BREAK = "\ufffe"
+_LONG_LINE = 55
 
 
 class Box(NamedTuple):
@@ -30,16 +31,28 @@ class Layer:
         self._page = textpage.raw
         self.text: str = textpage.get_text_range()
         self.size: int = textpage.count_chars()
-        self._numbers = numbers = [c_double() for _ in range(4)]
-        self._into = left, top, right, bottom = [byref(one) for one in numbers]
-        x0, y1, x1, y0 = numbers
-        #: A run is what one command drew. They are in the order of the text.
-        self.runs: list[Box] = []
-        for at in range(raw.FPDFText_CountRects(self._page, 0, -1)):
-            raw.FPDFText_GetRect(self._page, at, left, top, right, bottom)
-            self.runs.append(Box(x0.value, y1.value, x1.value, y0.value))
+        self.run_count: int = raw.FPDFText_CountRects(self._page, 0, -1)
+        self._numbers = [c_double() for _ in range(4)]
+        self._into = [byref(one) for one in self._numbers]
         #: The run that was last looked for, and its first character.
         self._last = 0, 0
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each line is a single run, and too long to be a cell or a column."""
+        lines = self.text.count("\n") + self.text.count(BREAK) + 1
+        return self.run_count <= lines < self.size / _LONG_LINE
+
+    @cached_property
+    def runs(self) -> list[Box]:
+        """A run is what one command drew. They are in the order of the text."""
+        page, into, (left, top, right, bottom) = self._page, self._into, self._numbers
+        found = []
+        # PDFium gives the boxes of the characters that it counted last.
+        for at in range(raw.FPDFText_CountRects(page, 0, -1)):
+            raw.FPDFText_GetRect(page, at, *into)
+            found.append(Box(left.value, top.value, right.value, bottom.value))
+        return found
 
     @cached_property
     def signs(self) -> list[str]:
@@ -63,7 +76,7 @@ class Layer:
 
     def start(self, run: int) -> int:
         """The number of a run's first character. It is quickest for runs in rising order."""
-        if run >= len(self.runs):
+        if run >= self.run_count:
             return self.size
         known, base = self._last if self._last[0] <= run else (0, 0)
 

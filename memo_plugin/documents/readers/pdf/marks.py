@@ -36,9 +36,10 @@ def _mark_scripts_at(layer: Layer, start: int, lines: Sequence[Box]) -> int:
     signs, base = layer.signs, start - 1
     while base > 0 and not signs[base].strip():
         base -= 1
-    if base < 0 or not (size := layer.font_size(base)):
+    if base < 0 or (line := layer.origin(base)[1]) == layer.origin(start)[1]:
         return start
-    line = layer.origin(base)[1]
+    if not (size := layer.font_size(base)):
+        return start
     if not (first := _script(layer, start, line, size)):
         return start
     scripts = [first]

@@ -10,7 +10,7 @@ from pypdfium2 import raw
 
 from memo_plugin.documents.readers import notation
 from memo_plugin.documents.readers.pdf import columns, marks, spelling
-from memo_plugin.documents.readers.pdf.layer import Box, Layer
+from memo_plugin.documents.readers.pdf.layer import BREAK, Box, Layer
 from memo_plugin.text.redact import PRIVATE_TAG
 
 #: A scanner may stamp a page number or its name on a page, in up to this much real text.
@@ -30,13 +30,15 @@ def read(page: Any, textpage: Any, unread: Counter[str]) -> Page:
     layer = Layer(textpage)
     if len(text := layer.text.strip()) <= _STAMP_CHARS and _is_picture(page, 0.5 if text else 0):
         return Page(text, is_scanned=True)
-    lines = list(_drawn_lines(page, unread))
+    is_all_text = raw.FPDFPage_CountObjects(page) == layer.run_count
+    lines = [] if is_all_text else list(_drawn_lines(page, unread))
     fields = list(dict.fromkeys(_annotations(page, lines, unread)))
     spelling.mend_letters(layer)
     # Text that is moved or marked could leave the private span that it was written in.
-    is_private = bool(PRIVATE_TAG.search(text))
-    order = [] if is_private else columns.reading_order(layer)
-    marks.mark_scripts(layer, lines)
+    is_private = bool(PRIVATE_TAG.search(text.replace(BREAK, "")))
+    order = [] if is_private or layer.is_plain else columns.reading_order(layer)
+    if not layer.is_plain:
+        marks.mark_scripts(layer, lines)
     if not is_private:
         marks.mark_struck(layer, lines)
     text = notation.spelled(layer.mended(order).replace("\r", "")).strip()

@@ -7,8 +7,6 @@ from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
-import orjson
-
 from memo_plugin.documents.readers.pdf.layer import BREAK, Layer
 
 #: TeX draws an accent and its letter apart.
@@ -109,20 +107,23 @@ class Hyphens:
         if len(left) == 1 or (left.isupper() and right.islower()):
             return True
         if self._words is None:
-            chunks = {chunk for page in self._pages for chunk in page.split()}
+            chunks = set().union(*map(str.split, self._pages))
             self._words = {chunk.strip(_PUNCTUATION).lower() for chunk in chunks}
         whole = (left + right).lower()
         if f"{before}-{after}".lower() in self._words:
             return whole not in self._words
-        if whole in self._words or whole in _english():
+        if whole in self._words or _is_english(whole):
             return False
         halves = left.lower(), right.lower()
-        return "-" in before + after or all(one in _english() for one in halves)
+        return "-" in before + after or all(map(_is_english, halves))
+
+
+def _is_english(word: str) -> bool:
+    return word.encode() in _english()
 
 
 @cache
-def _english() -> dict[str, int]:
-    """The library's own loader takes thrice as long, to prepare for suggestions."""
+def _english() -> frozenset[bytes]:
+    """The keys of a JSON object of counts. The library's own loader takes five times as long."""
     packed = (files("spellchecker") / "resources" / "en.json.gz").read_bytes()
-    words: dict[str, int] = orjson.loads(gzip.decompress(packed))
-    return words
+    return frozenset(gzip.decompress(packed).split(b'"')[1::2])

@@ -12,6 +12,7 @@ COMMANDS = {
         "recall.fit_meaning",
         "Fit the weights of meaning's signals on the tuning data",
     ),
+    "failures": ("failures", "Measure how many failures are held and found, and replay the hints"),
     "redaction": (
         "redaction.command",
         "Measure which secrets are caught, and how much else is changed",

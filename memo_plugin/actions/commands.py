@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from memo_plugin.store.action_table import StoredAction
-from memo_plugin.text import related, shell, terms
+from memo_plugin.text import commits, related, shell, terms
 
 #: Words of a question about commands that say nothing of which one.
 _ASKING = "run running command commands use used here project repo way invoke execute usual"
@@ -45,7 +45,7 @@ def grouped(actions: list[StoredAction]) -> list[Group]:
 
 
 def _is_one_off(step: str) -> bool:
-    return "<<" in step or len(step) > _STEP_CHARS or shell.is_commit(step)
+    return "<<" in step or len(step) > _STEP_CHARS or commits.is_commit(step)
 
 
 def ranked(groups: list[Group], question: str) -> tuple[list[Group], bool]:

@@ -11,7 +11,7 @@ from memo_plugin.sessions.hits import Failure
 from memo_plugin.store import edits
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
-from memo_plugin.text import failures, shell, titles
+from memo_plugin.text import failures, titles
 from memo_plugin.text.matches import outcome, passage
 
 _GOAL_CHARS, _OUTCOME_CHARS, _ERROR_CHARS = 400, 600, 300
@@ -105,25 +105,9 @@ def _goal(timeline: Timeline) -> str:
 def _unresolved(timeline: Timeline) -> list[StoredAction]:
     """The last run of each command that never passed again. A fruitless grep is no failure."""
     last = {
-        shell.steps(action.text): action for action in timeline.of_kind(Kind.COMMAND) if action.exit
+        tuple(step.call for step in timeline.runs.wanted(at)): at
+        for at, action in enumerate(timeline.actions)
+        if action.failed
     }
-    passed = {
-        step: action.time
-        for action in timeline.of_kind(Kind.COMMAND)
-        if action.passed
-        for step in shell.steps(action.text)
-    }
-
-    def is_open(steps: tuple[str, ...], action: StoredAction) -> bool:
-        later = [step for step, time in passed.items() if time > action.time]
-        return not all(any(_covers(wide, step) for wide in later) for step in steps)
-
-    failed = [action for steps, action in last.items() if is_open(steps, action)]
-    return sorted(failed, key=lambda action: action.time)
-
-
-def _covers(wide: str, step: str) -> bool:
-    """People mend one test and then run them all, as ``pytest`` or as a task like ``make test``."""
-    words = [word for word in wide.split() if word[0] != "-" and word.strip("./")]
-    task, failed = "".join(words[-1:]).partition(":")[0], step.split()
-    return set(words) <= set(failed) or (task.isalpha() and task in failed[1:2])
+    failing = (at for calls, at in last.items() if calls and not timeline.runs.rerun(at))
+    return [timeline.actions[at] for at in sorted(failing)]

@@ -1,118 +1,42 @@
-"""The failures that hold a pasted error, and what was done before each command next passed."""
+"""What a session changed between a failure and the run that showed it mended."""
 
-import math
-from collections import Counter
-from collections.abc import Callable
-from difflib import SequenceMatcher
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 
+from memo_plugin.actions.reruns import MISPLACED, Runs, Step, restores_files
 from memo_plugin.actions.timeline import Timeline
+from memo_plugin.model import MAX_COMMAND_CHARS
 from memo_plugin.sessions.hits import FixView
-from memo_plugin.store import action_table
-from memo_plugin.store.action_table import Kind, StoredAction
-from memo_plugin.store.archive import Reader
-from memo_plugin.text import failures, fingerprints, shell
-from memo_plugin.text.failures import Shape
-
-_MOST_LINES, _MOST_READ, _MOST_CANDIDATES = 60, 2000, 60
-#: Two lines are the same error if one run of words makes up this share of one of them.
-_MOST_OF_IT = 0.8
-#: A run of this many words is no chance, however long the other line is.
-_LONG_RUN = 5
-#: A failure must account for this share of what is telling in the paste.
-_ENOUGH = 0.5
-
-
-class Match(NamedTuple):
-    """A failure, how well it matches, and the lines of it that do."""
-
-    score: float
-    action: StoredAction
-    lines: list[str]
-
-
-def failures_like(
-    reader: Reader, pasted: str, allows: Callable[[StoredAction], bool]
-) -> list[Match]:
-    """The best first. An ordinary question finds none."""
-    rows = [row for row in failures.salient_lines(failures.window(pasted)).split("\n") if row]
-    rows = [row for row in rows if failures.is_salient(row)] or rows
-    shapes = {row: failures.shape(row) for row in rows[:_MOST_LINES]}
-    shapes = {row: shape for row, shape in shapes.items() if shape.words}
-    words = {
-        word: fingerprints.error_word(word) for shape in shapes.values() for word in shape.words
-    }
-    holders = action_table.holding(reader, words.values())
-    if not holders:
-        return []
-    # A word that few failures hold says the most, and one that none holds says that this is new.
-    most = max(map(len, holders.values())) + 1
-    rarity = {
-        word: math.log(1 + most / (1 + len(holders.get(fingerprint, ()))))
-        for word, fingerprint in words.items()
-    }
-    weights = {row: sum(rarity[word] for word in set(shape.words)) for row, shape in shapes.items()}
-    held: Counter[int] = Counter()
-    for word, fingerprint in words.items():
-        held.update(dict.fromkeys(holders.get(fingerprint, ()), round(100 * rarity[word])))
-    floor = 100 * _ENOUGH * _MOST_OF_IT * sum(rarity.values()) / 2
-    likely = [number for number, weight in held.most_common(_MOST_READ) if weight >= floor]
-    actions = sorted(
-        filter(allows, action_table.numbered(reader, likely)),
-        key=lambda one: (held[one.number], one.time),
-    )
-    found = (_match(action, shapes, weights) for action in actions[-_MOST_CANDIDATES:])
-    return sorted(filter(None, found), key=lambda one: (one.score, one.action.time), reverse=True)
-
-
-def _match(
-    action: StoredAction, pasted: dict[str, Shape], weights: dict[str, float]
-) -> Match | None:
-    theirs = {line: failures.shape(line) for line in action.failure.split("\n")}
-    score, explained, lines = 0.0, 0.0, []
-    for row, shape in pasted.items():
-        scored = ((_likeness(row, shape, line, other), line) for line, other in theirs.items())
-        likeness, line = max(scored)
-        if likeness:
-            score += likeness * weights[row]
-            explained += weights[row]
-            lines.append(line)
-    whole = sum(weights.values())
-    if explained < _ENOUGH * whole:
-        return None
-    return Match(round(score / whole, 3), action, list(dict.fromkeys(lines)))
-
-
-def _likeness(row: str, shape: Shape, line: str, other: Shape) -> float:
-    """0 for another error. Among equals, the same file and then the very same line come first."""
-    ours, theirs = shape.words, other.words
-    if len(set(ours) & set(theirs)) < _MOST_OF_IT / 2 * min(len(set(ours)), len(set(theirs))):
-        return 0
-    run = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match().size
-    same_file = not shape.files.isdisjoint(other.files)
-    if run < 2 and not (run and same_file):
-        return 0
-    # The paste may be the end of a line, or a question with the line in it.
-    part = run >= _MOST_OF_IT * len(ours) and (
-        run >= _LONG_RUN or run >= 0.6 * len(theirs) or (failures.is_salient(row) and run > 2)
-    )
-    quoted = (
-        run >= _MOST_OF_IT * len(theirs)
-        and failures.is_salient(line)
-        and (run > 2 or 3 * run >= len(ours))
-    )
-    if not (part or quoted):
-        return 0
-    return (
-        2 * run / (len(ours) + len(theirs)) + 0.2 * same_file + 0.1 * (row.strip() == line.strip())
-    )
-
+from memo_plugin.store.action_table import StoredAction
+from memo_plugin.text import causes, shell
 
 _MOST_COMMANDS, _MOST_FILES = 5, 10
+#: Two stored commands of this length may differ in what was cut off.
+_MAY_BE_CUT = MAX_COMMAND_CHARS - 50
+#: What git does to the working tree. The rest of it records or publishes.
+_GIT_CHANGES = {"pull", "merge", "rebase", "restore", "revert", "cherry-pick", "apply", "submodule"}
+_GIT_CHANGES |= {"mv", "rm", "clean", "lfs", "config"}
+#: What is never advised, since it cannot be taken back.
+_PUBLISHES = re.compile(r"(?:gh|glab) |.*\b(?:push|publish|deploy|release|upload)\b(?![-./])")
+_CHANGES_FILES = re.compile(r"(?:sed|perl) -\w*i|(?:mv|cp|rm|ln|mkdir|touch|chmod|chown|patch) ")
+_WRITES = re.compile(r"(?:cat|echo|printf)\b[^>]*>>? ?(\S+)")
+#: The words by which tools and scripts say that they prepare what a check needs.
+_PREPARES = re.compile(
+    r"(?:re|un)?install|add|remove|update|upgrade|sync|get|tidy|vendor|download|restore|ci|i|lock"
+    r"|rebuild|clean|gen|generate|codegen|migrate"
+    r"|makemigrations|seed|setup|bootstrap|configure|init"
+    r"|reset|up|start|restart|kill|pkill|killall|export|unset|source|use|trust|venv|createdb|link"
+)
+_FORMATTING = re.compile(
+    r"(?i)fmt\b(?![.\]\"])|formatt|reformat|prettier|code style|Diff in |imports"
+)
+_SCRATCH = re.compile(r"(?:/private)?/tmp/[^/]*$|/dev/|.*/\.claude/(?:plans|projects)/")
 
 
 class Fix(NamedTuple):
-    """The run that passed, and what was done before it."""
+    """The run that passed, and what was changed before it."""
 
     passed: StoredAction
     commands: list[str]
@@ -120,32 +44,135 @@ class Fix(NamedTuple):
 
 
 def fix_of(timeline: Timeline, failure: StoredAction) -> Fix | None:
-    """``None`` unless the session later ran the same command, however piped, and it passed."""
-    wanted = set(shell.steps(failure.text)) or {failure.text}
-    between: list[StoredAction] = []
-    for action in timeline.actions:
-        if (action.time, action.number) <= (failure.time, failure.number):
+    """``None`` unless the same check later passed, in the same folder and on the same branch."""
+    runs = timeline.runs
+    start = runs.position[failure.number]
+    if not (rerun := runs.rerun(start)):
+        return None
+    passed, wanted = runs.actions[rerun.at], runs.wanted(start)
+    if not rerun.corrected and MISPLACED.search(failure.failure):
+        return None  # it never ran, so what was changed meanwhile has no bearing
+    decisive = _decisive(runs, start, rerun.at)
+    files = _files(timeline, start, rerun.at)
+    commands = list(_commands(runs, start, rerun.at, decisive, edited=bool(files)))
+    if not commands and not _files(timeline, start, decisive[-1]):
+        files = []  # the error had gone before any of them was edited
+    if rerun.corrected:
+        if not (correction := _correction(runs, rerun.at, failure)):
+            return None
+        commands.append(correction)
+    # With nothing changed, only the very same run shows that the failure came and went.
+    is_repeated = {one.call for one in wanted} <= {one.call for one in runs.steps[rerun.at]}
+    if not (commands or files or (is_repeated and len(failure.text) < _MAY_BE_CUT)):
+        return None
+    return Fix(passed, list(dict.fromkeys(commands))[-_MOST_COMMANDS:], files[:_MOST_FILES])
+
+
+def _files(timeline: Timeline, start: int, end: int) -> list[str]:
+    """Those edited between two commands. The ones that the first one's failure names lead."""
+    actions = timeline.actions
+    between = actions[_past_heredocs(actions, start) : _past_heredocs(actions, end)]
+    files = (path for path in timeline.files(between) if not _SCRATCH.match(path))
+    return sorted(files, key=lambda path: path.rpartition("/")[2] not in actions[start].failure)
+
+
+def _past_heredocs(actions: list[StoredAction], at: int) -> int:
+    """The files that a command filled are stored as edits after it, with its time."""
+    command = actions[at]
+    while "<<" in command.text and at < len(actions) and actions[at].time == command.time:
+        at += 1
+    return at
+
+
+def _correction(runs: Runs, at: int, failure: StoredAction) -> str:
+    """The command that passed, or as much of it as may be advised."""
+    if not any(map(_is_unadvisable, runs.steps[at])):
+        return runs.actions[at].text
+    first = shell.parts(runs.actions[at].text)[0]
+    if first.words[:1] == ("cd",) and MISPLACED.search(failure.failure):
+        return first.text
+    return _joined([step for step in runs.steps[at] if step.call.is_check])
+
+
+def _commands(runs: Runs, start: int, end: int, decisive: range, *, edited: bool) -> Iterator[str]:
+    """The steps that may have mended the failure, without the others of their commands."""
+    failure, wanted = runs.actions[start], runs.wanted(start)
+    # What the failed command did itself, it did in vain.
+    tried = {step.call for step in runs.steps[start]}
+    for at in decisive:
+        action, steps = runs.actions[at], runs.steps[at]
+        if action.failed and not any(step.call.is_check for step in steps):
             continue
-        is_rerun = action.kind == Kind.COMMAND and wanted <= {
-            *shell.steps(action.text),
-            action.text,
-        }
-        if is_rerun and action.passed:
-            return Fix(
-                action, _commands(between, action, wanted), timeline.files(between)[:_MOST_FILES]
-            )
-        if not is_rerun:
-            between.append(action)
-    return None
+        if at == end:  # what follows the check came too late
+            steps = steps[: steps.index(runs.wanted(end)[-1])]
+        mending = [
+            step
+            for step in steps
+            if step.call not in tried
+            and step.tree == wanted[0].tree
+            and _may_mend(step, wanted, failure.failure, edited=edited)
+        ]
+        if mending:
+            yield action.text if mending == runs.steps[at] else _joined(mending)
 
 
-def _commands(between: list[StoredAction], passed: StoredAction, failed: set[str]) -> list[str]:
-    """Those that may have changed something. The run that passed may have brought its own."""
-    done = [action.text for action in between if action.kind == Kind.COMMAND and not action.exit]
-    found = [command for command in done if shell.steps(command)]
-    if set(shell.steps(passed.text)) - failed:
-        found.append(passed.text)
-    return list(dict.fromkeys(found))[-_MOST_COMMANDS:]
+def _decisive(runs: Runs, start: int, end: int) -> range:
+    """From the last run that still had the error to the first that did not."""
+    error = causes.cause(runs.actions[start].failure)
+    calls = [step.call for step in runs.wanted(start)]
+    first, last = start, end
+    for at in range(start + 1, end):
+        if runs.actions[at].failure and [step.call for step in runs.wanted(at)] == calls:
+            if causes.is_same(error, causes.cause(runs.actions[at].failure), same_program=True):
+                first, last = at, end
+            elif error.lines:
+                last = min(last, at)
+    return range(first + 1, last + 1)
+
+
+def _may_mend(step: Step, wanted: list[Step], failure: str, *, edited: bool) -> bool:
+    call = step.call
+    if _is_unadvisable(step):
+        return False
+    # Beside edits, housekeeping counts only where it touches what the failure names.
+    paths = [path for path in call.targets if not _SCRATCH.match(path)]
+    bears = not edited or any(
+        re.search(r"\w", one) and PurePath(one).name in failure for one in paths[-3:]
+    )
+    if call.program == "git":
+        is_restored = call.task == "checkout" and restores_files(call)
+        return bears and (call.task in _GIT_CHANGES or is_restored)
+    if call.purpose == "format":
+        is_lint = any(one.call.purpose == "lint" for one in wanted)
+        return is_lint and ("fix" in step.text or bool(_FORMATTING.search(failure)))
+    if call.is_check:
+        # Tests may need what a build makes.
+        return (
+            call.purpose == "build"
+            and not edited
+            and all(one.call.purpose != "build" for one in wanted)
+        )
+    if written := _WRITES.match(step.text):
+        return "<<" not in step.text and not _SCRATCH.match(written[1])  # a heredoc is an edit
+    if _CHANGES_FILES.match(step.text):
+        is_scratch = call.targets[-1:] != tuple(paths[-1:])
+        return not is_scratch and (bears or call.program in ("sed", "perl", "mv"))
+    names = " ".join(
+        [call.program, call.task, *(one for one in call.targets[:2] if " " not in one)]
+    )
+    return any(map(_PREPARES.fullmatch, re.findall(r"[a-z]+", names)))
+
+
+def _is_unadvisable(step: Step) -> bool:
+    if step.call.program == "git":
+        return step.call.task in ("push", "commit") or bool(
+            {"-f=", "--force=", "-D="} & step.call.settings
+        )
+    return bool(_PUBLISHES.match(step.text))
+
+
+def _joined(steps: list[Step]) -> str:
+    return " && ".join(step.text for step in steps)
 
 
 def shown(timeline: Timeline, fix: Fix) -> FixView:

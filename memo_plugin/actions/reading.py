@@ -102,7 +102,7 @@ def _runs(timeline: Timeline) -> dict[int, StoredAction]:
 
 
 def _run(timeline: Timeline, action: StoredAction, seq_of: dict[int, int]) -> Run:
-    failed, said = bool(action.exit or action.masked), digest.error(action, _TELLING_CHARS).text
+    failed, said = action.failed, digest.error(action, _TELLING_CHARS).text
     run = Run(
         "failed" if failed else "passed" if action.passed else "unknown",
         action.exit,

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from memo_plugin.actions.reruns import Runs
 from memo_plugin.model import MessageKind
 from memo_plugin.store import action_table, projects
 from memo_plugin.store.action_table import Kind, StoredAction
@@ -26,6 +27,10 @@ class Timeline:
     @cached_property
     def actions(self) -> list[StoredAction]:
         return action_table.of_session(self._reader, self.session.number)
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs(self.session, self.actions)
 
     def of_kind(self, kind: Kind) -> list[StoredAction]:
         return [action for action in self.actions if action.kind == kind]

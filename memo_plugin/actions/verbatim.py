@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from memo_plugin.actions import fixes
+from memo_plugin.actions import alike
 from memo_plugin.store import action_table
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
@@ -44,7 +44,7 @@ def find(
     found = [Match("commit", action, []) for action in _by_subject(reader, text) if allows(action)]
     failed = [
         Match("error", one.action, one.lines, one.score)
-        for one in fixes.failures_like(reader, text, allows)
+        for one in alike.failures_like(reader, text, allows)
     ]
     written = [Match("line", action, []) for action in _writers(reader, text, allows)]
     # Failures quote code, so a line that an edit wrote is taken for an error only if it is one.

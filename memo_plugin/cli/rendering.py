@@ -57,7 +57,7 @@ def origin(found: Json) -> list[list[str]]:
 
 
 def failure(error: Json, label: str = "") -> list[str]:
-    status = paint(f"exit {error['exit']}", "error")
+    status = paint(f"exit {error['exit']}" if error.get("exit") else "failed", "error")
     rows = [f"    {paint('|', 'dim')} {row}" for row in clean(error["text"]).split("\n") if row]
     return [f"  {paint(label, 'dim')}$ {line(error['command'])}  {status}", *rows]
 
@@ -65,7 +65,7 @@ def failure(error: Json, label: str = "") -> list[str]:
 def _work(hit: Json, query: str) -> list[str]:
     lines = failure(hit["error"], f"[{hit['seq']}] ") if "error" in hit else []
     if fix := hit.get("fix"):
-        after = ", after:" if fix["commands"] or fix["files"] else ", with nothing changed."
+        after = ", after:" if fix["commands"] or fix["files"] else ", with no change on record."
         lines.append("  " + paint(f"[{fix['seq']}] It then passed{after}", "good"))
         lines += [f"    $ {line(command)}" for command in fix["commands"]]
         if fix["files"]:

@@ -21,6 +21,7 @@ from memo_plugin.hosts.readers.fields import moment, string
 from memo_plugin.hosts.readers.folders import chosen, log_of
 from memo_plugin.hosts.readers.tails import Turn, following
 from memo_plugin.model import Detector, Dialect, Json, Log, Origin, Source, Transcript
+from memo_plugin.text import failures
 
 _VERSION = 1
 _SHELLS = ("bash", "powershell")
@@ -32,6 +33,9 @@ _GUIDANCE = r'\n\nTool "\w+" succeeded\. Additional guidance from '
 
 #: Ends what a shell tool returns. The call counts as a success whatever the status is.
 _STATUS = r"\n?<(?:shellId: [^<>\n]* completed|exited) with exit code (-?\d+)>\s*\Z"
+
+#: Ends it when the command outlasts its wait. The rest comes by ``read_bash``.
+_RUNNING = r"\n?<command with shellId: (\S+) is still running[^<>]*>\s*\Z"
 
 _JOBS = (
     Hook("start", "sessionStart"),
@@ -58,6 +62,8 @@ class _Call(Struct):
     tool: str
     arguments: Any
     time: int | None
+    #: What a command that is still running has printed.
+    printed: str = ""
 
 
 def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
@@ -95,6 +101,7 @@ class _Session:
         self.main = Conversation(name)
         self.agents: dict[str, Conversation] = {}
         self._calls: dict[tuple[str, object], _Call] = {}
+        self._running: dict[tuple[str, str], _Call] = {}
 
     def take(self, row: Json) -> None:
         kind, data, id = row.get("type"), row.get("data"), string(row.get("id"))
@@ -147,7 +154,7 @@ class _Session:
             if command := _command(call):
                 talk.began(id, command, time)
         elif kind == "tool.execution_complete" and key in self._calls:
-            _finish(talk, self._calls.pop(key), data, time)
+            self._complete(talk, self._calls.pop(key), data, time)
         elif kind == "session.compaction_complete" and data.get("success"):
             talk.said("summary", string(data.get("summaryContent")) or "", time, id=id)
             talk.compacted = time
@@ -155,6 +162,28 @@ class _Session:
             talk.said("assistant", string(data.get("summary")) or "", time, id=id)
         elif kind == "subagent.started":
             talk.title = string(data.get("agentDescription"))
+
+    def _complete(self, talk: Conversation, call: _Call, data: Json, ended: int | None) -> None:
+        if not data.get("success"):
+            return  # it was denied, or the tool itself failed
+        match call.tool.partition("_"), call.arguments:
+            case ("read" | "write", _, "bash" | "powershell"), {"shellId": shell}:
+                call = self._running.pop((talk.session, str(shell)), call)
+        if not (command := _command(call)):
+            _edited(talk, call)
+            return
+        result = data.get("result")
+        text = string(result.get("content")) if isinstance(result, dict) else None
+        output, status = _ending(re.split(_GUIDANCE, text or "", maxsplit=1)[0])
+        match data:
+            case {"shellExecution": {"exitCode": int(logged)}}:
+                status = logged
+        if status is None and (running := re.search(_RUNNING, output)):
+            call.printed = failures.window(f"{call.printed}{output[: running.start()]}\n")
+            self._running[talk.session, running[1]] = call
+        else:
+            output = call.printed + output
+            talk.ran(call.id, command, call.time, exit=status, output=output, ended=ended)
 
 
 def _is_prompt(data: Json, talk: Conversation) -> bool:
@@ -172,18 +201,7 @@ def _command(call: _Call) -> str | None:
     )
 
 
-def _finish(talk: Conversation, call: _Call, data: Json, ended: int | None) -> None:
-    if not data.get("success"):
-        return  # it was denied, or the tool itself failed
-    if command := _command(call):
-        result = data.get("result")
-        text = string(result.get("content")) if isinstance(result, dict) else None
-        output, status = _ending(re.split(_GUIDANCE, text or "", maxsplit=1)[0])
-        match data:
-            case {"shellExecution": {"exitCode": int(logged)}}:
-                status = logged
-        talk.ran(call.id, command, call.time, exit=status, output=output, ended=ended)
-        return
+def _edited(talk: Conversation, call: _Call) -> None:
     match call.tool, call.arguments:
         case "apply_patch", str(patch) | {"input": str(patch)} | {"patch": str(patch)}:
             talk.patched(call.id, patch, call.time)

@@ -38,8 +38,9 @@ class StoredAction(msgspec.Struct, gc=False):
     #: These two are a stored message's ``place`` and ``copy_hash``.
     place: int = 0
     mark: bytes = b""
+    #: As the log has it, or 0 where the output shows that the command passed.
     exit: int | None = None
-    #: The status is 0, but the output tells of a failure that a pipe has hidden.
+    #: The status does not give the result, as behind a pipe. Without a ``failure``, nothing does.
     masked: bool = False
     failure: str = ""
     #: A commit's hash, as far as git printed it.
@@ -52,6 +53,10 @@ class StoredAction(msgspec.Struct, gc=False):
     @property
     def passed(self) -> bool:
         return self.exit == 0 and not self.masked
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.failure or (self.exit and not self.masked))
 
     def fingerprints(self) -> set[int]:
         words = {word for line in self.failure.split("\n") for word in failures.words(line)}

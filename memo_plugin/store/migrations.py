@@ -179,6 +179,7 @@ def _keep_more(connection: sqlite3.Connection) -> None:
     _refine_withholding(connection)
     _unplace(connection)
     _frame_parts(connection)
+    _doubt_pipes(connection)
 
 
 def _frame_parts(connection: sqlite3.Connection) -> None:
@@ -189,6 +190,19 @@ def _frame_parts(connection: sqlite3.Connection) -> None:
     ALTER TABLE parts ADD COLUMN opening TEXT NOT NULL DEFAULT '';
     ALTER TABLE parts ADD COLUMN closing TEXT NOT NULL DEFAULT ''
     """,
+    )
+
+
+def _doubt_pipes(connection: sqlite3.Connection) -> None:
+    """A piped command counted as passed on its filter's status. Its log, if any, tells better."""
+    connection.execute(
+        "UPDATE actions SET masked = 1 WHERE kind = 0 AND exit = 0 AND instr(text, '|')"
+    )
+    connection.execute(
+        """UPDATE logs SET reader = 0 WHERE (source, folder, key) IN (
+            SELECT source, folder, key FROM log_sessions
+            WHERE session IN (SELECT session FROM actions WHERE kind = 0)
+        )"""
     )
 
 

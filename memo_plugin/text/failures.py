@@ -15,12 +15,7 @@ _CONTROLS = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\n]*\x07|[\0-\x08
 _TELLING = re.compile(
     r"(?i:error|fail|fatal|panic|exception|assert|cannot|can't|could not|unable|not found|no such"
     r"|undefined|unknown|unexpected|expected|denied|refused|invalid|missing|conflict|timed? ?out"
-    r"|错误|失败|异常)|^E  |\.\w{1,5}[:(]\d+"
-)
-#: What test runners, compilers and linters print only when something is wrong.
-_VERDICT = re.compile(
-    r"(?m)^\s*(?:--- FAIL|FAIL\b|FAILED\b|panic:|Traceback \(|error(?:\[\w+\])?:|npm ERR!"
-    r"|\S+\.\w{1,5}:\d+:\d+: )|\b[1-9]\d* (?:failed|errors?|issues?)\b|\bERROR\b"
+    r"|错误|失败|异常)|^E  |^\s*(?:[●✕✗×✖]|not ok )|\.\w{1,5}[:(]\d+"
 )
 _PATH = re.compile(r"(?:[A-Za-z]:)?[\w.@~+-]*+(?:[/\\]++[\w.@~+-]*+)++|[\w.-]++(?=[:(]\d)")
 _HASH = re.compile(r"\b0x[0-9a-f]+\b|\b(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{5,}\b|\b\d[\w.]*")
@@ -48,11 +43,6 @@ def window(output: str) -> str:
 
 def is_salient(line: str) -> bool:
     return _TELLING.search(line) is not None
-
-
-def reports_failure(output: str) -> bool:
-    """Whether output says that something failed, whatever status a pipe then gave."""
-    return _VERDICT.search(output) is not None
 
 
 def salient_lines(output: str) -> str:

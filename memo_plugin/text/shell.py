@@ -28,17 +28,53 @@ _SILENCED = re.compile(r"\d?>&\d|[\d&]?> ?/dev/null")
 _LOOKING = re.compile(
     r"(?:cd|ls|cat|head|tail|less|wc|grep|rg|find|fd|tree|pwd|which|echo|printf|true|sleep|sort"
     r"|uniq|awk|cut|jq|nl|stat|file|diff|tee|\[\[?|read|date|basename|dirname|realpath|go env"
+    r"|egrep|tr|column|more|ps|lsof|du|df|type|test|set|pushd|popd|exit|wait|findstr"
+    r"|(?i:(?:select|where|sort|measure|tee|foreach)-object|select|select-string|sls|out-string"
+    r"|out-null|out-host|format-\w+|get-\w+|write-(?:host|output)|set-location|test-path)"
     r"|sed(?! -i)|git(?: -C \S+| --no-pager)* "
     r"(?:status|diff|log|show|blame|grep|ls-\w+|rev-\w+|merge-base|cat-file|reflog))(?!\S)"
 )
-_MADE = re.compile(r"(?m)^\[([^\]\n]+?)(?: \([^)\n]*\))? ([0-9a-f]{7,64})\] (.*)")
+_SCRIPT = r"(?:\S*/)?(?:ba|z)?sh -l?c"
+_PIPES = ("|", "|&")
+_GROUPS = {"subshell", "compound_statement"}
+#: The status of a loop or a condition says little of the commands in it.
+_BRANCHING = {"for_statement", "c_style_for_statement", "while_statement", "if_statement"}
 
 
-class Commit(NamedTuple):
-    """A commit that a command made. A quiet one prints no hash."""
+class Part(NamedTuple):
+    """One program of a command, and how it is joined to the next."""
 
-    hash: str | None
-    message: str
+    #: As the program gets them, after any variables that are set for it.
+    words: tuple[str, ...]
+    text: str
+    redirections: str
+    heredoc: str
+    only_looks: bool
+    #: Where it runs, as far as the command's own ``cd`` tells.
+    folder: str
+    #: The operator after it. A new line is ``;``, a substitution has ``)``, and the end has none.
+    then: str
+    #: Whether a status of 0 for the whole command shows that this part succeeded.
+    decides: bool
+
+    @property
+    def is_piped(self) -> bool:
+        return self.then in _PIPES
+
+
+class _Within(NamedTuple):
+    """What surrounds a simple command."""
+
+    #: Where the brackets or braces around it end, and where the subshell does. 0 is outside any.
+    group: int = 0
+    subshell: int = 0
+    branching: bool = False
+
+    def entering(self, node: "Node") -> "_Within":
+        if node.type in _GROUPS:
+            subshell = node.end_byte if node.type == "subshell" else self.subshell
+            return self._replace(group=node.end_byte, subshell=subshell)
+        return self._replace(branching=True) if node.type in _BRANCHING else self
 
 
 @dataclass
@@ -46,8 +82,10 @@ class _Simple:
     """A simple command: one program, with its arguments and redirections."""
 
     source: bytes
-    #: It comes first or after ``&&``, so that its status stands for all that ran before it.
-    chained: bool
+    within: _Within
+    #: The operators on each side of it.
+    before: str | None
+    after: str | None = None
     words: list["Node"] = field(default_factory=list)
     redirections: list["Node"] = field(default_factory=list)
     heredoc: "Node | None" = None
@@ -125,18 +163,20 @@ def _simple_commands(source: bytes, root: "Node") -> list[_Simple]:
     found: list[_Simple] = []
     operator: str | None = "&&"
     fed = None  # the command whose heredoc has yet to come
-    waiting = [(root, False)]
+    waiting = [(root, False, _Within())]
     while waiting:
-        node, stray = waiting.pop()
+        node, stray, within = waiting.pop()
         kind = node.type
         if kind in _OPERATORS:
             operator = kind
+            if found and kind != "!":
+                found[-1].after = kind
         elif found and stray and kind in ('"', "$("):
             found[-1].unclosed = source[node.start_byte :]
             break
         elif kind in _SIMPLE or (stray and _is_word(node)):
             if kind in _SIMPLE or operator:
-                found.append(_Simple(source, chained=operator == "&&"))
+                found.append(_Simple(source, within, operator))
             for part in node.children if kind == "command" else [node]:
                 is_redirection = part.type.endswith("_redirect")
                 (found[-1].redirections if is_redirection else found[-1].words).append(part)
@@ -150,7 +190,8 @@ def _simple_commands(source: bytes, root: "Node") -> list[_Simple]:
         elif fed and kind == "heredoc_body":
             fed.heredoc = node
         else:
-            waiting += [(child, node.is_error) for child in reversed(node.children)]
+            inner = within.entering(node)
+            waiting += [(child, node.is_error, inner) for child in reversed(node.children)]
     return found
 
 
@@ -159,12 +200,12 @@ def _is_word(node: "Node") -> bool:
     return node.type.endswith(words) or (node.is_error and not node.children)
 
 
-def _expanded(commands: list[_Simple], entered: Callable[[_Simple], bool]) -> Iterator[_Simple]:
-    """Each command in turn, and after an ``entered`` one those that it substitutes."""
+def _expanded(commands: list[_Simple], opens: Callable[[_Simple], bool]) -> Iterator[_Simple]:
+    """Each command in turn, and after one that it ``opens`` those that it substitutes."""
     waiting = commands[::-1]
     while waiting:
         yield (one := waiting.pop())
-        for node in reversed(list(one.substitutions())) if entered(one) else ():
+        for node in reversed(list(one.substitutions())) if opens(one) else ():
             waiting += reversed(_simple_commands(one.source, node))
 
 
@@ -175,68 +216,51 @@ def steps(command: str) -> tuple[str, ...]:
     return tuple(text for one in found if not one.only_looks() and (text := one.text()))
 
 
-def hides_status(command: str) -> bool:
-    """Whether the status that the shell gives may be that of a later part, such as ``| tail``."""
-    return not all(one.chained for one in _parsed(command))
+@lru_cache(maxsize=64)  # one command is asked about several times in a row, and may be long
+def parts(command: str) -> tuple[Part, ...]:
+    """Every program that a command runs, in order. Those that it substitutes come last."""
+    own = _parsed(command)
+    found: list[Part] = []
+    folders = {0: ""}
+    deciding = _deciding(own, pipefail=bool(re.search(r"\bset -\w*o pipefail", command)))
+    for one, decides in zip(own, deciding, strict=True):
+        folder = folders.setdefault(one.within.subshell, folders[0])
+        then = one.after or ";"
+        part = _part(one, folder, "" if one is own[-1] and then == ";" else then, decides)
+        if len(part.words) > 1 and part.words[0].lower() in ("cd", "pushd", "set-location"):
+            folders[one.within.subshell] = entered(folder, part.words[-1] or part.text)
+        if len(part.words) > 2 and re.fullmatch(_SCRIPT, " ".join(part.words[-3:-1])):
+            found += _inlined(part)
+        else:
+            found.append(part)
+    outermost = set(map(id, own))
+    substituted = (one for one in _expanded(own, lambda _: True) if id(one) not in outermost)
+    return (*found, *(_part(one, folders[0], ")", decides=False) for one in substituted))
 
 
-def is_commit(command: str) -> bool:
-    return bool(_commit_messages(command))
+def entered(folder: str, path: str) -> str:
+    """The folder that ``cd`` leads to."""
+    path = path.replace("\\", "/")
+    is_absolute = re.match(r"[~$]|[A-Za-z]:", path)
+    return posixpath.normpath(path if is_absolute else posixpath.join(folder, path))
 
 
-def commits(command: str, output: str, exit: int | None) -> list[Commit]:
-    """The commits that a command made, each with its whole message if the command gave one."""
-    if "git" not in command or not re.search(r"\b(?:commit|cherry-pick|revert|rebase)\b", command):
-        return []
-    given = list(filter(None, _commit_messages(command)))
-    reported = [(found[2], found[3].strip()) for found in _MADE.finditer(output)]
-    if not reported:
-        made = exit == 0 and "--dry-run" not in command and "nothing to commit" not in output
-        return [Commit(None, text) for text in given] if made else []
-    return [Commit(name, _whole(subject, given)) for name, subject in reported]
+def _part(one: _Simple, folder: str, then: str, decides: bool) -> Part:
+    words = tuple(map(one.value, one.words))
+    redirections = " ".join(map(one.written, one.redirections))
+    heredoc = one.written(one.heredoc) if one.heredoc else ""
+    return Part(words, one.text(), redirections, heredoc, one.only_looks(), folder, then, decides)
 
 
-def _whole(subject: str, messages: list[str]) -> str:
-    """Git prints a message's first paragraph on one line."""
-    start = " ".join(subject.split())[:40]
-    return next((one for one in messages if " ".join(one.split()).startswith(start)), subject)
-
-
-def _commit_messages(command: str) -> list[str]:
-    """One for each ``git commit``, which is empty where the command does not show it."""
-    if "commit" not in command:
-        return []
-    found = []
-    for one in _expanded(_parsed(command), lambda _: True):
-        words = [] if one.only_looks() else list(map(one.value, one.words))
-        if (arguments := _after_git_commit(words)) is not None:
-            piped = one.written(one.heredoc) if one.heredoc else ""
-            found.append((_message(arguments) or piped).strip())
-        elif len(words) > 2 and re.fullmatch(r"(?:\S*/)?(?:ba|z)?sh -l?c", " ".join(words[-3:-1])):
-            found += _commit_messages(words[-1])
-    return found
-
-
-def _after_git_commit(words: list[str]) -> list[str] | None:
-    """Git may follow variables or a program that runs it, and has options of its own."""
-    rest = iter(words)
-    if any(re.fullmatch(r"(?:.*/)?git(?:\.exe)?", word) for word in rest):
-        for word in rest:
-            if word in ("-C", "-c"):
-                next(rest, None)
-            elif not word.startswith("-"):
-                return list(rest) if word == "commit" else None
-    return None
-
-
-def _message(arguments: list[str]) -> str:
-    paragraphs, rest = [], iter(arguments)
-    for word in rest:
-        if re.fullmatch(r"-[a-zA-Z]*m|--message", word):
-            paragraphs.append(next(rest, ""))
-        elif attached := re.fullmatch(r"(?s)(?:--message=|-[aqsn]*m)(.+)", word):
-            paragraphs.append(attached[1])
-    return "\n\n".join(filter(None, map(str.strip, paragraphs)))
+def _inlined(shell: Part) -> Iterator[Part]:
+    """The parts of the script that ``bash -c`` is given."""
+    for one in parts(shell.words[-1]):
+        yield one._replace(
+            folder=entered(shell.folder, one.folder),
+            redirections=f"{one.redirections} {shell.redirections}".strip(),
+            then=one.then or shell.then,
+            decides=one.decides and shell.decides,
+        )
 
 
 def written_files(command: str) -> list[tuple[str, str]]:
@@ -260,3 +284,20 @@ def written_files(command: str) -> list[tuple[str, str]]:
             text = one.written(one.heredoc)
             found += [(path, text) for path in paths if not re.search(r"[$`*]|^(~|/dev/)", path)]
     return found
+
+
+def _deciding(commands: list[_Simple], pipefail: bool) -> list[bool]:
+    found: list[bool] = []
+    reaches, following = True, None  # whether a failure from here on reaches the end
+    for one in reversed(commands):
+        hidden = one.after in _PIPES and not pipefail
+        if following is None:
+            reaches = one.after != "&"
+        elif one.after not in ("&&", *_PIPES):
+            reaches = False
+        elif hidden and one.within.group not in (0, following.within.group):
+            reaches = False  # the pipe takes the whole group
+        surely_ran = one.before not in ("||", "!") and not one.within.branching
+        found.append(reaches and surely_ran and not hidden)
+        following = one
+    return found[::-1]

@@ -72,6 +72,29 @@ def test_commands_edits_subagents_and_the_title():
     assert (agent.parent, [one.text for one in agent.messages]) == (FIRST, ["Look"])
 
 
+def test_a_slow_command_ends_in_a_later_read():
+    running = "<command with shellId: 2 is still running after 30 seconds. Use read_bash to wait.>"
+    calls = [
+        ("bash", {"command": "cargo build"}, f"Compiling\n{running}"),
+        ("read_bash", {"shellId": "2"}, f"Linking\n{running}"),
+        ("read_bash", {"shellId": "7"}, "other\n<shellId: 7 completed with exit code 0>"),
+        ("read_bash", {"shellId": "2"}, "error: no\n<shellId: 2 completed with exit code 1>"),
+    ]
+    rows = []
+    for time, (tool, arguments, content) in enumerate(calls, TIME + 1):
+        start = {"toolCallId": "c", "toolName": tool, "arguments": arguments}
+        end = {"toolCallId": "c", "success": True, "result": {"content": content}}
+        rows.append(event("tool.execution_start", time, **start))
+        rows.append(event("tool.execution_complete", time, **end))
+    save(FIRST, rows)
+    (ran,) = transcripts()[0].actions
+    assert (ran.command, ran.exit, ran.output) == (
+        "cargo build",
+        1,
+        "Compiling\nLinking\nerror: no",
+    )
+
+
 def test_a_fork_does_not_bring_back_an_erased_session(memo, cli):
     rows = [event("user.message", TIME + 1, content="The walnut is secret")]
     save(FIRST, rows)

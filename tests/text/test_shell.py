@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from memo_plugin.text import shell
-from memo_plugin.text.shell import Commit
+from memo_plugin.text import commits, shell
+from memo_plugin.text.commits import Commit
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_steps(command, steps):
     "command", ["make | tail", "make || true", "make; ls", "make\nls", "(make; ls)", "! make"]
 )
 def test_a_later_part_may_hide_the_status(command):
-    assert shell.hides_status(command)
+    assert not shell.parts(command)[0].decides
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_later_part_may_hide_the_status(command):
     ["cd a && (make && ls)", "make 'a;b' $(ls | head)", "# a\nmake;", "python <<E\na; b\nE"],
 )
 def test_the_status_is_the_commands_own(command):
-    assert not shell.hides_status(command)
+    assert all(part.decides for part in shell.parts(command) if part.then != ")")
 
 
 @pytest.mark.parametrize(
@@ -65,12 +65,12 @@ def test_the_status_is_the_commands_own(command):
     ],
 )
 def test_a_quiet_commit_is_known_by_its_command(command, messages):
-    assert shell.commits(command, "", 0) == [Commit(None, message) for message in messages]
-    assert shell.commits(command, "", 1) == []
+    assert commits.made(command, "", 0) == [Commit(None, message) for message in messages]
+    assert commits.made(command, "", 1) == []
 
 
 def test_a_reported_commit_has_its_hash_and_its_whole_message():
-    found = shell.commits("git commit -m One -m Two", "[main (root-commit) 1a2b3c4] One\n", 0)
+    found = commits.made("git commit -m One -m Two", "[main (root-commit) 1a2b3c4] One\n", 0)
     assert found == [Commit("1a2b3c4", "One\n\nTwo")]
 
 
@@ -81,4 +81,4 @@ def test_broken_or_deep_syntax_hides_no_earlier_step():
     for ending in [*endings, "a && " * 3000, "echo $(" * 1500 + ")" * 1500, "cat <<E " * 400]:
         command = f"git commit -m One\nls\n{ending}"
         assert shell.steps(command)[0] == "git commit -m One"
-        assert shell.commits(command, "", 0)[0] == Commit(None, "One")
+        assert commits.made(command, "", 0)[0] == Commit(None, "One")

@@ -9,7 +9,7 @@ from memo_plugin.hosts.readers.fields import absolute
 from memo_plugin.model import MAX_COMMAND_CHARS, Action, Message
 from memo_plugin.sessions.ingest.masking import Cleaner
 from memo_plugin.store.action_table import Kind, StoredAction
-from memo_plugin.text import failures, fingerprints, shell
+from memo_plugin.text import commits, failures, fingerprints, shell, verdicts
 from memo_plugin.text.commands import command_text
 
 #: A generated file may be huge, and nobody asks why its ten-thousandth line is there.
@@ -35,7 +35,7 @@ def distil(raw: Action, clean: Cleaner) -> tuple[list[ArrivingAction], list[Mess
     elif command := command_text(raw.command):
         output = failures.window(raw.output)
         done.append(ArrivingAction(raw, raw.id, _command(raw, command, output, clean)))
-        for at, commit in enumerate(shell.commits(raw.command, output, raw.exit)):
+        for at, commit in enumerate(commits.made(raw.command, output, raw.exit)):
             name, text = f"{raw.id} commit {at}", clean(commit.message, raw)
             subject = text.partition("\n")[0][:MAX_COMMAND_CHARS]
             done.append(
@@ -75,11 +75,13 @@ def _heredocs(raw: Action, clean: Cleaner) -> Iterator[ArrivingAction]:
 def _command(raw: Action, command: str, output: str, clean: Cleaner) -> StoredAction:
     action = _action(raw, Kind.COMMAND, clean(command, raw)[:MAX_COMMAND_CHARS])
     action.exit = raw.exit if raw.exit is None or abs(raw.exit) < 2**32 else 1
-    if raw.exit:
+    verdict = verdicts.verdict(raw.command, output, action.exit)
+    if verdict == "passed":
+        action.exit = 0
+    action.masked = verdict == "unknown" or (verdict == "failed" and not action.exit)
+    if verdict == "failed":
         # Redacted whole, since a secret is often known by the line before it.
         action.failure = failures.salient_lines(clean(output, raw))
-    elif raw.exit == 0 and shell.hides_status(raw.command) and shell.steps(command):
-        action.masked = failures.reports_failure(output)
     return action
 
 

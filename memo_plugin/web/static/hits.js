@@ -35,14 +35,14 @@ function failed(hit, words) {
     evidence(
       link("session", { id: hit.sessionId, seq: hit.seq, q: words }),
       "Failed",
-      h("span.ran", h("code", error.command), badge(`exit ${error.exit}`, "bad")),
+      h("span.ran", h("code", error.command), badge(error.exit ? `exit ${error.exit}` : "failed", "bad")),
       h("pre.output", built(error.marked)),
     ),
     fix
       ? evidence(
           link("session", { id: hit.sessionId, seq: fix.seq }),
           "Fix",
-          h("b.passed", changed ? "It then passed, after" : "It then passed, with nothing changed"),
+          h("b.passed", changed ? "It then passed, after" : "It then passed, with no change on record"),
           fix.commands.map((command) => h("span.ran", h("code", command))),
           fix.files.length && h("span.edits", "edits to ", names(fix.files)),
         )

@@ -91,6 +91,8 @@ class Change(NamedTuple):
     times: tuple[int, int]
     #: Gives the lines that some files have after it.
     read_after: Callable[[list[str]], list[list[str]]]
+    #: If only one file is asked about, the others are spared the slow search for inexact lines.
+    focus: str | None = None
 
 
 class Authors(NamedTuple):
@@ -171,6 +173,7 @@ class _Matcher:
         self._match(
             spelling
             for (path, hunk), some in zip(hunks, whole, strict=True)
+            if self._change.focus in (None, path)
             for spelling in matching.inexact(
                 path, hunk, [one.lines[0] for one in some if (path, one.lines[0]) not in held]
             )

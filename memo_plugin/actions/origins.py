@@ -5,7 +5,9 @@ One line and a whole file are answered by the same code, so the two always agree
 
 import os
 import re
+from collections.abc import Callable
 
+from msgspec.structs import replace
 from pyroaring import BitMap
 
 from memo_plugin import git
@@ -20,6 +22,7 @@ from memo_plugin.results import Result
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store import projects
+from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.redact import sanitize
 from memo_plugin.text.times import day
@@ -97,6 +100,30 @@ def of_commit(among: ProjectSessions, revision: str) -> tuple[Origin, list[str]]
         origin = _origin(view, reader, commit, basis, links, commit.subject)
     origin.hedges = hedges if links else [*hedges, _NO_SESSION.format("this commit")]
     return origin, paths
+
+
+def of_hash(
+    view: Viewpoint,
+    reader: Reader,
+    sessions: BitMap,
+    name: str,
+    allows: Callable[[StoredAction], bool],
+) -> list[SessionHit]:
+    """What ``of_commit`` gives, as the hits of a search. Nothing if git lacks the commit."""
+    try:
+        is_open = not view.excluded and projects.repository(view.root)
+        if not (is_open and (full := commits.resolve(view.root, name))):
+            return []
+        commit = commits.read(view.root, full)
+        links = tracing.of_commit(view, reader, sessions, commit).links
+    except git.GitError:
+        return []
+    links = [link for link in links if (action := link.edit or link.commit) and allows(action)]
+    found = _origin(view, reader, commit, "", links, commit.subject).sessions
+    return [
+        replace(hit, mode="phrase", matched="commit", basis=link.basis)
+        for hit, link in zip(found, links, strict=False)
+    ]
 
 
 def _remembered(

@@ -109,16 +109,16 @@ class Tracer:
             patch = Patch([FilePatch(self._path, self._path, self._hunks)], lambda _: [self._old])
             times = view.now if self._old else 0, view.now
             return None, Change(patch, _shown(view, patch), times, self._on_disk)
-        commit = commits.read(view.root, name, only=self._path)
+        commit = commits.read(view.root, name, needed=self._path)
         return commit, _committed(view, commit)
 
     def _on_disk(self, paths: list[str]) -> list[list[str]]:
         read = partial(disk.read_inside, self._view.root)
         return [commits.lines_of(read(path, MOST_BYTES)) for path in paths]
 
-    def _find_authors(self, name: str | None) -> Authors:
+    def _find_authors(self, name: str | None, path: str) -> Authors:
         commit, change = self._change(name)
-        return authors.of_change(self._reader, self._sessions, change, commit)
+        return authors.of_change(self._reader, self._sessions, change._replace(focus=path), commit)
 
     def _trace(self, at: int) -> Authorship:
         blame = self._blame("HEAD", self._path).get(self._kept[at]) if at in self._kept else None
@@ -145,7 +145,7 @@ class Tracer:
         return name, place
 
     def _judge(self, name: str | None, place: Place, text: str) -> Authorship:
-        commit, found = self._change(name)[0], self._authors(name)
+        commit, found = self._change(name)[0], self._authors(name, place.path)
         near = range(place.at - _NEIGHBOURS, place.at + _NEIGHBOURS + 1)
 
         def witnesses(share: Share) -> int:

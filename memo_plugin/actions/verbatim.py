@@ -39,7 +39,7 @@ def find(
 ) -> list[Match]:
     """The surest first. A session may have several."""
     text = sanitize(query.strip(), patterns)
-    hashes = _HASH.findall(text.lower())[:_MOST_LINES]
+    hashes = hashes_in(text)
     by_hash = [Match("commit", action, []) for action in commits(reader, hashes) if allows(action)]
     found = [Match("commit", action, []) for action in _by_subject(reader, text) if allows(action)]
     failed = [
@@ -52,6 +52,10 @@ def find(
     found += failed + written if is_error else written + failed
     # An error may name a commit in passing.
     return found + by_hash
+
+
+def hashes_in(text: str) -> list[str]:
+    return _HASH.findall(text.strip().lower())[:_MOST_LINES]
 
 
 def commits(reader: Reader, hashes: Sequence[str]) -> Iterator[StoredAction]:

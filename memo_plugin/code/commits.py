@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memo_plugin import git
 from memo_plugin.code import patches
-from memo_plugin.code.patches import Patch, Place
+from memo_plugin.code.patches import FilePatch, Patch, Place
 from memo_plugin.text.unicode import from_utf8
 
 _SECONDS = 20
@@ -57,16 +57,20 @@ def _from_history(root: str, *arguments: str) -> bytes:
         raise
 
 
-def read(root: str, name: str, only: str | None = None) -> Commit:
-    """Of a grafted commit's files, which are all that there were, ``only`` one is read."""
+def read(root: str, name: str, needed: str | None = None) -> Commit:
+    """A huge commit's patch is cut, and a grafted one's left out, but for a ``needed`` file."""
     header = git.run(root, "log", "-1", _FORMAT, name, "--", seconds=_SECONDS)
     commit = _commit(root, *from_utf8(header).split("\0")[:5])
-    if only or not commit.grafted:
-        paths = [only] if only and commit.grafted else []
+
+    def shown(*paths: str) -> list[FilePatch]:
         asked = "--literal-pathspecs", "show", *_PLAIN, "-U0", "-M", "--format=", commit.hash
-        shown = _from_history(root, *asked, "--", *paths)
-        files = patches.parse(from_utf8(shown[:_MOST_PATCH_BYTES]))
-        commit.patch = Patch(files, partial(texts, root, f"{commit.hash}^"))
+        patch = _from_history(root, *asked, "--", *paths)
+        return patches.parse(from_utf8(patch[:_MOST_PATCH_BYTES]))
+
+    files = [] if commit.grafted else shown()
+    if needed and all(file.path != needed for file in files):
+        files += shown(needed)
+    commit.patch = Patch(files, partial(texts, root, f"{commit.hash}^"))
     return commit
 
 

@@ -129,15 +129,19 @@ class Patch:
 
     def _moved(self, hunk: Hunk) -> Iterator[tuple[int, Place]]:
         rows, done = list(map(squeezed, hunk.added)), 0
+        tried: dict[tuple[str, int], int] = {}
         for at, row in enumerate(rows):
             sources = self._removed.get(row, [])
             if at < done or len(row) < DISTINCTIVE_CHARS or len(sources) > _MOST_SOURCES:
                 continue
             for file, source, old_at in sources:
+                shift = source.old_start + old_at - at
+                if at < tried.get((file.old_path, shift), 0):
+                    continue
                 block = _shared_block(rows, at, source.removed, old_at)
+                tried[file.old_path, shift] = block.stop
                 [held] = self.before(file.old_path)
                 if sum(len(rows[one]) for one in block if held[rows[one]] == 1) >= _MOVED_CHARS:
-                    shift = source.old_start + old_at - at
                     yield from ((hunk.start + n, Place(file.old_path, n + shift)) for n in block)
                     done = block.stop
                     break

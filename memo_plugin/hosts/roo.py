@@ -4,12 +4,11 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from memo_plugin.errors import MemoError
 from memo_plugin.hosts.cline import tasks
 from memo_plugin.hosts.config.client import Client
-from memo_plugin.hosts.config.jsonc import Jsonc
-from memo_plugin.hosts.config.splice import Trace
+from memo_plugin.hosts.readers.fields import dig
 from memo_plugin.model import Log, Source
+from memo_plugin.text import jsonc
 
 ROO, KILO = "rooveterinaryinc.roo-cline", "kilocode.kilo-code"
 _SETTINGS = {ROO: "roo-cline.customStoragePath", KILO: "kilo-code.customStoragePath"}
@@ -19,9 +18,9 @@ def _moved(storage: Path) -> Path | None:
     """The folder that the editor's settings tell the extension to use in place of its own."""
     settings, key = storage.parents[1] / "settings.json", _SETTINGS[storage.name]
     # The editor itself ignores settings that it cannot read.
-    with suppress(OSError, UnicodeError, MemoError):
-        if key in (text := settings.read_text("utf-8")):
-            folder = Jsonc(settings, text, Trace()).get((key,))
+    with suppress(OSError, ValueError, RecursionError):
+        if key in (text := settings.read_text("utf-8-sig")):
+            folder = dig(jsonc.loads(text), key)
             if isinstance(folder, str) and os.path.isabs(folder):
                 return Path(folder)
     return None

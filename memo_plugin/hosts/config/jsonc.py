@@ -4,34 +4,11 @@ import json
 import re
 from typing import Any
 
-from msgspec import Struct
-
 from memo_plugin.hosts.config.splice import Config, Keys, Unreadable, line_start
+from memo_plugin.text.jsonc import COMMENT, Node, parse
 
-_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
-_GAP = rf"(?s)(?:[ \t\r\n]+|{_COMMENT})*+"
-_REST_OF_LINE = rf"(?s)(?:[ \t]+|{_COMMENT})*+(?=[\r\n])"
+_REST_OF_LINE = rf"(?s)(?:[ \t]+|{COMMENT})*+(?=[\r\n])"
 _INDENT = r"[ \t]*"
-_SCALAR = json.JSONDecoder().raw_decode
-
-
-class Node(Struct):
-    """A JSON value and the place where it is written."""
-
-    start: int
-    end: int
-    value: Any
-    items: "list[Item]" = []
-
-
-class Item(Struct):
-    """A member of an object or an element of a list."""
-
-    key: str | int
-    #: Where its name begins, or its value in a list.
-    start: int
-    node: Node
-    comma: int | None
 
 
 class Jsonc(Config):
@@ -43,13 +20,18 @@ class Jsonc(Config):
     def _root(self, text: str) -> Node | None:
         # Claude Code's file grows to megabytes, and one change looks at it several times.
         if self._parsed[0] != text:
-            self._parsed = (text, _document(text))
+            try:
+                self._parsed = (text, parse(text))
+            except json.JSONDecodeError as error:
+                raise Unreadable(error.lineno) from None
+            except RecursionError:
+                raise Unreadable(None) from None
         return self._parsed[1]
 
     def _load(self, text: str) -> Any:
         root = self._root(text)
         if root and root.value is None:
-            raise _fault(text, root.start)
+            raise Unreadable(text.count("\n", 0, root.start) + 1)
         return root.value if root else None
 
     def _seed(self) -> str:
@@ -139,60 +121,3 @@ def _inline(value: Any) -> str:
 def _position(parent: Node, key: str | int) -> int:
     """Of a repeated name the last counts, as in the hosts' parsers."""
     return max(at for at, item in enumerate(parent.items) if item.key == key)
-
-
-def _fault(text: str, at: int) -> Unreadable:
-    return Unreadable(text.count("\n", 0, at) + 1)
-
-
-def _skip(text: str, at: int) -> int:
-    gap = re.compile(_GAP).match(text, at)
-    return gap.end() if gap else at
-
-
-def _document(text: str) -> Node | None:
-    if (start := _skip(text, 0)) == len(text):
-        return None
-    try:
-        root = _value(text, start)
-    except RecursionError:
-        raise Unreadable(None) from None
-    if (end := _skip(text, root.end)) != len(text):
-        raise _fault(text, end)
-    return root
-
-
-def _value(text: str, at: int) -> Node:
-    if text.startswith(("{", "["), at):
-        return _container(text, at)
-    try:
-        value, end = _SCALAR(text, at)
-    except ValueError:
-        raise _fault(text, at) from None
-    return Node(at, end, value)
-
-
-def _container(text: str, start: int) -> Node:
-    named = text[start] == "{"
-    items: list[Item] = []
-    at = _skip(text, start + 1)
-    while not text.startswith("}" if named else "]", at):
-        if items and items[-1].comma is None:
-            raise _fault(text, at)
-        key, begin = _member(text, at) if named else (len(items), at)
-        node = _value(text, begin)
-        after = _skip(text, node.end)
-        comma = after if text.startswith(",", after) else None
-        items.append(Item(key, at, node, comma))
-        at = after if comma is None else _skip(text, after + 1)
-    values = {item.key: item.node.value for item in items}
-    return Node(start, at + 1, values if named else list(values.values()), items)
-
-
-def _member(text: str, at: int) -> tuple[str | int, int]:
-    """A member's name, and where its value begins."""
-    name = _value(text, at)
-    colon = _skip(text, name.end)
-    if not isinstance(name.value, str) or not text.startswith(":", colon):
-        raise _fault(text, at)
-    return name.value, _skip(text, colon + 1)

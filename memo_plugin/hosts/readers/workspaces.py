@@ -8,10 +8,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.config.jsonc import Jsonc
-from memo_plugin.hosts.config.splice import Trace
 from memo_plugin.hosts.readers.fields import absolute, dig, records, string
 from memo_plugin.hosts.readers.jsonl import load_json
+from memo_plugin.text import jsonc
 
 
 def path_of(uri: Any) -> str | None:
@@ -38,8 +37,8 @@ def workspace_roots(file: str | None) -> list[str]:
     if not file:
         return []
     beside = ntpath.dirname(file)  # it understands both separators
-    with suppress(OSError, ValueError, MemoError):
-        listed = Jsonc(Path(file), Path(file).read_text("utf-8-sig"), Trace()).get(("folders",))
+    with suppress(OSError, ValueError, RecursionError):
+        listed = dig(jsonc.loads(Path(file).read_text("utf-8-sig")), "folders")
         paths = (string(one.get("path")) or path_of(one.get("uri")) for one in records(listed))
         return [root for path in paths if path and (root := absolute(path, beside))]
     # The file is gone, or on another machine. A saved one mostly lies in or above its folders.

@@ -72,14 +72,16 @@ class Engine:
         with explained():
             self.home = Home(home)
             disabled = self.settings.disabled_plugins
-            self.history = History(self.home)
-        self.notebook = Notebook(self.home)
+            self.notebook = Notebook(self.home)
+            self.history = History(self.home, self.notebook.upgrade)
         self.library = Library(self.home, lambda: self.history.archive, self.history.tell_of_index)
         self.plugins = Plugins(disabled)
         self._workspaces: Workspaces | None = None
         self._opening = threading.Lock()
         #: The folders around each one that a tool was called from.
         self._visited: dict[str, set[str]] = {}
+        if self.notebook.upgraded:
+            self.context().vault.scrub(redacting=True)
 
     def __enter__(self) -> Self:
         return self

@@ -48,10 +48,13 @@ class _Read(NamedTuple):
 
 
 class Reader:
-    """Any thread may read. The notes that it gets never change."""
+    """Any thread may read. The notes that it gets never change.
 
-    def __init__(self, home: Home) -> None:
-        self._home, self._path = home, home.notes
+    If the file is not ``redacted`` by today's rules, each note is as it is read.
+    """
+
+    def __init__(self, home: Home, *, redacted: bool = True) -> None:
+        self._home, self._path, self._redacted = home, home.notes, redacted
         self._last: _Read | None = None
         self._lock = threading.Lock()
 
@@ -69,7 +72,7 @@ class Reader:
             grown = None
             if last and last.settings == settings and _begins_with(data, last):
                 grown = _continued(last, data[last.size :], stamp)
-            self._last = grown or _whole(data, stamp, settings, self._home)
+            self._last = grown or _whole(data, stamp, settings, self._home, self._redacted)
             return self._last.notes
 
     def append(self, records: Sequence[Note | Json]) -> None:
@@ -106,8 +109,11 @@ def _is_settled(data: bytes, contents: log.Contents) -> bool:
     return data[-1:] in (b"", b"\n") and not contents.dated_by_file
 
 
-def _whole(data: bytes, stamp: _Stamp, settings: Settings, home: Home) -> _Read:
+def _whole(data: bytes, stamp: _Stamp, settings: Settings, home: Home, redacted: bool) -> _Read:
     contents = _parsed(data, stamp, settings, None)
+    if not redacted:
+        patterns = settings.redact_patterns
+        contents.notes = {id: log.redacted(one, patterns) for id, one in contents.notes.items()}
     notes = Notes(contents, Exclusion(settings.excluded_projects, home))
     line, settled = 1 + data.count(b"\n"), _is_settled(data, contents)
     return _Read(notes, settings, stamp, len(data), crc32(data), line, contents.time, settled)
@@ -139,6 +145,8 @@ class Notebook:
         self.uses = Uses(home)
         self._home = home
         self._reader = Reader(home)
+        #: Whether ``upgrade`` changed the log.
+        self.upgraded = False
 
     def read(self) -> Notes:
         return self._reader.read(load(self._home.config))
@@ -281,6 +289,13 @@ class Notebook:
             lambda raw, note: raw if note and not note.erased and note.id not in ids else b""
         )
         self.uses.forget(None)
+
+    def upgrade(self) -> None:
+        """Apply today's rules to the notes of an older Memo."""
+        if os.access(self._home.path, os.W_OK) and not self.read().newer:
+            self.upgraded = self.redact(load(self._home.config).redact_patterns) > 0
+        else:
+            self._reader = Reader(self._home, redacted=False)
 
     def redact(self, patterns: Sequence[str]) -> int:
         def clean(raw: bytes, note: Note | None) -> bytes:

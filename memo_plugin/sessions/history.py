@@ -1,6 +1,6 @@
 """The archive together with the index that is derived from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -31,7 +31,7 @@ BATCH_CHARS = 10_000_000
 class History:
     """Keeps the index level with the archive, and rebuilds it when it is damaged."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, redact_notes: Callable[[], None] = lambda: None) -> None:
         self._home = home
         self._database: Database | None = None
         #: Warnings that are given once, by subject, for each audience that has yet to hear them.
@@ -40,7 +40,7 @@ class History:
         # Notes need no archive, so its damage is raised by each use of it instead.
         with suppress(Unreadable):
             _ = self.index
-            rewrite.upgrade(home, self.archive, self.scrub_traces)
+            rewrite.upgrade(home, self.archive, self.scrub_traces, redact_notes)
 
     def check_present(self) -> None:
         """Refuse to go on in a home that was deleted, and so to serve it or write it back."""

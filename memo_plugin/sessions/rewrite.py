@@ -176,17 +176,23 @@ def _redact_actions(writer: Writer, patterns: Sequence[str]) -> int:
     return changed
 
 
-def upgrade(home: Home, archive: Archive, scrub: Callable[[], None]) -> None:
+def upgrade(
+    home: Home, archive: Archive, scrub: Callable[[], None], redact_notes: Callable[[], None]
+) -> None:
     """The migrations that need today's privacy rules, and so cannot be steps of the format.
 
     Each is recorded as done last and may be repeated, so a process that is killed leaves the rest
     to the next, and two processes may run them at once. ``scrub`` clears what was replaced from
-    the free pages, the index and the vectors.
+    the free pages, the index and the vectors. The archive's record of its rules holds for the
+    notes too, which ``redact_notes`` brings up to today's.
     """
     with archive.reading() as reader:
         flagged, has_old_text = ancestry.flagged(reader), reader.has_old_text()
         has_raw_keys = reader.meta(_RAW_KEYS) is not None
-    if not (flagged or has_old_text or has_raw_keys):
+        has_old_notes = reader.has_old_rules() and home.notes.exists()
+    if has_old_notes:
+        redact_notes()
+    if not (flagged or has_old_text or has_raw_keys or has_old_notes):
         return
     with archive.database.migrating():
         with archive.writing() as writer:

@@ -98,9 +98,12 @@ class Reader:
         """The document number that the next message will get."""
         return int(self.meta("next"))
 
+    def has_old_rules(self) -> bool:
+        """Whether the home was last redacted under older rules than today's."""
+        return int(self.meta("redaction")) < redact.VERSION
+
     def has_old_text(self) -> bool:
-        """Whether some text may have been stored under older redaction rules than today's."""
-        return int(self.meta("redaction")) < redact.VERSION and self.end() > 0
+        return self.has_old_rules() and self.end() > 0
 
     def has_traces(self) -> bool:
         """Whether withheld text was deleted, and may linger in free pages or in the index."""

@@ -31,6 +31,7 @@ from memo_plugin.sessions.ingest.importer import Import
 from memo_plugin.store.archive import Writer
 from memo_plugin.store.database import Database
 from memo_plugin.store.migrations import MIGRATIONS
+from memo_plugin.text import redact
 from tests.helpers import everything_in, give_up_root, in_child
 
 HOMES = Path(__file__).parents[1] / "homes"
@@ -130,8 +131,14 @@ def sql(home, query):
         return archive.execute(query).fetchall()
 
 
+def plant_note(home):
+    note = {"v": 1, "id": "n1", "time": MAY_8, "project": None, "author": "agent"}
+    with (home / "notes.jsonl").open("a") as notes:
+        print(json.dumps(note | {"text": f"quince{PLANTED}"}), file=notes)
+
+
 def plant(number, folder):
-    """A home with the secret in a prompt, a title, a command and the index, under the old rules."""
+    """Under the old rules, with the secret in a prompt, title, command and note, and the index."""
     home, documents = unpack(number, folder), []
     with closing(sqlite3.connect(home / "archive.db")) as archive, archive:
         for doc, session, data in archive.execute(
@@ -148,6 +155,7 @@ def plant(number, folder):
         if number > 1:
             archive.execute("UPDATE actions SET text = text || ? WHERE text = 'make'", (PLANTED,))
         archive.execute("UPDATE meta SET value = 1 WHERE key = 'redaction'")
+    plant_note(home)
     meta = dict(sql(home, "SELECT * FROM meta"))
     shutil.rmtree(home / "index")
     (home / "locks").mkdir()
@@ -181,6 +189,8 @@ def check_whole(memo, number, ending=""):
     assert (note["kind"], note["tags"], note["about"]) == ("decision", ["pay"], ["bills"])
     trail = [step["text"] for step in call("read", noteId=note["id"])["trail"]]
     assert trail == ["billing uses polling", "billing uses webhooks"]
+    planted = [note["text"] for note in call("search", query="quince").get("notes", ())]
+    assert planted == ([f"quince{ending}"] if ending else [])
     reply = call("search", query="walnut")
     assert (reply["confidence"], reply.get("warnings")) == ("none", None)
     assert len(call("search")["sessions"]) == (2 if number == 1 else 3)
@@ -218,6 +228,24 @@ def test_opening_redacts_old_text_once(number, tmp_path, monkeypatch):
     monkeypatch.delattr(Database, "writing")
     with Memo(home) as memo:
         check_whole(memo, number, REDACTED)
+
+
+def test_old_notes_and_their_pages_are_redacted_in_a_home_without_sessions(tmp_path, monkeypatch):
+    home, vault = tmp_path / "home", tmp_path / "vault"
+    Memo(home).close()
+    (home / "config.toml").write_text(f"vault = {json.dumps(str(vault))}")
+    with monkeypatch.context() as older:
+        older.setattr(redact, "VERSION", 1)
+        older.setattr("memo_plugin.notes.log.sanitize", lambda text, patterns=(): text)
+        with Memo(home) as memo:
+            plant_note(home)
+            memo._engine.context().keep_vault()
+    (page,) = vault.rglob("*.md")
+    assert SECRET in page.name and SECRET in page.read_text()
+    Memo(home).close()
+    (page,) = vault.rglob("*.md")
+    assert "quince" in page.name and SECRET not in page.name + page.read_text()
+    assert SECRET.encode() not in everything_in(home)
 
 
 def test_old_text_is_redacted_by_the_users_patterns_too(tmp_path):

@@ -130,6 +130,8 @@ class Transcript(Struct, kw_only=True):
 
     #: The host's id for the session.
     session: str
+    #: The id that an earlier reader gave it. A home that knows it by that one goes on doing so.
+    former: str | None = None
     messages: list[Message] = []
     #: ``None`` leaves the stored title alone.
     title: str | None = None

@@ -19,7 +19,8 @@ from msgspec.structs import replace
 
 from memo_plugin.errors import Invalid
 from memo_plugin.hosts.config.client import installed
-from memo_plugin.hosts.readers.conversation import Conversation
+from memo_plugin.hosts.readers import undated
+from memo_plugin.hosts.readers.conversation import Conversation, outline
 from memo_plugin.hosts.readers.folders import log_of
 from memo_plugin.hosts.readers.jsonl import check_size
 from memo_plugin.model import (
@@ -90,16 +91,15 @@ def _read(log: Log, cursor: Json) -> Iterator[Transcript]:
             continue
         lines = text[start.end() : following.start() if following else None].split("\n")
         del lines[_finished(lines) :]
-        name = _name(start[1], lines)
-        while name in names:
-            name += "+"
-        names.add(name)
+        name, former = (_unused(one, names) for one in _names(start[1], lines))
+        seen = undated.renamed(seen, former, name)
         talk = Conversation(name, cwd=cwd, created=_time(start[1]))
         if start[1] not in foreign:
             _tell(talk, lines)
         readings = {LASTING: dict(seen)}
         ended = _time(following[1]) if following else log.modified
         transcript = talk.transcript(replace(log, modified=ended), readings, blank=True)
+        transcript.former = former
         if following:
             _date_early(transcript, ended)
         # A session that was over when first read gets the same times whenever it is read.
@@ -146,11 +146,22 @@ def _time(local: str) -> int:
     return int(datetime.fromisoformat(local).timestamp() * 1000)
 
 
-def _name(started: str, lines: list[str]) -> str:
-    """By its start and its lines up to the first prompt, which stay when a project is moved."""
+def _names(started: str, lines: list[str]) -> tuple[str, str]:
+    """By its start and its lines up to the first prompt, which stay when a project is moved.
+
+    The second is the former name, whose checksum would confirm a guess at a secret in that prompt.
+    """
     first = next((at for at, line in enumerate(lines) if line.startswith("#### ")), 0)
     opening = "".join("".join(lines[: first + 1]).split())
-    return f"{re.sub('[-:]', '', started).replace(' ', '-')}-{_seal(opening):08x}"
+    start = re.sub("[-:]", "", started).replace(" ", "-")
+    return f"{start}-{outline(opening)}", f"{start}-{_seal(opening):08x}"
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name += "+"
+    taken.add(name)
+    return name
 
 
 def _date_early(transcript: Transcript, ended: int) -> None:

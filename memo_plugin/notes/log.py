@@ -104,7 +104,7 @@ class Contents(msgspec.Struct):
     #: Whether each note that an event names, but that no earlier line here has, ends up hidden.
     hidden: dict[str, bool] = {}
     has_moves: bool = False
-    #: An older Memo derived a missing id from the text before its redaction. By those, today's.
+    #: An older Memo derived a missing id from the text. By those, today's.
     renamed: dict[str, str] = {}
     #: The time of the last note, and whether any note took the file's for want of another.
     time: int | None = None
@@ -119,6 +119,11 @@ def listed(value: list[str] | str | None) -> list[str]:
 
 def _derived_id(*parts: object) -> str:
     return "n" + blake2b(repr(parts).encode("utf-8", "replace"), digest_size=5).hexdigest()
+
+
+def timed_id(note: Note, earlier: int = 0) -> str:
+    """An id that tells nothing of the text. ``earlier`` notes have the same time and project."""
+    return _derived_id(note.time, note.project, earlier)
 
 
 def redacted(note: Note, patterns: Sequence[str]) -> Note:
@@ -170,9 +175,20 @@ def lines(data: bytes, first: int = 1) -> Iterator[tuple[int, bytes]]:
             yield number, raw
 
 
-def parse(data: bytes, modified: int, first_line: int = 1, time: int | None = None) -> Contents:
-    """A line without a time takes that of the note before it, else the file's."""
-    contents = Contents(time=time)
+def parse(
+    data: bytes,
+    modified: int,
+    first_line: int = 1,
+    time: int | None = None,
+    *,
+    by_time: bool = False,
+) -> Contents:
+    """A line without a time takes that of the note before it, else the file's.
+
+    ``by_time`` names a line without an id by its time. That suits a log that only a program
+    writes, whereas a person copies lines, times and all.
+    """
+    contents, timed = Contents(time=time), dict[tuple[int, str | None], list[str]]()
     for number, raw in lines(data, first_line):
         try:
             if msgspec.json.decode(raw, type=_Version).v > VERSION:
@@ -187,6 +203,11 @@ def parse(data: bytes, modified: int, first_line: int = 1, time: int | None = No
             contents.broken.append(number)
             continue
         contents.dated_by_file |= line.time is None and contents.time is None
+        if by_time and not line.id and isinstance(line.time, int):
+            texts = timed.setdefault((note.time, note.project), [])
+            texts += [] if note.text in texts else [note.text]
+            contents.renamed[note.id] = timed_id(note, texts.index(note.text))
+            note.id = contents.renamed[note.id]
         contents.time, first = note.time, contents.notes.get(note.id)
         if first and first.text != note.text:  # a line copied by hand, and then edited
             text = sanitize(note.text)

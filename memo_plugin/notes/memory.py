@@ -79,7 +79,7 @@ class _Restorer:
         self._uses: dict[str, Use] = {}
 
     def take(self, record: _Exported) -> None:
-        if not self._notebook.read().is_excluded(record):
+        if not (self._notebook.read().is_excluded(record) or self._notebook.has_renamed(record)):
             self._notes.append(
                 Note(**{name: getattr(record, name) for name in Note.__struct_fields__})
             )

@@ -20,6 +20,7 @@ from memo_plugin.settings import Settings, load
 from memo_plugin.store import withheld
 from memo_plugin.store.exclusion import Exclusion
 from memo_plugin.store.home import Home, too_new
+from memo_plugin.text.private import masks
 from memo_plugin.text.redact import sanitize
 from memo_plugin.text.unicode import from_utf8
 
@@ -207,6 +208,12 @@ class Notebook:
                 self._reader.append(fresh)
         return sum(not (note.hidden or note.erased) for note in fresh)
 
+    def has_renamed(self, note: Note) -> bool:
+        """Whether a note of an older export is known here, or was erased, under its timed id."""
+        if note.author or not masks(note.text) or (new := log.timed_id(note)) == note.id:
+            return False
+        return new in self.read().by_id or new in withheld.read(self._home).notes
+
     def put(self, theirs: Sequence[Note]) -> None:
         """Add colleagues' notes, or overwrite them in place. What is hidden here stays hidden."""
         with self._writing() as notes:
@@ -231,12 +238,14 @@ class Notebook:
     def take_over(self, path: Path, patterns: Sequence[str]) -> list[str]:
         """Add another tool's notes as global ones, leaving its file alone. Returns warnings."""
         try:
-            theirs = log.parse(path.read_bytes(), path.stat().st_mtime_ns // 10**6)
+            theirs = log.parse(path.read_bytes(), path.stat().st_mtime_ns // 10**6, by_time=True)
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
             return [f"{path} could not be read: {error.strerror}"]
         record = withheld.read(self._home)
+        if theirs.renamed:
+            self._rename_masked(theirs.renamed)
         known = self.read().by_id.keys() | record.notes if theirs.renamed else ()
         taken = {new for former, new in theirs.renamed.items() if former in known}
         notes = [note for note in theirs.notes.values() if note.id not in taken]
@@ -244,6 +253,20 @@ class Notebook:
             [n for n in notes if n.time > record.purged and not record.paused_at(n.time)], patterns
         )
         return [f"{path}: line {line} is unreadable" for line in theirs.broken[:10]]
+
+    def _rename_masked(self, renamed: dict[str, str]) -> None:
+        """An id that follows from a note's text would confirm a guess at what is masked in it."""
+        here = self.read().by_id
+        for former, new in renamed.items():
+            if former in here and new not in here and masks(here[former].text):
+                self._rename(former, new)
+
+    def _rename(self, former: str, new: str) -> None:
+        """Also in the notes and the events that name it."""
+        self._rewrite(lambda raw, _: raw.replace(former.encode(), new.encode()))
+        if use := self.uses.read().get(former):
+            self.uses.merge({new: use})
+            self.uses.forget([former])
 
     def _rewrite(self, change: Callable[[bytes, Note | None], bytes]) -> int:
         """Pass each line through ``change``, atomically. Returns how many lines changed."""
@@ -293,11 +316,14 @@ class Notebook:
     def upgrade(self) -> None:
         """Apply today's rules to the notes of an older Memo."""
         if os.access(self._home.path, os.W_OK) and not self.read().newer:
-            self.upgraded = self.redact(load(self._home.config).redact_patterns) > 0
+            patterns = load(self._home.config).redact_patterns
+            self.upgraded = self.redact(patterns, handwritten=False) > 0
         else:
             self._reader = Reader(self._home, redacted=False)
 
-    def redact(self, patterns: Sequence[str]) -> int:
+    def redact(self, patterns: Sequence[str], *, handwritten: bool = True) -> int:
+        """A ``handwritten`` line has no id. It is redacted whenever it is read, in any case."""
+
         def clean(raw: bytes, note: Note | None) -> bytes:
             if note is None:
                 text = from_utf8(raw)
@@ -307,6 +333,8 @@ class Notebook:
                     if is_event or sanitize(text, patterns) == text
                     else sanitize(text, patterns).encode()
                 )
+            if not handwritten and note.author is None and b'"id"' not in raw:
+                return raw
             cleaned = log.redacted(note, patterns)
             return raw if cleaned == note else log.encode(cleaned).strip()
 

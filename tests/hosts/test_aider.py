@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from memo_plugin import Memo
+from memo_plugin.hosts import aider
 from memo_plugin.hosts.aider import SOURCE
 from memo_plugin.testing import SourceSuite
 from tests.helpers import git, repository
@@ -155,3 +156,27 @@ def test_a_strangers_session_that_was_stored_is_hidden(tmp_path, memo, monkeypat
         assert titles(memo, tmp_path / "mine") == ["Cloned"]
     assert "Hid 1 session" in memo.sync()["warnings"][0]
     assert titles(memo, tmp_path / "mine") == []
+
+
+def test_an_id_confirms_no_guess_at_the_first_prompt(tmp_path):
+    def name(pin):
+        (tmp_path / NAME).write_text(session(f"The pin is <private>{pin:04}</private>"))
+        return read(tmp_path / NAME)[0].session
+
+    assert len({name(pin) for pin in range(1000)}) <= 256
+
+
+def test_sessions_stay_stored_or_erased_under_their_former_ids(tmp_path, memo, cli, monkeypatch):
+    shop, names = repository(tmp_path / "shop"), aider._names
+    text = session("Kept") + session("Erased", started="2026-05-02 10:00:00")
+    (shop / NAME).write_text(text)
+    with monkeypatch.context() as older:
+        older.setattr(aider, "_names", lambda *given: (names(*given)[1], "none"))
+        older.setitem(memo._engine.plugins.sources, "aider", replace(SOURCE, version=1))
+        assert titles(memo, shop) == ["Erased", "Kept"]
+    kept, erased = (one.former for one in read(shop / NAME))
+    cli("forget", erased, "--erase", "--yes")
+    (shop / NAME).write_text(text + session("New", started="2026-05-03 10:00:00"))
+    memo.sync()
+    assert titles(memo, shop) == ["Kept", "New"]
+    assert len(memo.call("memo_read", {"sessionId": kept}, cwd=shop)["messages"]) == 2

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from bench.transcripts import START
+from memo_plugin import Memo
 from memo_plugin.hosts.readers.conversation import checksum
 from memo_plugin.model import Message
 from memo_plugin.notes import log
@@ -172,3 +173,42 @@ def test_the_id_of_a_note_written_by_hand_does_not_follow_from_its_secret(cli, h
     assert len(exported(one, other)) == 2
     # An older Memo hid it under the id of its whole text.
     assert exported(one, {"hide": log._derived_id(5, None, one["text"])})[0]["hidden"]
+
+
+def dsh_notes(tmp_path, monkeypatch, *texts):
+    theirs = tmp_path / "dsh" / "memo" / "notes.jsonl"
+    theirs.parent.mkdir(parents=True, exist_ok=True)
+    theirs.write_text("".join(json.dumps({"time": 5, "text": text}) + "\n" for text in texts))
+    monkeypatch.setenv("DSH_HOME", str(tmp_path / "dsh"))
+
+
+def test_the_ids_of_dsh_notes_do_not_follow_from_their_texts(tmp_path, monkeypatch):
+    def ids(*texts):
+        dsh_notes(tmp_path, monkeypatch, *texts)
+        with Memo(tmp_path / texts[0]) as memo:
+            memo.sync()
+            return list(memo._engine.notebook.read().by_id)
+
+    first = ids("walnut", "pecan")
+    assert len(first) == 2 and first == ids("hazel", "almond")
+
+
+def test_dsh_notes_with_former_ids_come_neither_twice_nor_back(
+    cli, memo, home, tmp_path, monkeypatch
+):
+    texts = "the code is <private>17</private>", "walnut", "erased"
+    masked, plain, erased = (log._derived_id(5, None, text) for text in texts)
+    stored = {masked: "the code is [private]", plain: "walnut", erased: "erased"}
+    lines = [{"id": id, "time": 5, "text": text} for id, text in stored.items()]
+    (home / "notes.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    cli("forget", erased, "--erase", "--yes")
+    (tmp_path / "old.jsonl").write_text(cli("export").out)
+    dsh_notes(tmp_path, monkeypatch, *texts)
+    memo.sync()
+    renamed, kept = memo._engine.notebook.read().all
+    assert (renamed.text, kept.id) == (stored[masked], plain)
+    assert masked.encode() not in everything_in(home)
+    cli("forget", renamed.id, "--erase", "--yes")
+    memo.sync()
+    cli("import", tmp_path / "old.jsonl")
+    assert list(memo._engine.notebook.read().by_id) == [plain]

@@ -49,13 +49,24 @@ def date(
     _date_between_neighbours(entries[: last + 1], created)
     if rest := entries[last + 1 :]:
         since = (entries[last].time if last >= 0 else created) or modified
-        key = f"{crc32(session.encode('utf-8', 'surrogatepass')):x}"
+        key = _key(session)
         known = [_Reading(*reading) for reading in seen.get(key, ())]
         readings = seen[key] = _readings(rest, known, since, max(since, modified))
         start = 0
         for reading in readings:
             _date_by(reading, rest[start : reading.entries], opening=not start)
             start = reading.entries
+
+
+def renamed(seen: Json, former: str, session: str) -> Json:
+    """The readings, once a session goes by another id."""
+    if (old := _key(former)) not in seen:
+        return seen
+    return {_key(session) if key == old else key: readings for key, readings in seen.items()}
+
+
+def _key(session: str) -> str:
+    return f"{crc32(session.encode('utf-8', 'surrogatepass')):x}"
 
 
 def _date_between_neighbours(entries: Sequence[Entry], created: int | None) -> None:

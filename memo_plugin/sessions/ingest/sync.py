@@ -23,7 +23,7 @@ from memo_plugin.sessions.ingest.intake import Intake
 from memo_plugin.sessions.ingest.masking import KnownSpans
 from memo_plugin.sessions.ingest.revision import Change
 from memo_plugin.settings import Settings
-from memo_plugin.store import logs
+from memo_plugin.store import ancestry, logs
 from memo_plugin.store.archive import Reader, Writer
 from memo_plugin.store.logs import Bookmark
 from memo_plugin.store.records import Session
@@ -205,6 +205,8 @@ class Sync:
                 faults.append(validation.describe(transcript))
                 token = ""  # try again at the next sync
                 break
+            if transcript.former and self._knows(source, transcript.former):
+                transcript.session = transcript.former
             self._read_origins(source, transcript, depth)
             faults += transcript.problems
             bookmark = _with_faults(
@@ -224,6 +226,14 @@ class Sync:
         self._queue(job, None, bookmark)
         if bookmark.problem and not bookmark.failed and bookmark.problem != before.problem:
             self._damaged.append(bookmark)
+
+    def _knows(self, source: Source, key: str) -> bool:
+        """Whether a session is stored under this id, or something of it is withheld."""
+        name = fingerprint(source.name, key)
+        with self._history.archive.reading(filtered=False) as reader:
+            if reader.keyed(source.name, key) or ancestry.tainted_since(reader, name) is not None:
+                return True
+        return name in self._history.withheld().sessions
 
     def _read_origins(self, source: Source, transcript: Transcript, depth: int) -> None:
         """The gate must know what a session's origins withheld before it judges the session."""

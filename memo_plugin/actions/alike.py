@@ -13,6 +13,8 @@ from memo_plugin.text import failures, fingerprints
 from memo_plugin.text.failures import Shape
 
 _MOST_LINES, _MOST_READ, _MOST_CANDIDATES = 60, 2000, 60
+#: So many of the pasted lines are looked for as they stand, and one of this length is no chance.
+_MOST_VERBATIM, _VERBATIM_CHARS = 5, 30
 #: Two lines are the same error if one run of words makes up this share of one of them.
 _MOST_OF_IT = 0.8
 #: A run of this many words is no chance, however long the other line is.
@@ -55,9 +57,11 @@ def failures_like(
         held.update(dict.fromkeys(holders.get(fingerprint, ()), round(100 * rarity[word])))
     floor = 100 * _ENOUGH * _MOST_OF_IT * sum(rarity.values()) / 2
     likely = [number for number, weight in held.most_common(_MOST_READ) if weight >= floor]
+    # A line that is mostly a path has few words, and many failures hold those.
+    whole_rows = [row.strip() for row in shapes][:_MOST_VERBATIM]
     actions = sorted(
         filter(allows, action_table.numbered(reader, likely)),
-        key=lambda one: (held[one.number], one.time),
+        key=lambda one: (sum(row in one.failure for row in whole_rows), held[one.number], one.time),
     )
     found = (_match(action, shapes, weights) for action in actions[-_MOST_CANDIDATES:])
     return sorted(filter(None, found), key=lambda one: (one.score, one.action.time), reverse=True)
@@ -88,7 +92,8 @@ def _likeness(row: str, shape: Shape, line: str, other: Shape) -> float:
         return 0
     run = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match().size
     same_file = not shape.files.isdisjoint(other.files)
-    if run < 2 and not (run and same_file):
+    is_verbatim = row.strip() == line.strip() and len(row) >= _VERBATIM_CHARS
+    if run < 2 and not (run and same_file) and not is_verbatim:
         return 0
     # The paste may be the end of a line, or a question with the line in it.
     part = run >= _MOST_OF_IT * len(ours) and (
@@ -99,7 +104,7 @@ def _likeness(row: str, shape: Shape, line: str, other: Shape) -> float:
         and failures.is_salient(line)
         and (run > 2 or 3 * run >= len(ours))
     )
-    if not (part or quoted):
+    if not (part or quoted or is_verbatim):
         return 0
     return (
         2 * run / (len(ours) + len(theirs)) + 0.2 * same_file + 0.1 * (row.strip() == line.strip())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from memo_plugin.actions.reruns import MISPLACED, Runs, Step, restores_files
+from memo_plugin.actions.reruns import Runs, Step, is_misplaced, restores_files
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.model import MAX_COMMAND_CHARS
 from memo_plugin.sessions.hits import FixView
@@ -27,10 +27,12 @@ _PREPARES = re.compile(
     r"(?:re|un)?install|add|remove|update|upgrade|sync|get|tidy|vendor|download|restore|ci|i|lock"
     r"|rebuild|clean|gen|generate|codegen|migrate"
     r"|makemigrations|seed|setup|bootstrap|configure|init"
-    r"|reset|up|start|restart|kill|pkill|killall|export|unset|source|use|trust|venv|createdb|link"
+    r"|reset|up|start|restart|kill|pkill|killall|source|use|trust|venv|createdb|link"
+    r"|fuser|server|autoreconf"
 )
 _FORMATTING = re.compile(
-    r"(?i)fmt\b(?![.\]\"])|formatt|reformat|prettier|code style|Diff in |imports"
+    r"(?i)\((?:gofmt|goimports)\)|(?:re|un|not |properly )format"
+    r"|formatting|prettier|code style|Diff in "
 )
 _SCRATCH = re.compile(r"(?:/private)?/tmp/[^/]*$|/dev/|.*/\.claude/(?:plans|projects)/")
 
@@ -50,7 +52,7 @@ def fix_of(timeline: Timeline, failure: StoredAction) -> Fix | None:
     if not (rerun := runs.rerun(start)):
         return None
     passed, wanted = runs.actions[rerun.at], runs.wanted(start)
-    if not rerun.corrected and MISPLACED.search(failure.failure):
+    if not rerun.corrected and is_misplaced(failure.failure):
         return None  # it never ran, so what was changed meanwhile has no bearing
     decisive = _decisive(runs, start, rerun.at)
     files = _files(timeline, start, rerun.at)
@@ -60,7 +62,7 @@ def fix_of(timeline: Timeline, failure: StoredAction) -> Fix | None:
     if rerun.corrected:
         if not (correction := _correction(runs, rerun.at, failure)):
             return None
-        commands.append(correction)
+        commands = [*(one for one in commands if one not in correction), correction]
     # With nothing changed, only the very same run shows that the failure came and went.
     is_repeated = {one.call for one in wanted} <= {one.call for one in runs.steps[rerun.at]}
     if not (commands or files or (is_repeated and len(failure.text) < _MAY_BE_CUT)):
@@ -89,7 +91,7 @@ def _correction(runs: Runs, at: int, failure: StoredAction) -> str:
     if not any(map(_is_unadvisable, runs.steps[at])):
         return runs.actions[at].text
     first = shell.parts(runs.actions[at].text)[0]
-    if first.words[:1] == ("cd",) and MISPLACED.search(failure.failure):
+    if first.words[:1] == ("cd",) and is_misplaced(failure.failure):
         return first.text
     return _joined([step for step in runs.steps[at] if step.call.is_check])
 
@@ -98,7 +100,7 @@ def _commands(runs: Runs, start: int, end: int, decisive: range, *, edited: bool
     """The steps that may have mended the failure, without the others of their commands."""
     failure, wanted = runs.actions[start], runs.wanted(start)
     # What the failed command did itself, it did in vain.
-    tried = {step.call for step in runs.steps[start]}
+    tried = {step.text for step in runs.steps[start]}
     for at in decisive:
         action, steps = runs.actions[at], runs.steps[at]
         if action.failed and not any(step.call.is_check for step in steps):
@@ -108,26 +110,38 @@ def _commands(runs: Runs, start: int, end: int, decisive: range, *, edited: bool
         mending = [
             step
             for step in steps
-            if step.call not in tried
+            if step.text not in tried
             and step.tree == wanted[0].tree
-            and _may_mend(step, wanted, failure.failure, edited=edited)
+            and (
+                _may_mend(step, wanted, failure.failure, edited=edited)
+                or (at == end and not edited and _is_brought(step))
+            )
         ]
         if mending:
             yield action.text if mending == runs.steps[at] else _joined(mending)
 
 
 def _decisive(runs: Runs, start: int, end: int) -> range:
-    """From the last run that still had the error to the first that did not."""
+    """From the last run that still had the error to the first that did not.
+
+    Only a run with the same filters shows that an error has gone.
+    """
     error = causes.cause(runs.actions[start].failure)
     calls = [step.call for step in runs.wanted(start)]
     first, last = start, end
     for at in range(start + 1, end):
         if runs.actions[at].failure and [step.call for step in runs.wanted(at)] == calls:
-            if causes.is_same(error, causes.cause(runs.actions[at].failure), same_program=True):
+            now = causes.cause(runs.actions[at].failure)
+            if causes.is_same(error, now, same_program=True):
                 first, last = at, end
-            elif error.lines:
+            elif _is_gone(error, now) and runs.actions[at].text == runs.actions[start].text:
                 last = min(last, at)
     return range(first + 1, last + 1)
+
+
+def _is_gone(error: causes.Cause, now: causes.Cause) -> bool:
+    is_shared = error.tests & now.tests or set(error.errors) & set(now.errors)
+    return bool(error.lines and now.lines and not is_shared)
 
 
 def _may_mend(step: Step, wanted: list[Step], failure: str, *, edited: bool) -> bool:
@@ -144,7 +158,7 @@ def _may_mend(step: Step, wanted: list[Step], failure: str, *, edited: bool) -> 
         return bears and (call.task in _GIT_CHANGES or is_restored)
     if call.purpose == "format":
         is_lint = any(one.call.purpose == "lint" for one in wanted)
-        return is_lint and ("fix" in step.text or bool(_FORMATTING.search(failure)))
+        return (is_lint and "fix" in step.text) or bool(_FORMATTING.search(failure))
     if call.is_check:
         # Tests may need what a build makes.
         return (
@@ -160,7 +174,17 @@ def _may_mend(step: Step, wanted: list[Step], failure: str, *, edited: bool) -> 
     names = " ".join(
         [call.program, call.task, *(one for one in call.targets[:2] if " " not in one)]
     )
+    if step.text.startswith(("export ", "unset ")):
+        return not edited
+    if step.text in ("yarn", "bundle"):  # alone, they install
+        return True
     return any(map(_PREPARES.fullmatch, re.findall(r"[a-z]+", names)))
+
+
+def _is_brought(step: Step) -> bool:
+    """Whether a step that the passing command put before its check may be why it passed."""
+    is_routine = step.call.program == "git" and step.call.task in ("add", "stash", "fetch")
+    return step.call.purpose == "other" and not (is_routine or _is_unadvisable(step))
 
 
 def _is_unadvisable(step: Step) -> bool:

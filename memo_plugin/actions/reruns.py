@@ -15,11 +15,12 @@ from memo_plugin.text.invocations import PACKAGE_RUNNERS, TASK_RUNNERS, Invocati
 #: A command is corrected at once. A like one that comes later has another purpose.
 _CORRECTED_WITHIN = 3
 _JAVASCRIPT = ("jest", "vitest", "mocha", "ava", "eslint", "oxlint")
-#: The command was started in the wrong folder.
-MISPLACED = re.compile(
+#: The command never got to its work: it was in the wrong folder, or the shell or a filter refused.
+_MISPLACED = re.compile(
     r"(?i)\bcd:.*no such file|ENOENT.*package\.json|could not find `Cargo\.toml`|no makefile found"
     r"|go\.mod file not found|cannot find main module|not a git repository|no POM in this|MSB1003"
-    r"|could not locate Gemfile|NO_IMPORTER_MANIFEST|fatal: pathspec"
+    r"|could not locate Gemfile|NO_IMPORTER_MANIFEST|fatal: pathspec|no matches found: "
+    r"|\b(?:grep|rg|head|tail): (?:unrecognized|invalid|illegal) option"
 )
 _GIT_REFUSED = re.compile(r"(?m)^(?:fatal: |error: (?:failed to push|pathspec)|nothing to commit)")
 #: The command itself was wrong.
@@ -36,6 +37,8 @@ class Step(NamedTuple):
     text: str
     #: The branch that was checked out, and the number of stashes that were set aside.
     tree: tuple[str, int]
+    #: Whether it has passed if its command has.
+    is_judged: bool
 
 
 class Rerun(NamedTuple):
@@ -68,6 +71,11 @@ class _Tree:
                 self._previous, self.branch = self.branch, goal
 
 
+def is_misplaced(failure: str) -> bool:
+    """A run that got as far as its tests had started, whatever they print."""
+    return bool(_MISPLACED.search(failure)) and not causes.cause(failure).tests
+
+
 def restores_files(checkout: Invocation) -> bool:
     return any(re.search(r"\.[A-Za-z]*$|/$", target) for target in checkout.targets)
 
@@ -85,7 +93,7 @@ class Runs:
         for at, action in enumerate(actions):
             place = session.place(action.place)
             self.steps.append(list(_steps(action, place.folder if place else "", tree)))
-            for call, _, state in self.steps[at] if action.passed else ():
+            for call, _, state, _ in self._passed(at):
                 for target, setting in product(_keys(call), ("", *call.settings)):
                     key = (
                         state,
@@ -98,13 +106,17 @@ class Runs:
                     )
                     self._passes[key].append((at, call))
 
+    def _passed(self, at: int) -> list[Step]:
+        return [step for step in self.steps[at] if step.is_judged and self.actions[at].passed]
+
     def wanted(self, at: int) -> list[Step]:
         """The steps of a failed command that must pass: the checks that may have failed."""
         steps = self.steps[at]
         if len(steps) > 1 and _GIT_REFUSED.search(self.actions[at].failure):
             steps = [step for step in steps if step.call.program == "git"] or steps
         checks = [step for step in steps if step.call.is_check]
-        return _blamed(checks, self.actions[at].failure) or checks or steps
+        others = [step for step in steps if (step.call.program, step.call.task) != ("git", "add")]
+        return _blamed(checks, self.actions[at].failure) or checks or others or steps
 
     def rerun(self, at: int) -> Rerun | None:
         """The run by which all that had failed at this position had passed."""
@@ -140,20 +152,23 @@ class Runs:
             if action.kind == Kind.EDIT:
                 break
             if action.passed and action.text != failure.text:
-                steps = self.steps[later]
+                steps = self._passed(later)
                 if any(_corrects(one, wanted[-1], failure.failure) for one in steps):
                     return later
         return None
 
 
 def _steps(action: StoredAction, folder: str, tree: _Tree) -> Iterator[Step]:
-    for part in shell.parts(action.text) if action.kind == Kind.COMMAND else ():
-        if not part.only_looks and part.then != ")" and part.text:
-            call = invocation(part)
-            call = call._replace(folder=shell.entered(folder.replace("\\", "/"), call.folder))
-            yield Step(call, part.text, (tree.branch, tree.stashes))
-            if call.program == "git" and (call.task == "stash" or not action.failed):
-                tree.follow(call)
+    parts = shell.parts(action.text) if action.kind == Kind.COMMAND else ()
+    doing = [part for part in parts if not part.only_looks and part.then != ")" and part.text]
+    calls = list(map(invocation, doing))
+    has_checks = any(call.is_check for call in calls)
+    for part, call in zip(doing, calls, strict=True):
+        is_judged = part.decides or (call.is_check if has_checks else part is doing[-1])
+        call = call._replace(folder=shell.entered(folder.replace("\\", "/"), call.folder))
+        yield Step(call, part.text, (tree.branch, tree.stashes), is_judged)
+        if call.program == "git" and (call.task == "stash" or not action.failed):
+            tree.follow(call)
 
 
 def _blamed(checks: list[Step], failure: str) -> list[Step]:
@@ -210,7 +225,7 @@ def _corrects(later: Step, failed: Step, failure: str) -> bool:
     new, old = later.call, failed.call
     if later.tree != failed.tree or not new.narrowing <= old.narrowing:
         return False
-    if new[1:] == old[1:] and MISPLACED.search(failure):
+    if new[1:] == old[1:] and is_misplaced(failure):
         return True
     if new.folder != old.folder:
         return False

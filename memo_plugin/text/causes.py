@@ -35,6 +35,7 @@ _BOILERPLATE = re.compile(
     r"|FAIL\b|Command (?:timed out|failed|was)"
     r"|[Ee]xit (?:code|status)|For more information|Some errors have"
     r"|npm (?:ERR!|error)$|\d+\) (?:Failure|Error):|\d+: |Node\.js v|⎯|❯"
+    r"|CONFLICT \(|Automatic merge failed|error: could not apply"  # of one day's branches
     r"|npm (?:ERR!|error) (?:code|errno|path|command"
     r"|A complete|Lifecycle|workspace|location|To see)"
     r"|(?:\S+ )?(?:ERROR +task failed|ELIFECYCLE)|.*(?:exited with|non-zero exit|returned \d+ exit)"

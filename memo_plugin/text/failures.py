@@ -18,6 +18,7 @@ _TELLING = re.compile(
     r"|错误|失败|异常)|^E  |^\s*(?:[●✕✗×✖]|not ok )|\.\w{1,5}[:(]\d+"
 )
 _PATH = re.compile(r"(?:[A-Za-z]:)?[\w.@~+-]*+(?:[/\\]++[\w.@~+-]*+)++|[\w.-]++(?=[:(]\d)")
+_SUBTEST = re.compile(r"(?<!\S)Test[A-Z_]\w*/\S+")
 _HASH = re.compile(r"\b0x[0-9a-f]+\b|\b(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{5,}\b|\b\d[\w.]*")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
@@ -66,8 +67,14 @@ def salient_lines(output: str) -> str:
 
 @lru_cache(maxsize=4096)  # the failures of one project repeat their lines
 def shape(line: str) -> Shape:
-    paths = _PATH.findall(line[: 5 * _LINE_CHARS].lower())
+    paths = _PATH.findall(_unnested(line).lower())
     return Shape(words(line), frozenset(re.split(r"[/\\]", path)[-1] for path in paths))
+
+
+def _unnested(line: str) -> str:
+    """The name of a test within a test looks like a path, as in ``TestRate/for_books``."""
+    line = line[: 5 * _LINE_CHARS]
+    return _SUBTEST.sub(lambda name: name[0].replace("/", " "), line) if "Test" in line else line
 
 
 def without_folders(output: str) -> str:
@@ -83,7 +90,7 @@ def _without_folders(piece: str) -> str:
 def words(line: str) -> tuple[str, ...]:
     """The words of a line's shape."""
     # No path, hash or word holds a space, and pieces come again far more often than lines.
-    pieces = line[: 5 * _LINE_CHARS].lower().split()
+    pieces = _unnested(line).lower().split()
     return tuple(chain.from_iterable(map(_words_of_piece, pieces)))
 
 

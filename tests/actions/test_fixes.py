@@ -74,6 +74,7 @@ def test_a_respelled_or_wider_run_is_the_fix(log, fix, failed, passed):
         ("(cd web && npm test)", [("(cd web && ls); npm test", "")]),
         ("go test -tags e2e ./...", [("go test ./...", "")]),
         ("go test ./a/b", [("go test ./a", "")]),
+        ("python fare.py", [("python fare.py; touch done", "")]),
         ("mvn verify", [("mvn verify -DskipTests", "")]),
         ("make lint && make test", [("make lint", "")]),
     ],
@@ -139,6 +140,28 @@ def test_a_heredoc_is_an_edit_made_before_the_rest_of_its_command(log, fix):
     assert fix() == ([], ["b.py"])
 
 
+def test_subtests_of_one_name_are_told_apart_by_their_tests(ask, shop):
+    for name, hours in (("Rate", 9), ("Cart", 5)):
+        Working(name, shop, hours).user("Go").fail("go test", f"--- FAIL: Test{name}/books (0.1s)")
+    hits = ask("search", query="--- FAIL: TestRate/books (0.7s)")["sessions"]
+    assert [hit["sessionId"] for hit in hits if "error" in hit] == ["Rate"]
+
+
+def test_another_filter_does_not_show_that_an_error_has_gone(log, fix):
+    log.shell("pytest | head", ERROR).shell("pytest | tail", "E   OSError: disk 'b' is full")
+    log.change("a.py", "", "x = 1").shell("pytest")
+    assert fix() == ([], ["a.py"])
+
+
+@pytest.mark.parametrize(
+    ("error", "step"),
+    [("Diff in /a/lib.rs:3: expected less", "cargo fmt"), (ERROR, "./mend-zones")],
+)
+def test_the_run_that_passed_may_bring_its_own_fix(log, fix, error, step):
+    log.fail("make", error).shell(f"git add . && {step} && make")
+    assert fix(error) == ([step], [])
+
+
 def jest(file, test, got):
     return (
         f"FAIL ./{file}.test.js\n  ● {test}\n    expect(received).toBe(expected) // Object.is\n"
@@ -171,7 +194,13 @@ def test_a_hint_needs_the_same_error(memo, home, log, error, same, other):
 
 
 @pytest.mark.parametrize(
-    "output", ["[test] ERROR task failed", "Command timed out after 2m 0.0s", "make: *** Error 2"]
+    "output",
+    [
+        "[test] ERROR task failed",
+        "Command timed out after 2m 0.0s",
+        "make: *** Error 2",
+        "CONFLICT (content): Merge conflict in a.py",
+    ],
 )
 def test_a_runner_s_boilerplate_gets_no_hint(memo, home, log, output):
     log.fail("make test", output).change("a.py", "", "x = 1").shell("make test")

@@ -86,6 +86,9 @@ class Message(Struct, kw_only=True):
     between: tuple[int, int] | None = None
     #: Whether the person took it back, where that is known of each message and not by its time.
     rewound: bool | None = None
+    #: Who wrote a prompt, where the log tells. Else the person did, or a subagent's parent.
+    #: An agent's prompt is stored as its reply, or in a subagent's session as a summary.
+    author: Literal["person", "agent"] | None = None
 
 
 class Action(Struct, kw_only=True):

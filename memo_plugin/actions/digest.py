@@ -94,7 +94,9 @@ def error(action: StoredAction, chars: int, lines: list[str] | None = None) -> F
 
 def _goal(timeline: Timeline) -> str:
     prompts = [
-        one.text for one in timeline.messages if one.kind == MessageKind.USER and not one.rewound
+        one.text
+        for one in timeline.messages
+        if timeline.session.is_request(one) and not one.rewound
     ]
     first = next(
         (text for text in prompts if titles.is_salient(text[:500])), next(iter(prompts), "")

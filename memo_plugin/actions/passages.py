@@ -61,9 +61,11 @@ def _terms(text: str) -> set[str]:
 
 def _around(timeline: Timeline, time: int, about: str) -> list[Stored]:
     """The message that says most of ``about`` near some time, and then the request before it."""
-    prose = [one for one in timeline.messages if one.kind in _WEIGHTS and not one.rewound]
+    is_request = timeline.session.is_request
+    standing = (one for one in timeline.messages if not one.rewound)
+    prose = [one for one in standing if one.kind in _WEIGHTS or is_request(one)]
     earlier = [one for one in prose if one.time <= time]
-    requests = (one for one in reversed(earlier) if one.kind == MessageKind.USER)
+    requests = filter(is_request, reversed(earlier))
     asked = next((one for one in requests if is_salient(one.text[:500])), None)
     near = [*earlier[-_BEFORE:], *prose[len(earlier) :][:_AFTER]]
     if asked and asked not in near:
@@ -74,7 +76,7 @@ def _around(timeline: Timeline, time: int, about: str) -> list[Stored]:
 
     def score(at: int) -> float:
         message, words = near[at], held[at]
-        value = sum(rarity[term] for term in wanted & words) * _WEIGHTS[message.kind]
+        value = sum(rarity[term] for term in wanted & words) * _WEIGHTS.get(message.kind, 1.0)
         if message.kind == MessageKind.ASSISTANT and len(words) < _BOOKKEEPING_TERMS:
             value *= _BOOKKEEPING if message.text.rstrip().endswith(":") else 1
         if message is asked:

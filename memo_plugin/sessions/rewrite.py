@@ -63,7 +63,7 @@ def append_messages(writer: Writer, session: Session, rows: list[Row]) -> None:
     session.messages += len(rows)
     session.created = min(times) if session.created is None else min(session.created, *times)
     session.updated = max(session.updated or 0, *times)
-    session.opening = first_opening(spoken(rows), session.opening)
+    session.opening = first_opening(spoken(rows), session.opening, briefed=bool(session.parent))
 
 
 def spoken(rows: Iterable[Row]) -> Iterator[tuple[MessageKind, str]]:

@@ -7,7 +7,7 @@ import msgspec
 
 from memo_plugin.model import MessageKind
 from memo_plugin.store.projects import Folders
-from memo_plugin.text.titles import is_salient
+from memo_plugin.text.titles import is_request, is_salient
 
 #: The title is stored as a message that comes before all others.
 TITLE_SEQ = -1
@@ -129,6 +129,10 @@ class Session(msgspec.Struct):
         self.places = [one if at in kept else Place("", "") for at, one in enumerate(self.places)]
         first = next((place for place in self.places if place.folder), None)
         self.cwd, self.project = (first.folder, first.project) if first else (None, None)
+
+    def is_request(self, message: Stored) -> bool:
+        """Whether a message sets the agent its task, whoever wrote it."""
+        return is_request(message.kind, message.text, briefed=self.parent is not None)
 
     def retells(self, kind: MessageKind) -> bool:
         """Whether a message of this kind is a model's account of what was said before it.

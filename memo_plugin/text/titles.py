@@ -12,7 +12,8 @@ _OPENING_CHARS = 100
 _PLACEHOLDERS = (redact.PLACEHOLDER, redact.PRIVATE)
 #: Hosts begin a session with this when the person approves a plan.
 _PLAN_LEAD = re.compile(
-    r"\A(?i:(?:please )?implement (?:the following|this|the) plan)(?:[:.…]+|$)\s*"
+    r"\A(?:(?i:(?:please )?implement (?:the following|this|the) plan)(?:[:.…]+|$)"
+    r"|A previous agent produced the plan below[^\n]*)\s*"
 )
 _HEADING = re.compile(r"\s*#{1,3} +(?:(?:Implementation )?Plan: *)?(\S.*)")
 #: A bare command, or what only points at something: a mention, a path or an image.
@@ -39,7 +40,9 @@ try test testing ping are great cool nice done next and the a now s let lets com
 _IDLE_WORDS = frozenset(_IDLE.split())
 
 
-def first_opening(said: Iterable[tuple[MessageKind, str]], known: str | None = None) -> str | None:
+def first_opening(
+    said: Iterable[tuple[MessageKind, str]], known: str | None = None, *, briefed: bool = False
+) -> str | None:
     """The opening of the first telling prompt, else of the first. ``known`` comes before them.
 
     After no prompt, or one that only points at something, the reply tells what was asked.
@@ -47,13 +50,20 @@ def first_opening(said: Iterable[tuple[MessageKind, str]], known: str | None = N
     if known and is_salient(known) and not _is_reply(known):
         return known
     for kind, text in said:
-        if kind == MessageKind.USER:
+        if is_request(kind, text, briefed=briefed):
             if is_salient(prompt := opening(text)):
                 return prompt
             known = known or prompt
         elif kind == MessageKind.ASSISTANT and _only_points(known or ""):
             known = _cut(f"{known or ''} {_REPLY}{text}")
     return known
+
+
+def is_request(kind: MessageKind, text: str, *, briefed: bool) -> bool:
+    """Whether a message is a prompt, an approved plan, or the brief of a ``briefed`` subagent."""
+    if kind == MessageKind.ASSISTANT:
+        return _PLAN_LEAD.match(text) is not None
+    return kind == MessageKind.USER or (briefed and kind == MessageKind.SUMMARY)
 
 
 def _only_points(text: str) -> bool:

@@ -2,12 +2,20 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from memo_plugin.hosts.claude_code import forks
-from memo_plugin.hosts.claude_code.content import FOLLOWED, SHELLS, Ended, objection, summary, typed
+from memo_plugin.hosts.claude_code.content import (
+    FOLLOWED,
+    SHELLS,
+    Ended,
+    approved_plan,
+    objection,
+    summary,
+    typed,
+)
 from memo_plugin.hosts.readers.conversation import REWINDABLE, Resumable, checksum, holds_text
 from memo_plugin.hosts.readers.fields import dig, moment, string
 from memo_plugin.hosts.readers.jsonl import Lines, first_row
@@ -138,7 +146,11 @@ class Reader(Resumable):
         if prompt and not results:
             self.state["asked"] = True
             self._note_rewind(row)
-        self._say(row, "user", prompt)
+        if approved := approved_plan(prompt, row):
+            self._say(row, "user", approved[0], author="agent")
+            self._say(row, "user", approved[1], "feedback", author="person")
+        else:
+            self._say(row, "user", prompt, author="person" if by_person or results else None)
         for at, (role, text) in enumerate(parts):
             if role == "command":
                 self._say(row, role, text, at + 1)
@@ -191,7 +203,14 @@ class Reader(Resumable):
         self.add(entry)
 
     def _say(
-        self, row: Json, role: Role, text: str, part: int | str = 0, *, activity: bool = False
+        self,
+        row: Json,
+        role: Role,
+        text: str,
+        part: int | str = 0,
+        *,
+        activity: bool = False,
+        author: Literal["person", "agent"] | None = None,
     ) -> None:
         if not text:  # most rows hold only a call or its result
             return
@@ -204,6 +223,7 @@ class Reader(Resumable):
             id=f"{name}.{part}" if name and part else name,
             mark=first and f"{first} {checksum(text)}",
             activity=activity,
+            author=author,
         )
         self._add_at(row, message)
 

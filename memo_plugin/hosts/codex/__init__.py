@@ -213,7 +213,7 @@ SOURCE = Source(
     variable="CODEX_HOME",
     logs=_logs,
     read=_read,
-    version=4,
+    version=5,
     resume=("codex", "resume", "{id}"),
     detector=Detector(tail=following(_follow_turn), session_id=_session_id),
 )

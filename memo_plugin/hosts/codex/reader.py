@@ -257,6 +257,7 @@ class _Reader(Resumable):
             # Some providers number their calls afresh in each reply, so an id is not enough.
             id=f"{role}:{self._time}:{turn}:{name}:{content}",
             mark=mark if "turn_id" in self.state else None,
+            author="agent" if said.startswith(text.PLAN_LEADS) else None,
         )
         self.add(message)
 

@@ -27,6 +27,8 @@ _COMMENT = r"(?ms)^Comment:[ \t]*\n?(.*?)(?=^#{1,2} |\Z)"
 _COMMENTED = r"(?ms)^# (?:Diff|Browser) comments:\n(.*?)(?=^# [^\n]{1,80}:$|\Z)"
 _ANNOTATIONS = r"(?s)<response-annotations>(.*?)</response-annotations>"
 _SUMMARY_START = r"\AAnother language model started to solve this problem[^\n]*"
+#: How the app and the terminal begin a prompt that is the plan which the person approved.
+PLAN_LEADS = ("PLEASE IMPLEMENT THIS PLAN:\n", "A previous agent produced the plan below")
 #: Marks where a copy of a rollout, made for sharing, has had a long text cut.
 CUT = "[...]"
 

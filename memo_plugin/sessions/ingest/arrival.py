@@ -114,6 +114,8 @@ class Arrival:
         self.guessable: set[bytes] = set()
         #: Whether its last turn holds withheld text, of which a cursor may keep a checksum.
         self.exposed = False
+        #: The keys of the prompts that an agent wrote, which an older Memo took for the person's.
+        self.recast: set[bytes] = set()
         masking.learn(self.spans[0], transcript)
         self.has_spans = bool(self.spans[0])
         self.clean = Cleaner(self.patterns, self.spans)
@@ -122,6 +124,7 @@ class Arrival:
         else:
             self._take_actions()
             self._take_messages()
+            self._recast_prompts()
         if transcript.title:
             title = self.clean(transcript.title[:_NAME_CHARS])
             transcript.title = " ".join(title.split())[:_TITLE_CHARS]
@@ -172,6 +175,17 @@ class Arrival:
         if any(old.text != new.text for old, new in zip(logged, transcript.messages, strict=True)):
             keys = zip(self.keys, _keys(logged, Counter())[0], strict=True)
             self.former |= {key: [old] for key, old in keys if key != old}
+
+    def _recast_prompts(self) -> None:
+        """Last, so that keys and copy hashes stay those of a prompt."""
+        transcript = self.transcript
+        briefed = bool(self.reader and transcript.parent)
+        keys = [None] * len(transcript.copies) + self.keys
+        for key, message in zip(keys, (*transcript.copies, *transcript.messages), strict=True):
+            author = message.author or ("agent" if briefed and not message.activity else "person")
+            if message.role == "user" and author == "agent":
+                message.role = "summary" if transcript.parent else "assistant"
+                self.recast.update(filter(None, [key]))
 
     def _take_actions(self) -> None:
         transcript = self.transcript
@@ -250,6 +264,7 @@ def joined(arrivals: list[Arrival], *, whole: bool) -> Arrival:
     result.copy_hashes = [mark for one in arrivals for mark in one.copy_hashes]
     result.former = {new: old for one in arrivals for new, old in one.former.items()}
     result.guessable = set[bytes]().union(*(one.guessable for one in arrivals))
+    result.recast = set[bytes]().union(*(one.recast for one in arrivals))
     result.has_spans, result.clean = arrivals[-1].has_spans, arrivals[-1].clean
     result.done = [done for one in arrivals for done in one.done]
     result.chars = sum(one.chars for one in arrivals)

@@ -213,7 +213,8 @@ class Intake:
             rows = [(key, row) for key, row in new.items() if key not in old]
             rewrite.append_messages(self._writer, session, rows)
             if change is not Change.LOG:
-                session.opening = first_opening(rewrite.spoken(new.items()))
+                said = rewrite.spoken(new.items())
+                session.opening = first_opening(said, briefed=bool(session.parent))
             return revision
         texts = {row.seq: row.text for row in new.values()}
         if any(texts.get(row.seq) != row.text for row in old.values()):

@@ -29,10 +29,27 @@ def reconcile(writer: Writer, session: Session, arrival: Arrival, *, tainted: bo
     times = [one.time for one in transcript.messages] + [one.action.time for one in arrival.done]
     if not (session.number and (transcript.whole or any((time or 0) <= end for time in times))):
         return
+    if arrival.recast:
+        _recast(writer, session, arrival)
     unnamed = UNNAMED in writer.keys(session.number) + b"".join(arrival.keys)
     if tainted or unnamed or arrival.former:
         _reconcile_messages(writer, session, arrival)
         _reconcile_actions(writer, session, arrival)
+
+
+def _recast(writer: Writer, session: Session, arrival: Arrival) -> None:
+    """An agent's prompt that is stored as the person's changes its kind, and keeps its seq."""
+    said = zip(arrival.keys, arrival.transcript.messages, strict=True)
+    prompts = {key: message for key, message in said if key in arrival.recast}
+
+    def recast(key: bytes, row: Stored) -> rewrite.Row:
+        if row.kind != MessageKind.USER:
+            return key, row
+        twins = (one for one in prompts.values() if one.between or one.time == row.time)
+        prompt = prompts.get(key) or next((o for o in twins if _alike(o.text, row.text)), None)
+        return key, replace(row, kind=MessageKind.of(prompt.role)) if prompt else row
+
+    rewrite.revise(writer, session, recast)
 
 
 def _reconcile_messages(writer: Writer, session: Session, arrival: Arrival) -> None:

@@ -146,7 +146,8 @@ class Revision:
         found = set(self._stored_as.values())
         copies = {(MessageKind.of(one.role), one.text) for one in self._arrival.transcript.copies}
         runs = [list(run) for _, run in groupby(self._old, found.__contains__)]
-        prompted = any(self._old[key].kind == MessageKind.USER for key in found)
+        asked = (self._old[key].kind == MessageKind.USER for key in found)
+        prompted = any(asked) or not self._arrival.recast.isdisjoint(self._stored_as)
         lost: Rows = {}
         for run in (run for run in runs if run[0] not in found):
             rows = {key: self._old[key] for key in run}

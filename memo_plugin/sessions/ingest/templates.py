@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from memo_plugin.model import MessageKind
 from memo_plugin.store.archive import Archive, Reader
 from memo_plugin.store.records import Session, project_set
 from memo_plugin.text import titles
@@ -54,7 +53,7 @@ def _distinguished(
 
 def first_prompt(reader: Reader, session: Session) -> str:
     said = reader.messages(session.number, 0, _FIRST_MESSAGES)
-    return next((message.text for message in said if message.kind == MessageKind.USER), "")
+    return next((message.text for message in said if session.is_request(message)), "")
 
 
 def _maybe_templated(reader: Reader, session: Session) -> str:

@@ -43,7 +43,8 @@ class SessionReplica:
                 if said := [row for row in rows if isinstance(row, parts.Said)]:
                     titles = (row.title for row in rows if isinstance(row, parts.Titled))
                     prompts = ((MessageKind.of(row.role), row.text) for row in said)
-                    label = next(titles, None) or first_opening(prompts) or "Untitled"
+                    opening = first_opening(prompts, briefed=bool(session.parent))
+                    label = next(titles, None) or opening or "Untitled"
                     amount = count(len(said), "message")
                     lines.append(f"{day(said[0].time)}  {label[:80]} ({session.source}, {amount})")
         return lines

@@ -27,7 +27,9 @@ export const hostColour = (name) => colour(state.hosts.indexOf(name));
 export const host = (name) => h("span.keyed", h(`i.dot.${hostColour(name)}`), name);
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 export const speaker = (role, { subagent, member }) =>
-  (role === "user" && (subagent ? "Task" : member)) || ROLES[role];
+  (subagent && ["user", "summary"].includes(role) && "Task") ||
+  (role === "user" && member) ||
+  ROLES[role];
 export const titled = ({ title }) => title || "Untitled";
 
 /** Memo's own messages put commands between backticks. */

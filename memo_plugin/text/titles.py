@@ -26,6 +26,10 @@ _FRAME = re.compile(
 )
 #: A first paragraph that casts the model in a role. One with a number names its task too.
 _ROLE = re.compile(r"(?i)(?:you are|you're|act as) (?:an?|the) [^\n\d]{0,400}\n\s*\n(?=\s*\S)")
+#: The number of a pull request, an issue or a ticket, or one that is given to a command.
+_REFERENCE = re.compile(r"(?:#|\b(?i:pr|pull|issues?)[ /]|\b[A-Z]{2,}-|\A/[\w:-]+ )(\d+)\b")
+#: A text of no more words than this names such a thing, and does not say what it is.
+_NAMING_WORDS = 7
 #: Stands before a reply's words, in the opening of a session that has no telling prompt so far.
 _REPLY = "→ "
 #: A line is a template's if this many prompts have it, and most of those that begin alike.
@@ -47,16 +51,27 @@ def first_opening(
 
     After no prompt, or one that only points at something, the reply tells what was asked.
     """
+    said = iter(said)
     if known and is_salient(known) and not _is_reply(known):
-        return known
+        return _explained(known, said)
     for kind, text in said:
         if is_request(kind, text, briefed=briefed):
             if is_salient(prompt := opening(text)):
-                return prompt
+                return _explained(prompt, said)
             known = known or prompt
         elif kind == MessageKind.ASSISTANT and _only_points(known or ""):
             known = _cut(f"{known or ''} {_REPLY}{text}")
     return known
+
+
+def _explained(asked: str, later: Iterable[tuple[MessageKind, str]]) -> str:
+    """A prompt that only gives a number yields to the first heading that says what that is."""
+    if len(asked.split()) > _NAMING_WORDS or not (reference := _REFERENCE.search(asked)):
+        return asked
+    about = re.compile(rf"(?m)^#{{1,3}} +(.*[#-]{reference[1]}\b.*)")
+    replies = (text for kind, text in later if kind == MessageKind.ASSISTANT)
+    headings = (_cut(heading) for text in replies for heading in about.findall(text))
+    return next((one for one in headings if len(one.split()) > _NAMING_WORDS), asked)
 
 
 def is_request(kind: MessageKind, text: str, *, briefed: bool) -> bool:

@@ -88,3 +88,12 @@ def test_stored_plans_and_briefs_change_their_role_and_keep_their_seq(memo, clau
         )
     assert stored(memo, "s") == ("Shard the ledger", [(0, "assistant"), (1, "assistant")])
     assert stored(memo, "s:agent-a") == (brief, [(0, "summary"), (1, "assistant")])
+
+
+def test_a_better_reader_leaves_a_templates_sessions_their_own_titles(memo, claude, monkeypatch):
+    for part in ("ledger", "cache", "queue"):
+        claude(part, f"Carry out the task that is described below.\n\nRewrite the {part}")
+    assert stored(memo, "cache")[0] == "Rewrite the cache"
+    sources = memo._engine.plugins.sources
+    monkeypatch.setitem(sources, "claude-code", replace(sources["claude-code"], version=99))
+    assert stored(memo, "cache")[0] == "Rewrite the cache"

@@ -47,3 +47,21 @@ def test_a_hosts_title_that_cuts_a_secret_in_a_skipped_line_is_dropped(load, sea
     key = "ghp_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     load(s=[{"text": f"@src/\nuse {key}", "title": f"@src/ use {key[:12]}"}])
     assert search()["sessions"][0]["title"] == "use [redacted]"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "explained"),
+    [
+        ("/review 158", True),
+        ("can you review pr 158 for me?", True),
+        ("/review https://example.invalid/shop/pull/158", True),
+        ("/review 15", False),
+        ("raise the limit to 158", False),
+    ],
+)
+def test_a_bare_number_yields_to_the_heading_that_explains_it(prompt, explained):
+    heading = "PR #158 Review: Count the tokens of cached replies"
+    said = [(USER, prompt), (ASSISTANT, "## PR #158")]
+    said += [(ASSISTANT, f"Here it is.\n\n## {heading}\n\nFine.")]
+    assert first_opening(said) == (heading if explained else prompt)
+    assert first_opening(said[2:], first_opening(said[:2])) == first_opening(said)

@@ -64,6 +64,8 @@ class Sync:
         self._batch: list[tuple[_Job, Arrival | None, Bookmark]] = []
         self._chars = self._added = 0
         self._changed: set[int] = set()
+        #: The sessions that a better reader has read, and so given their plain openings again.
+        self._reread: set[int] = set()
         self._flushed = time.monotonic()
         self._by_session: dict[tuple[str, str | None], list[_Job]] = {}
         #: The logs in which this pass found damage that was not known.
@@ -157,8 +159,8 @@ class Sync:
             self._store()
             raise
         self._store()
-        if self._changed:
-            templates.retitle(self._history.archive, self._changed)
+        if untitled := self._changed | self._reread:
+            templates.retitle(self._history.archive, untitled)
         self._history.catch_up()
         self._history.scrub_traces()
         if progress and self._jobs:
@@ -302,6 +304,8 @@ class Sync:
             change = Change.READER  # a source that does not ask to keep anything has the last word
         if session := intake.store(arrival, change):
             logs.link(writer, job.bookmark, session.number)
+            if transcript.session in job.changes:
+                self._reread.add(session.number)
 
 
 def _resumed(bookmark: Bookmark, reading: int, stored: list[Session]) -> tuple[Bookmark, list[str]]:

@@ -7,11 +7,8 @@ from importlib import import_module
 #: Each command's module, which has ``declare(parser)`` and ``run(args)``, and its summary.
 COMMANDS = {
     "recall": ("recall.command", "Measure how often Memo and its peers find the right session"),
+    "answers": ("answers.command", "Measure how often their replies hold the words that answer"),
     "fit": ("recall.fit", "Fit the ranker's weights on the tuning data"),
-    "fit-meaning": (
-        "recall.fit_meaning",
-        "Fit the weights of meaning's signals on the tuning data",
-    ),
     "failures": ("failures", "Measure how many failures are held and found, and replay the hints"),
     "redaction": (
         "redaction.command",

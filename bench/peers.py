@@ -61,14 +61,21 @@ class Peer(ABC):
 
     def search(self, question: str, *, snippets: bool = False) -> list[Found]:
         """The ten best sessions."""
-        words = _WORD.findall(self._spaced(question).lower())
-        words = [word for word in dict.fromkeys(words) if word not in self.stop_words]
-        if not words:
+        if not (words := self._words(question)):
             return []
         query = self._query(words)
         best = self._best(query)
         shown = self._snippets(query, list(best.values())) if snippets else [None] * len(best)
         return list(map(Found, best, shown))
+
+    def ranking(self, question: str, depth: int) -> list[str]:
+        """The session of each of the best documents."""
+        words = self._words(question)
+        return [session for session, _ in self._top(self._query(words), depth)] if words else []
+
+    def _words(self, question: str) -> list[str]:
+        words = _WORD.findall(self._spaced(question).lower())
+        return [word for word in dict.fromkeys(words) if word not in self.stop_words]
 
     def _best(self, query: Any) -> dict[str, Any]:
         """Each session's best document. Asks again when a few sessions hold all the top ones."""

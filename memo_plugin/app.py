@@ -30,7 +30,6 @@ from memo_plugin.notes.notebook import Notebook
 from memo_plugin.plugins import Plugins
 from memo_plugin.privacy import erasure
 from memo_plugin.projects import resolving
-from memo_plugin.rank import ranking
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.ingest import project_logs
 from memo_plugin.sessions.ingest.sync import Sync
@@ -109,14 +108,7 @@ class Engine:
     @property
     def settings(self) -> Settings:
         """Read each time, so that a host that is running obeys a change at once."""
-        settings = load(self.home.config)
-        if unknown := [name for name in settings.disabled_signals if name not in ranking.SIGNALS]:
-            raise Invalid(
-                f"{self.home.config} is not valid: disabled_signals names {unknown[0]!r}.",
-                culprit=self.home.config,
-                hint=f"The signals are: {', '.join(ranking.SIGNALS)}.",
-            )
-        return settings
+        return load(self.home.config)
 
     def context(
         self,

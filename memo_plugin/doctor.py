@@ -14,6 +14,7 @@ from memo_plugin.errors import Damaged, Hint, MemoError
 from memo_plugin.model import UNKNOWN_SHAPE, Host, Log, Setup, Source
 from memo_plugin.privacy import erasure
 from memo_plugin.projects import listing
+from memo_plugin.rank.ranking import SIGNALS
 from memo_plugin.sessions import problems
 from memo_plugin.sessions.ingest import project_logs, validation
 from memo_plugin.store import logs, withheld
@@ -46,7 +47,7 @@ def findings(context: Context) -> list[Finding]:
     sources, hosts = plugins.sources, plugins.hosts
     checks: list[tuple[str, Callable[[], Iterable[Finding]]]] = [
         (check.__name__[1:], partial(check, context))
-        for check in (_home, _archive, _index, _documents, _meaning, _notes, _projects)
+        for check in (_home, _settings, _archive, _index, _documents, _meaning, _notes, _projects)
     ]
     checks += [(f"{name} logs", partial(_source, context, one)) for name, one in sources.items()]
     checks += [(name, partial(_host, context, host)) for name, host in hosts.items()]
@@ -93,6 +94,14 @@ def _home(context: Context) -> Iterator[Finding]:
         yield Finding(
             "notice", "home", "Memo is paused.", "Run `memo resume` to go on remembering."
         )
+
+
+def _settings(context: Context) -> Iterator[Finding]:
+    for name in context.settings.disabled_signals:
+        if name not in SIGNALS:
+            text = f"disabled_signals names {name!r}, which is no signal and has no effect."
+            mend = f"Take it out of {context.home.config}. The signals are: {', '.join(SIGNALS)}."
+            yield Finding("notice", "settings", text, mend)
 
 
 def _archive(context: Context) -> Iterator[Finding]:

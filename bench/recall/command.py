@@ -163,11 +163,12 @@ def _switched_off(without: list[str], ablate: bool) -> list[list[str]]:
     """The signals that are off in each run of Memo."""
     if not without and not ablate:
         return [[]]
-    from memo_plugin.rank.weights import WEIGHTS
+    from memo_plugin.rank.weights import PASSAGE, SESSION
 
-    if unknown := [name for name in without if name not in WEIGHTS]:
-        raise SystemExit(f"There is no signal {unknown[0]}. The signals: {', '.join(WEIGHTS)}.")
-    return [without, *([*without, name] for name in WEIGHTS if ablate and name not in without)]
+    names = SESSION | PASSAGE
+    if unknown := [name for name in without if name not in names]:
+        raise SystemExit(f"There is no signal {unknown[0]}. The signals: {', '.join(names)}.")
+    return [without, *([*without, name] for name in names if ablate and name not in without)]
 
 
 def measure(

@@ -1,181 +1,123 @@
-"""Fit the ranker's weights, and the bar for strong confidence, on the tuning data alone."""
+"""Fit the ranker's weights, or those that meaning adds, on the tuning data alone."""
 
+import re
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
-from bench.recall import coding, data
-from memo_plugin import Memo
-from memo_plugin.index.build import Document
-from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.model import MessageKind
+from bench.answers import command
+from bench.answers.scoring import Outcome, questions
+from bench.recall import tuning
+from bench.recall.systems import with_meaning
+from bench.recall.tuning import Example, Seen
 from memo_plugin.rank import weights
-from memo_plugin.rank.corpus import Corpus
-from memo_plugin.rank.query import unquoted
-from memo_plugin.rank.ranker import RERANK_DEPTH, Hit
-from memo_plugin.rank.ranking import Options, Ranked, rank
-from memo_plugin.sessions.scope import Scope
+from memo_plugin.rank.meaning import weights as meaning_weights
 
-#: Each set's weight in the loss. Two sets that share their questions count for less.
-SET_WEIGHTS = {"locomo": 1.0, "locomo-zh": 0.6, "longmemeval": 0.6, "pooled": 1.0, "coding": 1.0}
-#: No question in the data is a phrase of its answer, so this weight cannot be learnt from it.
-UNFITTED = {"phrase": 2.0}
-#: How often another haystack's question may be called strong. The tuning questions are of few
-#: types and so resemble each other; a stratified sample raises about two points fewer alarms.
-FALSE_ALARMS = 0.115
-_RIDGE = 1e-3
-_NAMES = [name for name in weights.WEIGHTS if name not in UNFITTED]
+#: Each chat set's weight in the loss of passages, and of sessions. Two that share their questions
+#: count for less. The coding histories share ``_CODING``, by how many questions each has.
+_CHAT = {
+    "locomo": (0.5, 1.0),
+    "locomo-zh": (0.3, 0.6),
+    "longmemeval": (0.25, 0.6),
+    "pooled": (0.3, 1.0),
+    "sessions of coding": (0.0, 0.7),
+}
+_CODING = (3.6, 1.2)
+#: No question in the data is a phrase of its answer, and no answer was rewound.
+_UNFITTED = ("phrase", "rewound")
+#: The share of the answerable questions that is called strong. More would be wrong too often.
+_STRONG_SHARE = 0.29
+#: How strongly the weights of passages, and of sessions, are drawn toward 0.
+_RIDGES = (3e-3, 1e-3)
 
-
-class Store:
-    """A history indexed in memory, since fitting needs the signals and not the replies."""
-
-    def __init__(self, history: data.History) -> None:
-        self.history = history
-        self._documents: list[Document] = []
-        for group, session in enumerate(history.sessions, 1):
-            time = int(session.time.timestamp() * 1000)
-            for seq, (role, text) in enumerate(session.messages):
-                number = len(self._documents)
-                kind = MessageKind.USER if role == "user" else MessageKind.ASSISTANT
-                self._documents.append(Document(number, group, seq, kind, time, text))
-        self._snapshot = Snapshot.of(self._documents)
-
-    def ranked(self, question: data.Question, limit: int) -> Ranked:
-        corpus = Corpus(self._snapshot, lambda doc: self._documents[doc].text)
-        return rank(corpus, question.text, Options(limit, question.now.astimezone()))
-
-    def examples(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each question, the leading sessions' signals, and which of them are gold."""
-        for question in self.history.questions:
-            hits = self.ranked(question, RERANK_DEPTH).hits
-            gold = [self.history.sessions[hit.group - 1].id in question.gold for hit in hits]
-            yield _signals(hits), np.array(gold)
+Weights = dict[str, float]
+Sets = Mapping[str, Sequence[Seen]]
 
 
-class CodingStore:
-    """A coding history in a real home, with the tuned half of its questions in words."""
-
-    def __init__(self, folder: Path, memo: Memo) -> None:
-        self._memo, self._threads = memo, coding.threads(folder)
-        asked = coding.split(coding.questions(folder))["tuned"]
-        self._questions = [each for each in asked if each.type in ("why", "commit, no leak")]
-
-    def examples(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        with self._memo._engine.history.view() as (reader, snapshot):
-            for question in self._questions:
-                corpus = Scope(None).corpus(reader, snapshot, None)
-                hits = rank(
-                    corpus, unquoted(question.text), Options(RERANK_DEPTH, question.now)
-                ).hits
-                sessions = reader.numbered(hit.group for hit in hits)
-                gold = [self._threads.get(sessions[hit.group].id) in question.gold for hit in hits]
-                yield _signals(hits), np.array(gold)
-
-
-def _signals(hits: list[Hit]) -> np.ndarray:
-    return np.array([[hit.signals[name] for name in _NAMES] for hit in hits])
-
-
-@contextmanager
-def coding_stores(folder: Path) -> Iterator[dict[str, list[CodingStore]]]:
-    with coding.unpacked(folder) as logs, coding.opened(logs / "home", logs) as memo:
-        memo.sync()
-        yield {"coding": [CodingStore(folder, memo)]}
-
-
-def tuning_stores(folder: Path) -> dict[str, list[Store]]:
-    haystacks = list(data.longmemeval(folder / "longmemeval" / "s-tune-40.json.xz"))
-    histories = {
-        "locomo": data.locomo(folder / "locomo/locomo10.json.xz", 0, data.TUNED_CONVERSATIONS),
-        "locomo-zh": data.locomo(
-            folder / "locomo/locomo10-zh.json.xz", 0, data.TUNED_CONVERSATIONS
-        ),
-        "longmemeval": haystacks,
-        "pooled": [data.pooled(haystacks)],
-    }
-    return {name: list(map(Store, found)) for name, found in histories.items()}
-
-
-def fit(examples: list[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarray:
-    """Maximise the softmax's chance of a gold session, by Newton's method. None is negative."""
-    fitted = np.ones(len(_NAMES))
-    for _ in range(15):
-        gradient, curvature = _RIDGE * fitted, _RIDGE * np.eye(len(fitted))
-        for signals, gold, weight in examples:
-            chances = np.exp(signals @ fitted)
+def fitted(
+    examples: Sequence[tuple[Example, float]], start: Weights, free: list[str], ridge: float
+) -> Weights:
+    """Maximise the softmax's chance of a right rival, by Newton's method."""
+    prepared = []
+    for example, weight in examples:
+        if weight and example.gold.any():
+            table = np.array([[one.get(name, 0) for name in start] for one in example.signals])
+            fixed = table @ [0 if name in free else value for name, value in start.items()]
+            columns = table[:, [list(start).index(name) for name in free]]
+            prepared.append((columns, fixed, example.gold, weight))
+    values = np.array([start[name] for name in free])
+    for _ in range(8):
+        gradient, curvature = ridge * values, ridge * np.eye(len(free))
+        for signals, fixed, gold, weight in prepared:
+            scores = signals @ values + fixed
+            chances = np.exp(scores - scores.max())
             chances /= chances.sum()
             gradient += weight * signals.T @ (chances - chances * gold / (chances @ gold))
             centred = signals - chances @ signals
             curvature += weight * (centred.T * chances) @ centred
-        free = (fitted > 0) | (gradient < 0)
-        fitted[free] -= np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
-        fitted = np.maximum(fitted, 0)
-    return fitted
+        # Whole steps overshoot from far off.
+        values = values - 0.7 * np.linalg.solve(curvature, gradient)
+    return dict(zip(free, values.round(2).tolist(), strict=True))
 
 
-def fit_weights(stores: dict[str, list[Store] | list[CodingStore]]) -> dict[str, float]:
-    examples = []
-    for name, found in stores.items():
-        asked = [example for store in found for example in store.examples()]
-        first = np.mean([gold[:1].any() for _, gold in asked])
-        print(f"{name}: hit@1 {100 * first:.1f} of {len(asked)}")
-        examples += [
-            (signals, gold, SET_WEIGHTS[name] / len(asked)) for signals, gold in asked if gold.any()
+def refit(sets: Sets, module: ModuleType) -> None:
+    """Change a module's two tables of weights in place."""
+    asked = sum(len(seen) for name, seen in sets.items() if name not in _CHAT)
+    for level, (table, part) in enumerate((("PASSAGE", "passages"), ("SESSION", "sessions"))):
+        examples = [
+            (getattr(one, part), _CHAT[name][level] / len(seen) if name in _CHAT else share)
+            for name, seen in sets.items()
+            for share in [_CODING[level] / max(1, asked)]
+            for one in seen
         ]
-    return dict(zip(_NAMES, fit(examples).round(1).tolist(), strict=True)) | UNFITTED
-
-
-def fit_strong(stores: list[Store]) -> float:
-    """Ask every haystack every question, and set the bar by those that are not its own."""
-    own, foreign = [], []
-    for store in stores:
-        held = {session.id for session in store.history.sessions}
-        for other in stores:
-            question = other.history.questions[0]
-            if other is store or not question.gold & held:
-                (own if other is store else foreign).append(store.ranked(question, 10).support)
-    bar = round(float(np.quantile(foreign, 1 - FALSE_ALARMS)), 3)
-    print(f"strong from {bar}: {np.mean(np.array(own) >= bar):.0%} of the haystacks' own questions")
-    return bar
-
-
-def report_small(stores: list[Store], bar: float) -> None:
-    """Confidence in histories of a few sessions: a gold one and some others, or others alone."""
-    for size in (1, 3, 10):
-        strong: dict[bool, list[bool]] = {True: [], False: []}
-        for store in stores:
-            question, sessions = store.history.questions[0], store.history.sessions
-            others = [session for session in sessions if session.id not in question.gold]
-            gold = next(session for session in sessions if session.id in question.gold)
-            for has_gold, chosen in ((True, [gold, *others]), (False, others)):
-                ranked = Store(data.History("small", chosen[:size], [])).ranked(question, 10)
-                strong[has_gold].append(ranked.support >= bar)
-        with_gold, without = np.mean(strong[True]), np.mean(strong[False])
-        print(f"{size} sessions: strong {with_gold:.0%} with a gold one, {without:.0%} without")
+        own = getattr(module, table)
+        free = [name for name in own if name not in _UNFITTED]
+        own.update(fitted(examples, getattr(weights, table) | own, free, _RIDGES[level]))
+    if module is weights:
+        supports = [one.support for seen in sets.values() for one in seen if one.support]
+        weights.STRONG = round(float(np.quantile(supports, 1 - _STRONG_SHARE)), 2)
 
 
 def declare(parser: ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("--write", action="store_true", help="rewrite rank/weights.py")
+    add = parser.add_argument
+    add("data", type=Path, help="the folder of data sets")
+    add("histories", type=Path, nargs="+", metavar="DIR", help="coding histories with answers")
+    add("--meaning", action="store_true", help="fit what meaning adds, beside the default weights")
+    add("--step", type=int, default=1, metavar="N", help="ask every Nth question of LoCoMo")
+    add("--held-out", action="store_true", help="score each history by weights fitted without it")
+    add("--write", action="store_true", help="rewrite the file of weights")
 
 
 def run(args: Namespace) -> int:
-    stores = tuning_stores(args.data)
-    # The weights choose which sessions lead, so the second round sees the first one's choice.
-    with coding_stores(args.data / "coding") as more:
-        for _ in range(2):
-            weights.WEIGHTS.update(fit_weights(stores | more))
-            print(weights.WEIGHTS)
-    bar = fit_strong(stores["longmemeval"])
-    report_small(stores["longmemeval"], bar)
+    module, config = (meaning_weights, with_meaning()) if args.meaning else (weights, {})
+    with tuning.stores(args.data, args.histories, config, args.step) as stores:
+        sets = {
+            name: [one for store in own for one in store.seen()] for name, own in stores.items()
+        }
+    for name, seen in sets.items():
+        first = np.mean([one.sessions.gold[:1].any() for one in seen])
+        print(f"{name}: hit@1 {100 * first:.1f} of {len(seen)}, by the present weights")
+    if args.held_out:
+        system, outcomes = "meaning" if args.meaning else "memo", list[Outcome]()
+        for history in args.histories:
+            refit({name: sets[name] for name in sets if name != history.resolve().name}, module)
+            outcomes += command.measure(history, questions(history), [system])[system]
+        print(command.table({system: outcomes}))
+    refit(sets, module)
+    print(module.PASSAGE, module.SESSION, sep="\n")
     if args.write:
-        rows = "".join(f'    "{name}": {weight},\n' for name, weight in weights.WEIGHTS.items())
-        Path(weights.__file__).write_text(
-            f'"""{weights.__doc__}"""\n\nWEIGHTS = {{\n{rows}}}\n'
-            f"#: The least support that is called strong.\nSTRONG = {bar}\n"
-        )
+        _write(module)
     return 0
+
+
+def _write(module: ModuleType) -> None:
+    path = Path(module.__file__ or "")
+    text = path.read_text(encoding="utf-8")
+    for name in ("PASSAGE", "SESSION"):
+        rows = "".join(f'    "{key}": {value},\n' for key, value in getattr(module, name).items())
+        text = re.sub(rf"(?s){name} = {{.*?}}", f"{name} = {{\n{rows}}}", text)
+    text = re.sub("STRONG = .*", f"STRONG = {weights.STRONG}", text)
+    path.write_text(text, encoding="utf-8")

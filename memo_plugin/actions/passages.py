@@ -36,11 +36,9 @@ def of_edit(
     """The passage that asked for or explained an edit or commit, whose words are ``about``."""
     path = (timeline.relative(edit.text) or edit.text) if edit.kind == Kind.EDIT else ""
     about = f"{about} {path.rpartition('/')[2].rpartition('.')[0]}"
-    best, *others = found = _around(timeline, edit.time, about)
+    best, *others = _around(timeline, edit.time, about)
     hit = hits.hit(timeline.session, best, "terms", excerpt(best.text, about, chars), project)
-    if others:
-        in_order = sorted(found, key=lambda one: one.time)
-        hit.events = [hits.event(one, excerpt(one.text, about, chars)) for one in in_order]
+    hit.events = [hits.event(one, excerpt(one.text, about, chars)) for one in others]
     hit.edited = path or None
     return hit
 

@@ -17,11 +17,10 @@ def session_hit(hit: Json, query: str, resume: str | None = None) -> list[str]:
         filter(None, [member(hit), hit.get("host"), hit.get("branch"), hit.get("project")])
     )
     lines = [heading(hit.get("title") or "Untitled", hit.get("date"), hit["sessionId"], where)]
-    messages = {message.get("seq", 0): message for message in [*hit.get("events", []), hit]}
-    for seq, message in sorted(messages.items()):
+    for message in sorted([hit, *hit.get("events", [])], key=lambda one: one.get("seq", 0)):
         if message.get("snippet") and "error" not in hit:
             speaker = message.get("role", "") + (" (rewound)" if message.get("rewound") else "")
-            lines += passage(f"[{seq}] {speaker}: ", message["snippet"], query)
+            lines += passage(f"[{message.get('seq', 0)}] {speaker}: ", message["snippet"], query)
     lines += _work(hit, query)
     for old in hit.get("replacedNotes", []):
         marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."

@@ -13,7 +13,6 @@ from memo_plugin.documents import parts, wording
 from memo_plugin.errors import Busy
 from memo_plugin.index import build
 from memo_plugin.index.derived import DerivedIndex, Texts
-from memo_plugin.model import MessageKind
 from memo_plugin.store import documents
 from memo_plugin.store.archive import Archive, Reader, Writer
 from memo_plugin.store.documents import Document, Part
@@ -110,7 +109,7 @@ class Library:
                 for at, part in enumerate(content, skipped):
                     number, text = document.first + at, searchable(document, at, part)
                     batch.append(
-                        build.Document(number, number + 1, 0, MessageKind.USER, document.time, text)
+                        build.Document(number, number + 1, 0, build.TEXT, document.time, text)
                     )
                 if len(batch) == _BATCH:
                     return batch[-1].number + 1, batch

@@ -76,8 +76,9 @@ def _discussing(
 ) -> dict[int, SessionHit]:
     ranking = rank(corpus, f'"{phrase}"', Options(limit, disabled=settings.disabled_signals))
     found = ranking.hits if ranking.query.required else []
-    shown = hits.ranked(reader, ranking, found, _SNIPPET_CHARS, project=False, events=False)
-    return {hit.group: one for hit, one in zip(found, shown, strict=True)}
+    shown = hits.ranked(reader, ranking, found, None, project=False)
+    alone = (replace(one, events=[], worth=None) for one in shown)
+    return {hit.group: one for hit, one in zip(found, alone, strict=True)}
 
 
 def _writing(

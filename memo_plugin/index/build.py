@@ -6,9 +6,10 @@ ones. Only the distinct chunks, a thirtieth of all, are then tokenized.
 """
 
 import heapq
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, groupby
+from itertools import accumulate, chain, count, groupby, pairwise
 from operator import itemgetter
 from typing import BinaryIO, NamedTuple
 
@@ -17,12 +18,17 @@ from numpy.typing import NDArray
 from pyroaring import AbstractBitMap
 
 from memo_plugin.index import segment
-from memo_plugin.index.segment import Columns, Entry, Segment
+from memo_plugin.index.segment import Columns, Entry, Passages, Segment
+from memo_plugin.text import passages as cutting
 from memo_plugin.text import terms
 
 _SHORT = 16
 _KEPT_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
 _HASH_MULTIPLIERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+
+
+#: The kind of a text that nobody said in a conversation: a note, a document's part, or code.
+TEXT = 15
 
 
 class Document(NamedTuple):
@@ -38,34 +44,49 @@ class Document(NamedTuple):
 
 
 def build(file: BinaryIO, start: int, end: int, documents: Sequence[Document]) -> None:
-    """Write the segment for the numbers from ``start`` to ``end``, of which some may be unused."""
+    """Write the segment for the numbers from ``start`` to ``end``, of which some may be unused.
+
+    The documents are given in the order of their numbers.
+    """
     columns = Columns.blank(end - start)
     places = np.array([document.number - start for document in documents], np.int64)
     for name in ("group", "seq", "kind", "time", "rewound"):
         getattr(columns, name)[places] = [getattr(document, name) for document in documents]
     columns.asks[places] = [doc.text[-20:].rstrip().endswith(("?", "？")) for doc in documents]
-    vocabulary, pairs = _occurrences(documents, places)
+    starts = [cutting.starts(document.text) for document in documents]
+    columns.parts[places] = list(map(len, starts))
+    texts = [
+        document.text[first:last]
+        for document, own in zip(documents, starts, strict=True)
+        for first, last in pairwise([*own, None])
+    ]
+    passages = Passages.blank(len(texts))
+    passages.doc[:] = np.repeat(places + start, columns.parts[places])
+    passages.start[:] = list(chain.from_iterable(starts))
+    passages.headed[:] = list(map(cutting.is_heading, texts))
+    vocabulary, pairs = _occurrences(texts)
     # Equal pairs are neighbours, and the length of a run of them is the term's frequency.
     firsts = np.flatnonzero(np.diff(pairs, prepend=-1))
     counts = np.diff(firsts, append=len(pairs))
     pairs = pairs[firsts]
-    term_ids, docs = pairs >> 32, pairs & 0xFFFFFFFF
+    term_ids, holders = pairs >> 32, pairs & 0xFFFFFFFF
     # Stop words do not count towards a document's length.
     content = np.array([term not in terms.STOPS for term in vocabulary], bool)
-    columns.length[:] = np.bincount(docs, counts * content[term_ids], end - start)
+    passages.length[:] = np.bincount(holders, counts * content[term_ids], len(texts))
+    columns.length[:] = np.bincount(passages.doc - start, passages.length, end - start)
     bounds = np.searchsorted(term_ids, np.arange(len(vocabulary) + 1)).tolist()
-    numbers = (docs + start).astype(np.uint32).tobytes()
+    numbers = holders.astype(np.uint32).tobytes()
     frequencies = np.minimum(counts, 255).astype(np.uint8).tobytes()
     entries = (
         (term, numbers[4 * first : 4 * last], frequencies[first:last])
         for term, first, last in zip(vocabulary, bounds, bounds[1:], strict=False)
     )
-    segment.write(file, start, columns, entries)
+    segment.write(file, start, columns, passages, entries)
 
 
-def _occurrences(documents: Sequence[Document], places: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """The sorted terms, and ``term << 32 | document`` for every occurrence, sorted."""
-    analysed, ids, sizes = _chunked([document.text for document in documents])
+def _occurrences(texts: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The sorted terms, and ``term << 32 | text`` for every occurrence, sorted."""
+    analysed, ids, sizes = _chunked(texts)
     expanded = list(chain.from_iterable(analysed))
     vocabulary = sorted(set(expanded))
     numbers = dict(zip(vocabulary, count(), strict=False))
@@ -77,7 +98,7 @@ def _occurrences(documents: Sequence[Document], places: np.ndarray) -> tuple[lis
     at = np.repeat(np.cumsum(widths, dtype=np.int32)[ids] - np.cumsum(width, dtype=np.int32), width)
     at += np.arange(len(at), dtype=np.int32)
     pairs = shifted[at]
-    pairs |= np.repeat(np.repeat(places.astype(np.int32), sizes), width)
+    pairs |= np.repeat(np.repeat(np.arange(len(texts), dtype=np.int32), sizes), width)
     pairs.sort()
     return vocabulary, pairs
 
@@ -85,20 +106,34 @@ def _occurrences(documents: Sequence[Document], places: np.ndarray) -> tuple[lis
 def merge(file: BinaryIO, segments: Sequence[Segment], dead: AbstractBitMap) -> None:
     """Write neighbouring segments as one, without the dead documents. It streams, term by term."""
     start = segments[0].start
-    parts = zip(*(part.columns() for part in segments), strict=True)
-    columns = Columns(*(np.concatenate(column) for column in parts))
+    of_documents, of_passages = zip(*(part.columns() for part in segments), strict=True)
+    columns = Columns(*map(np.concatenate, zip(*of_documents, strict=True)))
+    passages = Passages(*map(np.concatenate, zip(*of_passages, strict=True)))
     gone = np.frombuffer(dead.to_array(), np.uint32).astype(np.int64) - start
     gone = gone[(gone >= 0) & (gone < len(columns.group))]
     purging = bool(columns.group[gone].any())
     for column in columns:
         column[gone] = 0
-    alive = np.concatenate([np.zeros(start, bool), columns.group > 0]) if purging else None
-    segment.write(file, start, columns, _merged(segments, alive))
+    alive = columns.group[passages.doc - start] > 0
+    for column in passages[1:]:
+        column[~alive] = 0
+    segment.write(file, start, columns, passages, _merged(segments, alive if purging else None))
+
+
+def _renumbered(part: Segment, first: int) -> Iterator[Entry]:
+    for term, holders, counts in part.entries():
+        # Most terms are in one passage, and numpy takes longer to start than that takes.
+        if len(counts) == 1:
+            moved = (int.from_bytes(holders, sys.byteorder) + first).to_bytes(4, sys.byteorder)
+        else:
+            moved = (np.frombuffer(holders, np.uint32) + np.uint32(first)).tobytes()
+        yield term, moved, counts
 
 
 def _merged(segments: Sequence[Segment], alive: np.ndarray | None) -> Iterator[Entry]:
     term_of = itemgetter(0)
-    entries = heapq.merge(*(part.entries() for part in segments), key=term_of)
+    firsts = accumulate((part.passages for part in segments), initial=0)
+    entries = heapq.merge(*map(_renumbered, segments, firsts), key=term_of)
     for term, same in groupby(entries, term_of):
         _, doc_parts, count_parts = zip(*same, strict=True)
         docs, counts = b"".join(doc_parts), b"".join(count_parts)

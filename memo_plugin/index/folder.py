@@ -227,7 +227,7 @@ class Index:
                 inside = dead & type(dead)(range(entry.start, entry.end))
                 if not inside:
                     continue
-                groups = self._open_segments([entry])[0].columns().group
+                groups = self._open_segments([entry])[0].columns()[0].group
                 if any(groups[number - entry.start] for number in inside):
                     self._merge([entry], dead)
             # A sweep passes over what it cannot delete, and an erasure must not.

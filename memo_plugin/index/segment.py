@@ -1,10 +1,11 @@
-"""One immutable segment: the postings and columns of a range of document numbers.
+"""One immutable segment: the passages of a range of document numbers, and their postings.
 
     (postings of up to 128 terms, their dictionary block)...  columns  footer  trailer
 
-A term's postings are a roaring bitmap of documents, then one byte of frequency for each. Every part
-has a CRC-32, since a flipped bit in a bitmap silently gives another set. Files are read, never
-mapped: a truncated mapping kills the process, and mapped pages count as its memory.
+A term's postings are a roaring bitmap of passages, then one byte of frequency for each. Passages
+are numbered from 0 in each segment, in the order of their documents. Every part has a CRC-32, since
+a flipped bit in a bitmap silently gives another set. Files are read, never mapped: a truncated
+mapping kills the process, and mapped pages count as its memory.
 """
 
 import os
@@ -25,17 +26,17 @@ from pyroaring import BitMap
 
 from memo_plugin.errors import Damaged
 
-VERSION = 2
+VERSION = 3
 _TRAILER = struct.Struct("<II4s")
 _MAGIC = b"MEMO"
 _BLOCK_TERMS = 128
 _CACHED_BLOCKS = 1024
-# Up to this many documents are stored as plain numbers. Most terms are that rare, and a bitmap's
+# Up to this many passages are stored as plain numbers. Most terms are that rare, and a bitmap's
 # header alone takes 16 bytes.
 _PLAIN_IDS = 8
 _T = TypeVar("_T")
 
-#: A term, its documents as 32-bit numbers in order, and a byte of frequency for each.
+#: A term, its passages as 32-bit numbers in order, and a byte of frequency for each.
 Entry = tuple[str, bytes, bytes]
 
 
@@ -54,10 +55,28 @@ class Columns(NamedTuple):
     asks: NDArray[Any]
     #: Whether the person took the message back.
     rewound: NDArray[Any]
+    #: How many passages it has.
+    parts: NDArray[Any]
 
     @classmethod
     def blank(cls, size: int) -> "Columns":
-        return cls(*(np.zeros(size, kind) for kind in ("<i4", "<i4", "u1", "<i4", "<i8", "?", "?")))
+        kinds = "<i4", "<i4", "u1", "<i4", "<i8", "?", "?", "<i4"
+        return cls(*(np.zeros(size, kind) for kind in kinds))
+
+
+class Passages(NamedTuple):
+    """Likewise for each passage. Those of a removed document keep their numbers."""
+
+    doc: NDArray[Any]
+    #: Where it begins in its document's text.
+    start: NDArray[Any]
+    length: NDArray[Any]
+    #: Whether it opens with a heading.
+    headed: NDArray[Any]
+
+    @classmethod
+    def blank(cls, size: int) -> "Passages":
+        return cls(*(np.zeros(size, kind) for kind in ("<i4", "<i4", "<u2", "?")))
 
 
 class _Part(msgspec.Struct, array_like=True, gc=False):
@@ -81,9 +100,12 @@ class _Footer(msgspec.Struct, array_like=True):
     firsts: list[str]
     blocks: list[_Part]
     columns: list[_Part]
+    passages: int
 
 
-def write(file: BinaryIO, start: int, columns: Columns, entries: Iterable[Entry]) -> None:
+def write(
+    file: BinaryIO, start: int, columns: Columns, passages: Passages, entries: Iterable[Entry]
+) -> None:
     """Write entries, given in the order of their terms."""
     compressor = zstandard.ZstdCompressor(level=1)
 
@@ -93,7 +115,7 @@ def write(file: BinaryIO, start: int, columns: Columns, entries: Iterable[Entry]
         file.write(data)
         return part
 
-    footer = _Footer(start, start + len(columns.group), [], [], [])
+    footer = _Footer(start, start + len(columns.group), [], [], [], len(passages.doc))
     entries = iter(entries)
     while batch := list(islice(entries, _BLOCK_TERMS)):
         postings = [
@@ -106,7 +128,7 @@ def write(file: BinaryIO, start: int, columns: Columns, entries: Iterable[Entry]
         footer.firsts.append(terms[0])
         block = _Block(terms, counts, sizes, list(map(crc32, postings)))
         footer.blocks.append(put(msgspec.msgpack.encode(block)))
-    footer.columns = [put(column.tobytes()) for column in columns]
+    footer.columns = [put(column.tobytes()) for column in (*columns, *passages)]
     part = put(msgspec.msgpack.encode(footer))
     file.write(_TRAILER.pack(part.size, part.checksum, _MAGIC))
 
@@ -126,6 +148,7 @@ class Segment:
             raise self._damaged()
         self._footer = self._decode(_Part(body - size, size, checksum), _Footer)
         self.start, self.end = self._footer.start, self._footer.end
+        self.passages = self._footer.passages
 
     def __del__(self) -> None:
         # Snapshots in other threads may outlive the index's own hold on a merged segment.
@@ -202,14 +225,16 @@ class Segment:
                 piece = data[block.offsets[at] - base : block.offsets[at + 1] - base]
                 yield term, *self._postings(piece, block.counts[at], block.checksums[at])
 
-    def columns(self, into: Columns | None = None) -> Columns:
+    def columns(self, into: tuple[Columns, Passages] | None = None) -> tuple[Columns, Passages]:
         """Unpacking ``into`` their final place spares a new process megabytes of copying."""
-        columns = into or Columns.blank(self.end - self.start)
-        for part, column in zip(self._footer.columns, columns, strict=True):
-            zstandard.ZstdDecompressor().stream_reader(self._checked(part)).readinto(
-                column.view("u1").data
-            )
-        return columns
+        columns, passages = into or (
+            Columns.blank(self.end - self.start),
+            Passages.blank(self.passages),
+        )
+        for part, column in zip(self._footer.columns, (*columns, *passages), strict=True):
+            reader = zstandard.ZstdDecompressor().stream_reader(self._checked(part))
+            reader.readinto(column.view("u1").data)
+        return columns, passages
 
     def verify(self) -> None:
         """Check every byte."""

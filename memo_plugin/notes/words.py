@@ -12,10 +12,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from memo_plugin.index.build import Document, build
+from memo_plugin.index.build import TEXT, Document, build
 from memo_plugin.index.segment import Segment
 from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.model import MessageKind
 from memo_plugin.notes.generation import Derived, Generation
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes
@@ -70,7 +69,7 @@ def _indexed(notes: Notes, old: Snapshot | None) -> Snapshot:
     while kept and kept[-1].end - kept[-1].start <= 2 * (notes.size - start):
         start = kept.pop().start
     documents = [
-        Document(at, at + 1, 0, MessageKind.USER, note.time, _text(note))
+        Document(at, at + 1, 0, TEXT, note.time, _text(note))
         for at, note in enumerate(map(notes.at, range(start, notes.size)), start)
     ]
     file = BytesIO()

@@ -1,17 +1,15 @@
-"""Whether the best hit answers the question, or is merely the best of nothing."""
+"""Whether the answer is at the top of the reply, or that is merely the best of nothing."""
 
 import math
 from functools import cache
 from typing import Literal
 
-import numpy as np
-
 from memo_plugin.index.snapshot import LENGTH
+from memo_plugin.rank import weights as fitted
 from memo_plugin.rank.bm25 import idf
-from memo_plugin.rank.evidence import Evidence
 from memo_plugin.rank.query import Concept, Query, burstiness
-from memo_plugin.rank.text_evidence import DocConcepts, TextEvidence
-from memo_plugin.rank.weights import STRONG
+from memo_plugin.rank.reading import Reader
+from memo_plugin.rank.scoring import Scored
 from memo_plugin.text import terms, wordlists
 
 Confidence = Literal["strong", "weak", "none"]
@@ -23,16 +21,16 @@ _PRIOR_SESSIONS = 30
 _ABSENCE_WHEN_SMALL, _ABSENCE_WHEN_LARGE = 1.0, 3.6
 #: A history of this many terms is halfway between small and large.
 _HALFWAY_TERMS = 5000
-_SMALL_HISTORY_BONUS = 0.5
+_SMALL_HISTORY_BONUS = 0.6
 #: Supports that are well above and well below the bar for ``strong``.
-_CERTAIN, _DOUBTFUL = 2.0, 0.1
-#: A first hit with at least this chance of being right loses no support to its rivals.
-_CLEAR_LEAD = 0.4
+_CERTAIN, _DOUBTFUL = 3.0, 0.1
+#: The ``context`` of a passage of the usual length that has each word once.
+_USUAL_CONTEXT = 0.45
 #: What a word such as "remember" or "earlier" counts for, since an answer need not repeat it.
 _FRAMING = 0.3
-#: What a word counts for if someone other than the user said it.
-_NON_USER_WEIGHT = 0.3
-_LENGTH_POWER = 0.25
+#: So many passages are the top of a reply, and so many of those must bear the question out.
+_TOP, _BEST = 5, 3
+_LENGTH_POWER, _CHANCE_POWER = 0.5, 1.2
 
 
 @cache
@@ -61,24 +59,18 @@ def _absent_weight(concept: Concept, largeness: float) -> float:
     )
 
 
-def chance(scores: list[float]) -> float:
-    """How likely the best of some hits is to be the right one. The weights are fitted to this."""
-    return 1 / sum(math.exp(score - max(scores)) for score in scores)
+def support(reader: Reader, first: list[Scored], every: list[Scored]) -> float:
+    """How surely the answer is at the top: in the best passages of the ``first`` hit.
 
-
-def support(
-    evidence: Evidence, text: TextEvidence, leaders: dict[int, DocConcepts], likely: float
-) -> float:
-    """The share of the whole question, absent words included, that a leading group bears out.
-
-    ``leaders`` has the best documents of the first few groups, by their place in the evidence.
-    It counts for less if the first hit is not ``likely`` to be the one that was meant.
+    That is the share of the whole question, absent words included, that they bear out. It counts
+    for less if some others among ``every`` passage are as likely to be the answer.
     """
-    corpus, query = evidence.corpus, evidence.query
+    corpus, query, top = reader.corpus, reader.query, first[:_BEST]
+    if not top:
+        return 0.0
     if asks_only_when(query):
         # "Last week" in an old message is not about last week.
-        first = evidence.groups[next(iter(leaders))]
-        began, ended = corpus.snapshot.first[first], corpus.snapshot.last[first]
+        began, ended = corpus.snapshot.first[top[0].group], corpus.snapshot.last[top[0].group]
         then = any(began < period.end and period.start <= ended for period in query.periods)
         return _CERTAIN if then else _DOUBTFUL
     size = corpus.size + _PRIOR_SESSIONS
@@ -92,40 +84,28 @@ def support(
     largeness = corpus.totals[LENGTH] / (corpus.totals[LENGTH] + _HALFWAY_TERMS)
     absent = [concept for concept in query.absent if not concept.token.joined]
     whole = sum(weights) + sum(_absent_weight(concept, largeness) for concept in absent)
-    docs = {doc: concepts for best in leaders.values() for doc, concepts in best.items()}
-
-    # Four measures of how much of the question is borne out are averaged.
-    in_group = max(_in_group(evidence, at, weights) for at in leaders)
-    in_two_messages = (evidence.pair_scores * weights).sum(axis=1).max()
-    in_sentence, in_sentence_by_role = _in_sentence(text, docs, weights)
-    held = (in_group + in_sentence_by_role + in_two_messages + in_sentence) / 4
+    held = [{match.concept for match in one.reading.matches} for one in top]
+    in_top = sum([weights[at] for at in sorted(set[int]().union(*held))])
+    in_passage = max(sum([weights[at] for at in sorted(own)]) for own in held)
+    in_sentence = max(one.reading.in_one_sentence(weights) for one in top)
+    if not whole:
+        return 0.0
     # No passage holds every word of a long question, so the same share of one counts for more.
-    share = float(held / whole * max(1, whole) ** _LENGTH_POWER)
+    share = (in_top + in_passage + in_sentence) / 3 / whole * max(1, sum(weights)) ** _LENGTH_POWER
     # In a small history fewer words match by chance, so each match says more.
     share *= 1 + _SMALL_HISTORY_BONUS * (1 - largeness)
-    share *= min(1.0, likely / _CLEAR_LEAD) ** 0.5
-    return max(share, _CERTAIN) if _topic_in_one_sentence(query, text, docs) else share
+    # Words that are all there, but once and in passing, are a near miss as often as an answer.
+    share *= top[0].signals["context"] / _USUAL_CONTEXT
+    if _topic_in_one_sentence(query, top):
+        share = max(share, _CERTAIN)
+    return float(share * _chance(first[:_TOP], every) ** _CHANCE_POWER)
 
 
-def _in_group(evidence: Evidence, at: int, weights: list[float]) -> float:
-    """The weight that a group's messages hold between them."""
-    rows = slice(evidence.rows(at).start, evidence.rows(at).stop)
-    role_weights = np.where(evidence.by_user[rows, None], 1, _NON_USER_WEIGHT)
-    return float(((evidence.present[rows] * role_weights).max(axis=0) * weights).sum())
-
-
-def _in_sentence(
-    text: TextEvidence, docs: DocConcepts, weights: list[float]
-) -> tuple[float, float]:
-    """The most weight that one sentence holds, and the same with regard to who wrote it."""
-    best = best_by_role = 0.0
-    for doc, concepts in docs.items():
-        # No sentence holds more than its document, so the text is read only if it could win.
-        ceiling, role_weight = sum([weights[at] for at in concepts]), text.role_weight(doc)
-        if ceiling > best or ceiling * role_weight > best_by_role:
-            weight = text.best_sentence_weight(doc, weights)
-            best, best_by_role = max(best, weight), max(best_by_role, weight * role_weight)
-    return best, best_by_role
+def _chance(top: list[Scored], every: list[Scored]) -> float:
+    """How likely the answer is among some passages. The weights are fitted to this."""
+    best = max(one.score for one in every)
+    chances = {one: math.exp(one.score - best) for one in every}
+    return sum([chances[one] for one in top]) / sum(chances.values())
 
 
 def asks_only_when(query: Query) -> bool:
@@ -138,18 +118,16 @@ def asks_only_when(query: Query) -> bool:
     )
 
 
-def _topic_in_one_sentence(query: Query, text: TextEvidence, docs: DocConcepts) -> bool:
+def _topic_in_one_sentence(query: Query, top: list[Scored]) -> bool:
     """Every word of the topic within one sentence leaves no doubt, whoever said it."""
     if not all(concept.token.joined or _is_framing(concept) for concept in query.absent):
         return False
     topic = [float(not (_is_framing(concept) or concept.fragment)) for concept in query.concepts]
-    whole = sum(topic)
-    holders = (doc for doc in docs if sum([topic[at] for at in docs[doc]]) == whole)
-    return any(topic) and any(text.best_sentence_weight(doc, topic) == whole for doc in holders)
+    return any(topic) and any(one.reading.in_one_sentence(topic) == sum(topic) for one in top)
 
 
 def grade(best_support: float, anything_found: bool) -> Confidence:
     """The confidence that a reply states, given the highest ``support`` of its rankings."""
     if not anything_found:
         return "none"
-    return "strong" if best_support >= STRONG else "weak"
+    return "strong" if best_support >= fitted.STRONG else "weak"

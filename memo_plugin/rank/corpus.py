@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from memo_plugin.index.build import TEXT
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import MessageKind
 
@@ -16,10 +17,14 @@ Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 #: What a word counts for in a document, by the number of its kind.
-KIND_WEIGHTS = np.zeros(max(MessageKind) + 1, np.float32)
+KIND_WEIGHTS = np.ones(TEXT + 1, np.float32)
 KIND_WEIGHTS[list(MessageKind)] = [kind.weight for kind in MessageKind]
 # NumPy compares with a plain number ten times faster than with a member of an enum.
 USER, TITLE, COMMAND = map(int, (MessageKind.USER, MessageKind.TITLE, MessageKind.COMMAND))
+
+
+def floats(values: ArrayLike) -> Floats:
+    return np.asarray(values, np.float32)
 
 
 def picked(column: NDArray[Any], places: Numbers) -> NDArray[Any]:
@@ -28,10 +33,10 @@ def picked(column: NDArray[Any], places: Numbers) -> NDArray[Any]:
 
 
 class Postings:
-    """Holds one term's documents, and which of their groups the search may see."""
+    """Holds one term's passages, and which of their groups the search may see."""
 
     def __init__(self, corpus: "Corpus", term: str) -> None:
-        self.docs, self.counts, self.groups, present = corpus.snapshot.occurrences(term)
+        self.passages, self.counts, self.groups, present = corpus.snapshot.occurrences(term)
         anywhere = np.count_nonzero(present)
         self.present = present & corpus.allowed
         #: How many allowed groups hold the term. This stands for BM25's document frequency.
@@ -39,11 +44,11 @@ class Postings:
         # None if every group that holds the term is allowed, so that nothing need be filtered.
         self._allowed = None if anywhere == self.frequency else corpus.allowed
 
-    @property
+    @cached_property
     def holders(self) -> int:
-        """How many documents of the allowed groups hold the term."""
+        """How many passages of the allowed groups hold the term."""
         if self._allowed is None:
-            return len(self.docs)
+            return len(self.passages)
         return int(np.count_nonzero(picked(self._allowed, self.groups)))
 
     @cached_property
@@ -72,7 +77,7 @@ class Corpus:
         self.snapshot = snapshot
         #: The paths of the files that a group edited.
         self.edited = edited
-        self.text = lru_cache(maxsize=64)(text)
+        self.text = lru_cache(maxsize=128)(text)
         self.allowed: Mask = (
             snapshot.filled.copy() if allowed is None else snapshot.filled & allowed
         )
@@ -113,7 +118,9 @@ class Corpus:
     def examples(self, term: str, most: int = 5) -> list[int]:
         """The shortest allowed documents that hold a term."""
         postings, columns = self.postings(term), self.snapshot.columns
-        docs = postings.docs[self.allowed[postings.groups]]
+        docs = np.unique(
+            self.snapshot.passages.doc[postings.passages[self.allowed[postings.groups]]]
+        )
         order = np.lexsort((columns.time[docs], columns.length[docs]))
         return [int(doc) for doc in docs[order[:most]]]
 

@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memo_plugin.rank import phrases
+from memo_plugin.rank import confidence, phrases
 from memo_plugin.rank.corpus import Corpus, Numbers
-from memo_plugin.rank.evidence import gather
-from memo_plugin.rank.ranker import LEADERS, Hit, Ranker, Scored
-from memo_plugin.rank.selection import Selection
+from memo_plugin.rank.evidence import Layout
+from memo_plugin.rank.ranker import Found, Hit, Ranker
+from memo_plugin.rank.reading import Passage, Reading
+from memo_plugin.rank.scoring import Scored, scored
 from memo_plugin.text import terms
 
 MAX_TOKENS = 8
@@ -24,6 +25,7 @@ MAX_FREQUENCY = 50
 TOKEN_WEIGHT = 4
 #: The fewest sessions that receive a token's weight.
 MIN_WINNERS = 8
+_SHOWN = 3
 #: Where the index stops counting a term in one document.
 _SATURATED = 255
 _UNBOUNDED = 1 << 40
@@ -32,6 +34,15 @@ _CLITICS = frozenset({"ll", "re", "ve", "s", "d", "m", "t"})
 _ALPHANUMERIC = bytes(byte if byte < 128 and chr(byte).isalnum() else 32 for byte in range(256))
 
 Phrase = tuple[str, ...]
+
+
+class Best(NamedTuple):
+    """A session as df-proxy ranks it, with its messages that matched, best first."""
+
+    group: int
+    score: float
+    docs: list[int]
+    phrase: bool
 
 
 class _Message(NamedTuple):
@@ -90,8 +101,8 @@ class _Finder:
             if token.endswith("n"):
                 words.append(token + "t")
             for word in words:
-                docs, counts = self._corpus.snapshot.postings(terms.stem(word))
-                ceiling[docs] += np.where(counts < _SATURATED, counts.astype(np.intp), _UNBOUNDED)
+                docs, counts = self._corpus.snapshot.documents(terms.stem(word))
+                ceiling[docs] += np.where(counts < _SATURATED, counts, _UNBOUNDED)
         return ceiling
 
     def _candidates(self, phrase: Phrase) -> Iterator[_Message]:
@@ -149,7 +160,7 @@ def _weights(finder: _Finder, wanted: list[str], sessions: int) -> dict[Phrase, 
     return weights
 
 
-def best_groups(corpus: Corpus, question: str, limit: int) -> list[Hit]:
+def best_groups(corpus: Corpus, question: str, limit: int) -> list[Best]:
     """The ``limit`` best sessions: those with the whole question in them, then by summed weight."""
     whole = tuple(tokens(question))
     if not whole or limit < 1:
@@ -174,20 +185,32 @@ def best_groups(corpus: Corpus, question: str, limit: int) -> list[Hit]:
         if group in exact:
             docs[exact[group]] = math.inf
         best_first = sorted(docs, key=docs.__getitem__, reverse=True)
-        hits.append(Hit(group, sums.get(group, 0.0), best_first, group in exact))
+        hits.append(Best(group, sums.get(group, 0.0), best_first, group in exact))
     return hits
 
 
 class DfProxyRanker(Ranker):
-    """Snippets and the search within a group are the default ranker's."""
+    """The search within a group, and the choice among a message's passages, are the default's."""
 
-    def groups(self, limit: int) -> Scored:
+    def groups(self, limit: int) -> Found:
         # This ranking knows no dates, so a search must not add a period's sessions to its hits.
         self.query.periods = []
-        hits = best_groups(self.corpus, self.query.text, limit)
-        if hits and self.query.concepts:
-            evidence = gather(self.corpus, self.query, [hit.group for hit in hits[:LEADERS]])
-            # A hit that matched only stop words has no evidence, and supports nothing.
-            if len(evidence.docs):
-                return hits, self._support(Selection(evidence), range(len(evidence.groups)))
-        return hits, 0.0
+        best = best_groups(self.corpus, self.query.text, limit)
+        layout = Layout(self.corpus, [one.group for one in best])
+        read = []
+        if best and self.query.concepts:
+            read = scored(self.reader, layout, self.passage_weights, limit)
+        hits = [
+            Hit(one.group, one.score, [self._shown(one, doc, read) for doc in one.docs[:_SHOWN]])
+            for one in best
+        ]
+        # A hit that matched only stop words was not read, and supports nothing.
+        first = [one for one in read if one.group == best[0].group]
+        return hits, confidence.support(self.reader, first, read)
+
+    def _shown(self, best: Best, doc: int, read: list[Scored]) -> Scored:
+        passages = list(Passage.all_of(self.corpus, doc).values())
+        passage = next((one.passage for one in read if one.passage.doc == doc), passages[0])
+        reading = Reading(self.reader, passage, ())
+        score = -best.docs.index(doc)
+        return Scored(passage, best.group, reading, {}, score, best.phrase, fresh=True)

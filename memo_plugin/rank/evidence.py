@@ -1,228 +1,293 @@
-"""What the index knows of the candidates: a table of their matching documents, by concept."""
+"""What the index knows of the candidates: their passages in order, and each concept's counts.
+
+Put in the order of its conversation, everything around a passage is a range of rows: its
+neighbours, its message, its turn and its session. A count over any range is the difference of two
+running sums, so only the passages' own postings are stored. The order is made for each search, from
+the candidates' rows alone, so it does not matter that growing sessions are stored in turns.
+"""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from memo_plugin.index.segment import Columns
-from memo_plugin.index.snapshot import DOCS, LENGTH, USER_DOCS, USER_LENGTH
+from memo_plugin.index.snapshot import DOCS, LENGTH, PASSAGES, ranges
 from memo_plugin.rank import bm25
 from memo_plugin.rank.corpus import (
     COMMAND,
     KIND_WEIGHTS,
+    TITLE,
     USER,
     Corpus,
     Floats,
     Mask,
     Numbers,
+    floats,
     picked,
 )
-from memo_plugin.rank.query import NEAR, Query
+from memo_plugin.rank.query import Query
 
-_MESSAGE_B = 0.3
-_LONG_PASTE_TERMS = 300
-_GRAINS = np.float32(2**16)
-#: Further than any two messages of one conversation are from each other.
-_FAR = 2**32
+#: Counts are whole numbers, so that no sum depends on the rows before it. An occurrence of the
+#: term itself is worth this many, and any near term one.
+_EXACT = 3
+_PASSAGE_B = 0.4
 
 
-@dataclass
-class Evidence:
-    """A table with a row for each matching document and a column for each concept of the query.
+class Span(NamedTuple):
+    """For each of some rows, a range of rows."""
 
-    Rows are ordered by group and then by seq, with a group's commands last.
-    An argument named ``at`` is a place in ``groups``.
+    start: Numbers
+    end: Numbers
+
+
+class Layout:
+    """The passages of some groups, one row each, by group and then in the order of their saying.
+
+    An agent runs many commands between a question and its answer, so they stand last in a group.
     """
 
-    corpus: Corpus
-    query: Query
-    groups: Numbers
-    #: Each group's first row.
-    starts: Numbers
-    docs: Numbers
-    #: Rows by concepts: how often the term occurs, and whether a near term does.
-    counts: Floats
-    near: Mask
-    #: Each row's place in its conversation. Those of different groups are far apart.
-    places: Numbers
-    #: The concepts' weights, which sum to 1.
-    weights: Floats
+    def __init__(self, corpus: Corpus, groups: Sequence[int]) -> None:
+        snapshot, columns = corpus.snapshot, corpus.snapshot.columns
+        self.chosen = np.zeros(len(corpus.allowed), bool)
+        self.chosen[list(groups)] = True
+        docs = snapshot.documents_of(self.chosen)
+        kinds, owners = columns.kind[docs], columns.group[docs].astype(np.intp)
+        order = np.argsort(
+            ((2 * owners + (kinds == COMMAND)) << 32) + columns.seq[docs], kind="stable"
+        )
+        #: These have a value for each message.
+        self.docs, self.kinds, self.owners = docs[order], kinds[order], owners[order]
+        parts = columns.parts[self.docs].astype(np.intp)
+        self.bounds = np.concatenate([[0], np.cumsum(parts)])
+        #: These have one for each row: the passage's number, and the place of its message.
+        self.passages = ranges(snapshot.passages.doc.searchsorted(self.docs.astype("i4")), parts)
+        self.message_of = np.repeat(np.arange(len(parts)), parts)
+        self.lengths = picked(snapshot.passages.length, self.passages)
+        self.opens_group = _changes(self.owners)
+        # A title and each command stand alone, and a prompt begins a turn.
+        alone = (self.kinds == COMMAND) | (self.kinds == TITLE)
+        self.opens_turn = self.opens_group | alone | (self.kinds == USER)
+        self.opens_turn[1:] |= alone[:-1]
+        self.opens_talk = self.opens_group | alone
+        self.opens_talk[1:] |= alone[:-1]
 
-    @cached_property
-    def kinds(self) -> Numbers:
-        return self.corpus.snapshot.columns.kind[self.docs].astype(np.intp)
+    def __len__(self) -> int:
+        return len(self.passages)
 
-    @cached_property
-    def lengths(self) -> Numbers:
-        return self.corpus.snapshot.columns.length[self.docs]
+    def spans(self, opens: Mask, messages: Numbers) -> Span:
+        """For some messages, the places of the first and past the last that belong with each."""
+        firsts = np.append(opens.nonzero()[0], len(opens))
+        at = firsts.searchsorted(messages, "right")
+        return Span(firsts[at - 1], firsts[at])
 
-    @cached_property
-    def by_user(self) -> Mask:
-        return np.asarray(self.kinds == USER)
+    def rows(self, messages: Span) -> Span:
+        return Span(self.bounds[messages.start], self.bounds[messages.end])
 
-    @cached_property
-    def row_of(self) -> dict[int, int]:
-        """Each document's row."""
-        return dict(zip(self.docs.tolist(), range(len(self.docs)), strict=True))
 
-    def terms(self, row: int) -> list[str]:
-        """The query's terms that a row's document may hold. It holds no other."""
-        found = []
-        cells = self.counts[row].tolist(), self.near[row].tolist()
-        for concept, count, near in zip(self.query.concepts, *cells, strict=True):
-            if count:
-                found.append(concept.term)
-            if near:
-                found += concept.near
-        return found
+class Evidence:
+    """The counts of a query's concepts in a layout, and the rows that are worth scoring."""
 
-    @cached_property
-    def next_is_adjacent(self) -> Mask:
-        """For each row but the last, whether the next is the very next thing said in its group."""
-        return np.asarray(self.places[1:] - self.places[:-1] == 1)
+    def __init__(self, corpus: Corpus, query: Query, layout: Layout) -> None:
+        self.corpus, self.query, self.layout = corpus, query, layout
+        self.counts = _counts(corpus, query, layout)
+        topical = np.array([concept.weight for concept in query.concepts])
+        rare = np.array(
+            [
+                bm25.idf(corpus.postings(concept.term).holders, corpus.totals[PASSAGES])
+                * concept.emphasis
+                for concept in query.concepts
+            ]
+        )
+        #: The concepts' weights by how few groups hold them, and by how few passages. A long
+        #: session holds most of its project's words, so counting sessions makes few look rare.
+        self.topical: Floats = (topical / topical.sum()).astype(np.float32)
+        self.rare: Floats = (rare / rare.sum()).astype(np.float32)
+        self.mixed: Floats = (self.topical + self.rare) / 2
+        self.passage_length = bm25.average_length(corpus.totals[LENGTH], corpus.totals[PASSAGES])
+        self.message_length = bm25.average_length(corpus.totals[LENGTH], corpus.totals[DOCS])
 
-    @cached_property
-    def message_weights(self) -> Floats:
-        """The concepts' weights by how few messages hold them.
+    def promising(self, most: int, passages: Collection[int] = ()) -> Numbers:
+        """The rows whose words, with those around, say the most, and each group's best.
 
-        A long session holds most of its project's words, so counting sessions makes few look rare.
+        Those of ``passages`` are among them in any case.
         """
-        corpus, weights = self.corpus, []
-        for concept in self.query.concepts:
-            holders = corpus.postings(concept.term).holders
-            weights.append(bm25.idf(holders, corpus.totals[DOCS]) * concept.emphasis)
-        return np.asarray(np.array(weights) / sum(weights), np.float32)
+        layout = self.layout
+        matching = np.flatnonzero(self.counts.any(axis=1))
+        norms = bm25.length_norm(layout.lengths[matching], self.passage_length, _PASSAGE_B)
+        own = np.zeros(len(layout), np.float32)
+        own[matching] = weighed(
+            bm25.saturation(
+                np.divide(self.counts[matching], _EXACT * norms[:, None], dtype=np.float32)
+            ),
+            self.mixed,
+        )
+        own *= KIND_WEIGHTS[layout.kinds][layout.message_of]
+        messages = np.arange(len(layout.docs))
+        best = np.maximum.reduceat(own, layout.bounds[:-1])
+        turn = layout.spans(layout.opens_turn, messages).start
+        # A reply seldom repeats the words that it replies to, and nor does the prompt after it.
+        before = np.concatenate([[0], best[:-1]]) * ~layout.opens_talk
+        scores = own + (0.3 * np.maximum(best[turn], before) + 0.2 * best)[
+            layout.message_of
+        ].astype(np.float32)
+        # That alone makes an answer only of a prompt, or of a reply's opening.
+        opens = np.zeros(len(layout), bool)
+        opens[layout.bounds[:-1]] = True
+        scores *= (own > 0) | (best[layout.message_of] > 0) | opens
+        wanted = scores > 0
+        if np.count_nonzero(wanted) > most:
+            wanted = scores > np.partition(scores, -most - 1)[-most - 1]
+        firsts = layout.bounds[layout.opens_group.nonzero()[0]]
+        top = np.repeat(np.maximum.reduceat(scores, firsts), np.diff(firsts, append=len(layout)))
+        leading = ((scores == top) & (scores > 0)).nonzero()[0]
+        # Of a group's equal rows, as in a log that repeats itself, the first stands for all.
+        wanted[leading[_changes(layout.owners[layout.message_of[leading]])]] = True
+        if passages:
+            wanted |= np.isin(layout.passages, list(passages))
+        return np.flatnonzero(wanted)
 
     @cached_property
-    def message_scores(self) -> Floats:
-        """Each message's BM25 by those weights. An explanation is long, so length costs little."""
-        totals, lengths = self.corpus.totals, self.lengths
-        average = bm25.average_length(totals[LENGTH], totals[DOCS])
-        norms = bm25.length_norm(lengths, average, _MESSAGE_B)
-        counts = np.where(self.counts > 0, self.counts, self.near * np.float32(NEAR / 2))
-        factors = KIND_WEIGHTS[self.kinds] * self.typed(_LONG_PASTE_TERMS) / norms
-        scores = bm25.saturation(counts * factors[:, None]) * self.message_weights
-        return np.asarray(scores.sum(axis=1), np.float32)
-
-    def typed(self, most: int) -> Floats:
-        """1 for each row, but less for a prompt of over ``most`` terms, which was pasted."""
-        shares = most / np.maximum(most, self.lengths, dtype="f4")
-        return np.where(self.by_user, shares, np.float32(1))
+    def sums(self) -> NDArray[np.int32]:
+        return _running(self.counts)
 
     @cached_property
-    def rewound(self) -> Mask:
-        return self.corpus.snapshot.columns.rewound[self.docs]
+    def length_sums(self) -> NDArray[np.int32]:
+        return _running(self.layout.lengths)
+
+
+class Candidates:
+    """Some rows of the evidence, with the counts in and around each."""
+
+    def __init__(self, evidence: Evidence, rows: Numbers) -> None:
+        layout, columns = evidence.layout, evidence.corpus.snapshot.columns
+        self.evidence, self.layout, self.rows = evidence, layout, rows
+        self.messages = layout.message_of[rows]
+        self.docs, self.kinds = layout.docs[self.messages], layout.kinds[self.messages]
+        self.groups = layout.owners[self.messages]
+        self.lengths, self.message_lengths = layout.lengths[rows], columns.length[self.docs]
+        #: Where the rows of each group begin, and for each row its group's place among those.
+        opens = _changes(self.groups)
+        self.starts, self.group_of = opens.nonzero()[0], np.cumsum(opens) - 1
+        #: As places of messages: the turn, and the talk without its commands.
+        self.turn = layout.spans(layout.opens_turn, self.messages)
+        self.talk = layout.spans(layout.opens_talk, self.messages)
+        self._factors = KIND_WEIGHTS[self.kinds][:, None] / _EXACT
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def counts(self, span: Span) -> Floats:
+        sums = self.evidence.sums
+        return floats(np.multiply(sums[span.end] - sums[span.start], self._factors, dtype="f4"))
+
+    def length(self, span: Span) -> Numbers:
+        sums = self.evidence.length_sums
+        return np.asarray(sums[span.end] - sums[span.start])
+
+    def normalized(self, span: Span, average: float, b: float = bm25.B) -> Floats:
+        return self.counts(span) / bm25.length_norm(self.length(span), average, b)[:, None]
+
+    def messages_around(self, before: int, after: int) -> Span:
+        """The rows of so many messages before each row's own, of that, and of so many after."""
+        start = np.maximum(self.messages - before, self.talk.start)
+        return self.layout.rows(
+            Span(start, np.clip(self.messages + after + 1, start, self.talk.end))
+        )
+
+    def rows_around(self, reach: int) -> Span:
+        talk = self.layout.rows(self.talk)
+        return Span(
+            np.maximum(self.rows - reach, talk.start), np.minimum(self.rows + reach + 1, talk.end)
+        )
+
+    def group_counts(self, shares: NDArray[Any]) -> Floats:
+        """The counts in each row's whole group, given the share that each message counts for."""
+        layout, sums = self.layout, self.evidence.sums
+        messages = shares.nonzero()[0]
+        counts = sums[layout.bounds[messages + 1]] - sums[layout.bounds[messages]]
+        totals = np.zeros((np.count_nonzero(layout.opens_group), counts.shape[1]), np.float32)
+        places = np.cumsum(layout.opens_group) - 1
+        np.add.at(totals, places[messages], counts * (shares[messages, None] / _EXACT))
+        return floats(totals[places[self.messages]])
+
+    def best_in_group(self, values: Floats) -> Floats:
+        return floats(np.maximum.reduceat(values, self.starts)[self.group_of])
 
     @cached_property
     def present(self) -> Floats:
-        """1 for a concept's term and less for a near one, multiplied by the kind's weight."""
-        held = np.where(self.counts > 0, np.float32(1), self.near * np.float32(NEAR))
-        return np.asarray(held * KIND_WEIGHTS[self.kinds][:, None], np.float32)
+        """1 for a concept's term in the passage itself, and less for a near one."""
+        counts = self.counts(Span(self.rows, self.rows + 1))
+        return floats(np.minimum(counts, KIND_WEIGHTS[self.kinds][:, None]))
 
     @cached_property
-    def normalized_counts(self) -> Floats:
-        """The counts, over each document's length norm and times its kind's weight."""
-        totals, lengths = self.corpus.totals, self.lengths
-        norms = bm25.length_norm(lengths, bm25.average_length(totals[LENGTH], totals[DOCS]))
-        factors = KIND_WEIGHTS[self.kinds] / norms
-        return np.asarray(self.counts * factors[:, None], np.float32)
+    def own(self) -> Floats:
+        return self.normalized(
+            Span(self.rows, self.rows + 1), self.evidence.passage_length, _PASSAGE_B
+        )
 
     @cached_property
-    def user_counts(self) -> Floats:
-        """The normalized counts of the user's messages, and 0 for the others.
-
-        They are measured against their own average length, since they are far shorter than replies.
-        """
-        totals, lengths = self.corpus.totals, self.lengths
-        average = bm25.average_length(totals[USER_LENGTH], totals[USER_DOCS])
-        factors = self.by_user / bm25.length_norm(lengths, average)
-        return np.asarray(self.counts * factors[:, None], np.float32)
+    def heading(self) -> Floats:
+        """The counts of the passage that opens its section, or else its message."""
+        layout, headed = self.layout, self.evidence.corpus.snapshot.passages.headed
+        openers = np.append(-1, picked(headed, layout.passages).nonzero()[0])
+        opener = openers[openers.searchsorted(self.rows, "right") - 1]
+        opener = np.maximum(opener, layout.bounds[self.messages])
+        return floats(np.minimum(self.counts(Span(opener, opener + (opener < self.rows))), 1))
 
     @cached_property
-    def pair_scores(self) -> Floats:
-        """The saturated counts of each message taken together with the next."""
-        return bm25.saturation(self.normalized_counts + self.following(self.normalized_counts))
+    def prompt(self) -> Floats:
+        """The counts of the prompt that began its turn, unless it is part of that."""
+        first = self.turn.start
+        is_reply = (self.layout.kinds[first] == USER) & (first < self.messages)
+        return self.normalized(
+            self.layout.rows(Span(first, first + is_reply)), self.evidence.passage_length
+        )
 
     @cached_property
-    def user_scores(self) -> Floats:
-        """The saturated counts of the user's messages."""
-        return bm25.saturation(self.user_counts)
-
-    def rows(self, at: int) -> range:
-        """The rows of one group."""
-        return range(self._bounds[at], self._bounds[at + 1])
+    def previous(self) -> Floats:
+        """The counts of the message before its own."""
+        return self.normalized(self.messages_around(1, -1), self.evidence.message_length)
 
     @cached_property
-    def _bounds(self) -> list[int]:
-        return [*self.starts.tolist(), len(self.docs)]
+    def message(self) -> Floats:
+        return self.normalized(self.messages_around(0, 0), self.evidence.message_length)
 
-    def group_max(self, rows: Floats) -> Floats:
-        """Each group's highest value."""
-        return np.maximum.reduceat(rows, self.starts)
+    @cached_property
+    def neighbours(self) -> Floats:
+        inner = self.counts(Span(self.rows, self.rows + 1))
+        return self.counts(self.rows_around(2)) - inner
 
-    def following(self, table: Floats) -> Floats:
-        """For each row, the values of the very next message."""
-        shifted = np.zeros(table.shape, table.dtype)
-        shifted[:-1] = table[1:] * self.next_is_adjacent[:, None]
-        return shifted
-
-    def preceding(self, table: Floats) -> Floats:
-        """For each row, the values of the message just before it."""
-        shifted = np.zeros(table.shape, table.dtype)
-        shifted[1:] = table[:-1] * self.next_is_adjacent[:, None]
-        return shifted
-
-    def stretches(self, table: Floats, messages: int) -> Floats:
-        """For each row, the sum of the values of so many messages from there on."""
-        ends = np.searchsorted(self.places, self.places + messages)
-        # Whole numbers add up exactly, so that a sum does not depend on the rows before it.
-        totals = np.zeros((len(table) + 1, table.shape[1]), np.int64)
-        np.cumsum((table * _GRAINS).astype(np.int64), axis=0, out=totals[1:])
-        return (totals[ends] - totals[:-1]).astype(np.float32) / _GRAINS
-
-    def weighted_sum(self, table: Floats) -> Floats:
-        """Each row's values, summed by the concepts' weights."""
-        # Not a matrix product, whose rounding depends on a row's place in the table.
-        return np.asarray((table * self.weights).sum(axis=1), np.float32)
+    @cached_property
+    def in_context(self) -> Floats:
+        return floats(self.own + 0.4 * self.heading + 0.35 * self.prompt + 0.2 * self.neighbours)
 
 
-def gather(
-    corpus: Corpus, query: Query, wanted: Sequence[int], also: Collection[int] = ()
-) -> Evidence:
-    """The table for some groups. ``also`` names documents that get a row in any case."""
-    columns = corpus.snapshot.columns
-    chosen = np.zeros(len(corpus.allowed), bool)
-    chosen[list(wanted)] = True
-    extra = np.array(list(also), np.intp)
-    holders, times, cells = [], [], []
-    size = len(query.concepts)
+def weighed(table: Floats, weights: Floats) -> Floats:
+    """Each row's values, summed by the concepts' weights."""
+    # Not a matrix product, whose rounding depends on a row's place in the table.
+    return floats((table * weights).sum(axis=1))
+
+
+def _counts(corpus: Corpus, query: Query, layout: Layout) -> NDArray[np.int16]:
+    table = np.zeros((len(layout), len(query.concepts)), np.int16)
+    # Only the places that are written are read, so the rest of it is never even touched.
+    row_of = np.empty(len(corpus.snapshot.passages.doc), np.int32)
+    row_of[layout.passages] = np.arange(len(layout), dtype=np.int32)
     for at, concept in enumerate(query.concepts):
-        for term in (concept.term, *concept.near):
+        for term in (*concept.near, concept.term):
             postings = corpus.postings(term)
-            keep = picked(chosen, postings.groups).nonzero()[0]
-            holders.append(postings.docs[keep])
-            times.append(postings.counts[keep])
-            cells.append(at if term == concept.term else size + at)
-    holding = np.concatenate(holders)
-    docs = np.concatenate([extra[chosen[columns.group[extra]]], holding])
-    # Sorting and dropping repeats gives each document one row.
-    docs.sort()
-    docs = docs[_changes(docs)]
-    # All terms are entered at once, with the near ones in a second set of columns.
-    table = np.zeros((len(docs), 2 * size), np.uint8)
-    cell = np.array(cells).repeat([len(part) for part in holders])
-    table[docs.searchsorted(holding), cell] = np.concatenate(times)
-    places = _places(columns, chosen, docs)
-    order = np.argsort(places, kind="stable")
-    docs, places = docs[order], places[order]
-    groups = columns.group[docs].astype(np.intp)
-    table = table.take(order, axis=0)
-    counts, near = table[:, :size].astype(np.float32), table[:, size:] > 0
-    weights = np.array([concept.weight for concept in query.concepts], np.float32)
-    starts, shares = _changes(groups).nonzero()[0], weights / weights.sum()
-    return Evidence(corpus, query, groups[starts], starts, docs, counts, near, places, shares)
+            kept = picked(layout.chosen, postings.groups).nonzero()[0]
+            exact = postings.counts[kept] * np.int16(_EXACT)
+            table[row_of[postings.passages[kept]], at] = exact if term == concept.term else 1
+    return table
+
+
+def _running(values: NDArray[np.integer]) -> NDArray[np.int32]:
+    sums = np.zeros((len(values) + 1, *values.shape[1:]), np.int32)
+    np.cumsum(values, axis=0, dtype=np.int32, out=sums[1:])
+    return sums
 
 
 def _changes(values: Numbers) -> Mask:
@@ -230,18 +295,3 @@ def _changes(values: Numbers) -> Mask:
     changes = np.ones(len(values), bool)
     changes[1:] = values[1:] != values[:-1]
     return changes
-
-
-def _places(columns: Columns, chosen: Mask, docs: Numbers) -> Numbers:
-    """An agent runs many commands between a question and its answer, so they take up no room."""
-
-    def keys(some: Numbers) -> Numbers:
-        return np.asarray(columns.group[some].astype(np.intp) * 2 * _FAR + columns.seq[some])
-
-    places = keys(docs)
-    commands = np.flatnonzero(columns.kind == COMMAND)
-    if not len(commands):
-        return places
-    commands = np.sort(keys(commands[chosen[columns.group[commands]]]))
-    said = places - np.searchsorted(commands, places)
-    return np.where(columns.kind[docs] == COMMAND, places + _FAR, said)

@@ -60,7 +60,7 @@ def _count_words(text: str) -> int:
 def candidates(corpus: Corpus, phrase: list[str]) -> Numbers:
     """The documents that hold all of a phrase's words."""
     wanted = dict.fromkeys(token.term for word in phrase[:40] for token in terms.tokens(word))
-    lists = sorted((corpus.snapshot.postings(term)[0] for term in wanted), key=len)
+    lists = sorted((corpus.snapshot.documents(term)[0] for term in wanted), key=len)
     if not lists:
         return np.zeros(0, np.intp)
     return reduce(lambda one, other: one[np.isin(one, other, assume_unique=True)], lists)

@@ -143,12 +143,15 @@ def _expand(
             concept.term = longer_or_shorter.pop(0)
         concept.near = longer_or_shorter
         return
-    forms = related.forms(term, corpus.snapshot.terms(prefix)) if prefix else []
+    # That a word begins as another does proves little: "blockchain" is no form of "block". So
+    # such forms only add to a word that is there, and never stand in for one that is absent.
+    is_held = corpus.postings(term).frequency
+    forms = related.forms(term, corpus.snapshot.terms(prefix)) if prefix and is_held else []
     inflected = _inflections(word, query, corpus)
     concept.near = corpus.known_terms(related.synonyms(term)) + corpus.known_terms(
         inflected + forms, _MAX_FORMS
     )
-    if corpus.postings(term).frequency:
+    if is_held:
         return
     typos_left = len(query.corrections) + len(query.absent) < _MAX_TYPOS
     known = related.synonyms(term) or inflected or term in spelled_right

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
-from memo_plugin.rank import signals
+from memo_plugin.rank import weights
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.query import Query, has_loose_words, parse, unquoted
 from memo_plugin.rank.ranker import Hit, Ranker
+from memo_plugin.rank.reading import Passage
 
 if TYPE_CHECKING:
     from memo_plugin.rank.meaning.ranker import Models
 
 #: What ``disabled_signals`` may name. Those of meaning are spelled out, so no model is imported.
-SIGNALS = (*signals.NAMES, "vectors", "reread")
+SIGNALS = (*(weights.SESSION | weights.PASSAGE), "vectors", "reread")
 
 
 @dataclass(frozen=True)
@@ -38,20 +39,20 @@ class Ranked:
     """The hits, best first, with what it takes to show and to judge them."""
 
     hits: list[Hit]
-    #: How well the first hit bears out the question.
+    #: How well the top of the first hit bears out the question.
     support: float
     query: Query
     #: The check for quoted phrases stopped before it had read all that it should.
     cut_short: bool
     weights: Mapping[str, float]
-    #: Given a document and a length, the passage of it that shows the most of the question.
-    snippet: Callable[[int, int], str]
+    #: A passage as it is shown: whole, or within a length that is given.
+    snippet: Callable[[Passage, int | None], str]
 
     def shares(self, hit: Hit) -> dict[str, float]:
         """Each signal's part of a hit's score, the largest first."""
         parts = {name: self.weights.get(name, 0) * value for name, value in hit.signals.items()}
-        order = sorted(parts, key=lambda name: parts[name], reverse=True)
-        return {name: round(parts[name] / sum(parts.values()), 3) for name in order if parts[name]}
+        order = sorted((name for name in parts if parts[name] > 0), key=lambda name: -parts[name])
+        return {name: round(parts[name] / sum(map(parts.__getitem__, order)), 3) for name in order}
 
 
 def rank(corpus: Corpus, question: str, options: Options) -> Ranked:
@@ -65,7 +66,7 @@ def rank(corpus: Corpus, question: str, options: Options) -> Ranked:
     if not hits and query.required and has_loose_words(question):
         # In a pasted line the quotes are part of the text, and require nothing.
         return rank(corpus, unquoted(question), options)
-    return Ranked(hits, support, query, ranker.cut_short, ranker.weights, ranker.snippet)
+    return Ranked(hits, support, query, ranker.cut_short, ranker.weights, ranker.reader.snippet)
 
 
 def _ranker(corpus: Corpus, query: Query, options: Options) -> Ranker:

@@ -108,7 +108,7 @@ def _notes(context: Context, session: Session) -> list[str]:
 def _passages(messages: Iterable[Stored], room: int) -> list[str]:
     """The person's words and the reasons given, in the order in which they were said."""
     said = [
-        (one, intents.reason_cues(one.text))
+        (one, intents.count_reasons(one.text))
         for one in messages
         if one.kind in (MessageKind.USER, MessageKind.ASSISTANT) and not one.rewound
         if titles.is_salient(one.text[:500])
@@ -117,11 +117,11 @@ def _passages(messages: Iterable[Stored], room: int) -> list[str]:
     def weight(index: int) -> tuple[float, int]:
         message, cues = said[index]
         # Of two that weigh the same, the later is likelier to stand.
-        return min(len(cues), 2) + 1.5 * (message.kind == MessageKind.USER), index
+        return min(cues, 2) + 1.5 * (message.kind == MessageKind.USER), index
 
     def row(index: int) -> str:
-        message, cues = said[index]
-        text = passage(message.text, *(cues[0] if cues else (0, 0)), _PASSAGE_CHARS)
+        message, _ = said[index]
+        text = passage(message.text, *intents.first_reason(message.text), _PASSAGE_CHARS)
         return f"[{message.seq}] {message.kind.role}: {clipped(text, _PASSAGE_CHARS)}"
 
     ranked = [(index, row(index)) for index in sorted(range(len(said)), key=weight, reverse=True)]

@@ -19,7 +19,7 @@ def search(context: Context, question: Question) -> Findings[CodeHit]:
         )
     tree, patterns = context.checkout.tree(), context.settings.redact_patterns
     options = Options(question.limit, disabled=context.settings.disabled_signals)
-    result = lookup.search(tree, question.text, options, question.snippet_chars)
+    result = lookup.search(tree, question.text, options, question.line_chars)
     hits = [replace(hit, snippet=redact(hit.snippet, patterns)) for hit in result.hits]
     found, scope = (
         Findings(hits, result.support, result.corrections, caveats_of(tree)),

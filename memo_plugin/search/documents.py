@@ -87,7 +87,7 @@ def _find(context: Context, question: Question, behind: float) -> Findings[Docum
         hits = []
         for document in sorted(shown, key=lambda one: one.time)[::-1][: question.limit]:
             [part] = documents.parts(reader, document, 0, 1)
-            snippet = passage(part.text, 0, 0, question.snippet_chars)
+            snippet = passage(part.text, 0, 0, question.line_chars)
             hits.append(_hit(question, document, 0, part, snippet))
         return Findings.listed(hits)
 
@@ -110,8 +110,8 @@ def _ranked(
     hits = []
     for one in best:
         if one.phrase or one.score >= best[0].score - behind:
-            snippet = ranking.snippet(one.docs[0], question.snippet_chars)
-            hits.append(_hit(question, *located(one.docs[0]), snippet))
+            snippet = ranking.snippet(one.passages[0].passage, question.snippet_chars)
+            hits.append(_hit(question, *located(one.doc), snippet))
             if question.explain:
                 hits[-1].why = ranking.shares(one)
     lacking = snapshot.end < shown[-1].first + shown[-1].size

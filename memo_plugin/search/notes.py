@@ -35,7 +35,7 @@ def search(context: Context, question: Question) -> Findings[NoteView]:
             models, warnings = meaning.of_notes(notes, context.settings, corpus)
             options = replace(options, models=models)
         ranking = rank(corpus, question.text, options)
-        best = [standing[hit.docs[0]] for hit in ranking.hits]
+        best = [standing[hit.doc] for hit in ranking.hits]
         found = Findings.ranked(_shown(context, notes, question, best), ranking, warnings)
     else:
         places = standing[wanted]

@@ -18,8 +18,9 @@ from memo_plugin.text.times import end_of_day, is_day, parse_time
 from memo_plugin.viewpoint import Viewpoint
 
 #: The support of a hit that leaves no doubt.
-CERTAIN = 2.0
+CERTAIN = 3.0
 MAX_QUERY_CHARS = 100_000
+LINE_CHARS = 240
 
 Kind = Literal["history", "code", "commands", "documents"]
 _Hit = TypeVar("_Hit")
@@ -32,7 +33,8 @@ class Question:
     text: str
     scope: Scope
     limit: int
-    snippet_chars: int
+    #: The most that a snippet may have. Without it, a passage is shown whole.
+    snippet_chars: int | None = None
     kind: Kind = "history"
     #: Search within this session alone.
     session_id: str | None = None
@@ -47,6 +49,11 @@ class Question:
     def asked(self) -> bool:
         """Without words, a search lists the newest things."""
         return bool(self.text.strip())
+
+    @property
+    def line_chars(self) -> int:
+        """The length of a snippet that is no passage, as in a listing."""
+        return self.snippet_chars or LINE_CHARS
 
     @property
     def everywhere(self) -> bool:
@@ -99,7 +106,7 @@ class Findings(Generic[_Hit]):
     @classmethod
     def listed(cls, hits: list[_Hit]) -> Self:
         """A listing of the newest things leaves no doubt, unless it is empty."""
-        return cls(hits, support=1.0 if hits else 0.0)
+        return cls(hits, support=CERTAIN if hits else 0.0)
 
 
 def narrowed(

@@ -48,7 +48,7 @@ def _search(context: Context, question: Question) -> Findings[SessionHit]:
 def _find(
     context: Context, question: Question, reader: Reader, snapshot: Snapshot
 ) -> Findings[SessionHit]:
-    scope, limit, chars = question.scope, question.limit, question.snippet_chars
+    scope, limit, chars = question.scope, question.limit, question.line_chars
     everywhere = scope.project is None
     named = scope.find(reader, question.session_id) if question.session_id else None
     if named:
@@ -69,7 +69,7 @@ def _find(
 def _ranked(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
 ) -> Findings[SessionHit]:
-    limit, chars = question.limit, question.snippet_chars
+    limit, chars = question.limit, question.line_chars
     everywhere = question.everywhere
     if question.resuming:
         parsed = query.parse(question.text, corpus, context.caller.now, question.spelled_right)
@@ -80,8 +80,10 @@ def _ranked(
     options, warnings = _options(context, question, corpus)
     ranking = rank(corpus, question.text, replace(options, within=named.number if named else None))
     found = _latest_first(reader, corpus, ranking)[:limit] if question.resuming else ranking.hits
-    shown = hits.ranked(reader, ranking, found, chars, project=everywhere, events=not named)
+    shown = hits.ranked(reader, ranking, found, question.snippet_chars, project=everywhere)
     for hit, ranked in zip(shown, found, strict=True):
+        if named or question.resuming:
+            hit.worth = None  # these are in an order of their own
         if question.explain:
             hit.why = ranking.shares(ranked)
         if question.resuming and ranked in found[:_ENDED]:
@@ -155,7 +157,7 @@ def question_for_others(question: Question, found: list[SessionHit]) -> Question
 def _by_action(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
 ) -> list[SessionHit]:
-    chars, everywhere = question.snippet_chars, question.everywhere
+    chars, everywhere = question.line_chars, question.everywhere
     allows = _Visible(corpus, question, named)
     by_session: dict[int, list[verbatim.Match]] = {}
     for match in verbatim.find(reader, question.text, context.settings.redact_patterns, allows):
@@ -215,5 +217,5 @@ def _by_id(question: Question, reader: Reader, corpus: Corpus) -> list[SessionHi
     except MemoError:
         return []
     only = corpus.only([session.number])
-    found = hits.recent(reader, only, 1, question.snippet_chars, project=question.everywhere)
+    found = hits.recent(reader, only, 1, question.line_chars, project=question.everywhere)
     return [structs.replace(hit, mode="phrase", matched="id") for hit in found]

@@ -1,17 +1,20 @@
 """Sessions and messages as replies show them."""
 
+import math
 from itertools import groupby
 from typing import Literal
 
 import numpy as np
 from msgspec import UNSET, UnsetType
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from memo_plugin.index.segment import Columns
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus, Numbers
 from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.ranking import Ranked
+from memo_plugin.rank.reading import Passage
+from memo_plugin.rank.scoring import Scored
 from memo_plugin.results import Result
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
@@ -21,22 +24,29 @@ from memo_plugin.text.titles import is_salient
 
 Mode = Literal["phrase", "terms", "meaning", "recent"]
 
-_HITS_WITH_EVENTS = 3
-#: A hit that scores this much less than the first is over fifty times less likely to be right.
-#: It gets one line, unless the caller asked for longer snippets than usual.
-_FAR_BEHIND, _LINE_CHARS, _USUAL_CHARS = 4.0, 100, 240
+#: A further passage that scores this much less than the best is not worth its room.
+_FAR_BEHIND = 6.0
+#: What each passage of a hit takes from the worth of its next, so that other sessions get room.
+_CROWDING = 0.08
+#: About what stands around a passage in a reply, in characters.
+_FRAME_CHARS = 150
+#: A hit that only repeats a better one, or is far behind, gets what room is left.
+_REPEATED = 100.0
+_TITLE_CHARS = 64
 _FIRST_PROMPTS = 5
 _SHORTEST_RUN, _MOST_FOLDED = 3, 200
 
 
 class Event(Result):
-    """A passage of one message."""
+    """A passage of one message. One without a ``worth`` belongs to the passage before it."""
 
     seq: int
     role: str
     time: int
     snippet: str
     rewound: bool = False
+    #: By this a reply's room is shared out. No reply shows it.
+    worth: float | None = None
 
 
 class Failure(Result):
@@ -96,6 +106,8 @@ class SessionHit(Result, kw_only=True):
     why: dict[str, float] | None = None
     drift: Drift | None = None
     replaced_notes: list[ReplacedNote] = []
+    #: As for an event. A hit without it is shown in any case.
+    worth: float | None = None
 
 
 def event(message: Stored, snippet: str) -> Event:
@@ -111,7 +123,7 @@ def hit(session: Session, message: Stored, mode: Mode, snippet: str, project: bo
     return SessionHit(
         session_id=session.id,
         host=session.source,
-        title=session.label,
+        title=passage(session.label, 0, 0, _TITLE_CHARS),
         date=day(message.time),
         mode=mode,
         member=session.member or None,
@@ -123,27 +135,36 @@ def hit(session: Session, message: Stored, mode: Mode, snippet: str, project: bo
 
 
 def ranked(
-    reader: Reader, ranking: Ranked, found: list[Hit], chars: int, *, project: bool, events: bool
+    reader: Reader, ranking: Ranked, found: list[Hit], chars: int | None, *, project: bool
 ) -> list[SessionHit]:
+    """Each hit with all the passages that may be worth showing. ``chars`` caps each."""
     sessions = reader.numbered(one.group for one in found)
+    floor = max((one.passages[0].score for one in found), default=0) - _FAR_BEHIND
+    said: set[Passage] = set()
+
+    def events(scored: Scored, place: int) -> list[Event]:
+        spans = [span for span in (scored.passage, *scored.companions) if span not in said]
+        said.update(spans)
+        shown = [event(reader.message(span.doc), ranking.snippet(span, chars)) for span in spans]
+        # The score is the logarithm of a chance, so this is that of the chance per character.
+        cost = math.log(sum(len(one.snippet) + _FRAME_CHARS for one in shown))
+        shown[0].worth = scored.score - cost - _CROWDING * place - _REPEATED * (not scored.fresh)
+        return shown
+
     shown = []
-    for place, one in enumerate(found):
-        best = one.docs[0]
-        mode: Mode = "meaning" if one.by_meaning else "phrase" if one.phrase else "terms"
-        weak = not one.phrase and one.score < found[0].score - _FAR_BEHIND
-        snippet = ranking.snippet(
-            best, _LINE_CHARS if weak and _LINE_CHARS < chars <= _USUAL_CHARS else chars
+    for one in found:
+        # A hit whose best is said by a better hit is shown by what it adds, if anything.
+        fresh = [each for each in one.passages if each.fresh and each.score >= floor]
+        best = one.passages[0] if one.phrase or not fresh else fresh[0]
+        first, *more = events(best, 0)
+        for place, scored in enumerate(fresh):
+            if scored.passage not in said:
+                more += events(scored, place)
+        mode: Mode = "meaning" if best.by_meaning else "phrase" if best.phrase else "terms"
+        at = hit(
+            sessions[one.group], reader.message(best.passage.doc), mode, first.snippet, project
         )
-        shown.append(hit(sessions[one.group], reader.message(best), mode, snippet, project))
-        if events and place < _HITS_WITH_EVENTS:
-            # The hit shows the title already.
-            others = [doc for doc in one.docs[1:] if reader.message(doc).kind != MessageKind.TITLE]
-            listed = [event(reader.message(best), snippet)]
-            if not weak:
-                listed += [
-                    event(reader.message(doc), ranking.snippet(doc, chars)) for doc in others
-                ]
-            shown[-1].events = sorted(listed, key=lambda each: each.seq)
+        shown.append(replace(at, events=more, worth=first.worth))
     return shown
 
 

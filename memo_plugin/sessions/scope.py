@@ -10,7 +10,7 @@ from pyroaring import BitMap, FrozenBitMap
 from memo_plugin.errors import Hint, Invalid, NotFound, OutOfScope
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import Caller, MessageKind
-from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.corpus import Corpus, Mask, Numbers
 from memo_plugin.store import edits, logs
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import RECEIVED, Session, branch_set, host_set, project_set
@@ -108,6 +108,8 @@ class Scope:
         allowed[members[: np.searchsorted(members, len(allowed))]] = True
         if hidden := [doc for doc in reader.hidden_docs() if doc < snapshot.end]:
             snapshot = snapshot.without(np.array(hidden, np.intp))
+        if self.branch is not None:
+            snapshot = snapshot.without(_off_branch(reader, snapshot, allowed, self.branch))
         columns = snapshot.columns
         if own and own.number < len(allowed):
             if own.compacted is None:
@@ -122,6 +124,21 @@ class Scope:
         corpus = Corpus(snapshot, lambda doc: reader.message(doc).text, allowed, edited)
         timeless = self.since is None and self.until is None
         return corpus if timeless else during(corpus, self.since, self.until)
+
+
+def _off_branch(reader: Reader, snapshot: Snapshot, allowed: Mask, branch: str) -> Numbers:
+    """The messages that some sessions said on another branch. A title is of every branch."""
+    mixed = np.zeros_like(allowed)
+    sessions = reader.numbered(np.flatnonzero(allowed).tolist())
+    for number, session in sessions.items():
+        mixed[number] = any(place.branch != branch for place in session.places)
+
+    def is_off(doc: int) -> bool:
+        message = reader.message(doc)
+        place = sessions[snapshot.columns.group.item(doc)].place(message.place)
+        return message.seq >= 0 and not (place and place.branch == branch)
+
+    return np.array(list(filter(is_off, snapshot.documents_of(mixed).tolist())), np.intp)
 
 
 def _under_way(

@@ -1,6 +1,8 @@
-"""How a question asks for a reason or for where the work stopped, and how a reason is given."""
+"""What words do: ask why or where the work stopped, give a reason, object or agree."""
 
 import re
+
+from memo_plugin.text import wordlists
 
 _ASKING_WHY = re.compile(
     r"\b(?:why|how come|reasons?|reasoning|rationale|motivat\w+|decided?|decisions?|cho(?:o)?se"
@@ -12,8 +14,7 @@ _GIVING = re.compile(
     r"|to (?:avoid|prevent|ensure|keep|allow)|avoids|prevents|ensures|the (?:reason|point|idea)"
     r"|root cause|(?:problem|issue|bug)(?: is| was|\W*:)|caus(?:es|ed|ing)|which means|this means"
     r"|trade-?offs?|downside|rationale|instead of|rather than|decided)(?!\w)"
-    r"|因为|由于|所以|为了|否则|原因|避免",
-    re.IGNORECASE,
+    r"|因为|由于|所以|为了|否则|原因|避免"
 )
 
 
@@ -22,9 +23,71 @@ def asks_why(question: str) -> bool:
     return _ASKING_WHY.search(question) is not None
 
 
-def reason_cues(text: str) -> list[tuple[int, int]]:
-    """The spans of the words with which people introduce a reason."""
-    return [found.span() for found in _GIVING.finditer(text)]
+def count_reasons(text: str) -> int:
+    """How often a text has the words with which people introduce a reason."""
+    return len(_GIVING.findall(text.lower()))
+
+
+def first_reason(text: str) -> tuple[int, int]:
+    """The span of the first of those words, or else the text's start."""
+    found = _GIVING.search(text.lower())
+    return found.span() if found else (0, 0)
+
+
+_NEGATING = re.compile(r"\b(?:not?|never|but|only|without)\b|n['’]t|[不没但]")
+_ANNOUNCING = re.compile(r"\b(?:let me|let's|i'll|i will|i'm going to|i need to)\b|让我|接下来")
+_REVISING = re.compile(rf"\b(?:{wordlists.ENGLISH_REVISIONS})\b|{wordlists.CHINESE_REVISIONS}")
+_OPENS_OBJECTING = re.compile(
+    r"\W*(?:(?:hm+|um+|oh|ok(?:ay)?|well|sorry|please|hey)\W+)*"
+    r"(?:no+(?! problem| worries)|nope|nah|not|wait|stop|hold on|hang on|actually|wrong|incorrect"
+    r"|but|(?:way |far |that'?s |that is |this is |it'?s )?too|do ?n[o']?t|never|undo|revert"
+    r"|scratch that|correction|instead|(?:that|this|it)(?:'?s| is| was) (?:not|wrong)"
+    r"|i (?:said|meant|disagree))\b|\W*(?:不|别|错|等等|等一下|太|还是|其实|算了|停)"
+)
+_OBJECTING = re.compile(
+    r"\b(?:not|never|no longer|wrong|instead|rather|prefer|must|only|too \w+|revert|undo|disagree"
+    r"|dont|doesnt|shouldnt|should|always|actually)\b|n't"
+    r"|不[要对是行用应能]|别|错了|应该|必须|改[成为用回]|换[成回]"
+)
+_AGREEING = re.compile(
+    r"\W*(?:y|yes|yeah|yep|ok(?:ay)?|sure|thanks?|thx|great|good|nice|perfect|cool|lgtm"
+    r"|(?:looks|sounds) good|go|do it|continue|proceed|commit|push|next|now)\b"
+    r"|\W*(?:好|可以|行|谢谢|继续|对|提交)|\s*/"
+)
+#: What a message has to say of the one before, it says at once.
+_HEAD_CHARS = 300
+
+
+def _head(text: str) -> str:
+    return text[:_HEAD_CHARS].lower().replace("’", "'")
+
+
+def negates(text: str) -> bool:
+    return _NEGATING.search(text.lower()) is not None
+
+
+def announces(text: str) -> bool:
+    """Whether a text tells what its writer is about to do."""
+    return _ANNOUNCING.search(text.lower()) is not None
+
+
+def revises(text: str) -> bool:
+    """Whether a message opens by going back on something, as with "actually" or "instead"."""
+    return _REVISING.search(_head(text)) is not None
+
+
+def opens_objecting(prompt: str) -> bool:
+    return _OPENS_OBJECTING.match(_head(prompt)) is not None
+
+
+def objects(prompt: str) -> bool:
+    """Whether a prompt may correct or overrule what it answers."""
+    return opens_objecting(prompt) or _OBJECTING.search(_head(prompt)) is not None
+
+
+def agrees(prompt: str) -> bool:
+    """Whether a prompt opens by agreeing or by moving on."""
+    return _AGREEING.match(_head(prompt)) is not None
 
 
 _WHO = r"(?:we|I|you|they)"

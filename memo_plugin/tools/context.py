@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from memo_plugin.arguments import described, within
 from memo_plugin.context import Context
@@ -54,7 +55,7 @@ def prepare(context: Context, arguments: Task) -> Json:
     found = gather(context, arguments.task)
     forms: dict[str, Sequence[Sequence[object]]] = {
         "notes": [[note, note.brief(_BRIEF_CHARS)] for note in found.notes],
-        "sessions": [[hit] for hit in found.sessions],
+        "sessions": [[hit, replace(hit, events=[])] for hit in found.sessions],
         "documents": [[hit] for hit in found.documents],
         "code": found.code,
         "tests": [[test] for test in found.tests],

@@ -7,28 +7,33 @@ from msgspec import Struct
 
 from memo_plugin.arguments import described, within
 from memo_plugin.context import Context
-from memo_plugin.errors import Hint, Notice
+from memo_plugin.errors import Hint, Notice, Wording
 from memo_plugin.model import Json, Tool
 from memo_plugin.notes.log import listed
 from memo_plugin.search.combined import Results, add_drift, search
-from memo_plugin.search.question import Kind, Question, narrowed
-from memo_plugin.tools.replies import fitted
+from memo_plugin.search.packing import packed
+from memo_plugin.search.question import LINE_CHARS, Kind, Question, narrowed
+from memo_plugin.tools.replies import DEFAULT_CHARS, as_json, encoded, fitted
 
-_LIMIT, _SNIPPET_CHARS = 10, 240
+_LIMIT = 10
+#: What the reply may take before passages stop being added. Warnings may still follow them.
+_FILLED_CHARS = DEFAULT_CHARS - 200
+#: What each hit may take, for a caller who asked for more.
+_HIT_CHARS = DEFAULT_CHARS // _LIMIT
 
 
 class Search(Struct, rename="camel", kw_only=True):
     query: Annotated[
         str, described('A question or keywords; "quotes" require a phrase. Omit for the newest')
     ] = ""
-    limit: Annotated[int, within(1, 50, "Most hits")] = _LIMIT
+    limit: Annotated[int | None, within(1, 50, "Most hits; omit for what fits")] = None
     session_id: Annotated[str | None, described("Search within this session")] = None
     since: Annotated[str | float | None, described("ISO date or time, or epoch ms")] = None
     until: Annotated[str | float | None, described("Likewise; a date includes that day")] = None
     tags: Annotated[str | list[str], described("Only notes with one of these, comma-separated")] = (
         ""
     )
-    snippet_chars: Annotated[int, within(80, 2000, "Snippet length")] = _SNIPPET_CHARS
+    snippet_chars: Annotated[int | None, within(80, 2000, "Cut passages to this")] = None
     scope: Annotated[Literal["project", "all"], described("Which projects")] = "project"
     kind: Annotated[
         Kind,
@@ -54,7 +59,7 @@ def answer(context: Context, arguments: Search) -> Json:
     question = Question(
         text=arguments.query,
         scope=scope,
-        limit=arguments.limit,
+        limit=arguments.limit or _LIMIT,
         snippet_chars=arguments.snippet_chars,
         kind=arguments.kind,
         session_id=arguments.session_id,
@@ -63,6 +68,8 @@ def answer(context: Context, arguments: Search) -> Json:
     )
     results = search(context, question, count_elsewhere=True)
     add_drift(context, question, results)
+    roomy = question.limit > _LIMIT or (question.snippet_chars or 0) > LINE_CHARS
+    _pack(results, question, arguments.limit or 1, context.wording)
     if context.settings.tally and question.kind == "history" and question.asked:
         from memo_plugin.search import feedback
 
@@ -70,11 +77,22 @@ def answer(context: Context, arguments: Search) -> Json:
         narrowing |= {"host": scope.host, "sessionId": question.session_id, "branch": scope.branch}
         narrowing |= {"path": path, "tags": ",".join(question.tags) or None}
         feedback.record(context, question.text, narrowing, results)
-    roomy = arguments.limit > _LIMIT or arguments.snippet_chars > _SNIPPET_CHARS
     reply = fitted(_drafts(results), context.wording, roomy=roomy)
     if question.understood().asked:
         context.notes.count_uses(results.notes)
     return reply
+
+
+def _pack(results: Results, question: Question, keep: int, wording: Wording) -> None:
+    """Give the sessions' best passages the room that the rest leaves."""
+
+    def size(part: object) -> int:
+        return len(encoded(as_json(part, wording)))
+
+    if hits := results.sessions:
+        results.sessions = []
+        room = max(_FILLED_CHARS, _HIT_CHARS * question.limit * (question.limit > _LIMIT))
+        results.sessions = packed(hits, room - size(results), size, keep=keep)
 
 
 def _drafts(results: Results) -> Iterator[Results]:

@@ -184,9 +184,9 @@ def test_the_halves_are_balanced_and_keep_a_commit_together():
 
 
 def test_the_options_apply(bench):
-    from memo_plugin.rank.weights import WEIGHTS
+    from memo_plugin.rank.weights import SESSION
 
-    signal = next(iter(WEIGHTS))
+    signal = next(iter(SESSION))
     options = "--systems", "memo", "tantivy", "--without", signal, "--limit", 1
     systems = bench(*options)["systems"]
     assert list(systems) == [f"memo without {signal}"]

@@ -191,9 +191,9 @@ def test_a_stranger_has_no_answer_in_the_haystack(tmp_path):
 
 
 def test_ablation_switches_off_each_signal(bench):
-    from memo_plugin.rank.weights import WEIGHTS
+    from memo_plugin.rank.weights import PASSAGE, SESSION
 
-    first, *rest = WEIGHTS
+    first, *rest = SESSION | PASSAGE
     sets = bench("--sets", "pooled", "--systems", "memo", "--without", first, "--ablate")
     names = [f"memo without {first}", *(f"memo without {first}, {name}" for name in rest)]
     assert list(sets["pooled"]["systems"]) == names

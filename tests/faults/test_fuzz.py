@@ -113,7 +113,7 @@ def test_any_text_is_found_by_its_words_and_any_query_is_answered(text, query):
 
 def read_all(data):
     segment = Segment(BytesIO(data))
-    return list(segment.entries()), [column.tolist() for column in segment.columns()]
+    return list(segment.entries()), [column.tolist() for one in segment.columns() for column in one]
 
 
 @pytest.fixture(scope="module")

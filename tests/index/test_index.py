@@ -40,7 +40,12 @@ def answers(snapshot, documents):
     corpus = Corpus(snapshot, lambda doc: by_number[doc].text)
     return [
         [
-            (hit.group, hit.score, hit.phrase, [by_number[doc].seq for doc in hit.docs])
+            (
+                hit.group,
+                hit.score,
+                hit.phrase,
+                [(by_number[one.passage.doc].seq, one.passage[1:]) for one in hit.passages],
+            )
             for hit in rank(corpus, query, Options()).hits
         ]
         for query in [*WORDS, "walnut queue header", '"the queue"', "缓存 cafe"]

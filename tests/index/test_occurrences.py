@@ -30,4 +30,4 @@ def test_terms_are_forgotten_at_the_limit(monkeypatch):
         index.occurrences(f"term{number}")
     again = index.occurrences("pool")
     assert again is not first
-    assert again.docs.tolist() == [0]
+    assert again.passages.tolist() == [0]

@@ -54,7 +54,7 @@ REPLIES = {
     "impact levy_rate -n|--limit 1": {"callers": [dict], "counts": {"callers": 2}},
     "impact levy_rate --offset 2": {"callers": [], "counts": {"callers": 2}},
     "impact levy_rate --depth 2": {"counts": {"callers": 4}},
-    "impact --path tax.py": {"callers": each("path", "cart.py")},
+    "impact --path tax.py": {"callers": each("path", "cart.py", "cart.py")},
     "stats": {"sessions": 3, "messages": 10},
     "demo -n|--limit 1": {"limit": 1, "sessions": [dict]},
     'demo "zyzzyva quokka"': {"sessions": []},

@@ -109,12 +109,13 @@ def check_shape(value, shape):
 def test_search_replies(world):
     event = SAID | {"snippet": str}
     hit = event | {"sessionId": "ledger", "host": "codex", "title": "Ledger", "date": "2026-05-08"}
-    hit |= {"mode": "phrase", "events": [event], "project": str(world.shop), "why": dict}
+    hit |= {"mode": "phrase", "project": str(world.shop), "why": dict}
     reply = call("search", query='"serializable transactions"', explain=True, scope="all")
     has(reply, {"sessions": [hit], "notes": [], "limit": 10, "confidence": "strong"})
     assert "serializable transactions" in reply["sessions"][0]["snippet"]
     assert sum(reply["sessions"][0]["why"].values()) > 0
-    has(call("search", query="serializable ledger")["sessions"][0], {"mode": "terms"})
+    loose = call("search", query="serializable ledger")["sessions"][0]
+    has(loose, {"mode": "terms", "events": [event]})
     has(call("search", query="serializble"), {"corrections": {"serializble": "serializable"}})
     has(call("search", query='"zyzzyva quokka"'), {"sessions": [], "confidence": "none"})
     has(call("search", limit=1), {"sessions": [{"sessionId": "pool", "mode": "recent"}]})
@@ -245,7 +246,10 @@ def test_impact_arguments(world):
     pages = [call("impact", symbol="levy_rate", limit=1, offset=n)["callers"] for n in (0, 1)]
     assert sorted(column(page, "symbol") for page in pages) == [["refund"], ["total"]]
     has(call("impact", symbol="fee", path="eu"), {"definitions": each("path", "eu/fees.py")})
-    has(call("impact", path="tax.py"), {"callers": [{"path": "cart.py", "symbol": None}]})
+    has(
+        call("impact", path="tax.py"),
+        {"callers": [{"path": "cart.py", "symbol": one} for one in ("total", "refund")]},
+    )
     write(world.shop, {"tax.py": "def levy_rate():\n    return 0.25\n"})
     changed = {"path": "tax.py", "change": "changed"}
     has(call("impact", diff="HEAD"), {"definitions": [LEVY | changed], "files": [changed]})

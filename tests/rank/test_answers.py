@@ -8,22 +8,25 @@ FILLER = "The build and the linter are both fine, and nothing else has changed h
 
 
 def test_commands_do_not_part_a_question_from_its_answer(load, search):
-    def coverage(name, commands):
+    def shares(name, commands):
         between = [{"role": "command", "text": f"cat file{n}"} for n in range(commands)]
         answer = {"role": "assistant", "text": "Postgres."}
         load(cwd=f"/{name}", **{name: ["Which ledger store?", *between, answer]})
         return search("ledger postgres", cwd=f"/{name}", explain=True)["sessions"][0]["why"]
 
-    near, far = coverage("near", 0), coverage("far", 30)
-    assert abs(far["coverage"] - near["coverage"]) < 0.02
+    near, far = shares("near", 0), shares("far", 30)
+    assert abs(far["window"] - near["window"]) < 0.02
 
 
 def test_an_answer_in_many_short_replies_beats_scattered_words(load, found):
     words = ["ledger", "refund", "webhook"]
-    run = [text for word in words for text in (word, "ok", "ok")]
-    scattered = [text for word in words for text in (word, *["ok"] * 11)]
-    load(run=run + ["ok"] * 27)
-    load(scattered=[*scattered, "later"], time=1_778_300_000_000)
+
+    def turns(*lines):
+        return [{"role": "user" if one == "go" else "assistant", "text": one} for one in lines]
+
+    load(run=turns("go", *(one for word in words for one in (word, "ok", "ok")), *["go"] * 3))
+    scattered = turns(*(one for word in words for one in ("go", word, "ok", "ok")), "go")
+    load(scattered=scattered, time=1_778_300_000_000)
     assert found("webhook refund ledger")[0] == "run"
 
 
@@ -47,16 +50,6 @@ def test_why_is_answered_by_the_passage_that_gives_a_reason(load, search):
     remark = "When we shell out to ssh, quote each argument."
     load(ssh=["Go on", remark, "And then?", f"{FILLER * 6}{reason} {FILLER * 6}"])
     assert reason in search("why do we shell out to ssh?")["sessions"][0]["snippet"]
-    assert search("shell ssh")["sessions"][0]["snippet"] == remark
-
-
-def test_a_weak_hit_gets_one_line(load, search):
-    good = f"The ledger keeps refunds in Postgres. {FILLER * 4}"
-    load(good=[good], weak=[f"{FILLER * 4} We had refunds.", f"No refunds. {FILLER * 4}"])
-    first, second = search("ledger refunds postgres")["sessions"]
-    assert len(first["snippet"]) > 200 and len(second["snippet"]) <= 100
-    assert len(second["events"]) == 1
-    assert len(search("ledger refunds postgres", snippetChars=300)["sessions"][1]["snippet"]) > 200
 
 
 def test_last_week_in_an_old_message_is_not_last_week(load, search):

@@ -95,11 +95,12 @@ def test_as_a_ranker_it_replaces_only_the_order_of_groups(monkeypatch):
     monkeypatch.delattr(Ranker, "groups")
     found = ranked(ranker="df-proxy")
     [hit] = found.hits
-    assert [hit] == best_groups(corpus, "pool yesterday", 5)
+    [best] = best_groups(corpus, "pool yesterday", 5)
+    assert (hit.group, hit.score, [hit.doc]) == best[:3]
     assert default.query.periods
     assert (found.query.periods, found.shares(hit), found.cut_short) == ([], {}, False)
-    assert found.snippet(hit.docs[0], 80) == default.snippet(hit.docs[0], 80)
-    assert ranked(ranker="df-proxy", within=1).hits == ranked(within=1).hits != []
+    assert "the pool is full" in found.snippet(hit.passages[0].passage, 80)
+    assert [one.doc for one in ranked(ranker="df-proxy", within=1).hits] == [0]
 
 
 @pytest.mark.parametrize(

@@ -144,11 +144,11 @@ def test_quality_has_not_dropped(measure):
     [
         ({"ranker": "df-proxy"}, {"why", "fact", "date"}),
         ({"disabled_signals": ["date"]}, {"date"}),
-        ({"disabled_signals": ["window", "stretch", "message"]}, {"why"}),
-        ({"disabled_signals": ["adjacency"]}, {"why", "fact"}),
+        ({"disabled_signals": ["context", "coverage", "turn", "window", "topic"]}, {"why"}),
+        ({"disabled_signals": ["passages", "adjacency"]}, {"why"}),
         ({"activity": False}, {"error", "blame"}),
     ],
-    ids=["df-proxy", "no dates", "no BM25", "no word order", "no actions"],
+    ids=["df-proxy", "no dates", "no BM25", "no passages", "no actions"],
 )
 def test_a_worse_ranking_falls_below_the_floors(measure, settings, hurt):
     assert hurt <= below_floor(measure(**settings))

@@ -1,18 +1,20 @@
 import math
 import random
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import chain
 
 import pytest
 
-from memo_plugin import Memo, MemoError
+from memo_plugin import Memo
+from memo_plugin.doctor import findings
 from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import POOL
 from memo_plugin.rank.ranking import Options, rank
-from memo_plugin.rank.signals import NAMES
-from memo_plugin.rank.weights import WEIGHTS
+from memo_plugin.rank.signals import FROM_INDEX
+from memo_plugin.rank.text_signals import FROM_TEXT
+from memo_plugin.rank.weights import PASSAGE, SESSION
 
 DAY = 86_400_000
 NOW = datetime(2026, 6, 10, 12, tzinfo=UTC)  # a Wednesday
@@ -20,7 +22,7 @@ WORDS = [f"w{n}" for n in range(40)]
 
 
 def brute_force(sessions, query):
-    """The documented signals, by loops over plain words. Messages alternate user and assistant."""
+    """The documented signals, by loops over plain words. Each message is one passage, by turns."""
     messages = [message for session in sessions for message in session]
     prompts = [message for session in sessions for message in session[::2]]
     weights = {}
@@ -31,45 +33,55 @@ def brute_force(sessions, query):
         weights[word] = rarity * min(repeats, 6) ** 0.7 * bool(holding)
     weights = {word: weight / sum(weights.values()) for word, weight in weights.items()}
 
-    def bm25(texts, average):
+    def bm25(texts, average, weights=weights):
         def count(word):
             return sum(text.count(word) / (0.3 + 0.7 * len(text) / average) for text in texts)
 
         return sum(weight * count(word) / (count(word) + 1.2) for word, weight in weights.items())
 
-    def covered(texts):
-        return sum(weight for word, weight in weights.items() if any(word in t for t in texts))
-
     rare = {}
     for word in query:
         holding = sum(word in message for message in messages)
         rare[word] = math.log(1 + (len(messages) - holding + 0.5) / (holding + 0.5)) * bool(holding)
+    rare = {word: weight / sum(rare.values()) for word, weight in rare.items()}
+    average, said = sum(map(len, messages)) / len(messages), sum(map(len, prompts))
 
-    def fullness(text, average):
-        counts = {word: text.count(word) / (0.7 + 0.3 * len(text) / average) for word in rare}
-        return sum(rare[word] * n / (n + 1.2) for word, n in counts.items()) / sum(rare.values())
+    def normal(word, text, b=0.7):
+        return text.count(word) / (1 - b + b * len(text) / average)
 
-    words, said = sum(map(len, messages)), sum(map(len, prompts))
+    def context(session, n, word):
+        opener, prompt = n - 1, session[n - 1] if n % 2 else []
+        near = sum(text.count(word) for text in session[max(0, opener - 1) : n + 3])
+        count = normal(word, session[n], 0.4) + 0.35 * normal(word, prompt)
+        count += 0.2 * (near - session[n].count(word))
+        return (weights[word] + rare[word]) / 2 * count / (count + 1.2)
+
     for session in sessions:
         places = range(len(session))
-        yield {
-            "window": max(bm25(session[n : n + 2], words / len(messages)) for n in places) ** 0.5,
-            "stretch": max(bm25(session[n : n + 8], words / len(messages)) for n in places),
-            "message": max(fullness(text, words / len(messages)) for text in session),
-            "coverage": max(
-                covered(session[max(0, n - 1) : n + 2]) for n in places if covered([session[n]])
-            )
-            if covered(session)
-            else 0,
-            "speaker": bm25([[w for text in session[::2] for w in text]], said / len(sessions)),
-            "prompt": max(bm25([text], said / len(prompts)) for text in session[::2]),
-        }
+        yield [
+            {
+                "context": sum(context(session, n, word) for word in query),
+                "message": bm25([session[n]], average, rare),
+                "previous": bm25(session[max(0, n - 1) : n], average, rare),
+                "turn": bm25([[*chain(*session[n - n % 2 : n - n % 2 + 2])]], 4 * average, rare),
+                "window": max(bm25(session[m : m + 2], average) for m in places) ** 0.5,
+                "speaker": bm25([[*chain(*session[::2])]], said / len(sessions)),
+            }
+            for n in places
+        ]
 
 
 def corpus_of(sessions):
     rows = [(g, seq, text) for g, one in enumerate(sessions, 1) for seq, text in enumerate(one)]
     documents = [Document(n, g, s, s % 2, g, " ".join(t)) for n, (g, s, t) in enumerate(rows)]
     return Corpus(Snapshot.of(documents), lambda doc: documents[doc].text)
+
+
+def outline(ranked):
+    return [
+        (hit.group, hit.score, [(one.passage, one.score, one.companions) for one in hit.passages])
+        for hit in ranked.hits
+    ]
 
 
 def hits_of(sessions, query, **options):
@@ -86,7 +98,7 @@ def test_ranking_depends_on_its_arguments_alone(seed):
     for question in rng.sample(questions * 2, 2 * len(questions)):
         options = Options(within=rng.choice([None, 3]))
         again, fresh = rank(shared, question, options), rank(corpus_of(sessions), question, options)
-        assert (again.hits, again.support) == (fresh.hits, fresh.support)
+        assert (outline(again), again.support) == (outline(fresh), fresh.support)
     assert (shared.allowed == allowed).all()
 
 
@@ -99,17 +111,20 @@ def test_the_fast_scorer_agrees_with_brute_force(seed):
     ]
     query = rng.sample(WORDS, rng.randint(1, 5))
     expected = list(brute_force(sessions, query))
-    hits = hits_of(sessions, query, disabled=["sentence", "adjacency", "phrase"])
+    corpus = corpus_of(sessions)
+    hits = rank(corpus, " ".join(query), Options()).hits
+    assert hits
     for hit in hits:
-        signals = expected[hit.group - 1]
-        assert {name: hit.signals[name] for name in signals} == pytest.approx(signals, abs=1e-5)
-    totals = [sum(WEIGHTS[name] * value for name, value in one.items()) for one in expected]
-    assert hits[0].score == pytest.approx(max(totals), abs=1e-4)
+        for one in hit.passages:
+            signals = expected[hit.group - 1][corpus.snapshot.columns.seq[one.passage.doc]]
+            assert {name: one.signals[name] for name in signals} == pytest.approx(signals, abs=1e-5)
+            assert one.score == pytest.approx(sum(w * one.signals[n] for n, w in PASSAGE.items()))
+        assert hit.score == pytest.approx(sum(w * hit.signals[n] for n, w in SESSION.items()))
 
 
 def test_the_signals_of_the_text():
     sessions = [[["w1", "of", "the", "w2", "w9", "w3"]], [["w2", "w1.", "w3"]]]
-    together, apart = (hit.signals for hit in hits_of(sessions, ["w1", "w2", "w3"]))
+    together, apart = (hit.passages[0].signals for hit in hits_of(sessions, ["w1", "w2", "w3"]))
     assert (together["sentence"], together["adjacency"]) == pytest.approx((1, 2 / 3))
     assert (apart["sentence"], apart["adjacency"]) == pytest.approx((2 / 3, 0))
 
@@ -184,12 +199,11 @@ def test_a_snippet_is_the_densest_passage_cut_between_words(load, search):
 @pytest.mark.parametrize(
     "change", ["Actually, make the timeout a minute.", "The cache timeout is 60 seconds."]
 )
-def test_a_later_change_is_among_the_events(load, search, change):
+def test_a_later_change_is_shown(load, search, change):
     early = ["The cache timeout is 30 seconds.", "Yes, cache timeout 30 seconds."] * 3
     load(a=[*early, "lunch", "ok", change, "done", "bye"])
-    events = search("cache timeout")["sessions"][0]["events"]
-    assert change in [event["snippet"] for event in events]
-    assert all(one["seq"] < other["seq"] for one, other in pairwise(events))
+    [hit] = search("cache timeout")["sessions"]
+    assert change in [one["snippet"] for one in (hit, *hit["events"])]
 
 
 @pytest.mark.parametrize("copies", [15, 300])
@@ -229,10 +243,16 @@ def test_the_settings_choose_the_ranker(load, home, found):
     with Memo(home) as memo:
         hits = memo.call("memo_search", {"query": "deploy"})["sessions"]
     assert [hit["sessionId"] for hit in hits] == ["b"]
-    (home / "config.toml").write_text('disabled_signals = ["luck"]')
-    with pytest.raises(MemoError, match=r"config\.toml.*luck"):
-        Memo(home)
+
+
+def test_a_signal_that_is_gone_stops_nothing_and_the_doctor_names_it(load, home, found, memo):
+    load(a=["deploy"])
+    (home / "config.toml").write_text('disabled_signals = ["stretch", "date"]')
+    assert found("deploy") == ["a"]
+    lines = [one.text for one in findings(memo._engine.context()) if one.subject == "settings"]
+    assert len(lines) == 1 and "'stretch'" in lines[0]
 
 
 def test_every_signal_has_a_weight():
-    assert sorted(NAMES) == sorted(WEIGHTS)
+    further = {"topic", "phrase", "passages", "files"}
+    assert {*FROM_INDEX, *FROM_TEXT, *further} == {*PASSAGE, *SESSION}

@@ -59,8 +59,8 @@ def test_erasing_covers_the_tally(load, search, remember, home, cli, what):
 
 
 def test_a_replay_sees_the_history_as_it_was(load, search, cli, home, memo):
-    load(time=MAY_8, older=["walnut queue deploy"], other=["almond paste"])
-    load(time=MAY_8 + 20 * 86_400_000, newer=["walnut queue deploy again, and other matters"])
+    load(time=MAY_8, older=["walnut queue deploy, walnut deploy"], other=["almond paste"])
+    load(time=MAY_8 + 20 * 86_400_000, newer=["walnut queue again. Deploy"])
     cli("feedback", "--on")
     settings = (home / "config.toml").read_text()
     (home / "config.toml").write_text(f"{settings}\ndisabled_signals = ['date']")

@@ -20,7 +20,7 @@ def test_a_hit_shows_the_passage(load, search):
     load(a=["Which store?", filler + "We chose Postgres for serializable transactions. " + filler])
     hit = search("why did we choose postgres transactions?")["sessions"][0]
     assert "We chose Postgres for serializable transactions." in hit["snippet"]
-    assert len(hit["snippet"]) <= 240
+    assert len(hit["snippet"]) <= 600 and hit["snippet"].endswith(".")
     expected = {"sessionId": "a", "seq": 1, "role": "assistant", "mode": "terms", "host": "import"}
     assert hit | expected == hit
     assert (hit["time"], hit["date"][:7]) == (MAY_8 + 1000, "2026-05")
@@ -137,10 +137,11 @@ def test_since_and_until_choose_messages(load, search, found):
     ]
 
 
-def test_a_title_is_an_event_only_when_nothing_else_matches(load, search):
+def test_a_title_is_shown_only_when_nothing_else_matches(load, search):
     load(a=[{"text": "crack the walnut", "title": "Walnut plans"}])
     for query, role in (("walnut", "user"), ("plans", "title")):
-        assert [event["role"] for event in search(query)["sessions"][0]["events"]] == [role]
+        [hit] = search(query)["sessions"]
+        assert [one["role"] for one in (hit, *hit.get("events", ()))] == [role]
 
 
 def test_only_the_latest_title_is_searched(load, found, search):

@@ -5,6 +5,7 @@ from memo_plugin.app import Engine
 from memo_plugin.model import Caller
 from memo_plugin.search.combined import search
 from memo_plugin.search.question import Question
+from memo_plugin.tools.replies import DEFAULT_CHARS
 
 
 def test_a_typed_search_is_uncut_and_leaves_no_trace(load, memo, home, shop, monkeypatch):
@@ -23,4 +24,4 @@ def test_a_typed_search_is_uncut_and_leaves_no_trace(load, memo, home, shop, mon
         results = search(context, Question("walnut_price", context.sessions.scope(), 40, 2000))
         assert (started, files()) == ([], before)
     assert (len(results.sessions), len(results.notes), results.warnings) == (40, 1, [])
-    assert sum(len(hit.snippet) for hit in results.sessions) > 40_000
+    assert sum(len(hit.snippet) for hit in results.sessions) > 2 * DEFAULT_CHARS

@@ -58,11 +58,9 @@ def _matches(index: WordIndex, task: str) -> Matches:
 
 def _term_scores(corpus: Corpus, term: str, weight: float) -> Floats:
     """By document. A word counts once in a path, however long that is."""
-    postings = corpus.postings(term)
+    (docs, counts), columns = corpus.snapshot.documents(term), corpus.snapshot.columns
     average = bm25.average_length(corpus.totals[LENGTH], corpus.totals[DOCS] // 2)
-    lengths = corpus.snapshot.columns.length[postings.docs]
-    in_text = bm25.term_scores(postings.counts.astype(np.float32), lengths, average, weight)
+    in_text = bm25.term_scores(counts.astype(np.float32), columns.length[docs], average, weight)
     scores = np.zeros(corpus.snapshot.end, np.float32)
-    scores[postings.docs] = np.where(postings.docs % 2, in_text, weight)
-    scores[postings.docs[~corpus.allowed[postings.groups]]] = 0
+    scores[docs] = np.where(docs % 2, in_text, weight) * corpus.allowed[columns.group[docs]]
     return scores

@@ -13,6 +13,7 @@ from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
 from memo_plugin.rank.ranking import Options, rank
+from memo_plugin.rank.reading import Passage
 from memo_plugin.text.matches import passage
 from memo_plugin.text.redact import sanitize
 
@@ -72,7 +73,7 @@ def _ranked(index: WordIndex, query: str, options: Options, chars: int) -> _Side
         return _Side({}, 0.0, {})
     ranking = rank(corpus, query, options)
     ranked = [(index.unit(hit.group), body_of(hit.group)) for hit in ranking.hits]
-    found = {unit: ranking.snippet(doc, chars) for unit, doc in ranked if unit}
+    found = {unit: ranking.snippet(Passage(doc, 0, None), chars) for unit, doc in ranked if unit}
     return _Side(found, ranking.support, ranking.query.corrections if found else {})
 
 

@@ -24,7 +24,7 @@ from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
 from memo_plugin.index import segment
-from memo_plugin.index.build import Document, build, merge
+from memo_plugin.index.build import TEXT, Document, build, merge
 from memo_plugin.index.segment import Segment
 from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import MessageKind
@@ -32,11 +32,10 @@ from memo_plugin.rank.corpus import Corpus
 from memo_plugin.text import terms
 
 #: Raise it when any file would give other units or documents.
-VERSION = 2
+VERSION = 3
 #: With more units than this added or gone, the file is written again.
 UNSAVED_UNITS = 500
 _BATCH_CHARS = 16 * 2**20
-_BODY = 1
 _HEADER = struct.Struct("<II")
 # A string of one word may be a password that no rule knows.
 _ONE_WORD_STRING = re.compile(r"\"[^\s\"]+\"|'[^\s']+'")
@@ -135,9 +134,9 @@ class WordIndex:
                 body = _ONE_WORD_STRING.sub(" ", unit.shown_body(self._tree))
                 group = number // 2 + 1
                 batch.append(
-                    Document(number, group, 0, MessageKind.USER, 0, unit.shown_title(self._tree))
+                    Document(number, group, 0, MessageKind.TITLE, 0, unit.shown_title(self._tree))
                 )
-                batch.append(Document(number + 1, group, 1, _BODY, 0, body))
+                batch.append(Document(number + 1, group, 1, TEXT, 0, body))
                 number, size = number + 2, size + len(body)
             if size > _BATCH_CHARS:
                 yield batch

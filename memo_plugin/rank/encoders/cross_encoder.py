@@ -17,7 +17,7 @@ from memo_plugin.rank.encoders.model_files import ModelFiles
 from memo_plugin.rank.encoders.tokenizer import Tokens
 
 #: The time that a pair takes grows with its tokens.
-_QUESTION_TOKENS, _PASSAGE_TOKENS = 48, 96
+_QUESTION_TOKENS, _PASSAGE_TOKENS = 48, 256
 #: BERT's ``[CLS]`` and ``[SEP]``.
 _START, _SEPARATOR = 101, 102
 

@@ -1,6 +1,10 @@
-"""What meaning adds to the default score. ``python -m bench fit-meaning`` writes this file."""
+"""What meaning adds to the default scores. ``python -m bench fit --meaning`` writes this file."""
 
-WEIGHTS = {
-    "vectors": 4.5,
-    "reread": 9.3,
+PASSAGE = {
+    "vectors": 2.0,
+    "reread": 9.0,
+}
+SESSION = {
+    "vectors": 1.0,
+    "reread": 2.0,
 }

@@ -19,12 +19,13 @@ from memo_plugin.rank.query import unquoted
 from memo_plugin.results import Caveats, Location
 from memo_plugin.search.combined import add_drift, search
 from memo_plugin.search.documents import DocumentHit
+from memo_plugin.search.packing import packed
 from memo_plugin.search.question import MAX_QUERY_CHARS, Question
 from memo_plugin.search.task.change import Change, edited_by, likely
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.text.redact import sanitize
 
-_HITS, _SNIPPET_CHARS = 8, 300
+_HITS = 8
 #: How many sessions are shown, if the search is sure of them and if it is not.
 _SESSIONS, _DOUBTFUL_SESSIONS = 4, 2
 #: A note on a file further down the list is too unlikely to apply.
@@ -67,7 +68,7 @@ def gather(context: Context, task: str) -> Gathered:
             hint="Give the part that matters.",
         )
     # Quotes in a task require nothing.
-    question = Question(unquoted(task), context.sessions.scope(), _HITS, _SNIPPET_CHARS)
+    question = Question(unquoted(task), context.sessions.scope(), _HITS)
     found, caveats = search(context, question, count_elsewhere=True), Caveats()
     add_drift(context, question, found)
     caveats.absorb(found)
@@ -81,7 +82,7 @@ def gather(context: Context, task: str) -> Gathered:
         tests = [_location(tree, excerpt) for excerpt in change.tests]
     return Gathered(
         notes=_notes(context.notes, found.notes, change.code[:_NOTED_FILES]),
-        sessions=[replace(hit, events=[], time=None) for hit in hits],
+        sessions=[replace(hit, time=None) for hit in packed(hits, 0, lambda _: 1, keep=len(hits))],
         documents=found.documents or [],
         code=sources,
         tests=tests,

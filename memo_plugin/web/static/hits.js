@@ -89,7 +89,7 @@ export function sessionHit(hit, words, { judge, fold }) {
       how && badge(how, "accent"),
       hit.edited && h("a", { href: link("file", { path: hit.edited }) }, hit.edited),
     ),
-    hit.error ? failed(hit, words) : (hit.events?.length ? hit.events : [hit]).map(said),
+    hit.error ? failed(hit, words) : [hit, ...(hit.events ?? [])].sort((one, other) => one.seq - other.seq).map(said),
     hit.ending && h("p.evidence.ending", h("span.who", "Ended"), h("span", built(hit.ending))),
     hit.folded && h("p.small.muted", `And ${count(hit.folded, "earlier session")} like it.`),
     hit.drift && drifted(hit.drift),

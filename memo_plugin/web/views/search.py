@@ -9,7 +9,6 @@ from memo_plugin.search.question import Question, narrowed
 from memo_plugin.web import markup
 from memo_plugin.web.backend import Actions, Backend, Body
 
-_SNIPPET_CHARS = 280
 #: The tally gets the hits that an agent would, however many more a person has loaded.
 _RECORDED_HITS = 10
 #: Enter, pressed twice, sends two requests at once.
@@ -52,7 +51,7 @@ def search(backend: Backend, body: Search) -> Json:
 
 def _ask(backend: Backend, body: Search, limit: int, *, tallied: bool = False) -> Json:
     arguments = body.filters | {"query": body.query, "kind": body.kind, "limit": limit}
-    arguments |= {"explain": True, "snippetChars": _SNIPPET_CHARS}
+    arguments |= {"explain": True}
     return backend.call("memo_search", arguments, body.project, tallied=tallied)
 
 
@@ -60,7 +59,7 @@ def _record(backend: Backend, body: Search) -> feedback.Recorded | None:
     """The search's place in the tally. It gets one only once, however often it is committed."""
     context, filters = backend.context(body.project), body.filters
     scope = narrowed(context, **{"scope": "project"} | filters)
-    found = combined.search(context, Question(body.query, scope, _RECORDED_HITS, _SNIPPET_CHARS))
+    found = combined.search(context, Question(body.query, scope, _RECORDED_HITS))
     with _recording:
         record = feedback.earlier(context.sessions, body.query, filters, found, _RECORDED_HITS)
         if record or not body.commit:

@@ -1,0 +1,1 @@
+"""Whether a reply holds the words that answer a question."""

@@ -4,6 +4,8 @@ A run uses no network, takes no lock and starts no file system monitor. Callers 
 stored objects and file names: a command that reads the working tree's contents, such as ``status``
 or ``blame`` without a revision, runs the filters that the repository's configuration names. To
 ``log``, ``show`` and ``blame``, pass ``--no-textconv`` for the same reason.
+
+``head_commit`` and ``branch`` in ``store/projects.py`` tell where HEAD is without a process.
 """
 
 import os

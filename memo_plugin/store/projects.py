@@ -15,6 +15,8 @@ from memo_plugin.text.unicode import from_utf8
 _FOREIGN = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 #: Windows may put this before a drive or a server, to allow a long path.
 _LONG = re.compile(r"^\\\\\?\\(UNC\\)?", re.IGNORECASE)
+_COMMIT = re.compile("[0-9a-f]{40,64}")
+_MOST_SYMBOLIC_REFS = 5
 _REFLOG_BYTES = 2**18
 _REFLOG_ENTRY = re.compile(r"(?:> |@\{)(\d+) [+-]\d{4}\}?(?:\tcheckout: moving from (\S+) to )?")
 #: A repository that keeps its refs in a reftable has only this stub in its file ``HEAD``.
@@ -143,6 +145,33 @@ def branch(top: str) -> str | None:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
 
+def head_commit(top: str) -> str | None:
+    """The commit that a working tree has checked out, read without starting git."""
+    if (head := _head(top)) == _REFTABLE_HEAD:
+        head = _from_reftable(top, "rev-parse", "--verify", "--quiet", "HEAD")
+    own, shared = _git_folders(top)
+    for _ in range(_MOST_SYMBOLIC_REFS):
+        if head.startswith("ref: refs/"):
+            head = _ref(shared or own, head.removeprefix("ref: "))
+    return head if _COMMIT.fullmatch(head) else None
+
+
+def _ref(folder: str, name: str) -> str:
+    """A ref's own file overrides its line among the packed refs."""
+    if "\0" in name:
+        return ""
+    if loose := _first_line(os.path.join(folder, name)):
+        return loose
+    ending = b" " + os.fsencode(name) + b"\n"
+    try:
+        with open(os.path.join(folder, "packed-refs"), "rb") as file:
+            return os.fsdecode(next((row for row in file if row.endswith(ending)), b"")).split(" ")[
+                0
+            ]
+    except OSError:
+        return ""
+
+
 def _reflog(top: str) -> list[tuple[str, str]]:
     """Oldest first, the second of each entry, and the branch that it left, if any."""
     if _head(top) == _REFTABLE_HEAD:
@@ -162,7 +191,7 @@ def checkouts(top: str) -> list[tuple[int, str | None]]:
     for seconds, earlier in reversed(_reflog(top)):
         found.append((int(seconds) * 1000, current))
         if earlier:
-            current = None if re.fullmatch("[0-9a-f]{40,64}", earlier) else earlier
+            current = None if _COMMIT.fullmatch(earlier) else earlier
     return found[::-1]
 
 

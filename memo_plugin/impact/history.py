@@ -14,7 +14,7 @@ from memo_plugin.impact.subjects import Subject
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.results import Caveats
-from memo_plugin.sessions import hits
+from memo_plugin.sessions import hits, listing
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.settings import Settings
@@ -136,5 +136,5 @@ def _newest(reader: Reader, corpus: Corpus, numbers: set[int], limit: int) -> di
     if not among.size:
         return {}
     by_id = {session.id: number for number, session in reader.numbered(numbers).items()}
-    shown = hits.recent(reader, among, limit, _SNIPPET_CHARS, project=False)
+    shown = listing.recent(reader, among, limit, _SNIPPET_CHARS, project=False)
     return {by_id[hit.session_id]: hit for hit in shown}

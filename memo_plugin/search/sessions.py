@@ -15,7 +15,7 @@ from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.ranking import Options, Ranked, rank
 from memo_plugin.search.question import CERTAIN, Findings, Question
-from memo_plugin.sessions import hits
+from memo_plugin.sessions import hits, listing
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import during, own_session
 from memo_plugin.store import action_table
@@ -57,7 +57,7 @@ def _find(
         corpus = scope.corpus(reader, snapshot, own_session(reader, context.caller), context.caller)
     if not question.asked:
         corpus = corpus.only([named.number]) if named else corpus
-        return Findings.listed(hits.recent(reader, corpus, limit, chars, project=everywhere))
+        return Findings.listed(listing.recent(reader, corpus, limit, chars, project=everywhere))
     found = _ranked(context, question, reader, corpus, named)
     if repeated := _repeated(context, question, reader, corpus, named):
         ids = {hit.session_id for hit in repeated if not named}
@@ -76,7 +76,7 @@ def _ranked(
         if confidence.asks_only_when(parsed):
             start, end, _ = parsed.periods[0]
             then = during(corpus, start, end - 1)
-            return Findings.listed(hits.recent(reader, then, limit, chars, project=everywhere))
+            return Findings.listed(listing.recent(reader, then, limit, chars, project=everywhere))
     options, warnings = _options(context, question, corpus)
     ranking = rank(corpus, question.text, replace(options, within=named.number if named else None))
     found = _latest_first(reader, corpus, ranking)[:limit] if question.resuming else ranking.hits
@@ -89,12 +89,12 @@ def _ranked(
         if question.resuming and ranked in found[:_ENDED]:
             columns = corpus.snapshot.columns
             own = np.flatnonzero(columns.group == ranked.group)
-            hit.outcome = hits.ending(reader, columns, own, chars)
+            hit.outcome = listing.ending(reader, columns, own, chars)
     if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
         # "What did we do yesterday?" shares no word with its answer.
         start, end, _ = ranking.query.periods[0]
         then = during(corpus, start, end - 1).without(hit.group for hit in found)
-        shown += hits.recent(reader, then, limit - len(shown), chars, project=everywhere)
+        shown += listing.recent(reader, then, limit - len(shown), chars, project=everywhere)
     return Findings.ranked(shown, ranking, warnings)
 
 
@@ -217,5 +217,5 @@ def _by_id(question: Question, reader: Reader, corpus: Corpus) -> list[SessionHi
     except MemoError:
         return []
     only = corpus.only([session.number])
-    found = hits.recent(reader, only, 1, question.line_chars, project=question.everywhere)
+    found = listing.recent(reader, only, 1, question.line_chars, project=question.everywhere)
     return [structs.replace(hit, mode="phrase", matched="id") for hit in found]

@@ -1,0 +1,61 @@
+"""The newest sessions, for a search without words."""
+
+from itertools import groupby
+
+import numpy as np
+
+from memo_plugin.index.segment import Columns
+from memo_plugin.model import MessageKind
+from memo_plugin.rank.corpus import Corpus, Numbers
+from memo_plugin.sessions.hits import SessionHit, hit
+from memo_plugin.store.archive import Reader
+from memo_plugin.store.records import Session
+from memo_plugin.text.matches import outcome, passage
+from memo_plugin.text.titles import is_salient
+
+_FIRST_PROMPTS = 5
+_SHORTEST_RUN, _MOST_FOLDED = 3, 200
+
+
+def recent(
+    reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: bool
+) -> list[SessionHit]:
+    """The newest sessions, each shown by its first telling prompt within the corpus, and its end.
+
+    A run of sessions with one title, as a script makes them, is shown by its newest.
+    """
+    columns = corpus.snapshot.columns
+    docs = np.flatnonzero(corpus.allowed[columns.group] & (columns.seq >= 0))
+    latest = np.full(len(corpus.allowed), -1, np.int64)
+    np.maximum.at(latest, columns.group[docs], columns.time[docs])
+    groups = np.flatnonzero(latest >= 0)
+    newest = groups[np.lexsort((-groups, -latest[groups]))[: limit + _MOST_FOLDED]].tolist()
+    sessions = reader.numbered(newest)
+    runs = _folded([sessions[group] for group in newest])[:limit]
+    docs = docs[np.isin(columns.group[docs], [run[0].number for run in runs])]
+    shown = []
+    for session, *like in runs:
+        own = docs[columns.group[docs] == session.number]
+        own = own[np.lexsort((columns.seq[own], columns.time[own], columns.kind[own]))]
+        first = [reader.message(doc) for doc in own[:_FIRST_PROMPTS].tolist()]
+        prompts = (one for one in first if one.kind == MessageKind.USER)
+        message = next((one for one in prompts if is_salient(one.text[:500])), first[0])
+        shown.append(hit(session, message, "recent", passage(message.text, 0, 0, chars), project))
+        shown[-1].outcome = ending(reader, columns, own, chars)
+        shown[-1].folded = len(like) or None
+    return shown
+
+
+def ending(reader: Reader, columns: Columns, docs: Numbers, chars: int) -> str | None:
+    """A session's ``outcome``, if its agent said anything."""
+    replies = docs[columns.kind[docs] == MessageKind.ASSISTANT]
+    last = replies[np.lexsort((columns.seq[replies], columns.time[replies]))][-_FIRST_PROMPTS:]
+    return outcome([reader.message(doc).text for doc in last.tolist()], chars) or None
+
+
+def _folded(sessions: list[Session]) -> list[list[Session]]:
+    runs: list[list[Session]] = []
+    for _, alike in groupby(sessions, key=lambda one: (one.label, one.project, one.member)):
+        run = list(alike)
+        runs += [run] if len(run) >= _SHORTEST_RUN and run[0].label else [[one] for one in run]
+    return runs

@@ -194,7 +194,7 @@ class Engine:
             return []
         from memo_plugin.search import meaning
 
-        return meaning.embed(self.history, progress, cancelled)
+        return meaning.embed(self.history, self.library, progress, cancelled)
 
     def sync(
         self,

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import msgspec
 from pyroaring import BitMap
@@ -20,6 +21,9 @@ from memo_plugin.store.home import Home
 from memo_plugin.store.repositories import Project
 from memo_plugin.store.withheld import fingerprint
 from memo_plugin.text import redact
+
+if TYPE_CHECKING:
+    from memo_plugin.index.vectors import VectorFolder
 
 #: How many parts one segment is built from. It bounds memory.
 _BATCH = 1500
@@ -73,8 +77,14 @@ class Library:
     @cached_property
     def index(self) -> DerivedIndex:
         with self.archive.reading() as reader:
-            owner, texts = reader.owner(), Texts(self._stored, self._feed, self._dead)
+            owner, texts = reader.owner(), Texts(self._stored, self.batch, self._dead)
         return DerivedIndex(self.home.document_index, owner, self.home.locks, texts, self._tell)
+
+    @cached_property
+    def vectors(self) -> "VectorFolder":
+        from memo_plugin.index.vectors import VectorFolder  # most homes have no vectors
+
+        return VectorFolder(self.home.document_vectors, self.home.locks)
 
     def everything(self) -> list[Document]:
         """Also those that no reply may show."""
@@ -98,7 +108,8 @@ class Library:
         with self.archive.reading() as reader:
             return documents.end(reader)
 
-    def _feed(self, start: int) -> tuple[int, list[build.Document]]:
+    def batch(self, start: int) -> tuple[int, list[build.Document]]:
+        """The next parts from a number on, as they are searched, and the number after them."""
         batch: list[build.Document] = []
         with self.archive.reading(filtered=False) as reader:
             for document in documents.everything(reader):
@@ -141,13 +152,15 @@ class Library:
         return changed
 
     def scrub(self) -> None:
-        """Removed text lingers in SQLite's free pages and journal, and as terms."""
+        """Removed text lingers in SQLite's free pages and journal, and as terms and vectors."""
         with self.archive.reading() as reader:
             if not documents.has_traces(reader):
                 return
             dead = documents.dead(reader)
         self.archive.database.scrub()
         self.index.scrub(dead)
+        if self.home.document_vectors.exists():  # whether or not meaning is still on
+            self.vectors.purge(self.index.manifest().generation, dead)
         with self.archive.writing() as writer:
             if documents.dead(writer) == dead:  # else more was removed meanwhile
                 documents.clear_traces(writer)

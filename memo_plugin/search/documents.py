@@ -105,7 +105,13 @@ def _ranked(
     for document in shown:
         allowed[document.first + 1 : document.first + 1 + document.size] = True
     corpus = Corpus(snapshot, lambda number: library.searchable(*located(number)), allowed)
-    ranking = rank(corpus, question.text, question.options(context))
+    options, warnings = question.options(context), list[str]()
+    if context.settings.meaning:
+        from memo_plugin.search import meaning
+
+        models, warnings = meaning.of_documents(context.library, context.settings, corpus)
+        options = replace(options, models=models)
+    ranking = rank(corpus, question.text, options)
     best = ranking.hits
     hits = []
     for one in best:
@@ -114,8 +120,8 @@ def _ranked(
             hits.append(_hit(question, *located(one.doc), snippet))
             if question.explain:
                 hits[-1].why = ranking.shares(one)
-    lacking = snapshot.end < shown[-1].first + shown[-1].size
-    warnings = ["Some documents are not indexed yet. `memo sync` finishes it"] if lacking else []
+    if snapshot.end < shown[-1].first + shown[-1].size:
+        warnings.append("Some documents are not indexed yet. `memo sync` finishes it")
     return Findings.ranked(hits, ranking, warnings)
 
 

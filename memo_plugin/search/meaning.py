@@ -1,6 +1,7 @@
 """Search by meaning: switching it on, keeping its vectors, and doing without a model that fails."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from memo_plugin.context import Context
-from memo_plugin.errors import Cancelled
+from memo_plugin.documents.library import Library
+from memo_plugin.errors import Busy, Cancelled
 from memo_plugin.index import vectors
 from memo_plugin.model import Progress
 from memo_plugin.notes.generation import Derived
@@ -18,6 +20,7 @@ from memo_plugin.rank.encoders import loading, model_files
 from memo_plugin.rank.encoders.model_files import Unusable
 from memo_plugin.sessions.history import History
 from memo_plugin.settings import Settings
+from memo_plugin.store import documents
 from memo_plugin.text.plural import count
 
 if TYPE_CHECKING:
@@ -54,6 +57,23 @@ def of_notes(notes: Notes, settings: Settings, corpus: Corpus) -> Loaded:
     return _load(settings, stored)
 
 
+def of_documents(library: Library, settings: Settings, corpus: Corpus) -> Loaded:
+    """A document is searched as soon as it is added, so a search makes one batch of vectors."""
+    generation = library.index.manifest().generation
+
+    def stored(_: "WordVectors") -> list[vectors.Rows]:
+        if vectors.end(library.vectors.parts(generation)) < corpus.snapshot.end:
+            with suppress(Busy, OSError):  # the reply admits what is lacking
+                library.vectors.append(generation, partial(_feed_documents, library))
+        return [one.rows for one in library.vectors.parts(generation)]
+
+    models, warnings = _load(settings, stored)
+    groups = corpus.snapshot.columns.group[vectors.end(library.vectors.parts(generation)) :]
+    if not warnings and corpus.allowed[groups].any():
+        warnings.append("Some documents can be found only by words until `memo sync` has run")
+    return models, warnings
+
+
 def _load(settings: Settings, stored: Callable[["WordVectors"], list[vectors.Rows]]) -> Loaded:
     try:
         words = loading.word_vectors()
@@ -77,26 +97,37 @@ _BATCH_CHARS = 4_000_000
 
 def embed(
     history: History,
+    library: Library,
     progress: Progress | None = None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> list[str]:
     """Embed what the archive has gained, and return warnings. With no gain, no model is loaded."""
     with history.archive.reading() as reader:
-        total = reader.end()
-    while generation := history.index.manifest().generation:
-        done = vectors.end(history.vectors.parts(generation))
-        if done >= total:
-            break
-        if cancelled():
-            raise Cancelled("The sync was cancelled.")
-        if progress:
-            progress(done, total)
-        try:
-            if not history.vectors.append(generation, partial(_feed, history)):
+        kinds: list[tuple[History | Library, int, vectors.Feed]] = [
+            (history, reader.end(), partial(_feed, history)),
+            (library, documents.end(reader), partial(_feed_documents, library)),
+        ]
+    for kind, total, feed in kinds:
+        while total and (generation := kind.index.manifest().generation):
+            done = vectors.end(kind.vectors.parts(generation))
+            if done >= total:
                 break
-        except Unusable as error:
-            return [f"No vectors were made. {error}"]
+            if cancelled():
+                raise Cancelled("The sync was cancelled.")
+            if progress:
+                progress(done, total)
+            try:
+                if not kind.vectors.append(generation, feed):
+                    break
+            except Unusable as error:
+                return [f"No vectors were made. {error}"]
     return []
+
+
+def _feed_documents(library: Library, start: int) -> tuple[int, vectors.Rows]:
+    end, parts = library.batch(start)
+    sources, embedded = loading.word_vectors().of_passages([one.text for one in parts])
+    return end, vectors.rows(np.array([one.number for one in parts], np.intp)[sources], embedded)
 
 
 def _feed(history: History, start: int) -> tuple[int, vectors.Rows]:
@@ -147,3 +178,4 @@ def switch_off(context: Context) -> None:
     """The vectors are deleted. The models stay, since other programs may share them."""
     context.home.switch("meaning", False)
     context.history.vectors.discard()
+    context.library.vectors.discard()

@@ -34,6 +34,7 @@ class Home:
         self.index = self.path / "index"
         self.vectors = self.path / "vectors"
         self.document_index = self.path / "document-index"
+        self.document_vectors = self.path / "document-vectors"
         self.notes = self.path / "notes.jsonl"
         self.config = self.path / "config.toml"
         self.withheld = self.path / "withheld.json"

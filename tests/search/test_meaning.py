@@ -154,6 +154,26 @@ def test_a_neighbour_out_of_scope_is_not_reread(on, load, search, models, monkey
     assert read == ["My puppy chewed the sofa again"]
 
 
+def test_a_document_is_found_without_a_shared_word(on, memo, search):
+    names = [memo.add_document(text=text)["documentId"] for (text,) in HISTORY.values()]
+    reply = search("rate limiting", kind="documents")
+    assert reply["documents"][0]["documentId"] == names[0] and "warnings" not in reply
+    assert "reread" in search("calls a minute", explain=True)["documents"][0]["why"]
+    assert "documents" not in search("chocolate cake recipe")
+    memo.call("memo_forget", {"documentId": names[0]})
+    assert names[0] not in str(search("rate limiting", kind="documents"))
+
+
+@pytest.mark.parametrize("command", ["forget", "purge", "meaning"])
+def test_a_documents_vectors_are_made_by_a_sync_and_go_with_it(on, memo, cli, home, command):
+    name = memo.add_document(text=LIMIT, title="Limits")["documentId"]
+    memo.sync()
+    assert is_stored(home, f"Limits\n{LIMIT}")
+    rest = {"forget": ["--erase", name, "--yes"], "purge": ["--yes"], "meaning": ["off"]}
+    cli(command, *rest[command])
+    assert not is_stored(home, f"Limits\n{LIMIT}")
+
+
 def test_a_hidden_session_is_not_nominated(on, load, found, memo):
     load(**HISTORY)
     memo.call("memo_forget", {"sessionId": "limit"})

@@ -1,8 +1,7 @@
 """Which commit is checked out, as read from the repository's files."""
 
-from working import git, shop
-
 from memo_plugin.store.projects import head_commit
+from tests.working import git, shop
 
 
 def test_head_is_read_loose_packed_detached_and_in_a_linked_worktree(tmp_path):

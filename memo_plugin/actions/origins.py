@@ -5,9 +5,8 @@ One line and a whole file are answered by the same code, so the two always agree
 
 import os
 import re
-from collections.abc import Callable
+from contextlib import suppress
 
-from msgspec.structs import replace
 from pyroaring import BitMap
 
 from memo_plugin import git
@@ -22,7 +21,6 @@ from memo_plugin.results import Result
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store import projects
-from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.redact import sanitize
 from memo_plugin.text.times import day
@@ -34,7 +32,7 @@ SHALLOW = (
 )
 
 
-_MOST_SESSIONS, _SNIPPET_CHARS = 3, 400
+_MOST_SESSIONS = 3
 _NO_SESSION = (
     "No remembered session wrote {}. It may be a person's, a colleague's or a tool's work, or "
     "have been written by a script"
@@ -102,28 +100,14 @@ def of_commit(among: ProjectSessions, revision: str) -> tuple[Origin, list[str]]
     return origin, paths
 
 
-def of_hash(
-    view: Viewpoint,
-    reader: Reader,
-    sessions: BitMap,
-    name: str,
-    allows: Callable[[StoredAction], bool],
-) -> list[SessionHit]:
-    """What ``of_commit`` gives, as the hits of a search. Nothing if git lacks the commit."""
-    try:
+def of_hash(view: Viewpoint, reader: Reader, sessions: BitMap, name: str) -> tuple[str, list[Link]]:
+    """The subject and the sessions of a commit, for a search. Both are empty if git lacks it."""
+    with suppress(git.GitError):
         is_open = not view.excluded and projects.repository(view.root)
-        if not (is_open and (full := commits.resolve(view.root, name))):
-            return []
-        commit = commits.read(view.root, full)
-        links = tracing.of_commit(view, reader, sessions, commit).links
-    except git.GitError:
-        return []
-    links = [link for link in links if (action := link.edit or link.commit) and allows(action)]
-    found = _origin(view, reader, commit, "", links, commit.subject).sessions
-    return [
-        replace(hit, mode="phrase", matched="commit", basis=link.basis)
-        for hit, link in zip(found, links, strict=False)
-    ]
+        if is_open and (full := commits.resolve(view.root, name)):
+            commit = commits.read(view.root, full)
+            return commit.subject, tracing.of_commit(view, reader, sessions, commit).links
+    return "", []
 
 
 def _remembered(
@@ -155,6 +139,24 @@ def shown_subject(view: Viewpoint, commit: Commit) -> str:
     return sanitize(commit.subject, view.settings.redact_patterns)[:300]
 
 
+def shown(
+    reader: Reader,
+    links: list[Link],
+    about: str,
+    chars: int | None = None,
+    *,
+    project: bool = False,
+) -> list[SessionHit]:
+    """The first few sessions, each at the passage behind its edit or its commit."""
+    actions = [action for link in links[:_MOST_SESSIONS] if (action := link.edit or link.commit)]
+    sessions = reader.numbered(action.session for action in actions)
+    timelines = {number: Timeline(reader, session) for number, session in sessions.items()}
+    return [
+        passages.of_edit(timelines[one.session], one, about, chars, project=project)
+        for one in actions
+    ]
+
+
 def _origin(
     view: Viewpoint,
     reader: Reader,
@@ -163,14 +165,7 @@ def _origin(
     links: list[Link],
     about: str,
 ) -> Origin:
-    sessions, hits = reader.numbered(link.session for link in links[:_MOST_SESSIONS]), []
-    for link in links[:_MOST_SESSIONS]:
-        if action := link.edit or link.commit:
-            hits.append(
-                passages.of_edit(
-                    Timeline(reader, sessions[link.session]), action, about, _SNIPPET_CHARS
-                )
-            )
+    hits = shown(reader, links, about)
     edited = next((link.edit.time for link in links if link.edit), view.now)
     origin = Origin(date=day(commit.authored if commit else edited), basis=basis, sessions=hits)
     if commit:

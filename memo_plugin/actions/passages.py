@@ -3,13 +3,17 @@
 from memo_plugin.actions import digest, fixes
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.actions.verbatim import Match
+from memo_plugin.index.build import Document
+from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.model import MessageKind
+from memo_plugin.rank.corpus import Corpus
+from memo_plugin.rank.ranking import Options, rank
+from memo_plugin.rank.reading import Passage
 from memo_plugin.sessions import hits
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.records import Stored
-from memo_plugin.text import terms
-from memo_plugin.text.matches import excerpt, passage
+from memo_plugin.text.matches import passage
 from memo_plugin.text.titles import is_salient
 
 
@@ -31,57 +35,48 @@ def of_match(
 
 
 def of_edit(
-    timeline: Timeline, edit: StoredAction, about: str, chars: int, *, project: bool = False
+    timeline: Timeline, edit: StoredAction, about: str, chars: int | None, *, project: bool = False
 ) -> SessionHit:
     """The passage that asked for or explained an edit or commit, whose words are ``about``."""
     path = (timeline.relative(edit.text) or edit.text) if edit.kind == Kind.EDIT else ""
     about = f"{about} {path.rpartition('/')[2].rpartition('.')[0]}"
-    best, *others = _around(timeline, edit.time, about)
-    hit = hits.hit(timeline.session, best, "terms", excerpt(best.text, about, chars), project)
-    hit.events = [hits.event(one, excerpt(one.text, about, chars)) for one in others]
+    (best, snippet), *others = _reasons(timeline, edit.time, about, chars)
+    hit = hits.hit(timeline.session, best, "terms", snippet, project)
+    hit.events = [hits.event(*one) for one in others]
     hit.edited = path or None
     return hit
 
 
-#: How many messages on each side of the edit are looked at.
-_BEFORE, _AFTER = 60, 25
-#: A pasted log holds every word, and a longer text is not likelier to be the reason.
-_TYPICAL_TERMS = 40
-_WEIGHTS = {MessageKind.USER: 1.5, MessageKind.COMMIT: 1.2, MessageKind.ASSISTANT: 1.0}
+#: How many turns before an edit, and how many of their messages, may hold its reason. "Yes, do
+#: that" has its reason in the turn before. What is said after an edit did not cause it.
+_TURNS, _MESSAGES = 2, 60
 #: "Now let me update the file:" announces an edit and explains nothing.
-_BOOKKEEPING_TERMS, _BOOKKEEPING = 12, 0.3
+_ANNOUNCEMENT_CHARS = 160
 
 
-def _terms(text: str) -> set[str]:
-    chunks = terms.chunks(text[:20_000])
-    return {term for chunk in chunks for term in terms.chunk_terms(chunk)} - terms.STOPS
+def _announces(message: Stored) -> bool:
+    is_short = message.kind == MessageKind.ASSISTANT and len(message.text) < _ANNOUNCEMENT_CHARS
+    return is_short and message.text.rstrip().endswith((":", "："))
 
 
-def _around(timeline: Timeline, time: int, about: str) -> list[Stored]:
-    """The message that says most of ``about`` near some time, and then the request before it."""
-    is_request = timeline.session.is_request
-    standing = (one for one in timeline.messages if not one.rewound)
-    prose = [one for one in standing if one.kind in _WEIGHTS or is_request(one)]
-    earlier = [one for one in prose if one.time <= time]
-    requests = filter(is_request, reversed(earlier))
-    asked = next((one for one in requests if is_salient(one.text[:500])), None)
-    near = [*earlier[-_BEFORE:], *prose[len(earlier) :][:_AFTER]]
-    if asked and asked not in near:
-        near.append(asked)
-    wanted, held = _terms(about), [_terms(one.text) for one in near]
-    # A word that every message here holds tells none from the others.
-    rarity = {term: 1 / (1 + sum(term in words for words in held)) ** 0.5 for term in wanted}
-
-    def score(at: int) -> float:
-        message, words = near[at], held[at]
-        value = sum(rarity[term] for term in wanted & words) * _WEIGHTS.get(message.kind, 1.0)
-        if message.kind == MessageKind.ASSISTANT and len(words) < _BOOKKEEPING_TERMS:
-            value *= _BOOKKEEPING if message.text.rstrip().endswith(":") else 1
-        if message is asked:
-            value = 1.5 * value + 0.5
-        return float(value / max(1, len(words) / _TYPICAL_TERMS) ** 0.3)
-
-    if not near:
-        return timeline.messages[:1]
-    best = near[max(range(len(near)), key=score)]
-    return [best, asked] if asked and asked is not best else [best]
+def _reasons(
+    timeline: Timeline, time: int, about: str, chars: int | None
+) -> list[tuple[Stored, str]]:
+    """The passage before some time that best fits ``about``, and then the request of that time."""
+    prose, is_request = (MessageKind.USER, MessageKind.ASSISTANT), timeline.session.is_request
+    standing = (one for one in timeline.messages if one.time <= time and not one.rewound)
+    earlier = [one for one in standing if one.kind in prose or is_request(one)]
+    earlier = earlier or timeline.messages[:1]
+    requests = [one for one in earlier if is_request(one) and is_salient(one.text[:500])][-_TURNS:]
+    since = requests[0].time if requests else 0
+    said = [one for one in earlier if one.time >= since and not _announces(one)][-_MESSAGES:]
+    near = [*(one for one in requests if one not in said), *said] or earlier[-1:]
+    documents = [Document(at, 1, at, one.kind, one.time, one.text) for at, one in enumerate(near)]
+    corpus = Corpus(Snapshot.of(documents), lambda doc: near[doc].text)
+    ranking = rank(corpus, about.replace('"', " "), Options(len(near), within=1))
+    spans = {hit.doc: hit.passages[0].passage for hit in ranking.hits}
+    asked = near.index(requests[-1]) if requests else len(near) - 1
+    # Where no passage shares a word with the edit, the request's opening stands for it.
+    spans.setdefault(asked, next(iter(Passage.all_of(corpus, asked).values())))
+    chosen = dict.fromkeys([next(iter(spans)), asked])
+    return [(near[doc], ranking.snippet(spans[doc], chars)) for doc in chosen]

@@ -133,14 +133,19 @@ def _options(context: Context, question: Question, corpus: Corpus) -> tuple[Opti
 #: More of one error tell nothing new, and the conversations about it deserve room too.
 _MOST_HITS = 5
 _SHORTEST_ID = 8
+#: A longer question, such as a pasted error, names a commit only in passing.
+_HASH_QUESTION_WORDS = 8
 
 
 def _repeated(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
 ) -> list[SessionHit]:
-    shown = (
-        _by_action(context, question, reader, corpus, named) if action_table.exist(reader) else []
-    )
+    shown = []
+    if action_table.exist(reader):
+        shown = _by_hash(context, question, reader, corpus, named)
+        ids = {hit.session_id for hit in shown}
+        others = _by_action(context, question, reader, corpus, named)
+        shown += [hit for hit in others if hit.session_id not in ids]
     return shown if named else _by_id(question, reader, corpus) + shown
 
 
@@ -152,6 +157,27 @@ def question_for_others(question: Question, found: list[SessionHit]) -> Question
     if found and found[0].matched == "error":
         return replace(question, text=failures.without_folders(question.text))
     return question
+
+
+def _by_hash(
+    context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
+) -> list[SessionHit]:
+    """The sessions that ``memo why`` gives for a commit that the question is about."""
+    hashes = verbatim.hashes_in(question.text)
+    if not hashes or len(question.text.split()) > _HASH_QUESTION_WORDS:
+        return []
+    from memo_plugin.actions import origins  # other searches need no git
+
+    subject, links = origins.of_hash(context, reader, question.scope.sessions(reader), hashes[0])
+    allows = _Visible(corpus, question, named)
+    links = [link for link in links if (action := link.edit or link.commit) and allows(action)]
+    found = origins.shown(
+        reader, links, subject, question.snippet_chars, project=question.everywhere
+    )
+    return [
+        structs.replace(hit, mode="phrase", matched="commit", basis=link.basis)
+        for hit, link in zip(found, links, strict=False)
+    ]
 
 
 def _by_action(

@@ -224,3 +224,28 @@ def test_a_heredoc_wrote_its_lines(why, shop):
     Working("shell", shop).user("Add fares").shell(f"cat > fare.py <<'EOF'\n{FARE}EOF")
     by_hand(shop, "Fares", fare=FARE)
     assert why(path="fare.py", line=3)["ids"] == ["shell"]
+
+
+@pytest.mark.parametrize("question", ["{}", "why was {} made?"])
+def test_a_search_for_a_hash_gives_what_why_gives(why, ask, shop, question):
+    writes(shop)
+    name = by_hand(shop, "Fares")[:9]
+    [hit] = ask("search", query=question.format(name))["sessions"]
+    [origin] = why(commit=name)["sessions"]
+    assert (hit["sessionId"], hit["matched"]) == ("writer", "commit")
+    assert (hit["seq"], hit["snippet"]) == (origin["seq"], origin["snippet"])
+    assert ask("search", query=name, until="2001-01-01")["sessions"] == []
+
+
+def test_the_passage_is_the_whole_reason_before_the_edit_and_no_later_remark(why, shop):
+    reason = (
+        "The night surcharge is missing for riders on holidays, because the tariff knows only "
+        f"weekdays. {'The operator loses that money on each trip. ' * 9}I would add it per zone."
+    )
+    log = Working("writer", shop).turn("Night trips are too cheap", reason)
+    log.turn("Good, build that", "Now let me add night_surcharge_for(zone, riders, holidays):")
+    log.change("fare.py", "", FARE)
+    log.turn("Review: return base + night_surcharge_for(zone, riders, holidays=True) is long")
+    [hit] = why(path="fare.py", line=3)["sessions"]
+    assert hit["snippet"] == reason
+    assert [event["snippet"] for event in hit["events"]] == ["Good, build that"]

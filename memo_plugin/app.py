@@ -67,12 +67,13 @@ def explained() -> Iterator[None]:
 class Engine:
     """What the command line and the hosts' front ends stand on. Any thread may use it."""
 
-    def __init__(self, home: StrPath | None = None) -> None:
+    def __init__(self, home: StrPath | None = None, progress: Progress | None = None) -> None:
+        """``progress`` is told how far the index of an older release has been rebuilt."""
         with explained():
             self.home = Home(home)
             disabled = self.settings.disabled_plugins
             self.notebook = Notebook(self.home)
-            self.history = History(self.home, self.notebook.upgrade)
+            self.history = History(self.home, self.notebook.upgrade, progress)
         self.library = Library(self.home, lambda: self.history.archive, self.history.tell_of_index)
         self.plugins = Plugins(disabled)
         self._workspaces: Workspaces | None = None

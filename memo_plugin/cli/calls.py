@@ -93,6 +93,11 @@ def person(cwd: str | None = None) -> Caller:
     return Caller(cwd=cwd, now=datetime.now().astimezone(), author="person")
 
 
+def engine_for(args: Namespace) -> Engine:
+    with terminal.progress_bar("Rebuilding the index") as report:
+        return Engine(args.home, report)
+
+
 def sync(engine: Engine, wait: float = files.LOCK_SECONDS) -> Json:
     with terminal.progress_bar("Reading sessions") as report:
         return engine.sync(progress=report, wait=wait)
@@ -101,7 +106,7 @@ def sync(engine: Engine, wait: float = files.LOCK_SECONDS) -> Json:
 @contextmanager
 def opened(args: Namespace, *, catch_up: bool = False) -> Iterator[Context]:
     """The home as a person sees it, for the work that no tool does."""
-    with Engine(args.home) as engine, explained():
+    with engine_for(args) as engine, explained():
         terminal.warn(sync_if_able(engine) if catch_up else [])
         yield engine.context(person(), wording=WORDING)
 
@@ -109,7 +114,7 @@ def opened(args: Namespace, *, catch_up: bool = False) -> Iterator[Context]:
 def call(args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True) -> Json:
     """Call a tool with the arguments that were given, after reading what is new in the logs."""
     given = {name: value for name, value in arguments.items() if value is not None}
-    with Engine(args.home) as engine:
+    with engine_for(args) as engine:
         warnings = sync_if_able(engine) if catch_up else []
         with terminal.progress_bar("Indexing code") as report:
             reply = engine.call(tool, given, person(), report, WORDING)

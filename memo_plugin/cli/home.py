@@ -68,7 +68,7 @@ def _index(index: Json) -> str:
 
 def run_sync(args: Namespace) -> int:
     """Read what is new in every host's logs. It can be stopped, and goes on from there."""
-    with Engine(args.home) as engine:
+    with calls.engine_for(args) as engine:
         reply = calls.sync(engine)
         reply["warnings"] += engine.follow_team()
     return calls.show(args, reply, lambda reply: print(sync_summary(reply)))

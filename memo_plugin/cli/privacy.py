@@ -5,7 +5,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 
-from memo_plugin.app import Engine, explained
+from memo_plugin.app import explained
 from memo_plugin.cli import calls, parsing, rendering, terminal
 from memo_plugin.cli.terminal import line, say
 from memo_plugin.context import Context
@@ -122,7 +122,7 @@ _LISTED = 20
 
 
 def _erase(args: Namespace, select: Callable[[Context], Plan]) -> int:
-    with Engine(args.home) as engine, explained():
+    with calls.engine_for(args) as engine, explained():
         # What is still only in a host's log must be on the list too.
         terminal.warn(calls.sync_if_able(engine))
         plan = select(engine.context(calls.person()))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from memo_plugin import settings
-from memo_plugin.app import Engine, explained
+from memo_plugin.app import explained
 from memo_plugin.cli import calls, home, terminal
 from memo_plugin.cli.terminal import clean, line, paint, say
 from memo_plugin.errors import Invalid, MemoError, NotFound, Refused, Unavailable
@@ -244,7 +244,7 @@ def run_setup(args: Namespace) -> int:
 
 
 def _index(args: Namespace, told: list[str]) -> Json:
-    with Engine(args.home) as engine:
+    with calls.engine_for(args) as engine:
         engine.record_folders()
         reply = calls.sync(engine)
         kept = _KEPT + (_KEPT_ACTIVITY if engine.settings.activity else "")

@@ -46,7 +46,7 @@ def run_team(args: Namespace) -> int:
         args.words[0] = sys.stdin.readline().strip()
     if args.action in _AS_OWNER:
         return _AS_OWNER[args.action](args, *args.words)
-    with Engine(args.home) as engine, explained():
+    with calls.engine_for(args) as engine, explained():
         return _AS_MEMBER[args.action](args, engine)
 
 

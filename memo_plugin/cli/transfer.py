@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memo_plugin import files
-from memo_plugin.app import Engine, explained
+from memo_plugin.app import explained
 from memo_plugin.cli import calls, parsing, terminal
 from memo_plugin.cli.calls import WORDING
 from memo_plugin.cli.terminal import line, paint
@@ -30,7 +30,7 @@ def declare_import(parser: ArgumentParser) -> None:
 
 def run_import(args: Namespace) -> int:
     """Add what is new in a JSON Lines file, or in an export of Memo, ChatGPT or Claude.ai."""
-    with Engine(args.home) as engine, terminal.progress_bar("Importing") as report:
+    with calls.engine_for(args) as engine, terminal.progress_bar("Importing") as report:
         reply = engine.import_sessions(args.file, progress=report)
     calls.show(args, reply, _import_view)
     nothing_usable = reply["bad"] and not any(map(reply.get, _COUNTS))
@@ -134,7 +134,7 @@ def run_add(args: Namespace) -> int:
         args.misuse("--title needs a single FILE")
     added: list[Json] = []
     errors: list[str] = []
-    with Engine(args.home) as engine:
+    with calls.engine_for(args) as engine:
         for name in args.files:
             try:
                 with explained():

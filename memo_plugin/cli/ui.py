@@ -27,7 +27,7 @@ def _port(argument: str) -> int:
 
 def run_ui(args: Namespace) -> int:
     """See and correct what is remembered, on a page that only this machine can open."""
-    with Engine(args.home) as engine:
+    with calls.engine_for(args) as engine:
         return serve(engine, args, cwd=calls.person().cwd, sync=True)
 
 

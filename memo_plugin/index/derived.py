@@ -9,6 +9,7 @@ from pyroaring import AbstractBitMap
 from memo_plugin import files
 from memo_plugin.errors import Damaged
 from memo_plugin.index.folder import MAX_SEGMENTS, Feed, Index
+from memo_plugin.model import Progress
 
 # While much is arriving, merging early would only rewrite the same postings more often.
 _BULK_SEGMENTS = 128
@@ -33,6 +34,8 @@ class DerivedIndex(Index):
     ) -> None:
         super().__init__(folder, owner, locks)
         self._texts, self._tell = texts, tell
+        #: If it is set, catching up tells it how many of the texts are indexed.
+        self.progress: Progress | None = None
 
     def mending(self, work: Callable[[], _T]) -> _T:
         """Do some work on the index. If that finds it damaged, start afresh and do it again."""
@@ -67,7 +70,9 @@ class DerivedIndex(Index):
         """Index what the archive has gained. ``bulk`` says that more is about to arrive."""
 
         def append() -> None:
-            while self.backlog():
+            while lacking := self.backlog():
+                if self.progress:
+                    self.progress(self._texts.end() - lacking, self._texts.end())
                 self._ensure_begun(seconds)
                 if not self.append(self._texts.feed, seconds):
                     break

@@ -161,6 +161,11 @@ class Ranker:
         if not hits:
             return 0.0
         leader, *others = (one for hit in hits for one in hit.passages)
+        # A question that has none of the words only follows the topic, and answers nothing.
+        asks = self.corpus.snapshot.columns.asks
+        others = [
+            o for o in others if o.reading.held or not (o.signals["prompt"] and asks[o.passage.doc])
+        ]
         passages = _distinct([leader, *sorted(others, key=lambda one: -one.score)], _OFFERED)
         by_group = {hit.group: hit.passages for hit in hits}
         said: list[Reading] = []

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from pyroaring import BitMap
 
 from memo_plugin import files
-from memo_plugin.errors import Busy
+from memo_plugin.errors import Busy, Damaged
 from memo_plugin.index import folder
 from memo_plugin.index.build import Document
 from memo_plugin.index.derived import DerivedIndex, Texts
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.model import Progress
 from memo_plugin.sessions import rewrite
 from memo_plugin.settings import load
 from memo_plugin.store import action_table, withheld
@@ -31,7 +32,13 @@ BATCH_CHARS = 10_000_000
 class History:
     """Keeps the index level with the archive, and rebuilds it when it is damaged."""
 
-    def __init__(self, home: Home, redact_notes: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        home: Home,
+        redact_notes: Callable[[], None] = lambda: None,
+        progress: Progress | None = None,
+    ) -> None:
+        """With ``progress``, an index of another version is rebuilt now, while someone watches."""
         self._home = home
         self._database: Database | None = None
         #: Warnings that are given once, by subject, for each audience that has yet to hear them.
@@ -39,8 +46,16 @@ class History:
         self._untold_reader: dict[str, str] = {}
         # Notes need no archive, so its damage is raised by each use of it instead.
         with suppress(Unreadable):
-            _ = self.index
+            self.index.progress = progress
             rewrite.upgrade(home, self.archive, self.scrub_traces, redact_notes)
+            if progress:
+                with suppress(Busy, Damaged, OSError):  # a search says what it lacks
+                    self._rebuild()
+            self.index.progress = None
+
+    def _rebuild(self) -> None:
+        if not self.index.manifest().generation and self._stored():
+            self.catch_up(seconds=0.2)
 
     def check_present(self) -> None:
         """Refuse to go on in a home that was deleted, and so to serve it or write it back."""

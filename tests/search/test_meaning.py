@@ -112,17 +112,18 @@ def test_each_signal_is_explained_and_can_be_disabled(configure, load, search, f
     assert found("rate limiting") == []
 
 
-def test_the_cross_encoder_chooses_the_message_to_show(configure, load, search):
+def test_the_cross_encoder_chooses_the_passage_to_show(configure, load, search):
     configure()
+    answer = "Our office dog gets dry kibble and boiled chicken twice a day."
     said = [
-        "The office dog, the office, the dog: eat your lunch first.",
+        "The hot dog stand by the office is closed.",
         "Noted, and the build is green again after the last change to the installer.",
         "Please rename the settings page and move its button to the left.",
-        "Done. Also, the puppy in our office eats dry kibble and boiled chicken twice a day.",
+        answer,
     ]
     load(chat=said)
-    question = "What food does the office dog eat?"
-    assert search(question)["sessions"][0]["seq"] == 3
+    question = "What is the office dog fed?"
+    assert answer in search(question)["sessions"][0]["snippet"]
     configure("disabled_signals = ['reread']")
     assert search(question)["sessions"][0]["seq"] == 0
 

@@ -157,7 +157,10 @@ def _subject(checkout: Checkout, request: Request) -> tuple[Tree, Subject]:
     if path:
         tree = checkout.tree()
         enclosing = request.line and subjects.at_line(tree, Analysis.of(tree), path, request.line)
-        return tree, enclosing or subjects.file(tree, Analysis.of(tree), path)
+        subject = enclosing or subjects.file(tree, Analysis.of(tree), path)
+        if request.line:
+            subject.members = []  # a line that lies in no symbol changes none of them
+        return tree, subject
     raise Invalid(
         "Give a ", Argument("symbol"), ", a ", Argument("path"), " within the project, or a ",
         Argument("diff"), ' such as "HEAD".',

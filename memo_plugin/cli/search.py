@@ -30,6 +30,7 @@ def declare_search(parser: ArgumentParser) -> None:
         until=time,
         tags=Option("A,B"),
         branch=name,
+        role=Option(help="only the person's words, or only the agent's"),
     )
 
 
@@ -40,6 +41,8 @@ def run_search(args: Namespace) -> int:
 
     def view(reply: Json) -> None:
         results(reply, query, read.resumes(args, reply.get("sessions", [])))
+        for said in _next_page(reply, args.offset or 0):
+            print(f"\n{paint(said, 'dim')}")
         if sys.stdout.isatty() and (hint := _hint(reply, everywhere=args.scope == "all")):
             print(f"\n{paint(hint, 'dim')}")
 
@@ -68,6 +71,13 @@ def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -
     if reply.get("commands"):
         blocks.append(list(map(_command, reply["commands"])))
     print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")
+
+
+def _next_page(reply: Json, offset: int) -> list[str]:
+    hits = reply.get("sessions") or reply.get("commands") or reply.get("documents") or []
+    end, total = offset + len(hits), reply.get("total", 0)
+    said = f"{offset + 1:,} to {end:,} of {total:,}. For the next, add --offset {end}."
+    return [said] if hits and end < total else []
 
 
 def _note(note: Json, query: str) -> list[str]:

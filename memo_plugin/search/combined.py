@@ -58,6 +58,8 @@ class Results(Caveats, kw_only=True):
     notes: list[NoteView]
     documents: list[DocumentHit] | None = None
     limit: int
+    #: In a listing, how many hits all its pages have.
+    total: int | None = None
     confidence: Confidence
     corrections: dict[str, str] = {}
     #: How many sessions of other projects match better.
@@ -67,7 +69,7 @@ class Results(Caveats, kw_only=True):
 
 
 def search(context: Context, question: Question, *, count_elsewhere: bool = False) -> Results:
-    question = question.understood()
+    question = question.understood().dated(context.caller.now)
     parts = _ask_each(context, question)
     is_history = question.kind == "history"
     # Notes that come with a search of code or commands say nothing of whether those were found.
@@ -77,6 +79,7 @@ def search(context: Context, question: Question, *, count_elsewhere: bool = Fals
     results = Results(
         **hits,
         limit=question.limit,
+        total=judged[0].total,
         confidence=grade(support, anything),
         corrections=dict(ChainMap(*(found.corrections for found in judged))),
     )
@@ -86,7 +89,7 @@ def search(context: Context, question: Question, *, count_elsewhere: bool = Fals
     if is_history:
         results.documents = results.documents or None
         is_answered = anything and (results.confidence == "strong" or not question.asked)
-        if count_elsewhere and not is_answered:
+        if count_elsewhere and not (is_answered or question.offset):
             results.elsewhere, notices = _elsewhere(context, question, support if anything else -1)
             results.warn(*notices)
     return results

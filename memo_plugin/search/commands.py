@@ -35,7 +35,9 @@ def search(context: Context, question: Question) -> Findings[CommandHit]:
             action for action in actions if scope.until is None or action.time <= scope.until
         ]
         groups, whole = commands.ranked(commands.grouped(actions), question.text)
-        found = Findings([_shown(reader, group) for group in groups[: question.limit]])
+        page = groups[question.offset :][: question.limit]
+        found = Findings([_shown(reader, group) for group in page])
+        found.total = None if question.asked else len(groups)
         found.support = CERTAIN if whole and groups[0].passed else 0.0
         found.caveats = context.caveats(reader)
     if not context.settings.activity:

@@ -47,7 +47,7 @@ def search(context: Context, question: Question) -> Findings[DocumentHit]:
 
 def beside_sessions(context: Context, question: Question) -> Findings[DocumentHit]:
     """For an ordinary search: the few hits that are worth their room."""
-    if not question.asked or _is_about_sessions(question):
+    if not question.asked or question.offset or _is_about_sessions(question):
         return Findings([])
     found = _search(context, replace(question, limit=min(question.limit, _FEW)), _FAR_BEHIND)
     return (
@@ -59,7 +59,7 @@ def beside_sessions(context: Context, question: Question) -> Findings[DocumentHi
 
 def _is_about_sessions(question: Question) -> bool:
     scope = question.scope
-    narrowed = question.session_id or question.tags or scope.host or scope.branch
+    narrowed = question.session_id or question.tags or scope.host or scope.branch or scope.role
     return bool(narrowed) or scope.among is not None
 
 
@@ -85,11 +85,13 @@ def _find(context: Context, question: Question, behind: float) -> Findings[Docum
         if question.asked:
             return _ranked(context, question, reader, shown, behind)
         hits = []
-        for document in sorted(shown, key=lambda one: one.time)[::-1][: question.limit]:
+        for document in sorted(shown, key=lambda one: one.time)[::-1][question.offset :][
+            : question.limit
+        ]:
             [part] = documents.parts(reader, document, 0, 1)
             snippet = passage(part.text, 0, 0, question.line_chars)
             hits.append(_hit(question, document, 0, part, snippet))
-        return Findings.listed(hits)
+        return Findings.listed(hits, len(shown))
 
 
 def _ranked(

@@ -17,6 +17,8 @@ from memo_plugin.search.question import Findings, Question
 
 
 def search(context: Context, question: Question) -> Findings[NoteView]:
+    if question.offset:
+        return Findings([])
     notes = context.notebook.read()
     wanted, standing = _standing(notes, question, context.now)
     if wanted.any() and question.asked:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Generic, Literal, Self, TypeVar
 
 from pyroaring import FrozenBitMap
@@ -12,9 +13,9 @@ from memo_plugin.context import Context
 from memo_plugin.errors import Argument, Invalid, TooLarge
 from memo_plugin.rank.ranking import Options, Ranked
 from memo_plugin.results import Caveats
-from memo_plugin.sessions.scope import Scope
+from memo_plugin.sessions.scope import Role, Scope
 from memo_plugin.text import intents
-from memo_plugin.text.times import end_of_day, is_day, parse_time
+from memo_plugin.text.dates.bounds import asked_period, bounds
 from memo_plugin.viewpoint import Viewpoint
 
 #: The support of a hit that leaves no doubt.
@@ -40,6 +41,8 @@ class Question:
     session_id: str | None = None
     tags: tuple[str, ...] = ()
     explain: bool = False
+    #: How many hits the earlier pages had. What comes beside the hits is on the first page alone.
+    offset: int = 0
     #: It asked where the work stopped, and ``text`` is only the topic of that work.
     resuming: bool = False
     #: Terms that another searcher found as they were typed, and that are therefore no typos.
@@ -73,12 +76,24 @@ class Question:
                 f" is over {MAX_QUERY_CHARS:,} characters.",
                 hint="Give the part that matters.",
             )
+        if self.offset and (self.kind == "code" or (self.kind == "documents" and self.asked)):
+            raise Invalid(
+                Argument("offset"),
+                " pages sessions, commands and the list of documents.",
+                hint="Raise the limit instead.",
+            )
         topic = (
             intents.resumed_topic(self.text)
             if self.kind == "history" and not self.session_id
             else None
         )
         return self if topic is None else replace(self, text=topic, resuming=True)
+
+    def dated(self, now: datetime) -> "Question":
+        """One that names a period and no topic becomes the listing of that period."""
+        if self.kind != "history" or not (period := asked_period(self.text, now)):
+            return self
+        return replace(self, text="", scope=self.scope.within(*period))
 
 
 @dataclass
@@ -93,6 +108,8 @@ class Findings(Generic[_Hit]):
     caveats: Caveats = field(default_factory=Caveats)
     #: The question's terms that this part of the scope holds as they were typed.
     held: frozenset[str] = frozenset()
+    #: In a listing, how many hits all its pages have.
+    total: int | None = None
 
     @classmethod
     def ranked(cls, hits: list[_Hit], ranking: Ranked, warnings: Sequence[str] = ()) -> Self:
@@ -104,9 +121,9 @@ class Findings(Generic[_Hit]):
         return found
 
     @classmethod
-    def listed(cls, hits: list[_Hit]) -> Self:
+    def listed(cls, hits: list[_Hit], total: int | None = None) -> Self:
         """A listing of the newest things leaves no doubt, unless it is empty."""
-        return cls(hits, support=CERTAIN if hits else 0.0)
+        return cls(hits, support=CERTAIN if hits else 0.0, total=total)
 
 
 def narrowed(
@@ -118,12 +135,14 @@ def narrowed(
     host: str | None = None,
     branch: str | None = None,
     path: str | None = None,
+    role: Role | None = None,
 ) -> Scope:
     """The scope that some filters mean, as a caller spells them. ``path`` is the project's own."""
-    start, end = _moment("since", since), _moment("until", until)
+    now = context.caller.now
+    start, end = _bounds("since", since, now)[0], _bounds("until", until, now)[1]
     if start is not None and end is not None and start > end:
         raise Invalid(Argument("since"), " is after ", Argument("until"), ".", hint="Swap them.")
-    found = replace(context.sessions.scope(scope, start, end), branch=branch)
+    found = replace(context.sessions.scope(scope, start, end), branch=branch, role=role)
     if host is None and path is None:
         return found
     with context.history.archive.reading() as reader:
@@ -134,18 +153,17 @@ def narrowed(
     return replace(found, host=host, among=among)
 
 
-def _moment(name: str, value: str | float | None) -> int | None:
+def _bounds(name: str, value: str | float | None, now: datetime) -> tuple[int | None, int | None]:
     if value is None or value == "":
-        return None
-    if isinstance(value, int | float) and 19_700_101 <= value <= 29_991_231:
-        value = str(int(value))  # as epoch seconds it would lie in 1970
+        return None, None
     try:
-        moment = parse_time(value)
+        return bounds(value, now)
     except ValueError:
         raise Invalid(
-            Argument(name), f" must be an ISO date or time such as 2026-05-08, not {value!r:.60}."
+            Argument(name),
+            f" must be an ISO date or time such as 2026-05-08, not {value!r:.60}.",
+            hint="It may also be yesterday, last week or 7d.",
         ) from None
-    return end_of_day(moment) if name == "until" and is_day(value) else moment
 
 
 def _host(given: str, known: list[str]) -> str:

@@ -10,7 +10,6 @@ from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.index.snapshot import Snapshot
-from memo_plugin.rank import confidence, query
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.ranking import Options, Ranked, rank
@@ -48,21 +47,40 @@ def _search(context: Context, question: Question) -> Findings[SessionHit]:
 def _find(
     context: Context, question: Question, reader: Reader, snapshot: Snapshot
 ) -> Findings[SessionHit]:
-    scope, limit, chars = question.scope, question.limit, question.line_chars
-    everywhere = scope.project is None
+    scope, offset = question.scope, question.offset
     named = scope.find(reader, question.session_id) if question.session_id else None
+    timeless = replace(scope, since=None, until=None)
     if named:
-        corpus = scope.corpus(reader, snapshot, None)
+        ever = timeless.corpus(reader, snapshot, None)
     else:
-        corpus = scope.corpus(reader, snapshot, own_session(reader, context.caller), context.caller)
-    if not question.asked:
-        corpus = corpus.only([named.number]) if named else corpus
-        return Findings.listed(listing.recent(reader, corpus, limit, chars, project=everywhere))
+        caller = context.caller
+        ever = timeless.corpus(reader, snapshot, own_session(reader, caller), caller)
+    corpus = ever if scope.timeless else during(ever, scope.since, scope.until)
+    if question.asked:
+        deep = replace(question, limit=offset + question.limit)
+        found = _matching(context, deep, reader, corpus, named)
+        found.hits = found.hits[offset:]
+    else:
+        found = _listed(question, reader, corpus.only([named.number]) if named else corpus)
+    if not (found.hits or scope.timeless or named):
+        found.caveats.warn(*filter(None, [listing.no_work(ever, scope.since, scope.until)]))
+    return found
+
+
+def _listed(question: Question, reader: Reader, corpus: Corpus) -> Findings[SessionHit]:
+    offset, limit, chars = question.offset, question.limit, question.line_chars
+    shown, total = listing.page(reader, corpus, offset, limit, chars, project=question.everywhere)
+    return Findings.listed(shown, total)
+
+
+def _matching(
+    context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
+) -> Findings[SessionHit]:
     found = _ranked(context, question, reader, corpus, named)
     if repeated := _repeated(context, question, reader, corpus, named):
         ids = {hit.session_id for hit in repeated if not named}
-        hits_after = [hit for hit in found.hits if hit.session_id not in ids]
-        found = Findings([*repeated, *hits_after][:limit], CERTAIN, {}, found.caveats, found.held)
+        shown = [*repeated, *(hit for hit in found.hits if hit.session_id not in ids)]
+        found = Findings(shown[: question.limit], CERTAIN, {}, found.caveats, found.held)
     return found
 
 
@@ -71,12 +89,6 @@ def _ranked(
 ) -> Findings[SessionHit]:
     limit, chars = question.limit, question.line_chars
     everywhere = question.everywhere
-    if question.resuming:
-        parsed = query.parse(question.text, corpus, context.caller.now, question.spelled_right)
-        if confidence.asks_only_when(parsed):
-            start, end, _ = parsed.periods[0]
-            then = during(corpus, start, end - 1)
-            return Findings.listed(listing.recent(reader, then, limit, chars, project=everywhere))
     options, warnings = _options(context, question, corpus)
     ranking = rank(corpus, question.text, replace(options, within=named.number if named else None))
     found = _latest_first(reader, corpus, ranking)[:limit] if question.resuming else ranking.hits
@@ -90,11 +102,14 @@ def _ranked(
             columns = corpus.snapshot.columns
             own = np.flatnonzero(columns.group == ranked.group)
             hit.outcome = listing.ending(reader, columns, own, chars)
-    if ranking.query.periods and len(shown) < limit and not (named or ranking.query.required):
-        # "What did we do yesterday?" shares no word with its answer.
+    if ranking.query.periods and not (named or ranking.query.required):
         start, end, _ = ranking.query.periods[0]
-        then = during(corpus, start, end - 1).without(hit.group for hit in found)
-        shown += listing.recent(reader, then, limit - len(shown), chars, project=everywhere)
+        if question.scope.timeless and (idle := listing.no_work(corpus, start, end - 1)):
+            warnings.append(idle)
+        # "Which bug did we fix yesterday?" may share no word with its answer.
+        if room := limit - len(shown):
+            then = during(corpus, start, end - 1).without(hit.group for hit in found)
+            shown += listing.recent(reader, then, room, chars, project=everywhere)
     return Findings.ranked(shown, ranking, warnings)
 
 
@@ -141,7 +156,8 @@ def _repeated(
     context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
 ) -> list[SessionHit]:
     shown = []
-    if action_table.exist(reader):
+    # An action is nobody's words, so a search for one role's has none.
+    if not question.scope.role and action_table.exist(reader):
         shown = _by_hash(context, question, reader, corpus, named)
         ids = {hit.session_id for hit in shown}
         others = _by_action(context, question, reader, corpus, named)

@@ -11,27 +11,35 @@ from memo_plugin.sessions.hits import SessionHit, hit
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.text.matches import outcome, passage
+from memo_plugin.text.times import day, period
 from memo_plugin.text.titles import is_salient
 
 _FIRST_PROMPTS = 5
-_SHORTEST_RUN, _MOST_FOLDED = 3, 200
+_SHORTEST_RUN = 3
 
 
 def recent(
     reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: bool
 ) -> list[SessionHit]:
-    """The newest sessions, each shown by its first telling prompt within the corpus, and its end.
+    return page(reader, corpus, 0, limit, chars, project=project)[0]
 
-    A run of sessions with one title, as a script makes them, is shown by its newest.
+
+def page(
+    reader: Reader, corpus: Corpus, offset: int, limit: int, chars: int, *, project: bool
+) -> tuple[list[SessionHit], int]:
+    """Some hits of the listing, newest first, and how many it has in all.
+
+    A session is shown by its first telling prompt within the corpus, and its end. A run of
+    sessions with one title, as a script makes them, is one hit, shown by its newest.
     """
-    columns = corpus.snapshot.columns
-    docs = np.flatnonzero(corpus.allowed[columns.group] & (columns.seq >= 0))
+    columns, docs = corpus.snapshot.columns, _said(corpus)
     latest = np.full(len(corpus.allowed), -1, np.int64)
     np.maximum.at(latest, columns.group[docs], columns.time[docs])
     groups = np.flatnonzero(latest >= 0)
-    newest = groups[np.lexsort((-groups, -latest[groups]))[: limit + _MOST_FOLDED]].tolist()
+    newest = groups[np.lexsort((-groups, -latest[groups]))].tolist()
     sessions = reader.numbered(newest)
-    runs = _folded([sessions[group] for group in newest])[:limit]
+    every = _folded([sessions[group] for group in newest])
+    runs = every[offset : offset + limit]
     docs = docs[np.isin(columns.group[docs], [run[0].number for run in runs])]
     shown = []
     for session, *like in runs:
@@ -43,7 +51,26 @@ def recent(
         shown.append(hit(session, message, "recent", passage(message.text, 0, 0, chars), project))
         shown[-1].outcome = ending(reader, columns, own, chars)
         shown[-1].folded = len(like) or None
-    return shown
+    return shown, len(every)
+
+
+def no_work(corpus: Corpus, since: int | None, until: int | None) -> str | None:
+    """What to say of a period in which a corpus has nothing, and of the work nearest to it."""
+    times = corpus.snapshot.columns.time[_said(corpus)]
+    before = times[times < since] if since is not None else times[:0]
+    after = times[times > until] if until is not None else times[:0]
+    if len(before) + len(after) < len(times):
+        return None
+    said = f"No work is remembered {period(since, until)}."
+    if len(before):
+        return f"{said} The last before then was on {day(int(before.max()))}."
+    return f"{said} The first was on {day(int(after.min()))}." if len(after) else said
+
+
+def _said(corpus: Corpus) -> Numbers:
+    """The corpus's messages, without the titles."""
+    columns = corpus.snapshot.columns
+    return np.flatnonzero(corpus.allowed[columns.group] & (columns.seq >= 0))
 
 
 def ending(reader: Reader, columns: Columns, docs: Numbers, chars: int) -> str | None:

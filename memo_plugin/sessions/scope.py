@@ -1,7 +1,8 @@
 """Which sessions and messages a call may see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ ANY_HOST = "mcp"
 #: An unfinished turn that began this recently may be the one that is calling.
 UNDER_WAY_MS = 300_000
 _SHORTEST_PREFIX = 4
+
+Role = Literal["user", "assistant"]
 
 
 class Unsure(Caller, kw_only=True):
@@ -44,6 +47,20 @@ class Scope:
     branch: str | None = None
     #: If given, only these sessions.
     among: FrozenBitMap | None = None
+    #: If given, only what the person said, or only what the agent did.
+    role: Role | None = None
+
+    @property
+    def timeless(self) -> bool:
+        return self.since is None and self.until is None
+
+    def within(self, since: int, until: int) -> "Scope":
+        """The part of it that lies in a period."""
+        return replace(
+            self,
+            since=since if self.since is None else max(since, self.since),
+            until=until if self.until is None else min(until, self.until),
+        )
 
     def sessions(self, reader: Reader) -> BitMap:
         found = reader.visible()
@@ -120,10 +137,20 @@ class Scope:
                 snapshot = snapshot.without(docs[present])
         if isinstance(caller, Unsure):
             snapshot = snapshot.without(_under_way(reader, snapshot, allowed, caller))
+        if self.role is not None:
+            snapshot = snapshot.without(_of_others(reader, snapshot, allowed, self.role))
         edited = partial(edits.of_session, reader)
         corpus = Corpus(snapshot, lambda doc: reader.message(doc).text, allowed, edited)
-        timeless = self.since is None and self.until is None
-        return corpus if timeless else during(corpus, self.since, self.until)
+        return corpus if self.timeless else during(corpus, self.since, self.until)
+
+
+def _of_others(reader: Reader, snapshot: Snapshot, allowed: Mask, role: Role) -> Numbers:
+    """The documents that are not of a role. A subagent's prompts are no person's words."""
+    columns = snapshot.columns
+    others = columns.kind != int(MessageKind.of(role))
+    if role == "user":
+        others |= np.isin(columns.group, reader.spawned())
+    return np.flatnonzero(others & allowed[columns.group])
 
 
 def _off_branch(reader: Reader, snapshot: Snapshot, allowed: Mask, branch: str) -> Numbers:

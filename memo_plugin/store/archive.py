@@ -245,6 +245,11 @@ class Reader:
         rows = self.execute(query, (listed(numbers),))
         return {host: (sessions, messages) for host, sessions, messages in rows}
 
+    def spawned(self) -> list[int]:
+        """The numbers of the subagents' sessions."""
+        rows = self.execute("SELECT number FROM sessions WHERE parent NOT NULL")
+        return [number for (number,) in rows]
+
     def family(self, session: Session) -> list[Session]:
         """A session and its subagents, and theirs."""
         found, waiting = {session.number: session}, [session]

@@ -108,6 +108,30 @@ _ASKING_WHERE = re.compile(
 #: What people put after the topic, as in "the cart work".
 _TRAILING = re.compile(r"(?:\s+(?:work|stuff|task|last time))*[\s?？.。]*$", re.IGNORECASE)
 _LONGEST = 300
+#: Words with which a question asks for work, whatever it was about.
+_ANY_WORK = """
+work worked working happen happened go going went gone get got made make change changed changes
+accomplish accomplished achieve achieved finish finished complete completed ship shipped progress
+activity task tasks thing things stuff everything anything something sessions conversations chats
+discussed talked said asked decided summary summarize summarise recap overview report show list give
+catch please since till whats weve ive s ve d project repo team busy
+"""
+_ANY_WORK_CHINESE = "工作|事情|总结|回顾|发生|完成|进展|[干忙搞做][了过]?|[从到至事]"
+
+
+def is_typed(question: str) -> bool:
+    """Whether a question is in the asker's own words, and neither pasted nor quoted."""
+    return len(question) <= _LONGEST and not re.search('["“「\n]', question.strip())
+
+
+def has_topic(question: str) -> bool:
+    """Whether a question names what it is about, as "what did we work on?" does not."""
+    english = f"{wordlists.ENGLISH_STOP_WORDS} {wordlists.ENGLISH_RECALLING} {_ANY_WORK}".split()
+    if not question.isascii():
+        chinese = f"{wordlists.CHINESE_STOP_WORDS} {wordlists.CHINESE_RECALLING}".split()
+        longest_first = sorted(chinese, key=len, reverse=True)
+        question = re.sub("|".join([_ANY_WORK_CHINESE, *longest_first, "一?下"]), " ", question)
+    return not set(re.findall(r"\w+", question.lower())).issubset(english)
 
 
 def resumed_topic(question: str) -> str | None:
@@ -115,7 +139,7 @@ def resumed_topic(question: str) -> str | None:
 
     It is None for any other question, and for pasted or quoted text.
     """
-    if len(question) > _LONGEST or re.search('["“「\n]', question.strip()):
+    if not is_typed(question):
         return None
     rest, found = _ASKING_WHERE.subn(" ", " ".join(question.split()), count=1)
     return _TRAILING.sub("", rest).strip(" ,，") if found else None

@@ -28,10 +28,16 @@ def parse_time(value: str | int | float) -> int:
     return time
 
 
+def span(value: str) -> int | None:
+    """The milliseconds of ``30d`` or ``2 weeks``, or None for any other text."""
+    found = _SPAN.fullmatch(value.strip().lower())
+    return int(found[1]) * _UNIT_MS[found[2][0]] if found else None
+
+
 def expiry(value: str, now: int) -> int:
     """The end of a span such as ``30d``, or a time. A date lasts through that day."""
-    if span := _SPAN.fullmatch(value.strip().lower()):
-        return parse_time(now + int(span[1]) * _UNIT_MS[span[2][0]])
+    if (length := span(value)) is not None:
+        return parse_time(now + length)
     moment = parse_time(value)
     return end_of_day(moment) if is_day(value) else moment
 
@@ -39,6 +45,15 @@ def expiry(value: str, now: int) -> int:
 def day(ms: int) -> str:
     """The local date, as YYYY-MM-DD."""
     return datetime.fromtimestamp(min(max(ms, _EARLIEST), _LATEST) // 1000).date().isoformat()
+
+
+def period(since: int | None, until: int | None) -> str:
+    """A period by its days, as in "on 2026-05-08" or "since 2026-05-01"."""
+    if since is None:
+        return "so far" if until is None else f"until {day(until)}"
+    if until is None:
+        return f"since {day(since)}"
+    return f"on {day(since)}" if day(since) == day(until) else f"from {day(since)} to {day(until)}"
 
 
 def is_day(value: str | int | float) -> bool:

@@ -13,6 +13,7 @@ from memo_plugin.notes.log import listed
 from memo_plugin.search.combined import Results, add_drift, search
 from memo_plugin.search.packing import packed
 from memo_plugin.search.question import LINE_CHARS, Kind, Question, narrowed
+from memo_plugin.sessions.scope import Role
 from memo_plugin.tools.replies import DEFAULT_CHARS, as_json, encoded, fitted
 
 _LIMIT = 10
@@ -27,8 +28,9 @@ class Search(Struct, rename="camel", kw_only=True):
         str, described('A question or keywords; "quotes" require a phrase. Omit for the newest')
     ] = ""
     limit: Annotated[int | None, within(1, 50, "Most hits; omit for what fits")] = None
+    offset: Annotated[int, within(0, 1_000_000, "Hits to skip")] = 0
     session_id: Annotated[str | None, described("Search within this session")] = None
-    since: Annotated[str | float | None, described("ISO date or time, or epoch ms")] = None
+    since: Annotated[str | float | None, described("ISO time, yesterday, last week, 7d")] = None
     until: Annotated[str | float | None, described("Likewise; a date includes that day")] = None
     tags: Annotated[str | list[str], described("Only notes with one of these, comma-separated")] = (
         ""
@@ -40,6 +42,7 @@ class Search(Struct, rename="camel", kw_only=True):
         described("code finds symbols and docs; commands, how things are run here"),
     ] = "history"
     host: Annotated[str | None, described("Only this host's sessions, such as codex")] = None
+    role: Annotated[Role | None, described("Only their words")] = None
     branch: Annotated[str | None, described("Only sessions on this branch")] = None
     path: Annotated[str | None, described("Only sessions that edited under it")] = None
     explain: Annotated[bool, described("Add each signal's share of a hit's score")] = False
@@ -55,6 +58,7 @@ def answer(context: Context, arguments: Search) -> Json:
         host=arguments.host,
         branch=arguments.branch,
         path=path,
+        role=arguments.role,
     )
     question = Question(
         text=arguments.query,
@@ -65,17 +69,23 @@ def answer(context: Context, arguments: Search) -> Json:
         session_id=arguments.session_id,
         tags=tuple(listed(arguments.tags)),
         explain=arguments.explain,
+        offset=arguments.offset,
     )
     results = search(context, question, count_elsewhere=True)
     add_drift(context, question, results)
     roomy = question.limit > _LIMIT or (question.snippet_chars or 0) > LINE_CHARS
     _pack(results, question, arguments.limit or 1, context.wording)
-    if context.settings.tally and question.kind == "history" and question.asked:
+    if (
+        context.settings.tally
+        and question.kind == "history"
+        and question.asked
+        and not question.offset
+    ):
         from memo_plugin.search import feedback
 
         narrowing: Json = {"scope": arguments.scope, "since": scope.since, "until": scope.until}
         narrowing |= {"host": scope.host, "sessionId": question.session_id, "branch": scope.branch}
-        narrowing |= {"path": path, "tags": ",".join(question.tags) or None}
+        narrowing |= {"path": path, "tags": ",".join(question.tags) or None, "role": scope.role}
         feedback.record(context, question.text, narrowing, results)
     reply = fitted(_drafts(results), context.wording, roomy=roomy)
     if question.understood().asked:

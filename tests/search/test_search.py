@@ -185,7 +185,7 @@ def test_replies_keep_to_their_size(load, search, remember):
 def test_the_schemas_are_small(home):
     with Engine(home) as engine:
         declared = [[tool.name, tool.description, schema(tool)] for tool in engine.tools.values()]
-    assert len(json.dumps(declared)) <= 5800
+    assert len(json.dumps(declared)) <= 6000
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ def _ask(backend: Backend, body: Search, limit: int, *, tallied: bool = False) -
 def _record(backend: Backend, body: Search) -> feedback.Recorded | None:
     """The search's place in the tally. It gets one only once, however often it is committed."""
     context, filters = backend.context(body.project), body.filters
-    scope = narrowed(context, **{"scope": "project"} | filters)
+    defaults: Json = {"scope": "project"}
+    scope = narrowed(context, **defaults | filters)
     found = combined.search(context, Question(body.query, scope, _RECORDED_HITS))
     with _recording:
         record = feedback.earlier(context.sessions, body.query, filters, found, _RECORDED_HITS)

@@ -35,7 +35,7 @@ from memo_plugin.text import redact
 from tests.helpers import everything_in, give_up_root, in_child
 
 HOMES = Path(__file__).parents[1] / "homes"
-FORMATS = (1, 2, 3)
+FORMATS = (1, 2, 3, 4)
 #: The first redaction rules missed it, and today's know it by its name.
 SECRET = "zq7xk2vb9wm4hd8rt3np"
 PLANTED = f" API_KEY_ACME={SECRET}"
@@ -202,7 +202,7 @@ def test_each_format_has_a_home_and_the_newest_is_todays(tmp_path):
     assert {path.name for path in HOMES.iterdir()} == {f"{number}.tar.xz" for number in FORMATS}
     homes = [unpack(number, tmp_path / str(number)) for number in FORMATS]
     versions = [sql(home, "PRAGMA user_version")[0][0] for home in homes]
-    assert versions == [1, 3, len(MIGRATIONS)]
+    assert versions == [1, 3, 5, len(MIGRATIONS)]
 
 
 @formats

@@ -12,8 +12,9 @@ from pyroaring import BitMap
 from memo_plugin import files
 from memo_plugin.documents import parts, wording
 from memo_plugin.errors import Busy
-from memo_plugin.index import build
+from memo_plugin.index import build, folder
 from memo_plugin.index.derived import DerivedIndex, Texts
+from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.store import documents
 from memo_plugin.store.archive import Archive, Reader, Writer
 from memo_plugin.store.documents import Document, Part
@@ -85,6 +86,16 @@ class Library:
         from memo_plugin.index.vectors import VectorFolder  # most homes have no vectors
 
         return VectorFolder(self.home.document_vectors, self.home.locks)
+
+    def snapshot(self, reader: Reader) -> Snapshot:
+        if self.archive.database.is_copy:
+            return self._index_of_copy
+        return self.index.snapshot(lambda: documents.dead(reader))
+
+    @cached_property
+    def _index_of_copy(self) -> Snapshot:
+        """An old read-only home has no index of this version, and cannot be given one."""
+        return folder.in_memory(self.batch)
 
     def everything(self) -> list[Document]:
         """Also those that no reply may show."""

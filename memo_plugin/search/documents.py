@@ -102,7 +102,7 @@ def _ranked(
         at = number - document.first
         return document, at, documents.parts(reader, document, at, 1)[0]
 
-    snapshot = context.library.index.snapshot(lambda: documents.dead(reader))
+    snapshot = context.library.snapshot(reader)
     allowed = np.zeros(len(snapshot.filled), bool)
     for document in shown:
         allowed[document.first + 1 : document.first + 1 + document.size] = True

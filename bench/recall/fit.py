@@ -23,9 +23,9 @@ _CHAT = {
     "locomo-zh": (0.3, 0.6),
     "longmemeval": (0.25, 0.6),
     "pooled": (0.3, 1.0),
-    "sessions of coding": (0.0, 0.7),
+    "sessions of coding": (0.0, 0.5),
 }
-_CODING = (3.6, 1.2)
+_CODING = (3.6, 0.3)
 #: No question in the data is a phrase of its answer, and no answer was rewound.
 _UNFITTED = ("phrase", "rewound")
 #: The share of the answerable questions that is called strong. More would be wrong too often.

@@ -37,7 +37,6 @@ def test_a_setting_changes_no_answer(shop, setting):
         return (
             commits.read(root, first),
             commits.read(root, "HEAD"),
-            commits.versions(root, ["税.py"], 10**12, 20),
             commits.words_present(root, ["rate", "absent"], 20),
         )
 

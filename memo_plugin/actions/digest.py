@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.model import MessageKind
 from memo_plugin.results import Result
-from memo_plugin.sessions.hits import Failure
+from memo_plugin.sessions.hits import Failure, Landed
 from memo_plugin.store import edits
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
@@ -29,6 +29,8 @@ class Digest(Result, kw_only=True):
     goal: str
     outcome: str | None
     branch: str | None = None
+    #: Set by whoever shows the digest, since it depends on where they are.
+    landed: Landed | None = None
     files: list[str]
     commits: list[MadeCommit]
     #: The commands that were still failing at the end.

@@ -126,6 +126,8 @@ def _digest(digest: Json) -> Iterator[str]:
     for name in ("goal", "outcome", "branch"):
         if digest.get(name):
             yield f"{paint(name.capitalize() + ':', 'bold')} {line(digest[name])}"
+    if "landed" in digest:
+        yield rendering.landed(digest["landed"])
     lists = {
         "files": [f"  {line(path)}" for path in digest["files"]],
         "commits": [

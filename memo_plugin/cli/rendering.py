@@ -75,10 +75,26 @@ def _work(hit: Json, query: str) -> list[str]:
         lines += passage("ended: ", hit["outcome"], query)
     if "folded" in hit:
         lines.append("  " + paint(f"And {count(hit['folded'], 'earlier session')} like it.", "dim"))
-    for name, label in (("changed", "Changed since"), ("gone", "No longer in the code")):
-        if names := hit.get("drift", {}).get(name):
-            lines.append("  " + paint(line(f"{label}: {', '.join(names)}"), "warning"))
+    if "landed" in hit:
+        lines.append("  " + landed(hit["landed"]))
+    if "drift" in hit:
+        gone = ", ".join(hit["drift"]["gone"])
+        lines.append("  " + paint(line(f"No longer in the code: {gone}"), "warning"))
     return lines
+
+
+_LANDED = {
+    "kept": "Its work is in this branch",
+    "partly": "Some of its work is in this branch",
+    "removed": "Its lines have since been removed",
+    "never": "Its work never reached this branch",
+}
+
+
+def landed(verdict: Json) -> str:
+    commit = f" ({verdict['commit'][:8]})" if "commit" in verdict else ""
+    said = f"{_LANDED[verdict['status']]}{commit}."
+    return paint(said, "dim" if verdict["status"] == "kept" else "warning")
 
 
 def note_heading(note: Json) -> str:

@@ -13,7 +13,7 @@ from memo_plugin.text.unicode import from_utf8
 _SECONDS = 20
 #: A larger patch is a vendored library or a generated file, and its start tells enough.
 _MOST_PATCH_BYTES = 5_000_000
-_PLAIN = ("--no-textconv", "--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
+PLAIN_PATCH = ("--no-textconv", "--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
 _FORMAT = "--format=%H%x00%at%x00%ct%x00%P%x00%s%x00"
 #: A block of ``git blame --incremental``: its commit, first line then and now, size and path.
 _BLAMED = re.compile(r"(?m)^([0-9a-f]{40,}) (\d+) (\d+) (\d+)\n(?:.*\n)*?filename (.+)")
@@ -63,7 +63,7 @@ def read(root: str, name: str, needed: str | None = None) -> Commit:
     commit = _commit(root, *from_utf8(header).split("\0")[:5])
 
     def shown(*paths: str) -> list[FilePatch]:
-        asked = "--literal-pathspecs", "show", *_PLAIN, "-U0", "-M", "--format=", commit.hash
+        asked = "--literal-pathspecs", "show", *PLAIN_PATCH, "-U0", "-M", "--format=", commit.hash
         patch = _from_history(root, *asked, "--", *paths)
         return patches.parse(from_utf8(patch[:_MOST_PATCH_BYTES]))
 
@@ -125,32 +125,9 @@ def blobs(root: str, names: list[str], seconds: float = _SECONDS) -> list[bytes 
     return found
 
 
-def versions(root: str, paths: list[str], since: int, seconds: float) -> dict[str, list[str]]:
-    """For each file, its objects from some time on, oldest first and with the one before that."""
-    listed = git.run(
-        root,
-        *("--literal-pathspecs", "log", "--raw", "-z", "--no-abbrev", "--no-renames", "--format="),
-        *("--reverse", f"--since=@{since // 1000}", "HEAD", "--", *paths),
-        seconds=seconds,
-    )
-    found: dict[str, list[str]] = {}
-    for old, new, path in re.findall(rb":\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)", listed):
-        found.setdefault(from_utf8(path), [old.decode()]).append(new.decode())
-    return {path: found.get(path) or [f"HEAD:{path}"] for path in paths}
-
-
-def words_present(
-    root: str, words: list[str], seconds: float, revision: str | None = None
-) -> set[str]:
-    """Those of some words that a file holds, in a commit or else in the working tree."""
+def words_present(root: str, words: list[str], seconds: float) -> set[str]:
+    """Those of some words that a file of the working tree holds."""
     asked = ["grep", "--no-color", "--no-textconv", "--no-line-number", "--no-column", "-IFwho"]
     asked += [part for word in words for part in ("-e", word)]
-    found = git.run(root, *asked, revision or "--untracked", seconds=seconds, ok=(0, 1))
+    found = git.run(root, *asked, "--untracked", seconds=seconds, ok=(0, 1))
     return set(from_utf8(found).split())
-
-
-def last_before(root: str, time: int, seconds: float) -> str | None:
-    found = git.run(
-        root, "rev-list", "-1", f"--before=@{time // 1000}", "HEAD", "--", seconds=seconds
-    )
-    return found.decode().strip() or None

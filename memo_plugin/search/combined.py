@@ -1,7 +1,8 @@
 """A search over every kind of memory.
 
-``search`` cuts nothing to size, runs no git and writes no log, so it may be called for every
-keystroke. What costs more is for the caller to add: ``add_drift``, the feedback log, notes' uses.
+``search`` cuts nothing to size, writes no log, and runs git only once HEAD has moved, so it may be
+called for every keystroke. What costs more is for the caller to add: ``add_drift``, the feedback
+log, notes' uses.
 """
 
 import os
@@ -13,17 +14,17 @@ from typing import Any
 import numpy as np
 from pyroaring import FrozenBitMap
 
-from memo_plugin.actions import drift
 from memo_plugin.code.checkout import CodeHit
 from memo_plugin.context import Context
 from memo_plugin.errors import Hint, Notice
+from memo_plugin.landed.verdicts import HOOK_SECONDS, Verdicts
 from memo_plugin.notes.views import NoteView
 from memo_plugin.projects import listing
 from memo_plugin.rank.confidence import Confidence, grade
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranking import Ranked, rank
 from memo_plugin.results import Caveats
-from memo_plugin.search import code, commands, documents, notes, sessions
+from memo_plugin.search import code, commands, documents, notes, sessions, standing
 from memo_plugin.search.commands import CommandHit
 from memo_plugin.search.documents import DocumentHit
 from memo_plugin.search.question import Findings, Kind, Question
@@ -31,9 +32,6 @@ from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.text import terms
 from memo_plugin.text.plural import count
-
-#: How many of the first hits are checked against the code.
-_DRIFTING = 3
 
 _Searcher = Callable[[Context, Question], Findings[Any]]
 #: For each kind of search, the searchers to ask, by the field of the results that each fills.
@@ -98,7 +96,8 @@ def search(context: Context, question: Question, *, count_elsewhere: bool = Fals
 def add_drift(context: Context, question: Question, results: Results) -> None:
     """Check the first hits against the code. A listing, or one session's messages, have none."""
     if results.sessions and not question.session_id and question.understood().asked:
-        drift.add_to(results.sessions[:_DRIFTING], context.sessions)
+        with context.history.archive.reading() as reader:
+            standing.add_drift(reader, Verdicts(context, reader, HOOK_SECONDS), results.sessions)
 
 
 def _ask_each(context: Context, question: Question) -> dict[str, Findings[Any]]:

@@ -10,9 +10,11 @@ from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.landed.verdicts import SEARCH_SECONDS, Verdicts
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.ranking import Options, Ranked, rank
+from memo_plugin.search import standing
 from memo_plugin.search.question import CERTAIN, Findings, Question
 from memo_plugin.sessions import hits, listing
 from memo_plugin.sessions.hits import SessionHit
@@ -21,7 +23,7 @@ from memo_plugin.store import action_table
 from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session
-from memo_plugin.text import failures
+from memo_plugin.text import failures, intents
 from memo_plugin.text.terms import tokens
 
 #: How many say how they ended, when asked where the work stopped. More would not fit a reply.
@@ -39,13 +41,15 @@ def search(context: Context, question: Question) -> Findings[SessionHit]:
 
 def _search(context: Context, question: Question) -> Findings[SessionHit]:
     with context.history.view() as (reader, snapshot):
-        found = _find(context, question, reader, snapshot)
+        verdicts = Verdicts(context, reader, SEARCH_SECONDS)
+        found = _find(context, question, reader, snapshot, verdicts)
+        standing.mark(reader, verdicts, found.hits)
         found.caveats.absorb(context.caveats(reader, snapshot.end))
     return found
 
 
 def _find(
-    context: Context, question: Question, reader: Reader, snapshot: Snapshot
+    context: Context, question: Question, reader: Reader, snapshot: Snapshot, verdicts: Verdicts
 ) -> Findings[SessionHit]:
     scope, offset = question.scope, question.offset
     named = scope.find(reader, question.session_id) if question.session_id else None
@@ -58,7 +62,7 @@ def _find(
     corpus = ever if scope.timeless else during(ever, scope.since, scope.until)
     if question.asked:
         deep = replace(question, limit=offset + question.limit)
-        found = _matching(context, deep, reader, corpus, named)
+        found = _matching(context, deep, reader, corpus, named, verdicts)
         found.hits = found.hits[offset:]
     else:
         found = _listed(question, reader, corpus.only([named.number]) if named else corpus)
@@ -74,9 +78,14 @@ def _listed(question: Question, reader: Reader, corpus: Corpus) -> Findings[Sess
 
 
 def _matching(
-    context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
+    context: Context,
+    question: Question,
+    reader: Reader,
+    corpus: Corpus,
+    named: Session | None,
+    verdicts: Verdicts,
 ) -> Findings[SessionHit]:
-    found = _ranked(context, question, reader, corpus, named)
+    found = _ranked(context, question, reader, corpus, named, verdicts)
     if repeated := _repeated(context, question, reader, corpus, named):
         ids = {hit.session_id for hit in repeated if not named}
         shown = [*repeated, *(hit for hit in found.hits if hit.session_id not in ids)]
@@ -85,13 +94,21 @@ def _matching(
 
 
 def _ranked(
-    context: Context, question: Question, reader: Reader, corpus: Corpus, named: Session | None
+    context: Context,
+    question: Question,
+    reader: Reader,
+    corpus: Corpus,
+    named: Session | None,
+    verdicts: Verdicts,
 ) -> Findings[SessionHit]:
     limit, chars = question.limit, question.line_chars
     everywhere = question.everywhere
     options, warnings = _options(context, question, corpus)
     ranking = rank(corpus, question.text, replace(options, within=named.number if named else None))
     found = _latest_first(reader, corpus, ranking)[:limit] if question.resuming else ranking.hits
+    is_doubtful = False
+    if not (named or question.resuming or intents.asks_what_was_tried(question.text)):
+        found, is_doubtful = standing.landed_first(reader, verdicts, found)
     shown = hits.ranked(reader, ranking, found, question.snippet_chars, project=everywhere)
     for hit, ranked in zip(shown, found, strict=True):
         if named or question.resuming:
@@ -110,7 +127,10 @@ def _ranked(
         if room := limit - len(shown):
             then = during(corpus, start, end - 1).without(hit.group for hit in found)
             shown += listing.recent(reader, then, room, chars, project=everywhere)
-    return Findings.ranked(shown, ranking, warnings)
+    findings = Findings.ranked(shown, ranking, warnings)
+    if is_doubtful and not ranking.query.required:
+        findings.support = min(findings.support, standing.DOUBTFUL)
+    return findings
 
 
 def _latest_first(reader: Reader, corpus: Corpus, ranking: Ranked) -> list[Hit]:

@@ -58,10 +58,21 @@ class FixView(Result):
     files: list[str]
 
 
-class Drift(Result):
-    """The session's files that have changed since, and the snippet's names that are gone."""
+class Landed(Result):
+    """Whether a session's lines are in the checked-out branch."""
 
-    changed: list[str]
+    status: Literal["kept", "partly", "removed", "never"]
+    #: The commit that brought most of them, or that took most of them away.
+    commit: str | None = None
+
+    @property
+    def is_abandoned(self) -> bool:
+        return self.status in ("removed", "never")
+
+
+class Drift(Result):
+    """The snippet's names that the code no longer has."""
+
     gone: list[str]
 
 
@@ -96,6 +107,7 @@ class SessionHit(Result, kw_only=True):
     edited: str | None = None
     basis: str | None = None
     why: dict[str, float] | None = None
+    landed: Landed | None = None
     drift: Drift | None = None
     replaced_notes: list[ReplacedNote] = []
     #: As for an event. A hit without it is shown in any case.

@@ -149,17 +149,20 @@ def head_commit(top: str) -> str | None:
     """The commit that a working tree has checked out, read without starting git."""
     if (head := _head(top)) == _REFTABLE_HEAD:
         head = _from_reftable(top, "rev-parse", "--verify", "--quiet", "HEAD")
-    own, shared = _git_folders(top)
     for _ in range(_MOST_SYMBOLIC_REFS):
         if head.startswith("ref: refs/"):
-            head = _ref(shared or own, head.removeprefix("ref: "))
+            head = ref(top, head.removeprefix("ref: "))
     return head if _COMMIT.fullmatch(head) else None
 
 
-def _ref(folder: str, name: str) -> str:
-    """A ref's own file overrides its line among the packed refs."""
-    if "\0" in name:
+def ref(top: str, name: str) -> str:
+    """What a ref such as ``refs/stash`` holds, if anything. Its own file overrides a packed one."""
+    if not name.isprintable() or ".." in name:
         return ""
+    if _head(top) == _REFTABLE_HEAD:
+        return _from_reftable(top, "rev-parse", "--verify", "--quiet", name)
+    own, shared = _git_folders(top)
+    folder = shared or own
     if loose := _first_line(os.path.join(folder, name)):
         return loose
     ending = b" " + os.fsencode(name) + b"\n"

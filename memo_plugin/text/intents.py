@@ -23,6 +23,19 @@ def asks_why(question: str) -> bool:
     return _ASKING_WHY.search(question) is not None
 
 
+_ASKING_TRIED = re.compile(
+    r"\b(?:tried|try(?:ing)?|attempt\w*|experiment\w*|abandon\w*|discard\w*|dropped|rejected"
+    r"|revert\w*|rolled back|(?:take|taken|took) back|g[ai]ve up|dead ends?|unmerged"
+    r"|(?:never|not|didn['’]t) (?:land|merg|ship|work)\w*)\b|试过|尝试|放弃|回滚|撤销",
+    re.IGNORECASE,
+)
+
+
+def asks_what_was_tried(question: str) -> bool:
+    """Whether a question is about attempts, so that abandoned work may well be its answer."""
+    return _ASKING_TRIED.search(question) is not None
+
+
 def count_reasons(text: str) -> int:
     """How often a text has the words with which people introduce a reason."""
     return len(_GIVING.findall(text.lower()))

@@ -204,7 +204,7 @@ def test_drift_is_told_only_when_the_code_has_moved_on(ask, shop):
     (shop / "tax.py").touch()
     assert drift() is None
     (shop / "tax.py").write_text("def rate(country):\n    return TABLE[country]\n")
-    assert drift() == {"changed": ["tax.py"], "gone": ["lookup_reduced_rate"]}
+    assert drift() == {"gone": ["lookup_reduced_rate"]}
 
 
 def test_a_folder_is_no_name_that_has_gone(ask, shop):
@@ -212,7 +212,7 @@ def test_a_folder_is_no_name_that_has_gone(ask, shop):
         "tax.py", "    return 0", "    return e2e_cases"
     ).assistant("Done.")
     (shop / "tax.py").write_text("def rate(country):\n    return 1\n")
-    assert ask("search", query="walnut")["sessions"][0]["drift"]["gone"] == []
+    assert "drift" not in ask("search", query="walnut")["sessions"][0]
 
 
 def test_the_folders_of_a_pasted_error_find_no_notes(ask, shop):

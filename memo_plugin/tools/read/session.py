@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from memo_plugin.actions.digest import Digest, digest
 from memo_plugin.actions.timeline import Timeline
+from memo_plugin.landed.verdicts import Verdicts
 from memo_plugin.model import Json
 from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions.access import ProjectSessions
@@ -36,6 +37,7 @@ class _Page(Caveats, kw_only=True):
 def digest_drafts(sessions: ProjectSessions, session_id: str, scope: str) -> Iterator[_Page]:
     with sessions.opened(session_id, scope) as (reader, session):
         page, found = _blank(session), digest(reader, Timeline(reader, session))
+        found.landed = Verdicts(sessions.view, reader).of(session)
     page.digest, lists = found, found.lists()
     yield page
     found.counts = found.counts or {name: len(items) for name, items in lists.items()}

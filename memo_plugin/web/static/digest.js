@@ -4,6 +4,21 @@ import { built, h } from "./dom.js";
 import { fileLink } from "./messages.js";
 import { attempt, number, sessionLink, toast } from "./parts.js";
 
+const LANDED = {
+  kept: "Its work is in this branch",
+  partly: "Some of its work is in this branch",
+  removed: "Its lines have since been removed",
+  never: "Its work never reached this branch",
+};
+
+export const landing = ({ status, commit }) =>
+  h(
+    status === "kept" ? "p.small.muted.landed" : "p.notice.warn.landed",
+    LANDED[status],
+    commit && [" (", h("code", commit.slice(0, 8)), ")"],
+    ".",
+  );
+
 export function digest(found, sessionId) {
   const { goal, outcome, branch, files, commits, failures, resume, counts = {} } = found;
   const at = (seq, ...content) => h("a", { href: sessionLink({ sessionId, seq }) }, content);
@@ -22,6 +37,7 @@ export function digest(found, sessionId) {
     Goal: goal,
     Outcome: outcome.length && built(outcome),
     Branch: branch && h("code", branch),
+    Landed: found.landed && landing(found.landed),
     Files: files.length && [
       h(
         "div.files",

@@ -1,6 +1,7 @@
 // One card for each kind of thing that a search finds.
 
 import { whereabouts } from "./documents.js";
+import { landing } from "./digest.js";
 import { built, h } from "./dom.js";
 import { badge, count, day, folder, host, speaker, titled } from "./parts.js";
 import { link } from "./route.js";
@@ -50,13 +51,7 @@ function failed(hit, words) {
   ];
 }
 
-function drifted({ changed = [], gone = [] }) {
-  return h(
-    "div.notice.warn.drift",
-    changed.length && h("p", "Changed since: ", names(changed)),
-    gone.length && h("p", "No longer in the code: ", names(gone)),
-  );
-}
+const drifted = ({ gone }) => h("p.notice.warn.drift", "No longer in the code: ", names(gone));
 
 const replaced = (old) =>
   h(
@@ -92,6 +87,7 @@ export function sessionHit(hit, words, { judge, fold }) {
     hit.error ? failed(hit, words) : [hit, ...(hit.events ?? [])].sort((one, other) => one.seq - other.seq).map(said),
     hit.ending && h("p.evidence.ending", h("span.who", "Ended"), h("span", built(hit.ending))),
     hit.folded && h("p.small.muted", `And ${count(hit.folded, "earlier session")} like it.`),
+    hit.landed && landing(hit.landed),
     hit.drift && drifted(hit.drift),
     hit.replacedNotes?.slice(-1).map(replaced),
     h(

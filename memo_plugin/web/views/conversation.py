@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from memo_plugin.actions import reading
+from memo_plugin.landed import verdicts
 from memo_plugin.model import Json
 from memo_plugin.store.records import Session, Stored
 from memo_plugin.tools.replies import as_json
@@ -71,6 +72,7 @@ def session_digest(backend: Backend, body: Named) -> Json:
     """What heads the conversation. Its files open in the project ``filesIn``, if that is here."""
     context = backend.context()
     session, digest = reading.heading(context.sessions, body.session_id)
+    digest.landed = verdicts.of_one(context.sessions, session)
     resumes = context.sessions.resume_commands(context.plugins.sources, [session.id])
     is_here = session.project and any(path in context.project for path in session.projects)
     folder = backend.here if is_here else session.project

@@ -9,7 +9,6 @@ from memo_plugin.code import scripts
 from memo_plugin.code.extract import extract
 from memo_plugin.code.languages import components, notebook
 from memo_plugin.plugins import Plugins
-from tests.working import Working
 
 LANGUAGES = Plugins().languages
 VUE = """\
@@ -189,19 +188,6 @@ def test_running_a_notebook_again_changes_nothing(project):
     project.write({"trial.ipynb": book().replace("(hours)", "(days)")})
     assert [one["symbol"] for one in project.impact(diff="HEAD")["definitions"]] == ["fire"]
     assert project.impact("fire")["notes"][0]["stale"]
-
-
-def test_a_notebook_drifts_only_when_its_cells_do(project):
-    cell = 'glaze = mix("celadon", hours=12)'
-    Working("one", project.root).user("Mix the celadon").change("trial.ipynb", "", cell)
-    project.memo.sync()
-
-    def drift(text):
-        project.write({"trial.ipynb": text})
-        return project.call("memo_search", query="celadon")["sessions"][0].get("drift")
-
-    assert drift(book([cell])) is None
-    assert drift(book(["glaze = None"]))["changed"] == ["trial.ipynb"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,51 @@
+"""What became of the hits' work, and what that does to their order and to the confidence."""
+
+import math
+
+from memo_plugin.landed import drift
+from memo_plugin.landed.verdicts import Verdicts
+from memo_plugin.rank import weights
+from memo_plugin.rank.ranker import Hit
+from memo_plugin.sessions.hits import Drift, SessionHit
+from memo_plugin.store.archive import Reader
+
+#: A hit answers about as well as another if its passage has a fifth of the other's chance.
+_COMPARABLE = math.log(5)
+#: How many of the first hits have their names looked up.
+_DRIFTING = 3
+#: The most support that abandoned work gives.
+DOUBTFUL = math.nextafter(weights.STRONG, -math.inf)
+
+
+def landed_first(reader: Reader, verdicts: Verdicts, found: list[Hit]) -> tuple[list[Hit], bool]:
+    """Abandoned work goes behind the landed work that answers about as well.
+
+    Also tells whether abandoned work still leads.
+    """
+    sessions = reader.numbered(hit.group for hit in found)
+    landed = [verdicts.of(sessions[hit.group]) for hit in found]
+    kept = [at for at, one in enumerate(landed) if one and not one.is_abandoned]
+    abandoned = {at for at, one in enumerate(landed) if one and one.is_abandoned}
+
+    def place(at: int) -> tuple[int, bool]:
+        if at not in abandoned:
+            return at, False
+        floor = found[at].passages[0].score - _COMPARABLE
+        return max([at, *(one for one in kept if found[one].passages[0].score >= floor)]), True
+
+    order = sorted(range(len(found)), key=place)
+    return [found[at] for at in order], bool(order) and order[0] in abandoned
+
+
+def mark(reader: Reader, verdicts: Verdicts, hits: list[SessionHit]) -> None:
+    for hit in hits:
+        if session := reader.named(hit.session_id):
+            hit.landed = verdicts.of(session)
+
+
+def add_drift(reader: Reader, verdicts: Verdicts, hits: list[SessionHit]) -> None:
+    for hit in hits[:_DRIFTING]:
+        session = reader.named(hit.session_id)
+        if session and any(path in verdicts.view.project for path in session.projects):
+            gone = drift.gone(verdicts, session, hit.snippet)
+            hit.drift = Drift(gone) if gone else None

@@ -9,8 +9,8 @@ from memo_plugin.rank.ranker import Hit
 from memo_plugin.sessions.hits import Drift, SessionHit
 from memo_plugin.store.archive import Reader
 
-#: A hit answers about as well as another if its passage has a fifth of the other's chance.
-_COMPARABLE = math.log(5)
+#: A hit is a rival of another if its passage has a twentieth of the other's chance.
+_COMPARABLE = math.log(20)
 #: How many of the first hits have their names looked up.
 _DRIFTING = 3
 #: The most support that abandoned work gives.

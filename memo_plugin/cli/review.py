@@ -1,16 +1,14 @@
 """``memo review``, which is answered by keys."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
 from dataclasses import replace
 
-from memo_plugin.cli import calls, rendering, terminal
+from memo_plugin.cli import calls, keys, rendering, terminal
 from memo_plugin.cli.calls import WORDING
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.context import Context
-from memo_plugin.errors import Invalid, MemoError
+from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.notes.review.queue import Queue, Settled, act
 from memo_plugin.tools.replies import as_json
@@ -87,11 +85,11 @@ def _settle(context: Context, item: Json) -> bool:
     """Ask until the item is dealt with. Returns whether to go on to the next."""
     menu = _MENUS[item["kind"]] | {"s": "skip", "q": "quit"}
     while True:
-        key = _choose(menu) or "q"
+        key = keys.choose(menu) or "q"
         if key in "sq":
             print()
             return key == "s"
-        text = _read_line("New note (empty to go back): ") if key == "r" else ""
+        text = keys.read_line("New note (empty to go back): ") if key == "r" else ""
         if key == "r" and not text:
             continue
         chosen = item["notes"][int(key) - 1]["id"] if key.isdigit() else None
@@ -115,72 +113,3 @@ def _tell(done: Settled) -> None:
         said.append(f"Hid {hidden}; `memo forget --undo {hidden}` brings it back.")
     print(" ".join(said) or "It will not be asked again.", end="\n\n")
     terminal.warn(as_json(done.warnings, WORDING))
-
-
-def _choose(menu: Mapping[str, str]) -> str | None:
-    """One of the menu's keys, or ``None`` at the end of the input."""
-    prompt = "  ".join(f"[{paint(key, 'bold')}] {label}" for key, label in menu.items()) + " "
-    if sys.stdin is not None and sys.stdin.isatty():
-        key = _press(prompt, menu)
-        print(key or "")
-        return key
-    print(prompt)
-    # On a pipe, the first word of a label serves as well, where only one label has it.
-    words = [label.split()[0].rstrip(",") for label in menu.values()]
-    named = {word: key for word, key in zip(words, menu, strict=True) if words.count(word) == 1}
-    while row := _line():
-        answer = row.strip().lower()
-        if answer in menu or answer in named:
-            return named.get(answer, answer)
-        if answer:
-            raise Invalid(
-                f"{answer[:40]!r} is no answer here.", hint=f"Give one of {', '.join(menu)}."
-            )
-    return None
-
-
-def _read_line(prompt: str) -> str:
-    print(prompt, end="" if sys.stdin.isatty() else "\n", flush=True)
-    return _line().strip()
-
-
-def _line() -> str:
-    try:
-        return sys.stdin.readline().removeprefix("\ufeff") if sys.stdin else ""
-    except UnicodeError:
-        raise Invalid(
-            "Standard input is not UTF-8.", hint="Convert it, such as with iconv."
-        ) from None
-
-
-if sys.platform == "win32":
-
-    def _press(prompt: str, menu: Mapping[str, str]) -> str | None:
-        import msvcrt
-
-        print(prompt, end="", flush=True)
-        while (key := msvcrt.getwch().lower()) not in ("\x03", "\x04", "\x1a"):
-            if key in ("\0", "\xe0"):
-                msvcrt.getwch()  # the second half of an arrow or a function key
-            elif key in menu:
-                return key
-        return None
-
-else:
-
-    def _press(prompt: str, menu: Mapping[str, str]) -> str | None:
-        import termios
-        import tty
-
-        terminal = sys.stdin.fileno()
-        before = termios.tcgetattr(terminal)
-        try:
-            tty.setcbreak(terminal)  # also drops what was typed before the question was seen
-            print(prompt, end="", flush=True)
-            # An arrow key or a paste arrives as several bytes at once, and is no answer.
-            while (typed := os.read(terminal, 4096)) not in (b"", b"\x04"):
-                if (key := typed.decode(errors="replace").lower()) in menu:
-                    return key
-            return None
-        finally:
-            termios.tcsetattr(terminal, termios.TCSADRAIN, before)

@@ -10,6 +10,7 @@ COMMANDS = {
     "answers": ("answers.command", "Measure how often their replies hold the words that answer"),
     "fit": ("recall.fit", "Fit the ranker's weights on the tuning data"),
     "failures": ("failures", "Measure how many failures are held and found, and replay the hints"),
+    "rules": ("rules", "Measure how many standing rules `memo rules` lists"),
     "redaction": (
         "redaction.command",
         "Measure which secrets are caught, and how much else is changed",

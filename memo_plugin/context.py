@@ -108,6 +108,11 @@ class Context(Viewpoint):
             found.warn("Memo is paused: what is said now is not remembered")
         return found
 
+    def caveats_now(self) -> Caveats:
+        """The same, for a caller that has no archive open."""
+        with self.history.archive.reading() as reader:
+            return self.caveats(reader)
+
     def _note_writer(self, after_change: Callable[[], object]) -> "NoteWriter":
         from memo_plugin.notes.saving import NoteWriter
 

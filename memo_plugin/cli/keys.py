@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from memo_plugin.cli.terminal import paint
 from memo_plugin.errors import Invalid
@@ -10,12 +10,9 @@ from memo_plugin.errors import Invalid
 
 def choose(menu: Mapping[str, str]) -> str | None:
     """One of the menu's keys, or ``None`` at the end of the input."""
-    prompt = "  ".join(f"[{paint(key, 'bold')}] {label}" for key, label in menu.items()) + " "
     if sys.stdin is not None and sys.stdin.isatty():
-        key = _press(prompt, menu)
-        print(key or "")
-        return key
-    print(prompt)
+        return press(menu, menu)
+    print(_prompt(menu))
     # On a pipe, the first word of a label serves as well, where only one label has it.
     words = [label.split()[0].rstrip(",") for label in menu.values()]
     named = {word: key for word, key in zip(words, menu, strict=True) if words.count(word) == 1}
@@ -28,6 +25,17 @@ def choose(menu: Mapping[str, str]) -> str | None:
                 f"{answer[:40]!r} is no answer here.", hint=f"Give one of {', '.join(menu)}."
             )
     return None
+
+
+def press(menu: Mapping[str, str], taken: Collection[str]) -> str | None:
+    """On a terminal: one of the keys ``taken``, which the menu need not name one by one."""
+    key = _press(_prompt(menu), taken)
+    print(key or "")
+    return key
+
+
+def _prompt(menu: Mapping[str, str]) -> str:
+    return "  ".join(f"[{paint(key, 'bold')}] {label}" for key, label in menu.items()) + " "
 
 
 def read_line(prompt: str) -> str:
@@ -46,20 +54,20 @@ def _line() -> str:
 
 if sys.platform == "win32":
 
-    def _press(prompt: str, menu: Mapping[str, str]) -> str | None:
+    def _press(prompt: str, taken: Collection[str]) -> str | None:
         import msvcrt
 
         print(prompt, end="", flush=True)
         while (key := msvcrt.getwch().lower()) not in ("\x03", "\x04", "\x1a"):
             if key in ("\0", "\xe0"):
                 msvcrt.getwch()  # the second half of an arrow or a function key
-            elif key in menu:
+            elif key in taken:
                 return key
         return None
 
 else:
 
-    def _press(prompt: str, menu: Mapping[str, str]) -> str | None:
+    def _press(prompt: str, taken: Collection[str]) -> str | None:
         import termios
         import tty
 
@@ -70,7 +78,7 @@ else:
             print(prompt, end="", flush=True)
             # An arrow key or a paste arrives as several bytes at once, and is no answer.
             while (typed := os.read(terminal, 4096)) not in (b"", b"\x04"):
-                if (key := typed.decode(errors="replace").lower()) in menu:
+                if (key := typed.decode(errors="replace").lower()) in taken:
                     return key
             return None
         finally:

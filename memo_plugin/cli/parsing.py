@@ -19,6 +19,7 @@ COMMANDS = {
     "notes": ("notes", "list notes"),
     "forget": ("privacy", "hide a note, session or document, bring it back, or erase it"),
     "review": ("review", "keep, replace or forget the notes that need a look"),
+    "rules": ("rules", "list what you keep asking for, and keep it as notes"),
     "impact": ("code", "show who uses a symbol, and what was decided about it"),
     "context": ("code", "gather the notes, sessions, code and tests for a task"),
     "why": ("code", "show which session wrote a line or a commit, and why"),

@@ -12,15 +12,12 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from memo_plugin import __version__
-from memo_plugin.app import explained
 from memo_plugin.arguments import schema
-from memo_plugin.errors import Invalid, MemoError, NotFound
-from memo_plugin.mcp import folders
+from memo_plugin.errors import MemoError
+from memo_plugin.mcp import folders, prompts
 from memo_plugin.mcp.callers import Callers, Request
 from memo_plugin.model import Caller, Json, Tool
-from memo_plugin.reminders import distilling
 from memo_plugin.service import Service, report
-from memo_plugin.store import counts
 from memo_plugin.text.unicode import clean
 
 INSTRUCTIONS = (
@@ -89,7 +86,7 @@ class Endpoint:
             over.set()
 
     async def _list_prompts(self, *_: object) -> types.ListPromptsResult:
-        return types.ListPromptsResult(prompts=[DISTILL])
+        return types.ListPromptsResult(prompts=prompts.DECLARED)
 
     async def _prompt(
         self, context: ServerRequestContext[Any], params: types.GetPromptRequestParams
@@ -104,7 +101,7 @@ class Endpoint:
             folder = self._folder(offered)
             return self._callers.find(Request(name, arguments, meta, host, folder, over.is_set))
 
-        answer = partial(_prompt, self._service, name, arguments, caller, over.is_set)
+        answer = partial(prompts.answer, self._service, name, arguments, caller, over.is_set)
         try:
             return await anyio.to_thread.run_sync(answer, abandon_on_cancel=True)
         except MemoError as error:
@@ -155,43 +152,3 @@ def _result(reply: Json) -> types.CallToolResult:
 def _failure(message: str) -> types.CallToolResult:
     text = clean(message)
     return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=True)
-
-
-DISTILL = types.Prompt(
-    name="distill",
-    title="Distil a session into notes",
-    description="Have the agent save a session's lasting decisions as notes, with their evidence.",
-    arguments=[
-        types.PromptArgument(
-            name="sessionId",
-            description="By default this session, or else the project's last",
-            required=False,
-        )
-    ],
-)
-_BEHIND = "\nThe logs are still being read, so the newest messages or sessions may be missing."
-
-
-def _prompt(
-    service: Service,
-    name: str,
-    arguments: Json,
-    caller: Callable[[], Caller],
-    cancelled: Callable[[], bool],
-) -> types.GetPromptResult:
-    if name != DISTILL.name:
-        raise NotFound(
-            f"There is no prompt {name[:80]!r}.", hint=f"The only one is {DISTILL.name}."
-        )
-    if unknown := sorted(arguments.keys() - {"sessionId"}):
-        raise Invalid(
-            f"{DISTILL.name} takes only `sessionId`, not {unknown[0][:80]!r}.", culprit=DISTILL.name
-        )
-    level = service.catch_up(cancelled) and not service.sync.failure
-    with explained():
-        context = service.engine.context(caller())
-        text = distilling.prompt(context, arguments.get("sessionId", "").strip())
-    text += "" if level else _BEHIND
-    counts.add_served(context.home, f"{DISTILL.name} prompt", len(text))
-    content = types.TextContent(type="text", text=text)
-    return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])

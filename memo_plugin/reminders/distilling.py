@@ -8,7 +8,7 @@ from memo_plugin.context import Context
 from memo_plugin.errors import NotFound, OutOfScope
 from memo_plugin.model import MessageKind
 from memo_plugin.notes.log import Note
-from memo_plugin.reminders.text import clipped, credit, inert, wrapped
+from memo_plugin.reminders.text import clipped, credit, inert, rows_within, wrapped
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
@@ -20,8 +20,6 @@ from memo_plugin.text.times import day
 #: With a warning of the front end, the prompt stays within 8,000 characters.
 _MAX_CHARS = 7900
 _DIGEST_CHARS, _NOTES_CHARS, _NOTE_CHARS, _PASSAGE_CHARS = 1500, 1800, 180, 360
-#: Kept for the line that says how many rows were left out.
-_MORE_CHARS = 80
 _LATEST = 30
 _TASK = """\
 Distil the session below into at most five notes that a later session would need: decisions with \
@@ -49,9 +47,9 @@ def prompt(context: Context, session_id: str | None) -> str:
     head = "\n".join(
         [
             f"Session of {day(session.updated or 0)}: {clipped(session.label, 100)}",
-            *_within(_digest(found), _DIGEST_CHARS, "memo_read's digest"),
+            *rows_within(_digest(found), _DIGEST_CHARS, "memo_read's digest"),
             "\nExisting notes:",
-            *(_within(_notes(context, session), _NOTES_CHARS, "memo_search") or ["None."]),
+            *(rows_within(_notes(context, session), _NOTES_CHARS, "memo_search") or ["None."]),
             "\nPassages:\n",
         ]
     )
@@ -97,6 +95,10 @@ def _notes(context: Context, session: Session) -> list[str]:
         return session.id in (note.session, (note.evidence or "").rpartition(":")[0])
 
     notes = sorted(context.notebook.read().current(context.project), key=is_from_it)[::-1]
+    return note_rows(context, notes)
+
+
+def note_rows(context: Context, notes: list[Note]) -> list[str]:
     patterns = context.settings.redact_patterns
     return [
         f"- [{note.kind} {note.id}{credit(note.member)}] "
@@ -125,16 +127,6 @@ def _passages(messages: Iterable[Stored], room: int) -> list[str]:
         return f"[{message.seq}] {message.kind.role}: {clipped(text, _PASSAGE_CHARS)}"
 
     ranked = [(index, row(index)) for index in sorted(range(len(said)), key=weight, reverse=True)]
-    rows = _within([one for _, one in ranked], room, "memo_read")
+    rows = rows_within([one for _, one in ranked], room, "memo_read")
     places = {one: index for index, one in ranked}
     return sorted(rows, key=lambda one: places.get(one, len(said)))
-
-
-def _within(rows: list[str], room: int, finder: str) -> list[str]:
-    """The first rows that fit, and then how many did not."""
-    room -= _MORE_CHARS
-    for shown, row in enumerate(rows):
-        room -= len(row) + 1
-        if room < 0:
-            return [*rows[:shown], f"{len(rows) - shown} more are found by {finder}."]
-    return rows

@@ -37,7 +37,10 @@ def test_a_session_is_laid_out_for_distilling(mode, home, load, memo, remember, 
             command=sys.executable, args=words, env={"HOME": str(tmp_path)}
         )
         async with Client(server, mode=mode, list_roots_callback=roots) as client:
-            assert [one.name for one in (await client.list_prompts()).prompts] == ["distill"]
+            assert [one.name for one in (await client.list_prompts()).prompts] == [
+                "distill",
+                "learn",
+            ]
             for name, cause in (("hidden", "No session"), ("foreign", "from that project")):
                 with pytest.raises(MCPError, match=cause):
                     await client.get_prompt("distill", {"sessionId": name})

@@ -21,9 +21,11 @@ from memo_plugin.app import Engine
 from memo_plugin.errors import NotFound
 from memo_plugin.hooks.moments import Hook
 from memo_plugin.model import Caller
+from memo_plugin.notes import rules
 from memo_plugin.privacy import erasure, exports, pauses
 from memo_plugin.store import action_table, edits
 from memo_plugin.team import admin, sharing
+from memo_plugin.tools.replies import as_json
 from tests.helpers import everything_in, git, repository
 from tests.privacy.histories import HOSTS, Dsh
 
@@ -145,7 +147,7 @@ class World:
     def say(self, session):
         # A subagent's prompts are retellings.
         asked = self.fresh(session, kept=not self.is_subagent(session))
-        session.say(f"tell me {asked}", f"it is {self.fresh(session)}")
+        session.say(f"tell me {asked}. Always use {asked} first", f"it is {self.fresh(session)}")
 
     def private(self, session):
         self.spans[session][word := self.secret(session)] = session
@@ -356,6 +358,9 @@ class World:
             asked = {"kind": kind, "query": query} | everywhere
             replies.append(self.memo.call("memo_search", asked))
         replies.append(self.memo.call("memo_context", {"task": "quiet guide"}, cwd=self.shop))
+        for folder in self.folders:
+            context = self.context(folder)
+            replies.append(as_json(rules.propose(context.notes, context.sessions, None)))
         told = [
             Hook(self.context(folder), lambda _: None).start(compacted=False)
             for folder in self.folders

@@ -28,7 +28,7 @@ def companions(
     """``others`` are the passages of its group."""
     talk = _Talk(corpus, layout, one.passage.doc)
     found = [*talk.replied_to(), *islice(talk.corrections(leading), 1)]
-    if leading:
+    if one is others[0]:
         found += islice(_revisions(corpus, one, others), 1)
     return found
 
@@ -55,13 +55,17 @@ class _Talk:
     def corrections(self, leading: bool) -> Iterator[Passage]:
         """The person's next words, if they object.
 
-        People also correct with no word of objection, so the answer to the leading passage is
-        shown unless it merely agrees. Later prompts must open by objecting.
+        People also correct with no word of objection, so the answer to a leading passage is shown
+        unless it merely agrees. Any other prompt must open by objecting.
         """
         columns = self._columns
         after = self._after[~columns.rewound[self._after]]
         is_answered = columns.kind[self._doc] != USER or (columns.kind[after[:1]] != USER).any()
-        prompts = after[columns.kind[after] == USER][:_PROMPTS].tolist() if is_answered else []
+        prompts = (
+            after[columns.kind[after] == USER][: _PROMPTS if leading else 1].tolist()
+            if is_answered
+            else []
+        )
         plain = []
         for place, doc in enumerate(prompts):
             if columns.length[doc] > _TYPED_TERMS:
@@ -70,7 +74,8 @@ class _Talk:
                 self._corpus.text(doc),
                 next(iter(Passage.all_of(self._corpus, doc).values())),
             )
-            if intents.objects(text) if place == 0 else leading and intents.opens_objecting(text):
+            objects = intents.objects if leading and place == 0 else intents.opens_objecting
+            if objects(text):
                 yield first
             elif place == 0 and leading and not intents.agrees(text) and not columns.asks[doc]:
                 plain.append(first)

@@ -22,8 +22,8 @@ POOL = 64
 DEPTH = 12
 #: How many documents of a group are found for each quote.
 _QUOTED_DOCS = 3
-#: How many of the best passages are given what was said around them.
-_ACCOMPANIED = 5
+#: How many of the best passages are given what was said around them, and how many get all of it.
+_ACCOMPANIED, _LEADING = 5, 2
 #: How many distinct passages make a group's score, and how many of all are offered for a reply.
 _SUMMED, _OFFERED = 5, 26
 #: Two sessions that say the same are copies if one has this share of the other's length.
@@ -170,10 +170,12 @@ class Ranker:
         by_group = {hit.group: hit.passages for hit in hits}
         said: list[Reading] = []
         brought: list[Reading] = []
-        for one in passages[:_ACCOMPANIED]:
+        for place, one in enumerate(passages[:_ACCOMPANIED]):
             said.append(one.reading)
             own = by_group[one.group]
-            for span in exchanges.companions(self.corpus, layout, one, own, leading=one is own[0]):
+            for span in exchanges.companions(
+                self.corpus, layout, one, own, leading=place < _LEADING
+            ):
                 if not any(map((read := Reading(self.reader, span, ())).repeats, said)):
                     one.companions.append(span)
                     said.append(read)

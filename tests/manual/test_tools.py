@@ -115,7 +115,7 @@ def test_search_replies(world):
     assert "serializable transactions" in reply["sessions"][0]["snippet"]
     assert sum(reply["sessions"][0]["why"].values()) > 0
     loose = call("search", query="serializable ledger")["sessions"][0]
-    has(loose, {"mode": "terms", "events": [event]})
+    has(loose, {"mode": "terms", "events": [event | {"seq": 0, "role": "user", "time": int}]})
     has(call("search", query="serializble"), {"corrections": {"serializble": "serializable"}})
     has(call("search", query='"zyzzyva quokka"'), {"sessions": [], "confidence": "none"})
     has(call("search", limit=1), {"sessions": [{"sessionId": "pool", "mode": "recent"}]})

@@ -99,8 +99,10 @@ def redact(text: str, patterns: Sequence[str] = (), *, keep_lines: bool = False)
     if "<" in text:
         text = _without_private(text, keep_lines)
     # A pass can uncover a secret that was glued to another, so they go on until nothing changes.
-    for _ in range(_MOST_PASSES):
-        spans = [*_secrets(text), *_own(text, patterns)]
+    for done in range(_MOST_PASSES):
+        # What a pass uncovers lies beside what it replaced.
+        marks = [found.start() for found in compiled(_PLACEHOLDERS).finditer(text)] if done else []
+        spans = [*(_near(marks, text, _secrets) if done else _secrets(text)), *_own(text, patterns)]
         if not spans:
             break
         before, text = text, _replaced(text, spans, keep_lines)

@@ -208,10 +208,16 @@ KEYWORDS = frozenset(
 )
 
 
+#: A password stands no further than this from the words that show a statement to be about one.
+_STATEMENT_CHARS = 4000
+
+
 def in_logins(text: str, lower: str, words: Set[str]) -> Iterator[Span]:
-    if any(compiled(_SQL_SIGNS[word]).search(lower) for word in _SQL_SIGNS if word in words):
-        yield from captured(_SQL, text)
-        yield from captured(_BARE_SQL, text)
+    signs = (compiled(_SQL_SIGNS[word]).finditer(lower) for word in _SQL_SIGNS if word in words)
+    if places := [found.start() for each in signs for found in each]:
+        start, end = max(0, min(places) - _STATEMENT_CHARS), max(places) + _STATEMENT_CHARS
+        yield from captured(_SQL, text, start, end)
+        yield from captured(_BARE_SQL, text, start, end)
     if "insert" in words and "values" in words:
         yield from _inserted(text)
     for word in filter(_SETTINGS.__contains__, words):

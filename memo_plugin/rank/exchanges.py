@@ -1,7 +1,7 @@
 """What must be shown with a passage: what it replies to, and what was then said against it."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import USER, Corpus
@@ -16,6 +16,10 @@ _SHORT_TERMS = 10
 _REPLIED_CHARS = 400
 #: How many prompts after a passage may still be about it.
 _PROMPTS = 3
+#: After more messages than this, a prompt answers something else.
+_BETWEEN = 6
+#: A prompt of so few terms, such as "merge it", is the next order.
+_ORDER_TERMS = 3
 #: A longer prompt is a new task, whatever words it has.
 _TYPED_TERMS = 150
 #: A later passage that goes back on something is shown if it scores at most so much less.
@@ -27,7 +31,8 @@ def companions(
 ) -> list[Passage]:
     """``others`` are the passages of its group."""
     talk = _Talk(corpus, layout, one.passage.doc)
-    found = [*talk.replied_to(), *islice(talk.corrections(leading), 1)]
+    found = [*islice(talk.answers(), int(leading)), *talk.replied_to()]
+    found += islice(talk.corrections(leading), 1)
     if one is others[0]:
         found += islice(_revisions(corpus, one, others), 1)
     return found
@@ -40,46 +45,50 @@ class _Talk:
         self._corpus, self._columns, self._doc = corpus, corpus.snapshot.columns, doc
         at = (layout.docs == doc).nonzero()[0]
         talk = layout.spans(layout.opens_talk, at)
-        self._before = layout.docs[talk.start[0] : at[0]]
-        self._after = layout.docs[at[0] + 1 : talk.end[0]]
+        before, after = layout.docs[talk.start[0] : at[0]], layout.docs[at[0] + 1 : talk.end[0]]
+        self._before, self._after = (one[~self._columns.rewound[one]] for one in (before, after))
 
     def replied_to(self) -> Iterator[Passage]:
         columns, doc = self._columns, self._doc
         if columns.kind[doc] != USER or columns.length[doc] > _SHORT_TERMS:
             return
-        for before in self._before[~columns.rewound[self._before]][-1:].tolist():
+        for before in self._before[-1:].tolist():
             if columns.kind[before] == MessageKind.ASSISTANT:
                 text = self._corpus.text(before)
                 yield Passage(before, passages.ending(text, _REPLIED_CHARS), None)
 
+    def answers(self) -> Iterator[Passage]:
+        """If it is the person's question, the replies that say more than "let me look"."""
+        columns = self._columns
+        if columns.kind[self._doc] == USER and columns.asks[self._doc]:
+            turn = takewhile(lambda doc: columns.kind[doc] != USER, self._after.tolist())
+            yield from (self._first(doc) for doc in turn if columns.length[doc] > 2 * _SHORT_TERMS)
+
     def corrections(self, leading: bool) -> Iterator[Passage]:
         """The person's next words, if they object.
 
-        People also correct with no word of objection, so the answer to a leading passage is shown
-        unless it merely agrees. Any other prompt must open by objecting.
+        People also correct with no word of objection, so a direct answer to a leading passage is
+        shown unless it merely agrees or asks. Any other prompt must open by objecting.
         """
-        columns = self._columns
-        after = self._after[~columns.rewound[self._after]]
-        is_answered = columns.kind[self._doc] != USER or (columns.kind[after[:1]] != USER).any()
-        prompts = (
-            after[columns.kind[after] == USER][: _PROMPTS if leading else 1].tolist()
-            if is_answered
-            else []
-        )
+        columns, kind = self._columns, self._columns.kind[self._doc]
+        places = (columns.kind[self._after] == USER).nonzero()[0][: _PROMPTS if leading else 1]
+        if not len(places) or (kind == USER and places[0] == 0):
+            return
+        is_direct = leading and kind != MessageKind.COMMIT and places[0] <= _BETWEEN
         plain = []
-        for place, doc in enumerate(prompts):
+        for doc in self._after[places].tolist():
             if columns.length[doc] > _TYPED_TERMS:
                 break
-            text, first = (
-                self._corpus.text(doc),
-                next(iter(Passage.all_of(self._corpus, doc).values())),
-            )
-            objects = intents.objects if leading and place == 0 else intents.opens_objecting
-            if objects(text):
-                yield first
-            elif place == 0 and leading and not intents.agrees(text) and not columns.asks[doc]:
-                plain.append(first)
+            text = self._corpus.text(doc)
+            if intents.objects(text) if is_direct else intents.opens_objecting(text):
+                yield self._first(doc)
+            elif is_direct and columns.length[doc] > _ORDER_TERMS and not columns.asks[doc]:
+                plain += [] if intents.agrees(text) else [self._first(doc)]
+            is_direct = False
         yield from plain
+
+    def _first(self, doc: int) -> Passage:
+        return next(iter(Passage.all_of(self._corpus, doc).values()))
 
 
 def _revisions(corpus: Corpus, best: Scored, others: list[Scored]) -> Iterator[Passage]:

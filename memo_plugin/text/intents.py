@@ -52,7 +52,8 @@ _ANNOUNCING = re.compile(r"\b(?:let me|let's|i'll|i will|i'm going to|i need to)
 _REVISING = re.compile(rf"\b(?:{wordlists.ENGLISH_REVISIONS})\b|{wordlists.CHINESE_REVISIONS}")
 _OPENS_OBJECTING = re.compile(
     r"\W*(?:(?:hm+|um+|oh|ok(?:ay)?|well|sorry|please|hey)\W+)*"
-    r"(?:no+(?! problem| worries)|nope|nah|not|wait|stop|hold on|hang on|actually|wrong|incorrect"
+    r"(?:no+(?! problem| worries)|nope|nah|not|wait(?! for| until)|stop|hold on|hang on"
+    r"|actually|wrong|incorrect"
     r"|but|(?:way |far |that'?s |that is |this is |it'?s )?too|do ?n[o']?t|never|undo|revert"
     r"|scratch that|correction|instead|(?:that|this|it)(?:'?s| is| was) (?:not|wrong)"
     r"|i (?:said|meant|disagree))\b|\W*(?:不|别|错|等等|等一下|太|还是|其实|算了|停)"
@@ -64,7 +65,8 @@ _OBJECTING = re.compile(
 )
 _AGREEING = re.compile(
     r"\W*(?:y|yes|yeah|yep|ok(?:ay)?|sure|thanks?|thx|great|good|nice|perfect|cool|lgtm"
-    r"|(?:looks|sounds) good|go|do it|continue|proceed|commit|push|next|now)\b"
+    r"|(?:looks|sounds) good|go|do it|continue|proceed"
+    r"|commit|push|next|now|approved?|let'?s)\b"
     r"|\W*(?:好|可以|行|谢谢|继续|对|提交)|\s*/"
 )
 #: What a message has to say of the one before, it says at once.

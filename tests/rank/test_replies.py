@@ -86,6 +86,14 @@ def test_a_correction_is_shown_though_it_shares_no_word(load, search, correction
     assert said(search("why does the upload client retry server errors?"))[:2] == [idea, correction]
 
 
+def test_a_question_comes_with_its_answer_and_an_order_does_not_follow_one(load, search):
+    answer = prose(random.Random(4), 3, "other")
+    replies = [{"role": "assistant", "text": text} for text in ("Let me look.", answer)]
+    load(a=["Should the walnut be v5?", *replies, {"role": "user", "text": "wait for CI"}])
+    shown = said(search("walnut v5"))
+    assert answer.startswith(shown[1]) and "wait for CI" not in shown[:3]
+
+
 def test_a_correction_two_prompts_later_is_shown(load, search):
     idea, correction = (
         "I set the walnut cache to one hour.",

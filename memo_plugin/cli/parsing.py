@@ -14,6 +14,7 @@ from memo_plugin.text.unicode import clean
 COMMANDS = {
     "search": ("search", "search past sessions and notes, or the code"),
     "read": ("read", "read the messages around a hit, a note's trail, or a symbol"),
+    "report": ("report", "say what was done in a period, what landed and what is open"),
     "remember": ("notes", "save a note"),
     "add": ("transfer", "add documents, or park a long output"),
     "notes": ("notes", "list notes"),

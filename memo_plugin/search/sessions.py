@@ -254,9 +254,7 @@ class _Visible:
             return False
         if self._named and action.session != self._named.number:
             return False
-        if (scope.since or 0) > action.time or (
-            scope.until is not None and action.time > scope.until
-        ):
+        if not scope.holds(action.time):
             return False
         return action.time <= self._end(action.session)
 

@@ -54,6 +54,14 @@ def page(
     return shown, len(every)
 
 
+def last_messages(corpus: Corpus) -> list[int]:
+    """Each session's last message within the corpus, the newest first."""
+    columns, docs = corpus.snapshot.columns, _said(corpus)
+    docs = docs[np.lexsort((columns.seq[docs], columns.time[docs]))[::-1]]
+    _, firsts = np.unique(columns.group[docs], return_index=True)
+    return [int(doc) for doc in docs[np.sort(firsts)]]
+
+
 def no_work(corpus: Corpus, since: int | None, until: int | None) -> str | None:
     """What to say of a period in which a corpus has nothing, and of the work nearest to it."""
     times = corpus.snapshot.columns.time[_said(corpus)]

@@ -54,6 +54,9 @@ class Scope:
     def timeless(self) -> bool:
         return self.since is None and self.until is None
 
+    def holds(self, time: int) -> bool:
+        return (self.since or 0) <= time and (self.until is None or time <= self.until)
+
     def within(self, since: int, until: int) -> "Scope":
         """The part of it that lies in a period."""
         return replace(

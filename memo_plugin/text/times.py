@@ -67,6 +67,11 @@ def is_day(value: str | int | float) -> bool:
     return not _NUMBER.fullmatch(value.strip())
 
 
+def start_of_day(ms: int) -> int:
+    first = datetime.fromtimestamp(ms // 1000).replace(hour=0, minute=0, second=0)
+    return int(first.timestamp()) * 1000
+
+
 def end_of_day(ms: int) -> int:
     """The last millisecond of the local day, which is not always 24 hours long."""
     last = datetime.fromtimestamp(ms // 1000).replace(hour=23, minute=59, second=59)

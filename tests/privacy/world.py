@@ -23,6 +23,8 @@ from memo_plugin.hooks.moments import Hook
 from memo_plugin.model import Caller
 from memo_plugin.notes import rules
 from memo_plugin.privacy import erasure, exports, pauses
+from memo_plugin.report import report
+from memo_plugin.sessions.scope import Scope
 from memo_plugin.store import action_table, edits
 from memo_plugin.team import admin, sharing
 from memo_plugin.tools.replies import as_json
@@ -358,6 +360,7 @@ class World:
             asked = {"kind": kind, "query": query} | everywhere
             replies.append(self.memo.call("memo_search", asked))
         replies.append(self.memo.call("memo_context", {"task": "quiet guide"}, cwd=self.shop))
+        replies.append(as_json(report(self.context(), Scope(None, since=0))))
         for folder in self.folders:
             context = self.context(folder)
             replies.append(as_json(rules.propose(context.notes, context.sessions, None)))

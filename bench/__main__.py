@@ -23,6 +23,7 @@ COMMANDS = {
         "origins",
         "Measure how often a line gets its session, and that none is named without evidence",
     ),
+    "landed": ("landed", "Compare the verdicts on work with labels, or replay the edit hook"),
     "context": (
         "context.command",
         "Replay a repository's commits, and measure how often a changed file is named",

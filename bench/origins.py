@@ -19,7 +19,7 @@ from bench.recall import coding
 from memo_plugin import Memo
 
 #: Where the logs of a history say that its repository was.
-_RECORDED = rb"/work-history/[\w-]+"
+RECORDED = rb"/work-history/[\w-]+"
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--misses", action="store_true", help="list each miss and each false claim")
 
 
-def _git(root: Path, *arguments: str) -> str:
+def git(root: Path, *arguments: str) -> str:
     done = subprocess.run(["git", *arguments], cwd=root, check=True, capture_output=True)
     return done.stdout.decode(errors="replace")
 
@@ -108,7 +108,7 @@ class Trial:
         return [_share(named, len(asked)), _share(right, named)]
 
     def lines(self, chance: random.Random, count: int) -> list[str]:
-        listed = _git(self._root, "grep", "-Inz", "[[:alnum:]]").split("\n")
+        listed = git(self._root, "grep", "-Inz", "[[:alnum:]]").split("\n")
         rows = [row.split("\0", 2) for row in listed if row.count("\0") > 1]
         named = false = 0
         for path, number, text in chance.sample(rows, min(count, len(rows))):
@@ -125,7 +125,7 @@ class Trial:
         return [_share(named, min(count, len(rows))), str(false)]
 
     def commits(self, chance: random.Random, count: int) -> list[str]:
-        names = _git(self._root, "rev-list", "--no-merges", "HEAD").split()
+        names = git(self._root, "rev-list", "--no-merges", "HEAD").split()
         named = false = 0
         for name in chance.sample(names, min(count, len(names))):
             origin, found = self._why(commit=name)
@@ -140,7 +140,7 @@ class Trial:
 
     def _new_lines(self, name: str) -> list[str]:
         """The lines that a commit added, and that its files did not hold before."""
-        patch = _git(self._root, "show", "--format=", "-U100000", name)
+        patch = git(self._root, "show", "--format=", "-U100000", name)
         found: list[str] = []
         for section in patch.split("\ndiff --git "):
             body = section.partition("\n@@")[2].split("\n")
@@ -164,9 +164,9 @@ def run(args: Namespace) -> None:
     chance = random.Random(args.seed)
     with coding.unpacked(args.history) as logs, TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / "copy"
-        _git(root.parent, "clone", "-q", "--shared", str(args.repo.resolve()), str(root))
+        git(root.parent, "clone", "-q", "--shared", str(args.repo.resolve()), str(root))
         for log in logs.rglob("*.jsonl"):
-            log.write_bytes(re.sub(_RECORDED, root.as_posix().encode(), log.read_bytes()))
+            log.write_bytes(re.sub(RECORDED, root.as_posix().encode(), log.read_bytes()))
         with coding.opened(Path(scratch, "home"), logs) as memo:
             memo.sync()
             trial = Trial(memo, root, Evidence(args.history, logs))

@@ -3,10 +3,12 @@
 import os
 import re
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from memo_plugin.cli import calls, parsing, rendering
 from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import Style, clean, line, paint
+from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count as counted
 from memo_plugin.tools.context import Task
@@ -26,6 +28,8 @@ _TITLES = {
     "tests": "Tests",
 }
 _FEW_TESTS = 5
+#: It gives ten sessions.
+_STORY_LIMIT = 40
 _FILE_TITLES = {"callers": "Users", "callees": "Imports"}
 
 
@@ -147,27 +151,48 @@ def _session(hit: Json) -> str:
     edited = paint(line(f"edited {hit['edited']}"), "dim") if "edited" in hit else ""
     parts = line(hit["title"] or "Untitled"), hit["date"], paint(line(hit["sessionId"]), "name")
     heading = "  ".join(filter(None, [*parts, rendering.member(hit), edited]))
-    return f"{heading}\n{line(hit['snippet'])}"
+    landed = [rendering.landed(hit["landed"])] if "landed" in hit else []
+    return "\n".join([heading, line(hit["snippet"]), *landed])
 
 
 def declare_why(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "what", type=parsing.text, metavar="PATH:LINE|COMMIT", help="such as cart.py:12, or HEAD~2"
+        "what",
+        type=parsing.text,
+        metavar="PATH[:LINE]|COMMIT",
+        help="such as cart.py, cart.py:12 or HEAD~2",
     )
 
 
 def run_why(args: Namespace) -> int:
-    """Show why a line or a commit is there: the session that wrote it, and the reason given."""
+    """Show why a file, a line or a commit is there: the sessions that wrote it, and why."""
     # Compilers and editors add a column.
     place = re.fullmatch(r"(.+?)(?::|#L)(\d+)(?::\d+)?:?", args.what)
     if place:
         path = os.path.abspath(place[1]) if os.path.exists(place[1]) else place[1]
         arguments: Json = {"path": path, "line": int(place[2])}
-    elif os.path.isfile(args.what):
-        args.misuse(f"{args.what} is a file. Name a line of it, as in {args.what}:12")
-    else:
-        arguments = {"commit": args.what}
-    return calls.show(args, calls.call(args, "memo_impact", arguments), why_view)
+        return calls.show(args, calls.call(args, "memo_impact", arguments), why_view)
+    if os.path.isfile(args.what):
+        return _story(args, os.path.abspath(args.what))
+    try:
+        reply = calls.call(args, "memo_impact", {"commit": args.what})
+    except MemoError:
+        with suppress(MemoError):  # it may name a file that is gone
+            if not os.path.isdir(args.what):
+                return _story(args, args.what)
+        raise
+    return calls.show(args, reply, why_view)
+
+
+def _story(args: Namespace, path: str) -> int:
+    reply = calls.call(args, "memo_impact", {"path": path, "limit": _STORY_LIMIT})
+    return calls.show(args, reply, _story_view)
+
+
+def _story_view(reply: Json) -> None:
+    blocks = ["\n".join(rendering.session_hit(hit, "")) for hit in reply["history"]]
+    blocks += [rendering.whole_note(note) for note in reply["notes"]]
+    print("\n\n".join(blocks) or "No session that Memo remembers edited or named this file.")
 
 
 def why_view(reply: Json) -> None:

@@ -53,11 +53,12 @@ class Hook:
     def edit(self, edits: list[Change], constraints: Sequence[Row] = ()) -> str:
         from memo_plugin.reminders import editing  # it loads the parsers
 
-        def neighbours() -> Iterable[Row]:
+        def others() -> Iterable[Row]:
             self._catch_up()
-            return editing.neighbours(self.context, edits)
+            yield from editing.neighbours(self.context, edits)
+            yield from editing.precedents(self.context, edits)
 
-        jobs = [neighbours, lambda: editing.rows(self.context, edits, self._told)]
+        jobs = [others, lambda: editing.rows(self.context, edits, self._told)]
         if constraints:
             return self._said([lambda: constraints, *jobs], ROOM, _GUARDED_SECONDS)
         return self._said(jobs, ROOM) if edits else ""

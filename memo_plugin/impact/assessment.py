@@ -10,7 +10,7 @@ from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.reach import Found, Reach, Walk
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.context import Context
-from memo_plugin.errors import Argument, Invalid, MemoError, Notice
+from memo_plugin.errors import Argument, Invalid, MemoError, NotFound, Notice
 from memo_plugin.impact import changes, history, subjects
 from memo_plugin.impact.results import (
     Impact,
@@ -48,8 +48,10 @@ def assess(context: Context, request: Request, sessions: int) -> Impact:
         return _only_origin(context, origin, paths)
     try:
         tree, subject = _subject(context.checkout, request)
-    except MemoError:
+    except MemoError as error:
         if origin is None:
+            if isinstance(error, NotFound) and (story := _only_story(context, request, sessions)):
+                return story
             raise
         return _only_origin(context, origin, paths)  # a file that is not indexed has origins too
     with extract.collector_paused():
@@ -137,6 +139,22 @@ def _only_origin(context: Context, origin: Origin, paths: list[str]) -> Impact:
     with context.history.archive.reading() as reader:
         impact.absorb(context.caveats(reader))
     return impact
+
+
+def _only_story(context: Context, request: Request, sessions: int) -> Impact | None:
+    """A file that is gone has no users, but sessions may have written it."""
+    path = context.checkout.path(request.path, existing=False)
+    if request.symbol or request.diff or not path:
+        return None
+    found, caveats = history.of(context, Subject(paths=[path], whole=True), sessions)
+    impact = Impact(
+        definitions=[], callers=[], possible=[], tests=[], implementations=[], callees=[],
+        risk="unknown", hedges=[f"{path} is not in the working tree"],
+        notes=[], counts={}, history=found,
+    )  # fmt: skip
+    _add_notes(context, impact, Target([path]))
+    impact.absorb(caveats)
+    return impact if found else None
 
 
 def _subject(checkout: Checkout, request: Request) -> tuple[Tree, Subject]:

@@ -10,16 +10,21 @@ from pyroaring import BitMap
 from memo_plugin.actions import authors, edits, passages
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
+from memo_plugin.errors import Argument, Notice
+from memo_plugin.impact import story
 from memo_plugin.impact.subjects import Subject
+from memo_plugin.landed.verdicts import SEARCH_SECONDS, Verdicts
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.results import Caveats
+from memo_plugin.search import standing
 from memo_plugin.sessions import hits, listing
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.settings import Settings
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
+from memo_plugin.text.plural import count
 from memo_plugin.text.redact import sanitize
 
 _SNIPPET_CHARS = 240
@@ -46,20 +51,34 @@ def _sessions(context: Context, subject: Subject, limit: int) -> tuple[list[Sess
         corpus = context.sessions.scope().corpus(reader, snapshot, own, context.caller)
         others = set(np.flatnonzero(corpus.allowed).tolist()) - {own.number if own else -1}
         about = " ".join(names[:_MOST_NAMES])
+        verdicts = Verdicts(context, reader, SEARCH_SECONDS)
+        edited = edits.editors(reader, context.project, paths[:_MOST_PATHS])
+        editors, told = edited.keys() & others, {}
+        if subject.whole and len(paths) == 1:
+            told = story.of_file(reader, verdicts, editors, paths[0], limit)
         found = _writing(context.settings, reader, others, sources, about, max(1, limit // 2))
         for phrase in _phrases(names[:_MOST_NAMES], paths):
-            if len(found) < limit and corpus.allowed.any():
+            if max(len(found), len(told)) < limit and corpus.allowed.any():
                 for number, hit in _discussing(
                     context.settings, reader, corpus, phrase, limit
                 ).items():
                     found.setdefault(number, hit)
-        edited = edits.editors(reader, context.project, paths[:_MOST_PATHS])
-        silent = {number: edited[number] for number in (edited.keys() & others) - found.keys()}
+        found = {number: hit for number, hit in found.items() if number not in told}
+        silent = {number: edited[number] for number in editors - found.keys() - told.keys()}
+        limit -= len(told)
         editing = _editing(reader, corpus, silent, about, limit, whole_files=not sources)
+        standing.mark(reader, verdicts, [*found.values(), *editing.values()])
         caveats = context.caveats(reader, snapshot.end)
     # Each kind keeps some room, since a common word would crowd out every edit.
     kept = list(found.items())[: limit - min(len(editing), limit // 2)]
-    chosen = [*kept, *editing.items()][:limit]
+    chosen = [*told.items(), *[*kept, *editing.items()][:limit]]
+    if told and (more := len(editors - dict(chosen).keys())):
+        caveats.warn(
+            Notice(
+                f"{count(more, 'more session')} edited this file.",
+                hint=("Raise ", Argument("limit"), ", or search with its ", Argument("path")),
+            )
+        )
     return [replace(hit, edited=edited.get(number, hit.edited)) for number, hit in chosen], caveats
 
 

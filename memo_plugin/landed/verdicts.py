@@ -61,6 +61,10 @@ class Verdicts:
             return self._may_yet_land(session, absent)
         return self._is_on_disk(session, absent)
 
+    def is_uncommitted(self, session: Session) -> bool:
+        """Whether some of its work is in the working tree, and in no commit."""
+        return self._is_on_disk(session, self._judged(session, None)[1])
+
     def edits(self, session: Session) -> dict[str, list[StoredAction]]:
         """Its own and its subagents' edits of this project, by path and in order."""
         if session.number not in self._edits:

@@ -1,9 +1,11 @@
 """What a session is told at its start: the current notes, and where the work stopped."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from memo_plugin.actions import commands, digest
 from memo_plugin.actions.timeline import Timeline
+from memo_plugin.landed.verdicts import HOOK_SECONDS, Verdicts
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.views import ProjectNotes
 from memo_plugin.reminders.text import clipped, note_row
@@ -12,6 +14,7 @@ from memo_plugin.sessions.hits import Failure
 from memo_plugin.store import projects
 from memo_plugin.store.action_table import Kind
 from memo_plugin.store.archive import Reader
+from memo_plugin.store.records import Session
 from memo_plugin.text import titles
 from memo_plugin.text.times import day
 
@@ -19,6 +22,9 @@ _STANDING = ("decision", "constraint", "preference", "rejected")
 _HANDOFF_CHARS, _NOTE_CHARS, _MORE_CHARS = 600, 240, 50
 #: How many of the latest sessions are looked through for one on this branch.
 _LATEST = 30
+#: How many of those on this branch are looked through for unfinished work.
+_MOST_JUDGED = 5
+_TRUNKS = ("main", "master")
 _MOST_FILES, _MOST_COMMANDS = 6, 5
 
 
@@ -48,16 +54,19 @@ def _row(own: ProjectNotes, note: Note, chars: int) -> str:
 
 
 def last_session(sessions: ProjectSessions) -> Iterator[str]:
-    """The digest of the last session on this branch, the weightiest lines first."""
+    """The digest of the work that is open on this branch, the weightiest lines first."""
     branch = projects.branch(sessions.view.root)
     with sessions.history.archive.reading() as reader:
-        timeline = _last_on(sessions, reader, branch)
-        if timeline is None:
+        verdicts = Verdicts(sessions.view, reader, HOOK_SECONDS)
+        recent = list(islice(_latest_on(sessions, reader, branch), _MOST_JUDGED))
+        unfinished = next(filter(verdicts.is_uncommitted, recent), None)
+        last = (one for one in recent[:1] if not _is_over(verdicts, one, branch))
+        if (session := unfinished or next(last, None)) is None:
             return
-        found, session = digest.digest(reader, timeline), timeline.session
+        found = digest.digest(reader, Timeline(reader, session))
     where = f" on {clipped(branch, 60)}" if branch and found.branch == branch else " here"
-    date = day(session.updated or 0)
-    yield f"The last session{where} ({date}, memo_read {clipped(session.id, 80)}):"
+    what = "Uncommitted work" if unfinished else "The last session"
+    yield f"{what}{where} ({day(session.updated or 0)}, memo_read {clipped(session.id, 80)}):"
     yield f"- Goal: {clipped(found.goal, 160)}"
     if found.outcome:
         yield f"- Ended: {clipped(found.outcome, 240)}"
@@ -67,7 +76,16 @@ def last_session(sessions: ProjectSessions) -> Iterator[str]:
     yield from _edited(found.files)
 
 
-def _last_on(sessions: ProjectSessions, reader: Reader, branch: str | None) -> Timeline | None:
+def _is_over(verdicts: Verdicts, session: Session, branch: str | None) -> bool:
+    """Its work was given up, or is merged. What is only committed to a topic branch is not."""
+    if not (landed := verdicts.of(session)):
+        return False
+    default = projects.ref(verdicts.view.root, "refs/remotes/origin/HEAD")
+    is_trunk = branch in (*_TRUNKS, default.removeprefix("ref: refs/remotes/origin/"))
+    return landed.is_abandoned or (is_trunk and landed.status == "kept")
+
+
+def _latest_on(sessions: ProjectSessions, reader: Reader, branch: str | None) -> Iterator[Session]:
     own = sessions.own(reader)
     for session in reader.latest(sessions.scope().own_sessions(reader), _LATEST):
         if session.parent or session.project is None or (own and own.number == session.number):
@@ -75,8 +93,7 @@ def _last_on(sessions: ProjectSessions, reader: Reader, branch: str | None) -> T
         branches = {place.branch for place in session.places if place.branch}
         # A session whose branch nobody recorded may have been on this one.
         if (branch in branches or not (branch and branches)) and titles.is_salient(session.label):
-            return Timeline(reader, session)
-    return None
+            yield session
 
 
 def own_work(sessions: ProjectSessions) -> Iterator[str]:

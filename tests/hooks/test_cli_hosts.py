@@ -89,7 +89,7 @@ def test_the_hooks_recall_and_only_the_conversation_is_kept(host, project, memo,
     assert "Refunds are queued" in str(host.requests[0])
     assert "Totals stay in cents" not in str(host.requests[0])
     assert "Totals stay in cents" in host.seen()
-    assert "low risk: 1 caller, such as pay.py:4" in host.seen()
+    assert "pay.py:4" not in host.seen()  # one caller of an unchanged signature is no risk
     spoken = [("user", "Start from zero"), ("command", "echo zebra"), ("assistant", "Changed.")]
     assert said(session) == spoken
     history = memo.call("memo_impact", {"symbol": "total"}, cwd=project)["history"]

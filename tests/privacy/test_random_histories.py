@@ -6,7 +6,10 @@ import os
 
 import pytest
 
+from memo_plugin.landed import index
 from memo_plugin.privacy import erasure
+from memo_plugin.text import fingerprints
+from tests.helpers import everything_in, git
 from tests.privacy.histories import HOSTS
 from tests.privacy.world import TeamWorld, World
 from tests.team.conftest import postgres  # noqa: F401
@@ -54,4 +57,32 @@ def test_no_vector_outlasts_withheld_text(seed, tmp_path, monkeypatch):
     assert [
         doc for part in parts for doc in part.rows["doc"].tolist() if doc in history.dead()
     ] == []
+    world.memo.close()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_index_of_a_branch_has_no_hash_of_a_withheld_line(seed, tmp_path, monkeypatch):
+    world = World(seed, tmp_path, monkeypatch)
+    world.live(STEPS // 3)
+    if world.paused:
+        world.pause(None)
+    world.time += 1_000_000
+    world.say(world.adopt(HOSTS[0].begin("last", world.shop, world.time)))
+    kept, private, excluded = (f"total = {world.word()}" for _ in range(3))
+    secret = "DATABASE_URL = 'postgres://ann:Zq7hunter2x9@db.example.invalid/shop'"
+    (world.shop / "sum.py").write_text(f"{kept}\n{secret}\n<private>\n{private}\n</private>\n")
+    (world.shop / "xinner" / "sum.py").write_text(excluded)
+    git(world.shop, "add", "sum.py", "xinner/sum.py")
+    git(world.shop, "commit", "-qm", "Sum")
+    assert index.current(world.context(), 60)
+
+    def stored():
+        data = everything_in(world.home)
+        hashes = {one: fingerprints.line(one) for one in (kept, private, excluded, secret)}
+        return [one for one, key in hashes.items() if key.to_bytes(8, "little", signed=True) in data]
+
+    assert stored() == [kept]
+    world.time += 1_000_000
+    assert world.carry_out(erasure.select_project, str(world.shop))
+    assert stored() == []
     world.memo.close()

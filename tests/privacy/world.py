@@ -10,6 +10,7 @@ import os
 import random
 import subprocess
 from collections import defaultdict
+from contextlib import suppress
 from datetime import UTC, datetime
 from string import ascii_lowercase
 
@@ -364,6 +365,11 @@ class World:
         for folder in self.folders:
             context = self.context(folder)
             replies.append(as_json(rules.propose(context.notes, context.sessions, None)))
+        for folder in self.projects:
+            for word in sorted(self.edited)[:3]:
+                with suppress(NotFound):
+                    story = self.memo.call("memo_impact", {"path": f"{word}.py"}, cwd=folder)
+                    replies.append(story["history"])
         told = [
             Hook(self.context(folder), lambda _: None).start(compacted=False)
             for folder in self.folders

@@ -8,6 +8,8 @@ import pytest
 
 from tests.working import ERROR, Working, git, mend
 
+RULES = "".join(f"cached_rule_{n} = load_the_rule({n})\n" for n in range(6))
+
 
 @pytest.fixture
 def hook(home, shop):
@@ -29,9 +31,64 @@ def test_the_brief_has_the_last_session_on_this_branch(hook, shop):
     Working("cart", shop, 5).user("Split the cart").fail("make", "Error: no rule for cart")
     assert "Still failing: make: Error: no rule for cart" in hook("start")
     git(shop, "checkout", "-q", "main")
+    assert not hook("start")  # that work is finished and merged
+
+
+def test_the_brief_leads_with_work_that_is_not_merged(hook, shop):
+    git(shop, "checkout", "-qb", "books")
+    mend(shop)
     text = hook("start")
     assert "French readers" in text and "Use the reduced rate for books" in text
-    assert "cart" not in text and len(text) <= 1500
+    Working("cart", shop, 6).user("Split the cart").change("cart.py", "", RULES)
+    Working("chat", shop, 5).turn("What is the time in Lyon?", "Noon.")
+    text = hook("start")
+    assert "Uncommitted work on books" in text and "Split the cart" in text and "Lyon" not in text
+    (shop / "cart.py").unlink()
+    assert "Lyon" in hook("start")
+
+
+def test_an_edit_is_told_of_an_attempt_that_was_taken_back(hook, shop):
+    log = Working("tried", shop, 20).user("Cache the cart rules")
+    log.change("cart.py", "", RULES).commit("Cache the rules")
+    again = {"file_path": str(shop / "cart.py"), "content": RULES}
+    git(shop, "revert", "--no-edit", "HEAD")
+    assert not hook("edit", tool_input=again | {"content": RULES.replace("rule", "price")})
+    text = hook("edit", tool_input=again)
+    assert '"Cache the cart rules" wrote some of these new lines in cart.py' in text
+    assert f"removed in {git(shop, 'rev-parse', 'HEAD')[:8]}" in text and "memo_read tried" in text
+    assert not hook("edit", tool_input=again)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_told"),
+    [
+        ("No, never round here, since the ledger needs exact cents", True),
+        ("Thanks. Now also use the exact cents of the ledger", False),
+    ],
+)
+def test_an_edit_is_told_of_the_correction_behind_its_lines(hook, shop, prompt, is_told):
+    rounded, exact = (
+        "    return round(TABLE[country])",
+        "    return exact_cents(TABLE, country, LEDGER)",
+    )
+    log = Working("past", shop, 20).user("Use the table").change("tax.py", "    return 0", rounded)
+    log.user(prompt).change("tax.py", rounded, exact).commit("Use the table")
+    edit = {"file_path": str(shop / "tax.py"), "old_string": exact, "new_string": "    return 1"}
+    assert not hook("edit", tool_input=edit | {"new_string": f"    log()\n{exact}"})
+    assert (prompt in str(hook("edit", tool_input=edit))) == is_told
+
+
+def test_the_users_of_a_symbol_are_told_only_if_they_may_break(hook, shop):
+    (shop / "cart.py").write_text("from tax import rate\n\ndef total():\n    return rate('fr')\n")
+    (shop / "test_cart.py").write_text("from cart import total\n\ndef test_it():\n    total()\n")
+
+    def edit(name, old, new):
+        return hook("edit", tool_input={"file_path": name, "old_string": old, "new_string": new})
+
+    assert not edit("tax.py", "return 0", "return 1")
+    assert not edit("cart.py", "def total():", "def total(cart):")
+    text = edit("tax.py", "rate(country)", "rate(country, day)")
+    assert "changes its signature: 1 caller in other files, such as cart.py:4" in text
 
 
 def test_compaction_gives_back_the_session_s_own_work(hook, shop):

@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { callerTree } from "./callers.js";
+import { landing } from "./digest.js";
 import { built, fill, h } from "./dom.js";
 import { graph } from "./graph.js";
 import {
@@ -39,6 +40,7 @@ function past(hit, words) {
       hit.basis !== "lines" && hit.edited && badge("edited the file"),
     ),
     hit.snippet && h("p.small", built(hit.marked)),
+    hit.landed && landing(hit.landed),
   );
 }
 

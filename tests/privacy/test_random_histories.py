@@ -78,8 +78,9 @@ def test_the_index_of_a_branch_has_no_hash_of_a_withheld_line(seed, tmp_path, mo
 
     def stored():
         data = everything_in(world.home)
-        hashes = {one: fingerprints.line(one) for one in (kept, private, excluded, secret)}
-        return [one for one, key in hashes.items() if key.to_bytes(8, "little", signed=True) in data]
+        lines = (kept, private, excluded, secret)
+        hashes = {one: fingerprints.line(one).to_bytes(8, "little", signed=True) for one in lines}
+        return [one for one in lines if hashes[one].lower() in data]
 
     assert stored() == [kept]
     world.time += 1_000_000

@@ -6,7 +6,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean
 
-from bench.answers.scoring import FORMS, WHOLE_CHARS, Asked, Outcome, questions, written
+from bench.answers.scoring import (
+    FORMS,
+    WHOLE_CHARS,
+    Asked,
+    Outcome,
+    of_repository,
+    questions,
+    written,
+)
 from bench.peers import Fts5, Tantivy
 from bench.recall import coding
 from bench.recall.data import Session
@@ -25,36 +33,53 @@ def declare(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("histories", type=Path, nargs="+", metavar="DIR", help="has answers.jsonl, history.tar.xz")
     add("--systems", nargs="+", choices=(*_SYSTEMS, "df-proxy", "meaning"), default=_SYSTEMS)
+    add("--repositories", type=Path, nargs="+", metavar="DIR", help="each history's, to ask from")
+    add("--written", action="store_true", help="ask the questions about those, in written.jsonl")
     add("--misses", action="store_true", help="list the first system's misses, with their answers")
 
 
 def run(args: Namespace) -> None:
+    if (args.repositories or args.written) and len(args.repositories or ()) != len(args.histories):
+        raise SystemExit("--repositories needs one folder for each history, in the same order.")
+    repositories = dict(zip(args.histories, args.repositories or (), strict=False))
     asked = {folder: questions(folder) for folder in args.histories}
+    if args.written:
+        asked = {folder: of_repository(one.resolve().name) for folder, one in repositories.items()}
     outcomes: dict[str, list[Outcome]] = {name: [] for name in args.systems}
     for folder, own in asked.items():
-        for name, found in measure(folder, own, args.systems).items():
+        for name, found in measure(folder, own, args.systems, repositories.get(folder)).items():
             outcomes[name] += found
     print(table(outcomes))
+    for name, every in outcomes.items():
+        if changed := [one.current_first for one in every if one.asked.outdated]:
+            print(f"\n{name}: the current decision is first for {sum(changed)} of {len(changed)}")
     for one in outcomes[args.systems[0]] if args.misses else ():
         if one.asked.quotes and not one.whole:
             print(f"\n{one.asked.history}: {one.asked.text}\n  lacks: {one.asked.quotes[0]}")
 
 
-def measure(folder: Path, asked: list[Asked], systems: Iterable[str]) -> dict[str, list[Outcome]]:
+def measure(
+    folder: Path, asked: list[Asked], systems: Iterable[str], repository: Path | None = None
+) -> dict[str, list[Outcome]]:
     with (
         coding.unpacked(folder) as logs,
         scratch() as place,
         coding.opened(place / "home", logs) as memo,
     ):
-        return {name: _outcomes(name, memo, place, asked) for name in systems}
+        return {name: _outcomes(name, memo, place, asked, repository) for name in systems}
 
 
-def _outcomes(name: str, memo: Memo, place: Path, asked: list[Asked]) -> list[Outcome]:
+def _outcomes(
+    name: str, memo: Memo, place: Path, asked: list[Asked], repository: Path | None
+) -> list[Outcome]:
     config: Config = with_meaning() if name == "meaning" else {}
     configure(place / "home", {"ranker": name} if name == "df-proxy" else config)
     memo.sync()
     if name not in _PEERS:
-        replies = (memo.call("memo_search", {"query": one.text, "scope": "all"}) for one in asked)
+        replies = (
+            memo.call("memo_search", {"query": one.text, "scope": "all"}, cwd=repository)
+            for one in asked
+        )
         return [
             Outcome(one, written(reply), reply["confidence"] == "strong")
             for one, reply in zip(asked, replies, strict=True)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, field
 from pathlib import Path
 
 #: A reply is read this far, and its top is so much of it.
@@ -30,10 +31,16 @@ class Asked:
     #: The decisive words of each message that answers it.
     quotes: list[str]
     sessions: set[str]
+    #: Where a decision changed, the words of the earlier one.
+    outdated: list[str] = field(default_factory=list)
 
     def is_held_by(self, text: str) -> bool:
-        held = trigrams(text)
-        return any(len(one & held) >= _HELD_SHARE * len(one) for one in map(trigrams, self.quotes))
+        return _holds(text, self.quotes)
+
+
+def _holds(text: str, quotes: list[str]) -> bool:
+    held = trigrams(text)
+    return any(len(one & held) >= _HELD_SHARE * len(one) for one in map(trigrams, quotes))
 
 
 def questions(folder: Path) -> list[Asked]:
@@ -48,9 +55,21 @@ def questions(folder: Path) -> list[Asked]:
             row[form],
             [one["quote"] for one in row.get("evidence") or ()],
             {one["session"] for one in row.get("evidence") or ()},
+            [one["quote"] for one in row.get("outdated") or ()],
         )
         for row in map(json.loads, filter(str.strip, lines))
         for form in FORMS
+    ]
+
+
+def of_repository(name: str) -> list[Asked]:
+    """The model-labelled questions that were written from a repository's commits and docs."""
+    lines = Path(__file__).with_name("written.jsonl").read_text(encoding="utf-8").splitlines()
+    return [
+        Asked(name, form, row[form], [row["quote"]], set())
+        for row in map(json.loads, lines)
+        for form in FORMS
+        if row["repository"] == name
     ]
 
 
@@ -74,3 +93,10 @@ class Outcome:
     @property
     def whole(self) -> bool:
         return self.asked.is_held_by(self.reply[:WHOLE_CHARS])
+
+    @property
+    def current_first(self) -> bool:
+        """Whether a reader meets the decision that holds, and not the outdated one before it."""
+        ends = range(WHOLE_CHARS + 1)
+        end = bisect_left(ends, True, key=lambda end: self.asked.is_held_by(self.reply[:end]))
+        return self.whole and not _holds(self.reply[:end], self.asked.outdated)

@@ -51,23 +51,29 @@ def run_search(args: Namespace) -> int:
 
 
 def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -> None:
-    """Print the notes, then the sessions or the code."""
+    """Print the notes, then each kind of hit in the reply's order."""
     corrections = reply.get("corrections", {})
     for typed, meant in corrections.items():
         print(paint(line(f"Searched for {meant} instead of {typed}."), "warning"))
     sessions, code = reply.get("sessions", []), reply.get("code", [])
-    documents = reply.get("documents", [])
-    anything = reply["notes"] or sessions or code or documents
+    documents, commits = reply.get("documents", []), reply.get("commits", [])
+    anything = reply["notes"] or sessions or code or documents or commits
     if reply.get("confidence", "strong") != "strong" and anything:
-        doubt = "the code may call it otherwise" if code else "it may never have been discussed"
+        is_code = code and "sessions" not in reply
+        doubt = "the code may call it otherwise" if is_code else "it may never have been discussed"
         print(paint(f"These are weak matches: {doubt}.", "warning"))
     query = " ".join([query, *corrections.values()])
     blocks = [_note(note, query) for note in reply["notes"]]
-    blocks += [
-        rendering.session_hit(hit, query, (resumes or {}).get(hit["sessionId"])) for hit in sessions
-    ]
-    blocks += [_document(hit, query) for hit in documents]
-    blocks += [_code(hit, query) for hit in code]
+    resumes = resumes or {}
+    kinds = {
+        "sessions": [
+            rendering.session_hit(one, query, resumes.get(one["sessionId"])) for one in sessions
+        ],
+        "commits": [_commit(hit, query) for hit in commits],
+        "code": [_code(hit, query) for hit in code],
+        "documents": [_document(hit, query) for hit in documents],
+    }
+    blocks += [block for name in reply for block in kinds.get(name, ())]
     if reply.get("commands"):
         blocks.append(list(map(_command, reply["commands"])))
     print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")
@@ -92,6 +98,12 @@ def _document(hit: Json, query: str) -> list[str]:
     where = "  ".join(filter(None, [read.whereabouts(hit), hit.get("project")]))
     heading = rendering.heading(hit["title"], None, hit["documentId"], where)
     return [heading, *rendering.passage(f"[{hit['part']}] ", hit["snippet"], query)]
+
+
+def _commit(hit: Json, query: str) -> list[str]:
+    maker = f"commit of session {hit['sessionId']}" if "sessionId" in hit else "commit"
+    heading = rendering.heading(hit["subject"], hit["date"], hit["commit"], maker)
+    return [heading, *(rendering.passage("", hit["snippet"], query) if hit["snippet"] else ())]
 
 
 def _command(found: Json) -> str:
@@ -120,7 +132,7 @@ def _hint(reply: Json, *, everywhere: bool) -> str:
         if everywhere:
             command.append("--all")
         return line(f"Read on: {shlex.join(command)}")
-    if reply["notes"]:
+    if reply["notes"] or "commits" in reply or "code" in reply:
         return ""
     if everywhere:
         return "`memo stats` shows what Memo holds."

@@ -26,6 +26,8 @@ class CodeHit(Location, kw_only=True):
 
     kind: str
     snippet: str
+    #: Beside sessions, a reply's room is shared out by this. No reply shows it.
+    worth: float | None = None
 
 
 class Checkout:

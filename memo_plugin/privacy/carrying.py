@@ -31,12 +31,13 @@ _Mark = Annotated[bytes, msgspec.Meta(min_length=KEY_BYTES, max_length=KEY_BYTES
 class Carried(msgspec.Struct, tag="withheld", omit_defaults=True):
     """Hashes, ids and times. The lines of one export add up."""
 
-    #: These five are as in ``withheld.json``.
+    #: These six are as in ``withheld.json``.
     sessions: dict[_Name, _Time] = {}
     projects: dict[_Name, _Time] = {}
     notes: set[str] = set()
     documents: set[str] = set()
     pauses: list[tuple[_Time, _Time]] = []
+    commits: set[_Name] = set()
     #: Since when each session is tainted, and each origin with an heir and when they parted.
     tainted: dict[_Name, _Time] = {}
     lineage: list[tuple[_Name, _Name, _Time | None]] = []
@@ -66,7 +67,7 @@ def lines(context: Context) -> Iterator[Carried]:
     pauses = [(start, end if end < FOREVER else context.now + 1) for start, end in record.pauses]
     first = Carried(purged | record.sessions, record.projects, record.notes, record.documents)
     first.pauses, first.tainted, first.lineage = pauses, tainted, lineage
-    first.spared, first.reused = set(spared), reused
+    first.spared, first.reused, first.commits = set(spared), reused, record.commits
     if first != Carried():
         yield first
     for at in range(0, len(copies), _LINE_ITEMS):
@@ -109,8 +110,10 @@ class Carrier:
             _extend(ours.sessions, theirs.sessions)
             ours.notes |= theirs.notes
             ours.documents |= theirs.documents
+            commits = theirs.commits - ours.commits
+            ours.commits |= commits
             ours.doomed_code += [cache.ALL] if documents else []
-            ours.unfinished |= bool(planned or notes or documents)
+            ours.unfinished |= bool(planned or notes or documents or commits)
             _record_ancestry(writer, theirs)
         self._erased += len(planned) + len(notes) + len(documents)
         erasure.finish(context)

@@ -20,6 +20,7 @@ from memo_plugin.store.withheld import fingerprint
 def memories(context: Context) -> list[Memory]:
     """Code must know which documents go, and the others need the names of the sessions."""
     # Every sync imports this module, and few have anything to erase.
+    from memo_plugin.code.search.writing_index import WritingsMemory
     from memo_plugin.code.worktree.workspace import CodeMemory
     from memo_plugin.documents.memory import DocumentMemory
     from memo_plugin.notes.memory import NoteMemory
@@ -32,6 +33,7 @@ def memories(context: Context) -> list[Memory]:
         FeedbackMemory(FeedbackLog(context.home)),
         context.vault,
         DocumentMemory(context.library),
+        WritingsMemory(context.home),
         CodeMemory(context.workspaces()),
         NoteMemory(context.notebook, context.settings.redact_patterns),
         SessionMemory(context.history),

@@ -24,10 +24,11 @@ from memo_plugin.rank.confidence import Confidence, grade
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranking import Ranked, rank
 from memo_plugin.results import Caveats
-from memo_plugin.search import code, commands, documents, notes, sessions, standing
+from memo_plugin.search import code, commands, documents, notes, repository, sessions, standing
 from memo_plugin.search.commands import CommandHit
 from memo_plugin.search.documents import DocumentHit
 from memo_plugin.search.question import Findings, Kind, Question
+from memo_plugin.search.repository import CommitHit, WritingHit
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.text import terms
@@ -40,6 +41,7 @@ _SEARCHERS: dict[Kind, dict[str, _Searcher]] = {
         "sessions": sessions.search,
         "notes": notes.search,
         "documents": documents.beside_sessions,
+        "repository": repository.search,
     },
     "code": {"code": code.search, "notes": notes.search},
     "commands": {"commands": commands.search, "notes": notes.search},
@@ -51,6 +53,7 @@ class Results(Caveats, kw_only=True):
     """A kind that was not searched is ``None``."""
 
     sessions: list[SessionHit] | None = None
+    commits: list[CommitHit] | None = None
     code: list[CodeHit] | None = None
     commands: list[CommandHit] | None = None
     notes: list[NoteView]
@@ -64,16 +67,31 @@ class Results(Caveats, kw_only=True):
     elsewhere: int | None = None
     #: The search's id in the feedback log, once it is recorded there.
     search_id: str | None = None
+    #: The fields that a reply opens with, because they answer best. No reply shows this one.
+    leading: list[str] = []
+
+    def set_writings(self, writings: list[WritingHit]) -> None:
+        self.commits = [one for one in writings if isinstance(one, CommitHit)] or None
+        self.code = [one for one in writings if isinstance(one, CodeHit)] or None
 
 
-def search(context: Context, question: Question, *, count_elsewhere: bool = False) -> Results:
+def search(
+    context: Context,
+    question: Question,
+    *,
+    count_elsewhere: bool = False,
+    with_repository: bool = True,
+) -> Results:
     question = question.understood().dated(context.caller.now)
-    parts = _ask_each(context, question)
+    searchers = dict(_SEARCHERS[question.kind])
+    if not with_repository:
+        searchers.pop("repository", None)
+    parts = _ask_each(context, question, searchers)
     is_history = question.kind == "history"
     # Notes that come with a search of code or commands say nothing of whether those were found.
     judged = list(parts.values()) if is_history else [parts[question.kind]]
     support, anything = max(one.support for one in judged), any(one.hits for one in judged)
-    hits: dict[str, Any] = {name: found.hits for name, found in parts.items()}
+    hits: dict[str, Any] = {name: parts[name].hits for name in parts.keys() - {"repository"}}
     results = Results(
         **hits,
         limit=question.limit,
@@ -86,11 +104,22 @@ def search(context: Context, question: Question, *, count_elsewhere: bool = Fals
     results.warn(*context.history.news_for_reader())
     if is_history:
         results.documents = results.documents or None
+        if "repository" in parts:
+            _add_writings(results, parts["repository"], parts["sessions"].support)
         is_answered = anything and (results.confidence == "strong" or not question.asked)
         if count_elsewhere and not (is_answered or question.offset):
             results.elsewhere, notices = _elsewhere(context, question, support if anything else -1)
             results.warn(*notices)
     return results
+
+
+def _add_writings(results: Results, found: Findings[WritingHit], others: float) -> None:
+    """``others`` is the support of the sessions."""
+    if repository.is_worth_room(found, others):
+        results.set_writings(found.hits)
+    if repository.leads(found, others):
+        fields = ("commits" if isinstance(one, CommitHit) else "code" for one in found.hits)
+        results.leading = list(dict.fromkeys(fields))
 
 
 def add_drift(context: Context, question: Question, results: Results) -> None:
@@ -100,12 +129,14 @@ def add_drift(context: Context, question: Question, results: Results) -> None:
             standing.add_drift(reader, Verdicts(context, reader, HOOK_SECONDS), results.sessions)
 
 
-def _ask_each(context: Context, question: Question) -> dict[str, Findings[Any]]:
+def _ask_each(
+    context: Context, question: Question, searchers: dict[str, _Searcher]
+) -> dict[str, Findings[Any]]:
     """Typos are judged against everything in scope, although each searcher sees only its part.
 
     So one that corrected a word which another holds is asked again.
     """
-    searchers, parts, asked = _SEARCHERS[question.kind], {}, {}
+    parts, asked = {}, {}
     for name, find in searchers.items():
         parts[name], asked[name] = find(context, question), question
         if name == "sessions":

@@ -40,14 +40,14 @@ def search(context: Context, question: Question) -> Findings[DocumentHit]:
     """For a search that asks for documents. Without words, it lists the newest."""
     found = _search(context, question, float("inf"))
     found.caveats.warn(*context.doubts)
-    if _is_about_sessions(question):
+    if is_about_sessions(question):
         found.caveats.warn("Documents have no session, host, branch, edits or tags")
     return found
 
 
 def beside_sessions(context: Context, question: Question) -> Findings[DocumentHit]:
     """For an ordinary search: the few hits that are worth their room."""
-    if not question.asked or question.offset or _is_about_sessions(question):
+    if not question.asked or question.offset or is_about_sessions(question):
         return Findings([])
     found = _search(context, replace(question, limit=min(question.limit, _FEW)), _FAR_BEHIND)
     return (
@@ -57,7 +57,7 @@ def beside_sessions(context: Context, question: Question) -> Findings[DocumentHi
     )
 
 
-def _is_about_sessions(question: Question) -> bool:
+def is_about_sessions(question: Question) -> bool:
     scope = question.scope
     narrowed = question.session_id or question.tags or scope.host or scope.branch or scope.role
     return bool(narrowed) or scope.among is not None

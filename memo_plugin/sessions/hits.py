@@ -138,6 +138,11 @@ def hit(session: Session, message: Stored, mode: Mode, snippet: str, project: bo
     )
 
 
+def worth(score: float, snippets: list[str]) -> float:
+    """A score is the logarithm of a chance, so this is that of the chance per character."""
+    return score - math.log(sum(len(one) + _FRAME_CHARS for one in snippets))
+
+
 def ranked(
     reader: Reader, ranking: Ranked, found: list[Hit], chars: int | None, *, project: bool
 ) -> list[SessionHit]:
@@ -150,9 +155,8 @@ def ranked(
         spans = [span for span in (scored.passage, *scored.companions) if span not in said]
         said.update(spans)
         shown = [event(reader.message(span.doc), ranking.snippet(span, chars)) for span in spans]
-        # The score is the logarithm of a chance, so this is that of the chance per character.
-        cost = math.log(sum(len(one.snippet) + _FRAME_CHARS for one in shown))
-        shown[0].worth = scored.score - cost - _CROWDING * place - _REPEATED * (not scored.fresh)
+        score = scored.score - _CROWDING * place - _REPEATED * (not scored.fresh)
+        shown[0].worth = worth(score, [one.snippet for one in shown])
         return shown
 
     shown = []

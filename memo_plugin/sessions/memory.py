@@ -13,7 +13,7 @@ from memo_plugin.store import action_table, ancestry, edits, logs, moves
 from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Restorer, Selection
 from memo_plugin.store.moves import Move
 from memo_plugin.store.records import TITLE_SEQ, Session
-from memo_plugin.store.withheld import FOREVER, Cut, Withheld, visit_name
+from memo_plugin.store.withheld import FOREVER, Cut, Withheld, commit_names, visit_name
 from memo_plugin.text.plural import count
 
 
@@ -48,6 +48,10 @@ class SessionMemory(Memory):
                 if plan.selection.id and cut.whole:
                     until = FOREVER
                     names += [one.name for one in ancestry.subagents(reader, name)]
+                    for one in action_table.of_kind(
+                        reader, action_table.Kind.COMMIT, [cut.session]
+                    ):
+                        record.commits |= commit_names(one.hash, one.text)
                 record.sessions |= {one: max(until, record.sessions.get(one, 0)) for one in names}
 
     def erase(self, erasure: Erasure) -> None:

@@ -29,6 +29,11 @@ def visit_name(session: str, where: str) -> str:
     return fingerprint("visit", session, where)
 
 
+def commit_names(hash: str, *subjects: str) -> set[str]:
+    """What the record calls a commit: its hash as git abbreviates it, and its subject."""
+    return {fingerprint("commit", part) for part in (hash[:7], *map(str.strip, subjects)) if part}
+
+
 class Cut(msgspec.Struct, omit_defaults=True):
     """What an erasure takes from one session, which is given by its number."""
 
@@ -57,6 +62,8 @@ class Withheld(msgspec.Struct):
     purged: int = 0
     notes: set[str] = set()
     documents: set[str] = set()
+    #: The commits that erased sessions made, by ``commit_names``.
+    commits: set[str] = set()
     pauses: list[tuple[int, int]] = []
     #: Work that was promised and is not known to be done: the cuts, and the scrubbing.
     cuts: list[Cut] = []

@@ -29,13 +29,14 @@ from memo_plugin.sessions.scope import Scope
 from memo_plugin.store import action_table, edits
 from memo_plugin.team import admin, sharing
 from memo_plugin.tools.replies import as_json
+from tests import working
 from tests.helpers import everything_in, git, repository
 from tests.privacy.histories import HOSTS, Dsh
 
 STEPS = {"begin": 3, "say": 7, "private": 2, "repeat": 2, "fork": 3, "spawn": 2, "summarise": 4}
 STEPS |= {"entitle": 2, "move": 3, "edit": 2, "fail": 2, "commit": 2, "pause": 2, "note": 2}
 STEPS |= {"page": 1, "document": 1, "erase": 1, "erase_project": 1, "delete": 1, "clear": 1}
-STEPS |= {"sync": 4, "reread": 1, "emigrate": 1}
+STEPS |= {"sync": 4, "reread": 1, "emigrate": 1, "publish": 2}
 REMOTE = "https://example.invalid/{}.git"
 
 
@@ -204,6 +205,18 @@ class World:
         message = f"Add {subject}\n\n{'Filler. ' * 40}{body}"
         session.run(f'git commit -m "{message}"', f"[main 1a2b3c4] Add {subject}", 0)
 
+    def publish(self, session):
+        """A commit that git has, with a page of docs. A search then indexes both."""
+        if (folder := session.cwd) == self.desk:
+            return
+        word, hidden = self.fresh(session, kept=False), self.secret(session)
+        (page := folder / "published.md").write_text(f"quiet {self.count} <private>{hidden}")
+        message = f"Publish {word}\n\nIt is quiet. <private>{hidden}</private>"
+        working.git(folder, "add", page.name)
+        working.git(folder, "commit", "-m", message, at=self.time)
+        session.run(f'git commit -m "{message}"', f"[main 1a2b3c4] Publish {word}", 0)
+        self.context(folder).call("memo_search", {"query": "quiet"})
+
     def note(self, _):
         if not self.paused:
             kept, hidden, folder = self.word(), self.word(), self.random.choice([*self.projects])
@@ -365,6 +378,7 @@ class World:
         for folder in self.folders:
             context = self.context(folder)
             replies.append(as_json(rules.propose(context.notes, context.sessions, None)))
+            replies.append(self.memo.call("memo_search", {"query": "publish quiet"}, cwd=folder))
         for folder in self.projects:
             for word in sorted(self.edited)[:3]:
                 with suppress(NotFound):

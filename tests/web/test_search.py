@@ -139,3 +139,16 @@ def test_a_document_is_found_read_forgotten_and_brought_back(tmp_path, cli, reme
         expect(page.locator(".label")).to_contain_text("Searchable" if found else "Forgotten")
         reply = cli("search", "walnut", "--kind", "documents", "--json").json()
         assert len(reply["documents"]) == found
+
+
+def test_commits_and_docs_are_shown_beside_sessions(tmp_path, monkeypatch, cli, serve, visit):
+    root = working.shop(tmp_path / "shop")
+    working.mend(root)
+    (root / "guide.md").write_text("# Refunds\n\nA refund is paid by voucher.\n")
+    working.git(root, "add", ".")
+    working.git(root, "commit", "-m", "Pay by voucher\n\nThe bank charges for each <b>refund</b>.")
+    monkeypatch.chdir(root)
+    cli("sync")
+    page = visit(serve("ui").address, "#/search?q=refund+voucher")
+    expect(page.locator(".commit-hit")).to_contain_text("charges for each <b>refund</b>")
+    expect(page.locator(".hit", has_text="guide.md:1")).to_contain_text("paid by voucher")

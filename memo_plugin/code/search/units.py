@@ -1,7 +1,7 @@
 """The things that a search of the code can find: symbols, and sections of Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ MAX_BODY_CHARS, MAX_FILE_CHARS = 20_000, 200_000
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _PRIVATE_TAG = re.compile(rb"(?i)<(/?)private>")
 _BLANKED = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-_TITLE_CHARS = 200
+TITLE_CHARS = 200
 
 
 class Unit(NamedTuple):
@@ -33,12 +33,18 @@ class Unit(NamedTuple):
     body: str
 
     def shown_title(self, tree: Tree) -> str:
-        return sanitize(self.title, tree.cache.patterns)[:_TITLE_CHARS]
+        return self.redacted_title(tree.cache.patterns)
 
     def shown_body(self, tree: Tree) -> str:
+        return self.redacted_body(tree.cache.patterns)
+
+    def redacted_title(self, patterns: Sequence[str]) -> str:
+        return sanitize(self.title, patterns)[:TITLE_CHARS]
+
+    def redacted_body(self, patterns: Sequence[str]) -> str:
         # Cut only after redacting, or half of a secret might pass for none.
         most = MAX_FILE_CHARS if self.kind == FILE else MAX_BODY_CHARS
-        return sanitize(self.body[: most + MAX_BODY_CHARS], tree.cache.patterns)[:most]
+        return sanitize(self.body[: most + MAX_BODY_CHARS], patterns)[:most]
 
 
 def is_prose(path: str) -> bool:
@@ -47,13 +53,16 @@ def is_prose(path: str) -> bool:
 
 def units(tree: Tree, path: str) -> list[Unit]:
     if is_prose(path):
-        text = from_utf8(_public(tree.source(path), unclosed=True))
-        return list(_sections(path, text.split("\n")))
+        return sections(path, tree.source(path))
     # Not ``tree.facts``, which would keep every file's in memory.
     facts = tree.entries[path].decoded()
     if facts is None:
         return []
     return list(_symbols(path, facts, _public(tree.source(path), unclosed=False)))
+
+
+def sections(path: str, source: bytes) -> list[Unit]:
+    return list(_sections(path, from_utf8(_public(source, unclosed=True)).split("\n")))
 
 
 def whole(tree: Tree, path: str) -> Unit:

@@ -38,7 +38,7 @@ def key(path: str) -> str:
     return sha256(path.encode("utf-8", "replace")).hexdigest()[:16]
 
 
-def _folders(home: Home) -> list[Path]:
+def folders(home: Home) -> list[Path]:
     return list((home.path / "code").glob("*"))
 
 
@@ -48,7 +48,7 @@ def belongs(folder: Path, owner: str) -> bool:
 
 
 def discard(home: Home, owner: str) -> None:
-    for folder in _folders(home):
+    for folder in folders(home):
         if belongs(folder, owner):
             shutil.rmtree(folder, ignore_errors=True)
             for left in folder.glob("*"):
@@ -102,7 +102,7 @@ class Cache:
 
     def create(self) -> None:
         if not self.folder.is_dir():
-            for other in _folders(self._home):
+            for other in folders(self._home):
                 if _age(other) > UNUSED_DAYS * 86400:
                     shutil.rmtree(other, ignore_errors=True)
             self.folder.parent.mkdir(mode=0o700, exist_ok=True)

@@ -69,7 +69,10 @@ def gather(context: Context, task: str) -> Gathered:
         )
     # Quotes in a task require nothing.
     question = Question(unquoted(task), context.sessions.scope(), _HITS)
-    found, caveats = search(context, question, count_elsewhere=True), Caveats()
+    found, caveats = (
+        search(context, question, count_elsewhere=True, with_repository=False),
+        Caveats(),
+    )
     add_drift(context, question, found)
     caveats.absorb(found)
     hits = (found.sessions or [])[
@@ -82,7 +85,9 @@ def gather(context: Context, task: str) -> Gathered:
         tests = [_location(tree, excerpt) for excerpt in change.tests]
     return Gathered(
         notes=_notes(context.notes, found.notes, change.code[:_NOTED_FILES]),
-        sessions=[replace(hit, time=None) for hit in packed(hits, 0, lambda _: 1, keep=len(hits))],
+        sessions=[
+            replace(hit, time=None) for hit in packed(hits, 0, lambda _: 1, keep=len(hits)).sessions
+        ],
         documents=found.documents or [],
         code=sources,
         tests=tests,

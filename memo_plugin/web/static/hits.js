@@ -113,6 +113,16 @@ export function commandHit(hit, words) {
   );
 }
 
+export function commitHit(hit, words) {
+  const made = hit.sessionId && link("session", { id: hit.sessionId, q: words });
+  return h(
+    "article.card.hit.commit-hit",
+    made ? title(made, hit.subject) : h("h3", hit.subject),
+    h("div.meta", badge("commit"), h("code", hit.commit), h("span", day(`${hit.date}T12:00`))),
+    hit.snippet && h("pre.output", built(hit.marked)),
+  );
+}
+
 export function codeHit(hit) {
   const { path, line, symbol } = hit;
   const isCode = symbol && !["section", "file"].includes(hit.kind);

@@ -2,7 +2,7 @@
 
 import { api } from "./api.js";
 import { h } from "./dom.js";
-import { codeHit, commandHit, documentHit, sessionHit } from "./hits.js";
+import { codeHit, commandHit, commitHit, documentHit, sessionHit } from "./hits.js";
 import { caveats, count, empty, noteCard, notice, toast } from "./parts.js";
 import { ALL, link, state } from "./route.js";
 import { Judge } from "./verdicts.js";
@@ -95,9 +95,9 @@ function noteList(notes, fold) {
 }
 
 export function results(asked, reply, { fold, anything }) {
-  const { sessions = [], commands = [], code = [], documents = [], words } = reply;
+  const { sessions = [], commands = [], commits = [], code = [], documents = [], words } = reply;
   const notes = words ? reply.notes : [];
-  const found = [notes, sessions, commands, code, documents].some((hits) => hits.length);
+  const found = [notes, sessions, commands, commits, code, documents].some((hits) => hits.length);
   // Only a search that the tally takes has this field, which is null until it is recorded.
   const tallied = "record" in reply;
   const judge = tallied && (reply.record || !reply.paused) && judging(asked, reply);
@@ -106,6 +106,12 @@ export function results(asked, reply, { fold, anything }) {
       h("h2.label", words ? count(hits.length, noun) : unasked),
       hits.map((hit) => card(hit, words, { judge, fold })),
     ];
+  const lists = {
+    sessions: list(sessions, "session", "Newest sessions", sessionHit),
+    commands: list(commands, "command", "Commands run here", commandHit),
+    commits: list(commits, "commit", "", commitHit),
+    code: list(code, asked.kind === "code" ? "place" : "doc section", "", codeHit),
+  };
   return [
     caveats(reply),
     Object.entries(reply.corrections ?? {}).map(([typed, meant]) =>
@@ -125,9 +131,8 @@ export function results(asked, reply, { fold, anything }) {
           documents.map((hit) => documentHit(hit, words)),
         )
       : list(documents, "passage", "Newest documents", documentHit),
-    list(sessions, "session", "Newest sessions", sessionHit),
-    list(commands, "command", "Commands run here", commandHit),
-    list(code, "place", "", codeHit),
+    // The reply has the kind that answers best first.
+    Object.keys(reply).map((field) => lists[field]),
     !found && nothing(asked, anything),
   ];
 }

@@ -77,7 +77,7 @@ def _mark(reply: Json, words: str) -> None:
             hit["error"]["marked"] = markup.marked(hit["error"]["text"], words)
         if "outcome" in hit:
             hit["ending"] = markup.snippet(hit["outcome"], "assistant", words)
-    for hit in (*reply.get("code", ()), *reply.get("documents", ())):
+    for hit in (*reply.get("code", ()), *reply.get("commits", ()), *reply.get("documents", ())):
         hit["marked"] = markup.marked(hit["snippet"], words)
     for hit in reply.get("commands", ()):
         hit["marked"] = markup.marked(hit["command"], words)

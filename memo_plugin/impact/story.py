@@ -10,7 +10,7 @@ from memo_plugin.landed.verdicts import Verdicts
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store.archive import Reader
 
-_SNIPPET_CHARS = 400
+_SNIPPET_CHARS = 300
 #: So many of the latest editors are looked through for attempts.
 _MOST_JUDGED = 60
 
@@ -38,6 +38,7 @@ def of_file(
     for at in sorted([*chosen, *abandoned][:limit]):
         session, own = told[at]
         edit = max(own, key=lambda one: len(one.added) + len(one.removed))
-        hit = passages.of_edit(Timeline(reader, session), edit, "", _SNIPPET_CHARS)
-        found[session.number] = replace(hit, events=[], landed=landed[at])
+        asked = f"why {session.label}"
+        hit = passages.of_edit(Timeline(reader, session), edit, asked, _SNIPPET_CHARS)
+        found[session.number] = replace(hit, landed=landed[at])
     return found

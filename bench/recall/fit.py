@@ -27,7 +27,8 @@ _CHAT = {
 }
 _CODING = (3.6, 0.3)
 #: No question in the data is a phrase of its answer, and no answer was rewound.
-_UNFITTED = ("phrase", "rewound")
+#: A session's ``vectors`` repeats what its passages' score holds, and only breaks near ties.
+_UNFITTED = ("phrase", "rewound", "vectors")
 #: The share of the answerable questions that is called strong. More would be wrong too often.
 _STRONG_SHARE = 0.29
 #: How strongly the weights of passages, and of sessions, are drawn toward 0.
@@ -75,6 +76,10 @@ def refit(sets: Sets, module: ModuleType) -> None:
         ]
         own = getattr(module, table)
         free = [name for name in own if name not in _UNFITTED]
+        if own is meaning_weights.PASSAGE:
+            # `vectors` chooses what is reread, and serves alone if the cross-encoder is missing.
+            start = weights.PASSAGE | {"vectors": own["vectors"]}
+            own.update(fitted(examples, start, ["vectors"], _RIDGES[level]))
         own.update(fitted(examples, getattr(weights, table) | own, free, _RIDGES[level]))
     if module is weights:
         supports = [one.support for seen in sets.values() for one in seen if one.support]

@@ -110,6 +110,8 @@ def stores(
                 memo.sync()
             memo = stack.enter_context(Memo(home))
             answerable = [one for one in questions(history) if one.quotes]
+            # Rereading is slow, so meaning is fitted to one form of each question.
+            answerable = [one for one in answerable if not config or one.form == "query"]
             found[history.resolve().name] = [Store(memo, answerable, {})]
             if history.resolve() == (folder / "coding").resolve():
                 tuned = coding.split(coding.questions(history))["tuned"]

@@ -1,7 +1,8 @@
-"""The default ranker, with two further signals.
+"""The default ranker, with what two models add.
 
 ``vectors`` is how near a passage is to the question. By it, passages that share no word with the
 question are nominated too. ``reread`` is what a cross-encoder makes of the best passages, whole.
+It sees much of what the other signals saw, so their sum, the ``prior``, then counts for less.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -69,7 +70,9 @@ class MeaningRanker(Ranker):
         if "vectors" in self.weights:
             self._add(found, "vectors", {one: self._cosine(one.reading.text) for one in readable})
         reader = self._models.reader
-        if reader and "reread" in self.weights:
+        if reader and readable and "reread" in self.weights:
+            for one in found:
+                one.signals["prior"] = one.score
             readable.sort(key=lambda one: -one.score)
             # A nominee has no score from words, so it could never lead without this chance.
             later = [one for one in readable[REREAD:] if one.passage in nominees.values()]

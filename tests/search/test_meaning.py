@@ -128,6 +128,16 @@ def test_the_cross_encoder_chooses_the_passage_to_show(configure, load, search):
     assert search(question)["sessions"][0]["seq"] == 0
 
 
+def test_the_best_passages_are_reread_whole(on, load, search, models, monkeypatch):
+    said = [f"Ledger {n} is audited. " + "It keeps every account. " * 12 + "End" for n in range(60)]
+    load(long=["\n\n".join(said)])
+    read = []
+    reader = loading.cross_encoder(str(models))
+    monkeypatch.setattr(reader, "score", lambda _, passage: read.append(passage) or 0.0)
+    search("audited ledger")
+    assert 24 <= len(read) <= 27 and set(read) <= set(said)
+
+
 def test_a_quote_still_requires_its_words(on, load, found):
     load(**HISTORY)
     assert found('"rate limiting"') == []

@@ -39,11 +39,11 @@ def _recording_holds(home: Path | None) -> bool:
     """Whether the engine will accept the home and its settings, and have only built-in tools."""
     try:
         opened = Home(home)
-        chosen, usable = settings.load(opened.config), database.seems_usable(opened)
+        settings.load(opened.config)
+        usable = database.seems_usable(opened)
     except (MemoError, OSError):
         return False  # the engine says what is wrong
-    # Only the ranker knows whether the names of signals are valid.
-    return usable and not chosen.disabled_signals and not may_have_plugins()
+    return usable and not may_have_plugins()
 
 
 def claim_streams() -> tuple[TextIO, TextIO]:

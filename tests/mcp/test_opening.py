@@ -145,7 +145,7 @@ def test_the_sdk_client_goes_on_to_call_a_tool(version, monkeypatch, memo, tmp_p
     assert json.loads(memo._engine.home.notes.read_text())["host"] == "cursor"
 
 
-@pytest.mark.parametrize("text", ["ranker = ", "colour = 1", "disabled_signals = ['none such']"])
+@pytest.mark.parametrize("text", ["ranker = ", "colour = 1", "disabled_signals = 3"])
 def test_broken_settings_are_reported_before_any_answer(text, home):
     home.mkdir(parents=True, exist_ok=True)
     (home / "config.toml").write_text(text)

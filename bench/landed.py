@@ -91,7 +91,7 @@ def _replay(memo: Memo, root: Path, logs: Path, args: Namespace) -> None:
                     said = _said(memo, root, row, change)
                     edits, spoken = edits + 1, spoken + bool(said)
                     if said:
-                        print(f"## {row['timestamp']} {file.name}", *said, sep="\n")
+                        print(f"## Edit {edits}, {row['timestamp']}, {file.name}", *said, sep="\n")
                         print(f"<< {change.old!r:.300}\n>> {change.new!r:.300}", flush=True)
                     file.parent.mkdir(parents=True, exist_ok=True)
                     file.write_bytes(change.applied(source))

@@ -117,12 +117,13 @@ def _touched(checkout: Checkout, path: str, change: Change) -> dict[str, _Effect
     outer = {one.qualified.rpartition(".")[0] for one in hit}
     signatures = {_signature(after, one) for one in later}
     breaks = {one.qualified: _signature(source, one) not in signatures for one in hit}
-    # Neither a new comment nor a type's new field changes what a user gets.
-    same = {(one.qualified, _code(after, one)) for one in later}
+    # A new comment, a type's new field or one line in a long function is nothing for its users.
+    bodies = {one.qualified: _code(after, one) for one in later}
     acting = {
         one.qualified
         for one in hit
-        if one.kind in _CALLABLE and (one.qualified, _code(source, one)) not in same
+        if one.kind in _CALLABLE
+        and 3 * len((code := _code(source, one)) ^ bodies.get(one.qualified, set())) >= len(code)
     }
     return {
         name: "signature" if breaks[name] else "behaviour" if name in acting else None
@@ -131,9 +132,9 @@ def _touched(checkout: Checkout, path: str, change: Change) -> dict[str, _Effect
     }
 
 
-def _code(source: bytes, definition: "Definition") -> bytes:
+def _code(source: bytes, definition: "Definition") -> set[bytes]:
     rows = map(bytes.strip, source[definition.start : definition.end].split(b"\n"))
-    return b"".join(row for row in rows if not row.startswith((b"//", b"#", b"/*", b"* ", b"*/")))
+    return {row for row in rows if row and not row.startswith((b"//", b"#", b"/*", b"* ", b"*/"))}
 
 
 def _signature(source: bytes, definition: "Definition") -> tuple[str, bytes]:

@@ -1,5 +1,6 @@
 """What happened before to the very lines that an edit changes: a correction, or a vain attempt."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from pyroaring import BitMap
@@ -30,8 +31,9 @@ def rows(
 ) -> Iterator[Row]:
     source = verdicts.text(path)
     old, new = map(fingerprints.lines, (source if change.old is None else change.old, change.new))
-    going = {key: size for key, size in old.items() if key not in new}
-    present = fingerprints.lines(source)
+    present = Counter(map(fingerprints.line, source.split("\n")))
+    # A line that the file repeats does not say which code is meant.
+    going = {key: size for key, size in old.items() if key not in new and present[key] <= 1}
     coming = {key: size for key, size in new.items() if key not in old and key not in present}
     editors = [one for one in edits.editors(reader, verdicts.view.project, [path]) if one in among]
     told = 0
@@ -43,7 +45,7 @@ def rows(
         said = said or _correction(Timeline(reader, session), path, own, going)
         if said:
             source_of = f"{day(own[-1].time)}{credit(session.member)}, memo_read {session.id}"
-            yield Row(f"- {said} ({clipped(source_of, 180)})", f"{session.id} precedes {path}")
+            yield Row(f"- {said} ({clipped(source_of, 180)})", f"precedent {session.id}")
             if (told := told + 1) == _MOST_TOLD:
                 return
 
@@ -63,9 +65,13 @@ def _attempt(
 ) -> str | None:
     """It wrote what is about to be written again, or replaced what is about to be replaced."""
     is_repeated = _shared(b"".join(one.added for one in own), coming) >= _SHARED_CHARS
-    if not (is_repeated or _shared(b"".join(one.removed for one in own), going) >= _SHARED_CHARS):
+    replaced = b"".join(one.removed for one in own)
+    if not (is_repeated or going.keys() & set(fingerprints.unpacked(replaced))):
         return None
     if not ((landed := verdicts.of(session, path)) and landed.is_abandoned):
+        return None
+    # What landed and was taken back is telling even if the lines that it replaced are short.
+    if landed.status == "never" and not is_repeated and _shared(replaced, going) < _SHARED_CHARS:
         return None
     what = "wrote some of these new lines" if is_repeated else "changed the same lines"
     fate = "That never reached this branch."

@@ -59,6 +59,14 @@ def test_an_edit_is_told_of_an_attempt_that_was_taken_back(hook, shop):
     assert not hook("edit", tool_input=again)
 
 
+def test_another_change_of_the_same_line_is_told_of_a_revert(hook, shop):
+    log = Working("tried", shop, 20).user("Look the rate up")
+    log.change("tax.py", "    return 0", "    return TABLE[country]").commit("Look it up")
+    git(shop, "revert", "--no-edit", "HEAD")
+    edit = {"file_path": "tax.py", "old_string": "    return 0", "new_string": "    return 20"}
+    assert '"Look the rate up" changed the same lines in tax.py' in hook("edit", tool_input=edit)
+
+
 @pytest.mark.parametrize(
     ("prompt", "is_told"),
     [

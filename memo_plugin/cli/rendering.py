@@ -21,6 +21,8 @@ def session_hit(hit: Json, query: str, resume: str | None = None) -> list[str]:
         if message.get("snippet") and "error" not in hit:
             speaker = message.get("role", "") + (" (rewound)" if message.get("rewound") else "")
             lines += passage(f"[{message.get('seq', 0)}] {speaker}: ", message["snippet"], query)
+            if later := message.get("reversedBy"):
+                lines.append("    " + paint(line(f"This was later reversed: {later}"), "warning"))
     lines += _work(hit, query)
     for old in hit.get("replacedNotes", []):
         marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."

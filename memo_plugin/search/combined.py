@@ -24,7 +24,16 @@ from memo_plugin.rank.confidence import Confidence, grade
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranking import Ranked, rank
 from memo_plugin.results import Caveats
-from memo_plugin.search import code, commands, documents, notes, repository, sessions, standing
+from memo_plugin.search import (
+    code,
+    commands,
+    documents,
+    latest,
+    notes,
+    repository,
+    sessions,
+    standing,
+)
 from memo_plugin.search.commands import CommandHit
 from memo_plugin.search.documents import DocumentHit
 from memo_plugin.search.question import Findings, Kind, Question
@@ -104,6 +113,8 @@ def search(
     results.warn(*context.history.news_for_reader())
     if is_history:
         results.documents = results.documents or None
+        if '"' not in question.text:  # a quoted phrase stays at the head of its hit
+            latest.put_first(results.sessions or [], question.text)
         if "repository" in parts:
             _add_writings(results, parts["repository"], parts["sessions"].support)
         is_answered = anything and (results.confidence == "strong" or not question.asked)

@@ -35,6 +35,8 @@ _SHORT_CHARS = 700
 _TELLING = 0.5
 #: Writings are offered if they have this share of the sessions' support.
 _SHARE_OF_OTHERS = 0.2
+#: What each writing takes from the worth of the next, since a change is often told in several.
+_CROWDING = 0.5
 _HASH_CHARS = 10
 #: A commit with a session's subject is that session's if it was authored within this time.
 _SAME_COMMIT_MS = 600_000
@@ -88,7 +90,7 @@ def _search(context: Context, question: Question, index: Index | None) -> Findin
         writing = index.writings[one.group - 1]
         snippet = _snippet(ranking, one, writing, question.snippet_chars)
         if hit := _hit(context, question, writing, snippet):
-            hit.worth = hits.worth(best.score, [snippet])
+            hit.worth = hits.worth(best.score - _CROWDING * len(shown), [snippet])
             shown.append(hit)
     if not shown:
         return Findings([], held=ranking.query.held)
@@ -103,8 +105,8 @@ def is_worth_room(found: Findings[WritingHit], others: float) -> bool:
 
 
 def leads(found: Findings[WritingHit], others: float) -> bool:
-    """Whether the writings bear the question out, and nothing else with support ``others`` does."""
-    return found.support / _TELLING >= STRONG > others
+    """Whether the writings bear the question out, and hits with the support ``others`` far less."""
+    return found.support >= _TELLING * STRONG > others
 
 
 def _is_on_topic(ranking: Ranked) -> bool:

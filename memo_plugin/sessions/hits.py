@@ -37,6 +37,8 @@ class Event(Result):
     time: int
     snippet: str
     rewound: bool = False
+    #: The later message that says that this no longer holds, as ``SESSION:SEQ``.
+    reversed_by: str | None = None
     #: By this a reply's room is shared out. No reply shows it.
     worth: float | None = None
 
@@ -96,6 +98,7 @@ class SessionHit(Result, kw_only=True):
     time: int | None = None
     snippet: str
     rewound: bool = False
+    reversed_by: str | None = None
     branch: str | None = None
     project: str | UnsetType | None = UNSET
     events: list[Event] = []

@@ -67,6 +67,7 @@ export function sessionHit(hit, words, { judge, fold }) {
       passageLink(hit, event, words),
       speaker(event.role, hit),
       event.rewound && [badge("rewound"), " "],
+      event.reversedBy && [badge("later reversed", "warn"), " "],
       built(event.marked),
     );
   const how = MATCHED[hit.matched] ?? MODES[hit.mode];

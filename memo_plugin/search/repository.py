@@ -105,8 +105,8 @@ def is_worth_room(found: Findings[WritingHit], others: float) -> bool:
 
 
 def leads(found: Findings[WritingHit], others: float) -> bool:
-    """Whether the writings bear the question out, and hits with the support ``others`` far less."""
-    return found.support >= _TELLING * STRONG > others
+    """Whether the writings alone make a reply ``strong``, which says that its top answers."""
+    return found.support >= STRONG > others
 
 
 def _is_on_topic(ranking: Ranked) -> bool:

@@ -17,7 +17,7 @@ class Consent:
             record.projects, project.path, project.identity
         )
         self._erased_until = max(record.purged, erased)
-        rules = self._erased_until, record.pauses, sorted(record.commits)
+        rules = self._erased_until, record.pauses, sorted(record.commits), view.settings.activity
         #: It changes whenever an answer below may.
         self.stamp = fingerprint(repr(rules), *view.settings.excluded_projects)
 
@@ -27,6 +27,8 @@ class Consent:
     def allows_commit(self, name: str, time: int, message: str) -> bool:
         """``message`` is redacted. Git gives a time in whole seconds."""
         record, view = self._record, self._view
+        if not view.settings.activity:
+            return False
         if time <= self._erased_until or record.paused_between(time, time + 999):
             return False
         # A squashed commit lists the subjects of those that it was made from.

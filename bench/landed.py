@@ -112,7 +112,7 @@ def _check_out(root: Path, row: dict[str, Any]) -> bool:
     """The last commit before an edit, on any branch, as the branch that the session was on."""
     with suppress(subprocess.CalledProcessError):
         commit = git(root, "rev-list", "-1", "--remotes", f"--before={row['timestamp']}").strip()
-        git(root, "checkout", "-qfB", "replay", commit)
+        git(root, "checkout", "-qfB", row.get("gitBranch") or "main", commit)
         git(root, "clean", "-qfdx")
         return True
     return False

@@ -157,7 +157,8 @@ class Verdicts:
         if view.now - ended < _RECENT_MS:
             # Only if it was done in this very place does its absence show that it was discarded.
             others = {place.branch for place in session.places if place.branch} - {branch}
-            is_aside = any(projects.ref(view.root, f"refs/heads/{one}") for one in others)
+            refs = (f"refs/{kind}/{one}" for one in others for kind in ("heads", "remotes/origin"))
+            is_aside = any(projects.ref(view.root, one) for one in refs)
             if is_aside or not is_here or projects.ref(view.root, "refs/stash"):
                 return True
         # A clone that was not pulled since, or an old commit, says nothing of what came later.

@@ -1,6 +1,7 @@
 """What an agent is told as it edits: notes, precedents, the risk, and who else is at it."""
 
 import os
+import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -141,7 +142,8 @@ def _signature(source: bytes, definition: "Definition") -> tuple[str, bytes]:
     """Its name and, for a function, its parameters and the rest of the line on which they end."""
     rows, depth = [], 0
     if definition.kind in _CALLABLE:
-        for row in source[definition.at : definition.end].split(b"\n"):
+        for line in source[definition.at : definition.end].split(b"\n"):
+            row = re.split(rb"\s(?://|#)", line)[0]
             rows += row.split()
             if (depth := depth + row.count(b"(") - row.count(b")")) <= 0:
                 break

@@ -9,6 +9,7 @@ from memo_plugin.actions import edits
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.landed.verdicts import Verdicts
 from memo_plugin.reminders.text import Row, clipped, credit
+from memo_plugin.store import projects
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session
@@ -18,7 +19,7 @@ from memo_plugin.text.fingerprints import DISTINCTIVE_CHARS
 from memo_plugin.text.times import day
 
 _MOST_EDITORS, _MOST_TOLD = 30, 2
-#: Two edits are about the same code if they share lines of this many characters.
+#: One edit repeats another if they share lines of this many characters.
 _SHARED_CHARS = 3 * DISTINCTIVE_CHARS
 #: A correction is carried out by the first few edits after it.
 _NEXT_EDITS = 3
@@ -70,8 +71,10 @@ def _attempt(
         return None
     if not ((landed := verdicts.of(session, path)) and landed.is_abandoned):
         return None
-    # What landed and was taken back is telling even if the lines that it replaced are short.
-    if landed.status == "never" and not is_repeated and _shared(replaced, going) < _SHARED_CHARS:
+    # Work on other branches touches the same lines all the time, for reasons of its own.
+    branches = {place.branch for place in session.places}
+    is_taken_back = landed.status == "removed" or projects.branch(verdicts.view.root) in branches
+    if not (is_repeated or is_taken_back):
         return None
     what = "wrote some of these new lines" if is_repeated else "changed the same lines"
     fate = "That never reached this branch."

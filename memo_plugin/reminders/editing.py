@@ -140,7 +140,8 @@ def _code(source: bytes, definition: "Definition") -> set[bytes]:
 
 def _signature(source: bytes, definition: "Definition") -> tuple[str, bytes]:
     """Its name and, for a function, its parameters and the rest of the line on which they end."""
-    rows, depth = [], 0
+    rows: list[bytes] = []
+    depth = 0
     if definition.kind in _CALLABLE:
         for line in source[definition.at : definition.end].split(b"\n"):
             row = re.split(rb"\s(?://|#)", line)[0]

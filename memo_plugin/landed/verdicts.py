@@ -45,6 +45,10 @@ class Verdicts:
     def index(self) -> Index | None:
         return index.current(self.view, self._seconds)
 
+    @cached_property
+    def _has_repository(self) -> bool:
+        return projects.repository(self.view.root) is not None
+
     def of(self, session: Session, path: str | None = None) -> Landed | None:
         """With ``path``, of what it wrote in that file alone."""
         key = session.number, path
@@ -123,7 +127,7 @@ class Verdicts:
 
     def _judged(self, session: Session, path: str | None) -> tuple[Landed | None, set[int]]:
         """The verdict by the branch alone, and the lines that never reached it."""
-        written = self._written(session, path)
+        written = self._written(session, path) if self._has_repository else {}
         if not written or not (branch := self.index) or min(written.values()) <= branch.horizon:
             return None, set()
         held, removed = branch.held.find(written), branch.removed.find(written)

@@ -26,6 +26,17 @@ _RETRACTING = (
     r"\bi was (?:wrong|mistaken)\b|\bmy (?:earlier|previous) \w+ was (?:wrong|incorrect)\b"
     r"|^\W*(?:correction:|scratch that\b)|我(?:之前|刚才)?[说弄搞]错了|更正"
 )
+#: Each pattern above needs one of these, and looking for them is many times faster.
+_CUES = (
+    " from ",
+    "replace",
+    "instead of",
+    "wrong",
+    "mistaken",
+    "correction:",
+    "scratch",
+    *"把从错更",
+)
 #: A sentence with one of these proposes, asks or denies a change.
 _UNDECIDED = (
     r"\b(?:could|would|might|may|should|can|if|whether|option|consider|maybe|try|tried|not|never)\b"
@@ -59,7 +70,10 @@ class Statement:
 
     def __init__(self, text: str, *, decides: bool) -> None:
         self._text, self._decides = text, decides
-        self._sentences = _SENTENCE_END.split(text)
+
+    @cached_property
+    def _sentences(self) -> list[str]:
+        return _SENTENCE_END.split(self._text)
 
     @cached_property
     def _terms(self) -> list[Terms]:
@@ -86,7 +100,8 @@ class Statement:
         return [terms_of(parts[1]) for parts in split if parts[1:]]
 
     def may_reverse(self) -> bool:
-        return bool(self._changes or self._retractions)
+        has_cue = any(map(self._text.lower().__contains__, _CUES))
+        return has_cue and bool(self._changes or self._retractions)
 
     def replaces(self, earlier: "Statement", topic: Terms) -> bool:
         """Whether it replaces what ``earlier`` has, in a sentence about the ``topic``."""

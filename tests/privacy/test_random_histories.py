@@ -25,6 +25,24 @@ def test_all_that_is_withheld_is_gone_and_all_else_is_kept(seed, tmp_path, monke
     world.check()
 
 
+@pytest.mark.parametrize("host", HOSTS)
+def test_an_erased_commit_does_not_return_in_a_fork_whose_origin_is_gone(
+    host, tmp_path, monkeypatch
+):
+    world = World(0, tmp_path, monkeypatch)
+    session = world.adopt(host.begin("s0", world.shop, world.time))
+    world.say(session)
+    world.commit(session)
+    world.time += 1_000_000
+    assert world.carry_out(erasure.select_project, str(world.shop))
+    world.withheld |= world.of_project[world.shop]
+    world.time += 1_000_000
+    world.fork(session.at(world.time))
+    session.delete()
+    world.live(0)
+    world.check()
+
+
 @pytest.mark.parametrize("seed", SEEDS[::5])
 def test_so_it_is_for_colleagues(seed, tmp_path, monkeypatch, postgres):  # noqa: F811
     world = TeamWorld(seed, tmp_path, monkeypatch, postgres)

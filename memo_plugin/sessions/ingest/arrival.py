@@ -231,7 +231,7 @@ class Arrival:
         for message in said:
             before = self.copy_hash(message)
             message.id = raw.id + (message.id or "").removeprefix(logged.id)
-            message.mark = raw.mark and f"{raw.mark} {message.id}"
+            message.mark = extraction.commit_mark(raw, message.id)
             if before != self.copy_hash(message):
                 self.former[self.copy_hash(message)] = [before]
 

@@ -85,6 +85,11 @@ def _command(raw: Action, command: str, output: str, clean: Cleaner) -> StoredAc
     return action
 
 
+def commit_mark(raw: Action, name: str) -> str | None:
+    """A fork's copy has a new time, so one that the command's id holds is no part of the mark."""
+    return raw.mark and f"{raw.mark} {name.replace(f' {raw.time} ', ' ')}"
+
+
 def _commit_message(raw: Action, name: str, text: str) -> Message:
     return Message(
         role="commit",
@@ -93,7 +98,7 @@ def _commit_message(raw: Action, name: str, text: str) -> Message:
         id=name,
         cwd=raw.cwd,
         branch=raw.branch,
-        mark=raw.mark and f"{raw.mark} {name}",
+        mark=commit_mark(raw, name),
         copied=raw.copied,
         between=raw.between,
         activity=True,

@@ -316,8 +316,8 @@ class Notebook:
     def upgrade(self) -> None:
         """Apply today's rules to the notes of an older Memo."""
         if os.access(self._home.path, os.W_OK) and not self.read().newer:
-            patterns = load(self._home.config).redact_patterns
-            self.upgraded = self.redact(patterns, handwritten=False) > 0
+            # Not the person's own patterns: `memo redact` applies those, when they ask for it.
+            self.upgraded = self.redact((), handwritten=False) > 0
         else:
             self._reader = Reader(self._home, redacted=False)
 

@@ -38,7 +38,7 @@ def _stems(words: str) -> frozenset[str]:
     return frozenset(map(terms.stem, words.split()))
 
 
-def _is_framing(concept: Concept) -> bool:
+def is_framing(concept: Concept) -> bool:
     """Whether a word only frames a question about the past, as "discuss" does."""
     return concept.token.term in _stems(wordlists.ENGLISH_RECALLING + wordlists.CHINESE_RECALLING)
 
@@ -46,7 +46,7 @@ def _is_framing(concept: Concept) -> bool:
 def _emphasis(concept: Concept) -> float:
     if concept.fragment:
         return 0
-    light = _is_framing(concept) or concept.token.term in _stems(wordlists.ENGLISH_DATING)
+    light = is_framing(concept) or concept.token.term in _stems(wordlists.ENGLISH_DATING)
     return concept.emphasis * (_FRAMING if light else 1)
 
 
@@ -103,6 +103,8 @@ def support(reader: Reader, first: list[Scored], every: list[Scored]) -> float:
 
 def _chance(top: list[Scored], every: list[Scored]) -> float:
     """How likely the answer is among some passages. The weights are fitted to this."""
+    if len(every) <= _BEST:  # all of them are at the top
+        return 1.0
     best = max(one.score for one in every)
     chances = {one: math.exp(one.score - best) for one in every}
     return sum([chances[one] for one in top]) / sum(chances.values())
@@ -112,7 +114,7 @@ def asks_only_when(query: Query) -> bool:
     """Whether a question names a time and no topic, as "what did we do last week?" does."""
     spans = [range(*period.span) for period in query.periods]
     return bool(spans) and all(
-        _is_framing(concept) or any(concept.token.start in span for span in spans)
+        is_framing(concept) or any(concept.token.start in span for span in spans)
         for concept in query.concepts
         if not concept.fragment
     )
@@ -120,9 +122,9 @@ def asks_only_when(query: Query) -> bool:
 
 def _topic_in_one_sentence(query: Query, top: list[Scored]) -> bool:
     """Every word of the topic within one sentence leaves no doubt, whoever said it."""
-    if not all(concept.token.joined or _is_framing(concept) for concept in query.absent):
+    if not all(concept.token.joined or is_framing(concept) for concept in query.absent):
         return False
-    topic = [float(not (_is_framing(concept) or concept.fragment)) for concept in query.concepts]
+    topic = [float(not (is_framing(concept) or concept.fragment)) for concept in query.concepts]
     return any(topic) and any(one.reading.in_one_sentence(topic) == sum(topic) for one in top)
 
 

@@ -144,9 +144,13 @@ def _expand(
         concept.near = longer_or_shorter
         return
     # That a word begins as another does proves little: "blockchain" is no form of "block". So
-    # such forms only add to a word that is there, and never stand in for one that is absent.
+    # in English such forms only add to a word that is there, and never stand in for an absent one.
     is_held = corpus.postings(term).frequency
-    forms = related.forms(term, corpus.snapshot.terms(prefix)) if prefix and is_held else []
+    forms = (
+        related.forms(term, corpus.snapshot.terms(prefix))
+        if prefix and (is_held or query.language)
+        else []
+    )
     inflected = _inflections(word, query, corpus)
     concept.near = corpus.known_terms(related.synonyms(term)) + corpus.known_terms(
         inflected + forms, _MAX_FORMS

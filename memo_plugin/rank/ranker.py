@@ -88,7 +88,7 @@ class Ranker:
             map(self._hit, by_group.values()), key=lambda hit: (-hit.score, -last[hit.group])
         )
         self._mark_copies(hits)
-        hits = sorted(hits, key=lambda hit: hit.is_copy)[:limit]
+        hits = sorted(hits, key=lambda hit: (hit.is_copy, self._is_off_topic(hit)))[:limit]
         return hits, self._finish(layout, hits)
 
     def documents(self, group: int, limit: int) -> Found:
@@ -146,6 +146,12 @@ class Ranker:
         first, *others = self._in_order(passages)
         return Hit(group, score, [first, *(o for o in others if not self._is_title(o))], signals)
 
+    def _is_off_topic(self, hit: Hit) -> bool:
+        """Whether it has only the words that frame the question, such as "choose"."""
+        held = {at for one in hit.passages for at in one.reading.held}
+        concepts = [self.query.concepts[at] for at in held]
+        return bool(held) and all(one.fragment or confidence.is_framing(one) for one in concepts)
+
     def _mark_copies(self, hits: list[Hit]) -> None:
         lengths = self.corpus.snapshot.totals[LENGTH]
         distinct: list[Hit] = []
@@ -183,8 +189,8 @@ class Ranker:
         for one in passages:  # what came as a companion is not said again
             one.fresh = one is leader or not any(map(one.reading.repeats, brought))
         first = [one for one in passages if one.group == leader.group]
-        copies = {hit.group for hit in hits if hit.is_copy}
-        rivals = [one for one in passages if one.group not in copies]
+        behind = {hit.group for hit in hits[1:] if hit.is_copy or self._is_off_topic(hit)}
+        rivals = [one for one in passages if one.group not in behind]
         return confidence.support(self.reader, first, rivals)
 
 

@@ -104,7 +104,7 @@ exit 3
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex, Turns])
-def test_a_second_session_gets_the_brief_the_fix_and_the_origin(kind, start, project):
+def test_a_second_session_gets_the_fix_and_the_origin(kind, start, project):
     def git(*words):
         return subprocess.check_output(["git", *words], cwd=project, text=True)
 
@@ -133,8 +133,8 @@ def test_a_second_session_gets_the_brief_the_fix_and_the_origin(kind, start, pro
     after = (project / "cart.py").read_text()
     (project / "cart.py").write_text(before)
     host.turn("Run the check", check, "It fails.")
-    brief, fix = re.findall(r"<memo-recall>(.*?)</memo-recall>", host.seen())
-    assert "exact for the auditors" in brief and "cart.py" in brief
+    # That work is finished and committed, so no brief tells of it.
+    [fix] = re.findall(r"<memo-recall>(.*?)</memo-recall>", host.seen())
     assert "cart.py" in fix
 
     (project / "cart.py").write_text(after)

@@ -204,7 +204,7 @@ def test_a_plugin_adds_a_language(install, tmp_path, monkeypatch):
 def test_the_hooks_and_fields_of_the_tables_exist():
     def names(heading, column):
         said = " ".join(cells[column] for cells in pages.rows("docs/plugins.md", heading))
-        return {span.partition("=")[0] for span in pages.spans(said)}
+        return {span.partition("=")[0] for span in pages.spans(said) if span[0] != '"'}
 
     def fields(*records):
         return {name for one in records for name in getattr(hookspecs, one).__struct_fields__}

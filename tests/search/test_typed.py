@@ -19,6 +19,7 @@ def test_a_typed_search_is_uncut_and_leaves_no_trace(load, memo, home, shop, mon
 
     with Engine(home) as engine:
         context = engine.context(Caller(cwd=str(shop), now=datetime.now().astimezone()))
+        search(context, Question("first", context.sessions.scope(), 1))  # it indexes the commits
         before, started = files(), []
         monkeypatch.setattr(subprocess, "Popen", lambda *given, **_: started.append(given))
         results = search(context, Question("walnut_price", context.sessions.scope(), 40, 2000))

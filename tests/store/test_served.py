@@ -36,8 +36,8 @@ def test_a_deleted_home_is_not_made_again(tmp_path):
 
 def test_processes_count_together(home):
     code = (
-        "from memo_plugin.store import home, served\n"
-        "for _ in range(50): served.add(home.Home(), 'tool', 3)"
+        "from memo_plugin.store import counts, home\n"
+        "for _ in range(50): counts.add_served(home.Home(), 'tool', 3)"
     )
     children = [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]
     assert [child.wait() for child in children] == [0, 0, 0]

@@ -142,4 +142,4 @@ with memo_plugin.Memo({str(home)!r}) as memo:
 
 def test_a_chinese_question_of_time_alone_is_not_answered_by_an_old_mention(load, search):
     load(old=["我们上周做了这个"])
-    assert search("我们上周做了什么", now=datetime(2026, 9, 1))["confidence"] == "weak"
+    assert search("我们上周做了什么", now=datetime(2026, 9, 1))["sessions"] == []

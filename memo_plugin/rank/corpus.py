@@ -73,7 +73,10 @@ class Corpus:
         text: Callable[[int], str],
         allowed: Mask | None = None,
         edited: Callable[[int], Iterable[str]] = lambda group: (),
+        voice: int = USER,
     ) -> None:
+        #: The kind of document that says what a group is about: a prompt, or in code a name.
+        self.voice = voice
         self.snapshot = snapshot
         #: The paths of the files that a group edited.
         self.edited = edited
@@ -85,10 +88,14 @@ class Corpus:
         self._postings: dict[str, Postings] = {}
 
     def only(self, groups: Iterable[int]) -> "Corpus":
-        return Corpus(self.snapshot, self.text, self.allowed & self._mask(groups), self.edited)
+        return Corpus(
+            self.snapshot, self.text, self.allowed & self._mask(groups), self.edited, self.voice
+        )
 
     def without(self, groups: Iterable[int]) -> "Corpus":
-        return Corpus(self.snapshot, self.text, self.allowed & ~self._mask(groups), self.edited)
+        return Corpus(
+            self.snapshot, self.text, self.allowed & ~self._mask(groups), self.edited, self.voice
+        )
 
     def _mask(self, groups: Iterable[int]) -> Mask:
         mask = np.zeros_like(self.allowed)

@@ -88,8 +88,7 @@ def speaker(found: Candidates) -> Floats:
     """BM25 over all that the person typed in the session. A pasted log counts for little."""
     corpus, layout = found.evidence.corpus, found.layout
     lengths = np.maximum(corpus.snapshot.columns.length[layout.docs], _TYPED_TERMS)
-    # Where nobody speaks, as in code, a text's name says what it is about.
-    own = layout.kinds == (USER if corpus.totals[USER_LENGTH] else TITLE)
+    own = layout.kinds == corpus.voice
     counts = found.group_counts(own * (_TYPED_TERMS / lengths))
     average = average_length(corpus.totals[USER_LENGTH], corpus.size)
     norms = length_norm(corpus.snapshot.totals[USER_LENGTH, found.groups], average)

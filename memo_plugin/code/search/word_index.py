@@ -179,7 +179,7 @@ class WordIndex:
         return self._texts[doc]
 
     def corpus(self) -> Corpus:
-        return Corpus(self._snapshot, self._text)
+        return Corpus(self._snapshot, self._text, voice=MessageKind.TITLE)
 
 
 def body_of(group: int) -> int:

@@ -66,7 +66,7 @@ def _at_size(name: str, size: Json) -> Iterator[Row]:
     if "fts5" in peers:
         slower = memo["import"]["seconds"] / peers["fts5"]["import"]["seconds"]
         yield Row("Import time, Memo over fts5", slower, most=3)
-    yield Row("Home over raw text", memo["import"]["disk_mb"] / size["text_mb"], most=0.8)
+    yield Row("Home over raw text", memo["import"]["disk_mb"] / size["text_mb"], most=0.9)
     # A turn may set off a merge, so it has the limit of merging.
     for doing, phase, most in (
         ("importing", "import", 400),

@@ -57,6 +57,12 @@ def parse(patch: str) -> list[FilePatch]:
     return files
 
 
+def renames(patch: str) -> list[tuple[str, str]]:
+    """The old and the new path of each renamed file, also of one that has no hunk."""
+    found = re.findall(r"(?m)^rename from (.+)\nrename to (.+)$", patch)
+    return [(unquoted(old), unquoted(new)) for old, new in found]
+
+
 def _path(name: str) -> str:
     return "" if name == "/dev/null" else unquoted(name)[2:]
 

@@ -22,7 +22,7 @@ from memo_plugin.code.worktree.cache import Cache
 from memo_plugin.errors import Busy
 from memo_plugin.store import projects
 from memo_plugin.text import fingerprints
-from memo_plugin.text.redact import sanitize
+from memo_plugin.text.redact import PRIVATE_TAG, sanitize
 from memo_plugin.text.unicode import from_utf8
 from memo_plugin.viewpoint import Viewpoint
 
@@ -80,6 +80,8 @@ class Index(msgspec.Struct):
     position: str = ""
     #: Git could not give all of it, as in a partial clone, or the tree is too large.
     lacking: bool = False
+    #: Hashes of the paths that have, or once had, a private span.
+    private: set[int] = set()
     #: The time of the last commit, and the time until which the history is cut off, if it is.
     latest: int = 0
     horizon: int = 0
@@ -175,7 +177,10 @@ class _Update:
         missing = [one for one in wanted if one not in known and self._is_plain(one.path)]
         new: list[set[int]] = []
         for batch in self._batches(len(missing)):
-            for data in commits.blobs(self._root, [one.blob for one in missing[batch]]):
+            blobs = commits.blobs(self._root, [one.blob for one in missing[batch]])
+            for file, data in zip(missing[batch], blobs, strict=True):
+                if data and b"<private>" in data.lower():
+                    index.private.add(_hashed(file.path))
                 new.append(self._keys(from_utf8(data)) if data and b"\0" not in data else set())
         index.held = index.held.revised(kept, new)
         index.files = [one for one in index.files if one in wanted] + missing[: len(new)]
@@ -189,7 +194,7 @@ class _Update:
         changes: list[tuple[set[int], set[int]]] = []
         for batch in self._batches(len(missing)):
             said = self._patches(missing[batch])
-            changes += [self._change(said.get(one.hash, "")) for one in missing[batch]]
+            changes += [self._change(one, said.get(one.hash, "")) for one in missing[batch]]
         index.added = index.added.revised(kept, [added for added, _ in changes])
         index.removed = index.removed.revised(kept, [removed for _, removed in changes])
         index.commits = [one for one in index.commits if one in wanted] + missing[: len(changes)]
@@ -218,17 +223,39 @@ class _Update:
         parts = (part.partition("\n") for part in from_utf8(b"\n" + said).split("\n\0")[1:])
         return {name: f"{patch}\n" for name, _, patch in parts}
 
-    def _change(self, patch: str) -> tuple[set[int], set[int]]:
+    def _change(self, commit: Commit, patch: str) -> tuple[set[int], set[int]]:
         """What a commit added and removed. What it only moved is neither."""
-        hunks = [
-            hunk
+        private = self._index.private
+        private |= {_hashed(was) for was, now in patches.renames(patch) if _hashed(now) in private}
+        changed = [
+            file
             for file in patches.parse(patch)
             if self._is_allowed(file.path) and self._is_allowed(file.old_path)
-            for hunk in file.hunks
         ]
-        old = self._keys("\n".join(row for hunk in hunks for row in hunk.removed))
-        new = self._keys("\n".join(row for hunk in hunks for row in hunk.added))
+        removed, added, before, after = list[str](), list[str](), set[int](), set[int]()
+        for file in changed:
+            if self._may_be_private(file):
+                names = [f"{commit.hash}^:{file.old_path}", f"{commit.hash}:{file.path}"]
+                was, now = (
+                    self._keys(from_utf8(one or b"")) for one in commits.blobs(self._root, names)
+                )
+                before, after = before | was, after | now
+            else:
+                removed += (row for hunk in file.hunks for row in hunk.removed)
+                added += (row for hunk in file.hunks for row in hunk.added)
+        old, new = before | self._keys("\n".join(removed)), after | self._keys("\n".join(added))
         return new - old, old - new
+
+    def _may_be_private(self, file: patches.FilePatch) -> bool:
+        """A patch does not show that its lines lie in a private span, so such a file is read whole.
+
+        Commits come newest first, so a span is met at HEAD, or in the patch that took it out.
+        """
+        known, names = self._index.private, {_hashed(file.path), _hashed(file.old_path)}
+        rows = (row for hunk in file.hunks for row in (*hunk.removed, *hunk.added))
+        if known & names or PRIVATE_TAG.search("\n".join(rows)):
+            known |= names
+        return bool(known & names)
 
     def _keys(self, text: str) -> set[int]:
         text = sanitize(text, self._view.settings.redact_patterns)  # as the edits were
@@ -239,3 +266,7 @@ class _Update:
 
     def _is_plain(self, path: str) -> bool:
         return sanitize(path, self._view.settings.redact_patterns) == path
+
+
+def _hashed(path: str) -> int:
+    return crc32(path.encode(errors="replace"))

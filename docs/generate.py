@@ -1,5 +1,6 @@
 """Rewrite the generated parts of the manual: ``python docs/generate.py``."""
 
+from argparse import SUPPRESS
 from pathlib import Path
 
 from memo_plugin.arguments import schema
@@ -55,7 +56,7 @@ def _command(name: str) -> str:
     common = {action.dest for action in parsing.overview()._actions}
     rows = []
     for action in parser._actions:
-        if action.dest not in common:
+        if action.dest not in common and action.help != SUPPRESS:
             value = action.metavar or "|".join(action.choices or [])
             spelling = f"{', '.join(action.option_strings)} {value}".strip()
             spelling += "..." if action.nargs in ("*", "+") else ""

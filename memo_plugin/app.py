@@ -168,12 +168,14 @@ class Engine:
                 hint=f"The tools are: {', '.join(self.tools)}.",
             )
         with explained():
-            if tool.read_only and caller.cwd not in self._visited:
-                self._visit(caller)
+            if tool.read_only:
+                self.visit(caller)
             return tool.run(self.context(caller, progress, wording), parse(tool, arguments))
 
-    def _visit(self, caller: Caller) -> None:
+    def visit(self, caller: Caller) -> None:
         """Read the logs that lie in the caller's project, which no sync may have known of."""
+        if caller.cwd in self._visited:
+            return
         folders = self._visited[caller.cwd] = project_logs.around(caller.cwd)
         for source in self.plugins.sources.values():
             # Later syncs list these folders too, and report whatever goes wrong here.

@@ -19,6 +19,20 @@ def uncollected() -> Iterator[None]:
         gc.enable()
 
 
+_THREADS = "OPENBLAS_NUM_THREADS"
+_GIVEN_THREADS = os.environ.get(_THREADS)
+
+
+def without_thread_pool() -> None:
+    """Memo multiplies no matrices, and starting the thread pool is half of numpy's import."""
+    os.environ.setdefault(_THREADS, "1")
+
+
+def own_environment() -> dict[str, str | None]:
+    """The person's variables, for a program that is not Memo. ``None`` stands for unset."""
+    return {**os.environ, _THREADS: _GIVEN_THREADS}
+
+
 GROUP = "memo_plugin"
 _METADATA = (".dist-info", "egg-info")
 

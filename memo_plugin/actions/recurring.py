@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from memo_plugin.store import action_table
@@ -70,6 +71,12 @@ def find(
         if actions[-1].time >= commands[-1].time - _RECENT_DAYS * _DAY_MS:
             found.append(Recurring(words, lines[words], actions, count, days))
     return sorted(found, key=lambda one: (-one.days, -one.sessions))
+
+
+def latest_errors(reader: Reader, sessions: Iterable[int]) -> Iterator[str]:
+    """The line that states each failure of some sessions, the newest first."""
+    for action in reversed(action_table.of_kind(reader, Kind.COMMAND, sessions)):
+        yield from islice(_causes(action.failure).values(), 1)
 
 
 def _days(actions: list[StoredAction]) -> int:

@@ -10,13 +10,16 @@ from collections.abc import Sequence
 
 from memo_plugin.cli import parsing, terminal
 from memo_plugin.errors import MemoError
-from memo_plugin.startup import uncollected
+from memo_plugin.startup import uncollected, without_thread_pool
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    # Memo multiplies no matrices, and starting the thread pool is half of numpy's import.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    without_thread_pool()
+    if "_ARGCOMPLETE" in os.environ:  # the shell asks what may come next
+        from memo_plugin.cli import completion
+
+        completion.answer()
     terminal.prepare()
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))

@@ -2,9 +2,10 @@
 
 import os
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from msgspec import Struct
 from memo_plugin import files
 from memo_plugin.app import Engine, explained
 from memo_plugin.arguments import declared
-from memo_plugin.cli import parsing, terminal
+from memo_plugin.cli import pager, parsing, terminal
 from memo_plugin.context import Context
 from memo_plugin.errors import Hint, MemoError, NotFound, Wording
 from memo_plugin.model import Caller, Json
@@ -27,6 +28,8 @@ _FLAGS = {
     "after": ("-A", "--after"),
     "sessionId": ("--session",),
 }
+#: The fields that hold ``SESSION:SEQ``.
+_CITING = ("reversedBy", "evidence")
 _POSITIONAL = ("query", "task", "text")
 
 
@@ -103,6 +106,17 @@ def sync(engine: Engine, wait: float = files.LOCK_SECONDS) -> Json:
         return engine.sync(progress=report, wait=wait)
 
 
+def prepare(engine: Engine) -> None:
+    """Read the logs and the repository of the current folder, which a sync does not know of."""
+    from memo_plugin.search import combined
+
+    with suppress(NotFound), explained(), terminal.progress_bar("Reading the repository") as report:
+        engine.visit(caller := person())
+        if report:
+            report(0, 0)
+        combined.prepare(engine.context(caller))
+
+
 @contextmanager
 def opened(args: Namespace, *, catch_up: bool = False) -> Iterator[Context]:
     """The home as a person sees it, for the work that no tool does."""
@@ -111,24 +125,56 @@ def opened(args: Namespace, *, catch_up: bool = False) -> Iterator[Context]:
         yield engine.context(person(), wording=WORDING)
 
 
-def call(args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True) -> Json:
-    """Call a tool with the arguments that were given, after reading what is new in the logs."""
+def call(
+    args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True, short_ids: bool = False
+) -> Json:
+    """Call a tool with the arguments that were given, after reading what is new in the logs.
+
+    A terminal always gets short ids.
+    """
     given = {name: value for name, value in arguments.items() if value is not None}
     with engine_for(args) as engine:
         warnings = sync_if_able(engine) if catch_up else []
         with terminal.progress_bar("Indexing code") as report:
             reply = engine.call(tool, given, person(), report, WORDING)
+        if (short_ids or sys.stdout.isatty()) and not args.json:
+            shorten_ids(engine.context(person()), reply)
     warn(reply, *warnings)
     return reply
 
 
-def show(args: Namespace, result: Json | Result, view: Callable[[Json], None]) -> int:
+def shorten_ids(context: Context, reply: Json) -> None:
+    """Put short ids in place of the sessions' own, wherever a reply names one."""
+    named = [
+        (one, "sessionId", one["sessionId"]) for one in _objects(reply) if one.get("sessionId")
+    ]
+    named += [(one, "id", one["id"]) for one in reply.get("recent", ())]
+    for one in _objects(reply):
+        named += [(one, key, one[key].rpartition(":")[0]) for key in _CITING if one.get(key)]
+    short = context.sessions.short_ids({name for _, _, name in named})
+    for one, key, name in named:
+        one[key] = short[name] + one[key].removeprefix(name)
+
+
+def _objects(value: object) -> Iterator[Json]:
+    if isinstance(value, dict):
+        yield value
+    for inner in (
+        value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    ):
+        yield from _objects(inner)
+
+
+def show(
+    args: Namespace, result: Json | Result, view: Callable[[Json], None], *, paged: bool = True
+) -> int:
     """Print a reply as JSON, or through its view with the caveats on standard error."""
     reply = result if isinstance(result, dict) else as_json(result, WORDING)
     if args.json:
         terminal.print_json(reply)
         return 0
-    view(reply)
+    with pager.paged() if paged else nullcontext():
+        view(reply)
     if indexing := reply.get("indexing"):
         done = f"{indexing['indexed']:,} of {indexing['total']:,}"
         terminal.warn([f"Indexing is unfinished ({done}). Run `memo sync` to finish it."])

@@ -70,6 +70,7 @@ def run_sync(args: Namespace) -> int:
     """Read what is new in every host's logs. It can be stopped, and goes on from there."""
     with calls.engine_for(args) as engine:
         reply = calls.sync(engine)
+        calls.prepare(engine)
         reply["warnings"] += engine.follow_team()
     return calls.show(args, reply, lambda reply: print(sync_summary(reply)))
 

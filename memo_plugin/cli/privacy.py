@@ -2,13 +2,15 @@
 
 import os
 import shlex
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
+from contextlib import suppress
 
 from memo_plugin.app import explained
 from memo_plugin.cli import calls, parsing, rendering, terminal
 from memo_plugin.cli.terminal import line, say
 from memo_plugin.context import Context
+from memo_plugin.errors import NotFound
 from memo_plugin.model import Json
 from memo_plugin.privacy import erasure, hiding, pauses
 from memo_plugin.privacy.erasure import (
@@ -53,15 +55,24 @@ def run_forget(args: Namespace) -> int:
         folder = os.path.abspath(parsing.path(args.project))
         return _erase(args, lambda context: select_project(context, folder))
     if args.erase:
-        return _erase(args, lambda context: select_one(context, args.id))
+        return _erase(args, lambda context: select_one(context, _named(context, args.id)))
     with calls.opened(args, catch_up=not args.undo) as context:
+        name = _named(context, args.id)
         if args.undo:
-            hiding.restore(context, args.id)
+            hiding.restore(context, name)
             outcome = f"{args.id} is no longer hidden."
         else:
-            hiding.hide(context, hiding.identify(context, args.id), args.id, "all")
+            hiding.hide(context, hiding.identify(context, name), name, "all")
             outcome = f"Hid {args.id}. To bring it back: memo forget --undo {shlex.quote(args.id)}"
     return calls.show(args, {"ok": True}, lambda _: print(line(outcome)))
+
+
+def _named(context: Context, given: str) -> str:
+    """A short id stands for its session, unless something has that very id."""
+    with suppress(NotFound):
+        hiding.identify(context, given)
+        return given
+    return context.sessions.whole_id(given)
 
 
 def _check(args: Namespace) -> None:
@@ -91,8 +102,15 @@ def run_pause(args: Namespace) -> int:
     return calls.show(args, reply, lambda _: print(state, "Nothing is stored until `memo resume`."))
 
 
+def declare_resume(parser: ArgumentParser) -> None:
+    parser.add_argument("id", nargs="?", type=parsing.text, help=SUPPRESS)
+
+
 def run_resume(args: Namespace) -> int:
     """Start remembering again. What was said during the pause stays out."""
+    if args.id:
+        opening = line(f"memo open {shlex.quote(args.id)}")
+        args.misuse(f"this ends a pause, and takes no id. To reopen a session: {opening}")
     with calls.opened(args) as context:
         changed = pauses.resume(context)
     state = "Resumed." if changed else "Memo was not paused."

@@ -1,11 +1,11 @@
 """``memo read``."""
 
 import shlex
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 
-from memo_plugin.cli import calls, parsing, rendering
+from memo_plugin.cli import calls, parsing, rendering, terminal
 from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import clean, line, paint
 from memo_plugin.model import Json
@@ -20,7 +20,7 @@ def declare_read(parser: ArgumentParser) -> None:
         nargs="?",
         type=parsing.text,
         metavar="ID",
-        help="a session's, note's or document's id",
+        help="a session's, note's or document's id, or ID:SEQ",
     )
     add(
         "seq",
@@ -43,10 +43,13 @@ def run_read(args: Namespace) -> int:
     """Read a session's messages, from its start or around a hit, a note, a document or a symbol."""
     if bool(args.id) == bool(args.symbol):
         args.misuse("give either an ID or --symbol")
-    arguments = calls.given_arguments(args, Read)
     if args.symbol:
+        arguments = calls.given_arguments(args, Read)
         return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _code)
     with calls.opened(args) as context:
+        if args.seq is None and not context.documents.is_meant_by(args.id):
+            args.id, args.seq = context.sessions.with_seq(args.id)
+        arguments = calls.given_arguments(args, Read)
         is_note = args.id in context.notebook.read().by_id
         is_document = not is_note and context.documents.is_meant_by(args.id)
     if is_document:
@@ -57,6 +60,11 @@ def run_read(args: Namespace) -> int:
     reply = calls.call(
         args, "memo_read", arguments | {"noteId" if is_note else "sessionId": args.id}
     )
+    if not (is_note or args.json or arguments.keys() - {"scope"}) and terminal.is_interactive():
+        # The pager has room for the whole conversation.
+        with calls.opened(args) as context:
+            reply["messages"] = rendering.messages(context.sessions.messages(args.id, "all"))
+        reply.pop("next", None)
     return calls.show(
         args, reply, _trail if is_note else lambda reply: _view(reply, resumes(args, [reply]))
     )
@@ -85,6 +93,8 @@ def resumes(args: Namespace, hits: list[Json]) -> dict[str, str]:
     with calls.opened(args) as context:
         names = [hit["sessionId"] for hit in hits]
         commands = context.sessions.resume_commands(context.plugins.sources, names)
+    if sys.stdout.isatty():
+        commands = {name: shlex.join(["memo", "open", name]) for name in commands}
     return {name: paint(clean(f"Resume: {text}"), "dim") for name, text in commands.items()}
 
 
@@ -114,11 +124,8 @@ def _view(reply: Json, resumable: Mapping[str, str]) -> None:
     if "digest" in reply:
         print("", *_digest(reply["digest"]), sep="\n")
     for message in reply["messages"]:
-        label = paint(f"[{message['seq']}] {message['role']}", "bold")
-        if message.get("rewound"):
-            label += " " + paint("(rewound)", "warning")
-        print(f"\n{label}  {paint(_minute(message.get('time')), 'dim')}".rstrip())
-        print(clean(message["text"]).rstrip())
+        print(f"\n{rendering.speaker(message)}")
+        print(*rendering.rows(message["text"]), sep="\n")
     _more(reply)
 
 
@@ -149,10 +156,6 @@ def _digest(digest: Json) -> Iterator[str]:
 def _more(reply: Json) -> None:
     if "next" in reply:
         print(f"\n{paint(f'More: {line(_command(reply))}', 'dim')}")
-
-
-def _minute(ms: int | None) -> str:
-    return "" if ms is None else f"{datetime.fromtimestamp(ms // 1000):%Y-%m-%d %H:%M}"
 
 
 def _command(reply: Json) -> str:

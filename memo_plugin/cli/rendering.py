@@ -1,9 +1,17 @@
 """How a hit and a note look in a terminal."""
 
-from memo_plugin.cli.terminal import clean, highlight, line, paint, wrap
-from memo_plugin.model import Json
-from memo_plugin.text.plural import count
+import sys
+from datetime import datetime
+from typing import NamedTuple
 
+from memo_plugin.cli.terminal import clean, clip, highlight, line, paint, size, width, wrap
+from memo_plugin.model import Json
+from memo_plugin.sessions.hits import event
+from memo_plugin.store.records import Stored
+from memo_plugin.text.plural import count
+from memo_plugin.tools.replies import as_json
+
+_TITLE_COLUMNS, _REST_COLUMNS = 44, 6
 _BASES = {
     "line": "This session wrote the line",
     "lines": "This session wrote its lines",
@@ -12,24 +20,90 @@ _BASES = {
 }
 
 
+_DOUBTS = {"removed": "since removed", "never": "not landed"}
+
+
+class Summary(NamedTuple):
+    """A hit in one line. ``name`` is what another command takes."""
+
+    name: str
+    date: str
+    title: str
+    text: str
+    #: Why it may no longer hold.
+    doubt: str = ""
+
+
+class Entry(NamedTuple):
+    """A hit of any kind, in parts that a small screen can leave out."""
+
+    heading: str
+    #: The best first, each with its place in its conversation.
+    passages: list[tuple[int, list[str]]]
+    ending: list[str]
+    summary: Summary
+
+    def rows(self, passages: int | None = None) -> list[str]:
+        shown = sorted(self.passages[:passages], key=lambda one: one[0])
+        return [self.heading, *(row for _, rows in shown for row in rows), *self.ending]
+
+
 def session_hit(hit: Json, query: str, resume: str | None = None) -> list[str]:
+    lines = session_entry(hit, query).rows()
+    return [*lines, f"  {resume}"] if resume else lines
+
+
+def session_entry(hit: Json, query: str) -> Entry:
     where = "  ".join(
         filter(None, [member(hit), hit.get("host"), hit.get("branch"), hit.get("project")])
     )
-    lines = [heading(hit.get("title") or "Untitled", hit.get("date"), hit["sessionId"], where)]
-    for message in sorted([hit, *hit.get("events", [])], key=lambda one: one.get("seq", 0)):
-        if message.get("snippet") and "error" not in hit:
-            speaker = message.get("role", "") + (" (rewound)" if message.get("rewound") else "")
-            lines += passage(f"[{message.get('seq', 0)}] {speaker}: ", message["snippet"], query)
-            if later := message.get("reversedBy"):
-                lines.append("    " + paint(line(f"This was later reversed: {later}"), "warning"))
-    lines += _work(hit, query)
+    title, messages = hit.get("title") or "Untitled", [hit, *hit.get("events", [])]
+    said = [one for one in messages if one.get("snippet") and "error" not in hit]
+    ending = work(hit, query)
     for old in hit.get("replacedNotes", []):
         marker = f"This session's note {old['id']} was later replaced by {old['replacedBy']}."
-        lines.append(f"  {paint(line(marker), 'warning')}")
+        ending.append(f"  {paint(line(marker), 'warning')}")
     if why := hit.get("why"):
-        lines.append("  " + paint(", ".join(f"{name} {why[name]:.0%}" for name in why), "dim"))
-    return [*lines, f"  {resume}"] if resume else lines
+        ending.append("  " + paint(", ".join(f"{name} {why[name]:.0%}" for name in why), "dim"))
+    status = hit.get("landed", {}).get("status")
+    return Entry(
+        heading(title, hit.get("date"), hit["sessionId"], where),
+        [(one.get("seq", 0), _said(one, query)) for one in said],
+        ending,
+        Summary(
+            f"{hit['sessionId']}:{hit.get('seq', 0)}",
+            hit.get("date") or "",
+            title,
+            hit["error"]["text"] if "error" in hit else hit.get("snippet", ""),
+            "reversed" if "reversedBy" in hit else _DOUBTS.get(status, ""),
+        ),
+    )
+
+
+def _said(message: Json, query: str) -> list[str]:
+    role = message.get("role", "") + (" (rewound)" if message.get("rewound") else "")
+    lines = passage(f"[{message.get('seq', 0)}] {role}: ", message["snippet"], query)
+    if later := message.get("reversedBy"):
+        lines.append("    " + paint(line(f"This was later reversed: {later}"), "warning"))
+    return lines
+
+
+def messages(stored: list[Stored]) -> list[Json]:
+    """As ``memo_read`` gives them."""
+    return [as_json(event(one, "")) | {"text": one.text} for one in stored]
+
+
+def speaker(message: Json) -> str:
+    label = paint(f"[{message['seq']}] {message['role']}", "bold")
+    if message.get("rewound"):
+        label += " " + paint("(rewound)", "warning")
+    minute = f"{datetime.fromtimestamp(message['time'] // 1000):%Y-%m-%d %H:%M}"
+    return f"{label}  {paint(minute, 'dim')}"
+
+
+def rows(text: str) -> list[str]:
+    """A message with its own line breaks, and on a terminal with those that the width needs."""
+    return [row for one in clean(text).rstrip().split("\n") for row in wrap(one, 0)]
 
 
 def member(hit: Json) -> str:
@@ -38,7 +112,13 @@ def member(hit: Json) -> str:
 
 
 def heading(title: str, date: str | None, name: str, rest: str) -> str:
-    parts = paint(line(title), "bold"), date, paint(line(name), "name"), paint(line(rest), "dim")
+    """On a terminal it is one row, in which the title and the rest give way to the name."""
+    title, name, rest = line(title), line(name), line(rest)
+    if sys.stdout.isatty():
+        room = size().columns - width(f"  {date or ''}  {name}")
+        title = clip(title, max(room - width(rest) - 2, min(room, _TITLE_COLUMNS)))
+        rest = clip(rest, left) if (left := room - width(title) - 2) >= _REST_COLUMNS else ""
+    parts = paint(title, "bold"), date, paint(name, "name"), paint(rest, "dim")
     return "  ".join(filter(None, parts))
 
 
@@ -63,7 +143,7 @@ def failure(error: Json, label: str = "") -> list[str]:
     return [f"  {paint(label, 'dim')}$ {line(error['command'])}  {status}", *rows]
 
 
-def _work(hit: Json, query: str) -> list[str]:
+def work(hit: Json, query: str) -> list[str]:
     lines = failure(hit["error"], f"[{hit['seq']}] ") if "error" in hit else []
     if fix := hit.get("fix"):
         after = ", after:" if fix["commands"] or fix["files"] else ", with no change on record."

@@ -14,8 +14,6 @@ from memo_plugin.text import times
 from memo_plugin.text.plural import count
 
 _CHARS, _TITLE_CHARS, _COMMAND_CHARS = 2000, 80, 40
-#: The first characters of a generated id, which ``memo read`` takes for the whole.
-_ID_CHARS, _GENERATED_CHARS = 8, 32
 #: In the order in which a project's line counts them.
 _STATES = {
     "kept": "landed",
@@ -52,6 +50,11 @@ def run_report(args: Namespace) -> int:
             context, args.scope or "project", since=since, until=until, branch=args.branch
         )
         found = report(context, scope)
+        if not args.json:
+            listed = [work for project in found.projects for work in project.sessions]
+            short = context.sessions.short_ids(work.session_id for work in listed)
+            for work in listed:
+                work.session_id = short[work.session_id]
     return calls.show(args, found, lambda _: print(found.idle or _fitted(found, args.full)))
 
 
@@ -123,10 +126,8 @@ def _row(work: Work) -> str:
         facts.append(made if work.commits else f"edited {count(work.files, 'file')}")
     if work.failing:
         facts.append(f"left `{clipped(work.failing.replace('`', ''), _COMMAND_CHARS)}` failing")
-    name = work.session_id
-    is_generated = len(name) >= _GENERATED_CHARS and name.count("-") == 4
     whose = f"{work.member}, " if work.member else ""
-    where = line(whose + (name[:_ID_CHARS] if is_generated else name))
+    where = line(whose + work.session_id)
     # A commit's subject says what was done, where a title says what was first asked.
     title = clipped(next(iter(work.commits), work.title) or "Untitled", _TITLE_CHARS)
     more = f" (+{len(work.commits) - 1})" if work.commits[1:] and state else ""

@@ -57,7 +57,7 @@ def run_rules(args: Namespace) -> int:
             else:
                 _list(found.rules)
 
-        return calls.show(args, found, view)
+        return calls.show(args, found, view, paged=not asks)
 
 
 def _list(proposals: list[Proposal]) -> None:

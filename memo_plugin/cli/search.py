@@ -4,12 +4,20 @@ import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
+from functools import partial
 
-from memo_plugin.cli import calls, parsing, read, rendering
+from memo_plugin.cli import calls, fitting, pager, parsing, read, rendering, terminal
 from memo_plugin.cli.calls import Option
+from memo_plugin.cli.rendering import Entry, Summary
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.model import Json
+from memo_plugin.text.plural import count
 from memo_plugin.tools.search import Search
+
+_ONELINE_HITS, _ONELINE_CHARS = 40, 200
+#: For the command itself, the next prompt, an empty row, and the row that counts what is left out.
+_SPARE_ROWS = 4
+_OUTDATED = {"replacedBy": "replaced", "expired": "expired", "stale": "stale"}
 
 
 def declare_search(parser: ArgumentParser) -> None:
@@ -32,51 +40,118 @@ def declare_search(parser: ArgumentParser) -> None:
         branch=name,
         role=Option(help="only the person's words, or only the agent's"),
     )
+    layout = parser.add_mutually_exclusive_group()
+    layout.add_argument(
+        "--full", action="store_true", help="every passage, not only what fits the screen"
+    )
+    layout.add_argument(
+        "--oneline", action="store_true", help="a line for each hit, for fzf and pipes"
+    )
 
 
 def run_search(args: Namespace) -> int:
     """Search this project's past sessions and notes. Without a query, list the newest sessions."""
     query = parsing.phrase(args.query)
     arguments = calls.given_arguments(args, Search) | {"query": query}
+    fits_screen = sys.stdout.isatty() and not (args.full or args.explain)
+    if args.oneline:
+        arguments = {"limit": _ONELINE_HITS, "snippetChars": _ONELINE_CHARS} | arguments
 
     def view(reply: Json) -> None:
-        results(reply, query, read.resumes(args, reply.get("sessions", [])))
-        for said in _next_page(reply, args.offset or 0):
-            print(f"\n{paint(said, 'dim')}")
-        if sys.stdout.isatty() and (hint := _hint(reply, everywhere=args.scope == "all")):
-            print(f"\n{paint(hint, 'dim')}")
+        after = _next_page(reply, args.offset or 0)
+        if sys.stdout.isatty():
+            after += _hints(reply, everywhere=args.scope == "all")
+        if fits_screen:
+            _fit(reply, query, after)
+        else:
+            resumes = {} if sys.stdout.isatty() else read.resumes(args, reply.get("sessions", []))
+            results(reply, query, resumes)
+        if after:
+            print("", *(paint(row, "dim") for row in after), sep="\n")
 
-    reply = calls.call(args, "memo_search", arguments, catch_up=args.kind != "code")
-    return calls.show(args, reply, view)
+    reply = calls.call(
+        args, "memo_search", arguments, catch_up=args.kind != "code", short_ids=args.oneline
+    )
+    return calls.show(args, reply, partial(_oneline, query) if args.oneline else view)
 
 
 def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -> None:
-    """Print the notes, then each kind of hit in the reply's order."""
-    corrections = reply.get("corrections", {})
-    for typed, meant in corrections.items():
-        print(paint(line(f"Searched for {meant} instead of {typed}."), "warning"))
-    sessions, code = reply.get("sessions", []), reply.get("code", [])
-    documents, commits = reply.get("documents", []), reply.get("commits", [])
-    anything = reply["notes"] or sessions or code or documents or commits
-    if reply.get("confidence", "strong") != "strong" and anything:
-        is_code = code and "sessions" not in reply
-        doubt = "the code may call it otherwise" if is_code else "it may never have been discussed"
-        print(paint(f"These are weak matches: {doubt}.", "warning"))
-    query = " ".join([query, *corrections.values()])
-    blocks = [_note(note, query) for note in reply["notes"]]
-    resumes = resumes or {}
-    kinds = {
-        "sessions": [
-            rendering.session_hit(one, query, resumes.get(one["sessionId"])) for one in sessions
-        ],
-        "commits": [_commit(hit, query) for hit in commits],
-        "code": [_code(hit, query) for hit in code],
-        "documents": [_document(hit, query) for hit in documents],
-    }
-    blocks += [block for name in reply for block in kinds.get(name, ())]
+    """Print every passage: the notes, and then each kind of hit in the reply's order."""
+    for doubt in _doubts(reply):
+        print(paint(doubt, "warning"))
+    blocks = []
+    for entry in _entries(reply, _searched(reply, query)):
+        resume = (resumes or {}).get(entry.summary.name.rpartition(":")[0])
+        blocks.append([*entry.rows(), *[f"  {resume}"] * bool(resume)])
     if reply.get("commands"):
         blocks.append(list(map(_command, reply["commands"])))
     print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")
+
+
+def _fit(reply: Json, query: str, after: list[str]) -> None:
+    """``after`` is what will follow the hits. It may gain a row."""
+    query, doubts = _searched(reply, query), _doubts(reply)
+    entries = _entries(reply, query)
+    if reply.get("commands") or not entries:
+        results(reply, query)
+        return
+    around = "\n".join(
+        [*doubts, *after, *(f"memo: warning: {one}" for one in reply.get("warnings", ()))]
+    )
+    rows = terminal.size().lines - pager.height(around) - _SPARE_ROWS
+    lines, left_out = fitting.fitted(entries, query, rows)
+    if left_out and query:
+        after.append(f"--full shows {count(left_out, 'more passage')}.")
+    warnings = (paint(row, "warning") for doubt in doubts for row in terminal.wrap(doubt, 0))
+    print(*warnings, *lines, sep="\n")
+
+
+def _oneline(query: str, reply: Json) -> None:
+    """Nothing but hits goes to standard output. Of a history, only those that can be read."""
+    terminal.warn(_doubts(reply))
+    if "sessions" in reply:
+        reply = {name: hits for name, hits in reply.items() if name not in ("commits", "code")}
+    query = _searched(reply, query)
+    summaries = [entry.summary for entry in _entries(reply, query)]
+    if sys.stdout.isatty():
+        lines = fitting.one_line_each(summaries, query)
+    else:
+        lines = list(map(_fields, summaries))
+    for row in (*lines, *(line(one["command"]) for one in reply.get("commands", ()))):
+        print(row)
+
+
+def _fields(hit: Summary) -> str:
+    text = f"({hit.doubt}) {hit.text}" if hit.doubt else hit.text
+    return "\t".join(map(line, (hit.name, hit.date, hit.title, text)))
+
+
+def _searched(reply: Json, query: str) -> str:
+    return " ".join([query, *reply.get("corrections", {}).values()]).strip()
+
+
+def _doubts(reply: Json) -> list[str]:
+    corrections = reply.get("corrections", {}).items()
+    said = [line(f"Searched for {meant} instead of {typed}.") for typed, meant in corrections]
+    anything = any(map(reply.get, ("notes", "sessions", "code", "documents", "commits")))
+    if reply.get("confidence", "strong") != "strong" and anything:
+        is_code = reply.get("code") and "sessions" not in reply
+        doubt = "the code may call it otherwise" if is_code else "it may never have been discussed"
+        said.append(f"These are weak matches: {doubt}.")
+    return said
+
+
+def _entries(reply: Json, query: str) -> list[Entry]:
+    kinds = {
+        "sessions": rendering.session_entry,
+        "commits": _commit,
+        "code": _code,
+        "documents": _document,
+    }
+    entries = [_note(note, query) for note in reply["notes"]]
+    return entries + [
+        kinds[name](hit, query) for name in reply if name in kinds for hit in reply[name]
+    ]
 
 
 def _next_page(reply: Json, offset: int) -> list[str]:
@@ -86,24 +161,35 @@ def _next_page(reply: Json, offset: int) -> list[str]:
     return [said] if hits and end < total else []
 
 
-def _note(note: Json, query: str) -> list[str]:
-    lines = [rendering.note_heading(note), *rendering.passage("", note["text"], query)]
-    if note.get("replaces"):
-        trail = f"Replaces {note['replaces']}. Its trail: memo read {note['id']}"
-        lines.append(f"  {paint(line(trail), 'dim')}")
-    return lines
+def _note(note: Json, query: str) -> Entry:
+    trail = f"Replaces {note.get('replaces')}. Its trail: memo read {note['id']}"
+    doubt = next((word for name, word in _OUTDATED.items() if note.get(name)), "")
+    return Entry(
+        rendering.note_heading(note),
+        [(0, rendering.passage("", note["text"], query))],
+        [f"  {paint(line(trail), 'dim')}"] if note.get("replaces") else [],
+        Summary(note["id"], note.get("date", ""), "", f"Note: {note['text']}", doubt),
+    )
 
 
-def _document(hit: Json, query: str) -> list[str]:
+def _document(hit: Json, query: str) -> Entry:
     where = "  ".join(filter(None, [read.whereabouts(hit), hit.get("project")]))
-    heading = rendering.heading(hit["title"], None, hit["documentId"], where)
-    return [heading, *rendering.passage(f"[{hit['part']}] ", hit["snippet"], query)]
+    return Entry(
+        rendering.heading(hit["title"], None, hit["documentId"], where),
+        [(0, rendering.passage(f"[{hit['part']}] ", hit["snippet"], query))],
+        [],
+        Summary(f"{hit['documentId']}:{hit['part']}", "", hit["title"], hit["snippet"]),
+    )
 
 
-def _commit(hit: Json, query: str) -> list[str]:
+def _commit(hit: Json, query: str) -> Entry:
     maker = f"commit of session {hit['sessionId']}" if "sessionId" in hit else "commit"
-    heading = rendering.heading(hit["subject"], hit["date"], hit["commit"], maker)
-    return [heading, *(rendering.passage("", hit["snippet"], query) if hit["snippet"] else ())]
+    return Entry(
+        rendering.heading(hit["subject"], hit["date"], hit["commit"], maker),
+        [(0, rendering.passage("", hit["snippet"], query))] if hit["snippet"] else [],
+        [],
+        Summary(hit["commit"], hit["date"], f"Commit: {hit['subject']}", hit["snippet"]),
+    )
 
 
 def _command(found: Json) -> str:
@@ -114,26 +200,27 @@ def _command(found: Json) -> str:
     return f"{tally}  {paint(when, 'dim')}  {line(found['command'])}"
 
 
-def _code(hit: Json, query: str) -> list[str]:
+def _code(hit: Json, query: str) -> Entry:
     where = f"{hit['path']}:{hit['line']}"
-    heading = rendering.heading(hit["symbol"] or "", None, where, hit["kind"])
-    return [heading, *rendering.passage("", hit["snippet"], query)]
+    return Entry(
+        rendering.heading(hit["symbol"] or "", None, where, hit["kind"]),
+        [(0, rendering.passage("", hit["snippet"], query))],
+        [],
+        Summary(where, "", hit["symbol"] or "", hit["snippet"]),
+    )
 
 
-def _hint(reply: Json, *, everywhere: bool) -> str:
-    if reply.get("documents") and not reply.get("sessions"):
-        best = reply["documents"][0]
-        return f"Read on: memo read {best['documentId']} {best['part']}" + " --all" * everywhere
-    if "sessions" not in reply:
-        return ""
-    if reply["sessions"]:
-        best = reply["sessions"][0]
-        command = ["memo", "read", best["sessionId"], str(best.get("seq", 0))]
-        if everywhere:
-            command.append("--all")
-        return line(f"Read on: {shlex.join(command)}")
-    if reply["notes"] or "commits" in reply or "code" in reply:
-        return ""
+def _hints(reply: Json, *, everywhere: bool) -> list[str]:
+    widened = " --all" * everywhere
+    if best := next(iter(reply.get("sessions", ())), None):
+        name = shlex.quote(line(best["sessionId"]))
+        both = [f"Read on: memo read {name}:{best['seq']}{widened}", f"Reopen: memo open {name}"]
+        joined = "   ".join(both)
+        return [joined] if terminal.width(joined) <= terminal.size().columns else both
+    if best := next(iter(reply.get("documents", ())), None):
+        return [f"Read on: memo read {best['documentId']}:{best['part']}{widened}"]
+    if "sessions" not in reply or reply["notes"] or "commits" in reply or "code" in reply:
+        return []
     if everywhere:
-        return "`memo stats` shows what Memo holds."
-    return "Only this project was searched. Add --all for the others."
+        return ["`memo stats` shows what Memo holds."]
+    return ["Only this project was searched. Add --all for the others."]

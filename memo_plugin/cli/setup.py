@@ -5,13 +5,14 @@ import re
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Literal
 
 from memo_plugin import settings
 from memo_plugin.app import explained
-from memo_plugin.cli import calls, home, terminal
+from memo_plugin.cli import calls, home, terminal, welcome
 from memo_plugin.cli.terminal import clean, line, paint, say
 from memo_plugin.errors import Invalid, MemoError, NotFound, Refused, Unavailable
 from memo_plugin.hosts.config.draft import apply
@@ -117,7 +118,8 @@ def _one(host: Host, setup: Setup, args: Namespace, action: _Action) -> Json:
         detailed = (args.dry_run or action == "install") and setup.home not in edit.path.parents
         _show(edit, before[edit.path], args, detailed)
     if plan.edits and action == "install":
-        say(args, "  " + _DISCLOSURE.format(line(host.title)))
+        for row in terminal.wrap(_DISCLOSURE.format(line(host.title)), 2):
+            say(args, f"  {row}")
     if not plan.edits:
         state = "unchanged"
     elif args.dry_run:
@@ -247,11 +249,16 @@ def _index(args: Namespace, told: list[str]) -> Json:
     with calls.engine_for(args) as engine:
         engine.record_folders()
         reply = calls.sync(engine)
+        calls.prepare(engine)
         kept = _KEPT + (_KEPT_ACTIVITY if engine.settings.activity else "")
         if not engine.settings.meaning:
             kept += f"\n{_MEANING}"
-    terminal.say(args, f"{home.sync_summary(reply)}\n{kept}")
-    terminal.warn(one for one in reply.get("warnings", []) if one not in told)
+        rows = (row for said in kept.split("\n") for row in terminal.wrap(said, 0))
+        terminal.say(args, "\n".join([home.sync_summary(reply), *rows]))
+        terminal.warn(one for one in reply.get("warnings", []) if one not in told)
+        if not args.json:
+            with suppress(MemoError):  # the setup is done, and the doctor can say what is wrong
+                print(*welcome.rows(engine.context(calls.person())), sep="\n")
     return reply
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import threading
+import unicodedata
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,17 +19,28 @@ if TYPE_CHECKING:
 
     from memo_plugin.model import Progress
 
-Style = Literal["bold", "dim", "match", "name", "good", "warning", "error"]
+Style = Literal["bold", "dim", "match", "name", "good", "warning", "error", "chosen"]
 
+# No yellow, which cannot be read on a light background.
 _CODES = {
     "bold": "1",
     "dim": "2",
-    "match": "1;33",
+    "match": "1;31",
     "name": "36",
     "good": "32",
-    "warning": "33",
+    "warning": "35",
     "error": "31",
+    "chosen": "7",
 }
+_PAINT = re.compile(r"\x1b\[[0-9;]*m")
+#: Longer rows of prose are hard to follow.
+MOST_COLUMNS, _FEWEST_COLUMNS = 120, 8
+
+
+def is_interactive() -> bool:
+    """Whether a person sits at a terminal that can be drawn on."""
+    is_terminal = bool(sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+    return is_terminal and os.environ.get("TERM") != "dumb"
 
 
 def prepare() -> None:
@@ -49,13 +61,13 @@ def line(text: str) -> str:
     return controls.one_line(_recovered(text))
 
 
-def paint(text: str, style: Style, stream: TextIO | None = None) -> str:
-    if not text or not _coloured(stream or sys.stdout):
+def paint(text: str, style: Style | None, stream: TextIO | None = None) -> str:
+    if not (text and style and _coloured(stream or sys.stdout)):
         return text
     return f"\x1b[{_CODES[style]}m{text}\x1b[0m"
 
 
-def highlight(text: str, query: str) -> str:
+def highlight(text: str, query: str, rest: Style | None = None) -> str:
     """Paint what matches the query, in text that is already clean."""
     if not query or not _coloured(sys.stdout):
         return text
@@ -65,28 +77,60 @@ def highlight(text: str, query: str) -> str:
     for start, end in sorted(highlights(text, query)):
         if end > done:
             start = max(start, done)
-            parts += [text[done:start], paint(text[start:end], "match")]
+            parts += [paint(text[done:start], rest), paint(text[start:end], "match")]
             done = end
-    return "".join(parts) + text[done:]
+    return "".join(parts) + paint(text[done:], rest)
 
 
 def wrap(text: str, indent: int) -> list[str]:
     """Break a line to the terminal's width. A pipe gets it whole, for grep's sake."""
     if not sys.stdout.isatty():
         return [text]
+    return broken(text, min(size().columns, MOST_COLUMNS) - indent)
+
+
+def size() -> os.terminal_size:
     import shutil
 
-    room = max(min(shutil.get_terminal_size().columns, 120) - indent, 20)
-    lines, used = [""], 0
-    # Words stay whole, but Chinese and Japanese may break after any character.
+    return shutil.get_terminal_size()
+
+
+def broken(text: str, room: int) -> list[str]:
+    """A line of plain text as rows of at most so many columns."""
+    room, rows, used = max(room, _FEWEST_COLUMNS), [""], 0
+    text = text.expandtabs(4)
+    # Words stay whole if they can, but Chinese and Japanese may break after any character.
     for word in re.findall(r" ?(?:[^ \u2e80-\u9fff]+|.)", text):
-        width = _width(word)
-        if used and used + width > room:
-            lines.append("")
-            word, used = word.lstrip(), 0
-        lines[-1] += word
-        used += width
-    return lines
+        for piece in [word] if width(word) <= room else word:
+            if used and used + width(piece) > room:
+                rows.append("")
+                piece, used = piece.lstrip(), 0
+            rows[-1] += piece
+            used += width(piece)
+    return rows
+
+
+def clip(text: str, room: int) -> str:
+    """At most so many columns of a line, which may be painted."""
+    if width(text) <= room:
+        return text
+    kept, left = "", room - 1
+    for piece in re.findall(f"{_PAINT.pattern}|.", text):
+        left -= width(piece)
+        kept += piece if left >= 0 or _PAINT.match(piece) else ""
+    return kept + "…" * (room > 0)
+
+
+def column(text: str, room: int) -> str:
+    """Just so many columns."""
+    text = clip(text, room)
+    return text + " " * (room - width(text))
+
+
+def width(text: str) -> int:
+    """The columns that a line takes. Its colours take none."""
+    text = _PAINT.sub("", text) if "\x1b" in text else text
+    return len(text) if text.isascii() else sum(map(_columns, text))
 
 
 def print_json(reply: object) -> None:
@@ -145,10 +189,10 @@ def _recovered(text: str) -> str:
         return text
 
 
-def _width(text: str) -> int:
-    from unicodedata import east_asian_width
-
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+def _columns(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 #: Importing rich takes longer than most catching up does.
@@ -191,10 +235,10 @@ class _Display:
         if self._closed.wait(DELAY_SECONDS):
             return
         with _rich_bar() as progress:
-            task = progress.add_task(self._label)
+            task = progress.add_task(self._label, total=None)
             while True:
                 done, total = self._state
-                progress.update(task, completed=done, total=total, refresh=True)
+                progress.update(task, completed=done, total=total or None, refresh=True)
                 if self._closed.wait(0.1):
                     return
 

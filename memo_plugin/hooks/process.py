@@ -20,7 +20,7 @@ from msgspec import Struct
 from memo_plugin import hosts
 from memo_plugin.model import Caller, Dialect, Json
 from memo_plugin.reminders.text import ROOM, wrapped
-from memo_plugin.startup import uncollected
+from memo_plugin.startup import uncollected, without_thread_pool
 from memo_plugin.text.edits import changes
 
 if TYPE_CHECKING:
@@ -185,7 +185,7 @@ def failure(event: Json) -> tuple[str, str] | None:
 
 def main() -> None:
     _ending_after(_LAST_SECOND)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    without_thread_pool()
     # A plugin that prints must not be taken for the answer.
     answer = os.dup(1)
     os.dup2(2, 1)

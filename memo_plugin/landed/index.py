@@ -95,7 +95,8 @@ class Index(msgspec.Struct):
 def current(view: Viewpoint, seconds: float) -> Index | None:
     """The index of the caller's HEAD, if it can be had in about that time.
 
-    Git runs only if HEAD has moved. What was read in the time is kept for the next call.
+    Git runs only if HEAD has moved. What was read in the time is kept for the next call. With no
+    time, the index is used only if it is current.
     """
     if view.excluded or not (position := _position(view.root)):
         return None
@@ -104,7 +105,7 @@ def current(view: Viewpoint, seconds: float) -> Index | None:
     )
     path = cache.folder / f"landed-{VERSION}.{cache.stamp}"
     index = _load(path)
-    if index.position != position:
+    if seconds and index.position != position:
         lock = view.home.locks / f"landed-{cache.folder.name}.lock"
         with suppress(Busy, OSError, git.GitError), files.locked(lock, seconds):
             index = _load(path if path.exists() else _nearest(path))

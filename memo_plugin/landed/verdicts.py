@@ -175,9 +175,11 @@ class Verdicts:
         return len(lines & fingerprints.lines(text).keys()) > _FEW * len(lines)
 
 
-def of_one(sessions: ProjectSessions, session: Session) -> Landed | None:
+def of_one(
+    sessions: ProjectSessions, session: Session, seconds: float = SEARCH_SECONDS
+) -> Landed | None:
     with sessions.history.archive.reading() as reader:
-        return Verdicts(sessions.view, reader, SEARCH_SECONDS).of(session)
+        return Verdicts(sessions.view, reader, seconds).of(session)
 
 
 def _trees(session: Session) -> set[str]:

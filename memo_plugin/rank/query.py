@@ -18,6 +18,9 @@ MAX_CONCEPTS = 64
 #: What a synonym, another form or a respelling counts for, beside the word itself.
 NEAR = 0.7
 _MAX_TERMS, _MAX_QUOTES, _MAX_FORMS, _MAX_TYPOS = 600, 20, 4, 4
+_MAX_COMPLETIONS, _ENDING_LETTERS, _STEM_LETTERS = 40, 3, 4
+#: What was typed is a word of its own, unless a longer one is so many times as common.
+_STRAY = 5
 _TYPO_LETTERS = range(5, 25)
 # What a term counts for if it is already read as a date.
 _LIGHT = 0.3
@@ -101,7 +104,12 @@ def has_loose_words(text: str) -> bool:
 
 
 def parse(
-    text: str, corpus: Corpus, now: datetime | None = None, spelled_right: Collection[str] = ()
+    text: str,
+    corpus: Corpus,
+    now: datetime | None = None,
+    spelled_right: Collection[str] = (),
+    *,
+    unfinished: bool = False,
 ) -> Query:
     """The query for a question. Dates are read only if ``now`` says what they count from.
 
@@ -121,7 +129,9 @@ def parse(
         if _is_dated(token, query):
             concept.emphasis *= _LIGHT
         elif len(found) <= MAX_CONCEPTS and not terms.is_cjk(token.term):
-            _expand(concept, text[token.start : token.end], query, corpus, spelled_right)
+            word, is_open = text[token.start : token.end], unfinished and token.end == len(text)
+            if not (is_open and _complete(concept, word, query, corpus)):
+                _expand(concept, word, query, corpus, spelled_right)
         _add_concept(concept, query, corpus)
     searched = {concept.term for concept in query.concepts}
     for concept in query.concepts:
@@ -164,6 +174,28 @@ def _expand(
         concept.near = list(dict.fromkeys([terms.stem(meant), *concept.near]))
     if concept.near:
         concept.term, concept.emphasis = concept.near.pop(0), NEAR
+
+
+def _complete(concept: Concept, word: str, query: Query, corpus: Corpus) -> bool:
+    """Let the commonest words that begin so stand for one that is still being typed."""
+    typed, own = terms.fold(word), corpus.postings(concept.term).frequency
+    if len(typed) < 2:
+        return False
+    # Terms are stems, so more may have been typed than the term has.
+    begun = corpus.snapshot.terms(typed[: max(2, len(typed) - _ENDING_LETTERS)]) - terms.STOPS
+    fitting = (
+        one
+        for one in begun
+        if one.startswith(typed)
+        or (not own and len(one) >= _STEM_LETTERS and typed.startswith(one))
+    )
+    shortest = sorted(fitting, key=lambda one: (len(one), one))
+    found = sorted(corpus.known_terms(shortest[:_MAX_COMPLETIONS]), key=corpus.commonest_first)
+    if not found or corpus.postings(found[0]).frequency <= _STRAY * own:
+        return False
+    concept.term, *concept.near = found[:_MAX_FORMS]
+    query.corrections[word] = concept.term
+    return True
 
 
 def _inflections(word: str, query: Query, corpus: Corpus) -> list[str]:

@@ -27,6 +27,8 @@ class Options:
     disabled: Collection[str] = ()
     #: Terms that are no typos, even if this corpus lacks them.
     spelled_right: Collection[str] = ()
+    #: The question is still being typed, so its last word may be the start of another.
+    unfinished: bool = False
     #: Rank this group's documents, in place of the corpus's groups.
     within: int | None = None
     ranker: Literal["default", "df-proxy"] = "default"
@@ -57,7 +59,9 @@ class Ranked:
 
 def rank(corpus: Corpus, question: str, options: Options) -> Ranked:
     """It changes none of its arguments, and reads nothing but the corpus."""
-    query = parse(question, corpus, options.now, options.spelled_right)
+    query = parse(
+        question, corpus, options.now, options.spelled_right, unfinished=options.unfinished
+    )
     ranker = _ranker(corpus, query, options)
     if options.within is None:
         hits, support = ranker.groups(options.limit)

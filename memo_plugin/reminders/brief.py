@@ -24,7 +24,6 @@ _HANDOFF_CHARS, _NOTE_CHARS, _MORE_CHARS = 600, 240, 50
 _LATEST = 30
 #: How many of those on this branch are looked through for unfinished work.
 _MOST_JUDGED = 5
-_TRUNKS = ("main", "master")
 _MOST_FILES, _MOST_COMMANDS = 6, 5
 
 
@@ -80,8 +79,7 @@ def _is_over(verdicts: Verdicts, session: Session, branch: str | None) -> bool:
     """Its work was given up, or is merged. What is only committed to a topic branch is not."""
     if not (landed := verdicts.of(session)):
         return False
-    default = projects.ref(verdicts.view.root, "refs/remotes/origin/HEAD")
-    is_trunk = branch in (*_TRUNKS, default.removeprefix("ref: refs/remotes/origin/"))
+    is_trunk = projects.is_trunk(verdicts.view.root, branch)
     return landed.is_abandoned or (is_trunk and landed.status == "kept")
 
 

@@ -8,16 +8,20 @@ log, notes' uses.
 import os
 from collections import ChainMap
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from pyroaring import FrozenBitMap
 
+from memo_plugin import git
 from memo_plugin.code.checkout import CodeHit
+from memo_plugin.code.search import writing_index
 from memo_plugin.context import Context
 from memo_plugin.errors import Hint, Notice
-from memo_plugin.landed.verdicts import HOOK_SECONDS, Verdicts
+from memo_plugin.landed import index as landed_index
+from memo_plugin.landed.verdicts import HOOK_SECONDS, PATIENT_SECONDS, Verdicts
 from memo_plugin.notes.views import NoteView
 from memo_plugin.projects import listing
 from memo_plugin.rank.confidence import Confidence, grade
@@ -122,6 +126,14 @@ def search(
             results.elsewhere, notices = _elsewhere(context, question, support if anything else -1)
             results.warn(*notices)
     return results
+
+
+def prepare(context: Context) -> None:
+    """Index the caller's repository now, so that the next search need not."""
+    if context.sessions.exist("project"):
+        landed_index.current(context, PATIENT_SECONDS)
+        with suppress(git.GitError):  # a search says so
+            writing_index.opened(context)
 
 
 def _add_writings(results: Results, found: Findings[WritingHit], others: float) -> None:

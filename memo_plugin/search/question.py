@@ -47,6 +47,9 @@ class Question:
     resuming: bool = False
     #: Terms that another searcher found as they were typed, and that are therefore no typos.
     spelled_right: frozenset[str] = frozenset()
+    #: It is asked at each keystroke. Its last word may be unfinished, no index of the repository is
+    #: built for it, and a listing does not say what landed.
+    typing: bool = False
 
     @property
     def asked(self) -> bool:
@@ -64,7 +67,11 @@ class Question:
 
     def options(self, view: Viewpoint) -> Options:
         return Options(
-            self.limit, view.caller.now, view.settings.disabled_signals, self.spelled_right
+            self.limit,
+            view.caller.now,
+            view.settings.disabled_signals,
+            self.spelled_right,
+            self.typing,
         )
 
     def understood(self) -> "Question":

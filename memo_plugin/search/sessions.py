@@ -41,9 +41,10 @@ def search(context: Context, question: Question) -> Findings[SessionHit]:
 
 def _search(context: Context, question: Question) -> Findings[SessionHit]:
     with context.history.view() as (reader, snapshot):
-        verdicts = Verdicts(context, reader, SEARCH_SECONDS)
+        verdicts = Verdicts(context, reader, 0 if question.typing else SEARCH_SECONDS)
         found = _find(context, question, reader, snapshot, verdicts)
-        standing.mark(reader, verdicts, found.hits)
+        if question.asked or not question.typing:
+            standing.mark(reader, verdicts, found.hits)
         found.caveats.absorb(context.caveats(reader, snapshot.end))
     return found
 

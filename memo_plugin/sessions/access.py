@@ -1,19 +1,20 @@
 """The sessions as one caller sees them."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from pyroaring import BitMap
 
+from memo_plugin.errors import NotFound, Unavailable
 from memo_plugin.model import Source
+from memo_plugin.sessions import ids
 from memo_plugin.sessions.history import History
+from memo_plugin.sessions.resuming import Resumption, resumption
 from memo_plugin.sessions.scope import Scope, own_session
-from memo_plugin.store import logs
-from memo_plugin.store.archive import Reader
-from memo_plugin.store.home import current_folder, default_folder
-from memo_plugin.store.records import Session
+from memo_plugin.store.archive import LAST_SEQ, Reader
+from memo_plugin.store.records import Session, Stored
 from memo_plugin.text.times import day
 from memo_plugin.viewpoint import Viewpoint
 
@@ -44,6 +45,14 @@ class ProjectSessions:
         with self.history.archive.reading() as reader:
             yield reader, self.scope(scope).find(reader, session_id)
 
+    def find(self, session_id: str, scope: str) -> Session:
+        with self.opened(session_id, scope) as (_, session):
+            return session
+
+    def exist(self, scope: str, branch: str | None = None) -> bool:
+        with self.history.archive.reading() as reader:
+            return bool(replace(self.scope(scope), branch=branch).sessions(reader))
+
     def is_hidden(self, session_id: str) -> bool:
         with self.history.archive.reading() as reader:
             session = reader.named(session_id)
@@ -62,39 +71,45 @@ class ProjectSessions:
         """How many began, by day and host."""
         return Counter((day(one.created), one.source) for one in self._all(scope) if one.created)
 
-    def resume_commands(self, sources: Mapping[str, Source], ids: Iterable[str]) -> dict[str, str]:
-        """The shell commands by which a person takes up sessions again in their hosts."""
-        with self.history.archive.reading() as reader:
-            return {name: line for name in ids if (line := _resume_command(reader, sources, name))}
+    def resumption(self, sources: Mapping[str, Source], session_id: str) -> Resumption:
+        with self.opened(session_id, "all") as (reader, session):
+            return resumption(reader, sources, session)
+
+    def resume_commands(
+        self, sources: Mapping[str, Source], names: Iterable[str]
+    ) -> dict[str, str]:
+        """The shell commands for those of some sessions that can be reopened."""
+        found = {}
+        for name in names:
+            with suppress(Unavailable, NotFound):
+                found[name] = self.resumption(sources, name).line
+        return found
+
+    def short_ids(self, names: Iterable[str]) -> dict[str, str]:
+        with self.history.archive.reading(filtered=False) as reader:
+            return {name: ids.short(reader, name) for name in names}
+
+    def whole_id(self, given: str) -> str:
+        with self.history.archive.reading(filtered=False) as reader:
+            return ids.whole(reader, given)
+
+    def with_seq(self, given: str) -> tuple[str, int | None]:
+        with self.history.archive.reading(filtered=False) as reader:
+            return ids.with_seq(reader, given)
+
+    def latest(self, scope: str, limit: int, start: str = "") -> list[Session]:
+        """The sessions that were active last, of those whose ids begin so."""
+        with self.reading(scope) as (reader, numbers):
+            if start:
+                numbers &= BitMap(one.number for one in reader.beginning_with(start, -1))
+            return reader.latest(numbers - BitMap(reader.spawned()), limit)
+
+    def messages(
+        self, session_id: str, scope: str, first: int = 0, last: int = LAST_SEQ
+    ) -> list[Stored]:
+        with self.opened(session_id, scope) as (reader, session):
+            return list(reader.messages(session.number, max(0, first), last))
 
     def _all(self, scope: str) -> Iterable[Session]:
         with self.reading(scope) as (reader, numbers):
             return reader.numbered(numbers).values()
-
-
-def _resume_command(reader: Reader, sources: Mapping[str, Source], name: str) -> str | None:
-    """``None`` if the host cannot resume it from here."""
-    session, seen = reader.named(name), set()
-    if not session or session.member:
-        return None
-    if not (source := sources.get(session.source)) or not source.resume:
-        return None
-    # Only a subagent's parent can be resumed.
-    while session.parent and session.key not in seen:
-        seen.add(session.key)
-        if not (parent := reader.keyed(session.source, session.parent)):
-            break
-        session = parent
-    folders = [log.folder for log in logs.holding(reader, session.number) if not log.gone]
-    if not folders:
-        return None  # the host no longer has it
-    key = logs.host_id(source, session.parent or session.key)
-    if key.startswith("-"):
-        return None  # the host would read it as an option
-    command = shlex.join(word.replace("{id}", key) for word in source.resume)
-    if source.variable and str(default_folder(source)) not in folders:
-        command = f"{source.variable}={shlex.quote(folders[0])} {command}"
-    elif source.variable and str(current_folder(source)) not in folders:
-        command = f"env -u {source.variable} {command}"
-    command = f"cd {shlex.quote(session.cwd)} && {command}" if session.cwd else command
-    return None if "\n" in command else command

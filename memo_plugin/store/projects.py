@@ -145,6 +145,12 @@ def branch(top: str) -> str | None:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
 
+def is_trunk(top: str, name: str | None) -> bool:
+    """Whether a branch is one that others are merged into."""
+    default = ref(top, "refs/remotes/origin/HEAD").removeprefix("ref: refs/remotes/origin/")
+    return name in ("main", "master", default)
+
+
 def head_commit(top: str) -> str | None:
     """The commit that a working tree has checked out, read without starting git."""
     if (head := _head(top)) == _REFTABLE_HEAD:

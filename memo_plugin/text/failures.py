@@ -11,7 +11,9 @@ MAX_CHARS = 2100
 _LINE_CHARS = 400
 #: Longer output is searched at its two ends, so that gigabytes cost no more than this.
 _WINDOW_CHARS = 100_000
-_CONTROLS = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\n]*\x07|[\0-\x08\x0b-\x1f\x7f]")
+_CONTROLS = re.compile(
+    r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\n]*\x07|\x1b[()][0-9A-Z]|[\0-\x08\x0b-\x1f\x7f]"
+)
 _TELLING = re.compile(
     r"(?i:error|fail|fatal|panic|exception|assert|cannot|can't|could not|unable|not found|no such"
     r"|undefined|unknown|unexpected|expected|denied|refused|invalid|missing|conflict|timed? ?out"

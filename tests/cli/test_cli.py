@@ -28,6 +28,7 @@ def ordinary_terminal(monkeypatch):
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("PAGER", "")
 
 
 @pytest.fixture
@@ -178,8 +179,8 @@ def test_the_demos_suggestions_find_their_sessions(cli):
 @posix
 def test_a_terminal_gets_highlights_unless_no_color(ledger, monkeypatch):
     seen = in_terminal("search", "transaction")
-    assert "\x1b[1;33mtransactions\x1b[0m" in seen
-    assert "memo read s1 1" in seen
+    assert "\x1b[1;31mtransactions\x1b[0m" in seen
+    assert "memo read s1:1" in seen
     monkeypatch.setenv("NO_COLOR", "1")
     assert "\x1b" not in in_terminal("search", "transaction")
 
@@ -255,7 +256,17 @@ def test_ctrl_c_is_quiet(cli, monkeypatch):
     ("argv", "unwanted"),
     [
         (["--help"], {"numpy", "msgspec", "pluggy"}),
-        (["search", "postgres"], {"rich", "anyio", "ruamel.yaml", "memo_plugin.cli.setup"}),
+        (
+            ["search", "postgres"],
+            {
+                "rich",
+                "prompt_toolkit",
+                "argcomplete",
+                "anyio",
+                "ruamel.yaml",
+                "memo_plugin.cli.setup",
+            },
+        ),
     ],
 )
 def test_a_command_imports_only_what_it_needs(ledger, argv, unwanted):
@@ -308,6 +319,7 @@ def test_setup_needs_consent(cli, dsh):
 def test_a_terminal_is_asked(dsh, typed, agreed):
     before, question, _ = in_terminal("setup", "dsh", typed=typed).partition("Go ahead?")
     assert question
+    before = " ".join(before.split())
     assert "goes to the model provider" in before
     assert "sessions in other hosts" in before
     assert bool(dsh()) == agreed

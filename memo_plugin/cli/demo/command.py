@@ -40,7 +40,9 @@ def run_demo(args: Namespace) -> int:
             _tally(engine, caller)
             return ui.serve(engine, args, cwd=caller.cwd, sync=False)
         reply = engine.call("memo_search", {"query": query, "limit": args.limit}, caller)
-        return calls.show(args, reply, lambda reply: _view(engine, caller, reply, query))
+        return calls.show(
+            args, reply, lambda reply: _view(engine, caller, reply, query), paged=False
+        )
 
 
 def _tally(engine: Engine, caller: Caller) -> None:

@@ -58,10 +58,11 @@ def _drafts(context: Context, asked: Read) -> Iterable[Result]:
         return document.drafts(context.documents, asked.document_id, asked.part, paging)
     if asked.note_id:
         return trail.drafts(context.notes, asked.note_id, paging)
+    session_id, seq = context.sessions.with_seq(asked.session_id or "")
     if asked.digest:
-        return session.digest_drafts(context.sessions, asked.session_id or "", asked.scope)
-    around = asked.seq, asked.before, asked.after
-    return session.drafts(context.sessions, asked.session_id or "", *around, paging)
+        return session.digest_drafts(context.sessions, session_id, asked.scope)
+    around = seq if asked.seq is None else asked.seq, asked.before, asked.after
+    return session.drafts(context.sessions, session_id, *around, paging)
 
 
 TOOL = Tool(

@@ -1,0 +1,1 @@
+"""The picker: search as you type, look at a session, and reopen it."""

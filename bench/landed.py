@@ -1,7 +1,6 @@
 """``python -m bench landed HISTORY REPO``: are verdicts right, and does the edit hook help?"""
 
 import json
-import re
 import shutil
 import subprocess
 from argparse import ArgumentParser, Namespace
@@ -10,12 +9,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from bench.answers import command as answers
 from bench.answers.scoring import Outcome, questions, written
-from bench.origins import RECORDED, git
+from bench.origins import git
 from bench.recall import coding
 from memo_plugin import Memo
 from memo_plugin.hooks.told import Told
@@ -33,11 +31,8 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    with coding.unpacked(args.history) as logs, TemporaryDirectory() as scratch:
-        root = Path(scratch).resolve() / "copy"
-        git(root.parent, "clone", "-q", "--shared", str(args.repo.resolve()), str(root))
-        for log in logs.rglob("*.jsonl"):
-            log.write_bytes(re.sub(RECORDED, root.as_posix().encode(), log.read_bytes()))
+    with coding.placed(args.history, args.repo) as (logs, root):
+        scratch = root.parent
         with coding.opened(Path(scratch, "home"), Path(scratch) if args.hook else logs) as memo:
             if args.hook:
                 _replay(memo, root, logs, args)

@@ -13,13 +13,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 from bench.recall import coding
 from memo_plugin import Memo
-
-#: Where the logs of a history say that its repository was.
-RECORDED = rb"/work-history/[\w-]+"
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -162,11 +158,8 @@ _COLUMNS = (
 
 def run(args: Namespace) -> None:
     chance = random.Random(args.seed)
-    with coding.unpacked(args.history) as logs, TemporaryDirectory() as scratch:
-        root = Path(scratch).resolve() / "copy"
-        git(root.parent, "clone", "-q", "--shared", str(args.repo.resolve()), str(root))
-        for log in logs.rglob("*.jsonl"):
-            log.write_bytes(re.sub(RECORDED, root.as_posix().encode(), log.read_bytes()))
+    with coding.placed(args.history, args.repo) as (logs, root):
+        scratch = root.parent
         with coding.opened(Path(scratch, "home"), logs) as memo:
             memo.sync()
             trial = Trial(memo, root, Evidence(args.history, logs))

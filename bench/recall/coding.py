@@ -6,6 +6,8 @@ The folder holds ``history.tar.xz`` (``claude-code/`` and ``codex/``), ``session
 
 import json
 import os
+import re
+import subprocess
 import tarfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -22,6 +24,8 @@ from bench.recall.data import Question
 from bench.recall.metrics import DEPTH
 from memo_plugin import Memo
 
+#: Where the logs of a history say that its repository was.
+_RECORDED = re.compile(rb"/work-history/[\w-]+")
 FILES = ("history.tar.xz", "sessions.jsonl", "questions.jsonl")
 KINDS = ("why", "commit, no leak", "commit, leak", "error", "blame", "absent")
 HALVES = ("tuned", "untouched")
@@ -104,6 +108,19 @@ def unpacked(folder: Path) -> Iterator[Path]:
         with tarfile.open(folder / "history.tar.xz") as archive:
             archive.extractall(logs, filter="data")
         yield Path(logs)
+
+
+@contextmanager
+def placed(folder: Path, repository: Path) -> Iterator[tuple[Path, Path]]:
+    """The logs, and beside them a temporary clone of their repository, in which they took place."""
+    with unpacked(folder) as logs, TemporaryDirectory(prefix="memo-bench-") as scratch:
+        root = Path(scratch).resolve() / "copy"
+        subprocess.run(["git", "clone", "-q", "--shared", repository.resolve(), root], check=True)
+        for log in logs.rglob("*.jsonl"):
+            before = log.stat()
+            log.write_bytes(_RECORDED.sub(root.as_posix().encode(), log.read_bytes()))
+            os.utime(log, ns=(before.st_atime_ns, before.st_mtime_ns))
+        yield logs, root
 
 
 @contextmanager

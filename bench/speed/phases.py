@@ -1,10 +1,5 @@
 """What is timed. Each phase gets a new process, so this module imports little."""
 
-import os
-import shutil
-import subprocess
-import sys
-import sysconfig
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
@@ -16,6 +11,7 @@ from time import perf_counter
 from typing import Any
 
 from bench.recall.data import Question, Session, write_import
+from bench.speed.processes import MEMO, beside_numpy, environment, ms_since, timed
 
 Json = dict[str, Any]
 
@@ -81,10 +77,6 @@ def _peak_mb() -> float | None:
     return None
 
 
-def _ms_since(start: float) -> float:
-    return 1000 * (perf_counter() - start)
-
-
 def _percentile(values: list[float], percent: int) -> float:
     """By nearest rank."""
     return sorted(values)[-(-len(values) * percent // 100) - 1]
@@ -110,7 +102,7 @@ def searching(
         for question in questions:
             start = perf_counter()
             hits += len(store.search(question))
-            times.append(_ms_since(start))
+            times.append(ms_since(start))
     # The hits show up a system that is quick because it finds nothing.
     return {
         "p50_ms": median(times),
@@ -133,34 +125,14 @@ def turning(
             start = perf_counter()
             store.add(file)
             store.search(question)
-            times.append(_ms_since(start))
+            times.append(ms_since(start))
     return {"p50_ms": median(times), "max_ms": max(times), "each_ms": times}
 
 
 def starting(home: Path, questions: list[Question]) -> Json:
-    """``memo search`` and a bare import of numpy by turns, so that both meet the same load."""
-    memo = shutil.which("memo", path=sysconfig.get_path("scripts")) or "memo"
-    searches, imports = [], []
-    with TemporaryDirectory() as user:
-        kept = {"PATH", "PYTHONPATH", "LANG", "SYSTEMROOT"}
-        env = {name: value for name, value in os.environ.items() if name in kept}
-        env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), user)
-        # An installed package has its bytecode. The first pair writes it, and is not counted.
-        env |= {"MEMO_HOME": str(home), "PYTHONPYCACHEPREFIX": str(Path(user, "bytecode"))}
-        for text in ["warming up", *(question.text for question in questions)]:
-            searches.append(_process_ms([memo, "search", "--", text], env))
-            imports.append(_process_ms([sys.executable, "-c", "import numpy"], env))
-    return {"search_ms": median(searches[1:]), "numpy_ms": median(imports[1:])}
-
-
-def _process_ms(command: list[str], env: dict[str, str]) -> float:
-    start = perf_counter()
-    subprocess.run(
-        command,
-        env=env,
-        cwd=env["HOME"],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        check=True,
-    )
-    return _ms_since(start)
+    with environment(home) as env:
+        texts = ["warming up", *(question.text for question in questions)]
+        ours, theirs = beside_numpy(
+            lambda at: timed([MEMO, "search", "--", texts[at]], env)[0], env, len(questions)
+        )
+    return {"search_ms": ours, "numpy_ms": theirs}

@@ -20,8 +20,8 @@ from tests.manual.world import call, note, printed, run, write
 from tests.working import HOUR, NOW, Working, git
 
 #: These need a server, a download, data or a host. Their commands and flags are checked here, and
-#: the tests of teams, meaning, the page, the hosts and the benchmarks run them.
-UNRUN = re.compile(r"memo (team|meaning on|ui|mcp|demo --ui)\b|^PYTHON |-m bench ")
+#: the tests of teams, meaning, the page, the picker, the hosts and the benchmarks run them.
+UNRUN = re.compile(r"memo (team|meaning on|ui|mcp|demo --ui|open)\b|^memo$|^PYTHON |-m bench ")
 #: A command's name alone, or with flags that still lack their value, is a mention.
 MENTION = re.compile(r"memo( [a-z]+)?( --erase)?|python -m memo_plugin")
 ERROR = "KeyError: no rate for country code"

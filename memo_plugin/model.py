@@ -8,6 +8,8 @@ from typing import Any, Literal, Protocol, Self
 
 from msgspec import Struct
 
+#: Whose words a search may be limited to.
+Speaker = Literal["user", "assistant"]
 Json = dict[str, Any]
 #: The kinds of message that a source may yield, by their names in ``MessageKind``.
 Role = Literal["user", "assistant", "summary", "command", "commit"]

@@ -9,11 +9,12 @@ import pluggy
 
 from memo_plugin import hookspecs
 from memo_plugin.model import Caller, Host, Language, Source, Tool
-from memo_plugin.notes.log import Note
 from memo_plugin.startup import GROUP, may_have_plugins
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
+
+    from memo_plugin.notes.log import Note
 
 # By hook, so that a process imports only what it uses.
 _BUILT_IN = {
@@ -87,7 +88,7 @@ class Plugins:
     def hosts(self) -> dict[str, Host]:
         return self._collect("memo_hosts", Host)
 
-    def refusal(self, note: Note, caller: Caller) -> str | None:
+    def refusal(self, note: "Note", caller: Caller) -> str | None:
         """Why some plugin will not have a note saved, if one will not."""
         given = {"text": note.text, "kind": note.kind, "tags": note.tags, "about": note.about}
         arguments = given | {"caller": caller}

@@ -11,8 +11,9 @@ from memo_plugin.context import Context
 from memo_plugin.landed.verdicts import Verdicts
 from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions import listing
+from memo_plugin.sessions.corpus import corpus_of, during
 from memo_plugin.sessions.hits import Landed
-from memo_plugin.sessions.scope import Scope, during
+from memo_plugin.sessions.scope import Scope
 from memo_plugin.store import projects
 from memo_plugin.store.action_table import Kind
 from memo_plugin.store.archive import Reader
@@ -62,7 +63,7 @@ def report(context: Context, scope: Scope) -> Report:
 
 def _report(context: Context, scope: Scope) -> Report:
     with context.history.view() as (reader, snapshot):
-        ever = replace(scope, since=None, until=None).corpus(reader, snapshot, None)
+        ever = corpus_of(replace(scope, since=None, until=None), reader, snapshot, None)
         if scope.timeless:
             today = times.start_of_day(context.now)
             last = listing.last_messages(during(ever, None, today - 1))[:1]

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from bench.context import baseline, replay
 from bench.context.replay import Commit
 from memo_plugin import Memo
-from memo_plugin.tools.context import MAX_CHARS
+from memo_plugin.tools.declarations import CONTEXT_CHARS
 
 MEMO, SAME_CHARS, SAME_FILES = "memo_context", "BM25, as many characters", "BM25, as many files"
 #: The files that each system named for one commit.
@@ -43,14 +43,14 @@ def answers(repository: Path, commits: list[Commit]) -> Iterator[Named]:
                 arguments = {"task": commit.subject}
                 while "indexing" in (reply := memo.call(MEMO, arguments, cwd=copy)):
                     pass  # each call waits for the index
-                assert len(json.dumps(reply, ensure_ascii=False)) <= MAX_CHARS
+                assert len(json.dumps(reply, ensure_ascii=False)) <= CONTEXT_CHARS
                 code = [found["path"] for found in reply["code"]]
                 named = code + [found["path"] for found in reply["tests"]]
                 ranked = peer.ranked(commit.subject)
                 paths = [path for path, _ in ranked]
                 yield {
                     MEMO: named,
-                    SAME_CHARS: baseline.filling(ranked, MAX_CHARS),
+                    SAME_CHARS: baseline.filling(ranked, CONTEXT_CHARS),
                     SAME_FILES: paths[: len(named)],
                     "memo_context, first 3 of `code`": code[:3],
                     "BM25, first 3": paths[:3],

@@ -18,6 +18,7 @@ from memo_plugin.rank.query import unquoted
 from memo_plugin.rank.ranker import DEPTH
 from memo_plugin.rank.ranking import Options, Ranked, rank
 from memo_plugin.search import meaning
+from memo_plugin.sessions.corpus import corpus_of
 from memo_plugin.sessions.scope import Scope
 
 #: More rivals than a search reads, since the present weights chose those and would bias the fit.
@@ -55,7 +56,7 @@ class Store:
         with history.view() as (reader, snapshot):
             ids = {session.number: session.id for session in reader.sessions()}
             for question in self._asked:
-                corpus = Scope(None).corpus(reader, snapshot, None)
+                corpus = corpus_of(Scope(None), reader, snapshot, None)
                 now = datetime.now(UTC) if isinstance(question, Asked) else question.now
                 options = Options(DEPTH, now.astimezone())
                 if settings.meaning:

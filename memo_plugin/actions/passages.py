@@ -3,13 +3,13 @@
 from memo_plugin.actions import digest, fixes
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.actions.verbatim import Match
-from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import Document
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.rank.reading import Passage
-from memo_plugin.sessions import hits
+from memo_plugin.sessions import showing
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.records import Stored
@@ -25,7 +25,7 @@ def of_match(
     else:
         message = timeline.message_at(match.action)
         snippet = passage("\n".join(match.lines) or message.text, 0, 0, chars)
-        hit = hits.hit(timeline.session, message, "phrase", snippet, project)
+        hit = showing.hit(timeline.session, message, "phrase", snippet, project)
     if match.what == "error":
         hit.error = digest.error(match.action, 2 * chars, match.lines)
         if fix := fixes.fix_of(timeline, match.action):
@@ -41,8 +41,8 @@ def of_edit(
     path = (timeline.relative(edit.text) or edit.text) if edit.kind == Kind.EDIT else ""
     about = f"{about} {path.rpartition('/')[2].rpartition('.')[0]}"
     (best, snippet), *others = _reasons(timeline, edit.time, about, chars)
-    hit = hits.hit(timeline.session, best, "terms", snippet, project)
-    hit.events = [hits.event(*one) for one in others]
+    hit = showing.hit(timeline.session, best, "terms", snippet, project)
+    hit.events = [showing.event(*one) for one in others]
     hit.edited = path or None
     return hit
 

@@ -11,8 +11,7 @@ from memo_plugin.cli.terminal import Style, clean, line, paint
 from memo_plugin.errors import MemoError
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count as counted
-from memo_plugin.tools.context import Task
-from memo_plugin.tools.impact import Impact
+from memo_plugin.tools.declarations import Impact, Task
 
 _RISKS: dict[str, Style] = {"low": "good", "high": "error"}
 _TITLES = {

@@ -10,7 +10,7 @@ from memo_plugin.errors import Invalid
 from memo_plugin.model import Json
 from memo_plugin.notes.log import MAX_TEXT_CHARS, Kind
 from memo_plugin.text.plural import count
-from memo_plugin.tools.remember import Remember
+from memo_plugin.tools.declarations import Remember
 from memo_plugin.tools.replies import as_json, warn
 
 

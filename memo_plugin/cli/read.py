@@ -10,7 +10,7 @@ from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import clean, line, paint
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
-from memo_plugin.tools.read import Read
+from memo_plugin.tools.declarations import Read
 
 
 def declare_read(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memo_plugin.cli.terminal import clean, clip, highlight, line, paint, size, width, wrap
 from memo_plugin.model import Json
-from memo_plugin.sessions.hits import event
+from memo_plugin.sessions.showing import event
 from memo_plugin.store.records import Stored
 from memo_plugin.text.plural import count
 from memo_plugin.tools.replies import as_json

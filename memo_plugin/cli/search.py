@@ -12,7 +12,7 @@ from memo_plugin.cli.rendering import Entry, Summary
 from memo_plugin.cli.terminal import line, paint
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
-from memo_plugin.tools.search import Search
+from memo_plugin.tools.declarations import Search
 
 _ONELINE_HITS, _ONELINE_CHARS = 40, 200
 #: For the command itself, the next prompt, an empty row, and the row that counts what is left out.

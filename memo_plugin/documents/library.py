@@ -12,9 +12,8 @@ from pyroaring import BitMap
 from memo_plugin import files
 from memo_plugin.documents import parts, wording
 from memo_plugin.errors import Busy
-from memo_plugin.index import build, folder
+from memo_plugin.index import folder, texts
 from memo_plugin.index.derived import DerivedIndex, Texts
-from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.store import documents
 from memo_plugin.store.archive import Archive, Reader, Writer
 from memo_plugin.store.documents import Document, Part
@@ -24,6 +23,7 @@ from memo_plugin.store.withheld import fingerprint
 from memo_plugin.text import redact
 
 if TYPE_CHECKING:
+    from memo_plugin.index.snapshot import Snapshot
     from memo_plugin.index.vectors import VectorFolder
 
 #: How many parts one segment is built from. It bounds memory.
@@ -78,8 +78,8 @@ class Library:
     @cached_property
     def index(self) -> DerivedIndex:
         with self.archive.reading() as reader:
-            owner, texts = reader.owner(), Texts(self._stored, self.batch, self._dead)
-        return DerivedIndex(self.home.document_index, owner, self.home.locks, texts, self._tell)
+            owner, source = reader.owner(), Texts(self._stored, self.batch, self._dead)
+        return DerivedIndex(self.home.document_index, owner, self.home.locks, source, self._tell)
 
     @cached_property
     def vectors(self) -> "VectorFolder":
@@ -87,13 +87,13 @@ class Library:
 
         return VectorFolder(self.home.document_vectors, self.home.locks)
 
-    def snapshot(self, reader: Reader) -> Snapshot:
+    def snapshot(self, reader: Reader) -> "Snapshot":
         if self.archive.database.is_copy:
             return self._index_of_copy
         return self.index.snapshot(lambda: documents.dead(reader))
 
     @cached_property
-    def _index_of_copy(self) -> Snapshot:
+    def _index_of_copy(self) -> "Snapshot":
         """An old read-only home has no index of this version, and cannot be given one."""
         return folder.in_memory(self.batch)
 
@@ -119,9 +119,9 @@ class Library:
         with self.archive.reading() as reader:
             return documents.end(reader)
 
-    def batch(self, start: int) -> tuple[int, list[build.Document]]:
+    def batch(self, start: int) -> tuple[int, list[texts.Document]]:
         """The next parts from a number on, as they are searched, and the number after them."""
-        batch: list[build.Document] = []
+        batch: list[texts.Document] = []
         with self.archive.reading(filtered=False) as reader:
             for document in documents.everything(reader):
                 skipped = max(0, start - document.first)
@@ -131,7 +131,7 @@ class Library:
                 for at, part in enumerate(content, skipped):
                     number, text = document.first + at, searchable(document, at, part)
                     batch.append(
-                        build.Document(number, number + 1, 0, build.TEXT, document.time, text)
+                        texts.Document(number, number + 1, 0, texts.TEXT, document.time, text)
                     )
                 if len(batch) == _BATCH:
                     return batch[-1].number + 1, batch

@@ -18,7 +18,8 @@ from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.results import Caveats
 from memo_plugin.search import standing
-from memo_plugin.sessions import hits, listing
+from memo_plugin.sessions import listing, showing
+from memo_plugin.sessions.corpus import corpus_of
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.settings import Settings
@@ -48,7 +49,7 @@ def _sessions(context: Context, subject: Subject, limit: int) -> tuple[list[Sess
     names, paths, sources = subject.names, subject.paths, subject.sources
     with context.history.view() as (reader, snapshot):
         own = own_session(reader, context.caller)
-        corpus = context.sessions.scope().corpus(reader, snapshot, own, context.caller)
+        corpus = corpus_of(context.sessions.scope(), reader, snapshot, own, context.caller)
         others = set(np.flatnonzero(corpus.allowed).tolist()) - {own.number if own else -1}
         about = " ".join(names[:_MOST_NAMES])
         verdicts = Verdicts(context, reader, SEARCH_SECONDS)
@@ -95,7 +96,7 @@ def _discussing(
 ) -> dict[int, SessionHit]:
     ranking = rank(corpus, f'"{phrase}"', Options(limit, disabled=settings.disabled_signals))
     found = ranking.hits if ranking.query.required else []
-    shown = hits.ranked(reader, ranking, found, None, project=False)
+    shown = showing.ranked(reader, ranking, found, None, project=False)
     alone = (replace(one, events=[], worth=None) for one in shown)
     return {hit.group: one for hit, one in zip(found, alone, strict=True)}
 

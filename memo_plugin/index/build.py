@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, count, groupby, pairwise
 from operator import itemgetter
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,28 +19,13 @@ from pyroaring import AbstractBitMap
 
 from memo_plugin.index import segment
 from memo_plugin.index.segment import Columns, Entry, Passages, Segment
+from memo_plugin.index.texts import Document
 from memo_plugin.text import passages as cutting
 from memo_plugin.text import terms
 
 _SHORT = 16
 _KEPT_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
 _HASH_MULTIPLIERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
-
-
-#: The kind of a text that nobody said in a conversation: a note, a document's part, or code.
-TEXT = 15
-
-
-class Document(NamedTuple):
-    """One text to index. Those of one ``group`` (from 1) are ranked together."""
-
-    number: int
-    group: int
-    seq: int
-    kind: int
-    time: int
-    text: str
-    rewound: bool = False
 
 
 def build(file: BinaryIO, start: int, end: int, documents: Sequence[Document]) -> None:

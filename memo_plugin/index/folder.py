@@ -1,4 +1,8 @@
-"""An index on disk: immutable segments, and one small manifest that is swapped atomically."""
+"""An index on disk: immutable segments, and one small manifest that is swapped atomically.
+
+Most processes only read the manifest. So the segments' code, and numpy with it, is imported by the
+functions that open or write one.
+"""
 
 import os
 import threading
@@ -6,18 +10,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import msgspec
 from pyroaring import AbstractBitMap, FrozenBitMap
 
 from memo_plugin import files
 from memo_plugin.errors import Busy, Damaged
-from memo_plugin.index import segment
-from memo_plugin.index.build import Document, build, merge
-from memo_plugin.index.segment import Segment
-from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index import layout
+from memo_plugin.index.texts import Document
 from memo_plugin.text import terms
+
+if TYPE_CHECKING:
+    from memo_plugin.index.segment import Segment
+    from memo_plugin.index.snapshot import Snapshot
 
 #: Every query looks each of its terms up in every segment.
 MAX_SEGMENTS = 8
@@ -66,8 +72,12 @@ def clear_orphan(folder: Path, data: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def in_memory(feed: Feed) -> Snapshot:
+def in_memory(feed: Feed) -> "Snapshot":
     """Index all that ``feed`` gives, and write nothing."""
+    from memo_plugin.index.build import build
+    from memo_plugin.index.segment import Segment
+    from memo_plugin.index.snapshot import Snapshot
+
     segments: list[Segment] = []
     start, (end, documents) = 0, feed(0)
     while end > start:
@@ -101,11 +111,11 @@ class Index:
     def __init__(self, folder: Path, owner: str, locks: Path) -> None:
         """``owner`` names the data that is indexed. An index of other data is as good as none."""
         self.folder = folder
-        self._stamp = f"{segment.VERSION}.{terms.VERSION}.{owner}"
+        self._stamp = f"{layout.VERSION}.{terms.VERSION}.{owner}"
         self._locks = locks
         self._opening = threading.Lock()
         self._open: dict[_SegmentFile, tuple[Segment, tuple[int, int]]] = {}
-        self._latest = ("", Snapshot())
+        self._latest: tuple[str, Snapshot | None] = ("", None)
 
     def manifest(self) -> Manifest:
         try:
@@ -123,7 +133,9 @@ class Index:
             raise Damaged(f"The index manifest in {self.folder} is damaged.", culprit=self.folder)
         return manifest if manifest.stamp == self._stamp else Manifest(self._stamp, "")
 
-    def _segment(self, entry: _SegmentFile) -> Segment:
+    def _segment(self, entry: _SegmentFile) -> "Segment":
+        from memo_plugin.index.segment import Segment
+
         path = os.path.join(self.folder, entry.name)
         status = os.stat(path)
         state = (status.st_size, status.st_mtime_ns)
@@ -140,7 +152,7 @@ class Index:
         self._open[entry] = opened, state
         return opened
 
-    def _segments(self) -> tuple[Manifest, list[Segment]]:
+    def _segments(self) -> tuple[Manifest, list["Segment"]]:
         manifest = self.manifest()
         while True:
             try:
@@ -156,13 +168,15 @@ class Index:
                 self._open = {entry: self._open[entry] for entry in manifest.segments}
                 return manifest, segments
 
-    def snapshot(self, dead: Callable[[], AbstractBitMap]) -> Snapshot:
+    def snapshot(self, dead: Callable[[], AbstractBitMap]) -> "Snapshot":
         """``dead`` is called after the segments are chosen, so that it is never older than they."""
+        from memo_plugin.index.snapshot import Snapshot
+
         with self._opening:
             manifest, segments = self._segments()
             generation, latest = self._latest
             removed = dead()
-            if generation != manifest.generation or latest.end > manifest.end:
+            if latest is None or generation != manifest.generation or latest.end > manifest.end:
                 latest = Snapshot()
             if tuple(segments) != latest.segments or removed != latest.dead:
                 latest = latest.advanced(segments, removed)
@@ -196,6 +210,8 @@ class Index:
 
     def append(self, feed: Feed, seconds: float = files.LOCK_SECONDS) -> bool:
         """Index one more batch. False if there was none."""
+        from memo_plugin.index.build import build
+
         with self._lock("append", seconds):
             manifest = self.manifest()
             start = manifest.end
@@ -235,7 +251,7 @@ class Index:
                 for path in self._strays(self.manifest().segments):
                     files.erase(path)
 
-    def _open_segments(self, entries: Sequence[_SegmentFile]) -> list[Segment]:
+    def _open_segments(self, entries: Sequence[_SegmentFile]) -> list["Segment"]:
         """With the merge lock held nobody removes a segment, so one that is missing is lost."""
         try:
             with self._opening:
@@ -246,6 +262,8 @@ class Index:
             ) from None
 
     def _merge(self, entries: Sequence[_SegmentFile], dead: AbstractBitMap) -> None:
+        from memo_plugin.index.build import merge
+
         start, end, segments = entries[0].start, entries[-1].end, self._open_segments(entries)
         merged = self._write(start, end, lambda file: merge(file, segments, dead))
         with self._lock("append"):

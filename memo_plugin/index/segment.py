@@ -26,7 +26,6 @@ from pyroaring import BitMap
 
 from memo_plugin.errors import Damaged
 
-VERSION = 3
 _TRAILER = struct.Struct("<II4s")
 _MAGIC = b"MEMO"
 _BLOCK_TERMS = 128

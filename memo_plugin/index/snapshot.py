@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pyroaring import AbstractBitMap, FrozenBitMap
 
-from memo_plugin.index.build import Document, build
+from memo_plugin.index.build import build
 from memo_plugin.index.segment import Columns, Passages, Segment
+from memo_plugin.index.texts import Document
 from memo_plugin.model import MessageKind
 
 #: Rows of ``Snapshot.totals``: a group's documents and their length, then those of the user alone,

@@ -15,6 +15,7 @@ from memo_plugin.notes.saving import NoteWriter, Saved
 from memo_plugin.notes.views import ProjectNotes
 from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions.access import ProjectSessions
+from memo_plugin.sessions.corpus import corpus_of
 from memo_plugin.sessions.scope import Scope
 from memo_plugin.text import rules
 from memo_plugin.text.times import day
@@ -122,7 +123,7 @@ def _sentences(sessions: ProjectSessions) -> Iterator[_Sentence]:
     with sessions.history.view() as (reader, snapshot):
         project = sessions.view.project
         scope = Scope(project, role="user")
-        corpus = scope.corpus(reader, snapshot, None).only(scope.own_sessions(reader))
+        corpus = corpus_of(scope, reader, snapshot, None).only(scope.own_sessions(reader))
         columns = corpus.snapshot.columns
         docs = np.flatnonzero(corpus.allowed[columns.group] & ~columns.rewound)
         docs = np.sort(docs[np.argsort(columns.time[docs], kind="stable")[-_MOST_PROMPTS:]])

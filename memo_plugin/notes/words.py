@@ -12,9 +12,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from memo_plugin.index.build import TEXT, Document, build
+from memo_plugin.index.build import build
 from memo_plugin.index.segment import Segment
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import TEXT, Document
 from memo_plugin.notes.generation import Derived, Generation
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.trails import Notes

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from memo_plugin.index.build import TEXT
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import TEXT
 from memo_plugin.model import MessageKind
 
 Floats = NDArray[np.float32]

@@ -40,8 +40,10 @@ from memo_plugin.search import (
 )
 from memo_plugin.search.commands import CommandHit
 from memo_plugin.search.documents import DocumentHit
-from memo_plugin.search.question import Findings, Kind, Question
+from memo_plugin.search.kinds import Kind
+from memo_plugin.search.question import Findings, Question
 from memo_plugin.search.repository import CommitHit, WritingHit
+from memo_plugin.sessions.corpus import corpus_of
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import own_session
 from memo_plugin.text import terms
@@ -202,8 +204,8 @@ def _matching(context: Context, question: Question, support: float) -> int:
         if not others:
             return 0
         own = own_session(reader, context.caller)
-        corpus = replace(everywhere, among=FrozenBitMap(others)).corpus(
-            reader, snapshot, own, context.caller
+        corpus = corpus_of(
+            replace(everywhere, among=FrozenBitMap(others)), reader, snapshot, own, context.caller
         )
         if not question.asked:
             return corpus.size

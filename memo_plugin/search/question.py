@@ -4,16 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Generic, Literal, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 from pyroaring import FrozenBitMap
 
 from memo_plugin.actions import edits
 from memo_plugin.context import Context
 from memo_plugin.errors import Argument, Invalid, TooLarge
+from memo_plugin.model import Speaker
 from memo_plugin.rank.ranking import Options, Ranked
 from memo_plugin.results import Caveats
-from memo_plugin.sessions.scope import Role, Scope
+from memo_plugin.search.kinds import Kind
+from memo_plugin.sessions.scope import Scope
 from memo_plugin.text import intents
 from memo_plugin.text.dates.bounds import asked_period, bounds
 from memo_plugin.viewpoint import Viewpoint
@@ -23,7 +25,6 @@ CERTAIN = 3.0
 MAX_QUERY_CHARS = 100_000
 LINE_CHARS = 240
 
-Kind = Literal["history", "code", "commands", "documents"]
 _Hit = TypeVar("_Hit")
 
 
@@ -142,7 +143,7 @@ def narrowed(
     host: str | None = None,
     branch: str | None = None,
     path: str | None = None,
-    role: Role | None = None,
+    role: Speaker | None = None,
 ) -> Scope:
     """The scope that some filters mean, as a caller spells them. ``path`` is the project's own."""
     now = context.caller.now

@@ -19,7 +19,7 @@ from memo_plugin.rank.weights import STRONG
 from memo_plugin.results import Result
 from memo_plugin.search import documents
 from memo_plugin.search.question import Findings, Question
-from memo_plugin.sessions import hits
+from memo_plugin.sessions import showing
 from memo_plugin.store import action_table
 from memo_plugin.store.action_table import Kind
 from memo_plugin.text import fingerprints
@@ -90,7 +90,7 @@ def _search(context: Context, question: Question, index: Index | None) -> Findin
         writing = index.writings[one.group - 1]
         snippet = _snippet(ranking, one, writing, question.snippet_chars)
         if hit := _hit(context, question, writing, snippet):
-            hit.worth = hits.worth(best.score - _CROWDING * len(shown), [snippet])
+            hit.worth = showing.worth(best.score - _CROWDING * len(shown), [snippet])
             shown.append(hit)
     if not shown:
         return Findings([], held=ranking.query.held)

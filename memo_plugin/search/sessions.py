@@ -16,9 +16,10 @@ from memo_plugin.rank.ranker import Hit
 from memo_plugin.rank.ranking import Options, Ranked, rank
 from memo_plugin.search import standing
 from memo_plugin.search.question import CERTAIN, Findings, Question
-from memo_plugin.sessions import hits, listing
+from memo_plugin.sessions import listing, showing
+from memo_plugin.sessions.corpus import corpus_of, during
 from memo_plugin.sessions.hits import SessionHit
-from memo_plugin.sessions.scope import during, own_session
+from memo_plugin.sessions.scope import own_session
 from memo_plugin.store import action_table
 from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader
@@ -56,10 +57,10 @@ def _find(
     named = scope.find(reader, question.session_id) if question.session_id else None
     timeless = replace(scope, since=None, until=None)
     if named:
-        ever = timeless.corpus(reader, snapshot, None)
+        ever = corpus_of(timeless, reader, snapshot, None)
     else:
         caller = context.caller
-        ever = timeless.corpus(reader, snapshot, own_session(reader, caller), caller)
+        ever = corpus_of(timeless, reader, snapshot, own_session(reader, caller), caller)
     corpus = ever if scope.timeless else during(ever, scope.since, scope.until)
     if question.asked:
         deep = replace(question, limit=offset + question.limit)
@@ -110,7 +111,7 @@ def _ranked(
     is_doubtful = False
     if not (named or question.resuming or intents.asks_what_was_tried(question.text)):
         found, is_doubtful = standing.landed_first(reader, verdicts, found)
-    shown = hits.ranked(reader, ranking, found, question.snippet_chars, project=everywhere)
+    shown = showing.ranked(reader, ranking, found, question.snippet_chars, project=everywhere)
     for hit, ranked in zip(shown, found, strict=True):
         if named or question.resuming:
             hit.worth = None  # these are in an order of their own

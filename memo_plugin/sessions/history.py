@@ -10,9 +10,8 @@ from pyroaring import BitMap
 from memo_plugin import files
 from memo_plugin.errors import Busy, Damaged
 from memo_plugin.index import folder
-from memo_plugin.index.build import Document
 from memo_plugin.index.derived import DerivedIndex, Texts
-from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import Document
 from memo_plugin.model import Progress
 from memo_plugin.sessions import rewrite
 from memo_plugin.settings import load
@@ -23,6 +22,7 @@ from memo_plugin.store.home import Home
 from memo_plugin.store.records import DEAD
 
 if TYPE_CHECKING:
+    from memo_plugin.index.snapshot import Snapshot
     from memo_plugin.index.vectors import VectorFolder
 
 #: How much text one segment is built from. It bounds memory, and how long a lock is held.
@@ -163,7 +163,7 @@ class History:
         self.index.catch_up(bulk=bulk, seconds=seconds)
 
     @contextmanager
-    def view(self) -> Iterator[tuple[Reader, Snapshot]]:
+    def view(self) -> Iterator[tuple[Reader, "Snapshot"]]:
         """The archive and the index as of one moment. Use it within ``index.mending``."""
         with ExitStack() as stack:
             reader, snapshot = self._view(stack)
@@ -175,13 +175,13 @@ class History:
                 reader, snapshot = self._view(stack)
             yield reader, snapshot
 
-    def _view(self, stack: ExitStack) -> tuple[Reader, Snapshot]:
+    def _view(self, stack: ExitStack) -> tuple[Reader, "Snapshot"]:
         reader = stack.enter_context(self.archive.reading())
         if self.archive.database.is_copy:
             return reader, self._index_of_copy
         return reader, self.index.snapshot(lambda: reader.members(DEAD))
 
     @cached_property
-    def _index_of_copy(self) -> Snapshot:
+    def _index_of_copy(self) -> "Snapshot":
         """An old read-only home is migrated in memory, so it is indexed there too."""
         return folder.in_memory(self._feed)

@@ -7,7 +7,8 @@ import numpy as np
 from memo_plugin.index.segment import Columns
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus, Numbers
-from memo_plugin.sessions.hits import SessionHit, hit
+from memo_plugin.sessions.hits import SessionHit
+from memo_plugin.sessions.showing import hit
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session
 from memo_plugin.text.matches import outcome, passage

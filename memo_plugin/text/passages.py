@@ -1,6 +1,6 @@
 """Cuts a text into passages, which are what is ranked and shown. No cut falls inside a sentence.
 
-The index stores where they begin, so a change to ``starts`` needs a new ``segment.VERSION``.
+The index stores where they begin, so a change to ``starts`` needs a new ``layout.VERSION``.
 """
 
 import re

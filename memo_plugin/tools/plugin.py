@@ -2,9 +2,9 @@
 
 from memo_plugin.hookspecs import hookimpl
 from memo_plugin.model import Tool
-from memo_plugin.tools import context, forget, impact, read, remember, search, stats
+from memo_plugin.tools.declarations import CONTEXT, FORGET, IMPACT, READ, REMEMBER, SEARCH, STATS
 
 
 @hookimpl
 def memo_tools() -> list[Tool]:
-    return [module.TOOL for module in (search, read, remember, forget, impact, stats, context)]
+    return [SEARCH, READ, REMEMBER, FORGET, IMPACT, STATS, CONTEXT]

@@ -1,23 +1,19 @@
 """``memo_stats`` counts what the home holds."""
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from memo_plugin.context import Context
 from memo_plugin.documents import library
 from memo_plugin.errors import Damaged
-from memo_plugin.model import Json, Tool
+from memo_plugin.model import Json
 from memo_plugin.results import Caveats, Result
 from memo_plugin.store.counts import read_served
 from memo_plugin.store.records import DEAD, Session
 from memo_plugin.text.times import day
+from memo_plugin.tools.declarations import Stats
 from memo_plugin.tools.replies import fitted, shrinking
 
 _RECENT = 10
-
-
-class Stats(Struct):
-    """The tool takes no arguments."""
 
 
 class _Recent(Result, kw_only=True):
@@ -84,13 +80,3 @@ def _recent(session: Session) -> _Recent:
         date=day(session.created or 0),
         host=session.source,
     )
-
-
-TOOL = Tool(
-    name="memo_stats",
-    description="Count the remembered sessions and notes, list the newest, and show index health.",
-    arguments=Stats,
-    run=stats,
-    destructive=False,
-    open_world=False,
-)

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 from memo_plugin import Memo, MemoError
 from memo_plugin.errors import Damaged
-from memo_plugin.index.build import Document, build
+from memo_plugin.index.build import build
 from memo_plugin.index.segment import Segment
+from memo_plugin.index.texts import Document
 from memo_plugin.model import MAX_MESSAGE_CHARS
 from memo_plugin.notes import log
 from memo_plugin.notes.log import MAX_TEXT_CHARS

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyroaring import BitMap
 
-from memo_plugin.index.build import Document
 from memo_plugin.index.folder import MAX_SEGMENTS, Index
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import Document
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranking import Options, rank
 from memo_plugin.text import terms

@@ -3,8 +3,8 @@
 import numpy as np
 
 from memo_plugin.index import snapshot
-from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import Document
 
 
 def indexed(*texts):

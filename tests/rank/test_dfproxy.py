@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import Document
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.dfproxy import best_groups, kept, tokens
 from memo_plugin.rank.ranker import Ranker

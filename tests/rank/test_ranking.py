@@ -7,8 +7,8 @@ import pytest
 
 from memo_plugin import Memo
 from memo_plugin.doctor import findings
-from memo_plugin.index.build import Document
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import Document
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.ranker import POOL
 from memo_plugin.rank.ranking import Options, rank

@@ -22,8 +22,8 @@ import pytest
 import zstandard
 
 from memo_plugin import Memo, MemoError
-from memo_plugin.index.build import Document
 from memo_plugin.index.folder import Index
+from memo_plugin.index.texts import Document
 from memo_plugin.model import Action, Caller, Message, Transcript
 from memo_plugin.privacy import erasure, pauses
 from memo_plugin.sessions.ingest.arrival import Arrival

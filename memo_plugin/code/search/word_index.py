@@ -23,10 +23,11 @@ from memo_plugin.code.search.units import Unit, is_prose, units, whole
 from memo_plugin.code.worktree import entries
 from memo_plugin.code.worktree.tree import Tree
 from memo_plugin.errors import Damaged
-from memo_plugin.index import segment
-from memo_plugin.index.build import TEXT, Document, build, merge
+from memo_plugin.index import layout
+from memo_plugin.index.build import build, merge
 from memo_plugin.index.segment import Segment
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import TEXT, Document
 from memo_plugin.model import MessageKind
 from memo_plugin.rank.corpus import Corpus
 from memo_plugin.text import terms
@@ -53,7 +54,7 @@ class WordIndex:
 
     def __init__(self, tree: Tree, subject: Subject, *, rebuild: bool = False) -> None:
         self._tree, self._subject = tree, subject
-        versions = f"{VERSION}-{segment.VERSION}-{terms.VERSION}"
+        versions = f"{VERSION}-{layout.VERSION}-{terms.VERSION}"
         name = f"{subject}.{versions}.{tree.cache.stamp}"
         self._file = tree.cache.folder / name
         self._paths = {

@@ -21,10 +21,11 @@ from memo_plugin.code.search.consent import Consent
 from memo_plugin.code.search.writing import Writing
 from memo_plugin.code.worktree import cache
 from memo_plugin.errors import Damaged
-from memo_plugin.index import segment
-from memo_plugin.index.build import TEXT, Document, build
+from memo_plugin.index import layout
+from memo_plugin.index.build import build
 from memo_plugin.index.segment import Segment
 from memo_plugin.index.snapshot import Snapshot
+from memo_plugin.index.texts import TEXT, Document
 from memo_plugin.model import Json, MessageKind
 from memo_plugin.store import projects
 from memo_plugin.store.home import Home
@@ -71,7 +72,7 @@ def opened(view: Viewpoint, *, rebuild: bool = False) -> Index | None:
         return None
     settings, consent = view.settings, Consent(view)
     place = cache.Cache(view.home, view.root, settings.redact_patterns, settings.excluded_projects)
-    path = place.folder / f"{_NAME}.{VERSION}-{segment.VERSION}-{terms.VERSION}.{place.stamp}"
+    path = place.folder / f"{_NAME}.{VERSION}-{layout.VERSION}-{terms.VERSION}.{place.stamp}"
     old = None if rebuild else _stored(path)
     if old and old.table.consent != consent.stamp:
         old = None

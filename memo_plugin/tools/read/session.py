@@ -10,9 +10,10 @@ from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
+from memo_plugin.tools.declarations import READ_PAGE
 from memo_plugin.tools.replies import Paging, shrinking
 
-PAGE, _AFTER = 200, 4
+_AFTER = 4
 
 
 class _Message(Result):
@@ -60,7 +61,9 @@ def drafts(
             # Without a seq the whole session is wanted, a page at a time.
             after = session.next_seq if asked is None else _AFTER
         end = min(seq + max(0, after), session.next_seq - 1)
-        messages = list(reader.messages(session.number, max(0, seq - before), min(end, seq + PAGE)))
+        messages = list(
+            reader.messages(session.number, max(0, seq - before), min(end, seq + READ_PAGE))
+        )
     return (
         _page(session, messages, seq, end, room, paging) for room in shrinking(paging.chars, 10)
     )

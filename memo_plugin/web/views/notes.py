@@ -11,7 +11,7 @@ from memo_plugin.notes import anchoring, links
 from memo_plugin.notes.review.queue import KINDS, ItemView, Queue, act
 from memo_plugin.notes.views import NoteView, ProjectNotes
 from memo_plugin.privacy import hiding
-from memo_plugin.tools import remember as tool
+from memo_plugin.tools import declarations
 from memo_plugin.tools.replies import as_json
 from memo_plugin.web import markup
 from memo_plugin.web.backend import ALL, Actions, Backend, Body
@@ -24,7 +24,7 @@ class Remember(Body):
 
 class Save(Body):
     #: All that the editor holds, so that an emptied field stays empty.
-    note: tool.Remember
+    note: declarations.Remember
 
 
 class Named(Body):

@@ -1,0 +1,3 @@
+"""The version of the segments' layout, which is checked without loading their code."""
+
+VERSION = 3

@@ -1,0 +1,5 @@
+"""What can be searched."""
+
+from typing import Literal
+
+Kind = Literal["history", "code", "commands", "documents"]

@@ -4,7 +4,6 @@ import logging
 import secrets
 import threading
 import time
-import traceback
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -161,14 +160,6 @@ class Service:
                 if all(reader.wait(0.05) for reader in (self.sync, *self.others)):
                     return True
         return False
-
-
-def report(error: Exception) -> str:
-    """Log an error that nobody expected, and return what to tell the agent."""
-    # The frames without the message, which may quote a conversation.
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    log.error("a tool failed\n%s%s", frames, type(error).__name__)
-    return f"Memo failed with {type(error).__name__}. The host's stderr says where."
 
 
 def is_secret(given: str | None, secret: str) -> bool:

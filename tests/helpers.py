@@ -79,3 +79,11 @@ class FakeHost:
         fresh = [message.__copy__() for message in messages[done:]]
         fields = self.fields.get(log.key, {})
         yield Transcript(session=log.key, messages=fresh, cursor={"done": len(messages)}, **fields)
+
+
+def stalled(folder, *modules):
+    """A value of ``PYTHONPATH`` with which importing these modules takes a minute, and fails."""
+    (site := folder / "stalled").mkdir()
+    for name in modules:
+        (site / f"{name}.py").write_text("import time\ntime.sleep(60)\nraise SystemExit(1)\n")
+    return str(site)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memo_plugin.cli import parsing
-from memo_plugin.mcp.start import serve
+from memo_plugin.mcp.stdio import serve
 
 #: The same at each start, since clients keep the URL in their configuration.
 _PORT = 7464

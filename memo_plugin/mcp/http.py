@@ -10,7 +10,7 @@ import signal
 import socket
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, NoReturn, TextIO
+from typing import BinaryIO, NamedTuple, NoReturn
 
 import anyio
 import msgspec
@@ -20,10 +20,11 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from memo_plugin import files
+from memo_plugin import files, rpc
 from memo_plugin.app import Engine, explained
 from memo_plugin.errors import Invalid, NotFound, Unavailable
-from memo_plugin.mcp import process, start
+from memo_plugin.mcp import sdk
+from memo_plugin.mcp.endpoint import Endpoint
 from memo_plugin.service import http_server, is_secret
 from memo_plugin.settings import Settings
 from memo_plugin.store.home import Home
@@ -125,7 +126,7 @@ class AuthMiddleware:
 
 def _error(status: int, message: str) -> Response:
     """In JSON-RPC's form, which clients show to the person."""
-    error = {"code": -32600, "message": message}
+    error = {"code": rpc.INVALID_REQUEST, "message": message}
     return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, status)
 
 
@@ -167,18 +168,19 @@ def serve(
         )
     folder = str(project.resolve())
     hosts = [host_name(name) for name in allowed]
-    process.set_up_logs()
+    _, output = rpc.claim_streams()
+    # The SDK's complaints quote requests, and logs hold no user text.
+    logging.getLogger("mcp").setLevel(logging.CRITICAL)
     listener = _listen(bind, port)
     address, port = listener.getsockname()[:2]
     _warn_if_exposed(address)
     address = _EVERY_ADDRESS.get(address, address)
     hosts += [bracketed(address), bracketed(bind.lower())]
-    _, output = start.claim_streams()
     engine = _OneProject(home)
     with explained():
         token = load_token(engine.home)
     sessions = StreamableHTTPSessionManager(
-        process.open_endpoint(engine, host, folder).server,
+        sdk.server(Endpoint(engine, host, folder)),
         max_request_body_size=MAX_BODY_BYTES,
         max_sessions=_MOST_SESSIONS,
         session_idle_timeout=_IDLE_SECONDS,
@@ -220,7 +222,7 @@ def _server(guard: AuthMiddleware) -> uvicorn.Server:
     return server
 
 
-def _announce(output: TextIO, url: str, project: str, token: Token, as_json: bool) -> None:
+def _announce(output: BinaryIO, url: str, project: str, token: Token, as_json: bool) -> None:
     if as_json:
         text = json.dumps({"url": url, "project": project, "token": token.secret})
     else:
@@ -229,7 +231,8 @@ def _announce(output: TextIO, url: str, project: str, token: Token, as_json: boo
             "Clients send `Authorization: Bearer TOKEN`. "
             f"The token is in {token.file or '$' + VARIABLE}\nPress Ctrl+C to stop."
         )
-    print(clean(text), file=output, flush=True)
+    output.write(f"{clean(text)}\n".encode())
+    output.flush()
 
 
 async def _run(
@@ -237,4 +240,4 @@ async def _run(
 ) -> NoReturn:
     async with sessions.run():
         await server.serve([listener])
-        process.leave()
+        rpc.leave()

@@ -15,7 +15,8 @@ from starlette.routing import Route
 from memo_plugin.app import explained
 from memo_plugin.errors import MemoError, Unavailable
 from memo_plugin.model import Json
-from memo_plugin.service import http_server, report
+from memo_plugin.rpc import report
+from memo_plugin.service import http_server
 from memo_plugin.tools.replies import as_json
 from memo_plugin.web.auth import AuthMiddleware
 from memo_plugin.web.backend import WORDING, Actions, Backend

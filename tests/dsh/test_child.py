@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 from bench.dsh_host import Writer
-from memo_plugin.dsh.rpc import HostError
 from memo_plugin.errors import MemoError
-from memo_plugin.hosts.dsh.live import MAX_HOST_BACKLOG, Live, Routes
+from memo_plugin.hosts.dsh.live import MAX_HOST_BACKLOG, HostError, Live, Routes
 from memo_plugin.service import Background
 
 

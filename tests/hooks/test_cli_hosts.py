@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from bench.dsh_host import Turns
-from tests import sdk_opening
+from tests import helpers
 from tests.cli_hosts import PROGRAMS, ClaudeCode, Codex
 from tests.helpers import repository
 
@@ -221,12 +221,11 @@ def test_claude_code_is_warned_though_its_subagent_was(start, project, remember)
     assert "Totals stay in cents" in host.seen()
 
 
-def test_codex_has_the_tools_in_its_first_request_however_slow_the_sdk(start, tmp_path):
+def test_codex_has_the_tools_in_its_first_request_without_the_sdk(start, tmp_path):
     host = start(Codex)
     config = Path.home() / ".codex/config.toml"
-    usual, removed = re.subn(r"mcp_optional_startup_grace_ms.*\n", "", config.read_text())
-    assert removed == 1
-    stalled = sdk_opening.stalled(tmp_path)
+    usual = config.read_text()
+    stalled = helpers.stalled(tmp_path, "mcp", "mcp_types", "anyio")
     config.write_text(f"{usual}\n[mcp_servers.memo.env]\nPYTHONPATH = '{stalled}'\n")
     host.run("exec", "--json", QUESTION)
     assert "memo_search" in json.dumps(host.requests[0])

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters, types
+from mcp import Client, MCPError, StdioServerParameters, types
 
 from bench import transcripts
 from bench.dsh_host import Dsh, Writer, gone, until
@@ -190,7 +190,8 @@ def test_the_sdk_client_lists_and_calls_the_tools_in_its_roots(mode, home, load,
 
             refusal = await client.call_tool("memo_search", {"qeury": "x"})
             assert refusal.is_error and "Did you mean `query`?" in refusal.content[0].text
-            assert "memo_stats" in (await client.call_tool("memo_nothing")).content[0].text
+            with pytest.raises(MCPError, match=r"The tools are.*memo_stats"):
+                await client.call_tool("memo_nothing")
 
             offered[:] = [other]
             assert (await call("search", **ASKING))["sessions"][0]["sessionId"] == "there"
@@ -230,6 +231,8 @@ def test_a_plugin_that_prints_fails_or_is_cancelled_harms_no_other_call(plugin):
         client.send(method="notifications/cancelled", params={"requestId": "slow"})
         until(Path("cancelled").exists)
         client.process.stdin.write(b"private words\n")
+        client.process.stdin.flush()
+        assert json.loads(client.process.stdout.readline())["error"]["code"] == -32700
         assert client.call("shout") == {"cwd": os.getcwd(), "host": "codex"}
         client.process.stdin.close()
         assert client.process.stdout.read() == b""
@@ -479,6 +482,21 @@ def test_a_turn_without_an_end_mark_is_finished_once_the_log_is_quiet(project):
     turn.finish(stop=None)
     assert tail(turn.host, turn.path, turn.time + 1000).settled == 0
     assert tail(turn.host, turn.path, turn.time + 60_000).settled == turn.time
+
+
+def test_a_tail_is_read_again_only_when_its_log_has_changed(project, monkeypatch):
+    opened, lines = [], tails.Lines
+    monkeypatch.setattr(tails, "Lines", lambda *given: opened.append(1) or lines(*given))
+    turn = ClaudeTurn("one", project, 0)
+    turn.finish(stop=None)
+    assert tail(turn.host, turn.path, turn.time + 60_000).settled == turn.time
+    assert tail(turn.host, turn.path, turn.time).settled == 0
+    assert len(opened) == 1
+    turn.call(ASKING)
+    assert list(tail(turn.host, turn.path, turn.time).waiting) == ["toolu_one"]
+    turn.path.write_text(turn.path.read_text().replace("toolu_one", "toolu_two"))
+    os.utime(turn.path, (1, 1))
+    assert list(tail(turn.host, turn.path, turn.time).waiting) == ["toolu_two"]
 
 
 @pytest.mark.parametrize("zstd", [True, False])

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from copy import copy
+from functools import lru_cache, partial
+from pathlib import Path
 
 import msgspec
 
@@ -51,13 +53,23 @@ def following(follow: Callable[[Turn, Json], None]) -> Callable[[Log, int], Tail
 
 
 def _tail(follow: Callable[[Turn, Json], None], log: Log, now: int) -> Tail:
-    turn = Turn()
     if log.path is None:
-        return turn.tail
-    # A start in the middle of a line or frame costs only that line or frame.
-    with Lines(log.path, {"offset": max(0, log.path.stat().st_size - TAIL_BYTES)}) as lines:
-        for row in lines:
-            follow(turn, row)
+        return Tail()
+    status = log.path.stat()
+    # A copy, since what is kept must depend neither on the time nor on what a caller does.
+    turn = copy(_followed(follow, log.path, status.st_size, status.st_mtime_ns))
+    turn.tail = msgspec.structs.replace(turn.tail, waiting=dict(turn.tail.waiting))
     if turn.prose is not None and now - turn.prose > QUIET_MS:
         turn.end_at_prose()
     return turn.tail
+
+
+@lru_cache(maxsize=256)
+def _followed(follow: Callable[[Turn, Json], None], path: Path, size: int, _changed: int) -> Turn:
+    """Kept by size and time of change, since each call over MCP asks about every recent log."""
+    turn = Turn()
+    # A start in the middle of a line or frame costs only that line or frame.
+    with Lines(path, {"offset": max(0, size - TAIL_BYTES)}) as lines:
+        for row in lines:
+            follow(turn, row)
+    return turn

@@ -5,91 +5,22 @@ git's objects, which never change. Following HEAD therefore means dropping the o
 longer reaches and reading the new ones, whether a commit, a rebase or a checkout moved it.
 """
 
-import os
-import time
-from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from itertools import chain
+from functools import lru_cache
 from pathlib import Path
 from zlib import crc32
 
 import msgspec
-import numpy as np
 
 from memo_plugin import files, git
-from memo_plugin.code import commits, patches
+from memo_plugin.code.worktree import disk
 from memo_plugin.code.worktree.cache import Cache
 from memo_plugin.errors import Busy
+from memo_plugin.landed.tables import Index
 from memo_plugin.store import projects
-from memo_plugin.text import fingerprints
-from memo_plugin.text.redact import PRIVATE_TAG, sanitize
-from memo_plugin.text.unicode import from_utf8
 from memo_plugin.viewpoint import Viewpoint
 
 VERSION = 1
-#: An older commit is treated as a shallow clone treats it.
-_MOST_COMMITS = 5000
-#: A larger file is generated or data.
-MOST_FILE_BYTES = 500_000
-#: The index is read whole by each search, so a larger tree has none.
-_MOST_TREE_BYTES = 100_000_000
-_BATCH = 50
-
-
-class Table(msgspec.Struct):
-    """Which of some objects have each fingerprint. Both columns are sorted by fingerprint."""
-
-    keys: bytes = b""
-    owners: bytes = b""
-
-    def find(self, wanted: Collection[int]) -> dict[int, list[int]]:
-        keys, owners = np.frombuffer(self.keys, "<i8"), np.frombuffer(self.owners, "<i4")
-        asked = np.fromiter(wanted, "<i8", len(wanted))
-        spans = zip(
-            wanted, keys.searchsorted(asked), keys.searchsorted(asked, "right"), strict=True
-        )
-        return {key: owners[start:end].tolist() for key, start, end in spans if start < end}
-
-    def revised(self, kept: Sequence[bool], new: Sequence[Collection[int]]) -> "Table":
-        """With the objects that are kept, and then the new ones, numbered in that order."""
-        keys, owners = np.frombuffer(self.keys, "<i8"), np.frombuffer(self.owners, "<i4")
-        mask = np.array(kept, bool)
-        stays, numbers = mask[owners], np.cumsum(mask) - 1
-        arriving = np.repeat(np.arange(len(new)) + sum(kept), list(map(len, new)))
-        keys = np.concatenate([keys[stays], np.fromiter(chain(*new), "<i8")])
-        owners = np.concatenate([numbers[owners[stays]], arriving])
-        order = keys.argsort(kind="stable")
-        return Table(keys[order].astype("<i8").tobytes(), owners[order].astype("<i4").tobytes())
-
-
-class Commit(msgspec.Struct, array_like=True, frozen=True, gc=False):
-    hash: str
-    #: When it was committed, in epoch milliseconds. The author's date survives an amend.
-    time: int
-
-
-class File(msgspec.Struct, array_like=True, frozen=True, gc=False):
-    blob: str
-    path: str
-
-
-class Index(msgspec.Struct):
-    """One state of a branch."""
-
-    #: What ``_position`` was when it was made. It is empty while objects remain to be read.
-    position: str = ""
-    #: Git could not give all of it, as in a partial clone, or the tree is too large.
-    lacking: bool = False
-    #: Hashes of the paths that have, or once had, a private span.
-    private: set[int] = set()
-    #: The time of the last commit, and the time until which the history is cut off, if it is.
-    latest: int = 0
-    horizon: int = 0
-    commits: list[Commit] = []
-    added: Table = msgspec.field(default_factory=Table)
-    removed: Table = msgspec.field(default_factory=Table)
-    files: list[File] = []
-    held: Table = msgspec.field(default_factory=Table)
 
 
 def current(view: Viewpoint, seconds: float) -> Index | None:
@@ -104,13 +35,15 @@ def current(view: Viewpoint, seconds: float) -> Index | None:
         view.home, view.root, view.settings.redact_patterns, view.settings.excluded_projects
     )
     path = cache.folder / f"landed-{VERSION}.{cache.stamp}"
-    index = _load(path)
+    index = _shared(path, disk.state(str(path)))
     if seconds and index.position != position:
         lock = view.home.locks / f"landed-{cache.folder.name}.lock"
         with suppress(Busy, OSError, git.GitError), files.locked(lock, seconds):
             index = _load(path if path.exists() else _nearest(path))
             if index.position != position or not path.exists():
-                _Update(view, index, seconds).run(position)
+                from memo_plugin.landed.update import Update  # slow to import, and seldom needed
+
+                Update(view, index, seconds).run(position)
                 data = msgspec.msgpack.encode(index)
                 cache.create()
                 files.remove_drafts(path)
@@ -133,141 +66,15 @@ def _nearest(path: Path) -> Path:
     return next(path.parent.parent.glob(f"{project}-*/{path.name}"), path)
 
 
+@lru_cache(maxsize=2)
+def _shared(path: Path, state: disk.State | None) -> Index:
+    """For a front end that stays open. Nothing may change what this returns."""
+    return _load(path)
+
+
 def _load(path: Path) -> Index:
     with suppress(OSError, msgspec.DecodeError):
         data = memoryview(path.read_bytes())
         if data[:4] == crc32(data[4:]).to_bytes(4):
             return msgspec.msgpack.decode(data[4:], type=Index)
     return Index()
-
-
-class _Update:
-    """Brings an index to HEAD, or as near as the time allows."""
-
-    def __init__(self, view: Viewpoint, index: Index, seconds: float) -> None:
-        self._view, self._root, self._index = view, view.root, index
-        self._deadline = time.monotonic() + seconds
-
-    def run(self, position: str) -> None:
-        index, (head, _, shallow) = self._index, position.partition(" ")
-        index.position, index.lacking = "", False
-        try:
-            if not (self._follow_files(head) and self._follow_commits(head, bool(shallow))):
-                return
-        except (git.GitFailed, git.GitTimeout):
-            index.lacking = True  # asking again before HEAD moves would cost each search as much
-        index.position = position
-
-    def _batches(self, count: int) -> Iterable[slice]:
-        for start in range(0, count, _BATCH):
-            yield slice(start, start + _BATCH)
-            if time.monotonic() > self._deadline:
-                return
-
-    def _follow_files(self, head: str) -> bool:
-        index, sizes = self._index, {}
-        for row in git.run(self._root, "ls-tree", "-rlz", head).split(b"\0")[:-1]:
-            about, _, name = from_utf8(row).partition("\t")
-            _, kind, blob, size = about.split()
-            index.lacking |= kind == "blob" and not size.isdigit()
-            if size.isdigit() and int(size) <= MOST_FILE_BYTES and self._is_allowed(name):
-                sizes[File(blob, name)] = int(size)
-        index.lacking |= sum(sizes.values()) > _MOST_TREE_BYTES
-        wanted = {} if index.lacking else sizes
-        kept, known = [one in wanted for one in index.files], set(index.files)
-        missing = [one for one in wanted if one not in known and self._is_plain(one.path)]
-        new: list[set[int]] = []
-        for batch in self._batches(len(missing)):
-            blobs = commits.blobs(self._root, [one.blob for one in missing[batch]])
-            for file, data in zip(missing[batch], blobs, strict=True):
-                if data and b"<private>" in data.lower():
-                    index.private.add(_hashed(file.path))
-                new.append(self._keys(from_utf8(data)) if data and b"\0" not in data else set())
-        index.held = index.held.revised(kept, new)
-        index.files = [one for one in index.files if one in wanted] + missing[: len(new)]
-        return len(new) == len(missing)
-
-    def _follow_commits(self, head: str, is_shallow: bool) -> bool:
-        index = self._index
-        wanted = {} if index.lacking else self._reached(head, is_shallow)
-        kept, known = [one in wanted for one in index.commits], set(index.commits)
-        missing = [one for one in wanted if one not in known]
-        changes: list[tuple[set[int], set[int]]] = []
-        for batch in self._batches(len(missing)):
-            said = self._patches(missing[batch])
-            changes += [self._change(one, said.get(one.hash, "")) for one in missing[batch]]
-        index.added = index.added.revised(kept, [added for added, _ in changes])
-        index.removed = index.removed.revised(kept, [removed for _, removed in changes])
-        index.commits = [one for one in index.commits if one in wanted] + missing[: len(changes)]
-        return len(changes) == len(missing)
-
-    def _reached(self, head: str, is_shallow: bool) -> dict[Commit, None]:
-        """Without those at which a shallow clone ends, which seem to have added everything."""
-        asked = "rev-list", "--timestamp", "--parents", f"-{_MOST_COMMITS + 1}", head, "--"
-        rows = [row.split() for row in git.run(self._root, *asked).decode().splitlines()]
-        self._index.latest, self._index.horizon, found = int(rows[0][0]) * 1000, 0, []
-        for at, (seconds, name, *parents) in enumerate(rows):
-            if at == _MOST_COMMITS or (is_shallow and not parents):
-                self._index.horizon = max(self._index.horizon, int(seconds) * 1000)
-            else:
-                found.append(Commit(name, int(seconds) * 1000))
-        return dict.fromkeys(found)
-
-    def _patches(self, some: list[Commit]) -> dict[str, str]:
-        """A merge has none. The lines that only a merge wrote are known from the files."""
-        said = git.run(
-            self._root,
-            *("-c", f"core.bigFileThreshold={MOST_FILE_BYTES}", "log", "--no-walk", "--stdin"),
-            *("--no-merges", "--format=%x00%H", "-U0", "-M100%", *commits.PLAIN_PATCH),
-            stdin="".join(f"{one.hash}\n" for one in some).encode(),
-        )
-        parts = (part.partition("\n") for part in from_utf8(b"\n" + said).split("\n\0")[1:])
-        return {name: f"{patch}\n" for name, _, patch in parts}
-
-    def _change(self, commit: Commit, patch: str) -> tuple[set[int], set[int]]:
-        """What a commit added and removed. What it only moved is neither."""
-        private = self._index.private
-        private |= {_hashed(was) for was, now in patches.renames(patch) if _hashed(now) in private}
-        changed = [
-            file
-            for file in patches.parse(patch)
-            if self._is_allowed(file.path) and self._is_allowed(file.old_path)
-        ]
-        removed, added, before, after = list[str](), list[str](), set[int](), set[int]()
-        for file in changed:
-            if self._may_be_private(file):
-                names = [f"{commit.hash}^:{file.old_path}", f"{commit.hash}:{file.path}"]
-                was, now = (
-                    self._keys(from_utf8(one or b"")) for one in commits.blobs(self._root, names)
-                )
-                before, after = before | was, after | now
-            else:
-                removed += (row for hunk in file.hunks for row in hunk.removed)
-                added += (row for hunk in file.hunks for row in hunk.added)
-        old, new = before | self._keys("\n".join(removed)), after | self._keys("\n".join(added))
-        return new - old, old - new
-
-    def _may_be_private(self, file: patches.FilePatch) -> bool:
-        """A patch does not show that its lines lie in a private span, so such a file is read whole.
-
-        Commits come newest first, so a span is met at HEAD, or in the patch that took it out.
-        """
-        known, names = self._index.private, {_hashed(file.path), _hashed(file.old_path)}
-        rows = (row for hunk in file.hunks for row in (*hunk.removed, *hunk.added))
-        if known & names or PRIVATE_TAG.search("\n".join(rows)):
-            known |= names
-        return bool(known & names)
-
-    def _keys(self, text: str) -> set[int]:
-        text = sanitize(text, self._view.settings.redact_patterns)  # as the edits were
-        return {*fingerprints.lines(text), *map(fingerprints.name, fingerprints.code_names(text))}
-
-    def _is_allowed(self, path: str) -> bool:
-        return not self._view.excludes(os.path.join(self._root, path))
-
-    def _is_plain(self, path: str) -> bool:
-        return sanitize(path, self._view.settings.redact_patterns) == path
-
-
-def _hashed(path: str) -> int:
-    return crc32(path.encode(errors="replace"))

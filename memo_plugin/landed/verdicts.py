@@ -2,13 +2,15 @@
 
 import os
 from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from memo_plugin.actions.authors import SLACK_MS
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.code.worktree import disk
 from memo_plugin.landed import index
-from memo_plugin.landed.index import MOST_FILE_BYTES, Commit, Index
+from memo_plugin.landed.tables import MOST_FILE_BYTES, Commit, Index
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import Landed
 from memo_plugin.store import action_table, projects
@@ -28,6 +30,24 @@ _FEW, _HALF = 0.2, 0.5
 _RECENT_MS = 3 * 86_400_000
 _MOST_FILES_READ = 20
 _PROSE = (".md", ".mdx", ".rst", ".txt")
+_MOST_RECENT = 400
+
+_Edits = dict[str, list[StoredAction]]
+#: A verdict, and the lines that never reached the branch.
+_Judgement = tuple[Landed | None, set[int]]
+
+
+@dataclass
+class _Work:
+    """One session's edits, and for each path that was asked about, a HEAD and its judgement."""
+
+    edits: _Edits
+    judged: dict[str | None, tuple[str, _Judgement]] = field(default_factory=dict)
+
+
+#: For a front end that stays open, where the same sessions are found again and again. A key changes
+#: with anything that is stored of them. What the working tree holds is never kept.
+_RECENT: dict[object, _Work] = {}
 
 
 class Verdicts:
@@ -35,10 +55,12 @@ class Verdicts:
 
     def __init__(self, view: Viewpoint, reader: Reader, seconds: float = PATIENT_SECONDS) -> None:
         self.view, self._reader, self._seconds = view, reader, seconds
-        self._edits: dict[int, dict[str, list[StoredAction]]] = {}
+        self._work: dict[int, _Work] = {}
         self._is_ours = cache(self._lies_in_this_repository)
         #: A file as it is in the working tree.
-        self.text = cache(self._text)
+        self.text = cache(lambda path: from_utf8(self._data(path)))
+        self._data = cache(lambda path: disk.read_inside(view.root, path, MOST_FILE_BYTES))
+        self._uncommitted = cache(self._uncommitted_lines)
         self._known: dict[tuple[int, str | None], Landed | None] = {}
 
     @cached_property
@@ -69,24 +91,40 @@ class Verdicts:
         """Whether some of its work is in the working tree, and in no commit."""
         return self._is_on_disk(session, self._judged(session, None)[1])
 
-    def edits(self, session: Session) -> dict[str, list[StoredAction]]:
+    def edits(self, session: Session) -> _Edits:
         """Its own and its subagents' edits of this project, by path and in order."""
-        if session.number not in self._edits:
-            found: dict[str, list[StoredAction]] = {}
-            family = {one.number: one for one in self._reader.family(session) if one.visible}
-            relative = {n: cache(Timeline(self._reader, one).relative) for n, one in family.items()}
-            for edit in action_table.of_kind(self._reader, Kind.EDIT, family):
-                place = family[edit.session].place(edit.place)
-                path = relative[edit.session](edit.text)
-                if (
-                    place
-                    and path
-                    and place.project in self.view.project
-                    and self._is_ours(edit.text)
-                ):
-                    found.setdefault(path, []).append(edit)
-            self._edits[session.number] = found
-        return self._edits[session.number]
+        return self._work_of(session).edits
+
+    def _work_of(self, session: Session) -> _Work:
+        if session.number not in self._work:
+            view, reader = self.view, self._reader
+            family = {one.number: one for one in reader.family(session) if one.visible}
+            places = (place for one in family.values() for place in one.places)
+            key = (
+                (view.home.path, reader.owner(), view.root, repr(view.settings)),
+                tuple(reader.versions(family)),
+                tuple(place.project in view.project for place in places if place.folder),
+            )
+            work = _RECENT.get(key) or _Work(self._edits_of(family))
+            if len(_RECENT) >= _MOST_RECENT:
+                _RECENT.clear()
+            self._work[session.number] = _RECENT[key] = work
+        return self._work[session.number]
+
+    def _edits_of(self, family: dict[int, Session]) -> _Edits:
+        found: _Edits = {}
+        relative = {n: cache(Timeline(self._reader, one).relative) for n, one in family.items()}
+        for edit in action_table.of_kind(self._reader, Kind.EDIT, family):
+            place = family[edit.session].place(edit.place)
+            path = relative[edit.session](edit.text)
+            if (
+                place
+                and path
+                and place.project in self.view.project
+                and self._is_ours(os.path.dirname(edit.text))
+            ):
+                found.setdefault(path, []).append(edit)
+        return found
 
     def busiest_files(self, session: Session) -> list[str]:
         edits = self.edits(session)
@@ -96,13 +134,16 @@ class Verdicts:
     def worked_here(self, session: Session) -> bool:
         return not session.member and self.view.root in _trees(session)
 
-    def _lies_in_this_repository(self, file: str) -> bool:
+    def _lies_in_this_repository(self, folder: str) -> bool:
         """A submodule has a history of its own, and a session may edit several repositories."""
-        top = projects.repository(os.path.dirname(file))
+        top = projects.repository(folder)
         return top is None or top == self.view.root or projects.project(top) in self.view.project
 
-    def _text(self, path: str) -> str:
-        return from_utf8(disk.read_inside(self.view.root, path, MOST_FILE_BYTES))
+    def _uncommitted_lines(self, path: str) -> Collection[int]:
+        """Those of a file in the working tree, or none if the branch has it just so."""
+        if self.index and self.index.has(path, self._data(path)):
+            return ()
+        return fingerprints.lines(self.text(path))
 
     def _written(self, session: Session, only: str | None) -> dict[int, int]:
         """The lines that it did not take out again, each with the time at which it wrote it."""
@@ -125,16 +166,28 @@ class Verdicts:
         is_large = os.path.isfile(file) and os.path.getsize(file) > MOST_FILE_BYTES
         return not (is_large or path.endswith(".ipynb"))
 
-    def _judged(self, session: Session, path: str | None) -> tuple[Landed | None, set[int]]:
+    def _judged(self, session: Session, path: str | None) -> _Judgement:
         """The verdict by the branch alone, and the lines that never reached it."""
-        written = self._written(session, path) if self._has_repository else {}
-        if not written or not (branch := self.index) or min(written.values()) <= branch.horizon:
+        if not (self._has_repository and self.edits(session) and (branch := self.index)):
+            return None, set()
+        judged = self._work_of(session).judged
+        known = judged.get(path)
+        if not known or known[0] != branch.position:
+            known = judged[path] = (
+                branch.position,
+                self._compared(self._written(session, path), branch),
+            )
+        return known[1]
+
+    def _compared(self, written: dict[int, int], branch: Index) -> _Judgement:
+        if not written or min(written.values()) <= branch.horizon:
             return None, set()
         held, removed = branch.held.find(written), branch.removed.find(written)
         added = branch.added.find(written)
         brought: dict[int, Commit | None] = {}
         for line in held.keys() | removed.keys() | added.keys():
-            first = min(_commits(branch, added.get(line, [])), key=_time, default=None)
+            adding = _commits(branch, added.get(line, []))
+            first = adding[0] if len(adding) == 1 else min(adding, key=_time, default=None)
             # A line that the branch had before is anybody's. One that no commit added is a merge's.
             if first.time >= written[line] - SLACK_MS if first else not branch.horizon:
                 brought[line] = first
@@ -171,8 +224,8 @@ class Verdicts:
     def _is_on_disk(self, session: Session, lines: set[int]) -> bool:
         if not lines:
             return False
-        text = "\n".join(self.text(path) for path in self.busiest_files(session))
-        return len(lines & fingerprints.lines(text).keys()) > _FEW * len(lines)
+        there = map(lines.intersection, map(self._uncommitted, self.busiest_files(session)))
+        return len(set[int]().union(*there)) > _FEW * len(lines)
 
 
 def of_one(

@@ -140,9 +140,10 @@ def of_session(reader: Reader, session: int) -> list[StoredAction]:
 def of_kind(
     reader: Reader, kind: Kind, sessions: Iterable[int], since: int = 0
 ) -> list[StoredAction]:
-    return _select(
-        reader, f"kind = ? AND time >= ? AND session {_AMONG}", kind, since, listed(sessions)
-    )
+    # The plus keeps SQLite from going through every action of the kind, by the index of times.
+    among = "kind = ?" if since else "+kind = ?"
+    where = f"{among} AND time >= ? AND session {_AMONG}"
+    return _select(reader, where, kind, since, listed(sessions))
 
 
 def everything(reader: Reader) -> list[StoredAction]:

@@ -261,6 +261,11 @@ class Reader:
                     waiting.append(child)
         return list(found.values())
 
+    def versions(self, numbers: Iterable[int]) -> list[tuple[int, int | None]]:
+        """Each of some sessions, with a number that changes whenever any of its rows does."""
+        query = "SELECT value, number FROM json_each(?) LEFT JOIN changes ON session = value"
+        return self.execute(query, (listed(numbers),)).fetchall()
+
     def _unpack(self, data: bytes) -> list[Stored]:
         try:
             return _decoder.decode(self._unpacker.decompress(data))

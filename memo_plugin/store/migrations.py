@@ -176,6 +176,7 @@ def _add_sharing(connection: sqlite3.Connection) -> None:
 
 def _keep_more(connection: sqlite3.Connection) -> None:
     """Format 4."""
+    _run(connection, "CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent NOT NULL")
     _refine_withholding(connection)
     _unplace(connection)
     _frame_parts(connection)

@@ -34,7 +34,7 @@ COMMANDS = {
     ),
     "sync": (
         "speed.sync",
-        "Time a first sync against parsing its logs, and with ten times the logs",
+        "Time a first sync, until it can be searched, and with ten times the logs",
     ),
     "meaning": ("speed.meaning", "Measure what meaning costs in time, memory and disk"),
     "documents": ("speed.documents", "Time adding a long PDF against extracting its text"),
@@ -45,7 +45,7 @@ COMMANDS = {
     "start": ("speed.start", "Time the MCP server's list of tools against a bare Python start"),
     "picker": ("speed.picker", "Time the picker's first screen, and its keys"),
     "notes": ("speed.notes", "Time saving a note and searching, at 50,000 notes against 5,000"),
-    "hooks": ("speed.hooks", "Time the start hook against importing numpy"),
+    "hooks": ("speed.hooks", "Time the three hooks against importing numpy"),
 }
 
 

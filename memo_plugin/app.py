@@ -28,13 +28,12 @@ from memo_plugin.errors import (
 from memo_plugin.model import Caller, Json, Log, Progress, Source, Tool
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.plugins import Plugins
-from memo_plugin.privacy import erasure
 from memo_plugin.projects import resolving
 from memo_plugin.sessions.history import History
 from memo_plugin.sessions.ingest import project_logs
 from memo_plugin.sessions.ingest.sync import Sync
 from memo_plugin.settings import Settings, load
-from memo_plugin.store import counts
+from memo_plugin.store import counts, withheld
 from memo_plugin.store.home import Home, current_folder, default_folder
 from memo_plugin.tools import replies
 
@@ -62,6 +61,14 @@ def explained() -> Iterator[None]:
             culprit=error.filename,
             hint="Free some disk space or mend the permissions, then try again.",
         ) from error
+
+
+def _finish_erasure(context: Context) -> None:
+    """Only a crash leaves one unfinished, so its code is seldom loaded."""
+    if withheld.read(context.home).unfinished:
+        from memo_plugin.privacy import erasure
+
+        erasure.finish(context)
 
 
 class Engine:
@@ -206,16 +213,16 @@ class Engine:
         progress: Progress | None = None,
         cancelled: Callable[[], bool] = lambda: False,
         wait: float = files.LOCK_SECONDS,
-        embed: bool = True,
+        index: bool = True,
     ) -> Json:
         """``instead`` reads its host's current folder in place of the source of that name.
 
-        A lock that is not had in ``wait`` seconds raises ``Busy``. Without ``embed``, the
-        vectors are left to the next sync.
+        A lock that is not had in ``wait`` seconds raises ``Busy``. Without ``index``, what is
+        new is only stored: its terms are left to the next search, and its vectors to the next sync.
         """
         with explained(), files.waiting(wait):
             context, warnings = self.context(), []
-            erasure.finish(context)
+            _finish_erasure(context)
             sync, patterns = (
                 Sync(self.history, context.settings, cancelled),
                 context.settings.redact_patterns,
@@ -235,10 +242,10 @@ class Engine:
                         warnings += self.notebook.take_over(folder / source.notes, patterns)
                     sync.scan(reader, folder)
             warnings += context.keep_vault(wait=0.1)
-            report = sync.run(progress)
+            report = sync.run(progress, index=index)
             self.library.tidy(context.now, patterns)
             self._resolve_projects()
-            if embed:
+            if index:
                 warnings += self._embed(progress, cancelled)
         report["warnings"] += warnings + self.plugins.problems
         return report
@@ -252,7 +259,7 @@ class Engine:
         now = datetime.now().astimezone()
         caller = Caller(cwd=str(self.home.path), now=now, author="person", cancelled=cancelled)
         with explained():
-            erasure.finish(self.context())
+            _finish_erasure(self.context())
             report = sync(self.context(caller), wait)
             if report["received"]:
                 report["warnings"] += self.context().keep_vault() + self._embed(None, cancelled)
@@ -280,7 +287,7 @@ class Engine:
 
     def import_sessions(self, path: StrPath, progress: Progress | None = None) -> Json:
         with explained():
-            erasure.finish(self.context())
+            _finish_erasure(self.context())
             report = self._import(Path(path), progress)
             self._resolve_projects()
             replies.warn(report, *self.context().keep_vault(), *self._embed(progress))
@@ -307,7 +314,7 @@ class Engine:
 
         with explained():
             context = self.context(caller)
-            erasure.finish(context)  # or this might take the id of a document that is about to go
+            _finish_erasure(context)  # or this might take the id of a document that is about to go
             return adding.add(context, self.library, source, title, expires)
 
     def record_folders(self) -> None:

@@ -7,15 +7,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import PathFinder
 
+#: More than a search makes, with its imports.
+_YOUNG_OBJECTS = 100_000
+
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """Modules live as long as the process, so collecting among them is wasted, now and at exit."""
+    """Modules live as long as the process, so collecting among them is wasted, now and at exit.
+
+    A tool's own modules are imported later, so collections stay rare from then on.
+    """
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(_YOUNG_OBJECTS)
         gc.enable()
 
 

@@ -19,14 +19,14 @@ from memo_plugin.documents import library
 from memo_plugin.index import vectors as vector_files
 from memo_plugin.search import meaning
 from memo_plugin.sessions import history
-from memo_plugin.sessions.ingest import importer, sync
+from memo_plugin.sessions.ingest import importer, reading
 
 _CALLS = {"execute", "executemany", "open", "write", "flush", "fsync", "replace", "unlink"}
 #: So small that a job has many batches, files and merges.
 _SIZES = (
     (history, "BATCH_CHARS", 500),
     (importer, "BATCH_CHARS", 500),
-    (sync, "BATCH_CHARS", 300),
+    (reading, "BATCH_CHARS", 300),
     (library, "_BATCH", 2),
     (meaning, "_BATCH_CHARS", 300),
     (vector_files, "_FULL_ROWS", 12),

@@ -1,4 +1,4 @@
-"""A first sync: of real logs against orjson parsing them, and of many logs against few."""
+"""A first sync: of real logs, until the newest can be searched, and of many logs against few."""
 
 import json
 import os
@@ -14,9 +14,10 @@ import orjson
 
 from bench.recall import coding
 from bench.speed import phases
+from memo_plugin.app import Engine
 from memo_plugin.model import Json
 
-TARGET_RATIO = 5
+TARGET_SHARE = 1 / 20
 TARGET_MB = 150
 TARGET_GROWTH = 1.5
 FEW, MANY = 500, 5000
@@ -39,14 +40,25 @@ def _parse(logs: Path) -> Json:
 
 
 def _sync(logs: Path) -> Json:
-    with TemporaryDirectory() as folder:
+    """``first`` is when the index first held messages. They must then be found by a search."""
+    first: list[float] = []
+    with TemporaryDirectory() as folder, coding.opened(Path(folder, "home"), logs) as memo:
+
+        def watch(done: int, total: int) -> None:
+            nonlocal start
+            if not first and engine.history.index.manifest().end:
+                first.append(perf_counter() - start)
+                if not memo.call("memo_search", {"scope": "all"})["sessions"]:
+                    raise SystemExit("The index held messages, but a search found none.")
+                start = perf_counter() - first[0]  # the search is no part of the sync
+
         start = perf_counter()
-        with coding.opened(Path(folder, "home"), logs) as memo:
-            report = memo.sync()
+        with Engine(Path(folder, "home")) as engine:
+            report = engine.sync(progress=watch)
         seconds = perf_counter() - start
     if report["warnings"] or report["sessions"] != len(list(logs.rglob("*.jsonl"))):
         raise SystemExit(f"The sync did not store every log, so its time means nothing: {report}")
-    return {"seconds": seconds}
+    return {"seconds": seconds, "first": first[0]}
 
 
 def write_project(folder: Path, count: int) -> None:
@@ -86,8 +98,11 @@ def run(args: Namespace) -> int:
     ours, theirs = (min(one["seconds"] for one in side) for side in zip(*pairs, strict=True))
     ratio, peak = ours / theirs, max(synced["peak_mb"] or 0 for synced, _ in pairs)
     print(f"First sync {ours:.2f} s, orjson {theirs:.2f} s: {ratio:.1f} times, in {peak:.0f} MB.")
-    print(f"The target is at most {TARGET_RATIO} times, in {TARGET_MB} MB.")
+    print(f"The target is at most {TARGET_MB} MB.")
+    first = min(synced["first"] for synced, _ in pairs)
+    print(f"The newest sessions can be searched after {first:.2f} s: 1/{ours / first:.0f} of it.")
+    print(f"The target is at most 1/{1 / TARGET_SHARE:.0f}.")
     few, many = _ms_per_log(FEW, args.rounds), _ms_per_log(MANY, args.rounds)
     print(f"A log among {MANY} {many:.2f} ms, among {FEW} {few:.2f} ms: {many / few:.2f} times.")
     print(f"The target is at most {TARGET_GROWTH}.")
-    return int(ratio > TARGET_RATIO or peak > TARGET_MB or many / few > TARGET_GROWTH)
+    return int(first / ours > TARGET_SHARE or peak > TARGET_MB or many / few > TARGET_GROWTH)

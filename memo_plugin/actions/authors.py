@@ -15,7 +15,7 @@ from pyroaring import BitMap
 
 from memo_plugin.actions import matching, verbatim
 from memo_plugin.actions.matching import Edit, Spelling
-from memo_plugin.actions.timeline import Timeline
+from memo_plugin.actions.timeline import SLACK_MS, Timeline
 from memo_plugin.code.commits import Commit
 from memo_plugin.code.patches import FilePatch, Patch, Place
 from memo_plugin.store import action_table
@@ -26,8 +26,6 @@ from memo_plugin.text.fingerprints import DISTINCTIVE_CHARS
 
 Basis = Literal["commit", "subject", "lines"]
 
-#: Clocks differ, and git counts whole seconds.
-SLACK_MS = 120_000
 #: Most work is committed this soon. An older edit has to show more of itself.
 _RECENT_MS = 3 * 86_400_000
 #: So many characters of particular lines are a statement, and so many are no accident.

@@ -9,6 +9,8 @@ from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
 
+#: Clocks differ, and git counts whole seconds.
+SLACK_MS = 120_000
 #: The kind of message that is said along with each kind of action.
 _TOLD_BY = {Kind.COMMAND: MessageKind.COMMAND, Kind.COMMIT: MessageKind.COMMIT}
 

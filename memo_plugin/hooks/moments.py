@@ -1,4 +1,7 @@
-"""The moments at which a hook speaks. Each says what it has found when its time is up."""
+"""The moments at which a hook speaks. Each says what it has found when its time is up.
+
+A process serves one moment, so each imports its own reminders.
+"""
 
 import threading
 import time
@@ -9,7 +12,6 @@ from dataclasses import dataclass
 from memo_plugin.context import Context
 from memo_plugin.errors import MemoError
 from memo_plugin.hooks.told import Told
-from memo_plugin.reminders import brief
 from memo_plugin.reminders.text import ROOM, Row
 from memo_plugin.text.edits import Change
 
@@ -28,7 +30,7 @@ class Hook:
     """One run of a hook."""
 
     context: Context
-    #: Reads the logs until the function that it is given says to stop.
+    #: Stores what is new in the logs, until the function that it is given says to stop.
     sync: Callable[[Callable[[], bool]], object]
     #: The subagent that acts. It has its parent's session id, but a context of its own.
     agent: str | None = None
@@ -38,6 +40,8 @@ class Hook:
         self._told = Told(self.context.home.path, caller.host or "", caller.session, self.agent)
 
     def start(self, *, compacted: bool) -> str:
+        from memo_plugin.reminders import brief
+
         context = self.context
 
         def work() -> Iterable[Row]:
@@ -51,7 +55,7 @@ class Hook:
         return "\n".join(filter(None, [brief.notes(context.notes, ROOM - len(digest) - 1), digest]))
 
     def edit(self, edits: list[Change], constraints: Sequence[Row] = ()) -> str:
-        from memo_plugin.reminders import editing  # it loads the parsers
+        from memo_plugin.reminders import editing
 
         def others() -> Iterable[Row]:
             self._catch_up()

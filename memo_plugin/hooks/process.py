@@ -159,7 +159,7 @@ def _hook(event: Json, home: str, host: str) -> "Hook":
     context = engine.context(Caller(cwd=cwd, now=now, session=_session(event), host=host))
     return Hook(
         context,
-        lambda cancelled: engine.sync(cancelled=cancelled, wait=0.5, embed=False),
+        lambda cancelled: engine.sync(cancelled=cancelled, wait=0.5, index=False),
         event.get("agent_id"),
     )
 

@@ -6,8 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
-from memo_plugin.actions.authors import SLACK_MS
-from memo_plugin.actions.timeline import Timeline
+from memo_plugin.actions.timeline import SLACK_MS, Timeline
 from memo_plugin.code.worktree import disk
 from memo_plugin.landed import index
 from memo_plugin.landed.tables import MOST_FILE_BYTES, Commit, Index

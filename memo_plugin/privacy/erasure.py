@@ -7,10 +7,17 @@ first, so that a crash delays it but cannot undo it.
 import os
 
 from memo_plugin import files
+from memo_plugin.code.search.writing_index import WritingsMemory
+from memo_plugin.code.worktree.workspace import CodeMemory
 from memo_plugin.context import Context
+from memo_plugin.documents.memory import DocumentMemory
 from memo_plugin.errors import Hint, NotFound
 from memo_plugin.model import Json
+from memo_plugin.notes.memory import NoteMemory
+from memo_plugin.notes.review.items import Dismissals
 from memo_plugin.privacy import hiding
+from memo_plugin.search.feedback_log import FeedbackLog, FeedbackMemory
+from memo_plugin.sessions.memory import SessionMemory
 from memo_plugin.store import edits, projects, repositories, withheld
 from memo_plugin.store.counts import clear_served
 from memo_plugin.store.memory import Erasure, Item, Memory, Plan, Selection
@@ -19,15 +26,6 @@ from memo_plugin.store.withheld import fingerprint
 
 def memories(context: Context) -> list[Memory]:
     """Code must know which documents go, and the others need the names of the sessions."""
-    # Every sync imports this module, and few have anything to erase.
-    from memo_plugin.code.search.writing_index import WritingsMemory
-    from memo_plugin.code.worktree.workspace import CodeMemory
-    from memo_plugin.documents.memory import DocumentMemory
-    from memo_plugin.notes.memory import NoteMemory
-    from memo_plugin.notes.review.items import Dismissals
-    from memo_plugin.search.feedback_log import FeedbackLog, FeedbackMemory
-    from memo_plugin.sessions.memory import SessionMemory
-
     return [
         Dismissals(context.home),
         FeedbackMemory(FeedbackLog(context.home)),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from memo_plugin.actions import commands, digest
+from memo_plugin.actions import digest
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.landed.verdicts import HOOK_SECONDS, Verdicts
 from memo_plugin.notes.log import Note
@@ -96,6 +96,8 @@ def _latest_on(sessions: ProjectSessions, reader: Reader, branch: str | None) ->
 
 def own_work(sessions: ProjectSessions) -> Iterator[str]:
     """What compaction took from the calling session, and its summary is likeliest to lack."""
+    from memo_plugin.actions import commands  # it loads what parses them, and few starts need it
+
     with sessions.history.archive.reading() as reader:
         own = sessions.own(reader)
         if own is None or not own.visible:

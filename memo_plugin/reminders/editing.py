@@ -11,6 +11,7 @@ from pyroaring import BitMap
 
 from memo_plugin.code import anchors, scripts
 from memo_plugin.code.checkout import Checkout
+from memo_plugin.code.paths import is_test_file
 from memo_plugin.context import Context
 from memo_plugin.landed.verdicts import HOOK_SECONDS, Verdicts
 from memo_plugin.notes.applying import Target, applying_to
@@ -181,7 +182,6 @@ def rows(context: Context, edits: list[Change], told: Container[str]) -> Iterato
 
 
 def _risks(checkout: Checkout, edits: list[_Edit], told: Container[str]) -> Iterator[Row]:
-    from memo_plugin.code.resolve.reach import is_test_file
 
     subjects = {
         f"{one.path} {name} {effect}": (one.path, name, effect == "signature")
@@ -244,7 +244,6 @@ def _relatives(context: Context, reader: Reader) -> list[int]:
 
 def _risk(path: str, name: str, impact: "Impact", breaks: bool) -> str:
     """The agent has the file before it and will run the tests, so only other users are news."""
-    from memo_plugin.code.resolve.reach import is_test_file
     from memo_plugin.impact.results import risk_of
 
     found = {"caller": impact.callers, "implementation": impact.implementations if breaks else []}

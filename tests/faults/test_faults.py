@@ -18,7 +18,7 @@ from memo_plugin.cli import calls, main
 from memo_plugin.errors import Busy
 from memo_plugin.model import Message
 from memo_plugin.privacy import erasure
-from memo_plugin.sessions.ingest import importer, sync
+from memo_plugin.sessions.ingest import importer, reading
 from tests.helpers import FakeHost, give_up_root, in_child, repository
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -218,7 +218,7 @@ def die_at(share):
 
 
 def test_a_killed_sync_is_admitted_and_goes_on(home, monkeypatch):
-    monkeypatch.setattr(sync, "BATCH_CHARS", 1)
+    monkeypatch.setattr(reading, "BATCH_CHARS", 1)
 
     def read(progress=None):
         with Engine(home) as engine:

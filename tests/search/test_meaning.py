@@ -229,7 +229,7 @@ def test_redacting_again_takes_the_old_vector(configure, load, cli, home):
 def test_a_sync_makes_the_vectors_unless_it_is_a_hooks(on, memo, search, found):
     host = FakeHost(memo._engine)
     host.logs["one"] = [Message(role="user", text=LIMIT, time=1_778_248_560_000)]
-    memo._engine.sync(embed=False)
+    memo._engine.sync(index=False)
     assert "memo sync" in search("rate limiting")["warnings"][0]
     assert memo.sync()["warnings"] == []
     assert len(found("rate limiting")) == 1 and "warnings" not in search("rate limiting")

@@ -128,3 +128,17 @@ def test_a_damaged_giant_is_not_reread_for_one_more_turn(engine):
     engine.sync()
     assert any("frame 3" in finding.text for finding in doctor.findings(engine.context()))
     assert host.reads == [("a", 0), ("a", 2500)]
+
+
+def test_the_newest_sessions_can_be_searched_early_in_a_first_sync(engine, found):
+    host = FakeHost(engine)
+    host.logs = {f"s{n}": said(f"walnut{n} " + "filler " * 1500) for n in range(100)}
+    seen = {}
+
+    def progress(done, total):
+        if done == 5:
+            seen.update({name: found(f'"walnut{name[1:]}"') for name in ("s99", "s0")})
+
+    engine.sync(progress=progress)
+    assert seen == {"s99": ["s99"], "s0": []}
+    assert found('"walnut0"') == ["s0"]

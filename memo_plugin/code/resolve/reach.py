@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from memo_plugin.code.languages.common import upwards
+from memo_plugin.code.paths import is_test_file
 from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.meanings import Symbol
 from memo_plugin.code.resolve.mentions import Use
@@ -25,11 +26,6 @@ _DOUBTFUL_COST = 4
 _MOST_HOMES = 50
 #: The search for a file's tests may cost as much as that for so many of its symbols.
 _MOST_BUDGETS = 10
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:[Tt]ests?|__tests__|specs?|e2e|[^/]*[a-z0-9.]Tests?)/"
-    r"|(?:^|/)(?:test_[^/]*|conftest|tests?)\.\w+$"
-    r"|(?:[._-](?:tests?|spec|unittest)|[a-z0-9](?:Tests?|IT|Spec))\.\w+$"
-)
 _TEST_NAME = re.compile(r"(?i)test|benchmark|fuzz")
 _BARREL = re.compile(r"(?:^|/)(?:index|__init__|mod|lib)\.\w+$")
 #: Such a mention is text and no step of a run, so no test is reached through it.
@@ -60,10 +56,6 @@ class Reach:
     tests_cut_at: int | None = None
     #: It was cut short behind a possible user, where it soon reaches most of a project.
     doubtful_tests_cut: bool = False
-
-
-def is_test_file(path: str) -> bool:
-    return _TEST_FILE.search(path) is not None
 
 
 def _distance(homes: list[str], test: str) -> tuple[bool, int]:
@@ -266,11 +258,11 @@ class Walk:
     def _has_tests(self) -> bool:
         memo = self._tree.memo
         if "tests" not in memo:
-            memo["tests"] = any(p.endswith(".rs") or _TEST_FILE.search(p) for p in self._tree.paths)
+            memo["tests"] = any(p.endswith(".rs") or is_test_file(p) for p in self._tree.paths)
         return bool(memo["tests"])
 
     def _in_test(self, use: Use) -> bool:
-        if _TEST_FILE.search(use.path):
+        if is_test_file(use.path):
             return use.reason != "no grammar"
         if use.owner is None or not use.path.endswith(".rs"):
             return False
@@ -280,5 +272,5 @@ class Walk:
 
     def _is_test(self, node: Node) -> bool:
         if isinstance(node, str):
-            return bool(_TEST_FILE.search(node.rpartition("/")[2]))
+            return is_test_file(node.rpartition("/")[2])
         return bool(_TEST_NAME.match(self._analysis.definition(node).name))

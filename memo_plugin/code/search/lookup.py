@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from memo_plugin.code.checkout import CodeHit
-from memo_plugin.code.resolve.reach import is_test_file
+from memo_plugin.code.paths import is_test_file
 from memo_plugin.code.search.units import VALUES, Unit
 from memo_plugin.code.search.word_index import Subject, WordIndex, body_of
 from memo_plugin.code.worktree import entries

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from memo_plugin import git
 from memo_plugin.actions.timeline import Timeline
+from memo_plugin.code.paths import is_test_file
 from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.occurrences import is_document, stem_of
-from memo_plugin.code.resolve.reach import is_test_file
 from memo_plugin.code.search import excerpts
 from memo_plugin.code.search.excerpts import Excerpt, terms_of
 from memo_plugin.code.search.files import Matches, matches

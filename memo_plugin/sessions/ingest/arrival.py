@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from memo_plugin.model import (
     MAX_COMMAND_CHARS,
     MAX_MESSAGE_CHARS,
-    TIMES,
     Action,
     Message,
     MessageKind,
     Transcript,
 )
 from memo_plugin.sessions.ingest import extraction, masking
+from memo_plugin.sessions.ingest.bounds import NAME_CHARS, sanitize_name, valid_time
 from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.sessions.ingest.masking import Cleaner
 from memo_plugin.sessions.rewrite import stand_in, unnamed
@@ -25,10 +25,8 @@ from memo_plugin.store.archive import split_keys
 from memo_plugin.store.records import Place, Stored, digest
 from memo_plugin.text import redact
 from memo_plugin.text.private import Spans, masks
-from memo_plugin.text.unicode import clean
 
 _TITLE_CHARS = 300
-_NAME_CHARS = 4096
 
 
 class Keys:
@@ -126,7 +124,7 @@ class Arrival:
             self._take_messages()
             self._recast_prompts()
         if transcript.title:
-            title = self.clean(transcript.title[:_NAME_CHARS])
+            title = self.clean(transcript.title[:NAME_CHARS])
             transcript.title = " ".join(title.split())[:_TITLE_CHARS]
         self.chars = sum(len(message.text) + 100 for message in transcript.messages) + 500
         self.chars += sum(
@@ -295,13 +293,3 @@ def _in_place(messages: Sequence[Message], new: Message) -> list[Message]:
     while at and (messages[at - 1].time or 0) > (new.time or 0):
         at -= 1
     return [*messages[:at], new, *messages[at:]]
-
-
-def valid_time(value: int | None) -> int | None:
-    # A comparison, unlike int(), also takes the infinities and NaN.
-    return int(value) if value is not None and TIMES.start <= value < TIMES.stop else None
-
-
-def sanitize_name(text: str) -> str:
-    """An id or a path, in a form that SQLite and every reply can hold."""
-    return clean(text[:_NAME_CHARS]).replace("\0", "")

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from memo_plugin.model import Transcript
-from memo_plugin.sessions.ingest.arrival import sanitize_name, valid_time
+from memo_plugin.sessions.ingest.bounds import sanitize_name, valid_time
 from memo_plugin.sessions.rewrite import name_of
 from memo_plugin.store import ancestry, logs
 from memo_plugin.store.archive import Writer

@@ -13,7 +13,8 @@ from memo_plugin import files
 from memo_plugin.model import Action, Json, Message, MessageKind
 from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.ingest import recognition
-from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
+from memo_plugin.sessions.ingest.arrival import Arrival
+from memo_plugin.sessions.ingest.bounds import sanitize_name, valid_time
 from memo_plugin.sessions.ingest.extraction import ArrivingAction
 from memo_plugin.settings import Settings
 from memo_plugin.store import action_table, ancestry, projects, repositories

@@ -10,7 +10,8 @@ from memo_plugin import files
 from memo_plugin.model import Message, MessageKind
 from memo_plugin.sessions import rewrite
 from memo_plugin.sessions.ingest import gate
-from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name, valid_time
+from memo_plugin.sessions.ingest.arrival import Arrival
+from memo_plugin.sessions.ingest.bounds import sanitize_name, valid_time
 from memo_plugin.sessions.ingest.gate import Gate, Verdict
 from memo_plugin.sessions.ingest.places import Places, position
 from memo_plugin.sessions.ingest.revision import Change, Revision

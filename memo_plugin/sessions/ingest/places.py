@@ -8,7 +8,8 @@ from functools import cache
 from msgspec.structs import replace
 
 from memo_plugin.model import Action, Message
-from memo_plugin.sessions.ingest.arrival import Arrival, sanitize_name
+from memo_plugin.sessions.ingest.arrival import Arrival
+from memo_plugin.sessions.ingest.bounds import sanitize_name
 from memo_plugin.store import moves, projects, repositories
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Place, Session

@@ -1,55 +1,22 @@
-"""Reading what is new in hosts' logs, newest first, in batches that a stop does not lose."""
+"""Finding what is new in hosts' logs, and having it read."""
 
-import re
-import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
-from memo_plugin import files
 from memo_plugin.errors import Cancelled
-from memo_plugin.hosts.readers.folders import sync_cache
-from memo_plugin.model import INCOMPLETE, LASTING, Json, Log, Progress, Source, Transcript
+from memo_plugin.model import Json, Log, Progress, Source
 from memo_plugin.sessions import problems
-from memo_plugin.sessions.history import BATCH_CHARS, History
-from memo_plugin.sessions.ingest import deletions, templates, validation
-from memo_plugin.sessions.ingest.arrival import Arrival, Keys, joined
-from memo_plugin.sessions.ingest.gate import Gate
-from memo_plugin.sessions.ingest.intake import Intake
-from memo_plugin.sessions.ingest.masking import KnownSpans
-from memo_plugin.sessions.ingest.revision import Change
+from memo_plugin.sessions.history import History
+from memo_plugin.sessions.ingest import deletions, validation
+from memo_plugin.sessions.ingest.jobs import Due, Outcome, edition, printable
 from memo_plugin.settings import Settings
-from memo_plugin.store import ancestry, logs
-from memo_plugin.store.archive import Reader, Writer
+from memo_plugin.store import logs
+from memo_plugin.store.archive import Writer
 from memo_plugin.store.logs import Bookmark
-from memo_plugin.store.records import Session
 from memo_plugin.store.withheld import fingerprint
-
-_BATCH_SECONDS = 1.0
-_GIANT_MESSAGES = 2000
-#: How long a chain of forks is followed back, each of which keeps its log open meanwhile.
-_MOST_ANCESTORS = 50
-
-
-@dataclass
-class _Job:
-    source: Source
-    log: Log
-    bookmark: Bookmark
-    begun: bool = False
-    #: The last cursor that may be kept, and whether withheld text lies just before the newest.
-    cursor: bytes = b"{}"
-    exposed: bool = False
-    #: By their hosts' ids, the stored sessions that another reader made of this log.
-    changes: dict[str, Change] = field(default_factory=dict)
-
-
-def _printable(text: str) -> str:
-    return text.encode("utf-8", "backslashreplace").decode()
 
 
 class Sync:
@@ -60,23 +27,14 @@ class Sync:
     ) -> None:
         self._history, self._settings = history, settings
         self._cancelled = cancelled
-        self._jobs: list[_Job] = []
-        self._batch: list[tuple[_Job, Arrival | None, Bookmark]] = []
-        self._chars = self._added = 0
-        self._changed: set[int] = set()
-        #: The sessions that a better reader has read, and so given their plain openings again.
-        self._reread: set[int] = set()
-        self._flushed = time.monotonic()
-        self._by_session: dict[tuple[str, str | None], list[_Job]] = {}
-        #: The logs in which this pass found damage that was not known.
-        self._damaged: list[Bookmark] = []
-        self._vanished: set[int] = set()
-        self._spans = KnownSpans(history.archive)
+        self._jobs: list[Due] = []
+        self._folders: list[tuple[Source, Path]] = []
+        self._outcome = Outcome()
 
     def scan(self, source: Source, folder: Path) -> None:
         """List a folder, and note which logs have changed, vanished or returned."""
-        self._spans.look_in(source, folder)
-        place, problem, listed = _printable(str(folder)), None, None
+        self._folders.append((source, folder))
+        place, problem, listed = printable(str(folder)), None, None
         try:
             listed = {fingerprint(log.key): log for log in validation.listed_logs(source, folder)}
         except Cancelled:
@@ -116,14 +74,9 @@ class Sync:
         if not source.expires:
             for session in logs.sessions_in(writer, bookmark):
                 if all(log.gone for log in logs.holding(writer, session.number)):
-                    self._hide(writer, session)
+                    self._outcome.hide(writer, session)
                 else:
                     deletions.set_vanished(writer, session, False)
-
-    def _hide(self, writer: Writer, session: Session) -> None:
-        if not session.vanished:
-            deletions.set_vanished(writer, session, True)
-            self._vanished.add(session.number)
 
     def _compare(
         self, source: Source, place: str, listed: dict[str, Log], known: list[Bookmark]
@@ -131,211 +84,43 @@ class Sync:
         bookmarks, changed = {bookmark.key: bookmark for bookmark in known}, []
         for key, log in listed.items():
             bookmark = bookmarks.get(key) or Bookmark(source.name, place, key)
-            due = bookmark.token != log.token or bookmark.reader != self._reading(source)
+            due = bookmark.token != log.token or bookmark.reader != edition(source, self._settings)
             if due:
-                self._jobs.append(_Job(source, log, bookmark))
+                self._jobs.append((source, log, bookmark))
             if due != bookmark.pending:
                 changed.append(replace(bookmark, pending=due))
         return changed
 
     def want(self, source: Source, folder: Path, wanted: Iterable[Log]) -> None:
         """Read these logs, whatever else the folder holds."""
-        self._spans.look_in(source, folder)
+        self._folders.append((source, folder))
         for log in wanted:
-            bookmark = Bookmark(source.name, _printable(str(folder)), fingerprint(log.key))
-            self._jobs.append(_Job(source, log, bookmark))
+            bookmark = Bookmark(source.name, printable(str(folder)), fingerprint(log.key))
+            self._jobs.append((source, log, bookmark))
 
-    def run(self, progress: Progress | None = None) -> Json:
-        self._jobs.sort(key=lambda job: -job.log.modified)
-        for job in self._jobs:
-            self._by_session.setdefault((job.source.name, job.log.session), []).append(job)
-        try:
-            with sync_cache():
-                for done, job in enumerate(self._jobs):
-                    if progress:
-                        progress(done, len(self._jobs))
-                    self._read(job)
-        except (Cancelled, KeyboardInterrupt):
-            self._store()
-            raise
-        self._store()
-        if untitled := self._changed | self._reread:
-            templates.retitle(self._history.archive, untitled)
-        self._history.catch_up()
+    def run(self, progress: Progress | None = None, *, index: bool = True) -> Json:
+        """Without ``index``, what is stored is left for the next sync or search to index."""
+        catch_up = self._history.catch_up if index else lambda bulk: None
+        if self._jobs:
+            from memo_plugin.sessions.ingest.reading import Reading  # most syncs find nothing
+
+            stored = partial(catch_up, bulk=True)
+            reading = Reading(self._history, self._settings, self._outcome, self._cancelled, stored)
+            reading.run(self._jobs, self._folders, progress)
+        catch_up(bulk=False)
         self._history.scrub_traces()
         if progress and self._jobs:
             progress(len(self._jobs), len(self._jobs))
         with self._history.archive.reading() as reader:
             found = problems.standing(reader)
-            vanished = problems.vanished(reader.numbered(self._vanished).values())
+            vanished = problems.vanished(reader.numbered(self._outcome.vanished).values())
         if vanished:
             self._history.tell_once(problems.of_vanished(vanished), "vanished")
-        for warning in problems.of_logs(self._damaged):
+        for warning in problems.of_logs(self._outcome.damaged):
             self._history.tell_once(warning)
         found += self._history.news_for_writer()
-        return {"sessions": len(self._changed), "messages": self._added, "warnings": found}
-
-    def _read(self, job: _Job, depth: int = 0) -> None:
-        if job.begun:
-            return
-        job.begun, source, log = True, job.source, job.log
-        with self._history.archive.reading(filtered=False) as reader:
-            # Another process may have read it since the scan.
-            before = logs.latest(reader, job.bookmark)
-            stored = logs.sessions_in(reader, before)
-            outdated = before.reader != self._reading(source)
-            # A better reader's sessions are gathered whole, to replace what the old one made.
-            gathered: dict[str, list[Arrival]] = {}
-            for session in stored if outdated else ():
-                name, alone = logs.host_id(source, session.key), _has_one_origin(reader, session)
-                unchanged = alone and before.token == log.token
-                job.changes[name] = Change.READER if unchanged else Change.BOTH
-                if alone:
-                    gathered[name] = []
-        if before.token == log.token and not outdated:
-            if before.pending:
-                self._queue(job, None, replace(before, pending=False))
-            return
-        bookmark, faults = _resumed(before, self._reading(source), stored)
-        keys, token, job.cursor = Keys(), log.token, bookmark.cursor
-        # Until the gathered sessions are stored, a stopped sync must read the log again.
-        unfinished = replace(bookmark, reader=0) if gathered else None
-        for transcript in validation.guarded(source, log, msgspec.json.decode(bookmark.cursor)):
-            if self._cancelled():
-                raise Cancelled("The sync was cancelled; the next one goes on from here.")
-            if isinstance(transcript, Exception):
-                faults.append(validation.describe(transcript))
-                token = ""  # try again at the next sync
-                break
-            if transcript.former and self._knows(source, transcript.former):
-                transcript.session = transcript.former
-            self._read_origins(source, transcript, depth)
-            faults += transcript.problems
-            bookmark = _with_faults(
-                replace(bookmark, cursor=msgspec.json.encode(transcript.cursor)), log, faults
-            )
-            if transcript.rewritten and transcript.session in job.changes:
-                job.changes[transcript.session] = Change.BOTH
-            if transcript.session in gathered:
-                gathered[transcript.session].append(self._arrival(job, transcript, keys))
-            else:
-                self._queue(job, self._arrival(job, transcript, keys), unfinished or bookmark)
-        for parts in filter(None, gathered.values()):
-            # A broken line is as broken as it was, but a reading that broke off is not the whole.
-            whole = bool(token) and (not faults or bool(parts[0].transcript.span))
-            self._queue(job, joined(parts, whole=whole), unfinished or bookmark)
-        bookmark = _with_faults(replace(bookmark, token=token, pending=False), log, faults)
-        self._queue(job, None, bookmark)
-        if bookmark.problem and not bookmark.failed and bookmark.problem != before.problem:
-            self._damaged.append(bookmark)
-
-    def _knows(self, source: Source, key: str) -> bool:
-        """Whether a session is stored under this id, or something of it is withheld."""
-        name = fingerprint(source.name, key)
-        with self._history.archive.reading(filtered=False) as reader:
-            if reader.keyed(source.name, key) or ancestry.tainted_since(reader, name) is not None:
-                return True
-        return name in self._history.withheld().sessions
-
-    def _read_origins(self, source: Source, transcript: Transcript, depth: int) -> None:
-        """The gate must know what a session's origins withheld before it judges the session."""
-        names = [(origin.source or source.name, origin.session) for origin in transcript.origins]
-        if transcript.parent:
-            names.append((source.name, transcript.parent))
-        if depth < _MOST_ANCESTORS:
-            for name in names:
-                for job in self._by_session.get(name, ()):
-                    self._read(job, depth + 1)
-
-    def _arrival(self, job: _Job, transcript: Transcript, keys: Keys) -> Arrival:
-        source, modified = job.source, int(job.log.modified) or files.now()
-        reader = max(1, source.version)
-        spans = self._spans.of(source, transcript)
-        return Arrival(
-            source.name, transcript, self._settings, reader, modified, naming=keys, spans=spans
-        )
-
-    def _reading(self, source: Source) -> int:
-        """Differs whenever a log would give something else, and so must be read again."""
-        return 2 * source.version + self._settings.activity
-
-    def _queue(self, job: _Job, arrival: Arrival | None, bookmark: Bookmark) -> None:
-        self._batch.append((job, arrival, bookmark))
-        self._chars += arrival.chars if arrival else 0
-        if self._chars >= BATCH_CHARS or time.monotonic() - self._flushed >= _BATCH_SECONDS:
-            self._store()
-            self._history.catch_up()
-            self._flushed = time.monotonic()
-
-    def _store(self) -> None:
-        batch, self._batch, self._chars = self._batch, [], 0
-        if not batch:
-            return
-        with self._history.archive.writing() as writer:
-            gate = Gate(writer, self._history.withheld(), self._settings)
-            intake = Intake(writer, gate)
-            for job, arrival, bookmark in batch:
-                if arrival:
-                    self._take(writer, intake, job, arrival)
-                    job.exposed = arrival.exposed if arrival.keys else job.exposed
-                if job.exposed:
-                    bookmark = _held_back(bookmark, job.cursor)
-                job.cursor = bookmark.cursor
-                stored = partial(logs.sessions_in, writer, bookmark)
-                if not gate.allows_cursor(msgspec.json.decode(bookmark.cursor), stored):
-                    bookmark = replace(bookmark, cursor=logs.restarted(bookmark.cursor))
-                logs.save(writer, bookmark)
-        self._added += intake.added
-        self._changed |= intake.changed
-
-    def _take(self, writer: Writer, intake: Intake, job: _Job, arrival: Arrival) -> None:
-        transcript, name = arrival.transcript, job.source.name
-        change = job.changes.get(transcript.session, Change.LOG)
-        if transcript.foreign:
-            # An earlier reader took it for the person's own.
-            if change is not Change.LOG and (stored := writer.keyed(name, transcript.session)):
-                self._hide(writer, stored)
-            return
-        if job.source.reuses_ids and (
-            deleted := deletions.tell_apart(writer, name, transcript, job.bookmark)
-        ):
-            self._hide(writer, deleted)
-        if change is Change.LOG and not transcript.lossy:
-            change = Change.READER  # a source that does not ask to keep anything has the last word
-        if session := intake.store(arrival, change):
-            logs.link(writer, job.bookmark, session.number)
-            if transcript.session in job.changes:
-                self._reread.add(session.number)
-
-
-def _resumed(bookmark: Bookmark, reading: int, stored: list[Session]) -> tuple[Bookmark, list[str]]:
-    """The bookmark to read on from, and the fault that is known to lie before it."""
-    lasting = bookmark.problem and not bookmark.failed and not bookmark.problem.endswith(INCOMPLETE)
-    faults = [bookmark.problem] if lasting and bookmark.problem else []
-    giant = sum(session.messages for session in stored) > _GIANT_MESSAGES
-    if bookmark.reader != reading or (bookmark.problem and not giant):
-        # From the start, which also shows whether a damaged log has been restored.
-        bookmark, faults = replace(bookmark, cursor=logs.restarted(bookmark.cursor)), []
-    return replace(bookmark, token="", problem=None, gone=False, reader=reading), faults
-
-
-def _held_back(bookmark: Bookmark, earlier: bytes) -> Bookmark:
-    """A cursor has ids and checksums of the last turn, which would confirm a guess at its text."""
-    cursor, now = (msgspec.json.decode(one) for one in (earlier, bookmark.cursor))
-    # A log that is read from its start cannot be seen to be rewritten, so it counts as such.
-    if LASTING in now or not cursor:
-        cursor[LASTING] = now.get(LASTING, {})
-    return replace(bookmark, cursor=msgspec.json.encode(cursor))
-
-
-def _with_faults(bookmark: Bookmark, log: Log, faults: list[str]) -> Bookmark:
-    if not faults:
-        return replace(bookmark, problem=None, label=None)
-    problem = faults[0].removesuffix(", and more") + ", and more" if len(faults) > 1 else faults[0]
-    label = re.split(r"[/\\]", log.key)[-1]
-    return replace(bookmark, problem=_printable(problem), label=_printable(label))
-
-
-def _has_one_origin(reader: Reader, session: Session) -> bool:
-    """Only then may what a new reading of its log lacks be dropped from a session."""
-    return not session.imported and len(logs.holding(reader, session.number)) == 1
+        return {
+            "sessions": len(self._outcome.changed),
+            "messages": self._outcome.added,
+            "warnings": found,
+        }

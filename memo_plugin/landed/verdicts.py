@@ -67,7 +67,7 @@ class Verdicts:
         return index.current(self.view, self._seconds)
 
     @cached_property
-    def _has_repository(self) -> bool:
+    def has_repository(self) -> bool:
         return projects.repository(self.view.root) is not None
 
     def of(self, session: Session, path: str | None = None) -> Landed | None:
@@ -167,7 +167,7 @@ class Verdicts:
 
     def _judged(self, session: Session, path: str | None) -> _Judgement:
         """The verdict by the branch alone, and the lines that never reached it."""
-        if not (self._has_repository and self.edits(session) and (branch := self.index)):
+        if not (self.has_repository and self.edits(session) and (branch := self.index)):
             return None, set()
         judged = self._work_of(session).judged
         known = judged.get(path)

@@ -174,13 +174,15 @@ class Candidates:
         self.turn = layout.spans(layout.opens_turn, self.messages)
         self.talk = layout.spans(layout.opens_talk, self.messages)
         self._factors = KIND_WEIGHTS[self.kinds][:, None] / _EXACT
+        self._inner = self.counts(Span(rows, rows + 1))
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def counts(self, span: Span) -> Floats:
         sums = self.evidence.sums
-        return floats(np.multiply(sums[span.end] - sums[span.start], self._factors, dtype="f4"))
+        counts = sums.take(span.end, axis=0) - sums.take(span.start, axis=0)
+        return floats(np.multiply(counts, self._factors, dtype="f4"))
 
     def length(self, span: Span) -> Numbers:
         sums = self.evidence.length_sums
@@ -193,7 +195,7 @@ class Candidates:
         """The rows of so many messages before each row's own, of that, and of so many after."""
         start = np.maximum(self.messages - before, self.talk.start)
         return self.layout.rows(
-            Span(start, np.clip(self.messages + after + 1, start, self.talk.end))
+            Span(start, np.minimum(np.maximum(self.messages + after + 1, start), self.talk.end))
         )
 
     def rows_around(self, reach: int) -> Span:
@@ -206,10 +208,15 @@ class Candidates:
         """The counts in each row's whole group, given the share that each message counts for."""
         layout, sums = self.layout, self.evidence.sums
         messages = shares.nonzero()[0]
-        counts = sums[layout.bounds[messages + 1]] - sums[layout.bounds[messages]]
+        counts = sums.take(layout.bounds[messages + 1], axis=0) - sums.take(
+            layout.bounds[messages], axis=0
+        )
         totals = np.zeros((np.count_nonzero(layout.opens_group), counts.shape[1]), np.float32)
         places = np.cumsum(layout.opens_group) - 1
-        np.add.at(totals, places[messages], counts * (shares[messages, None] / _EXACT))
+        firsts = _changes(places[messages]).nonzero()[0]
+        totals[places[messages[firsts]]] = np.add.reduceat(
+            counts * (shares[messages, None] / _EXACT), firsts
+        )
         return floats(totals[places[self.messages]])
 
     def best_in_group(self, values: Floats) -> Floats:
@@ -218,14 +225,12 @@ class Candidates:
     @cached_property
     def present(self) -> Floats:
         """1 for a concept's term in the passage itself, and less for a near one."""
-        counts = self.counts(Span(self.rows, self.rows + 1))
-        return floats(np.minimum(counts, KIND_WEIGHTS[self.kinds][:, None]))
+        return floats(np.minimum(self._inner, KIND_WEIGHTS[self.kinds][:, None]))
 
     @cached_property
     def own(self) -> Floats:
-        return self.normalized(
-            Span(self.rows, self.rows + 1), self.evidence.passage_length, _PASSAGE_B
-        )
+        norms = bm25.length_norm(self.lengths, self.evidence.passage_length, _PASSAGE_B)
+        return self._inner / norms[:, None]
 
     @cached_property
     def heading(self) -> Floats:
@@ -256,8 +261,7 @@ class Candidates:
 
     @cached_property
     def neighbours(self) -> Floats:
-        inner = self.counts(Span(self.rows, self.rows + 1))
-        return self.counts(self.rows_around(2)) - inner
+        return self.counts(self.rows_around(2)) - self._inner
 
     @cached_property
     def in_context(self) -> Floats:

@@ -153,14 +153,14 @@ class Ranker:
         return bool(held) and all(one.fragment or confidence.is_framing(one) for one in concepts)
 
     def _mark_copies(self, hits: list[Hit]) -> None:
-        lengths = self.corpus.snapshot.totals[LENGTH]
-        distinct: list[Hit] = []
-        for hit in hits:
-            for other in distinct:
-                least, most = sorted((lengths[hit.group], lengths[other.group]))
-                if least >= _COPY_LENGTH * most:
-                    hit.is_copy |= hit.passages[0].reading.resembles(other.passages[0].reading)
-            distinct += [] if hit.is_copy else [hit]
+        lengths = self.corpus.snapshot.totals[LENGTH, [hit.group for hit in hits]].tolist()
+        distinct: list[tuple[int, Reading]] = []
+        for hit, length in zip(hits, lengths, strict=True):
+            reading = hit.passages[0].reading
+            for theirs, other in distinct:
+                if length >= _COPY_LENGTH * theirs and theirs >= _COPY_LENGTH * length:
+                    hit.is_copy |= reading.resembles(other)
+            distinct += [] if hit.is_copy else [(length, reading)]
 
     def _finish(self, layout: Layout, hits: list[Hit]) -> float:
         """Mark what is worth showing, give the best their companions, and return the support."""
@@ -182,12 +182,12 @@ class Ranker:
             for span in exchanges.companions(
                 self.corpus, layout, one, own, leading=place < _LEADING
             ):
-                if not any(map((read := Reading(self.reader, span, ())).repeats, said)):
+                if not (read := Reading(self.reader, span, ())).repeats(said):
                     one.companions.append(span)
                     said.append(read)
                     brought.append(read)
         for one in passages:  # what came as a companion is not said again
-            one.fresh = one is leader or not any(map(one.reading.repeats, brought))
+            one.fresh = one is leader or not one.reading.repeats(brought)
         first = [one for one in passages if one.group == leader.group]
         behind = {hit.group for hit in hits[1:] if hit.is_copy or self._is_off_topic(hit)}
         rivals = [one for one in passages if one.group not in behind]
@@ -196,8 +196,8 @@ class Ranker:
 
 def _distinct(passages: list[Scored], most: int) -> list[Scored]:
     """The first that restate none before them."""
-    said: list[Scored] = []
+    said: dict[Reading, Scored] = {}
     for one in passages:
-        if len(said) < most and not any(one.reading.repeats(other.reading) for other in said):
-            said.append(one)
-    return said
+        if len(said) < most and not one.reading.repeats(said):
+            said[one.reading] = one
+    return list(said.values())

@@ -1,8 +1,8 @@
 """What only the text can tell: where the query's terms stand. It is read for few passages."""
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ _SENTENCE_CHARS = 300
 #: A restatement has at most this share of new words, not counting so many of its words.
 _NEW_SHARE, _SHORT_WORDS, _FEW_WORDS = 0.5, 15, 4
 _ALIKE = 0.8
+_KEPT_CHARS = 1500
 # Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
 _SENTENCE_END = re.compile(r"[.!?\n。！？](?:(?<![.!?])|\s)")
 
@@ -58,6 +59,8 @@ class Reader:
         self.weights = [concept.weight / whole for concept in query.concepts]
         self.matcher = Matcher({concept.term: at for at, concept in enumerate(query.concepts)})
         self.asks_why = intents.asks_why(query.text)
+        # A joined token is no word of its own: "max pool" holds the question "max_pool".
+        self.needed = {at for at, concept in enumerate(query.concepts) if not concept.token.joined}
 
     def snippet(self, span: Passage, chars: int | None) -> str:
         """A passage whole or, if that is more than ``chars``, its part with most of the query."""
@@ -74,6 +77,22 @@ class Reader:
         return phrases.showing(text, wanted, passage(text, start, end, chars), chars)
 
 
+class Wording:
+    """What a passage's text is like, whatever the question."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = terms.shingles(text.lower().replace(".", " "))
+        self.distinct = frozenset(self.words)
+        self.reasons = intents.count_reasons(text)
+        #: The signals that depend on this alone, once they are known.
+        self.signals: dict[str, float] = {}
+
+
+#: Questions about one project keep coming back to the same passages.
+_recent_wording = lru_cache(maxsize=1024)(Wording)
+
+
 class Reading:
     """One passage with the query's terms in it. The index gives it the concepts ``held``."""
 
@@ -81,30 +100,33 @@ class Reading:
         self._reader, self.held = reader, held
         self.query, self.weights, self.asks_why = reader.query, reader.weights, reader.asks_why
         self.text = passage.text(reader.corpus)
-        self.words = terms.shingles(self.text.lower().replace(".", " "))
-        self._wording = frozenset(self.words)
+        self.wording = (
+            _recent_wording(self.text) if len(self.text) <= _KEPT_CHARS else Wording(self.text)
+        )
+        self._wording = self.wording.distinct
+        sought = [reader.query.concepts[at].term for at in held]
+        self.matches = reader.matcher.find(self.text, sought) if held else []
 
-    @cached_property
-    def matches(self) -> list[Match]:
-        held = [self.query.concepts[at].term for at in self.held]
-        return self._reader.matcher.find(self.text, held) if held else []
-
-    def repeats(self, other: "Reading") -> bool:
-        """Whether it says little that the other does not.
+    def repeats(self, others: Iterable["Reading"]) -> bool:
+        """Whether it says little that one of the others does not.
 
         In a short one any word is news, and so is a number that is nearly all that differs.
         """
-        new = len(self._wording) - len(self._wording & other._wording)
-        if new > max(0, _NEW_SHARE * (len(self._wording) - _SHORT_WORDS)):
-            return False
-        return new > _FEW_WORDS or not any(map(bytes.isdigit, self._wording - other._wording))
+        own = self._wording
+        least = len(own) - max(0, _NEW_SHARE * (len(own) - _SHORT_WORDS))
+        for other in others:
+            if len(other._wording) >= least and len(own & other._wording) >= least:
+                new = own - other._wording
+                if len(new) > _FEW_WORDS or not any(map(bytes.isdigit, new)):
+                    return True
+        return False
 
     def resembles(self, other: "Reading") -> bool:
         """Whether the two come from one template."""
-        shared = len(self._wording & other._wording)
-        return shared >= _ALIKE * max(len(self._wording), len(other._wording))
+        own, theirs = self._wording, other._wording
+        least = _ALIKE * max(len(own), len(theirs))
+        return min(len(own), len(theirs)) >= least and len(own & theirs) >= least
 
-    @cached_property
     def _sentences(self) -> list[list[Match]]:
         """The matches of each sentence that has any."""
         sentences: list[list[Match]] = []
@@ -119,22 +141,23 @@ class Reading:
 
     def in_one_sentence(self, weights: Sequence[float]) -> float:
         """The most weight that one sentence holds."""
+        concepts = {match.concept for match in self.matches}
+        if len(concepts) < 2:
+            return max([weights[at] for at in concepts], default=0.0)
         best = 0.0
-        for matches in self._sentences:
+        for matches in self._sentences():
             held = sum([weights[at] for at in sorted({match.concept for match in matches})])
             if held > best and matches[-1].end - matches[0].start > _SENTENCE_CHARS:
                 held = densest(matches, weights, _SENTENCE_CHARS)[0]
             best = max(best, held)
         return best
 
-    @cached_property
+    @property
     def holds_question(self) -> bool:
         """Whether it holds the whole question, word for word."""
         query = self.query
-        # A joined token is no word of its own: "max pool" holds the question "max_pool".
-        needed = {at for at, concept in enumerate(query.concepts) if not concept.token.joined}
         return (
-            needed.issubset(self.held)
+            self._reader.needed.issubset(self.held)
             and all(concept.token.joined for concept in query.absent)
             and phrases.holds(self.text, query.wording)
         )

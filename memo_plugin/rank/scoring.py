@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import compress, count, pairwise, repeat
+from operator import mul
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from memo_plugin.rank.evidence import Candidates, Evidence, Layout
 from memo_plugin.rank.query import has_loose_words
 from memo_plugin.rank.reading import Passage, Reader, Reading
 from memo_plugin.rank.signals import FROM_INDEX
-from memo_plugin.rank.text_signals import FROM_TEXT
+from memo_plugin.rank.text_signals import from_text
 
 #: How many passages get the index's signals, and how many of those are read.
 _CANDIDATES, READ = 256, 40
@@ -37,7 +38,7 @@ class Scored:
     companions: list[Passage] = field(default_factory=list)
 
     def weigh(self, weights: Mapping[str, float]) -> None:
-        self.score = sum([weights.get(name, 0) * value for name, value in self.signals.items()])
+        self.score = sum(map(mul, map(weights.get, self.signals, repeat(0)), self.signals.values()))
 
 
 def scored(
@@ -68,12 +69,16 @@ def scored(
     read = []
     worth = _worth_reading(found, scores.tolist(), least)
     worth += np.isin(numbers, list(wanted)).nonzero()[0].tolist() if wanted else []
-    for at in dict.fromkeys(worth):
+    worth = list(dict.fromkeys(worth))
+    rows = zip(
+        worth, evidence.counts[found.rows[worth]].tolist(), table[worth].tolist(), strict=True
+    )
+    for at, counts, values in rows:
         number = numbers.item(at)
         passage = quotes.get(number) or Passage.numbered(corpus, number)
-        reading = Reading(reader, passage, evidence.counts[found.rows[at]].nonzero()[0].tolist())
-        signals = dict(zip(FROM_INDEX, table[at].tolist(), strict=True))
-        signals |= {name: signal(reading) for name, signal in FROM_TEXT.items()}
+        reading = Reading(reader, passage, list(compress(count(), counts)))
+        signals = dict(zip(FROM_INDEX, values, strict=True))
+        signals |= from_text(reading)
         phrase = number in quotes if query.required else reading.holds_question
         signals["phrase"] = float(phrase and is_phrase)
         read.append(Scored(passage, found.groups.item(at), reading, signals, phrase=phrase))
@@ -92,8 +97,8 @@ def _worth_reading(found: Candidates, scores: list[float], least: int) -> list[i
     groups, docs = found.groups.tolist(), found.docs.tolist()
     # Within a single group, it is its documents that are listed.
     owners = groups if len(found.starts) > 1 else docs
-    times = found.evidence.corpus.snapshot.columns.time[found.docs].tolist()
-    order = sorted(range(len(scores)), key=lambda at: (-scores[at], -times[at]))
+    times = found.evidence.corpus.snapshot.columns.time[found.docs]
+    order = np.lexsort((-times, np.negative(scores))).tolist()
     seen, levels, chosen = set[int](), set[float](), list[int]()
     for place, at in enumerate(order):
         # Copies of one session score alike, and count as one so that they crowd no other out.

@@ -1,12 +1,12 @@
 """The signals that need a passage's text. They are added as those of ``signals.py`` are."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import PureWindowsPath
 
-from memo_plugin.rank.reading import Reader, Reading
+from memo_plugin.rank.reading import Reader, Reading, Wording
 from memo_plugin.text import intents, terms
 
 #: Two matches so far apart are not adjacent, whatever stands between them, or not even close.
@@ -17,7 +17,7 @@ _NARRATION_CHARS = 200
 _STOP_SHARE = 1 / 3
 #: A session whose files' names hold this many terms gets half the credit for any one of them.
 _MANY_PATH_TERMS = 30
-_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*]|\d+\.) .*")
+_ITEM = re.compile(r"\n([ \t]*(?:[-*]|\d+\.) .*)")
 _STOPS = frozenset(word.encode() for word in terms.STOPS)
 
 
@@ -52,21 +52,21 @@ def adjacency(read: Reading) -> float:
 
 def reason(read: Reading) -> float:
     """Whether it gives reasons. That counts for more if the question asks why."""
-    cues = intents.count_reasons(read.text)
+    cues = read.wording.reasons
     return min(cues, 2) / 2 + bool(cues and read.asks_why) / 2
 
 
-def negation(read: Reading) -> float:
+def negation(read: Wording) -> float:
     """Whether it says what is not so, as rules, causes and rejections do."""
     return float(intents.negates(read.text))
 
 
-def narration(read: Reading) -> float:
+def narration(read: Wording) -> float:
     """Whether it only announces the agent's next step."""
     return intents.announces(read.text) * _NARRATION_CHARS / max(len(read.text), _NARRATION_CHARS)
 
 
-def prose(read: Reading) -> float:
+def prose(read: Wording) -> float:
     """How much it reads like sentences, and not like a log or a table."""
     held = sum(map(_STOPS.__contains__, read.words)) / _STOP_SHARE
     if not read.text.isascii():  # logs and code are seldom in another script
@@ -74,20 +74,26 @@ def prose(read: Reading) -> float:
     return min(1.0, held / max(1, len(read.words)))
 
 
-def fence(read: Reading) -> float:
+def fence(read: Wording) -> float:
     """Whether it holds a block of code."""
     return float("```" in read.text)
 
 
-def items(read: Reading) -> float:
+def items(read: Wording) -> float:
     """How much of it is a list, which names many things and explains few."""
-    return sum(map(len, _ITEM.findall(read.text))) / max(1, len(read.text))
+    return sum(map(len, _ITEM.findall(f"\n{read.text}"))) / max(1, len(read.text))
 
 
-FROM_TEXT: dict[str, Callable[[Reading], float]] = {
-    signal.__name__: signal
-    for signal in (sentence, proximity, adjacency, reason, negation, narration, prose, fence, items)
-}
+_FROM_READING = (sentence, proximity, adjacency, reason)
+_FROM_WORDING = (negation, narration, prose, fence, items)
+FROM_TEXT = [signal.__name__ for signal in (*_FROM_READING, *_FROM_WORDING)]
+
+
+def from_text(read: Reading) -> dict[str, float]:
+    wording = read.wording
+    if not wording.signals:
+        wording.signals = {signal.__name__: signal(wording) for signal in _FROM_WORDING}
+    return {signal.__name__: signal(read) for signal in _FROM_READING} | wording.signals
 
 
 def files(reader: Reader, paths: Iterable[str]) -> float:

@@ -75,7 +75,15 @@ def _find(
 
 def _listed(question: Question, reader: Reader, corpus: Corpus) -> Findings[SessionHit]:
     offset, limit, chars = question.offset, question.limit, question.line_chars
-    shown, total = listing.page(reader, corpus, offset, limit, chars, project=question.everywhere)
+    shown, total = listing.page(
+        reader,
+        corpus,
+        offset,
+        limit,
+        chars,
+        project=question.everywhere,
+        counted=not question.typing,
+    )
     return Findings.listed(shown, total)
 
 

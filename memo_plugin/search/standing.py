@@ -22,6 +22,8 @@ def landed_first(reader: Reader, verdicts: Verdicts, found: list[Hit]) -> tuple[
 
     Also tells whether abandoned work still leads.
     """
+    if not verdicts.has_repository:
+        return found, False
     sessions = reader.numbered(hit.group for hit in found)
     landed = [verdicts.of(sessions[hit.group]) for hit in found]
     kept = [at for at, one in enumerate(landed) if one and not one.is_abandoned]
@@ -38,13 +40,13 @@ def landed_first(reader: Reader, verdicts: Verdicts, found: list[Hit]) -> tuple[
 
 
 def mark(reader: Reader, verdicts: Verdicts, hits: list[SessionHit]) -> None:
-    for hit in hits:
+    for hit in hits if verdicts.has_repository else ():
         if session := reader.named(hit.session_id):
             hit.landed = verdicts.of(session)
 
 
 def add_drift(reader: Reader, verdicts: Verdicts, hits: list[SessionHit]) -> None:
-    for hit in hits[:_DRIFTING]:
+    for hit in hits[:_DRIFTING] if verdicts.has_repository else ():
         session = reader.named(hit.session_id)
         if session and any(path in verdicts.view.project for path in session.projects):
             gone = drift.gone(verdicts, session, hit.snippet)

@@ -22,26 +22,39 @@ _SHORTEST_RUN = 3
 def recent(
     reader: Reader, corpus: Corpus, limit: int, chars: int, *, project: bool
 ) -> list[SessionHit]:
-    return page(reader, corpus, 0, limit, chars, project=project)[0]
+    return page(reader, corpus, 0, limit, chars, project=project, counted=False)[0]
 
 
 def page(
-    reader: Reader, corpus: Corpus, offset: int, limit: int, chars: int, *, project: bool
+    reader: Reader,
+    corpus: Corpus,
+    offset: int,
+    limit: int,
+    chars: int,
+    *,
+    project: bool,
+    counted: bool = True,
 ) -> tuple[list[SessionHit], int]:
     """Some hits of the listing, newest first, and how many it has in all.
 
     A session is shown by its first telling prompt within the corpus, and its end. A run of
-    sessions with one title, as a script makes them, is one hit, shown by its newest.
+    sessions with one title, as a script makes them, is one hit, shown by its newest. Unless it is
+    ``counted``, the number is that of the sessions, and only those near the page are read.
     """
     columns, docs = corpus.snapshot.columns, _said(corpus)
     latest = np.full(len(corpus.allowed), -1, np.int64)
     np.maximum.at(latest, columns.group[docs], columns.time[docs])
     groups = np.flatnonzero(latest >= 0)
     newest = groups[np.lexsort((-groups, -latest[groups]))].tolist()
-    sessions = reader.numbered(newest)
-    every = _folded([sessions[group] for group in newest])
+    enough = len(newest) if counted else 2 * (offset + limit)
+    while True:
+        sessions = reader.numbered(newest[:enough])
+        every = _folded([sessions[group] for group in newest[:enough]])
+        if enough >= len(newest) or len(every) > offset + limit + _SHORTEST_RUN:
+            break
+        enough *= 4
     runs = every[offset : offset + limit]
-    docs = docs[np.isin(columns.group[docs], [run[0].number for run in runs])]
+    docs = _said(corpus.only(run[0].number for run in runs))
     shown = []
     for session, *like in runs:
         own = docs[columns.group[docs] == session.number]
@@ -52,7 +65,7 @@ def page(
         shown.append(hit(session, message, "recent", passage(message.text, 0, 0, chars), project))
         shown[-1].outcome = ending(reader, columns, own, chars)
         shown[-1].folded = len(like) or None
-    return shown, len(every)
+    return shown, len(every if counted else newest)
 
 
 def last_messages(corpus: Corpus) -> list[int]:
@@ -79,7 +92,8 @@ def no_work(corpus: Corpus, since: int | None, until: int | None) -> str | None:
 def _said(corpus: Corpus) -> Numbers:
     """The corpus's messages, without the titles."""
     columns = corpus.snapshot.columns
-    return np.flatnonzero(corpus.allowed[columns.group] & (columns.seq >= 0))
+    docs = corpus.snapshot.documents_of(corpus.allowed)
+    return docs[columns.seq[docs] >= 0]
 
 
 def ending(reader: Reader, columns: Columns, docs: Numbers, chars: int) -> str | None:

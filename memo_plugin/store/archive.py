@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import msgspec
 import zstandard
@@ -38,8 +38,12 @@ from memo_plugin.text.titles import first_opening
 LAST_SEQ = 2**31
 #: Matches the sessions whose numbers are given as one JSON list.
 _AMONG = "number IN (SELECT value FROM json_each(?))"
+_SEEN_MESSAGES = 2000
+_T = TypeVar("_T")
 
 _decoder = msgspec.msgpack.Decoder(list[Stored])
+_message = msgspec.msgpack.Decoder(Stored)
+_undecoded = msgspec.msgpack.Decoder(list[msgspec.Raw])
 _places = msgspec.msgpack.Decoder(list[Place])
 
 
@@ -83,6 +87,7 @@ class Reader:
         self.home = database.home
         self._unpacker = zstandard.ZstdDecompressor()
         self._seen: dict[int, Stored] = {}
+        self._unread: dict[int, msgspec.Raw] = {}
         #: For the modules of this package alone.
         self.execute = connection.execute
 
@@ -122,7 +127,9 @@ class Reader:
             raise self._database.damaged("a set of sessions does not decode") from None
 
     def _set_names(self, prefix: str) -> list[str]:
-        rows = self.execute("SELECT name FROM sets WHERE name GLOB ?", (f"{prefix}?*",))
+        rows = self.execute(
+            "SELECT name FROM sets WHERE name > ? AND name < ?", (prefix, prefix + "\U0010ffff")
+        )
         return [name.removeprefix(prefix) for (name,) in rows]
 
     def projects(self) -> list[str]:
@@ -267,21 +274,33 @@ class Reader:
         return self.execute(query, (listed(numbers),)).fetchall()
 
     def _unpack(self, data: bytes) -> list[Stored]:
+        return self._decoded(_decoder.decode, self._decoded(self._unpacker.decompress, data))
+
+    def _decoded(self, decode: Callable[[Any], _T], data: object) -> _T:
         try:
-            return _decoder.decode(self._unpacker.decompress(data))
+            return decode(data)
         except (zstandard.ZstdError, msgspec.DecodeError, TypeError, MemoryError):
             raise self._database.damaged("a block of messages does not decode") from None
 
     def message(self, doc: int) -> Stored:
         if doc not in self._seen:
+            if len(self._seen) > _SEEN_MESSAGES:
+                self._seen.clear()
+            self._seen[doc] = self._decoded(_message.decode, self._packed(doc))
+        return self._seen[doc]
+
+    def _packed(self, doc: int) -> msgspec.Raw:
+        """A search reads a message or two of a block, so the others stay undecoded."""
+        if doc not in self._unread:
             query = "SELECT doc, data FROM blocks WHERE doc <= ? ORDER BY doc DESC LIMIT 1"
             for first, data in self.execute(query, (doc,)).fetchall():
-                if len(self._seen) > 2000:
-                    self._seen.clear()
-                self._seen.update(enumerate(self._unpack(data), first))
-            if doc not in self._seen:
+                if len(self._unread) > _SEEN_MESSAGES:
+                    self._unread.clear()
+                block = self._decoded(self._unpacker.decompress, data)
+                self._unread.update(enumerate(self._decoded(_undecoded.decode, block), first))
+            if doc not in self._unread:
                 raise self._database.damaged("an indexed message is missing")
-        return self._seen[doc]
+        return self._unread[doc]
 
     def messages(self, session: int, first: int = 0, last: int = LAST_SEQ) -> Iterator[Stored]:
         """A session's messages from seq ``first`` to ``last``, in order."""

@@ -4,17 +4,40 @@ import re
 
 from memo_plugin.text import wordlists
 
+
+class _Cues:
+    """Words that every passage read is searched for.
+
+    A pattern that opens with the character before a word is twice as fast as one that opens with a
+    boundary, so they are looked for in the text with a space before it.
+    """
+
+    def __init__(self, english: str, chinese: str) -> None:
+        self._english, self._chinese = re.compile(rf"\W{english}"), re.compile(chinese)
+
+    def count(self, text: str) -> int:
+        found = len(self._english.findall(f" {text.lower()}"))
+        return found if text.isascii() else found + len(self._chinese.findall(text))
+
+    def first(self, text: str) -> tuple[int, int] | None:
+        english = self._english.search(f" {text.lower()}")
+        spans = [(english.start(), english.end() - 1)] if english else []
+        if not text.isascii() and (chinese := self._chinese.search(text)):
+            spans.append(chinese.span())
+        return min(spans, default=None)
+
+
 _ASKING_WHY = re.compile(
     r"\b(?:why|how come|reasons?|reasoning|rationale|motivat\w+|decided?|decisions?|cho(?:o)?se"
     r"|reject\w*|instead of|rather than|the point of|purpose)\b|为什么|为何|原因|理由|决定",
     re.IGNORECASE,
 )
-_GIVING = re.compile(
-    r"\b(?:because|since|so that|so (?:we|it|they|you|the)|due to|otherwise|therefore|that way"
+_GIVING = _Cues(
+    r"(?:because|since|so that|so (?:we|it|they|you|the)|due to|otherwise|therefore|that way"
     r"|to (?:avoid|prevent|ensure|keep|allow)|avoids|prevents|ensures|the (?:reason|point|idea)"
     r"|root cause|(?:problem|issue|bug)(?: is| was|\W*:)|caus(?:es|ed|ing)|which means|this means"
-    r"|trade-?offs?|downside|rationale|instead of|rather than|decided)(?!\w)"
-    r"|因为|由于|所以|为了|否则|原因|避免"
+    r"|trade-?offs?|downside|rationale|instead of|rather than|decided)(?!\w)",
+    "因为|由于|所以|为了|否则|原因|避免",
 )
 
 
@@ -38,17 +61,16 @@ def asks_what_was_tried(question: str) -> bool:
 
 def count_reasons(text: str) -> int:
     """How often a text has the words with which people introduce a reason."""
-    return len(_GIVING.findall(text.lower()))
+    return _GIVING.count(text)
 
 
 def first_reason(text: str) -> tuple[int, int]:
     """The span of the first of those words, or else the text's start."""
-    found = _GIVING.search(text.lower())
-    return found.span() if found else (0, 0)
+    return _GIVING.first(text) or (0, 0)
 
 
-_NEGATING = re.compile(r"\b(?:not?|never|but|only|without)\b|n['’]t|[不没但]")
-_ANNOUNCING = re.compile(r"\b(?:let me|let's|i'll|i will|i'm going to|i need to)\b|让我|接下来")
+_NEGATING = _Cues(r"(?:not?|never|but|only|without)\b", "[不没但]")
+_ANNOUNCING = _Cues(r"(?:let me|let's|i'll|i will|i'm going to|i need to)\b", "让我|接下来")
 _REVISING = re.compile(rf"\b(?:{wordlists.ENGLISH_REVISIONS})\b|{wordlists.CHINESE_REVISIONS}")
 _OPENS_OBJECTING = re.compile(
     r"\W*(?:(?:hm+|um+|oh|ok(?:ay)?|well|sorry|please|hey)\W+)*"
@@ -74,16 +96,20 @@ _HEAD_CHARS = 300
 
 
 def _head(text: str) -> str:
-    return text[:_HEAD_CHARS].lower().replace("’", "'")
+    return _straight(text[:_HEAD_CHARS])
+
+
+def _straight(text: str) -> str:
+    return text.lower().replace("’", "'")
 
 
 def negates(text: str) -> bool:
-    return _NEGATING.search(text.lower()) is not None
+    return "n't" in _straight(text) or _NEGATING.first(text) is not None
 
 
 def announces(text: str) -> bool:
     """Whether a text tells what its writer is about to do."""
-    return _ANNOUNCING.search(text.lower()) is not None
+    return _ANNOUNCING.first(text) is not None
 
 
 def revises(text: str) -> bool:

@@ -27,10 +27,9 @@ _LAST_SPACE = re.compile(r"(?s).*[\s，,]")
 
 #: Rules, the borders of boxes and the signatures of commits say nothing.
 _DECORATION = re.compile(
-    r"(?m)^(?:[ \t`|:]*[-=_*─━═][-=_*─━═|: \t`]{2,}|Co-[Aa]uthored-[Bb]y: .*)$| ?[─━═]{3,}"
+    r"\n(?:[ \t`|:]*[-=_*─━═][-=_*─━═|: \t`]{2,}|Co-[Aa]uthored-[Bb]y: .*)(?![^\n])"
 )
-_GAPS = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
-_BREAKS = re.compile(r" ?\n[\n ]*")
+_BORDER = re.compile(" ?[─━═]{3,}")
 
 
 def starts(text: str) -> list[int]:
@@ -66,7 +65,10 @@ def is_heading(passage: str) -> bool:
 
 def tidied(text: str) -> str:
     """As a reply shows it: with its line breaks, but no blank lines, indentation or rules."""
-    return _BREAKS.sub("\n", _GAPS.sub(" ", _DECORATION.sub("", text))).strip()
+    text = _DECORATION.sub("\n", f"\n{text}")
+    if "─" in text or "━" in text or "═" in text:
+        text = _BORDER.sub("", text)
+    return "\n".join(filter(None, map(" ".join, map(str.split, text.split("\n")))))
 
 
 def ending(text: str, chars: int) -> int:

@@ -6,6 +6,7 @@ Words such as "changed" or "instead" are no evidence by themselves.
 
 import re
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from memo_plugin.text import terms
@@ -49,7 +50,11 @@ Terms = frozenset[str]
 
 
 def terms_of(text: str) -> Terms:
-    return frozenset(token.term for token in terms.tokens(text)) - terms.STOPS
+    return frozenset(chain(*map(terms.any_chunk_terms, terms.chunks(text)))) - terms.STOPS
+
+
+def _has_cue(text: str) -> bool:
+    return any(map(text.lower().__contains__, _CUES))
 
 
 def _spelled(text: str) -> str:
@@ -76,13 +81,21 @@ class Statement:
         return _SENTENCE_END.split(self._text)
 
     @cached_property
+    def _cued(self) -> list[str]:
+        return list(filter(_has_cue, self._sentences))
+
+    @cached_property
+    def _every_term(self) -> Terms:
+        return terms_of(self._text)
+
+    @cached_property
     def _terms(self) -> list[Terms]:
         return list(map(terms_of, self._sentences))
 
     @cached_property
     def _changes(self) -> list[_Change]:
         found = []
-        for sentence in self._sentences:
+        for sentence in self._cued:
             for pattern in _CHANGES:
                 said = re.search(pattern, sentence, re.IGNORECASE)
                 if not said or (said["done"] is None and not self._decides):
@@ -96,12 +109,11 @@ class Statement:
 
     @cached_property
     def _retractions(self) -> list[Terms]:
-        split = (re.split(_RETRACTING, one, maxsplit=1, flags=re.I) for one in self._sentences)
+        split = (re.split(_RETRACTING, one, maxsplit=1, flags=re.I) for one in self._cued)
         return [terms_of(parts[1]) for parts in split if parts[1:]]
 
     def may_reverse(self) -> bool:
-        has_cue = any(map(self._text.lower().__contains__, _CUES))
-        return has_cue and bool(self._changes or self._retractions)
+        return _has_cue(self._text) and bool(self._changes or self._retractions)
 
     def replaces(self, earlier: "Statement", topic: Terms) -> bool:
         """Whether it replaces what ``earlier`` has, in a sentence about the ``topic``."""
@@ -109,10 +121,9 @@ class Statement:
             if topic.isdisjoint(old | new | about):
                 continue
             undone = (one.about for one in earlier._changes if (one.old, one.new) == (new, old))
-            knows = not (new - old).isdisjoint(Terms().union(*earlier._terms))
-            stating = (
-                terms_of(one) for one in earlier._sentences if not knows and named in _spelled(one)
-            )
+            may_state = old <= earlier._every_term and (new - old).isdisjoint(earlier._every_term)
+            sentences = earlier._sentences if may_state else ()
+            stating = (terms_of(one) for one in sentences if named in _spelled(one))
             if any(one & about for one in (*undone, *stating)):
                 return True
         return False

@@ -218,6 +218,10 @@ def chunk_terms(chunk: bytes) -> tuple[str, ...]:
 short_chunk_terms = lru_cache(maxsize=100_000)(chunk_terms)
 
 
+def any_chunk_terms(chunk: bytes) -> tuple[str, ...]:
+    return short_chunk_terms(chunk) if len(chunk) <= MAX_TERM_CHARS else chunk_terms(chunk)
+
+
 @lru_cache(maxsize=50_000)
 def word_tokens(chunk: str) -> tuple[Token, ...]:
     """``tokens`` for a short chunk that is likely to come again."""

@@ -7,6 +7,7 @@ The folder holds ``history.tar.xz`` (``claude-code/`` and ``codex/``), ``session
 import json
 import os
 import re
+import shutil
 import subprocess
 import tarfile
 from collections import Counter
@@ -26,6 +27,7 @@ from memo_plugin import Memo
 
 #: Where the logs of a history say that its repository was.
 _RECORDED = re.compile(rb"/work-history/[\w-]+")
+_ID = re.compile(rb"(-4[0-9a-f]{3}-[0-9a-f]{4}-|toolu_|msg_)\w\w")
 FILES = ("history.tar.xz", "sessions.jsonl", "questions.jsonl")
 KINDS = ("why", "commit, no leak", "commit, leak", "error", "blame", "absent")
 HALVES = ("tuned", "untouched")
@@ -111,7 +113,7 @@ def unpacked(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def placed(folder: Path, repository: Path) -> Iterator[tuple[Path, Path]]:
+def placed(folder: Path, repository: Path, copies: int = 1) -> Iterator[tuple[Path, Path]]:
     """The logs, and beside them a temporary clone of their repository, in which they took place."""
     with unpacked(folder) as logs, TemporaryDirectory(prefix="memo-bench-") as scratch:
         root = Path(scratch).resolve() / "copy"
@@ -120,7 +122,22 @@ def placed(folder: Path, repository: Path) -> Iterator[tuple[Path, Path]]:
             before = log.stat()
             log.write_bytes(_RECORDED.sub(root.as_posix().encode(), log.read_bytes()))
             os.utime(log, ns=(before.st_atime_ns, before.st_mtime_ns))
+        for log in list(logs.rglob("*.jsonl")):
+            for number in range(1, copies):
+                _copy(logs, log, number)
         yield logs, root
+
+
+def _copy(logs: Path, log: Path, number: int) -> None:
+    """The same work again, as another session's. Two characters of every id are changed."""
+
+    def renamed(data: bytes) -> bytes:
+        return _ID.sub(lambda start: b"%b%02x" % (start[1], number), data)
+
+    copy = logs / renamed(log.relative_to(logs).as_posix().encode()).decode()
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    copy.write_bytes(renamed(log.read_bytes()))
+    shutil.copystat(log, copy)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ class _Memo:
     def __init__(self, folder: Path) -> None:
         from memo_plugin import Memo
 
-        self._memo = Memo(folder)
+        self._memo, self._folder = Memo(folder), folder
         self.close = self._memo.close
 
     def build(self, file: Path) -> None:
@@ -31,8 +31,9 @@ class _Memo:
     add = build
 
     def search(self, question: Question) -> list[Any]:
-        reply = self._memo.call("memo_search", {"query": question.text}, now=question.now)
-        return reply["sessions"]
+        # Not from the current folder, whose repository would be searched too.
+        asked = {"query": question.text}
+        return self._memo.call("memo_search", asked, cwd=self._folder, now=question.now)["sessions"]
 
 
 class _Peer:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
-#: How many times faster than FTS5 a search must be.
-_FASTER = {"pooled": 6, "million": 20}
+#: The least that a peer's search may take, as a multiple of Memo's.
+_LEAST = {("fts5", "pooled"): 6, ("fts5", "million"): 20, ("tantivy", "million"): 0.5}
 #: Merging adds a logarithm, so "linear" needs some slack.
 _LINEAR = 1.25
 _COLUMNS = {
@@ -59,8 +59,8 @@ def _at_size(name: str, size: Json) -> Iterator[Row]:
     peers = dict(size["systems"])
     memo = peers.pop("memo")
     for peer, theirs in peers.items():
-        least = _FASTER.get(name) if peer == "fts5" else None
         for rank in ("p50", "p95"):
+            least = _LEAST.get((peer, name))
             faster = theirs["search"][f"{rank}_ms"] / memo["search"][f"{rank}_ms"]
             yield Row(f"Search {rank}, {peer} over Memo", faster, least=least)
     if "fts5" in peers:

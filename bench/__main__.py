@@ -42,7 +42,7 @@ COMMANDS = {
     "dsh": ("speed.dsh", "Measure what Memo costs the real DSH"),
     "crash": ("crash.command", "Kill writers at random points, and check that nothing is lost"),
     "dogfood": ("recall.dogfood", "Replay the searches that you judged"),
-    "start": ("speed.start", "Time the MCP server's list of tools against a bare Python start"),
+    "start": ("speed.start", "Time the MCP server's first reply, and a search, as new processes"),
     "repository": ("speed.repository", "Time a search in a real repository against one outside"),
     "picker": ("speed.picker", "Time the picker's first screen, and its keys"),
     "notes": ("speed.notes", "Time saving a note and searching, at 50,000 notes against 5,000"),

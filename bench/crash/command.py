@@ -14,6 +14,9 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument("--rounds", type=int, default=1000, help="how many (default: 1000)")
     parser.add_argument("--seed", type=int, default=0, help="the first round's (default: 0)")
     parser.add_argument(
+        "--job", action="append", choices=JOBS, help="only this job; may be repeated"
+    )
+    parser.add_argument(
         "--models", type=Path, help="the folder of the cross-encoder, which then rereads the hits"
     )
 
@@ -32,7 +35,7 @@ def _play(name: str, seeds: list[int], models: Path | None) -> list[Result]:
 def _show(name: str, results: list[Result]) -> None:
     kills, midway = sum(one.kills for one in results), sum(one.midway for one in results)
     failed = sum(bool(one.faults) for one in results)
-    print(f"{name:10}{len(results):8}{kills:8}{midway:8}{failed:8}", flush=True)
+    print(f"{name:12}{len(results):8}{kills:8}{midway:8}{failed:8}", flush=True)
 
 
 def _load_models(models: Path | None) -> bool:
@@ -50,10 +53,11 @@ def _load_models(models: Path | None) -> bool:
 
 def run(args: Namespace) -> int:
     models, everything = args.models and args.models.resolve(), []
-    print(f"{'job':10}{'rounds':>8}{'kills':>8}{'midway':>8}{'faulty':>8}")
-    for place, name in enumerate(JOBS):
+    print(f"{'job':12}{'rounds':>8}{'kills':>8}{'midway':>8}{'faulty':>8}")
+    jobs = args.job or list(JOBS)
+    for place, name in enumerate(jobs):
         seeds = [
-            one for one in range(args.seed, args.seed + args.rounds) if one % len(JOBS) == place
+            one for one in range(args.seed, args.seed + args.rounds) if one % len(jobs) == place
         ]
         if not seeds or (name == "vectors" and not _load_models(models)):
             continue

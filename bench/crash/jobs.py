@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.crash.site import ERROR, LINE, SUBJECT, Site
+from bench.crash import repository
+from bench.crash.site import ERROR, LINE, SUBJECT, Site, mark
 from memo_plugin.app import Engine
 
-_RELEASED = Path(__file__).resolve().parents[2] / "tests" / "homes" / "1.tar.xz"
+_RELEASED = Path(__file__).resolve().parents[2] / "tests" / "homes"
 
 
 class Step(NamedTuple):
@@ -101,15 +102,46 @@ def _embedding(site: Site, home: Path) -> Job:
     return Job(steps, ("walnut ledger",))
 
 
-def _migrating(site: Site, home: Path) -> Job:
-    """Opening the home of release 0.1.0 migrates it."""
-    with tarfile.open(_RELEASED) as packed:
+_MODULES = ("book", "food", "fuel", "wine", "toys")
+_OF_REPOSITORY = tuple(
+    query for name in _MODULES for query in (mark(name), f"why is the {name} tariff rounded down")
+)
+
+
+def _commit_and_fill(site: Site, home: Path) -> None:
+    repository.git(site, "init", "--initial-branch=main")
+    for name in _MODULES[:-1]:
+        repository.commit(site, name)
+    _fill(site, home)
+
+
+def _indexing_repository(site: Site, home: Path) -> Job:
+    """The first search builds the index of what landed, and that of commits and docs."""
+    _commit_and_fill(site, home)
+    return Job([Step(site.search)], _OF_REPOSITORY)
+
+
+def _following_head(site: Site, home: Path) -> Job:
+    """Since the last search, one commit was dropped, one reverted and one added."""
+    _commit_and_fill(site, home)
+    with site.open(home) as engine:
+        site.search(engine)
+        repository.git(site, "reset", "--hard", "HEAD^")
+        repository.git(site, "revert", "--no-edit", "HEAD")
+        repository.commit(site, _MODULES[-1])
+        site.sync(engine)
+    return Job([Step(site.search)], _OF_REPOSITORY)
+
+
+def _migrating(packed_home: str, site: Site, home: Path) -> Job:
+    """Opening the home of an earlier release migrates it."""
+    with tarfile.open(_RELEASED / packed_home) as packed:
         packed.extractall(site.folder / "released", filter="data")
     (site.folder / "released" / "home").rename(home)
-    return Job([Step(site.sync)], ("", "postgres polling", "缓存 walnut"))
+    return Job([Step(site.sync)], ("", "postgres polling", "缓存 walnut", "flywheel build"))
 
 
-JOBS = {
+JOBS: dict[str, Callable[[Site, Path], Job]] = {
     "import": _importing,
     "sync": _syncing,
     "merge": _merging,
@@ -118,5 +150,8 @@ JOBS = {
     "actions": _acting,
     "documents": _documenting,
     "vectors": _embedding,
-    "migration": _migrating,
+    "repository": _indexing_repository,
+    "head": _following_head,
+    "from-0.1.0": partial(_migrating, "1.tar.xz"),
+    "from-0.2.0": partial(_migrating, "3.tar.xz"),
 }

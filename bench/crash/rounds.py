@@ -50,7 +50,7 @@ class Rehearsal:
             for step in self._job.steps:
                 step.run(engine)
                 self.facts.append(checks.facts(engine))
-        for derived in ("index", "document-index", "vectors"):
+        for derived in ("index", "document-index", "vectors", "code"):
             shutil.rmtree(home / derived, ignore_errors=True)
         with self._site.open(home) as engine:
             engine.sync()

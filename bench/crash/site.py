@@ -26,7 +26,7 @@ def mark(name: str) -> str:
     return f"mark{name}"
 
 
-def _text(name: str, seq: int) -> str:
+def text(name: str, seq: int) -> str:
     return " ".join([*Random(f"{name} {seq}").choices(WORDS, k=6), mark(name)])
 
 
@@ -61,13 +61,22 @@ class Site:
     def call(self, engine: Engine, tool: str, **arguments: object) -> Json:
         return engine.call(f"memo_{tool}", arguments, self.caller)
 
-    def work(self) -> None:
-        """Each log gains a turn in which a test fails, an edit mends it, and that is committed."""
+    def log(self, name: str) -> transcripts.ClaudeCode:
+        """A further session."""
+        self._offer_logs()
+        root = self.folder / CLAUDE_CODE.name
+        return transcripts.ClaudeCode(name, self.project, root=root, time=_time(name))
+
+    def _offer_logs(self) -> None:
         for one in (CLAUDE_CODE, CODEX):
             folder = str(self.folder / one.name)
             self._plugins.sources[one.name] = Source(
                 name=one.name, logs=one.logs, read=one.read, version=one.version, folder=folder
             )
+
+    def work(self) -> None:
+        """Each log gains a turn in which a test fails, an edit mends it, and that is committed."""
+        self._offer_logs()
         self._turns += 1
         path = str(self.project / "tax.py")
         for name, log in self._logs.items():
@@ -75,24 +84,28 @@ class Site:
             subject = f"{SUBJECT} {mark(name)} {self._turns}"
             commit = f"git commit -am '{subject}'"
             printed = f"[main {Random(subject).randbytes(4).hex()}] {subject}\n 1 file changed"
-            log.user(_text(name, 2 * self._turns))
+            log.user(text(name, 2 * self._turns))
             if hasattr(log, "ran"):
                 log.ran(test, error, 1).edit(path).ran(test, "3 passed").ran(commit, printed)
             else:
                 log.call("Bash", {"command": test}, f"Exit code 1\n{error}", error=True)
                 log.call("Edit", {"file_path": path, "old_string": "return 0", "new_string": LINE})
                 log.shell(test, "3 passed").shell(commit, printed)
-            log.assistant(_text(name, 2 * self._turns + 1))
+            log.assistant(text(name, 2 * self._turns + 1))
 
     def sync(self, engine: Engine) -> None:
         engine.sync()
+
+    def search(self, engine: Engine) -> None:
+        """A search brings the repository's indexes to its HEAD."""
+        self.call(engine, "search", query="walnut ledger")
 
     def load(self, engine: Engine, prefix: str) -> None:
         """Import the sessions ``prefix0``, ``prefix1`` and so on."""
         path = self.folder / f"{prefix}.jsonl"
         if not path.exists():
             rows = (
-                {"session": name, "role": "user", "text": _text(name, seq)}
+                {"session": name, "role": "user", "text": text(name, seq)}
                 | {"time": _time(name) + seq * 1000, "cwd": str(self.project)}
                 for name in (f"{prefix}{number}" for number in range(_SESSIONS))
                 for seq in range(_MESSAGES)
@@ -106,7 +119,7 @@ class Site:
     def add(self, engine: Engine, name: str, edition: int = 0) -> None:
         """Add a document. Another edition of the same name replaces it."""
         path = self.project / f"{name}.md"
-        sections = (f"## Part {at}\n\n{_text(name, 10 * edition + at)}\n" for at in range(3))
+        sections = (f"## Part {at}\n\n{text(name, 10 * edition + at)}\n" for at in range(3))
         path.write_text("\n".join(sections), encoding="utf-8")
         engine.add_document(self.caller, path, name, None)
 

@@ -6,6 +6,7 @@ import pytest
 from bench.__main__ import main
 from bench.crash.jobs import JOBS
 from bench.crash.rounds import Rehearsal
+from memo_plugin import files
 from memo_plugin.index.vectors import VectorFolder
 from memo_plugin.store import documents, migrations
 from memo_plugin.store.database import Database
@@ -42,6 +43,35 @@ def test_the_logs_give_failures_edits_and_commits(tmp_path):
     assert "session logb" in grown - erased
 
 
+@pytest.mark.parametrize(
+    ("job", "name", "status"),
+    [
+        ("repository", "fuel", "kept"),
+        ("head", "fuel", "removed"),
+        ("head", "wine", "never"),
+        ("head", "toys", "kept"),
+    ],
+)
+def test_the_compared_replies_rest_on_the_repositorys_indexes(job, name, status, tmp_path):
+    ending = rehearse(job, tmp_path).ending
+    assert f'"status": "{status}"' in ending[f"the search for 'mark{name}'"]
+    assert "Add the book rates" in ending["the search for 'markbook'"]
+    assert "book.md" in ending["the search for 'why is the book tariff rounded down'"]
+
+
+def test_a_draft_of_the_repositorys_index_is_caught(tmp_path, monkeypatch):
+    replace = files._replace
+
+    def replace_slowly(draft, path):
+        for _ in range(500):  # a wide gap, so that few rounds are needed to hit it
+            draft.open().close()
+        replace(draft, path)
+
+    monkeypatch.setattr(files, "_replace", replace_slowly)
+    monkeypatch.setattr(files, "remove_drafts", lambda path: None)
+    assert finds("is left behind", "head", tmp_path)
+
+
 def test_the_command_counts_rounds_and_kills(capsys):
     assert main(["crash", "--rounds", "1"]) == 0
     name, rounds, kills, _, faulty = capsys.readouterr().out.splitlines()[-1].split()
@@ -70,7 +100,7 @@ def test_a_migration_outside_its_transaction_is_caught(tmp_path, monkeypatch):
         connection.execute("BEGIN IMMEDIATE")
 
     monkeypatch.setattr(migrations, "_run", run_unguarded)
-    assert finds("cannot be used", "migration", tmp_path)
+    assert finds("cannot be used", "from-0.1.0", tmp_path)
 
 
 def test_erased_text_in_the_journal_is_caught(tmp_path, monkeypatch):

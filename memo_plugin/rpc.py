@@ -145,7 +145,8 @@ class Peer:
         except msgspec.ValidationError as error:
             return done(self._refusal(parsed, f"{error}."))
         if message.method is None:
-            if not parsed.keys() & {"result", "error"}:
+            # JavaScript leaves out a result that is undefined, so the id alone marks an answer.
+            if message.id not in self._asked:
                 return done(self._refusal(parsed, "It has no `method`."))
             self._settle(message)
         elif message.id is not UNSET:

@@ -7,6 +7,7 @@ them before the home is opened, which may mean a migration. Nothing heavy is imp
 import signal
 import threading
 from concurrent.futures import Future
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -73,4 +74,7 @@ def _open(home: Path | None, host: str | None) -> "Endpoint":
     from memo_plugin.app import Engine
     from memo_plugin.mcp.endpoint import Endpoint
 
-    return Endpoint(Engine(home), host)
+    engine = Engine(home)
+    # Now, while the model is still thinking, and not within the first call.
+    import_module("memo_plugin.search.combined")
+    return Endpoint(engine, host)

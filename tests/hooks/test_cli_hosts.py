@@ -221,11 +221,11 @@ def test_claude_code_is_warned_though_its_subagent_was(start, project, remember)
     assert "Totals stay in cents" in host.seen()
 
 
-def test_codex_has_the_tools_in_its_first_request_without_the_sdk(start, tmp_path):
+def test_codex_has_the_tools_in_its_first_request_without_the_sdk_or_numpy(start, tmp_path):
     host = start(Codex)
     config = Path.home() / ".codex/config.toml"
     usual = config.read_text()
-    stalled = helpers.stalled(tmp_path, "mcp", "mcp_types", "anyio")
+    stalled = helpers.stalled(tmp_path, "mcp", "mcp_types", "anyio", "numpy")
     config.write_text(f"{usual}\n[mcp_servers.memo.env]\nPYTHONPATH = '{stalled}'\n")
     host.run("exec", "--json", QUESTION)
     assert "memo_search" in json.dumps(host.requests[0])

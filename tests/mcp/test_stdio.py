@@ -206,11 +206,22 @@ def test_what_was_answered_is_written_though_the_input_has_ended():
     assert len(json.loads(done.stdout.splitlines()[1])["result"]["tools"]) == len(TOOLS)
 
 
-def test_the_opening_needs_neither_the_sdk_nor_numpy(tmp_path):
-    with server(PYTHONPATH=stalled(tmp_path, "mcp", "mcp_types", "anyio", "numpy")) as ask:
-        opened, prompts = ask(HELLO, INITIALIZED, request("prompts/list"))
+@pytest.mark.usefixtures("plugin")
+def test_the_opening_needs_neither_the_sdk_nor_numpy_even_with_a_plugin(tmp_path):
+    path = stalled(tmp_path, "mcp", "mcp_types", "anyio", "numpy"), os.environ["PYTHONPATH"]
+    with server(PYTHONPATH=os.pathsep.join(path)) as ask:
+        opened, tools, prompts = ask(HELLO, INITIALIZED, LIST, request("prompts/list"))
+    assert {tool["name"] for tool in tools["result"]["tools"]} > TOOLS | {"shout"}
     assert opened["result"]["serverInfo"]["name"] == "memo"
     assert prompts["result"]["prompts"][0]["name"] == "distill"
+
+
+@pytest.mark.usefixtures("plugin")
+def test_initialize_does_not_wait_for_a_plugin(tmp_path):
+    path = stalled(tmp_path, "noisy"), os.environ["PYTHONPATH"]
+    with server(PYTHONPATH=os.pathsep.join(path)) as ask:
+        opened, pong = ask(HELLO, INITIALIZED, PING)
+    assert opened["result"]["serverInfo"]["name"] == "memo" and pong["result"] == {}
 
 
 def test_a_call_needs_no_sdk(tmp_path):

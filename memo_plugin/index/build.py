@@ -6,10 +6,9 @@ ones. Only the distinct chunks, a thirtieth of all, are then tokenized.
 """
 
 import heapq
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, count, groupby, pairwise
+from itertools import accumulate, chain, count, groupby, islice, pairwise, repeat
 from operator import itemgetter
 from typing import BinaryIO
 
@@ -24,6 +23,7 @@ from memo_plugin.text import passages as cutting
 from memo_plugin.text import terms
 
 _SHORT = 16
+_RENUMBERED_AT_ONCE = 128
 _KEPT_BYTES = np.array([2 ** (8 * size) - 1 for size in range(9)], np.uint64)
 _HASH_MULTIPLIERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
@@ -91,36 +91,41 @@ def _occurrences(texts: Sequence[str]) -> tuple[list[str], np.ndarray]:
 def merge(file: BinaryIO, segments: Sequence[Segment], dead: AbstractBitMap) -> None:
     """Write neighbouring segments as one, without the dead documents. It streams, term by term."""
     start = segments[0].start
-    of_documents, of_passages = zip(*(part.columns() for part in segments), strict=True)
-    columns = Columns(*map(np.concatenate, zip(*of_documents, strict=True)))
-    passages = Passages(*map(np.concatenate, zip(*of_passages, strict=True)))
+    columns = Columns.blank(segments[-1].end - start)
+    firsts = [0, *accumulate(part.passages for part in segments)]
+    passages = Passages.blank(firsts[-1])
+    for part, (first, last) in zip(segments, pairwise(firsts), strict=True):
+        own = Columns(*(column[part.start - start : part.end - start] for column in columns))
+        part.columns((own, Passages(*(column[first:last] for column in passages))))
     gone = np.frombuffer(dead.to_array(), np.uint32).astype(np.int64) - start
     gone = gone[(gone >= 0) & (gone < len(columns.group))]
     purging = bool(columns.group[gone].any())
     for column in columns:
         column[gone] = 0
-    alive = columns.group[passages.doc - start] > 0
+    alive = (columns.group > 0)[passages.doc - start]
     for column in passages[1:]:
         column[~alive] = 0
     segment.write(file, start, columns, passages, _merged(segments, alive if purging else None))
 
 
-def _renumbered(part: Segment, first: int) -> Iterator[Entry]:
-    for term, holders, counts in part.entries():
-        # Most terms are in one passage, and numpy takes longer to start than that takes.
-        if len(counts) == 1:
-            moved = (int.from_bytes(holders, sys.byteorder) + first).to_bytes(4, sys.byteorder)
-        else:
-            moved = (np.frombuffer(holders, np.uint32) + np.uint32(first)).tobytes()
-        yield term, moved, counts
+def _renumbered(part: Segment, first: int) -> Iterator[tuple[str, int, bytes, bytes]]:
+    """Its entries, each with ``first`` after the term, so that they sort in the segments' order."""
+    entries = part.entries()
+    # Most terms are in few passages, and numpy takes longer to start than those take.
+    while batch := list(islice(entries, _RENUMBERED_AT_ONCE)):
+        names, holders, counts = zip(*batch, strict=True)
+        moved = (np.frombuffer(b"".join(holders), np.uint32) + np.uint32(first)).tobytes()
+        bounds = [0, *accumulate(map(len, holders))]
+        pieces = map(moved.__getitem__, map(slice, bounds, bounds[1:]))
+        del batch, holders
+        yield from zip(names, repeat(first), pieces, counts)
 
 
 def _merged(segments: Sequence[Segment], alive: np.ndarray | None) -> Iterator[Entry]:
-    term_of = itemgetter(0)
     firsts = accumulate((part.passages for part in segments), initial=0)
-    entries = heapq.merge(*map(_renumbered, segments, firsts), key=term_of)
-    for term, same in groupby(entries, term_of):
-        _, doc_parts, count_parts = zip(*same, strict=True)
+    entries = heapq.merge(*map(_renumbered, segments, firsts))
+    for term, same in groupby(entries, itemgetter(0)):
+        _, _, doc_parts, count_parts = zip(*same, strict=True)
         docs, counts = b"".join(doc_parts), b"".join(count_parts)
         if alive is not None:
             numbers = np.frombuffer(docs, np.uint32)

@@ -17,10 +17,16 @@ _HEADING = re.compile(_TITLE)
 _BEFORE_HEADING = re.compile(rf"\n(?={_TITLE})")
 _STOP = r"(?:[.!?](?<!\n\d\.)(?<!e\.g\.)(?<!i\.e\.)[*\"')]*\s+|[。！？；]\s*)"
 #: Where a passage may end, the best place first. Each finds the last such place. A line that ends
-#: in a colon announces the next, and the lines of a wrapped paragraph are one sentence.
+#: in a colon announces the next, and the lines of a wrapped paragraph are one sentence. A search
+#: that begins with a line break skips from one to the next, and so looks behind it only then.
 _ENDS = [
-    re.compile(f"(?s).*{end}")
-    for end in (r"[^:：\n]\n\n+", r"[^:：\n]\n+(?=[-*+|•] |\d+[.)] |```)", _STOP, r"\n(?![a-z])")
+    re.compile(f"(?s){end}")
+    for end in (
+        r".+\n(?<![:：\n]\n)\n+",
+        r".+\n(?<![:：\n]\n)\n*(?=[-*+|•] |\d+[.)] |```)",
+        f".*{_STOP}",
+        r".*\n(?![a-z])",
+    )
 ]
 _NEXT_END = re.compile(rf"{_STOP}|\n(?![a-z])")
 _LAST_SPACE = re.compile(r"(?s).*[\s，,]")

@@ -7,6 +7,7 @@ big regular expression is ten times slower.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from memo_plugin.text.redact.assignments import assigned
 from memo_plugin.text.redact.clients import PROGRAMS, after_one_dash, given_to_clients
@@ -26,6 +27,7 @@ PRIVATE_TAG = re.compile(r"(?ai)<(/?)private>")
 _PLACEHOLDERS = f"{re.escape(PLACEHOLDER)}|{re.escape(PRIVATE)}"
 #: A user's pattern might find something new after every pass.
 _MOST_PASSES = 8
+_REMEMBERED_CHARS = 300
 _TELLING = frozenset(word.encode() for word in PROGRAMS | KEYWORDS)
 #: Makes a space of whatever parts words.
 _WORDS = bytes(byte if bytes([byte]).isalnum() or byte in b"_-" else 32 for byte in range(256))
@@ -37,13 +39,19 @@ def _secrets(text: str) -> Iterator[Span]:
     return _plain_secrets(text)
 
 
+@lru_cache(maxsize=2048)
+def _is_harmless(text: str) -> bool:
+    """A command comes as a message and as an action, and paths and branches again and again."""
+    return next(_secrets(text), None) is None
+
+
 def _plain_secrets(text: str) -> Iterator[Span]:
     # The dotted capital I alone grows when lowered, which would shift every span after it.
     lower = text.replace("İ", "I").lower()
     for run in long_runs(text):
         yield from provider_keys(text, run)
         yield from beside_provider(text, lower, run)
-        yield from near_keyword(text, run)
+        yield from near_keyword(text, lower, run)
         yield from bare_key(text, run)
     if "K" in text and "PRIVATE KEY" in text:
         yield from key_blocks(text)
@@ -98,6 +106,8 @@ def redact(text: str, patterns: Sequence[str] = (), *, keep_lines: bool = False)
         return text
     if "<" in text:
         text = _without_private(text, keep_lines)
+    if not patterns and len(text) <= _REMEMBERED_CHARS and _is_harmless(text):
+        return text
     # A pass can uncover a secret that was glued to another, so they go on until nothing changes.
     for done in range(_MOST_PASSES):
         # What a pass uncovers lies beside what it replaced.

@@ -285,7 +285,7 @@ def _secrets(text: str, target: Target) -> tuple[list[Span], int]:
 
 
 def assigned(text: str, lower: str) -> Iterator[Span]:
-    for keyword in _KEYWORDS:
+    for keyword in filter(lower.__contains__, _KEYWORDS):
         at = lower.find(keyword)
         while at >= 0:
             resume = at + len(keyword)

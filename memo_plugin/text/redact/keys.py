@@ -301,6 +301,8 @@ _KEYWORD = (
     r"|cred(?:ential)?s?|auth|bearer)(?![a-z])|密码|口令|密钥|秘钥|令牌"
     r"|(?i:api|access)[\"']? ?[:=][ \"']*$"
 )
+#: Every keyword in ASCII holds one of these, which are far quicker to find.
+_KEYWORD_PART = r"pass|secret|token|key|cred|auth|bearer|api|access"
 _PLAINLY_A_KEY = r"(?i)(?:api|secret|access|auth)[ _-]?(?:key|token)[\s\"'`:=*]+$"
 # Keys that are published, digests, and data.
 _HARMLESS_BEFORE = (
@@ -333,9 +335,13 @@ def _is_secret(value: str, before: str) -> bool:
     return len(rest) >= _SHORTEST and is_scrambled(rest)
 
 
-def near_keyword(text: str, run: Span) -> Iterator[Span]:
+def near_keyword(text: str, lower: str, run: Span) -> Iterator[Span]:
     # The random parts of a URL are ids. Its secrets have names, and rules of their own.
     if run[1] - run[0] < _SHORTEST or text.find("://", *run) >= 0:
+        return
+    # Beyond ASCII, more letters match a keyword's than are lowered to them.
+    near = lower[max(0, run[0] - _BEFORE) : run[1] + _AFTER]
+    if near.isascii() and not compiled(_KEYWORD_PART).search(near):
         return
     for found in compiled(_STRING).finditer(text, *run):
         start, end = found.span()

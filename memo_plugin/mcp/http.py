@@ -168,10 +168,10 @@ def serve(
         )
     folder = str(project.resolve())
     hosts = [host_name(name) for name in allowed]
+    listener = _listen(bind, port)
     _, output = rpc.claim_streams()
     # The SDK's complaints quote requests, and logs hold no user text.
     logging.getLogger("mcp").setLevel(logging.CRITICAL)
-    listener = _listen(bind, port)
     address, port = listener.getsockname()[:2]
     _warn_if_exposed(address)
     address = _EVERY_ADDRESS.get(address, address)

@@ -159,3 +159,13 @@ def test_the_real_codex_goes_on_with_the_chosen_session(terminal, shop, home):
         (log,) = Path.home().glob(f".codex/sessions/**/*{session}.jsonl")
         assert "And the retries?" in log.read_text()
         assert any("walnut" in str(one) and "retries" in str(one) for one in codex.requests)
+
+
+def test_the_list_grows_as_the_choice_nears_its_end(terminal, load):
+    said = (
+        {"text": f"Work on topic {n} now", "time": working.NOW - n * 60_000} for n in range(130)
+    )
+    load(**{f"s{number}": [one] for number, one in enumerate(said)})
+    screen = terminal().wait("1/130")
+    screen.wait(lambda: "130/130" in screen.type(DOWN).text)
+    assert screen.wait(lambda: "topic 129 now" in chosen(screen))

@@ -88,7 +88,7 @@ class _Screen:
         self.state = State(Finder(engine), engine.home.path, self._post)
         self._query = Buffer(multiline=True, on_text_changed=lambda own: self.state.type(own.text))
         self._first_listed = self._scrolled = 0
-        self._page: tuple[object, rows.Page] | None = None
+        self._page: tuple[tuple[object, str], rows.Page] | None = None
         self._preview_rows, self._is_pasting = 1, False
         self.app: Application[Resumption | None] = Application(
             self._layout(), key_bindings=self._bindings(), full_screen=True
@@ -190,10 +190,13 @@ class _Screen:
         messages = state.messages.get(key(hit), [])
         if hit["mode"] == "recent" and height < _ROOMY_ROWS:  # how it ended must be in sight
             messages = messages[:1] + messages[1:][-2:]
-        shown = key(hit), state.found.words, room, len(messages)
+        shown = (key(hit), room, len(messages)), state.found.words
         if not self._page or self._page[0] != shown:
-            self._page = shown, rows.conversation(hit, messages, state.found.words, room)
-            self._scrolled = self._page[1].top
+            page = rows.conversation(hit, messages, state.found.words, room)
+            # More letters that find the same passage leave the preview where it was.
+            if not self._page or self._page[0][0] != shown[0]:
+                self._scrolled = page.top
+            self._page = shown, page
         body, self._preview_rows = self._page[1].rows, max(1, height - len(head))
         self._scrolled = max(0, min(self._scrolled, len(body) - self._preview_rows))
         return [*(f"  {row}" for row in head), *body[self._scrolled :]]

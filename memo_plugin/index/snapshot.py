@@ -1,5 +1,7 @@
 """What a reader sees: some segments, and the columns of all their documents."""
 
+import threading
+from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -37,18 +39,29 @@ class Occurrences(NamedTuple):
     present: NDArray[np.bool_]
 
 
-class _Recent(dict[str, Occurrences]):
-    """Forgets everything when it is full. The common terms, which cost most, soon come back."""
+class _Recent:
+    """Forgets the terms that were not searched for longest, once it is full."""
 
-    size = 0
+    def __init__(self) -> None:
+        self._found: OrderedDict[str, Occurrences] = OrderedDict()
+        self._size, self._lock = 0, threading.Lock()
+
+    def get(self, term: str) -> Occurrences | None:
+        with self._lock:
+            if found := self._found.get(term):
+                self._found.move_to_end(term)
+            return found
 
     def keep(self, term: str, found: Occurrences) -> None:
-        size = _ENTRY_BYTES + sum([part.nbytes for part in found])
-        if self.size + size > _RECENT_BYTES:
-            self.clear()
-            self.size = 0
-        self[term] = found
-        self.size += size
+        with self._lock:
+            if self._found.setdefault(term, found) is found:
+                self._size += _bytes(found)
+            while self._size > _RECENT_BYTES:
+                self._size -= _bytes(self._found.popitem(last=False)[1])
+
+
+def _bytes(found: Occurrences) -> int:
+    return _ENTRY_BYTES + sum([part.nbytes for part in found])
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,9 @@ _BATCH_SECONDS = 1.0
 _GIANT_MESSAGES = 2000
 #: How long a chain of forks is followed back, each of which keeps its log open meanwhile.
 _MOST_ANCESTORS = 50
-#: The first batch is small, so that the newest sessions can soon be searched. Later ones grow.
-_FIRST_CHARS, _GROWTH = 50_000, 4
+#: Little is indexed at first, so that the newest sessions can soon be searched. Then ever more,
+#: since each segment repeats most of the terms.
+_FIRST_CHARS, _GROWTH = 50_000, 8
 
 
 @dataclass
@@ -51,7 +52,7 @@ class _Job:
 
 
 class Reading:
-    """``stored`` is called after each batch but the last."""
+    """``index`` is called from time to time, but not after the last batch."""
 
     def __init__(
         self,
@@ -59,12 +60,12 @@ class Reading:
         settings: Settings,
         outcome: Outcome,
         cancelled: Callable[[], bool],
-        stored: Callable[[], None],
+        index: Callable[[], None],
     ) -> None:
         self._history, self._settings, self._outcome = history, settings, outcome
-        self._cancelled, self._stored = cancelled, stored
+        self._cancelled, self._index = cancelled, index
         self._batch: list[tuple[_Job, Arrival | None, Bookmark]] = []
-        self._chars, self._most_chars = 0, min(_FIRST_CHARS, BATCH_CHARS)
+        self._unindexed_chars, self._most_chars = 0, min(_FIRST_CHARS, BATCH_CHARS)
         #: The sessions that a better reader has read, and so given their plain openings again.
         self._reread: set[int] = set()
         self._flushed = time.monotonic()
@@ -175,15 +176,18 @@ class Reading:
 
     def _queue(self, job: _Job, arrival: Arrival | None, bookmark: Bookmark) -> None:
         self._batch.append((job, arrival, bookmark))
-        self._chars += arrival.chars if arrival else 0
-        if self._chars >= self._most_chars or time.monotonic() - self._flushed >= _BATCH_SECONDS:
+        self._unindexed_chars += arrival.chars if arrival else 0
+        is_full = self._unindexed_chars >= self._most_chars
+        if is_full or time.monotonic() - self._flushed >= _BATCH_SECONDS:
             self._store()
-            self._stored()
-            self._most_chars = min(_GROWTH * self._most_chars, BATCH_CHARS)
+            if is_full:
+                self._index()
+                self._unindexed_chars = 0
+                self._most_chars = min(_GROWTH * self._most_chars, BATCH_CHARS)
             self._flushed = time.monotonic()
 
     def _store(self) -> None:
-        batch, self._batch, self._chars = self._batch, [], 0
+        batch, self._batch = self._batch, []
         if not batch:
             return
         with self._history.archive.writing() as writer:

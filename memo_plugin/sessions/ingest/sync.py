@@ -104,8 +104,8 @@ class Sync:
         if self._jobs:
             from memo_plugin.sessions.ingest.reading import Reading  # most syncs find nothing
 
-            stored = partial(catch_up, bulk=True)
-            reading = Reading(self._history, self._settings, self._outcome, self._cancelled, stored)
+            so_far = partial(catch_up, bulk=True)
+            reading = Reading(self._history, self._settings, self._outcome, self._cancelled, so_far)
             reading.run(self._jobs, self._folders, progress)
         catch_up(bulk=False)
         self._history.scrub_traces()

@@ -9,7 +9,6 @@ or ``blame`` without a revision, runs the filters that the repository's configur
 """
 
 import os
-import subprocess
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -83,6 +82,8 @@ def run(
     root: str, *arguments: str, stdin: bytes = b"", seconds: float = 60, ok: Collection[int] = (0,)
 ) -> bytes:
     """What git prints. ``root`` is the top of a worktree; ``ok`` lists the accepted statuses."""
+    import subprocess  # slow to import, and most hooks run no git
+
     root = os.path.abspath(root)
     projects = _project_folders(root)
     folders = _search_path(projects)

@@ -1,13 +1,16 @@
 """One session's messages and actions together, in the order in which they happened."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from memo_plugin.actions.reruns import Runs
 from memo_plugin.model import MessageKind
 from memo_plugin.store import action_table, projects
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Session, Stored
+
+if TYPE_CHECKING:
+    from memo_plugin.actions.reruns import Runs
 
 #: Clocks differ, and git counts whole seconds.
 SLACK_MS = 120_000
@@ -31,7 +34,9 @@ class Timeline:
         return action_table.of_session(self._reader, self.session.number)
 
     @cached_property
-    def runs(self) -> Runs:
+    def runs(self) -> "Runs":
+        from memo_plugin.actions.reruns import Runs  # slow to import, and only failures need it
+
         return Runs(self.session, self.actions)
 
     def of_kind(self, kind: Kind) -> list[StoredAction]:

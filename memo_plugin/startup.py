@@ -1,5 +1,6 @@
 """What keeps the start of a process short."""
 
+import atexit
 import gc
 import os
 import sys
@@ -15,7 +16,7 @@ _YOUNG_OBJECTS = 100_000
 def uncollected() -> Iterator[None]:
     """Modules live as long as the process, so collecting among them is wasted, now and at exit.
 
-    A tool's own modules are imported later, so collections stay rare from then on.
+    A tool's own modules are imported later, so collections stay rare, and skip those at exit too.
     """
     gc.disable()
     try:
@@ -24,6 +25,8 @@ def uncollected() -> Iterator[None]:
         gc.freeze()
         gc.set_threshold(_YOUNG_OBJECTS)
         gc.enable()
+        atexit.unregister(gc.freeze)
+        atexit.register(gc.freeze)
 
 
 _THREADS = "OPENBLAS_NUM_THREADS"

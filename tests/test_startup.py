@@ -17,6 +17,7 @@ TOOLS = {
 STORING = ("memo_plugin.sessions.ingest.reading", "memo_plugin.hosts.claude_code.reader")
 ERASING = ("memo_plugin.privacy", "memo_plugin.store.memory")
 INSTALLING = ("ruamel", "tomlkit", "memo_plugin.cli.setup")
+JUDGING = ("memo_plugin.actions.reruns", "memo_plugin.actions.commands")
 FAILURE = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": ERROR}
 
 
@@ -57,7 +58,7 @@ def test_a_sync_that_finds_nothing_loads_no_reader_and_no_index(run, synced):
 
 def test_a_search_loads_no_other_tool(run, synced):
     others = [module for name, module in TOOLS.items() if name != "search"]
-    unwanted = (*others, *STORING, *INSTALLING, "memo_plugin.code.extract")
+    unwanted = (*others, *STORING, *INSTALLING, "memo_plugin.code.extract", *JUDGING)
     assert "French" in run("-m", "memo_plugin", "search", "reduced rate", without=unwanted)
 
 

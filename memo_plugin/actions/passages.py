@@ -1,6 +1,6 @@
 """An action as a hit: the passage that asked for it or explained it, and what else it tells."""
 
-from memo_plugin.actions import digest, fixes
+from memo_plugin.actions import digest
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.actions.verbatim import Match
 from memo_plugin.index.snapshot import Snapshot
@@ -27,6 +27,8 @@ def of_match(
         snippet = passage("\n".join(match.lines) or message.text, 0, 0, chars)
         hit = showing.hit(timeline.session, message, "phrase", snippet, project)
     if match.what == "error":
+        from memo_plugin.actions import fixes  # slow to import, and few searches paste an error
+
         hit.error = digest.error(match.action, 2 * chars, match.lines)
         if fix := fixes.fix_of(timeline, match.action):
             hit.fix = fixes.shown(timeline, fix)

@@ -1,6 +1,7 @@
 """Searches the commands that sessions ran."""
 
-from memo_plugin.actions import commands
+from typing import TYPE_CHECKING
+
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
 from memo_plugin.results import Result
@@ -9,6 +10,9 @@ from memo_plugin.store import action_table
 from memo_plugin.store.action_table import Kind
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import day
+
+if TYPE_CHECKING:
+    from memo_plugin.actions.commands import Group
 
 
 class CommandHit(Result):
@@ -24,6 +28,8 @@ class CommandHit(Result):
 
 
 def search(context: Context, question: Question) -> Findings[CommandHit]:
+    from memo_plugin.actions import commands  # slow to import, and every search loads this module
+
     scope = question.scope
     with context.history.archive.reading() as reader:
         if question.session_id:
@@ -45,7 +51,7 @@ def search(context: Context, question: Question) -> Findings[CommandHit]:
     return found
 
 
-def _shown(reader: Reader, group: commands.Group) -> CommandHit:
+def _shown(reader: Reader, group: "Group") -> CommandHit:
     action = group.example
     session = reader.numbered([action.session])[action.session]
     seq, counts = (

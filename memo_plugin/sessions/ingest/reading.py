@@ -14,7 +14,7 @@ from memo_plugin import files
 from memo_plugin.errors import Cancelled
 from memo_plugin.hosts.readers.folders import sync_cache
 from memo_plugin.model import INCOMPLETE, LASTING, Log, Progress, Source, Transcript
-from memo_plugin.sessions.history import BATCH_CHARS, History
+from memo_plugin.sessions.history import History
 from memo_plugin.sessions.ingest import deletions, templates, validation
 from memo_plugin.sessions.ingest.arrival import Arrival, Keys, joined
 from memo_plugin.sessions.ingest.gate import Gate
@@ -36,6 +36,8 @@ _MOST_ANCESTORS = 50
 #: Little is indexed at first, so that the newest sessions can soon be searched. Then ever more,
 #: since each segment repeats most of the terms.
 _FIRST_CHARS, _GROWTH = 50_000, 8
+#: Less than an import's batch, since a sync runs in the process that serves a host.
+BATCH_CHARS = 3_000_000
 
 
 @dataclass

@@ -38,7 +38,8 @@ _CLITIC = re.compile(r"['’](?:s|ll|re|ve|d|m)$", re.IGNORECASE)
 _SUBWORD = re.compile(r"[^-_.'’+#]+(?:['’][tT]\b)?")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # The commonest compound chunks, which are taken apart without looking for each token's place.
-_SNAKE = re.compile(rb"(?=.{1,40}$)[a-z]+(?:_[a-z]+)+")
+_JOINED = re.compile(rb"(?=.{1,40}$)[A-Z]?[a-z]+(?:[-_][A-Z]?[a-z]+)+")
+_POSSESSIVE = re.compile(rb"[A-Z]?[a-z]+'s")
 _DOTTED = re.compile(rb"(?=.{1,200}$)[A-Za-z]+(?:_[A-Za-z]+)*(?:\.[A-Za-z]+(?:_[A-Za-z]+)*)+")
 _HUMPED_OR_MEASURE = re.compile(rb".[A-Z]|^\d+[a-z]")
 # Only these are parted from a number, since the letters that end a hash are no word.
@@ -206,8 +207,10 @@ def chunk_terms(chunk: bytes) -> tuple[str, ...]:
     chunk = chunk.strip(b".-_'")
     if chunk.isalnum() and not _HUMPED_OR_MEASURE.search(chunk):
         return (stem(chunk.decode().lower()),)
-    if _SNAKE.fullmatch(chunk):
-        words = chunk.decode().split("_")
+    if _POSSESSIVE.fullmatch(chunk):
+        return (stem(chunk[:-2].decode().lower()),)
+    if _JOINED.fullmatch(chunk):
+        words = chunk.decode().lower().replace("-", "_").split("_")
         return (*map(stem, words), stem("".join(words)))
     if _DOTTED.fullmatch(chunk):
         return tuple([term for word in chunk.split(b".") for term in short_chunk_terms(word)])

@@ -126,19 +126,29 @@ def opened(args: Namespace, *, catch_up: bool = False) -> Iterator[Context]:
 
 
 def call(
-    args: Namespace, tool: str, arguments: Json, *, catch_up: bool = True, short_ids: bool = False
+    args: Namespace,
+    tool: str,
+    arguments: Json,
+    *,
+    catch_up: bool = True,
+    short_ids: bool = False,
+    then: Callable[[Context, Json], object] | None = None,
 ) -> Json:
     """Call a tool with the arguments that were given, after reading what is new in the logs.
 
-    A terminal always gets short ids.
+    A terminal always gets short ids. ``then`` fetches what else its view needs of the open home.
     """
     given = {name: value for name, value in arguments.items() if value is not None}
     with engine_for(args) as engine:
         warnings = sync_if_able(engine) if catch_up else []
         with terminal.progress_bar("Indexing code") as report:
             reply = engine.call(tool, given, person(), report, WORDING)
-        if (short_ids or sys.stdout.isatty()) and not args.json:
-            shorten_ids(engine.context(person()), reply)
+        if not args.json:
+            context = engine.context(person())
+            if short_ids or sys.stdout.isatty():
+                shorten_ids(context, reply)
+            if then:
+                then(context, reply)
     warn(reply, *warnings)
     return reply
 

@@ -3,11 +3,12 @@
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from memo_plugin.cli import calls, parsing, rendering, terminal
 from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import clean, line, paint
+from memo_plugin.context import Context
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
 from memo_plugin.tools.declarations import Read
@@ -57,17 +58,20 @@ def run_read(args: Namespace) -> int:
         return calls.show(args, calls.call(args, "memo_read", arguments, catch_up=False), _document)
     if args.part:
         args.misuse(f"--part needs a document's id, which {args.id!r} is not")
-    reply = calls.call(
-        args, "memo_read", arguments | {"noteId" if is_note else "sessionId": args.id}
-    )
-    if not (is_note or args.json or arguments.keys() - {"scope"}) and terminal.is_interactive():
+    if is_note:
+        return calls.show(
+            args, calls.call(args, "memo_read", arguments | {"noteId": args.id}), _trail
+        )
+
+    def complete(context: Context, reply: Json) -> None:
+        add_resumes(context, [reply])
         # The pager has room for the whole conversation.
-        with calls.opened(args) as context:
+        if arguments.keys() <= {"scope"} and terminal.is_interactive():
             reply["messages"] = rendering.messages(context.sessions.messages(args.id, "all"))
-        reply.pop("next", None)
-    return calls.show(
-        args, reply, _trail if is_note else lambda reply: _view(reply, resumes(args, [reply]))
-    )
+            reply.pop("next", None)
+
+    reply = calls.call(args, "memo_read", arguments | {"sessionId": args.id}, then=complete)
+    return calls.show(args, reply, _view)
 
 
 def whereabouts(part: Json) -> str:
@@ -86,16 +90,14 @@ def _document(reply: Json) -> None:
     _more(reply)
 
 
-def resumes(args: Namespace, hits: list[Json]) -> dict[str, str]:
-    """The line that says how to go on with a hit's session, for those that have one."""
-    if not hits:
-        return {}
-    with calls.opened(args) as context:
-        names = [hit["sessionId"] for hit in hits]
-        commands = context.sessions.resume_commands(context.plugins.sources, names)
-    if sys.stdout.isatty():
-        commands = {name: shlex.join(["memo", "open", name]) for name in commands}
-    return {name: paint(clean(f"Resume: {text}"), "dim") for name, text in commands.items()}
+def add_resumes(context: Context, hits: list[Json]) -> None:
+    """Give each hit the line that says how to go on with its session, if there is a way."""
+    names = [hit["sessionId"] for hit in hits]
+    commands = context.sessions.resume_commands(context.plugins.sources, names)
+    for hit in hits:
+        if command := commands.get(name := hit["sessionId"]):
+            command = shlex.join(["memo", "open", name]) if sys.stdout.isatty() else command
+            hit["resume"] = paint(clean(f"Resume: {command}"), "dim")
 
 
 def _code(reply: Json) -> None:
@@ -115,11 +117,11 @@ def _trail(reply: Json) -> None:
     _more(reply)
 
 
-def _view(reply: Json, resumable: Mapping[str, str]) -> None:
+def _view(reply: Json) -> None:
     title = paint(line(reply.get("title") or "Untitled"), "bold")
     where = "  ".join(filter(None, [rendering.member(reply), line(reply["host"])]))
     print(title, paint(line(reply["sessionId"]), "name"), paint(where, "dim"), sep="  ")
-    if resume := resumable.get(reply["sessionId"]):
+    if resume := reply.get("resume"):
         print(resume)
     if "digest" in reply:
         print("", *_digest(reply["digest"]), sep="\n")

@@ -48,9 +48,8 @@ class Entry(NamedTuple):
         return [self.heading, *(row for _, rows in shown for row in rows), *self.ending]
 
 
-def session_hit(hit: Json, query: str, resume: str | None = None) -> list[str]:
-    lines = session_entry(hit, query).rows()
-    return [*lines, f"  {resume}"] if resume else lines
+def session_hit(hit: Json, query: str) -> list[str]:
+    return session_entry(hit, query).rows()
 
 
 def session_entry(hit: Json, query: str) -> Entry:
@@ -65,6 +64,7 @@ def session_entry(hit: Json, query: str) -> Entry:
         ending.append(f"  {paint(line(marker), 'warning')}")
     if why := hit.get("why"):
         ending.append("  " + paint(", ".join(f"{name} {why[name]:.0%}" for name in why), "dim"))
+    ending += [f"  {hit['resume']}"] if "resume" in hit else []
     status = hit.get("landed", {}).get("status")
     return Entry(
         heading(title, hit.get("date"), hit["sessionId"], where),

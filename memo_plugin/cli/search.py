@@ -3,13 +3,13 @@
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
 from functools import partial
 
 from memo_plugin.cli import calls, fitting, pager, parsing, read, rendering, terminal
 from memo_plugin.cli.calls import Option
 from memo_plugin.cli.rendering import Entry, Summary
 from memo_plugin.cli.terminal import line, paint
+from memo_plugin.context import Context
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count
 from memo_plugin.tools.declarations import Search
@@ -64,25 +64,30 @@ def run_search(args: Namespace) -> int:
         if fits_screen:
             _fit(reply, query, after)
         else:
-            resumes = {} if sys.stdout.isatty() else read.resumes(args, reply.get("sessions", []))
-            results(reply, query, resumes)
+            results(reply, query)
         if after:
             print("", *(paint(row, "dim") for row in after), sep="\n")
 
     reply = calls.call(
-        args, "memo_search", arguments, catch_up=args.kind != "code", short_ids=args.oneline
+        args,
+        "memo_search",
+        arguments,
+        catch_up=args.kind != "code",
+        short_ids=args.oneline,
+        then=None if args.oneline or sys.stdout.isatty() else _add_resumes,
     )
     return calls.show(args, reply, partial(_oneline, query) if args.oneline else view)
 
 
-def results(reply: Json, query: str, resumes: Mapping[str, str] | None = None) -> None:
+def _add_resumes(context: Context, reply: Json) -> None:
+    read.add_resumes(context, reply.get("sessions", []))
+
+
+def results(reply: Json, query: str) -> None:
     """Print every passage: the notes, and then each kind of hit in the reply's order."""
     for doubt in _doubts(reply):
         print(paint(doubt, "warning"))
-    blocks = []
-    for entry in _entries(reply, _searched(reply, query)):
-        resume = (resumes or {}).get(entry.summary.name.rpartition(":")[0])
-        blocks.append([*entry.rows(), *[f"  {resume}"] * bool(resume)])
+    blocks = [entry.rows() for entry in _entries(reply, _searched(reply, query))]
     if reply.get("commands"):
         blocks.append(list(map(_command, reply["commands"])))
     print("\n\n".join("\n".join(block) for block in blocks) or "Nothing found.")

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal, TextIO
 
 from memo_plugin.errors import Unavailable
 from memo_plugin.text import controls
+from memo_plugin.text.patterns import lazy
 
 if TYPE_CHECKING:
     import rich.progress
@@ -32,7 +33,7 @@ _CODES = {
     "error": "31",
     "chosen": "7",
 }
-_PAINT = re.compile(r"\x1b\[[0-9;]*m")
+_PAINT = lazy(r"\x1b\[[0-9;]*m")
 #: Longer rows of prose are hard to follow.
 MOST_COLUMNS, _FEWEST_COLUMNS = 120, 8
 

@@ -11,6 +11,7 @@ from memo_plugin.model import MAX_COMMAND_CHARS
 from memo_plugin.sessions.hits import FixView
 from memo_plugin.store.action_table import StoredAction
 from memo_plugin.text import causes, shell
+from memo_plugin.text.patterns import lazy
 
 _MOST_COMMANDS, _MOST_FILES = 5, 10
 #: Two stored commands of this length may differ in what was cut off.
@@ -19,22 +20,22 @@ _MAY_BE_CUT = MAX_COMMAND_CHARS - 50
 _GIT_CHANGES = {"pull", "merge", "rebase", "restore", "revert", "cherry-pick", "apply", "submodule"}
 _GIT_CHANGES |= {"mv", "rm", "clean", "lfs", "config"}
 #: What is never advised, since it cannot be taken back.
-_PUBLISHES = re.compile(r"(?:gh|glab) |.*\b(?:push|publish|deploy|release|upload)\b(?![-./])")
-_CHANGES_FILES = re.compile(r"(?:sed|perl) -\w*i|(?:mv|cp|rm|ln|mkdir|touch|chmod|chown|patch) ")
-_WRITES = re.compile(r"(?:cat|echo|printf)\b[^>]*>>? ?(\S+)")
+_PUBLISHES = lazy(r"(?:gh|glab) |.*\b(?:push|publish|deploy|release|upload)\b(?![-./])")
+_CHANGES_FILES = lazy(r"(?:sed|perl) -\w*i|(?:mv|cp|rm|ln|mkdir|touch|chmod|chown|patch) ")
+_WRITES = lazy(r"(?:cat|echo|printf)\b[^>]*>>? ?(\S+)")
 #: The words by which tools and scripts say that they prepare what a check needs.
-_PREPARES = re.compile(
+_PREPARES = lazy(
     r"(?:re|un)?install|add|remove|update|upgrade|sync|get|tidy|vendor|download|restore|ci|i|lock"
     r"|rebuild|clean|gen|generate|codegen|migrate"
     r"|makemigrations|seed|setup|bootstrap|configure|init"
     r"|reset|up|start|restart|kill|pkill|killall|source|use|trust|venv|createdb|link"
     r"|fuser|server|autoreconf"
 )
-_FORMATTING = re.compile(
+_FORMATTING = lazy(
     r"(?i)\((?:gofmt|goimports)\)|(?:re|un|not |properly )format"
     r"|formatting|prettier|code style|Diff in "
 )
-_SCRATCH = re.compile(r"(?:/private)?/tmp/[^/]*$|/dev/|.*/\.claude/(?:plans|projects)/")
+_SCRATCH = lazy(r"(?:/private)?/tmp/[^/]*$|/dev/|.*/\.claude/(?:plans|projects)/")
 
 
 class Fix(NamedTuple):

@@ -18,17 +18,18 @@ from memo_plugin.store import action_table
 from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import fingerprints
+from memo_plugin.text.patterns import lazy
 
 #: No formatter leaves a statement longer than this on one line, or spreads it over more.
 _WRAPPED_CHARS, _WRAPPED_LINES = 240, 12
 #: How many tokens an edit may quote on each side of what it changes within a line.
 _QUOTED = 8
-_TOKEN = re.compile(r"\w+|\S")
-_LETTER = re.compile(r"\w")
-_GOES_ON = re.compile(r"[-+*/&|?:=,(\[{<>\\]$")
-_CONTINUES = re.compile(r"[-+*&|?:.)\]}]")
-_TRAILING_COMMA = re.compile(r",(?=[)\]}>])")
-_BREAK = re.compile(r"(?<=[(\[{,=])|(?=[)\]}.?:+])|(?<=&&|\|\|)|(?=&&|\|\|)")
+_TOKEN = lazy(r"\w+|\S")
+_LETTER = lazy(r"\w")
+_GOES_ON = lazy(r"[-+*/&|?:=,(\[{<>\\]$")
+_CONTINUES = lazy(r"[-+*&|?:.)\]}]")
+_TRAILING_COMMA = lazy(r",(?=[)\]}>])")
+_BREAK = lazy(r"(?<=[(\[{,=])|(?=[)\]}.?:+])|(?<=&&|\|\|)|(?=&&|\|\|)")
 
 
 class Spelling(NamedTuple):

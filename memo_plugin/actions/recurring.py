@@ -1,6 +1,5 @@
 """The errors that session after session runs into."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from memo_plugin.store import action_table
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import failures
+from memo_plugin.text.patterns import lazy
 
 #: The words of an error's line, without its folders, numbers and hashes.
 Words = tuple[str, ...]
@@ -22,16 +22,16 @@ _RECENT_DAYS = 30
 _CAUSES = 3
 _FEWEST_WORDS = 2
 #: The label that a task runner puts before each line, as in ``[lint]``.
-_LABEL = re.compile(r"^\s*\[[\w:.-]+\]\s*")
+_LABEL = lazy(r"^\s*\[[\w:.-]+\]\s*")
 #: Logging, advice, stack frames, and merge conflicts, which belong to the branches of one day.
-_NOISE = re.compile(
+_NOISE = lazy(
     r"\b(?:INFO|DEBUG|WARN|PASS|RUN)\b|^(?:hint|note|help|warning):|^(?:at |File \"|Traceback )"
     r"|^Error Trace:|^panic\(|(?i:\bmerge conflict|\bfix conflicts)"
 )
 #: A compiler or a linter gives a line and a column, and needs no word such as "error".
-_DIAGNOSTIC = re.compile(r"\.\w{1,5}:\d+(?::\d+|: \d)")
+_DIAGNOSTIC = lazy(r"\.\w{1,5}:\d+(?::\d+|: \d)")
 #: A line of only these says that something failed, and not what.
-_VERDICT = re.compile(
+_VERDICT = lazy(
     "err|errors?|fail|failed|failures?|fatal|task|build|setup|tests?|exit|exited|status|code|command"
     "|with|too|many|passed|skipped|in|npm|make|expected|actual"
 )

@@ -11,20 +11,21 @@ from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.records import Session
 from memo_plugin.text import causes, shell, verdicts
 from memo_plugin.text.invocations import PACKAGE_RUNNERS, TASK_RUNNERS, Invocation, invocation
+from memo_plugin.text.patterns import lazy
 
 #: A command is corrected at once. A like one that comes later has another purpose.
 _CORRECTED_WITHIN = 3
 _JAVASCRIPT = ("jest", "vitest", "mocha", "ava", "eslint", "oxlint")
 #: The command never got to its work: it was in the wrong folder, or the shell or a filter refused.
-_MISPLACED = re.compile(
+_MISPLACED = lazy(
     r"(?i)\bcd:.*no such file|ENOENT.*package\.json|could not find `Cargo\.toml`|no makefile found"
     r"|go\.mod file not found|cannot find main module|not a git repository|no POM in this|MSB1003"
     r"|could not locate Gemfile|NO_IMPORTER_MANIFEST|fatal: pathspec|no matches found: "
     r"|\b(?:grep|rg|head|tail): (?:unrecognized|invalid|illegal) option"
 )
-_GIT_REFUSED = re.compile(r"(?m)^(?:fatal: |error: (?:failed to push|pathspec)|nothing to commit)")
+_GIT_REFUSED = lazy(r"(?m)^(?:fatal: |error: (?:failed to push|pathspec)|nothing to commit)")
 #: The command itself was wrong.
-_MISSPELLED = re.compile(
+_MISSPELLED = lazy(
     r"(?i)not found|not recognized|no such file|unknown|unrecognized|unexpected argument|invalid"
     r"|missing script|no rule to make|not defined|did you mean|no module named|permission denied"
 )

@@ -4,7 +4,6 @@ These speak only on a nearly exact match. Mixed into the ordinary ranking, the w
 and edits would bury the answers to ordinary questions.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -13,14 +12,15 @@ from memo_plugin.store import action_table
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text import failures, fingerprints
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.redact import sanitize
 
-_HASH = re.compile(r"\b(?=[0-9a-f]*\d)[0-9a-f]{7,64}\b|\A[a-f]{7,64}\Z")
+_HASH = lazy(r"\b(?=[0-9a-f]*\d)[0-9a-f]{7,64}\b|\A[a-f]{7,64}\Z")
 _MOST_LINES = 200
 _SAME_ERROR = 0.9
 #: A short line counts only if it is plainly code, and is at least this long.
 _SHORT_CODE_CHARS = 8
-_CODE_SIGNS = re.compile(r"[=(){}\[\];<>]")
+_CODE_SIGNS = lazy(r"[=(){}\[\];<>]")
 
 
 class Match(NamedTuple):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memo_plugin import git
 from memo_plugin.code import patches
 from memo_plugin.code.patches import FilePatch, Patch, Place
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.unicode import from_utf8
 
 _SECONDS = 20
@@ -16,7 +17,7 @@ _MOST_PATCH_BYTES = 5_000_000
 PLAIN_PATCH = ("--no-textconv", "--no-ext-diff", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
 _FORMAT = "--format=%H%x00%at%x00%ct%x00%P%x00%s%x00"
 #: A block of ``git blame --incremental``: its commit, first line then and now, size and path.
-_BLAMED = re.compile(r"(?m)^([0-9a-f]{40,}) (\d+) (\d+) (\d+)\n(?:.*\n)*?filename (.+)")
+_BLAMED = lazy(r"(?m)^([0-9a-f]{40,}) (\d+) (\d+) (\d+)\n(?:.*\n)*?filename (.+)")
 
 
 @dataclass

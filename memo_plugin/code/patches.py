@@ -12,9 +12,10 @@ from operator import eq
 from typing import NamedTuple
 
 from memo_plugin.text.fingerprints import DISTINCTIVE_CHARS, squeezed, unwrapped
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.unicode import from_utf8
 
-_HUNK = re.compile(r"(?m)^@@ -(\d+)\S* \+(\d+).*\n")
+_HUNK = lazy(r"(?m)^@@ -(\d+)\S* \+(\d+).*\n")
 #: A block has moved if this much of it stood only once in its old file. Boilerplate stands often.
 _MOVED_CHARS = 50
 #: A line that a change removes more often than this is no sign of where a block came from.

@@ -1,8 +1,8 @@
 """Which files hold tests, by their paths."""
 
-import re
+from memo_plugin.text.patterns import lazy
 
-_TEST_FILE = re.compile(
+_TEST_FILE = lazy(
     r"(?:^|/)(?:[Tt]ests?|__tests__|specs?|e2e|[^/]*[a-z0-9.]Tests?)/"
     r"|(?:^|/)(?:test_[^/]*|conftest|tests?)\.\w+$"
     r"|(?:[._-](?:tests?|spec|unittest)|[a-z0-9](?:Tests?|IT|Spec))\.\w+$"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memo_plugin.documents import wording
 from memo_plugin.store.documents import Part
+from memo_plugin.text.patterns import lazy
 
 #: A part is long enough to make sense alone, and several fit in one reply.
 PART_CHARS = 1600
@@ -15,12 +16,12 @@ _HEADER_CHARS = 1000
 _FENCE_CHARS = 100
 #: Where a part may end, the best place first.
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
-_FENCE = re.compile(r"^([ \t>]*(?:(?:[-*+]|\d+\.) )?)(`{3,}(?=[^`\n]*$)|~{3,})(.*)\n?", re.M)
+_FENCE = lazy(r"^([ \t>]*(?:(?:[-*+]|\d+\.) )?)(`{3,}(?=[^`\n]*$)|~{3,})(.*)\n?", re.M)
 #: The line below the header of a table in Markdown.
-_RULE = re.compile(r"^(?=[^|\n]*\|)(?=[^-\n]*-)[ \t>|:-]+\n", re.M)
-_TABLE_END = re.compile(r"^[^|\n]*$", re.M)
+_RULE = lazy(r"^(?=[^|\n]*\|)(?=[^-\n]*-)[ \t>|:-]+\n", re.M)
+_TABLE_END = lazy(r"^[^|\n]*$", re.M)
 _SEPARATED = (".csv", ".tsv")
-_FIELD = re.compile(r"[^,;\t|]*[^,;\t|\s][^,;\t|]*")
+_FIELD = lazy(r"[^,;\t|]*[^,;\t|\s][^,;\t|]*")
 
 
 class _Block(NamedTuple):

@@ -11,10 +11,11 @@ from itertools import accumulate
 from memo_plugin.documents import cutting
 from memo_plugin.store.documents import Part
 from memo_plugin.text import unicode
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.redact import PLACEHOLDER, PRIVATE, sanitize
 
 _LABEL_CHARS = 200
-_MARKS = re.compile(f"{re.escape(PLACEHOLDER)}|{re.escape(PRIVATE)}")
+_MARKS = lazy(f"{re.escape(PLACEHOLDER)}|{re.escape(PRIVATE)}")
 
 
 def prepared(

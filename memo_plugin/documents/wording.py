@@ -4,12 +4,13 @@ import re
 from functools import cache
 
 from memo_plugin.text import terms
+from memo_plugin.text.patterns import lazy
 
 #: The soft hyphen, the space of no width, and the two joiners that only forbid a break.
 _INVISIBLE = "\xad\u200b\u2060\ufeff"
 # Markdown is stored as written, with the HTML that it allows.
-_BREAK_HINT = re.compile(r"&(?:shy|#173|#x[aA][dD]);|<wbr ?/?>")
-_HYPHENATED = re.compile(r"-\n(?<=[^\W\d_]-\n)[ \t]*(?=[^\W\d_])")
+_BREAK_HINT = lazy(r"&(?:shy|#173|#x[aA][dD]);|<wbr ?/?>")
+_HYPHENATED = lazy(r"-\n(?<=[^\W\d_]-\n)[ \t]*(?=[^\W\d_])")
 
 
 def visible(text: str) -> str:

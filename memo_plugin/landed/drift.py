@@ -1,6 +1,5 @@
 """The names in a hit that the project once had and now lacks, as far as that can be told."""
 
-import re
 from contextlib import suppress
 
 from memo_plugin import git
@@ -8,10 +7,11 @@ from memo_plugin.code import commits
 from memo_plugin.landed.verdicts import Verdicts
 from memo_plugin.store.records import Session
 from memo_plugin.text import fingerprints
+from memo_plugin.text.patterns import lazy
 
 _MOST_NAMES, _MOST_HOLDERS = 8, 3
 _GIT_SECONDS = 1.0
-_FILE_NAME = re.compile(r"\b\w++(?:/|\.[a-z]{1,4}\b(?![.(]))|(?<=/)\w++(?![.(])")
+_FILE_NAME = lazy(r"\b\w++(?:/|\.[a-z]{1,4}\b(?![.(]))|(?<=/)\w++(?![.(])")
 
 
 def gone(verdicts: Verdicts, session: Session, snippet: str) -> list[str]:

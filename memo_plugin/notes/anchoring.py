@@ -13,6 +13,7 @@ from memo_plugin.notes.log import Note, redacted
 from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.views import ProjectNotes
 from memo_plugin.results import Result
+from memo_plugin.text.patterns import lazy
 
 if TYPE_CHECKING:
     from memo_plugin.code.worktree.tree import Tree
@@ -23,7 +24,7 @@ _SECONDS = 2.0
 _SCAN_SECONDS = 10.0
 #: A name with more definitions than this is a topic rather than a symbol.
 _MOST_PLACES = 5
-_SYMBOL = re.compile(r"(?:(?P<path>.+\.\w+)(?:::|[:#]))?(?P<name>[\w$#]+(?:(?:\.|::)[\w$#]+)*)")
+_SYMBOL = lazy(r"(?:(?P<path>.+\.\w+)(?:::|[:#]))?(?P<name>[\w$#]+(?:(?:\.|::)[\w$#]+)*)")
 
 
 def tie(checkout: Checkout, about: list[str]) -> tuple[dict[str, str], list[str]]:

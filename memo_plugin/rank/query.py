@@ -12,6 +12,7 @@ from memo_plugin.rank.corpus import Corpus, Mask
 from memo_plugin.text import related, terms
 from memo_plugin.text.dates.periods import Period, periods
 from memo_plugin.text.keywords import keywords, language_of
+from memo_plugin.text.patterns import lazy
 
 #: A pasted stack trace is searched by its weightiest terms.
 MAX_CONCEPTS = 64
@@ -27,8 +28,8 @@ _LIGHT = 0.3
 # Keeps a term that every session holds from counting for nothing in a small history.
 _IDF_FLOOR = 0.2
 _BURST_POWER, _MAX_BURST = 0.7, 6
-_HASH = re.compile(r"(?=.*\d)(?=.*[a-f]|\d{7}$)[0-9a-f]{6,64}")
-_QUOTED = re.compile(r'"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」')
+_HASH = lazy(r"(?=.*\d)(?=.*[a-f]|\d{7}$)[0-9a-f]{6,64}")
+_QUOTED = lazy(r'"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」')
 
 
 @dataclass

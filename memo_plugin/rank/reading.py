@@ -1,6 +1,5 @@
 """What only the text can tell: where the query's terms stand. It is read for few passages."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from memo_plugin.rank.corpus import Corpus
 from memo_plugin.rank.query import NEAR, Query
 from memo_plugin.text import intents, passages, terms
 from memo_plugin.text.matches import Match, Matcher, densest, passage
+from memo_plugin.text.patterns import lazy
 
 #: A longer sentence is judged by its densest part of this length.
 _SENTENCE_CHARS = 300
@@ -20,7 +20,7 @@ _NEW_SHARE, _SHORT_WORDS, _FEW_WORDS = 0.5, 15, 4
 _ALIKE = 0.8
 _KEPT_CHARS = 1500
 # Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
-_SENTENCE_END = re.compile(r"[.!?\n。！？](?:(?<![.!?])|\s)")
+_SENTENCE_END = lazy(r"[.!?\n。！？](?:(?<![.!?])|\s)")
 
 
 class Passage(NamedTuple):

@@ -1,6 +1,5 @@
 """The signals that need a passage's text. They are added as those of ``signals.py`` are."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
@@ -8,6 +7,7 @@ from pathlib import PureWindowsPath
 
 from memo_plugin.rank.reading import Reader, Reading, Wording
 from memo_plugin.text import intents, terms
+from memo_plugin.text.patterns import lazy
 
 #: Two matches so far apart are not adjacent, whatever stands between them, or not even close.
 _ADJACENT_CHARS, _CLOSE_CHARS = 40, 15
@@ -17,7 +17,7 @@ _NARRATION_CHARS = 200
 _STOP_SHARE = 1 / 3
 #: A session whose files' names hold this many terms gets half the credit for any one of them.
 _MANY_PATH_TERMS = 30
-_ITEM = re.compile(r"\n([ \t]*(?:[-*]|\d+\.) .*)")
+_ITEM = lazy(r"\n([ \t]*(?:[-*]|\d+\.) .*)")
 _STOPS = frozenset(word.encode() for word in terms.STOPS)
 
 

@@ -1,15 +1,14 @@
 """How a person names a session: by the start of a generated id, and a message as ``ID:SEQ``."""
 
-import re
-
 from memo_plugin.store.archive import Reader
+from memo_plugin.text.patterns import lazy
 
 #: A longer id was generated. A shorter one may be a name, and is never cut.
 _GENERATED_CHARS = 20
 _SHORT_CHARS = 8
 #: As in ``agent-`` or ``ses_``. It tells no two ids apart.
-_LABEL = re.compile(r"(?![a-f]+-)[a-z]+[-_]|")
-_MESSAGE = re.compile(r"(.+):(-?\d{1,9})")
+_LABEL = lazy(r"(?![a-f]+-)[a-z]+[-_]|")
+_MESSAGE = lazy(r"(.+):(-?\d{1,9})")
 _MOST_RIVALS = 200
 
 

@@ -7,13 +7,14 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from memo_plugin import files
+from memo_plugin.text.patterns import lazy
 
 #: A key as ``git config --list`` prints it, and its value.
 Entry = tuple[str, str]
 
 _SECTION = r'\[[ \t]*([\w.-]+)(?:[ \t]+"((?:[^"\\\n]|\\.)*)")?[ \t]*\]'
 _VARIABLE = r'([A-Za-z][\w-]*)[ \t]*=((?:"(?:[^"\\\n]|\\.)*"|\\.|[^"\\\n#;])*)'
-_TOKEN = re.compile(rf"[#;][^\n]*|{_SECTION}|{_VARIABLE}", re.DOTALL)
+_TOKEN = lazy(rf"[#;][^\n]*|{_SECTION}|{_VARIABLE}", re.DOTALL)
 _ESCAPES = {"n": "\n", "t": "\t", "b": "\b", "\n": ""}
 #: Git's own limit, which also ends a file that includes itself.
 _MOST_INCLUDES = 10

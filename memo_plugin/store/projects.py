@@ -10,15 +10,16 @@ import sys
 import unicodedata
 from collections.abc import Iterable
 
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.unicode import from_utf8
 
-_FOREIGN = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+_FOREIGN = lazy(r"[A-Za-z]:[\\/]|\\\\")
 #: Windows may put this before a drive or a server, to allow a long path.
-_LONG = re.compile(r"^\\\\\?\\(UNC\\)?", re.IGNORECASE)
-_COMMIT = re.compile("[0-9a-f]{40,64}")
+_LONG = lazy(r"^\\\\\?\\(UNC\\)?", re.IGNORECASE)
+_COMMIT = lazy("[0-9a-f]{40,64}")
 _MOST_SYMBOLIC_REFS = 5
 _REFLOG_BYTES = 2**18
-_REFLOG_ENTRY = re.compile(r"(?:> |@\{)(\d+) [+-]\d{4}\}?(?:\tcheckout: moving from (\S+) to )?")
+_REFLOG_ENTRY = lazy(r"(?:> |@\{)(\d+) [+-]\d{4}\}?(?:\tcheckout: moving from (\S+) to )?")
 #: A repository that keeps its refs in a reftable has only this stub in its file ``HEAD``.
 _REFTABLE_HEAD = "ref: refs/heads/.invalid"
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memo_plugin.store import git_config, ssh_config
+from memo_plugin.text.patterns import lazy
 
 # With a scheme, or as scp writes it. One letter before the colon would be a drive.
-_URL = re.compile(
-    r"[\w+.-]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/(.*)|(?:[^/:]*@)?([^/\\:]{2,}):(?!//)(.*)"
-)
-_OVER_SSH = re.compile(r"(?i)(?:git\+)?ssh(?:\+git)?://|(?![\w+.-]+://)")
+_URL = lazy(r"[\w+.-]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/(.*)|(?:[^/:]*@)?([^/\\:]{2,}):(?!//)(.*)")
+_OVER_SSH = lazy(r"(?i)(?:git\+)?ssh(?:\+git)?://|(?![\w+.-]+://)")
 _AZURE = "dev.azure.com"
 #: The public forges, each with its other host names.
 _FORGES = {
@@ -26,7 +25,7 @@ _FORGES = {
     _AZURE: ("ssh.dev.azure.com", "vs-ssh.visualstudio.com"),
 }
 _FORGE_OF = {other: forge for forge, others in _FORGES.items() for other in others}
-_AZURE_PATH = re.compile(
+_AZURE_PATH = lazy(
     r"v3/([^/]+)/([^/]+)/(?:_optimized/|_full/)?([^/]+)"
     r"|([^/]+)/(?:defaultcollection/)?(?:([^/]+)/)?_git/(?:_optimized/|_full/)?([^/]+)"
 )

@@ -8,8 +8,9 @@ from functools import lru_cache
 from glob import glob
 
 from memo_plugin import files
+from memo_plugin.text.patterns import lazy
 
-_LINE = re.compile(r"(?im)^[ \t]*(host|hostname|match|include)(?:[ \t]*=|[ \t])(.*)")
+_LINE = lazy(r"(?im)^[ \t]*(host|hostname|match|include)(?:[ \t]*=|[ \t])(.*)")
 #: SSH's own limit, which also ends a file that includes itself.
 _MOST_INCLUDES = 16
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from memo_plugin.text import failures, verdicts
+from memo_plugin.text.patterns import lazy
 
 _LINE_CHARS = 400
 #: The cause comes first, and later errors follow from it.
@@ -11,7 +12,7 @@ _FIRST_ERRORS = 3
 #: Where no error has a name, this share of the details must be the same.
 _MOST_DETAILS = 0.8
 #: How each test runner names a test that failed.
-_TEST = re.compile(
+_TEST = lazy(
     r"--- FAIL: (\S+)|(?:FAILED|ERROR) (\S+::\S+)|_{3,} (\S+) _{3,}|(?:FAIL|ERROR): (\w+ \(.*\))"
     r"|[●✕✗×✖] (?!Console|Test suite failed|\d+ problem|failing tests)(.+?)(?: \(?[\d.]+ ?m?s\)?)?$"
     r"|FAIL +(\S+ > .+)|not ok \d+ - (.+)|\d+\) (?!Failure:|Error:)(.+)|rspec \S+ # (.+)"
@@ -21,13 +22,13 @@ _TEST = re.compile(
     r"|\d+ - (\S+) \(Failed\)"
 )
 #: A comparison that failed says nothing without its test.
-_ASSERTION = re.compile(
+_ASSERTION = lazy(
     r"(?i)(?:E +|>\s+|Error: +|[\w.]+\.(?=Assert))?(?:assert"
     r"|expect|received|actual|got:|left:|right:"
     r"|not equal|should be|failure/error|received unexpected error)"
 )
 #: Logging, advice, stack frames, quoted source, and a runner's word that something went wrong.
-_BOILERPLATE = re.compile(
+_BOILERPLATE = lazy(
     r"\d{4}[/-]\d\d[/-]\d\d|.*\b(?:INFO|DEBUG|WARN|PASS|RUN)\b"
     r"|(?i:(?:\S+ )?(?:hint|note|help|warning)\b)"
     r"|at |File \"|from \S+:\d|Traceback |Error Trace:"
@@ -43,15 +44,15 @@ _BOILERPLATE = re.compile(
     r"|\[ERROR\] (?:$|To see|Re-run|For more|->)"
 )
 #: What differs between two runs with one error: positions, durations, addresses and times.
-_PASSING = re.compile(
+_PASSING = lazy(
     r"(?<=[A-Za-z])(?::\d+){2}|(?<=\.[a-z]{2}):\d+"
     r"|(?<=\.[a-z]):\d+|\(\d+,\d+\)|^\d+:\d+ |\bline \d+"
     r"|\b[\d.]+ ?m?s\b|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b"
 )
-_FOLDERS = re.compile(r"(?<![\w@.:/-])(?:[A-Za-z]:|~)?[/\\](?:[^\s/\\'\"`]+[/\\])+|(?<![\w.])\./")
-_FILE = re.compile(r"([\w-]+\.[A-Za-z]{1,5})(?:[:(]\d|\", line)")
+_FOLDERS = lazy(r"(?<![\w@.:/-])(?:[A-Za-z]:|~)?[/\\](?:[^\s/\\'\"`]+[/\\])+|(?<![\w.])\./")
+_FILE = lazy(r"([\w-]+\.[A-Za-z]{1,5})(?:[:(]\d|\", line)")
 #: A quoted name, a file, a port, an identifier, or a word that a shell or a compiler did not know.
-_NAME = re.compile(
+_NAME = lazy(
     r"['\"`‘][^'\"`’]+['\"`’]|\w\.[a-z]{1,5}\b|:\d{2,5}\b|port \d|[a-z]_[a-z]|\b[a-z]+[A-Z]"
     r"|(?:undefined|not found|named|symbol|--):? \w"
     r"|\w+(?:: command not found|: not found| is not defined)"

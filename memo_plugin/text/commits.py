@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memo_plugin.text import shell, verdicts
+from memo_plugin.text.patterns import lazy
 
 _HASH = r"[0-9a-f]{7,64}"
-_MADE = re.compile(rf"(?m)^\[[^\]\n]+? ({_HASH})\] (.*)")
+_MADE = lazy(rf"(?m)^\[[^\]\n]+? ({_HASH})\] (.*)")
 #: A commit as ``git log`` lists it, on one line and in full.
-_LISTED = re.compile(
+_LISTED = lazy(
     rf"(?m)^(?:\* )?({_HASH}) (?:\((?:HEAD|tag: |origin/)[^)\n]*\) )?(.+)"
     rf"|^commit ({_HASH}).*\n(?:\w+: .*\n)+\s+(.+)"
 )
-_BARE = re.compile(rf"(?m)^({_HASH})$")
-_PUSHED = re.compile(rf"(?m)^[ +]*{_HASH}\.\.\.?({_HASH}) +\S+ -> ")
+_BARE = lazy(rf"(?m)^({_HASH})$")
+_PUSHED = lazy(rf"(?m)^[ +]*{_HASH}\.\.\.?({_HASH}) +\S+ -> ")
 #: The end of git's report, which is all that ``tail`` may leave.
-_COUNTED = re.compile(r"(?m)^ ?(?:\d+ files? changed|(?:create|delete) mode \d{6} )")
-_REFUSED = re.compile(r"nothing (?:added )?to commit|no changes added to commit")
+_COUNTED = lazy(r"(?m)^ ?(?:\d+ files? changed|(?:create|delete) mode \d{6} )")
+_REFUSED = lazy(r"nothing (?:added )?to commit|no changes added to commit")
 
 
 class Commit(NamedTuple):

@@ -1,13 +1,13 @@
 """The characters that command a terminal or reorder a line, and so are never shown raw."""
 
-import re
+from memo_plugin.text.patterns import lazy
 
 # They only hint at a direction, and are common in Arabic and Hebrew, so they leave no trace.
 _MARKS = "\u061c\u200e\u200f"
 # Control characters but tab and newline, those that reorder a line, and lone surrogates.
-_UNSAFE = re.compile(f"[\0-\x08\x0b-\x1f\x7f-\x9f{_MARKS}\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = lazy(f"[\0-\x08\x0b-\x1f\x7f-\x9f{_MARKS}\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Pasted terminal output is full of these, and is easier to read without them.
-_COLOURS = re.compile(r"\x1b\[[0-9;]*m|\x1b\(B")
+_COLOURS = lazy(r"\x1b\[[0-9;]*m|\x1b\(B")
 
 
 def harmless(text: str) -> str:

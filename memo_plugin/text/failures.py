@@ -6,23 +6,25 @@ from itertools import chain
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
+from memo_plugin.text.patterns import lazy
+
 #: About this much of a failure is kept.
 MAX_CHARS = 2100
 _LINE_CHARS = 400
 #: Longer output is searched at its two ends, so that gigabytes cost no more than this.
 _WINDOW_CHARS = 100_000
-_CONTROLS = re.compile(
+_CONTROLS = lazy(
     r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\n]*\x07|\x1b[()][0-9A-Z]|[\0-\x08\x0b-\x1f\x7f]"
 )
-_TELLING = re.compile(
+_TELLING = lazy(
     r"(?i:error|fail|fatal|panic|exception|assert|cannot|can't|could not|unable|not found|no such"
     r"|undefined|unknown|unexpected|expected|denied|refused|invalid|missing|conflict|timed? ?out"
     r"|错误|失败|异常)|^E  |^\s*(?:[●✕✗×✖]|not ok )|\.\w{1,5}[:(]\d+"
 )
-_PATH = re.compile(r"(?:[A-Za-z]:)?[\w.@~+-]*+(?:[/\\]++[\w.@~+-]*+)++|[\w.-]++(?=[:(]\d)")
-_SUBTEST = re.compile(r"(?<!\S)Test[A-Z_]\w*/\S+")
-_HASH = re.compile(r"\b0x[0-9a-f]+\b|\b(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{5,}\b|\b\d[\w.]*")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_PATH = lazy(r"(?:[A-Za-z]:)?[\w.@~+-]*+(?:[/\\]++[\w.@~+-]*+)++|[\w.-]++(?=[:(]\d)")
+_SUBTEST = lazy(r"(?<!\S)Test[A-Z_]\w*/\S+")
+_HASH = lazy(r"\b0x[0-9a-f]+\b|\b(?=[a-f-]*\d)[0-9a-f][0-9a-f-]{5,}\b|\b\d[\w.]*")
+_WORD = lazy(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
 
 class Shape(NamedTuple):

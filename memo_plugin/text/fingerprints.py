@@ -1,20 +1,21 @@
 """Hashes by which a pasted line, error or commit finds the action that it came from."""
 
-import re
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain
+
+from memo_plugin.text.patterns import lazy
 
 #: Short enough for SQLite to store in six bytes, and long enough that none are equal by chance.
 BYTES = 6
 #: A line with fewer characters than this, apart from white space, could be anybody's.
 DISTINCTIVE_CHARS = 16
 _HASH_CHARS = 7
-_LETTER = re.compile(r"\w")
+_LETTER = lazy(r"\w")
 _NAME_CHARS = 80
-_WORD = re.compile(rf"\w{{4,{_NAME_CHARS}}}")
+_WORD = lazy(rf"\w{{4,{_NAME_CHARS}}}")
 _SPACED = bytes(byte if byte > 127 or _LETTER.match(chr(byte)) else 32 for byte in range(256))
-_NAME = re.compile(r"\b[A-Za-z_]\w*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])\w*")
+_NAME = lazy(r"\b[A-Za-z_]\w*(?:[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z])\w*")
 
 
 def _packed_fingerprint(kind: str, text: str) -> bytes:

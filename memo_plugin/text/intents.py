@@ -3,6 +3,7 @@
 import re
 
 from memo_plugin.text import wordlists
+from memo_plugin.text.patterns import lazy
 
 
 class _Cues:
@@ -13,7 +14,7 @@ class _Cues:
     """
 
     def __init__(self, english: str, chinese: str) -> None:
-        self._english, self._chinese = re.compile(rf"\W{english}"), re.compile(chinese)
+        self._english, self._chinese = lazy(rf"\W{english}"), lazy(chinese)
 
     def count(self, text: str) -> int:
         found = len(self._english.findall(f" {text.lower()}"))
@@ -27,7 +28,7 @@ class _Cues:
         return min(spans, default=None)
 
 
-_ASKING_WHY = re.compile(
+_ASKING_WHY = lazy(
     r"\b(?:why|how come|reasons?|reasoning|rationale|motivat\w+|decided?|decisions?|cho(?:o)?se"
     r"|reject\w*|instead of|rather than|the point of|purpose)\b|为什么|为何|原因|理由|决定",
     re.IGNORECASE,
@@ -46,7 +47,7 @@ def asks_why(question: str) -> bool:
     return _ASKING_WHY.search(question) is not None
 
 
-_ASKING_TRIED = re.compile(
+_ASKING_TRIED = lazy(
     r"\b(?:tried|try(?:ing)?|attempt\w*|experiment\w*|abandon\w*|discard\w*|dropped|rejected"
     r"|revert\w*|rolled back|(?:take|taken|took) back|g[ai]ve up|dead ends?|unmerged"
     r"|(?:never|not|didn['’]t) (?:land|merg|ship|work)\w*)\b|试过|尝试|放弃|回滚|撤销",
@@ -71,8 +72,8 @@ def first_reason(text: str) -> tuple[int, int]:
 
 _NEGATING = _Cues(r"(?:not?|never|but|only|without)\b", "[不没但]")
 _ANNOUNCING = _Cues(r"(?:let me|let's|i'll|i will|i'm going to|i need to)\b", "让我|接下来")
-_REVISING = re.compile(rf"\b(?:{wordlists.ENGLISH_REVISIONS})\b|{wordlists.CHINESE_REVISIONS}")
-_OPENS_OBJECTING = re.compile(
+_REVISING = lazy(rf"\b(?:{wordlists.ENGLISH_REVISIONS})\b|{wordlists.CHINESE_REVISIONS}")
+_OPENS_OBJECTING = lazy(
     r"\W*(?:(?:hm+|um+|oh|ok(?:ay)?|well|sorry|please|hey)\W+)*"
     r"(?:no+(?! problem| worries)|nope|nah|not|wait(?! for| until)|stop|hold on|hang on"
     r"|actually|wrong|incorrect"
@@ -80,12 +81,12 @@ _OPENS_OBJECTING = re.compile(
     r"|scratch that|correction|instead|(?:that|this|it)(?:'?s| is| was) (?:not|wrong)"
     r"|i (?:said|meant|disagree))\b|\W*(?:不|别|错|等等|等一下|太|还是|其实|算了|停)"
 )
-_OBJECTING = re.compile(
+_OBJECTING = lazy(
     r"\b(?:not|never|no longer|wrong|instead|rather|prefer|must|only|too \w+|revert|undo|disagree"
     r"|dont|doesnt|shouldnt|should|always|actually)\b|n't"
     r"|不[要对是行用应能]|别|错了|应该|必须|改[成为用回]|换[成回]"
 )
-_AGREEING = re.compile(
+_AGREEING = lazy(
     r"\W*(?:y|yes|yeah|yep|ok(?:ay)?|sure|thanks?|thx|great|good|nice|perfect|cool|lgtm"
     r"|(?:looks|sounds) good|go|do it|continue|proceed"
     r"|commit|push|next|now|approved?|let'?s)\b"
@@ -132,7 +133,7 @@ def agrees(prompt: str) -> bool:
 
 
 _WHO = r"(?:we|I|you|they)"
-_ASKING_WHERE = re.compile(
+_ASKING_WHERE = lazy(
     rf"""\b(?:
         (?:(?:let's|pick\ up|carry\ on|continue|resume|from|remind\ me)\ )*
         where\ (?:(?:did|had|have)\ )?{_WHO}\ (?:
@@ -147,7 +148,7 @@ _ASKING_WHERE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 #: What people put after the topic, as in "the cart work".
-_TRAILING = re.compile(r"(?:\s+(?:work|stuff|task|last time))*[\s?？.。]*$", re.IGNORECASE)
+_TRAILING = lazy(r"(?:\s+(?:work|stuff|task|last time))*[\s?？.。]*$", re.IGNORECASE)
 _LONGEST = 300
 #: Words with which a question asks for work, whatever it was about.
 _ANY_WORK = """

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from memo_plugin.text import shell
+from memo_plugin.text.patterns import lazy
 
 #: The first three are checks: they judge the code, and mend nothing.
 Purpose = Literal["test", "lint", "build", "format", "other"]
 
-_VARIABLE = re.compile(r"\w+=")
+_VARIABLE = lazy(r"\w+=")
 #: What only starts another program, with its own options.
-_LAUNCHER = re.compile(
+_LAUNCHER = lazy(
     r"(?:\S*/)?(?:g?timeout(?: -\S+)*(?: \d\S*)+|nice(?: -n \d+)?|time|env|sudo|exec|command|nohup"
     r"|(?:npx|bunx|uvx|xvfb-run|stdbuf|xcrun)(?: -\S+)*|(?:python[\d.]*|py)(?:\.exe)?(?: -u)? -m"
     r"|(?:uv|poetry|pipenv|pdm|hatch|rye|pipx) run(?: --(?:with|extra|group|python) \S+| -\S+)*"
@@ -41,11 +42,11 @@ _TASKS: dict[Purpose, str] = {
     "build": "build|compile|assemble|package|all",
 }
 #: Options that change only how a run is shown or scheduled, first those that take a value.
-_COSMETIC_VALUED = re.compile(
+_COSMETIC_VALUED = lazy(
     r"--?(?:tb|reporter|timeout|count|maxfail|durations|jobs|parallel|message-format|output-format"
     r"|verbosity|logger|console|maxWorkers|test-threads|format|cov-report)|-j"
 )
-_COSMETIC = re.compile(
+_COSMETIC = lazy(
     r"-(?:[vqxs]+|r[a-zA-Z]|j\d+|B)|--?(?:verbose|quiet|silent|(?:no-?)?colou?r|no-?capture|pretty"
     r"|no-header|bail|failfast|(?:no-)?fail-fast|json|nologo|runInBand|watch(?:All)?|cov|coverage"
     r"|cover|no-cov|no-coverage|stacktrace|info|no-daemon"
@@ -53,21 +54,19 @@ _COSMETIC = re.compile(
     r"|CI|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG|TERM|PYTHONUNBUFFERED"
 )
 #: Options that leave out some of a check, first those that take a value.
-_NARROWING_VALUED = re.compile(
+_NARROWING_VALUED = lazy(
     r"-[kmtgep]|-pl|-D(?:it\.)?test"
     r"|--?(?:run|skip|filter|grep|ignore(?:-glob)?|deselect|exclude|tests?"
     r"|package|bin|example|workspace|project|select|disable|test(?:Name|Path)\w+|only-testing\S*)"
 )
-_NARROWING = re.compile(
+_NARROWING = lazy(
     r"--?(?:lib|bins|doc|short|lf|last-failed|only\w*|changed|no-verify|exit-zero|passWithNoTests"
     r"|new(?:-from-rev)?|D\S*[sS]kip\S*|(?:skip|only)-testing\S*)"
 )
-_VALUED = re.compile(
-    r"--?(?:tags|features|config|target|manifest-path|configuration|scheme)|-[cDo]"
-)
-_FOLDER = re.compile(r"-C|--(?:prefix|cwd|dir|directory)")
+_VALUED = lazy(r"--?(?:tags|features|config|target|manifest-path|configuration|scheme)|-[cDo]")
+_FOLDER = lazy(r"-C|--(?:prefix|cwd|dir|directory)")
 #: With one of these, a program does not do its work.
-_IDLE = re.compile(r"--?(?:help|version|dry-run|list\w*|collect-only|co|abort|no-run)|-h")
+_IDLE = lazy(r"--?(?:help|version|dry-run|list\w*|collect-only|co|abort|no-run)|-h")
 
 
 class Invocation(NamedTuple):

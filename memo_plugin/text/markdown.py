@@ -4,15 +4,17 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from memo_plugin.text.patterns import lazy
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
 
 # Wider than Markdown's thematic break, since plain text also draws lines with "=".
-_RULE = re.compile(r" {0,3}[-*_=][-*_= ]{2,}")
-_BULLET = re.compile(r"(?:[-*+]|\d+\.) (?=```|~~~)")
+_RULE = lazy(r" {0,3}[-*_=][-*_= ]{2,}")
+_BULLET = lazy(r"(?:[-*+]|\d+\.) (?=```|~~~)")
 #: Group 1 is what it holds. It must open with a key, since a page may also open with a rule.
-FRONT_MATTER = re.compile(
+FRONT_MATTER = lazy(
     r"(?:---[ \t]*\n(?=[\w-]+:|---)|\+\+\+[ \t]*\n)(.*?)^(?:---|\.\.\.|\+\+\+)[ \t]*$", re.S | re.M
 )
 #: A longer heading is taken for text, since it would be repeated with each piece below it.

@@ -1,6 +1,5 @@
 """Where a query's terms stand in a text, and the passages that stand for a text in a reply."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
@@ -8,9 +7,10 @@ from typing import NamedTuple
 
 from memo_plugin.text import terms
 from memo_plugin.text.keywords import keywords, language_of
+from memo_plugin.text.patterns import lazy
 
 # Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
-_SENTENCE_END = re.compile(r"[.!?\n。！？](?:\s+|(?<![.!?]))")
+_SENTENCE_END = lazy(r"[.!?\n。！？](?:\s+|(?<![.!?]))")
 _JOINERS = (b"-", b"_", b"'")
 _LONG_CHUNK = 200
 

@@ -3,7 +3,7 @@
 The index stores where they begin, so a change to ``starts`` needs a new ``layout.VERSION``.
 """
 
-import re
+from memo_plugin.text.patterns import lazy
 
 #: A passage is about a paragraph: enough for a claim and its reason.
 USUAL_CHARS = 420
@@ -13,14 +13,14 @@ _STUB_CHARS = 120
 _LONGEST_CHARS = 1200
 
 _TITLE = r"(?:#{1,6} |\*\*[^\n*]{2,80}\*\*:?\n)"
-_HEADING = re.compile(_TITLE)
-_BEFORE_HEADING = re.compile(rf"\n(?={_TITLE})")
+_HEADING = lazy(_TITLE)
+_BEFORE_HEADING = lazy(rf"\n(?={_TITLE})")
 _STOP = r"(?:[.!?](?<!\n\d\.)(?<!e\.g\.)(?<!i\.e\.)[*\"')]*\s+|[。！？；]\s*)"
 #: Where a passage may end, the best place first. Each finds the last such place. A line that ends
 #: in a colon announces the next, and the lines of a wrapped paragraph are one sentence. A search
 #: that begins with a line break skips from one to the next, and so looks behind it only then.
 _ENDS = [
-    re.compile(f"(?s){end}")
+    lazy(f"(?s){end}")
     for end in (
         r".+\n(?<![:：\n]\n)\n+",
         r".+\n(?<![:：\n]\n)\n*(?=[-*+|•] |\d+[.)] |```)",
@@ -28,14 +28,12 @@ _ENDS = [
         r".*\n(?![a-z])",
     )
 ]
-_NEXT_END = re.compile(rf"{_STOP}|\n(?![a-z])")
-_LAST_SPACE = re.compile(r"(?s).*[\s，,]")
+_NEXT_END = lazy(rf"{_STOP}|\n(?![a-z])")
+_LAST_SPACE = lazy(r"(?s).*[\s，,]")
 
 #: Rules, the borders of boxes and the signatures of commits say nothing.
-_DECORATION = re.compile(
-    r"\n(?:[ \t`|:]*[-=_*─━═][-=_*─━═|: \t`]{2,}|Co-[Aa]uthored-[Bb]y: .*)(?![^\n])"
-)
-_BORDER = re.compile(" ?[─━═]{3,}")
+_DECORATION = lazy(r"\n(?:[ \t`|:]*[-=_*─━═][-=_*─━═|: \t`]{2,}|Co-[Aa]uthored-[Bb]y: .*)(?![^\n])")
+_BORDER = lazy(" ?[─━═]{3,}")
 
 
 def starts(text: str) -> list[int]:

@@ -10,8 +10,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from memo_plugin.text import terms
+from memo_plugin.text.patterns import lazy
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_SENTENCE_END = lazy(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 #: A thing that is replaced: a few words, up to where the clause goes on.
 _THING = r"[^\s,;]+(?: [^\s,;]+){0,3}?"
 _END = r"(?=$|[,;:(]|\.(?:\s|$)| (?:for|in|on|to|as|so|and|because|since|when|which|that|[-—–(]))"

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 
 from memo_plugin.text import redact, terms
+from memo_plugin.text.patterns import lazy
 
 _SHORTEST, _LONGEST = 8, 260
 #: A long sentence gathers cues by chance, so each word beyond the usual counts against it.
 _USUAL_WORDS, _WORDY = 14, 0.06
-_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？；])")
-_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
+_FENCED = lazy(r"```.*?(?:```|\Z)", re.DOTALL)
+_BREAK = lazy(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？；])")
+_BULLET = lazy(r"^\s*(?:[-*•]|\d+[.)])\s+")
 #: A line of output, of a table, of a quotation or of code.
-_PASTED = re.compile(r"^(?:\s{2,}|\s*[>|#$<+\[{⏺⎿❯●│/])|\*\*|:\d+\b|[{};]\s*$|\t|=>|:=|://")
+_PASTED = lazy(r"^(?:\s{2,}|\s*[>|#$<+\[{⏺⎿❯●│/])|\*\*|:\d+\b|[{};]\s*$|\t|=>|:=|://")
 #: What comes before the verb of a request.
 _LEAD = (
     r"(?:^|[,;:] |- |\b(?:and|then|but) )"
@@ -74,7 +75,7 @@ _CUES = (
     # It describes what the program should do in some case.
     (r"\b(?:if|when|once)\b", -0.5),
 )
-_PATTERNS = [(re.compile(pattern), weight) for pattern, weight in _CUES]
+_PATTERNS = [(lazy(pattern), weight) for pattern, weight in _CUES]
 #: Words that say how a thing is asked, and not what.
 _MANNER = """
 ok okay yes yeah please let lets s t d ll m re ve don want like need make sure ensure now go get one

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from memo_plugin.text.patterns import lazy
+
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
@@ -22,10 +24,10 @@ _SIMPLE = {"command", "declaration_command", "unset_command", "test_command"}
 _SIMPLE |= {"variable_assignment", "variable_assignments"}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _OPERATORS = {"&&", "||", "|", "|&", ";", "&", "!"}
-_DELIMITER = re.compile(rb"""<<-? *['"\\]?(\w+)""")
-_SILENCED = re.compile(r"\d?>&\d|[\d&]?> ?/dev/null")
+_DELIMITER = lazy(rb"""<<-? *['"\\]?(\w+)""")
+_SILENCED = lazy(r"\d?>&\d|[\d&]?> ?/dev/null")
 #: Programs that only show what is there. They are no way to run a project, and fix nothing.
-_LOOKING = re.compile(
+_LOOKING = lazy(
     r"(?:cd|ls|cat|head|tail|less|wc|grep|rg|find|fd|tree|pwd|which|echo|printf|true|sleep|sort"
     r"|uniq|awk|cut|jq|nl|stat|file|diff|tee|\[\[?|read|date|basename|dirname|realpath|go env"
     r"|egrep|tr|column|more|ps|lsof|du|df|type|test|set|pushd|popd|exit|wait|findstr"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import snowballstemmer
 
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.unicode import normalized
 from memo_plugin.text.wordlists import ENGLISH_IRREGULAR, ENGLISH_STOP_WORDS
 
@@ -33,21 +34,21 @@ _OPTIONAL_MARKS = "".join(
 )
 # The vowel signs of the Indic scripts are part of the spelling.
 _MARKS = _OPTIONAL_MARKS + "\u0900-\u0963\u0981-\u0dff"
-_SEPARATING_DOT = re.compile(r"(?<!\d)\.|\.(?!\d)")
-_CLITIC = re.compile(r"['’](?:s|ll|re|ve|d|m)$", re.IGNORECASE)
-_SUBWORD = re.compile(r"[^-_.'’+#]+(?:['’][tT]\b)?")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SEPARATING_DOT = lazy(r"(?<!\d)\.|\.(?!\d)")
+_CLITIC = lazy(r"['’](?:s|ll|re|ve|d|m)$", re.IGNORECASE)
+_SUBWORD = lazy(r"[^-_.'’+#]+(?:['’][tT]\b)?")
+_HUMP = lazy(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # The commonest compound chunks, which are taken apart without looking for each token's place.
-_JOINED = re.compile(rb"(?=.{1,40}$)[A-Z]?[a-z]+(?:[-_][A-Z]?[a-z]+)+")
-_POSSESSIVE = re.compile(rb"[A-Z]?[a-z]+'s")
-_DOTTED = re.compile(rb"(?=.{1,200}$)[A-Za-z]+(?:_[A-Za-z]+)*(?:\.[A-Za-z]+(?:_[A-Za-z]+)*)+")
-_HUMPED_OR_MEASURE = re.compile(rb".[A-Z]|^\d+[a-z]")
+_JOINED = lazy(rb"(?=.{1,40}$)[A-Z]?[a-z]+(?:[-_][A-Z]?[a-z]+)+")
+_POSSESSIVE = lazy(rb"[A-Z]?[a-z]+'s")
+_DOTTED = lazy(rb"(?=.{1,200}$)[A-Za-z]+(?:_[A-Za-z]+)*(?:\.[A-Za-z]+(?:_[A-Za-z]+)*)+")
+_HUMPED_OR_MEASURE = lazy(rb".[A-Z]|^\d+[a-z]")
 # Only these are parted from a number, since the letters that end a hash are no word.
 _UNITS = "ns|us|ms|s|sec|min|h|d|[kmgt]i?b|[kmg]bps|[kmg]?hz|fps|rps|qps|px|pt|r?em|[mck]?m|[mk]g"
 _MEASURE = rf"(?ai)(\d+)({_UNITS})"
 _THOUSANDS_COMMA = r",(?<=[0-9],)(?=[0-9]{3}(?![0-9]))"
-_THOUSANDS_IN_TEXT = re.compile(_THOUSANDS_COMMA)
-_THOUSANDS_IN_BYTES = re.compile(_THOUSANDS_COMMA.encode())
+_THOUSANDS_IN_TEXT = lazy(_THOUSANDS_COMMA)
+_THOUSANDS_IN_BYTES = lazy(_THOUSANDS_COMMA.encode())
 _UNACCENTED = dict.fromkeys(map(ord, _OPTIONAL_MARKS)) | {
     ord(letter): plain for letter, plain in zip("øłđıæœ", [*"oldi", "ae", "oe"], strict=True)
 }
@@ -56,7 +57,7 @@ _BASES = {
 }
 # All bytes but those that can begin a CJK character. Typographic quotes begin with E2.
 _NO_CJK_LEAD = bytes([*range(0xE0), 0xE2])
-_PLAIN_WORDS = re.compile(r"((?:[A-Z]?[a-z]+|[A-Z]+)(?:[-_](?:[A-Z]?[a-z]+|[A-Z]+))*)\.*")
+_PLAIN_WORDS = lazy(r"((?:[A-Z]?[a-z]+|[A-Z]+)(?:[-_](?:[A-Z]?[a-z]+|[A-Z]+))*)\.*")
 _SPACED = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "_'+#.-" else 32
     for byte in range(256)

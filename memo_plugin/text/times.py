@@ -3,17 +3,19 @@
 import re
 from datetime import date, datetime
 
+from memo_plugin.text.patterns import lazy
+
 # As seconds this is the year 5138, and as milliseconds 1973, so no real time is ambiguous.
 _SECONDS_BELOW = 100_000_000_000
 # The years 1 to 9999, less a margin, so that every time zone can show what was accepted.
 _EARLIEST, _LATEST = -62_135_400_000_000, 253_402_100_000_000
 # Four digits are a year and eight a compact date, not the first weeks of 1970.
-_NUMBER = re.compile(r"(?!\d{4}$|\d{8}$)[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
-_SPAN = re.compile(r"(\d{1,6}) *(h|hours?|d|days?|w|weeks?|y|years?)")
+_NUMBER = lazy(r"(?!\d{4}$|\d{8}$)[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
+_SPAN = lazy(r"(\d{1,6}) *(h|hours?|d|days?|w|weeks?|y|years?)")
 _UNIT_MS = {"h": 3_600_000, "d": 86_400_000, "w": 7 * 86_400_000, "y": 365 * 86_400_000}
-_UTC = re.compile(r"\s*(?:Z|UTC|GMT)$")
-_SPACED_OFFSET = re.compile(r"\s+(?=[+-]\d)")
-_YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_UTC = lazy(r"\s*(?:Z|UTC|GMT)$")
+_SPACED_OFFSET = lazy(r"\s+(?=[+-]\d)")
+_YEAR_FIRST = lazy(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 
 def parse_time(value: str | int | float) -> int:

@@ -7,27 +7,26 @@ from itertools import dropwhile
 
 from memo_plugin.model import MessageKind
 from memo_plugin.text import redact
+from memo_plugin.text.patterns import lazy
 
 _OPENING_CHARS = 100
 _PLACEHOLDERS = (redact.PLACEHOLDER, redact.PRIVATE)
 #: Hosts begin a session with this when the person approves a plan.
-_PLAN_LEAD = re.compile(
+_PLAN_LEAD = lazy(
     r"\A(?:(?i:(?:please )?implement (?:the following|this|the) plan)(?:[:.…]+|$)"
     r"|A previous agent produced the plan below[^\n]*)\s*"
 )
-_HEADING = re.compile(r"\s*#{1,3} +(?:(?:Implementation )?Plan: *)?(\S.*)")
+_HEADING = lazy(r"\s*#{1,3} +(?:(?:Implementation )?Plan: *)?(\S.*)")
 #: A bare command, or what only points at something: a mention, a path or an image.
 _POINTER = r"""(?:@"[^"\n]*"|@\S+|~?/(?:\\ |\S)+|\[(?i:image)[^]\n]*\])"""
-_POINTERS = re.compile(rf"\A\s*(?:{_POINTER}(?:\s+|\Z))+\Z")
-_COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)")
+_POINTERS = lazy(rf"\A\s*(?:{_POINTER}(?:\s+|\Z))+\Z")
+_COMMAND = lazy(r"/[\w:-]+(?:\s|\Z)")
 #: A line that frames a prompt: a tag, a rule, a banner or a speaker's name.
-_FRAME = re.compile(
-    r"</?[\w-]+>|[-=*_]{3,}(?: ?[A-Z ]+[-=*_]{3,})?|#+ ?(?:User|Human|Assistant)\W*\d*:?"
-)
+_FRAME = lazy(r"</?[\w-]+>|[-=*_]{3,}(?: ?[A-Z ]+[-=*_]{3,})?|#+ ?(?:User|Human|Assistant)\W*\d*:?")
 #: A first paragraph that casts the model in a role. One with a number names its task too.
-_ROLE = re.compile(r"(?i)(?:you are|you're|act as) (?:an?|the) [^\n\d]{0,400}\n\s*\n(?=\s*\S)")
+_ROLE = lazy(r"(?i)(?:you are|you're|act as) (?:an?|the) [^\n\d]{0,400}\n\s*\n(?=\s*\S)")
 #: The number of a pull request, an issue or a ticket, or one that is given to a command.
-_REFERENCE = re.compile(r"(?:#|\b(?i:pr|pull|issues?)[ /]|\b[A-Z]{2,}-|\A/[\w:-]+ )(\d+)\b")
+_REFERENCE = lazy(r"(?:#|\b(?i:pr|pull|issues?)[ /]|\b[A-Z]{2,}-|\A/[\w:-]+ )(\d+)\b")
 #: A text of no more words than this names such a thing, and does not say what it is.
 _NAMING_WORDS = 7
 #: Stands before a reply's words, in the opening of a session that has no telling prompt so far.

@@ -10,12 +10,13 @@ from typing import Literal, NamedTuple
 
 from memo_plugin.text import shell
 from memo_plugin.text.invocations import Purpose, invocation
+from memo_plugin.text.patterns import lazy
 
 Verdict = Literal["passed", "failed", "unknown"]
 
 _LINE_CHARS = 300
 #: What a task runner, a monorepo tool or Compose puts before each line.
-_LABEL = re.compile(
+_LABEL = lazy(
     r"^(?:\[(?!ERROR|INFO|WARN|warn|error|FAIL)[\w:.@/-]+\] |[\w@/.-]+[ :](?:test|build|lint): "
     r"|[\w.-]+ +\| (?=\S))?\s*"
 )

@@ -1,6 +1,5 @@
 """What is kept of one file. It holds no source text, and words only as hashes."""
 
-import re
 import sys
 import time
 from array import array
@@ -15,6 +14,7 @@ from memo_plugin.code import scripts
 from memo_plugin.code.facts import Facts
 from memo_plugin.code.worktree import disk
 from memo_plugin.model import Language
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.redact import sanitize
 
 #: Raise it when any file would give another entry.
@@ -30,9 +30,9 @@ _SPACED = bytes(
 )
 _LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", ".lock")
 _GENERATED_NAMES = (*_LOCK_FILES, ".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map")
-_HEADER = re.compile(rb"(?m)^[ \t]*(?:#|//|/?\*|<!--|--|;|\"\"\").*(?:@generated\b|DO NOT EDIT)")
-_PATH = re.compile(rb"[\w.:$\x80-\xff]+")
-_SECRET_FILE = re.compile(
+_HEADER = lazy(rb"(?m)^[ \t]*(?:#|//|/?\*|<!--|--|;|\"\"\").*(?:@generated\b|DO NOT EDIT)")
+_PATH = lazy(rb"[\w.:$\x80-\xff]+")
+_SECRET_FILE = lazy(
     r"(?i)(?:^|/)(?:\.env[^/]*|[^/]*\.(?:env|pem|key|tfvars)|\.(?:netrc|npmrc|pypirc|pgpass)"
     r"|id_(?:rsa|dsa|ecdsa|ed25519)|\.?(?:git-)?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?)$"
 )

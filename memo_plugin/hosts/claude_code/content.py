@@ -7,6 +7,7 @@ from memo_plugin.hosts.readers.fields import RECALL_TAG, WRAPPER_TAG, absolute, 
 from memo_plugin.model import Action, Json, Role
 from memo_plugin.text.commands import command_text, runs_memo
 from memo_plugin.text.edits import whole_lines
+from memo_plugin.text.patterns import lazy
 
 _INJECTED = (
     rf"{RECALL_TAG}|{WRAPPER_TAG}|system-reminder|local-command-\w+|ide_\w+"
@@ -51,7 +52,7 @@ SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 #: The tools whose results are looked at.
 FOLLOWED = (*SHELLS, *_EDITORS, "AskUserQuestion", "ExitPlanMode")
-_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_EXIT = lazy(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 #: How a result begins when the host did not run the command at all.
 _NOT_RUN = (
     "The user doesn't want",

@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import re
 import zipfile
 import zlib
 from collections import Counter
@@ -13,22 +12,23 @@ from typing import IO, Any
 from memo_plugin.errors import Invalid, TooLarge
 from memo_plugin.hosts.readers.jsonl import mend
 from memo_plugin.model import Progress
+from memo_plugin.text.patterns import lazy
 
 #: One conversation is held in memory at a time, so a larger one is refused.
 MAX_CONVERSATION_BYTES = 256 * 2**20
 #: This much of a file's start shows what it is.
 HEAD_BYTES = 2**20
 
-_PART = re.compile(r"(?i)conversations(?:-\d+)?\.json")
+_PART = lazy(r"(?i)conversations(?:-\d+)?\.json")
 #: OpenAI's Privacy Portal and Claude.ai hand out several zip files, and name these ones so.
-_PACKED = re.compile(r"(?i)conversations[-_].*\.zip")
-_UNPACKED = re.compile(r"(?i)conversations[-_].*|User Online Activity")
+_PACKED = lazy(r"(?i)conversations[-_].*\.zip")
+_UNPACKED = lazy(r"(?i)conversations[-_].*|User Online Activity")
 #: Claude.ai's other files that hold what a person or the model wrote.
-_BESIDE = re.compile(r"(?i)(projects|memories)(?:-\d+)?\.(?:json|zip)")
-_LIST = re.compile(r"\s*\[\s*\{")
-_EMPTY = re.compile(r"\s*\[\s*\]\s*")
-_FIELD = re.compile(r'"(?:mapping|chat_messages)"\s*:')
-_MANIFEST = re.compile(r"(?i)manifest-.*\.json")
+_BESIDE = lazy(r"(?i)(projects|memories)(?:-\d+)?\.(?:json|zip)")
+_LIST = lazy(r"\s*\[\s*\{")
+_EMPTY = lazy(r"\s*\[\s*\]\s*")
+_FIELD = lazy(r'"(?:mapping|chat_messages)"\s*:')
+_MANIFEST = lazy(r"(?i)manifest-.*\.json")
 _AGAIN = "Download the export again. Nothing that is already stored will be doubled."
 _UNPACK = "Unpack it, and name its folder."
 

@@ -6,11 +6,12 @@ from collections import Counter
 from typing import Any
 
 from memo_plugin.hosts.readers.fields import mapping, string
+from memo_plugin.text.patterns import lazy
 
 # A reply that was stopped may end within a marker.
-_MARKER = re.compile("\ue200(\\w+)(?:\ue202([^\ue200\ue201]*))?(?:\ue201|\\Z)")
+_MARKER = lazy("\ue200(\\w+)(?:\ue202([^\ue200\ue201]*))?(?:\ue201|\\Z)")
 #: Older citations, and the bounds of a passage that a citation covers.
-_TRACES = re.compile(
+_TRACES = lazy(
     r"【\d[^】†]{0,20}†[^】]{0,200}】|:contentReference\[oaicite:\d+\]\{index=\d+\}|[\ue203\ue204]"
 )
 

@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -25,6 +24,7 @@ from memo_plugin.model import (
     Role,
 )
 from memo_plugin.sessions.ingest import chat_exports, chat_trees
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.times import parse_time
 
 #: Ids, folders and titles are repeated in replies, so they must stay small.
@@ -44,7 +44,7 @@ _ROLES: dict[str, Role] = {
     "command": "command",
 }
 _NOT_CONVERSATION = ("system", "developer", "tool", "function")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = lazy("[\ud800-\udfff]")
 
 
 class Row(Struct):

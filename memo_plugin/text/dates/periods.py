@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from memo_plugin.text.dates import chinese, english
 from memo_plugin.text.dates.calendar import DAY, Days, Grammar, Rule
+from memo_plugin.text.patterns import lazy
 
 #: How far before a date the words that govern it are looked for.
 _REACH = 30
 _WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 _CUES = frozenset(cue.encode() for cue in english.CUES)
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_CHINESE_CUE = re.compile("[天日周週月年晚早夜期拜季]")
+_YEAR = lazy(r"(?:19|20)\d\d")
+_CHINESE_CUE = lazy("[天日周週月年晚早夜期拜季]")
 
 
 class Period(NamedTuple):

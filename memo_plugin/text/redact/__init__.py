@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from memo_plugin.text.patterns import lazy
 from memo_plugin.text.redact.assignments import assigned
 from memo_plugin.text.redact.clients import PROGRAMS, after_one_dash, given_to_clients
 from memo_plugin.text.redact.keys import beside_provider, long_runs, near_keyword, provider_keys
@@ -22,7 +23,7 @@ __all__ = ["PLACEHOLDER", "PRIVATE", "PRIVATE_TAG", "VERSION", "redact", "saniti
 #: Raise it when the rules catch more, so that opening a home redacts its text again.
 VERSION = 3
 PRIVATE = "[private]"
-PRIVATE_TAG = re.compile(r"(?ai)<(/?)private>")
+PRIVATE_TAG = lazy(r"(?ai)<(/?)private>")
 
 _PLACEHOLDERS = f"{re.escape(PLACEHOLDER)}|{re.escape(PRIVATE)}"
 #: A user's pattern might find something new after every pass.

@@ -1,4 +1,4 @@
-"""Fits pieces of text into a budget. This is ``memo_plugin.fit``; docs/fit.md is its manual."""
+"""Fits pieces of text into a budget. This is ``memo_plugin.fit``; docs/plugins.md shows its use."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Sequence

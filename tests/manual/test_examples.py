@@ -199,10 +199,10 @@ def test_impact_prints_the_tree_that_its_page_shows(shop):
 def test_the_vaults_example_page_becomes_a_note(home):
     project, vault = Path.home() / "code" / "shop", Path.home() / "Memo"
     project.mkdir(parents=True)
-    setting = next(one for one in pages.spans(pages.text("docs/vault.md")) if "vault =" in one)
+    setting = next(one for one in pages.spans(pages.text("docs/notes.md")) if "vault =" in one)
     write(home, {"config.toml": setting})
     run("sync")
-    (page,) = pages.blocks("docs/vault.md", "markdown")
+    (page,) = pages.blocks("docs/notes.md", "markdown")
     write(vault, {"new.md": re.sub(r"expires: \d{4}", "expires: 2099", page)})
     assert run("sync")["warnings"] == []
     (saved,) = call("search", cwd=project, tags="billing")["notes"]

@@ -84,7 +84,7 @@ def test_hits_show_the_work_and_each_kind_has_its_list(
     expect(hits.locator(".on-branch")).to_have_text(["main"])
     box.fill(working.ERROR)
     expect(hits.first).to_contain_text(re.compile("exit 1.*KeyError.*pip install vat-tables", re.S))
-    expect(hits.first.locator(".landed")).to_contain_text("Its work is in this branch")
+    expect(hits.first.locator(".landed")).to_contain_text("landed in")
     box.fill("pytest")
     press(page, "Commands")
     expect(page.locator(".command-hit")).to_contain_text(["1 of 2 passed"])

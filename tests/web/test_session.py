@@ -47,6 +47,29 @@ def test_text_is_shown_as_typed_and_the_place_is_kept(load, serve, visit):
         assert page.evaluate("scrollY") == top
 
 
+MARKED = "[...CSS.highlights.get('passage')].join()"
+
+
+def test_a_hit_opens_a_long_message_with_its_whole_passage_marked(load, serve, visit):
+    filler = "## Other matters\n\n" + "Nothing to see in this paragraph.\n\n" * 250
+    said = (
+        "We chose the **walnut** for the crust, as [the book](https://a.example/nuts) says.\n\n"
+        "- It keeps for a year in a cool cellar, which no other nut does.\n"
+        "- It is `cheap` in the autumn"
+    )
+    load(talk=[*(f"line {n}" for n in range(21)), f"{filler}## Choice\n\n{said}\n\n{filler}"])
+    page = visit(serve("ui").address, "#/search?q=walnut+crust")
+    page.locator(".hit h3 a").click()
+    expect(page.locator(".message li", has_text="in the autumn")).to_be_in_viewport()
+    marked = page.evaluate(MARKED)
+    assert marked.startswith("Choice")
+    assert "in the autumn" in marked
+    assert len(marked) < 500
+    press(page, "Earlier messages")
+    expect(page.locator(".message")).to_have_count(22)
+    assert page.evaluate(MARKED) == marked
+
+
 def test_a_session_shows_its_work(shop, memo, serve, visit):
     commit = working.mend(shop)
     memo.sync()

@@ -4,7 +4,7 @@ import { api } from "./api.js";
 import { digest } from "./digest.js";
 import { fill, h } from "./dom.js";
 import { attempt, badge, count, folder, host, more, titled, toast } from "./parts.js";
-import { passage, reveal } from "./passage.js";
+import { mark, reveal } from "./passage.js";
 import { keep, link, redraw, returning } from "./route.js";
 import { transcript } from "./transcript.js";
 
@@ -47,7 +47,7 @@ function heading(session, id, q, counted) {
 }
 
 export async function conversation(root, params) {
-  const { id = "", seq, q = "", at } = params;
+  const { id = "", seq, q = "" } = params;
   const target = whole(seq);
   const unfolded = new Set(seqs(params.whole));
   const [raw, open] = [new Set(seqs(params.raw)), new Set(listed(params.open))];
@@ -70,10 +70,15 @@ export async function conversation(root, params) {
     return messages;
   }
 
+  const opened = () => list.element.querySelector("[aria-current]");
+
+  /** Whatever changes the view calls this, and may have redrawn the passage. */
   function save() {
     const joined = (set) => [...set].join("_");
     const sets = { open: joined(open), raw: joined(raw), whole: joined(unfolded) };
-    if (root.isConnected) keep({ ...params, from, to, ...sets });
+    if (!root.isConnected) return;
+    keep({ ...params, from, to, ...sets });
+    mark(opened(), params);
   }
 
   function show(messages) {
@@ -150,8 +155,6 @@ export async function conversation(root, params) {
   if (!root.isConnected) return;
   root.addEventListener("polled", look);
   document.title = `${titled(view.session)} · Memo`;
-  const opened = list.element.querySelector("[aria-current]");
-  const range = opened && at ? passage(opened, at) : null;
-  if (range) CSS.highlights.set("passage", new Highlight(range));
-  if (opened && !returning()) reveal(opened, range);
+  const range = mark(opened(), params);
+  if (opened() && !returning()) reveal(opened(), range);
 }

@@ -1,23 +1,9 @@
 // What a session set out to do and where it stopped.
 
 import { built, h } from "./dom.js";
+import { landing } from "./hits.js";
 import { fileLink } from "./messages.js";
 import { attempt, number, sessionLink, toast } from "./parts.js";
-
-const LANDED = {
-  kept: "Its work is in this branch",
-  partly: "Some of its work is in this branch",
-  removed: "Its lines have since been removed",
-  never: "Its work never reached this branch",
-};
-
-export const landing = ({ status, commit }) =>
-  h(
-    status === "kept" ? "p.small.muted.landed" : "p.notice.warn.landed",
-    LANDED[status],
-    commit && [" (", h("code", commit.slice(0, 8)), ")"],
-    ".",
-  );
 
 export function digest(found, sessionId) {
   const { goal, outcome, branch, files, commits, failures, resume, counts = {} } = found;

@@ -1,9 +1,9 @@
 // One card for each kind of thing that a search finds.
 
 import { whereabouts } from "./documents.js";
-import { landing } from "./digest.js";
 import { built, h } from "./dom.js";
 import { badge, count, day, folder, host, speaker, titled } from "./parts.js";
+import { passageLink } from "./passage.js";
 import { link } from "./route.js";
 import { why } from "./why.js";
 
@@ -14,12 +14,19 @@ const MATCHED = {
   id: "has this id",
 };
 const MODES = { phrase: "exact phrase", meaning: "by meaning" };
-/** Enough of a passage to find it again in a long message. */
-const PASSAGE_CHARS = 60;
+const LANDED = {
+  kept: ["landed", "accent", "Its work is in the checked-out branch"],
+  partly: ["partly landed", "plain", "Some of its work is in the checked-out branch"],
+  removed: ["removed", "warn", "Its lines have since been removed from the checked-out branch"],
+  never: ["never landed", "warn", "Its work never reached the checked-out branch"],
+};
 
-function passageLink(hit, { seq, snippet = "" }, q) {
-  const start = [...snippet.replace(/^…|…$/g, "").trim()].slice(0, PASSAGE_CHARS).join("");
-  return link("session", { id: hit.sessionId, seq, q, at: start });
+/** Whether a session's work landed. It leads to the commit that brought it, or took it away. */
+export function landing({ status, commit }, project) {
+  const [label, tone, title] = LANDED[status];
+  if (!commit) return h("span.landed", { title }, badge(label, tone));
+  const href = link("commit", { id: commit, project });
+  return h("a.landed", { href, title }, badge(`${label} in ${commit.slice(0, 7)}`, tone));
 }
 
 const title = (href, text) => h("h3", h("a", { href, "data-step": true }, text));
@@ -64,7 +71,7 @@ const replaced = (old) =>
 export function sessionHit(hit, words, { judge, fold }) {
   const said = (event) =>
     evidence(
-      passageLink(hit, event, words),
+      passageLink({ ...hit, ...event }, words),
       speaker(event.role, hit),
       event.rewound && [badge("rewound"), " "],
       event.reversedBy && [badge("later reversed", "warn"), " "],
@@ -73,13 +80,14 @@ export function sessionHit(hit, words, { judge, fold }) {
   const how = MATCHED[hit.matched] ?? MODES[hit.mode];
   return h(
     "article.card.hit",
-    title(passageLink(hit, hit.error ? { seq: hit.seq } : hit, words), titled(hit)),
+    title(passageLink(hit, words), titled(hit)),
     h(
       "div.meta",
       host(hit.host),
       h("span", day(hit.time)),
       place(hit),
       hit.branch && h("span.on-branch", { title: "Branch" }, hit.branch),
+      hit.landed && landing(hit.landed),
       member(hit),
       hit.subagent && badge("subagent"),
       how && badge(how, "accent"),
@@ -88,7 +96,6 @@ export function sessionHit(hit, words, { judge, fold }) {
     hit.error ? failed(hit, words) : [hit, ...(hit.events ?? [])].sort((one, other) => one.seq - other.seq).map(said),
     hit.ending && h("p.evidence.ending", h("span.who", "Ended"), h("span", built(hit.ending))),
     hit.folded && h("p.small.muted", `And ${count(hit.folded, "earlier session")} like it.`),
-    hit.landed && landing(hit.landed),
     hit.drift && drifted(hit.drift),
     hit.replacedNotes?.slice(-1).map(replaced),
     h(

@@ -2,8 +2,8 @@
 
 import { api } from "./api.js";
 import { callerTree } from "./callers.js";
-import { landing } from "./digest.js";
 import { built, fill, h } from "./dom.js";
+import { landing } from "./hits.js";
 import { graph } from "./graph.js";
 import {
   badge,

@@ -1,8 +1,20 @@
-// Finds the passage of a message that a link names by its first words.
+// A link to a passage names it by its first and last words, and the conversation finds it by them.
+
+import { link } from "./route.js";
 
 /** Snippets lose spaces and Markdown, so only letters and digits are compared. */
 const GAP = "[^\\p{L}\\p{N}]*";
 const LENGTHS = [200, 40, 16];
+/** Enough to tell a passage from the others of its message. */
+const [FIRST_CHARS, LAST_CHARS] = [100, 40];
+
+/** The link that opens a hit's message with its snippet in sight and marked. */
+export function passageLink({ sessionId, seq, snippet = "" }, q) {
+  const chars = [...snippet.replace(/^…|…$/g, "").trim()];
+  const at = chars.slice(0, FIRST_CHARS).join("");
+  const until = chars.length > FIRST_CHARS && chars.slice(-LAST_CHARS).join("");
+  return link("session", { id: sessionId, seq, q, at, until });
+}
 
 /** The passage may begin in what is not shown, such as an address, so its pieces are tried too. */
 function search(text, words) {
@@ -17,11 +29,14 @@ function search(text, words) {
   return null;
 }
 
-/** The range of `element` that holds the words, or null. */
-export function passage(element, words) {
-  const found = search(element.textContent, words);
+/** The range of `element` from the words `at` to the words `until`, or null. */
+function passage(element, { at: first, until = "" }) {
+  const text = element.textContent;
+  const found = search(text, first);
   if (!found) return null;
-  const [start, end] = [found.index, found.index + found[0].length];
+  const start = found.index;
+  const last = search(text.slice(start), until);
+  const end = start + Math.max(found[0].length, last ? last.index + last[0].length : 0);
   const range = new Range();
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   for (let at = 0; at < end; at += walker.currentNode.length) {
@@ -32,10 +47,17 @@ export function passage(element, words) {
   return range;
 }
 
+/** Mark the passage that a link names, and return its range. A mark ends when its text is redrawn. */
+export function mark(message, params) {
+  const range = message && params.at ? passage(message, params) : null;
+  CSS.highlights.set("passage", range ? new Highlight(range) : new Highlight());
+  return range;
+}
+
 /** Bring a message into view, at its passage if it has one, or else at its first marked word. */
 export function reveal(message, range) {
   message.focus({ preventScroll: true });
   message.scrollIntoView({ block: message.offsetHeight < innerHeight / 2 ? "center" : "start" });
   const box = (range ?? message.querySelector("mark"))?.getBoundingClientRect();
-  if (box?.bottom > innerHeight * 0.8) scrollBy(0, box.top - innerHeight * 0.4);
+  if (box?.bottom > innerHeight * 0.8) scrollBy(0, box.top - innerHeight * 0.3);
 }

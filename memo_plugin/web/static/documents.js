@@ -2,7 +2,7 @@
 
 import { api } from "./api.js";
 import { built, fill, h } from "./dom.js";
-import { attempt, badge, count, day, empty, folder, heading, moment, toast } from "./parts.js";
+import { badge, count, day, empty, folder, heading, moment, queued, toast } from "./parts.js";
 import { ALL, link, project, redraw, returning } from "./route.js";
 
 /** Where a part lies in its document. */
@@ -33,8 +33,8 @@ function hider({ id, title, hidden, expired }) {
     toast(`Forgot “${title}”.`, restore);
     redraw();
   }
-  if (hidden) return h("button", { onclick: attempt(restore) }, "Bring back");
-  return !expired && h("button.quiet", { onclick: attempt(forget) }, "Forget");
+  if (hidden) return h("button", { onclick: queued(restore) }, "Bring back");
+  return !expired && h("button.quiet", { onclick: queued(forget) }, "Forget");
 }
 
 function card(one) {

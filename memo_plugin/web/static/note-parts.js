@@ -1,7 +1,7 @@
 // Pieces that the notes and the review share.
 
 import { fill, h } from "./dom.js";
-import { attempt, notice, number } from "./parts.js";
+import { notice, number, queued } from "./parts.js";
 import { ALL, link, project } from "./route.js";
 
 const MOST_CHARS = 4000;
@@ -71,7 +71,7 @@ export function noteForm({ text, fields, label, oninput, onsave, oncancel }) {
     fill(size, length() > MOST_CHARS * 0.9 && `${number(length())} of ${number(MOST_CHARS)}`);
     size.classList.toggle("over", length() > MOST_CHARS);
   }
-  const onsubmit = attempt(async () => {
+  const onsubmit = queued(async () => {
     try {
       if (!length()) throw new Error("The note is empty. Say what to remember.");
       if (length() > MOST_CHARS)

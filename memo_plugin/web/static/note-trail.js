@@ -3,7 +3,7 @@
 import { built, h } from "./dom.js";
 import { picture } from "./note-links.js";
 import { chips, noteLink } from "./note-parts.js";
-import { attempt, count, folder, noteFacts, sessionLink, staleness } from "./parts.js";
+import { count, folder, noteFacts, queued, sessionLink, staleness } from "./parts.js";
 import { ALL, project } from "./route.js";
 
 /** Every note is in exactly one of these states. */
@@ -15,7 +15,7 @@ export function standing(note) {
 
 function buttons(note, act) {
   const button = (label, action) =>
-    h("button.quiet", { name: label, onclick: attempt(() => action(note)) }, label);
+    h("button.quiet", { name: label, onclick: queued(() => action(note)) }, label);
   if (note.hidden) return button("Bring back", act.restore);
   return !note.replacedBy && [button("Replace", act.replace), button("Forget", act.forget)];
 }

@@ -3,6 +3,7 @@
 import { built, fill, h } from "./dom.js";
 import { steps } from "./place.js";
 import { link, state } from "./route.js";
+import { inTurn } from "./turns.js";
 
 const COLOURS = 8;
 const ROLES = {
@@ -133,13 +134,24 @@ export function toast(text, undo) {
   fill(
     element,
     h("span", sentence(text)),
-    undo && h("button", { onclick: attempt(undone) }, "Undo"),
+    undo && h("button", { onclick: queued(undone) }, "Undo"),
   );
   clearTimeout(fading);
   fading = setTimeout(() => fill(element), 8000);
 }
 
-/** A handler that tells the person when it fails, and ignores a second click meanwhile. */
+/**
+ * A handler for an action that changes something, which tells the person when it fails.
+ * Such actions run one at a time, in the order given, and a repeated click reaches nothing.
+ * Bind `action` to its item beforehand, and read within it whatever an earlier action may change.
+ * It must not await another queued handler, which would be waiting for it.
+ */
+export const queued = (action) => (event) => {
+  event?.preventDefault();
+  return inTurn(action, event).catch((error) => toast(error.message));
+};
+
+/** A handler that only reads. It tells the person when it fails, and ignores a click meanwhile. */
 export function attempt(action) {
   let busy = false;
   return async (event) => {

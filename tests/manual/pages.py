@@ -24,6 +24,12 @@ def spans(markdown):
     return re.findall(r"`([^`\n]+)`", _BLOCK.sub("", markdown))
 
 
+def anchors(page):
+    """What a link may have after its ``#``."""
+    headings = re.findall(r"^#+ (.*)", _BLOCK.sub("", text(page)), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def rows(page, heading):
     """The cells of each row under the head of the table whose first column has this heading."""
     table = re.search(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", text(page), re.MULTILINE)[1]

@@ -21,9 +21,13 @@ def test_generated_pages_are_current():
 
 
 @pytest.mark.parametrize("page", [*PAGES, "AGENTS.md", "CHANGELOG.md"])
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!\w+:)([^)#]+)[^)]*\)", pages.text(page))
-    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    def exists(target, anchor):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        return path.exists() and (not anchor or anchor in pages.anchors(path))
+
+    links = re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", pages.text(page))
+    assert [link for link in links if not exists(*link)] == []
 
 
 def test_the_readme_lists_every_page():

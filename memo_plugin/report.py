@@ -3,12 +3,15 @@
 import os
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from memo_plugin.actions.digest import digest
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
+from memo_plugin.index.snapshot import Snapshot
 from memo_plugin.landed.verdicts import Verdicts
+from memo_plugin.rank.corpus import Corpus, Numbers
 from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions import listing
 from memo_plugin.sessions.corpus import corpus_of, during
@@ -20,17 +23,30 @@ from memo_plugin.store.archive import Reader
 from memo_plugin.store.records import Place, Session, Stored
 from memo_plugin.text import times
 
+#: In every time zone, a day begins on a quarter of an hour.
+_QUARTER_MS = 900_000
+
+
+class Committed(Result):
+    subject: str
+    #: The hash, if the session printed it.
+    commit: str | None = None
+
 
 class Work(Result, kw_only=True):
     """One session, with its subagents."""
 
     session_id: str
     title: str
+    host: str
     date: str
+    #: The times of its first and its last message in the period.
+    began: int
+    ended: int
     branch: str | None = None
     member: str | None = None
-    #: The subjects of its commits in the period, in order, and how many files it edited.
-    commits: list[str] = []
+    #: Its commits in the period, in order, and how many files it edited.
+    commits: list[Committed] = []
     files: int = 0
     #: These three are as of today, whatever the period.
     landed: Landed | None = None
@@ -38,6 +54,11 @@ class Work(Result, kw_only=True):
     open: bool = False
     #: A command left failing after its last commit, unless its work landed or was given up.
     failing: str | None = None
+
+    @property
+    def state(self) -> str | None:
+        """``open``, or else the status of ``landed``."""
+        return "open" if self.open else self.landed.status if self.landed else None
 
 
 class ProjectWork(Result, kw_only=True):
@@ -61,9 +82,38 @@ def report(context: Context, scope: Scope) -> Report:
     return context.history.index.mending(lambda: _report(context, scope))
 
 
+def days_worked(context: Context, scope: Scope) -> list[str]:
+    """The local dates on which anything was said, oldest first, whatever the scope's period."""
+
+    def read() -> list[str]:
+        with context.history.view() as (reader, snapshot):
+            _, said = _said(_ever(scope, reader, snapshot))
+        quarters = np.unique(said // _QUARTER_MS) * _QUARTER_MS
+        return list(dict.fromkeys(map(times.day, quarters.tolist())))
+
+    return context.history.index.mending(read)
+
+
+def _ever(scope: Scope, reader: Reader, snapshot: Snapshot) -> Corpus:
+    return corpus_of(replace(scope, since=None, until=None), reader, snapshot, None)
+
+
+def _said(corpus: Corpus) -> tuple[Numbers, Numbers]:
+    """The session and the time of each message."""
+    columns, docs = corpus.snapshot.columns, corpus.snapshot.documents_of(corpus.allowed)
+    docs = docs[columns.seq[docs] >= 0]
+    return columns.group[docs], columns.time[docs]
+
+
+def _beginnings(corpus: Corpus) -> dict[int, int]:
+    sessions, said = _said(corpus)
+    order = np.argsort(said)[::-1]
+    return dict(zip(sessions[order].tolist(), said[order].tolist(), strict=True))
+
+
 def _report(context: Context, scope: Scope) -> Report:
     with context.history.view() as (reader, snapshot):
-        ever = corpus_of(replace(scope, since=None, until=None), reader, snapshot, None)
+        ever = _ever(scope, reader, snapshot)
         if scope.timeless:
             today = times.start_of_day(context.now)
             last = listing.last_messages(during(ever, None, today - 1))[:1]
@@ -71,16 +121,18 @@ def _report(context: Context, scope: Scope) -> Report:
             scope = replace(scope, since=since)
         then = during(ever, scope.since, scope.until)
         by_project: dict[str | None, dict[int, tuple[Session, Stored, Place | None]]] = {}
+        began = _beginnings(then)
         for doc in listing.last_messages(then):
             number = snapshot.columns.group.item(doc)
             session, message = reader.numbered([number])[number], reader.message(doc)
             place, root = session.place(message.place), _root(reader, session)
+            began[root.number] = min(began[number], began.get(root.number, began[number]))
             project = _project(context, scope, place.project if place else session.project)
             by_project.setdefault(project, {}).setdefault(root.number, (root, message, place))
         found = Report(since=scope.since, until=scope.until, projects=[])
         for project, sessions in by_project.items():
             verdicts = _verdicts(context, reader, project)
-            work = [_work(reader, scope, verdicts, *one) for one in sessions.values()]
+            work = [_work(reader, scope, verdicts, began[n], *one) for n, one in sessions.items()]
             branch = projects.branch(verdicts.view.root) if verdicts else None
             found.projects.append(ProjectWork(project=project, checked_out=branch, sessions=work))
         found.idle = listing.no_work(ever, scope.since, scope.until)
@@ -118,6 +170,7 @@ def _work(
     reader: Reader,
     scope: Scope,
     verdicts: Verdicts | None,
+    began: int,
     session: Session,
     last: Stored,
     place: Place | None,
@@ -131,13 +184,18 @@ def _work(
         if not scope.branch or _branch(timeline.session.place(action.place)) == scope.branch
     ]
     commits = sorted((one for one in done if one.kind == Kind.COMMIT), key=lambda one: one.time)
+    # An amended commit keeps its place, and has its last hash.
+    hashes = {one.text: one.hash or None for one in commits}
     work = Work(
         session_id=session.id,
         title=session.label,
+        host=session.source,
         date=times.day(last.time),
+        began=began,
+        ended=last.time,
         branch=_branch(place),
         member=session.member or None,
-        commits=list(dict.fromkeys(one.text for one in commits)),
+        commits=[Committed(*one) for one in hashes.items()],
         files=len({one.text for one in done if one.kind == Kind.EDIT}),
     )
     if verdicts and work.files:

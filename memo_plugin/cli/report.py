@@ -68,7 +68,7 @@ def _fitted(found: Report, full: bool) -> str:
     turns, queue = Counter[tuple[str | None, str | None]](), []
     for project in found.projects:
         for work in sorted(project.sessions, key=_size, reverse=True):
-            state = _state(work)
+            state = work.state
             turns[project.project, state] += 1 if state in ("kept", "open") else 3
             queue.append((not _size(work) and not state, turns[project.project, state], work))
     shown = set[str]()
@@ -81,10 +81,6 @@ def _fitted(found: Report, full: bool) -> str:
 
 def _size(work: Work) -> int:
     return work.files + len(work.commits)
-
-
-def _state(work: Work) -> str | None:
-    return "open" if work.open else work.landed.status if work.landed else None
 
 
 def _markdown(found: Report, shown: Collection[str]) -> str:
@@ -106,16 +102,16 @@ def _markdown(found: Report, shown: Collection[str]) -> str:
 
 def _tally(project: ProjectWork) -> str:
     sessions = project.sessions
-    commits = {subject for one in sessions for subject in one.commits}
+    commits = {made.subject for one in sessions for made in one.commits}
     said = count(len(sessions), "session") + f", {count(len(commits), 'commit')}" * bool(commits)
-    states = Counter(map(_state, sessions))
+    states = Counter(one.state for one in sessions)
     counted = "; ".join(f"{states[one]} {word}" for one, word in _STATES.items() if states[one])
     against = f"`{line(project.checked_out)}`" if project.checked_out else "HEAD"
     return f"{said}. Judged by {against}: {counted}." if counted else f"{said}."
 
 
 def _row(work: Work) -> str:
-    state, facts = _state(work), []
+    state, facts = work.state, []
     if state == "open":
         facts.append("**open**")
     elif state and work.landed:
@@ -129,6 +125,8 @@ def _row(work: Work) -> str:
     whose = f"{work.member}, " if work.member else ""
     where = line(whose + work.session_id)
     # A commit's subject says what was done, where a title says what was first asked.
-    title = clipped(next(iter(work.commits), work.title) or "Untitled", _TITLE_CHARS)
+    title = clipped(
+        (work.commits[0].subject if work.commits else work.title) or "Untitled", _TITLE_CHARS
+    )
     more = f" (+{len(work.commits) - 1})" if work.commits[1:] and state else ""
     return f"- {title}{more}{' — ' * bool(facts)}{', '.join(facts)} ({where})"

@@ -21,8 +21,8 @@ ALL = "*"
 _SYNC_EVERY_SECONDS = 30
 #: What the page calls the arguments that a person fills in, where that is not their name.
 _FIELDS = {
-    "since": "the Since date",
-    "until": "the Until date",
+    "since": "the From date",
+    "until": "the To date",
     "text": "the note's text",
     "about": "About",
     "tags": "Tags",

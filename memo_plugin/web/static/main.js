@@ -15,10 +15,12 @@ import { review } from "./review.js";
 import { ALL, current, keep, link, needsProject, project, redraw, state } from "./route.js";
 import { search } from "./search.js";
 import { tally } from "./tally.js";
+import { timeline } from "./timeline.js";
 import { poll } from "./watch.js";
 
 const TABS = {
   search: "Search",
+  timeline: "Timeline",
   notes: "Notes",
   review: "Review",
   documents: "Documents",
@@ -31,6 +33,7 @@ const VIEWS = new Map(
   Object.entries({
     search,
     session: conversation,
+    timeline,
     notes,
     review,
     documents,
@@ -94,9 +97,12 @@ async function draw() {
     else fill(root, empty("There is no such page", "Choose a view above."));
   } catch (error) {
     fill(root, await apology(error, view, params)).classList.add("failed");
+    poll(); // the cause may be that the server has stopped
   }
   if (root.isConnected) settle();
 }
+
+const retry = () => document.querySelector(".view.failed") && redraw();
 
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
@@ -131,7 +137,8 @@ addEventListener("keydown", onKey);
 addEventListener("sync", () => poll(true));
 addEventListener("polled", ({ detail }) => detail.changed && drawProjects());
 // What was undone may be the very thing that the view on screen could not find.
-addEventListener("undone", () => document.querySelector(".view.failed") && redraw());
+addEventListener("undone", retry);
+addEventListener("connection", () => state.lost || retry());
 try {
   await poll();
   addEventListener("hashchange", draw);

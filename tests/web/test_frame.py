@@ -155,3 +155,50 @@ def test_a_search_points_to_the_menu_for_other_projects(load, serve, visit):
     page = visit(serve("ui").address, "#/search?q=walnut&project=/shop")
     expect(page.locator("main")).to_contain_text(re.compile("all projects", re.IGNORECASE))
     expect(page.locator("main")).not_to_contain_text("--all")
+
+
+def test_health_follows_a_running_sync(serve, visit, tmp_path):
+    ClaudeCode("one", tmp_path).user("walnut")
+    page = visit(serve("ui").address, "#/tally")
+    expect(page.locator("h1")).to_be_visible()
+    sync = {"running": True, "done": 1, "total": 4, "problems": []}
+    unread = {"level": "notice", "subject": "logs", "text": "3 of 4 have something new."}
+    findings = [unread | {"mend": "Run `memo sync`, or just search."}]
+    page.route("**/api/state", lambda to: to.fulfill(json=to.fetch().json() | {"sync": sync}))
+    page.route("**/api/doctor", lambda to: to.fulfill(json={"findings": findings}))
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#syncing")).to_have_text("Reading sessions 25%")
+    page.get_by_role("link", name="Overview").click()
+    health = page.locator("section", has=page.get_by_role("heading", name="Health"))
+    for sync["done"], said in {1: "25%", 3: "75%"}.items():
+        expect(health).to_contain_text(said)
+        expect(health).not_to_contain_text("3 of 4")
+    findings.clear()
+    sync["running"] = False
+    expect(health).to_contain_text("Nothing needs mending")
+
+
+def test_a_stopped_server_is_not_up_to_date(serve, visit):
+    server = serve("ui")
+    page = visit(server.address, "#/overview")
+    expect(page.locator("main")).to_contain_text("Up to date")
+    server.terminate()
+    expect(page.locator("#banner")).to_contain_text("Memo is not running")
+    for _ in range(2):
+        expect(page.locator("main")).to_contain_text("Not connected")
+        expect(page.locator("main")).not_to_contain_text(re.compile("Up to date|passed|Looking"))
+        press(page, "Sync now")
+
+
+def test_a_view_that_failed_returns_with_the_server(load, serve, visit):
+    load(cwd="/shop", a=["walnut"])
+    page = visit(serve("ui").address, "#/tally")
+    for tab, part in {"Projects": ".project", "Timeline": ".lane", "Overview": ".plot"}.items():
+        expect(page.locator("h1")).to_be_visible()
+        page.route("**/api/*", lambda to: to.abort())
+        page.get_by_role("link", name=tab, exact=True).click()
+        expect(page.locator("#syncing")).to_have_text("Not connected")
+        page.unroute("**/api/*")
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(page.locator(part)).to_be_visible()
+        expect(page.locator("#banner")).to_be_empty()

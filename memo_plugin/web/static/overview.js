@@ -16,6 +16,7 @@ import {
   sentence,
 } from "./parts.js";
 import { ALL, project, returning, state } from "./route.js";
+import { reading } from "./watch.js";
 
 const TONES = { fault: "bad", notice: "warn", ok: "accent" };
 
@@ -28,9 +29,10 @@ function holdings(stats) {
   const figure = (value, label) => h("div.card", h("b", value), h("span.muted", label));
   const { bytes, pending, segments } = stats.index;
   return [
+    h("h2.label", "In all projects"),
     h(
       "div.figures",
-      figure(number(stats.sessions), stats.sessions === 1 ? "session in all" : "sessions in all"),
+      figure(number(stats.sessions), stats.sessions === 1 ? "session" : "sessions"),
       figure(number(stats.messages), stats.messages === 1 ? "message" : "messages"),
       figure(number(stats.notes), stats.notes === 1 ? "current note" : "current notes"),
       figure(number(stats.documents ?? 0), stats.documents === 1 ? "document" : "documents"),
@@ -97,6 +99,7 @@ function standing({ running, problems }) {
 }
 
 function progress() {
+  if (state.lost) return notice("Not connected, so nothing new is read or shown here.", "bad");
   if (!state.sync) return h("p.muted", "This page reads no host’s logs.");
   const { running, done, total, problems } = state.sync;
   return [
@@ -116,9 +119,15 @@ function finding({ level, subject, text, mend }) {
   );
 }
 
-function checkup(findings, open) {
-  const at = (level) => findings.filter((one) => one.level === level).map(finding);
-  const [amiss, fine] = [[...at("fault"), ...at("notice")], at("ok")];
+const isForSync = ({ mend }) => mend?.includes("`memo sync`");
+
+/** What a sync mends is outdated once one runs. Its progress stands there until the next check. */
+function checkup(findings, outdated, open) {
+  const holding = outdated ? findings.filter((one) => !isForSync(one)) : findings;
+  const at = (level) => holding.filter((one) => one.level === level).map(finding);
+  const text = state.sync?.running ? `${reading()}. Checked again at the end.` : "Checking again…";
+  const waiting = outdated ? [finding({ level: "waiting", subject: "logs and index", text })] : [];
+  const [amiss, fine] = [[...at("fault"), ...waiting, ...at("notice")], at("ok")];
   return [
     amiss.length ? h("ul.findings", amiss) : h("p.muted", "Nothing needs mending."),
     h(
@@ -151,22 +160,40 @@ export async function overview(root) {
     fill(shared, stats.team && team(stats.team));
     fill(used, served(stats.served));
   });
+  let findings, outdated;
+  function drawHealth() {
+    const { open } = doctor.querySelector("details") ?? {};
+    const focused = doctor.contains(document.activeElement);
+    if (state.lost) fill(doctor, h("p.muted", "Unknown until Memo answers again."));
+    else fill(doctor, findings ? checkup(findings, outdated, open) : h("p.muted", "Checking…"));
+    if (focused) doctor.querySelector("summary")?.focus({ preventScroll: true });
+  }
   const check = refresher(doctor, async () => {
-    const { findings } = await api("doctor");
-    fill(doctor, checkup(findings, doctor.querySelector("details")?.open));
+    const during = state.sync?.running;
+    ({ findings } = await api("doctor"));
+    outdated = during || state.sync?.running;
+    drawHealth();
   });
   function syncNow() {
-    fill(sync, h("p.muted", "Looking for what is new…"));
+    if (!state.lost) fill(sync, h("p.muted", "Looking for what is new…"));
     dispatchEvent(new Event("sync"));
   }
   root.addEventListener("polled", ({ detail: { changed, synced } }) => {
     fill(sync, progress());
     if (changed || synced || shared.hasChildNodes()) load();
-    // The check reads the whole archive, so it waits for the sync to end.
-    if (synced || (changed && !state.sync?.running)) check();
+    if (state.sync?.running) {
+      outdated = true;
+      drawHealth();
+    } else if (synced || changed || outdated) check(); // it reads the whole archive
+  });
+  root.addEventListener("connection", () => {
+    fill(sync, progress());
+    findings = null;
+    drawHealth();
+    if (!state.lost) (load(), check());
   });
   fill(sync, progress());
-  fill(doctor, h("p.muted", "Checking…"));
+  drawHealth();
   await load();
   fill(
     root,

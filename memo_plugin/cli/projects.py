@@ -46,9 +46,19 @@ def _projects_view(reply: Json) -> None:
     print("\n\n".join(blocks) or "No project is remembered yet. Run `memo setup`.")
 
 
+def _held(held: Json) -> list[str]:
+    """Documents are named only where there are some."""
+    nouns = ["session", "note", *(["document"] if held.get("documents") else [])]
+    return [count(held[f"{noun}s"], noun) for noun in nouns]
+
+
+def _moved(held: Json) -> str:
+    *others, last = _held(held)
+    return f"Moved {', '.join(others)} and {last}"
+
+
 def _applied(one: Json) -> str:
-    size = f"{count(one['sessions'], 'session')} and {count(one['notes'], 'note')}"
-    return f"Moved {size} from {line(one['old'])} to {line(one['new'])}."
+    return f"{_moved(one)} from {line(one['old'])} to {line(one['new'])}."
 
 
 def _project(project: Json) -> str:
@@ -58,8 +68,7 @@ def _project(project: Json) -> str:
     heading = paint(first, "bold") + (
         "  " + paint("this project", "good") if project["current"] else ""
     )
-    size = f"{count(project['sessions'], 'session')}, {count(project['notes'], 'note')}"
-    rows = [heading, f"  {size}, last on {project['date']}"]
+    rows = [heading, f"  {', '.join(_held(project))}, last on {project['date']}"]
     return "\n".join([*rows, *(paint(f"  also {other}", "dim") for other in others)])
 
 
@@ -73,7 +82,4 @@ def run_relink(args: Namespace) -> int:
     old, new = os.path.abspath(args.old), os.path.abspath(args.new)
     with calls.opened(args, catch_up=True) as context:
         moved = relinks.relink(context.note_writer, old, new)
-    size = f"{count(moved.sessions, 'session')} and {count(moved.notes, 'note')}"
-    if moved.documents:
-        size = f"{count(moved.documents, 'document')}, {size}"
-    return calls.show(args, moved, lambda _: print(f"Moved {size} to {line(new)}."))
+    return calls.show(args, moved, lambda held: print(f"{_moved(held)} to {line(new)}."))

@@ -11,11 +11,12 @@ from memo_plugin.notes import words
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.notebook import Notebook
 from memo_plugin.projects import resolving
+from memo_plugin.projects.holdings import Holdings, sessions_by_path
 from memo_plugin.results import Result
 from memo_plugin.sessions.access import ProjectSessions
-from memo_plugin.store import edits, projects, repositories
+from memo_plugin.store import documents, edits, projects, repositories
 from memo_plugin.store.archive import Reader
-from memo_plugin.store.records import project_set
+from memo_plugin.store.documents import Document
 from memo_plugin.text.times import day
 from memo_plugin.viewpoint import Viewpoint
 
@@ -26,7 +27,6 @@ class Entry:
 
     paths: list[str] = field(default_factory=list)
     sessions: BitMap = field(default_factory=BitMap)
-    notes: int = 0
 
     @property
     def gone(self) -> bool:
@@ -34,7 +34,7 @@ class Entry:
 
 
 def entries(own: ProjectSessions, notebook: Notebook) -> list[Entry]:
-    """Those with a visible session or any note, the one with the most sessions first."""
+    """Those with a visible session, any note or any document. The most sessions come first."""
     here, found = own.view.project, dict[str, Entry]()
     registry = repositories.read(own.view.home)
 
@@ -45,13 +45,11 @@ def entries(own: ProjectSessions, notebook: Notebook) -> list[Entry]:
         return one
 
     with own.history.archive.reading() as reader:
-        visible = reader.visible()
-        for path in reader.projects():
-            sessions = reader.members(project_set(path)) & visible
-            if sessions and not own.view.excludes(path):
-                entry(path).sessions |= sessions
-    for path, count in words.counts(notebook.read()).items():
-        entry(path).notes += count
+        for path, sessions in sessions_by_path(own.view, reader).items():
+            entry(path).sessions |= sessions
+        added = {one.project for one in documents.everything(reader)}
+    for path in [*words.counts(notebook.read()), *sorted(added)]:
+        entry(path)
     for one in found.values():
         if one.paths[0] in here and here.path not in one.paths:
             one.paths.append(here.path)
@@ -75,6 +73,7 @@ class ProjectView(Result, kw_only=True):
     folders: list[Folder]
     sessions: int
     notes: int
+    documents: int | None = None
     #: When it was last worked on.
     time: int
     date: str
@@ -89,6 +88,8 @@ class Proposal(Result):
 class Report(Result):
     projects: list[ProjectView]
     relinks: list[Proposal]
+    #: The current notes that every project sees besides its own.
+    global_notes: int = 0
 
 
 def listed(own: ProjectSessions, notebook: Notebook) -> Report:
@@ -98,14 +99,18 @@ def listed(own: ProjectSessions, notebook: Notebook) -> Report:
     resolving.resolve(view.home, own.history, notebook, *more, afresh=True)
     known, notes = entries(own, notebook), notebook.read().all
     with own.history.archive.reading() as reader:
-        described = [_described(view, reader, notes, entry) for entry in known]
-        return Report(described, _proposals(reader, notes, known, more))
+        holdings, added = Holdings(view, reader, notebook), documents.everything(reader)
+        described = [_described(view, reader, [*notes, *added], holdings, one) for one in known]
+        proposals = _proposals(reader, notes, added, known, more)
+    return Report(described, proposals, holdings.global_notes)
 
 
-def _described(view: Viewpoint, reader: Reader, notes: list[Note], entry: Entry) -> ProjectView:
-    sessions = reader.numbered(entry.sessions).values()
+def _described(
+    view: Viewpoint, reader: Reader, saved: list[Note | Document], holdings: Holdings, entry: Entry
+) -> ProjectView:
+    sessions, held = reader.numbered(entry.sessions).values(), holdings.of(entry.paths)
     times = [session.updated or 0 for session in sessions]
-    times += [note.time for note in notes if note.project in entry.paths]
+    times += [one.time for one in saved if one.project in entry.paths]
     places = (place for session in sessions for place in session.places)
     worktrees = {projects.worktree(one.folder) for one in places if one.project in entry.paths}
     inner = {
@@ -116,17 +121,18 @@ def _described(view: Viewpoint, reader: Reader, notes: list[Note], entry: Entry)
         path=entry.paths[0],
         current=entry.paths[0] in view.project,
         folders=[Folder(path, not os.path.isdir(path)) for path in folders],
-        sessions=len(entry.sessions),
-        notes=entry.notes,
+        sessions=held.sessions,
+        notes=held.notes,
+        documents=held.documents,
         time=max(times, default=0),
         date=day(max(times, default=0)),
     )
 
 
 def _proposals(
-    reader: Reader, notes: list[Note], entries: list[Entry], more: list[str]
+    reader: Reader, notes: list[Note], added: list[Document], entries: list[Entry], more: list[str]
 ) -> list[Proposal]:
-    """A folder's name is no evidence. The files that its sessions edited or its notes name are."""
+    """A folder's name is no evidence. The files that were edited, noted or added there are."""
     targets = [entry.paths[0] for entry in entries if not entry.gone]
     targets += [path for path in more if path not in targets]
     edited = edits.by_session(reader)
@@ -135,6 +141,7 @@ def _proposals(
         if not entry.gone:
             continue
         paths = {path for number in entry.sessions for path in edited.get(number, ())}
+        paths |= {one.path for one in added if one.path and one.project in entry.paths}
         files = {name for path in paths for old in entry.paths if (name := _below(old, path))}
         for note in notes:
             if note.project in entry.paths:

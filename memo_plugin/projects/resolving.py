@@ -14,7 +14,7 @@ from memo_plugin.notes.notebook import Notebook
 from memo_plugin.projects import refiling
 from memo_plugin.sessions.history import History
 from memo_plugin.settings import load
-from memo_plugin.store import projects, repositories
+from memo_plugin.store import documents, projects, repositories
 from memo_plugin.store.home import Home
 from memo_plugin.store.records import Place, project_set
 from memo_plugin.store.repositories import Registry
@@ -49,10 +49,11 @@ def resolve_if_due(view: Viewpoint, history: History, notebook: Notebook) -> Non
 def resolve(
     home: Home, history: History, notebook: Notebook, *more: str, afresh: bool = False
 ) -> None:
-    """``more`` are project paths besides those that sessions and notes name."""
+    """``more`` are project paths besides those that sessions, notes and documents name."""
     refiling.refile(history, notebook)
     with history.archive.reading(filtered=False) as reader:
         paths = {*reader.projects(), *more, *(note.project for note in notebook.read().all)}
+        paths |= {one.project for one in documents.everything(reader)}
     registry = repositories.read(home)
     known = {fingerprint(path): path for path in paths if path}
     for folder in map(projects.resolved, load(home.config).excluded_projects):

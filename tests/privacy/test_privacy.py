@@ -7,6 +7,7 @@ from memo_plugin import Memo, MemoError
 from memo_plugin.model import Caller, Message
 from memo_plugin.privacy import erasure, exports, hiding, pauses
 from memo_plugin.projects import relinks
+from memo_plugin.projects.holdings import Held
 from tests.helpers import FakeHost, everything_in
 
 
@@ -192,7 +193,7 @@ def test_relinking_moves_a_projects_memory(engine, load, remember, search, perso
     new.mkdir()
     load(cwd=old, a=["walnut"])
     remember("walnut", cwd=old)
-    assert relinks.relink(person().note_writer, str(old), str(new)) == relinks.Moved(1, 1)
+    assert relinks.relink(person().note_writer, str(old), str(new)) == Held(1, 1)
     host = FakeHost(engine)
     host.logs, host.fields = {"late": [said("walnut tree")]}, {"late": {"cwd": str(old)}}
     engine.sync()

@@ -2,34 +2,12 @@
 
 import { api } from "./api.js";
 import { fill, h } from "./dom.js";
-import { attempt, badge, count, day, empty, folder, heading, sentence, toast } from "./parts.js";
-import { keep, link, project, redraw } from "./route.js";
-import { poll } from "./watch.js";
+import { badge, count, day, empty, folder, heading, number, toast } from "./parts.js";
+import { relinker } from "./relink.js";
+import { link } from "./route.js";
 
 function proposal({ old, new: to, reason }) {
-  const relink = attempt(async () => {
-    const { sessions, notes } = await api("relink", { old, new: to });
-    await poll();
-    if (project() === old) keep({ project: to });
-    toast(`Moved ${count(sessions, "session")} and ${count(notes, "note")} to ${to}.`);
-    redraw();
-  });
-  const start = h("button", { onclick: () => ask(true), "data-step": true }, "Relink…");
-  const cancel = h("button", { onclick: () => ask(false) }, "Cancel");
-  const question = h(
-    "div.confirm",
-    { hidden: true },
-    h(
-      "p",
-      "The sessions, notes and documents of the old folder, and of the folders within it, will ",
-      "belong to the new one. They cannot be told from its own afterwards. No file is moved.",
-    ),
-    h("div.row", h("button.primary", { onclick: relink }, "Relink"), cancel),
-  );
-  function ask(open) {
-    [start.hidden, question.hidden] = [open, !open];
-    (open ? cancel : start).focus();
-  }
+  const { start, question } = relinker([old], { to });
   return h(
     "article.card.relink",
     h(
@@ -43,9 +21,12 @@ function proposal({ old, new: to, reason }) {
   );
 }
 
-function card({ path, current, folders, sessions, notes, time }) {
+function card({ path, current, folders, sessions, notes, documents, time }, { relinks, globalNotes }) {
   const place = (one) => h("li", one.path, one.gone && [" ", h("i", "gone")]);
   const [first, ...others] = folders;
+  const to = (view, label) => h("a", { href: link(view, { project: path }) }, label);
+  const label = relinks.some(({ old }) => old === path) ? "Relink elsewhere…" : undefined;
+  const { start, question } = relinker(folders.map((one) => one.path), { label });
   return h(
     "article.card.project",
     h(
@@ -55,35 +36,34 @@ function card({ path, current, folders, sessions, notes, time }) {
       first.gone && badge("folder gone", "warn"),
       h(
         "div.meta.end",
-        h("span", count(sessions, "session")),
-        notes && h("a", { href: link("notes", { project: path }) }, count(notes, "note")),
+        sessions ? to("timeline", count(sessions, "session")) : h("span", "No sessions"),
+        // Notes shows the global ones in every project.
+        (notes || globalNotes) &&
+          to("notes", [count(notes, "note"), globalNotes && ` + ${number(globalNotes)} global`]),
+        documents && to("documents", count(documents, "document")),
         time && h("span", `last on ${day(time)}`),
       ),
     ),
-    h("p.muted.small", path),
+    h("div.row.path", h("p.muted.small", path), start),
     others.length &&
       h(
         "details.more",
         h("summary", count(others.length, "other folder")),
         h("ul.muted.small", others.map(place)),
       ),
+    question,
   );
 }
 
-function listing({ projects, relinks }) {
+function listing({ projects, relinks, globalNotes }) {
   if (!projects.length)
     return empty("No project yet", "Run `memo setup` to connect your coding agents.");
-  const unplaced = projects.some(
-    ({ path, folders }) => folders[0].gone && !relinks.some(({ old }) => old === path),
-  );
   // Inner folders first, since relinking a folder takes along those within it.
   const proposed = relinks.toSorted((a, b) => (a.old < b.old ? 1 : -1));
   return [
     proposed.length && [h("h2.label", "Proposed relinks"), proposed.map(proposal)],
     h("h2.label", count(projects.length, "project")),
-    projects.map(card),
-    unplaced &&
-      h("p.muted.small", sentence("If a folder that is gone has moved: `memo relink OLD NEW`.")),
+    projects.map((one) => card(one, { relinks, globalNotes })),
   ];
 }
 

@@ -1,15 +1,21 @@
 """The frame around every view, the overview of what the home holds, and its projects."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
 
 from memo_plugin import __version__
 from memo_plugin.context import Context
 from memo_plugin.doctor import findings
-from memo_plugin.errors import MemoError, NotFound
+from memo_plugin.errors import Invalid, MemoError
 from memo_plugin.model import Json
 from memo_plugin.projects import listing, relinks
 from memo_plugin.store import withheld
+from memo_plugin.store.projects import project
+from memo_plugin.tools.replies import as_json
 from memo_plugin.web.backend import Actions, Backend, Body
 
 
@@ -87,7 +93,7 @@ def doctor(backend: Backend, body: Body) -> Json:
 
 
 class Relink(Body):
-    old: str
+    old: Annotated[str, Meta(min_length=1)]
     new: str
 
 
@@ -96,16 +102,17 @@ def projects(backend: Backend, body: Body) -> listing.Report:
     return listing.listed(context.sessions, context.notebook)
 
 
-def relink(backend: Backend, body: Relink) -> relinks.Moved:
-    """Only what is still proposed, since the page may have stood open while folders changed."""
-    proposed = {(one.old, one.new) for one in projects(backend, body).relinks}
-    if (body.old, body.new) not in proposed:
-        raise NotFound(
-            f"Memo no longer proposes this move of {body.old:.200}.",
-            culprit=body.old,
-            hint="Reload the page.",
+def relink(backend: Backend, body: Relink) -> Json:
+    """Only a project that is still listed, since the page may have stood open meanwhile."""
+    context = backend.context(body.old)
+    if not os.path.isabs(os.path.expanduser(body.new)):
+        raise Invalid(
+            f"{body.new!r:.200} is not a whole path.",
+            culprit=body.new,
+            hint=f"Write it out, as in {backend.here}.",
         )
-    return relinks.relink(backend.context().note_writer, body.old, body.new)
+    moved: Json = as_json(relinks.relink_project(context.note_writer, body.old, body.new))
+    return moved | {"project": project(body.new)}
 
 
 ACTIONS: Actions = {

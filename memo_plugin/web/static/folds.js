@@ -1,4 +1,17 @@
-// Remembers which parts of a view are unfolded, so that its link can hold them.
+// Which parts of a view are unfolded. The frame restores every fold on Back and reload, and a view
+// uses `Folds` for those that its link should hold too.
+
+/** What a fold is known by in a later drawing. Counts change, and so are no part of it. */
+function nameOf(fold) {
+  const item = fold.parentElement.closest("article, section")?.querySelector("a[href]");
+  return `${item?.hash ?? ""} ${fold.firstElementChild?.textContent.replace(/[\d,]/g, "")}`;
+}
+
+/** Each fold of the view on screen, by a name that is its alone. */
+export function foldsShown() {
+  const alike = Map.groupBy(document.querySelectorAll("#main details"), nameOf);
+  return [...alike].flatMap(([name, folds]) => folds.map((fold, at) => [`${name} ${at}`, fold]));
+}
 
 export class Folds {
   #open;

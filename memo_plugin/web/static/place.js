@@ -1,5 +1,7 @@
 // Where the reader was in each entry of the browser's history. The browser would restore the scroll
-// before a view has its data, so the frame does it afterwards.
+// before a view has its data, so the frame does it afterwards, with the folds and the focus.
+
+import { foldsShown } from "./folds.js";
 
 const FOCUSABLE = "#main :is([data-step], a, button, summary, input, select, textarea)";
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -10,11 +12,31 @@ let shown = null;
 let awaited = null;
 /** Following a link takes the focus away before we hear of it. */
 let focused = null;
+/** Holds the place against parts that come late, until the reader does something. */
+let holding = null;
 
 function leave() {
-  const place = { top: scrollY, focus: all(FOCUSABLE).indexOf(focused) };
+  holding?.disconnect();
+  const folds = Object.fromEntries(foldsShown().map(([name, { open }]) => [name, open]));
+  const place = { top: scrollY, focus: all(FOCUSABLE).indexOf(focused), folds };
   if (shown) sessionStorage.setItem(shown, JSON.stringify(place));
-  return place;
+}
+
+/** The folds come first, since they decide how long the page is. */
+function restore({ top, focus, folds = {} }) {
+  const unmet = new Map(Object.entries(folds));
+  function settle() {
+    for (const [name, fold] of foldsShown()) {
+      fold.open = unmet.get(name) ?? fold.open;
+      unmet.delete(name);
+    }
+    scrollTo(0, top);
+    if (scrollY >= top - 1 && !unmet.size) holding.disconnect();
+  }
+  holding = new MutationObserver(settle);
+  holding.observe(document.getElementById("main"), { childList: true, subtree: true });
+  settle();
+  all(FOCUSABLE)[focus]?.focus({ preventScroll: true });
 }
 
 /** Whether the frame will restore the scroll and the focus, so that a view should not set them. */
@@ -28,10 +50,7 @@ export function arrive() {
   history.replaceState({ entry }, "");
   awaited = JSON.parse(sessionStorage.getItem(entry));
   return () => {
-    if (awaited) {
-      all(FOCUSABLE)[awaited.focus]?.focus({ preventScroll: true });
-      scrollTo(0, awaited.top);
-    }
+    if (awaited) restore(awaited);
     [shown, awaited] = [entry, null];
   };
 }
@@ -60,3 +79,5 @@ export function step(by) {
 history.scrollRestoration = "manual";
 addEventListener("focusin", ({ target }) => (focused = target));
 addEventListener("pagehide", leave);
+for (const act of ["wheel", "pointerdown", "keydown", "input"])
+  addEventListener(act, () => holding?.disconnect(), { capture: true, passive: true });

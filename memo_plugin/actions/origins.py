@@ -75,7 +75,9 @@ def of_line(among: ProjectSessions, path: str, number: int) -> Origin:
     return origin
 
 
-def of_commit(among: ProjectSessions, revision: str) -> tuple[Origin, list[str]]:
+def of_commit(
+    among: ProjectSessions, revision: str, most: int = _MOST_SESSIONS
+) -> tuple[Origin, list[str]]:
     """Also returns the files that the commit added to."""
     view = among.view
     name, trouble = None, f"{view.root} is no git repository"
@@ -95,7 +97,7 @@ def of_commit(among: ProjectSessions, revision: str) -> tuple[Origin, list[str]]
             commit, links = _remembered(reader, sessions, revision, trouble)
             paths, hedges = [], [f"Only the session's record tells of this commit, since {trouble}"]
         basis = links[0].basis if links else "none"
-        origin = _origin(view, reader, commit, basis, links, commit.subject)
+        origin = _origin(view, reader, commit, basis, links, commit.subject, most)
     origin.hedges = hedges if links else [*hedges, _NO_SESSION.format("this commit")]
     return origin, paths
 
@@ -146,9 +148,10 @@ def shown(
     chars: int | None = None,
     *,
     project: bool = False,
+    most: int = _MOST_SESSIONS,
 ) -> list[SessionHit]:
     """The first few sessions, each at the passage behind its edit or its commit."""
-    actions = [action for link in links[:_MOST_SESSIONS] if (action := link.edit or link.commit)]
+    actions = [action for link in links[:most] if (action := link.edit or link.commit)]
     sessions = reader.numbered(action.session for action in actions)
     timelines = {number: Timeline(reader, session) for number, session in sessions.items()}
     return [
@@ -164,8 +167,9 @@ def _origin(
     basis: str,
     links: list[Link],
     about: str,
+    most: int = _MOST_SESSIONS,
 ) -> Origin:
-    hits = shown(reader, links, about)
+    hits = shown(reader, links, about, most=most)
     edited = next((link.edit.time for link in links if link.edit), view.now)
     origin = Origin(date=day(commit.authored if commit else edited), basis=basis, sessions=hits)
     if commit:

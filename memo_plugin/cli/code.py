@@ -131,6 +131,10 @@ def _impact_place(place: Json) -> str:
     details = [place.get(name) for name in ("change", "kind", "reason")]
     if "cell" in place:
         details.insert(0, f"cell {place['cell']}")
+    if now := place.get("now"):
+        details.append(f"now at {now['path']}:{now['line']}")
+    if place.get("gone"):
+        details.append("since removed or renamed")
     if place.get("relation") == "base":
         details.insert(0, "which it implements")
     if place.get("kind") in ("function", "method"):

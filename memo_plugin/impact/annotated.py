@@ -10,9 +10,10 @@ from memo_plugin.actions.timeline import Timeline
 from memo_plugin.actions.tracing import Authorship, Tracer
 from memo_plugin.code import anchors, commits
 from memo_plugin.code.checkout import Checkout
-from memo_plugin.code.worktree import disk, entries, listing
+from memo_plugin.code.worktree import disk, entries
 from memo_plugin.context import Context
-from memo_plugin.errors import Invalid, Refused, TooLarge, Unavailable
+from memo_plugin.errors import Invalid, TooLarge, Unavailable
+from memo_plugin.impact import browsing
 from memo_plugin.results import Caveats, Result
 from memo_plugin.store.action_table import StoredAction
 from memo_plugin.store.archive import Reader
@@ -58,7 +59,7 @@ class File:
 
     def __init__(self, context: Context, given: str) -> None:
         self._context = context
-        self.path = _showable(context.checkout, given.strip())
+        self.path = browsing.showable(context.checkout, given.strip())
         self._lines = _lines(context.checkout, self.path)
 
     def text(self) -> str:
@@ -125,25 +126,6 @@ class _Describer:
                 session.member or None,
             )
         return self._writings[action.number]
-
-
-def _showable(checkout: Checkout, given: str) -> str:
-    checkout.refuse_if_excluded()
-    path, view = checkout.path(given), checkout.view
-    if path is None or os.path.isdir(os.path.join(view.root, path)):
-        raise Invalid(f"{path or view.root} is a folder.", culprit=given, hint="Name a file in it.")
-    if entries.holds_secrets(path):
-        raise Refused(
-            f"{path} is named like a file of secrets, so Memo does not show it.", culprit=path
-        )
-    listed = listing.list_files(view.root, str(view.home.path), view.exclusion)
-    if path not in listed.paths:
-        raise Refused(
-            f"{path} is ignored, or is not one of the project's own files, "
-            "so Memo does not show it.",
-            culprit=path,
-        )
-    return path
 
 
 def _lines(checkout: Checkout, path: str) -> list[str]:

@@ -23,6 +23,7 @@ from memo_plugin.impact.results import (
 )
 from memo_plugin.impact.subjects import Subject
 from memo_plugin.notes.applying import Target, applying_to
+from memo_plugin.notes.views import NoteView
 
 #: The tests of more files than this are summed up by folder.
 _MOST_TEST_FILES = 12
@@ -58,9 +59,8 @@ def assess(context: Context, request: Request, sessions: int) -> Impact:
         impact = _of_code(context.checkout, tree, subject, request.depth)
         if origin:
             impact.origins, impact.hedges = [origin], [*origin.hedges, *impact.hedges]
-        target = Target(subject.paths, () if subject.whole else subject.names, subject.whole)
-        _add_notes(context, impact, target)
-        impact.history, caveats = history.of(context, subject, sessions)
+        _add_notes(context, impact, _target(subject))
+        impact.history, impact.more_editors, caveats = history.of(context, subject, sessions)
     impact.absorb(caveats)
     return impact
 
@@ -70,6 +70,20 @@ def of_code(checkout: Checkout, request: Request) -> Impact:
     tree, subject = _subject(checkout, request)
     with extract.collector_paused():
         return _of_code(checkout, tree, subject, request.depth)
+
+
+def around_line(context: Context, path: str, line: int) -> tuple[Place | None, list[NoteView]]:
+    """The symbol that a line lies in, and the notes that ``assess`` gives for the line."""
+    try:
+        subject = _subject(context.checkout, Request(path=path, line=line))[1]
+    except Invalid:  # the file is not indexed
+        return None, []
+    notes = context.notes.shown(applying_to(context.notes, _target(subject)))
+    return None if subject.whole else subject.definitions[0], notes
+
+
+def _target(subject: Subject) -> Target:
+    return Target(subject.paths, () if subject.whole else subject.names, subject.whole)
 
 
 def _of_code(checkout: Checkout, tree: Tree, subject: Subject, depth: int) -> Impact:
@@ -146,11 +160,11 @@ def _only_story(context: Context, request: Request, sessions: int) -> Impact | N
     path = context.checkout.path(request.path, existing=False)
     if request.symbol or request.diff or not path:
         return None
-    found, caveats = history.of(context, Subject(paths=[path], whole=True), sessions)
+    found, more, caveats = history.of(context, Subject(paths=[path], whole=True), sessions)
     impact = Impact(
         definitions=[], callers=[], possible=[], tests=[], implementations=[], callees=[],
         risk="unknown", hedges=[f"{path} is not in the working tree"],
-        notes=[], counts={}, history=found,
+        notes=[], counts={}, history=found, more_editors=more,
     )  # fmt: skip
     _add_notes(context, impact, Target([path]))
     impact.absorb(caveats)

@@ -2,8 +2,11 @@
 
 from typing import get_args
 
+from msgspec.structs import replace
+
 from memo_plugin.code import extract, scripts
 from memo_plugin.code.diff import Change, Changes
+from memo_plugin.code.paths import is_test_file
 from memo_plugin.code.resolve.analysis import Analysis
 from memo_plugin.code.resolve.meanings import Symbol
 from memo_plugin.code.resolve.mentions import Use
@@ -13,6 +16,7 @@ from memo_plugin.errors import Argument, Notice
 from memo_plugin.impact import subjects
 from memo_plugin.impact.results import ChangedFile, FileRisk, Place, Risk, count_users, risk_of
 from memo_plugin.impact.subjects import Subject, some
+from memo_plugin.results import Location
 
 #: What is gone breaks its users for certain, and what is new has none yet.
 _ORDER = ("removed", "changed", "added")
@@ -24,7 +28,8 @@ class _File:
     def __init__(self, tree: Tree, analysis: Analysis, found: Changes, path: str) -> None:
         self.path, self.how, self._analysis = path, found.files[path], analysis
         self.changes = [one for one in found.symbols if one.path == path]
-        self.symbols: list[Symbol] = []
+        #: By the name that a change gives them.
+        self.today: dict[str, list[Symbol]] = {}
         #: The uses of the symbols that are gone.
         self.orphans: list[Use] = []
         today = analysis.symbols(path) if path in tree.paths else []
@@ -34,17 +39,29 @@ class _File:
         self.gone_since: list[str] = []
         for name, change in {one.definition.qualified: one for one in self.changes}.items():
             if name in named:
-                self.symbols += named[name]
+                self.today[name] = named[name]
             elif change.how == "removed":
                 source = found.old_sources[path]
                 self.orphans += analysis.uses_of_removed(path, found.languages[path], source, name)
             elif moved := analysis.find(name):
-                self.symbols += moved
+                self.today[name] = moved
             else:
                 self.gone_since.append(name)
+        self.symbols = [one for some in self.today.values() for one in some]
         self.skipped_users = subjects.skipped_users(tree, _names(self.changes))
         beyond = path in found.beyond_symbols and not is_document(path)
         self.unfollowed = beyond or path in found.unread or bool(self.gone_since)
+
+    def dated(self, then: Place) -> Place:
+        """A definition of the past, with its place today. Namesakes in other files tell none."""
+        now = [subjects.place(self._analysis, one) for one in self.today.get(then.symbol or "", ())]
+        if len({one.path for one in now}) != 1:
+            return replace(then, gone=then.change != "removed")
+        near = min(now, key=lambda one: abs(one.line - then.line))
+        if (near.path, near.line) == (then.path, then.line):
+            return then
+        where = Location(path=near.path, line=near.line, cell=near.cell, symbol=near.symbol)
+        return replace(then, now=where)
 
     def summary(self) -> FileRisk:
         analysis = self._analysis
@@ -82,8 +99,14 @@ def subject(tree: Tree, analysis: Analysis, found: Changes) -> Subject:
     summary.sort(key=lambda file: (get_args(Risk).index(file.risk), -file.users))
     result.summary = summary if len(summary) > 1 else None
     rank = {file.path: place for place, file in enumerate(summary)}
-    ordered = sorted(found.symbols, key=lambda one: (_ORDER.index(one.how), rank[one.path]))
+    ordered = sorted(
+        found.symbols,
+        key=lambda one: (is_test_file(one.path), _ORDER.index(one.how), rank[one.path]),
+    )
     result.definitions = [_defined(found, one) for one in ordered]
+    if found.past:
+        by_path = {file.path: file for file in files}
+        result.definitions = [by_path[one.path].dated(one) for one in result.definitions]
     result.names, result.paths = _names(ordered), list(found.files)
     result.files = [ChangedFile(path, how) for path, how in found.files.items()]
     result.hedges += _hedges(found, [name for file in files for name in file.gone_since])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,7 +11,6 @@ from pyroaring import BitMap
 from memo_plugin.actions import authors, edits, passages
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.context import Context
-from memo_plugin.errors import Argument, Notice
 from memo_plugin.impact import story
 from memo_plugin.impact.subjects import Subject
 from memo_plugin.landed.verdicts import SEARCH_SECONDS, Verdicts
@@ -25,7 +25,6 @@ from memo_plugin.sessions.scope import own_session
 from memo_plugin.settings import Settings
 from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
-from memo_plugin.text.plural import count
 from memo_plugin.text.redact import sanitize
 
 _SNIPPET_CHARS = 240
@@ -33,19 +32,28 @@ _SNIPPET_CHARS = 240
 _MOST_NAMES, _MOST_PATHS = 8, 50
 
 
-def of(context: Context, subject: Subject, limit: int) -> tuple[list[SessionHit], Caveats]:
+class History(NamedTuple):
     """The sessions that wrote, discussed or edited some code, and why they may not be all."""
-    found, caveats = context.history.index.mending(lambda: _sessions(context, subject, limit))
-    context.notes.flag_replaced(found)
+
+    sessions: list[SessionHit]
+    #: Of a single file, how many sessions that edited it found no room.
+    more_editors: int
+    caveats: Caveats
+
+
+def of(context: Context, subject: Subject, limit: int) -> History:
+    found = context.history.index.mending(lambda: _sessions(context, subject, limit))
+    context.notes.flag_replaced(found.sessions)
+    caveats = found.caveats
     if caveats.indexing:  # in this reply, that field is about the code
         caveats.indexing = None
         caveats.warn("Sessions are still being indexed, so the history may lack some")
     if len(subject.names) > _MOST_NAMES or len(subject.paths) > _MOST_PATHS:
         caveats.warn(f"The history covers the first {_MOST_NAMES} symbols and {_MOST_PATHS} files")
-    return found, caveats
+    return found
 
 
-def _sessions(context: Context, subject: Subject, limit: int) -> tuple[list[SessionHit], Caveats]:
+def _sessions(context: Context, subject: Subject, limit: int) -> History:
     names, paths, sources = subject.names, subject.paths, subject.sources
     with context.history.view() as (reader, snapshot):
         own = own_session(reader, context.caller)
@@ -73,14 +81,8 @@ def _sessions(context: Context, subject: Subject, limit: int) -> tuple[list[Sess
     # Each kind keeps some room, since a common word would crowd out every edit.
     kept = list(found.items())[: limit - min(len(editing), limit // 2)]
     chosen = [*told.items(), *[*kept, *editing.items()][:limit]]
-    if told and (more := len(editors - dict(chosen).keys())):
-        caveats.warn(
-            Notice(
-                f"{count(more, 'more session')} edited this file.",
-                hint=("Raise ", Argument("limit"), ", or search with its ", Argument("path")),
-            )
-        )
-    return [replace(hit, edited=edited.get(number, hit.edited)) for number, hit in chosen], caveats
+    hits = [replace(hit, edited=edited.get(number, hit.edited)) for number, hit in chosen]
+    return History(hits, len(editors - dict(chosen).keys()) if told else 0, caveats)
 
 
 def _phrases(names: Sequence[str], paths: Sequence[str]) -> list[str]:

@@ -26,6 +26,9 @@ class Place(Location, kw_only=True):
     relation: str | None = None
     #: Why it is only possibly meant.
     reason: str | None = None
+    #: For a definition of the past: where it is today if that is elsewhere, or that it is gone.
+    now: Location | None = None
+    gone: bool = False
 
 
 class ChangedFile(Result):
@@ -75,6 +78,8 @@ class Impact(Caveats, kw_only=True):
     #: The full length of each of ``lists``.
     counts: dict[str, int]
     history: list[SessionHit]
+    #: As in a ``History``. The tool says it in a warning.
+    more_editors: int = 0
 
     def lists(self) -> dict[str, list[Any]]:
         """The lists that may be cut, by their names in a reply."""

@@ -56,7 +56,7 @@ def some(items: Sequence[str]) -> str:
     return ", ".join(items[:_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
-def _place(analysis: Analysis, symbol: Symbol, **more: object) -> Place:
+def place(analysis: Analysis, symbol: Symbol, **more: object) -> Place:
     definition = analysis.definition(symbol)
     where = analysis.tree.place(symbol.path, definition.line)
     return Place.at(symbol.path, where, definition.qualified, **more)
@@ -64,7 +64,7 @@ def _place(analysis: Analysis, symbol: Symbol, **more: object) -> Place:
 
 def _defined(analysis: Analysis, symbol: Symbol) -> Place:
     definition = analysis.definition(symbol)
-    return _place(analysis, symbol, kind=definition.kind, complexity=definition.complexity)
+    return place(analysis, symbol, kind=definition.kind, complexity=definition.complexity)
 
 
 @extract.collector_paused()
@@ -75,7 +75,7 @@ def of_symbols(analysis: Analysis, symbols: list[Symbol]) -> Subject:
     return Subject(
         nodes=list(symbols),
         definitions=[_defined(analysis, one) for one in symbols],
-        callees=[_place(analysis, one) for one in callees],
+        callees=[place(analysis, one) for one in callees],
         hedges=[hedge.text for hedge in list(dict.fromkeys([*blind, *hedges]))[:_NAMED]],
         blind=bool(blind),
         implementations=_implementations(analysis, symbols),
@@ -89,7 +89,7 @@ def _implementations(analysis: Analysis, symbols: list[Symbol]) -> list[Place]:
     relatives.sort(key=lambda one: (one.reason is not None, one.relation != "base", one.symbol))
     places: dict[Symbol, Place] = {}
     for one, relation, reason in relatives:
-        places.setdefault(one, _place(analysis, one, relation=relation, reason=reason))
+        places.setdefault(one, place(analysis, one, relation=relation, reason=reason))
     return list(places.values())
 
 

@@ -8,6 +8,7 @@ from memo_plugin.errors import Argument, Notice
 from memo_plugin.impact import results
 from memo_plugin.impact.assessment import Request, assess
 from memo_plugin.model import Json
+from memo_plugin.text.plural import count
 from memo_plugin.tools.declarations import IMPACT_LIMIT, Impact
 from memo_plugin.tools.replies import fitted
 
@@ -27,6 +28,10 @@ def answer(context: Context, arguments: Impact) -> Json:
     asked, limit = arguments, arguments.limit
     request = Request(asked.symbol, asked.path, asked.diff, asked.line, asked.commit, asked.depth)
     impact = assess(context, request, min(limit, max(_HISTORY, limit // 4)))
+    if more := impact.more_editors:
+        impact.more_editors = 0
+        mend = "Raise ", Argument("limit"), ", or search with its ", Argument("path")
+        impact.warn(Notice(f"{count(more, 'more session')} edited this file.", hint=mend))
     for name, items in impact.lists().items():
         start = 0 if name in _UNPAGED else arguments.offset
         items[:] = items[start : start + limit]

@@ -1,13 +1,11 @@
 """A whole file with its origins."""
 
 import random
-from datetime import datetime
 
 import pytest
 
 from memo_plugin import MemoError
 from memo_plugin.impact import annotated
-from memo_plugin.model import Caller
 from memo_plugin.text.redact import redact
 from memo_plugin.tools.replies import as_json
 from memo_plugin.web import markup
@@ -15,13 +13,8 @@ from tests.working import HOUR, NOW, Working, git, mend
 
 
 @pytest.fixture
-def opened(memo, shop):
-    def opened(path):
-        memo.sync()
-        caller = Caller(cwd=str(shop), now=datetime.now().astimezone(), author="person")
-        return annotated.File(memo._engine.context(caller), path)
-
-    return opened
+def opened(context):
+    return lambda path: annotated.File(context(), path)
 
 
 def test_every_line_has_the_origin_that_why_gives(opened, ask, shop):

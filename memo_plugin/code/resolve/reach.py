@@ -76,12 +76,6 @@ def _distinct(found: list[Found], known: Container[tuple[str, int]] = ()) -> lis
     return [one for place, one in first.items() if place not in known]
 
 
-def _each_file_first(found: list[Found]) -> None:
-    """A cut list should name many of a file's users, and not one of them many times."""
-    first = {one.use.path: one for one in reversed(found)}
-    found.sort(key=lambda one: (one.depth, first[one.use.path] is not one))
-
-
 class Walk:
     """A walk follows uses outwards from some code, for one question."""
 
@@ -130,7 +124,7 @@ class Walk:
         for found in (reach.callers, reach.possible, reach.reexports):
             found.sort(key=self._precedence)
             if members:
-                _each_file_first(found)
+                self._each_file_first(found)
         homes = sorted({node if isinstance(node, str) else node.path for node in start})
         reach.tests.sort(key=partial(_nearness, cache(partial(_distance, homes[:_MOST_HOMES]))))
         return reach
@@ -162,6 +156,11 @@ class Walk:
         """What a cut list should keep: the nearest, and code before tests before prose."""
         use = found.use
         return found.depth, use.reason == "no grammar", self._in_test(use), use.path, use.line
+
+    def _each_file_first(self, found: list[Found]) -> None:
+        """A cut list should name many of a file's users, and not one of them many times."""
+        first = {one.use.path: one for one in reversed(found)}
+        found.sort(key=lambda one: (*self._precedence(one)[:3], first[one.use.path] is not one))
 
     def _users(
         self, reach: Reach, uses: list[Use], seen: set[Node], most: int, by_file: bool

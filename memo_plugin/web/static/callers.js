@@ -5,17 +5,22 @@ const OPENED_AT_FIRST = 5;
 
 const keyOf = ({ path, symbol }) => `${path} ${symbol}`;
 
-/** One node for each user, however many of its lines use the symbol. */
+/** Such a mention is text, and no step of a run. */
+const TEXTUAL = ["string", "comment", "no grammar"];
+const rank = ({ test, reason }) => (TEXTUAL.includes(reason) ? 4 : 2 * test + Boolean(reason));
+
+/** One node for each user, however many of its lines use the symbol. Code comes before tests. */
 function users({ callers, possible, tests }, parent) {
   const testing = new Set(tests.map(keyOf));
   const nodes = new Map();
   for (const place of [...callers, ...possible]) {
     const key = keyOf(place);
-    if (!nodes.has(key))
-      nodes.set(key, { ...place, key, parent, test: testing.has(key), uses: 0, shown: 0 });
+    // A helper among the tests has callers of its own, but a test has none.
+    const roles = { test: Boolean(place.inTest) || testing.has(key), last: testing.has(key) };
+    if (!nodes.has(key)) nodes.set(key, { ...place, ...roles, key, parent, uses: 0, shown: 0 });
     nodes.get(key).uses += 1;
   }
-  return [...nodes.values()];
+  return [...nodes.values()].sort((one, other) => rank(one) - rank(other));
 }
 
 function repeats(node) {
@@ -48,7 +53,7 @@ export async function callerTree(subject, asked, reply, ask) {
   const opens = (node) =>
     node.parent &&
     !node.reason &&
-    !node.test &&
+    !node.last &&
     (byFile || node.symbol) &&
     !repeats(node) &&
     node.children?.length !== 0;
@@ -75,7 +80,11 @@ export async function callerTree(subject, asked, reply, ask) {
     }
   }
 
-  const first = () => root.children.slice(0, BRANCHES).filter(opens).slice(0, OPENED_AT_FIRST);
+  const first = () =>
+    root.children
+      .slice(0, BRANCHES)
+      .filter((node) => opens(node) && !node.test)
+      .slice(0, OPENED_AT_FIRST);
 
   return { root, target, opens, load, record: () => record().join(","), restore, first };
 }

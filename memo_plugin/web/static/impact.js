@@ -2,9 +2,11 @@
 
 import { api } from "./api.js";
 import { callerTree } from "./callers.js";
+import { commitFacts } from "./commit.js";
 import { built, fill, h } from "./dom.js";
-import { landing } from "./hits.js";
 import { graph } from "./graph.js";
+import { landing } from "./hits.js";
+import { commitLink } from "./origins.js";
 import {
   badge,
   caveats,
@@ -19,18 +21,22 @@ import {
   number,
   panel,
   sentence,
-  sessionLink,
   titled,
 } from "./parts.js";
+import { passageLink } from "./passage.js";
 import { lists, risk } from "./places.js";
-import { ALL, keep, link, project, redraw, state } from "./route.js";
+import { change, codeProject, current, go, keep, link, redraw, returning } from "./route.js";
 
-const SESSIONS = 6;
+/** How many sessions stand unfolded, and how many are asked for at a time. */
+const [SESSIONS, MORE_SESSIONS] = [6, 25];
+const DEPTHS = [1, 2, 3, 4, 5];
+
+const isHash = (text) => /^[\da-f]{7,64}$/i.test(text);
 
 function past(hit, words) {
   return h(
     "article.card.hit",
-    h("h3", h("a", { href: sessionLink(hit, words), "data-step": true }, titled(hit))),
+    h("h3", h("a", { href: passageLink(hit, words), "data-step": true }, titled(hit))),
     h(
       "div.meta",
       hit.host && host(hit.host),
@@ -38,23 +44,56 @@ function past(hit, words) {
       hit.member && badge(hit.member),
       hit.basis === "lines" && badge("wrote its lines", "accent"),
       hit.basis !== "lines" && hit.edited && badge("edited the file"),
+      hit.landed && landing(hit.landed),
     ),
     hit.snippet && h("p.small", built(hit.marked)),
-    hit.landed && landing(hit.landed),
   );
 }
 
-const hedges = ({ hedges }) =>
-  hedges.length &&
+function depthMenu(depth) {
+  const onchange = ({ target }) => change({ depth: target.value });
+  const options = DEPTHS.map((value) => h("option", { selected: value === depth }, `${value}`));
+  return h("label.row.small.depth", "Depth of the search for tests", h("select", { onchange }, options));
+}
+
+const hedges = ({ hedges }, { depth }) =>
+  (hedges.length || depth > 1) &&
   panel(
     "What cannot be seen",
     h(
       "ul.hedges",
       hedges.map((text) => h("li", sentence(text))),
     ),
+    (depth > 1 || hedges.some((text) => /\bdepth\b/.test(text))) && depthMenu(depth),
   );
 
-const remembered = ({ notes, history }, words) =>
+/** The commit whose changes are shown, and the sessions that made it. */
+function made(told) {
+  const { origin } = told;
+  const since = link("impact", { diff: `${origin.commit}..HEAD` });
+  return h(
+    "section.card.made",
+    h("h2", h("a", { href: link("commit", { id: origin.commit }) }, origin.subject)),
+    h(
+      "div.meta",
+      commitLink(origin),
+      commitFacts(told),
+      told.inBranch && h("a.end", { href: since }, "Everything since it"),
+    ),
+    origin.sessions.length
+      ? h(
+          "p.small",
+          "Made in ",
+          origin.sessions.map((hit, at) => [
+            at > 0 && "; ",
+            h("a", { href: passageLink(hit), "data-step": true }, titled(hit)),
+          ]),
+        )
+      : h("p.small.muted", "No remembered session made it."),
+  );
+}
+
+const remembered = ({ notes, history, moreEditors }, words, sessions) =>
   h(
     "aside",
     h("h2.label", "Notes"),
@@ -70,6 +109,12 @@ const remembered = ({ notes, history }, words) =>
         "details.more",
         h("summary", count(history.length - SESSIONS, "more session")),
         history.slice(SESSIONS).map((hit) => past(hit, words)),
+        (moreEditors || history.length >= sessions) &&
+          h(
+            "button.wide",
+            { onclick: () => change({ sessions: sessions + MORE_SESSIONS }) },
+            moreEditors ? `${count(moreEditors, "more session")} edited it` : "Older sessions",
+          ),
       ),
   );
 
@@ -77,7 +122,8 @@ function subjectOf({ symbol, path, diff }, { definitions, counts }) {
   if (symbol && counts.definitions === 1) return definitions[0];
   if (symbol) return { symbol, path: count(counts.definitions, "definition") };
   if (!diff) return { symbol: null, path };
-  const title = /\.\.|\^!$/.test(diff) ? `Changes in ${diff}` : `Changes since ${diff}`;
+  const named = diff.replace(/\^!$/, "").replace(/\b([\da-f]{7})[\da-f]{33,}\b/g, "$1");
+  const title = `Changes ${/\.\.|\^!$/.test(diff) ? "in" : "since"} ${named}`;
   return {
     symbol: title,
     path: `${count(counts.definitions, "symbol")}, ${count(counts.files, "file")}`,
@@ -95,28 +141,33 @@ function legend({ symbol, diff }, { counts, testCounts = { sure: 0 } }) {
   );
 }
 
-function unknown(symbol, reply) {
+function unknown({ symbol, path }, reply) {
+  const button = (href, label) => h("a.button", { href }, label);
   const near = (reply.suggestions ?? []).map((name) =>
-    h("a.button", { href: link("impact", { symbol: name }) }, name),
+    button(link("impact", { symbol: name }), name),
   );
-  const advice = near.length
-    ? "Did you mean one of these?"
-    : "Check the spelling, the file and the project.";
-  return empty(`Nothing here is named ${symbol}`, advice, near);
+  const advice = near.length ? "Did you mean one of these?" : "Check the spelling and the project.";
+  return empty(
+    `Nothing ${path ? `in ${path}` : "here"} is named ${symbol}`,
+    advice,
+    near,
+    path && button(link("impact", { symbol }), "Look in every file"),
+    isHash(symbol) && button(link("commit", { id: symbol }), "Open the commit"),
+  );
 }
 
 /** Draws the reply, and resolves when what the link says was open is open again. */
-async function answer(body, asked, reply, ask, kept) {
+async function answer(body, asked, reply, ask, { sessions, ...kept }) {
   const { symbol, path, diff } = asked;
   const { counts } = reply;
   const columns = (...main) =>
-    fill(body, caveats(reply), h("div.columns", h("div", main), remembered(reply, symbol)));
+    fill(body, caveats(reply), h("div.columns", h("div", main), remembered(reply, symbol, sessions)));
   if (symbol && !counts.definitions && !counts.possible)
-    return columns(unknown(symbol, reply), hedges(reply));
+    return columns(unknown(asked, reply), hedges(reply, asked));
   if (diff && !counts.files)
     return fill(body, caveats(reply), empty("Nothing has changed", `${reply.hedges.join(". ")}.`));
   const remember = (name) => (value) =>
-    body.isConnected && keep({ ...asked, ...Object.assign(kept, { [name]: value }) });
+    body.isConnected && keep({ ...current().params, [name]: value });
   const subject = subjectOf(asked, reply);
   const picture =
     (!diff || counts.definitions) &&
@@ -145,6 +196,11 @@ async function answer(body, asked, reply, ask, kept) {
               { href: link("file", { path: source.path, line: source.line }) },
               "Source and origins",
             ),
+          source &&
+            h("a.small", { href: link("file", { path: source.path, show: "story" }) }, "Story"),
+          diff &&
+            !/\.\.|\^!$|^HEAD$/.test(diff) &&
+            h("a.small", { href: link("impact", { diff: `${diff}^!` }) }, "Only that commit"),
         ),
         picture && legend(asked, reply),
       ),
@@ -155,7 +211,7 @@ async function answer(body, asked, reply, ask, kept) {
             `${count(counts.files, "file")} changed, outside any symbol that Memo can follow.`,
           ),
     ),
-    hedges(reply),
+    hedges(reply, asked),
     listed.elements,
   );
   await Promise.all([picture?.ready, listed.ready]);
@@ -166,16 +222,21 @@ function form({ symbol, path, diff }) {
     h("input", { type, value, "aria-label": label, placeholder, spellcheck: "false" });
   const name = field("Symbol", symbol, "A function, method or class", "search");
   const file = field("File or folder", path, "File or folder");
-  const revision = field("Revision or range", diff, "Or a revision, or A..B");
-  // A symbol and a diff cannot be asked about together, so typing one clears the other.
-  name.addEventListener("input", () => (revision.value = ""));
-  revision.addEventListener("input", () => (name.value = ""));
+  const revision = field("Revision or range", diff, "Or a commit, a branch, or A..B");
+  // A symbol and a diff cannot be asked about together, so typing one clears the other. A path
+  // that came with the link belongs to the last question, and goes too.
+  let isPathOld = true;
+  const clearing = (other) => () => {
+    other.value = "";
+    if (isPathOld) file.value = "";
+  };
+  name.addEventListener("input", clearing(revision));
+  revision.addEventListener("input", clearing(name));
+  file.addEventListener("input", () => (isPathOld = false));
   function onsubmit(event) {
     event.preventDefault();
     const [symbol, path, diff] = [name, file, revision].map((input) => input.value.trim());
-    const next = link("impact", { symbol, path, diff });
-    if (next === location.hash) redraw();
-    else location.hash = next;
+    go(link("impact", { symbol, path, diff }));
   }
   const onclick = () => (location.hash = link("file", { path: file.value.trim() }));
   return h(
@@ -189,20 +250,25 @@ function form({ symbol, path, diff }) {
   );
 }
 
-export async function impact(root, { symbol = "", path = "", diff = "", tree, lists }) {
-  const where = project() === ALL ? state.here : project();
-  const asked = { symbol, path, diff };
+export async function impact(root, params) {
+  const { symbol = "", path = "", diff = "", tree, lists } = params;
+  const where = codeProject();
+  const depth = DEPTHS.find((one) => one === Number(params.depth)) ?? 1;
+  const sessions = Math.min(1000, Math.max(MORE_SESSIONS, parseInt(params.sessions) || 0));
+  // Whoever pastes a hash means that commit, though to git it is everything since.
+  const asked = { symbol, path, depth, diff: isHash(diff) ? `${diff}^!` : diff };
   const ask = (place, offsets) => api("places", { ...place, offsets, project: where });
-  const body = h("div");
+  const [top, body] = [h("div"), h("div")];
   root.classList.add("broad");
   fill(
     root,
     heading("Impact", `Who uses some code in ${folder(where)}, and what was decided about it.`),
-    form(asked),
+    form({ symbol, path, diff }),
+    top,
     body,
   );
   if (!symbol && !path && !diff) {
-    root.querySelector("input").focus();
+    if (!returning()) root.querySelector("input").focus();
     const changes = h(
       "a.button",
       { href: link("impact", { diff: "HEAD" }) },
@@ -215,15 +281,26 @@ export async function impact(root, { symbol = "", path = "", diff = "", tree, li
         "A symbol such as `Cart.total` shows its callers. A file alone shows its users, " +
           "and “Open file” shows who wrote each of its lines.",
         changes,
+        h("a.button", { href: link("file") }, "Browse the files"),
       ),
     );
   }
   fill(body, empty("Reading the code…", "The first look at a large project takes a few seconds."));
+  // Whatever is wrong with the revision, the reply about its changes says so.
+  const commit =
+    asked.diff.endsWith("^!") &&
+    api("commit", { id: asked.diff.slice(0, -2) || "HEAD", project: where }).then(
+      (told) => fill(top, made(told)),
+      () => null,
+    );
   try {
-    const reply = await api("impact", { ...asked, project: where });
-    await answer(body, asked, reply, ask, { tree, lists });
+    const reply = await api("impact", { ...asked, sessions, project: where });
+    await answer(body, asked, reply, ask, { sessions, tree, lists });
     if (reply.indexing) setTimeout(() => root.isConnected && redraw(), 3000);
   } catch (error) {
-    fill(body, failure(error));
+    const named = path && (await api("find-file", { path, project: where }).catch(() => null));
+    if (named?.only && root.isConnected) change({ path: named.only });
+    else fill(body, failure(error));
   }
+  await commit;
 }

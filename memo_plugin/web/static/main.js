@@ -1,6 +1,7 @@
 // The frame: navigation, the project, the theme, the keys and the sync's progress.
 
 import { api } from "./api.js";
+import { commit } from "./commit.js";
 import { conversation } from "./conversation.js";
 import { documents, reader } from "./documents.js";
 import { fill, h } from "./dom.js";
@@ -40,6 +41,7 @@ const VIEWS = new Map(
     document: reader,
     impact,
     file,
+    commit,
     tally,
     projects,
     overview,
@@ -48,7 +50,7 @@ const VIEWS = new Map(
 const byId = (id) => document.getElementById(id);
 
 /** A view of one thing gives way to its list when another project is chosen. */
-const LISTS = { session: "search", document: "documents", file: "impact" };
+const LISTS = { session: "search", document: "documents", file: "impact", commit: "impact" };
 
 function drawProjects() {
   const option = (value, label, disabled) =>

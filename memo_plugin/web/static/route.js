@@ -18,7 +18,10 @@ export function project() {
 }
 
 /** These views read one project's code, so they cannot show all projects. */
-export const needsProject = (view) => view === "impact" || view === "file";
+export const needsProject = (view) => ["impact", "file", "commit"].includes(view);
+
+/** The project whose code such a view reads. */
+export const codeProject = () => (project() === ALL ? state.here : project());
 
 /** Every link names its project, so that it means the same wherever Memo is started next. */
 export function link(view, params = {}) {
@@ -37,4 +40,16 @@ export function keep(params) {
 /** Draw the view again from its link, at the same place. */
 export function redraw() {
   dispatchEvent(new Event("hashchange"));
+}
+
+/** Go to a link, also if it is the one on screen. */
+export function go(href) {
+  if (href === location.hash) redraw();
+  else location.hash = href;
+}
+
+/** Change some of the inputs of the view on screen, and stay at the same place. */
+export function change(params) {
+  keep({ ...current().params, ...params });
+  redraw();
 }

@@ -1,65 +1,102 @@
-"""The impact of a change, and a file's source with where its lines came from."""
+"""The impact of a change, a file with where its lines came from, and a commit."""
 
 import os
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
 from memo_plugin.actions import origins
-from memo_plugin.impact import annotated
+from memo_plugin.code.paths import is_test_file
+from memo_plugin.context import Context
+from memo_plugin.impact import annotated, browsing, past
 from memo_plugin.model import Json
 from memo_plugin.tools.replies import as_json
 from memo_plugin.web import markup
-from memo_plugin.web.backend import Actions, Backend, Body
+from memo_plugin.web.backend import WORDING, Actions, Backend, Body
+
+if TYPE_CHECKING:
+    from memo_plugin.impact import results
+    from memo_plugin.impact.assessment import Request
 
 _PLACES, _FURTHER_PLACES = 100, 500
+_Sessions = Annotated[int, Meta(ge=1, le=1000)]
 
 
-class Impact(Body):
+class Code(Body):
     symbol: str = ""
     path: str = ""
     diff: str = ""
+    #: How far tests are sought. The tree shows the callers of callers.
+    depth: Annotated[int, Meta(ge=1, le=5)] = 1
+
+    def request(self) -> "Request":
+        from memo_plugin.impact.assessment import Request
+
+        return Request(self.symbol, self.path, self.diff, depth=self.depth)
 
 
-class Places(Impact):
+class Impact(Code):
+    sessions: _Sessions = 25
+
+
+class Places(Code):
     #: For each list that is wanted, how many of it the page has.
     offsets: dict[str, Annotated[int, Meta(ge=0)]] = {}
 
 
 def impact(backend: Backend, body: Impact) -> Json:
-    arguments = {"symbol": body.symbol, "path": body.path, "diff": body.diff, "limit": _PLACES}
-    reply = backend.call("memo_impact", arguments, body.project)
-    for note in reply["notes"]:
-        note["body"] = markup.typed(note["text"])
-    for hit in reply["history"]:
-        hit["marked"] = markup.snippet(hit.get("snippet", ""), hit.get("role"), body.symbol)
-    root = backend.context(body.project).root
-    _mark_gone(root, reply)
-    return reply | {"isFile": os.path.isfile(os.path.join(root, body.path))}
+    from memo_plugin.impact.assessment import assess
+
+    context = backend.context(body.project)
+    found = _direct(assess(context, body.request(), body.sessions))
+    for name, items in found.lists().items():
+        if name != "notes":
+            del items[_PLACES:]
+    reply: Json = as_json(found, WORDING)
+    _mark_text(reply["history"], reply["notes"], body.symbol)
+    _mark_places(context, reply)
+    return reply | {"isFile": os.path.isfile(os.path.join(context.root, body.path))}
 
 
 def places(backend: Backend, body: Places) -> Json:
     """More of some lists, without the notes and history that the page has already."""
-    from memo_plugin.impact.assessment import Request, of_code
+    from memo_plugin.impact.assessment import of_code
 
     context = backend.context(body.project)
-    lists = of_code(context.checkout, Request(body.symbol, body.path, body.diff)).lists()
+    found = _direct(of_code(context.checkout, body.request()))
+    lists = found.lists()
     reply: Json = {
         name: as_json(lists.get(name, [])[offset : offset + _FURTHER_PLACES])
         for name, offset in body.offsets.items()
     }
-    _mark_gone(context.root, reply)
-    del lists["notes"]
-    return reply | {
-        "counts": dict.fromkeys(body.offsets, 0) | {name: len(lists[name]) for name in lists}
-    }
+    _mark_places(context, reply)
+    return reply | {"counts": dict.fromkeys(body.offsets, 0) | found.counts}
 
 
-def _mark_gone(root: str, reply: Json) -> None:
-    """A diff may speak of files that are no more, and the page must not link to those."""
+def _direct(found: "results.Impact") -> "results.Impact":
+    for name, users in (("callers", found.callers), ("possible", found.possible)):
+        users[:] = [one for one in users if one.depth == 1]
+        found.counts[name] = len(users)
+    return found
+
+
+def _mark_places(context: Context, reply: Json) -> None:
+    """A diff speaks of places of the past, and the page links only to those of today."""
     for name in ("summary", "files", "definitions"):
         for place in reply.get(name, ()):
-            place["gone"] = not os.path.isfile(os.path.join(root, place["path"]))
+            if now := place.pop("now", None):
+                place.update({"then": place["path"], "cell": None} | now)
+            if not os.path.isfile(os.path.join(context.root, place["path"])):
+                place["gone"] = True
+    for place in (*reply.get("callers", ()), *reply.get("possible", ())):
+        place["inTest"] = is_test_file(place["path"])
+
+
+def _mark_text(sessions: list[Json], notes: list[Json], words: str = "") -> None:
+    for said in (said for hit in sessions for said in (hit, *hit.get("events", ()))):
+        said["marked"] = markup.snippet(said["snippet"], said["role"], words)
+    for note in notes:
+        note["body"] = markup.typed(note["text"])
 
 
 class File(Body):
@@ -70,33 +107,68 @@ class Line(File):
     line: int = 1
 
 
-def _file(backend: Backend, body: File) -> annotated.File:
-    return annotated.File(backend.context(body.project), body.path)
+class Story(File):
+    limit: _Sessions = 20
+
+
+def find(backend: Backend, body: File) -> browsing.Found:
+    return browsing.find(backend.context(body.project).checkout, body.path)
 
 
 def file(backend: Backend, body: File) -> Json:
-    opened = _file(backend, body)
+    opened = annotated.File(backend.context(body.project), body.path)
     return {"path": opened.path, "lines": markup.source_lines(opened.text(), opened.path)}
 
 
 def runs(backend: Backend, body: File) -> annotated.Runs:
-    return _file(backend, body).origins()
+    return annotated.File(backend.context(body.project), body.path).origins()
 
 
 def why(backend: Backend, body: Line) -> Json:
-    found = origins.of_line(
-        backend.context(body.project).sessions, _file(backend, body).path, body.line
-    )
+    context = backend.context(body.project)
+    found = origins.of_line(context.sessions, annotated.File(context, body.path).path, body.line)
     origin: Json = as_json(found)
-    for hit in origin["sessions"]:
-        hit["marked"] = markup.snippet(hit["snippet"], hit.get("role"), "")
+    _mark_text(origin["sessions"], [])
     return origin | {"hedges": found.hedges}
+
+
+def around(backend: Backend, body: Line) -> Json:
+    """Apart from the line's origin, since this waits for the code's index."""
+    from memo_plugin.impact.assessment import around_line
+
+    context = backend.context(body.project)
+    symbol, notes = around_line(context, browsing.showable(context.checkout, body.path), body.line)
+    reply: Json = as_json({"symbol": symbol, "notes": notes}, WORDING)
+    _mark_text([], reply["notes"])
+    return reply
+
+
+def story(backend: Backend, body: Story) -> Json:
+    reply: Json = as_json(
+        past.of_file(backend.context(body.project), body.path, body.limit), WORDING
+    )
+    _mark_text(reply["sessions"], reply["notes"])
+    return reply
+
+
+class Commit(Body):
+    id: str = ""
+
+
+def commit(backend: Backend, body: Commit) -> Json:
+    reply: Json = as_json(past.of_commit(backend.context(body.project), body.id), WORDING)
+    _mark_text(reply["origin"]["sessions"], reply["notes"])
+    return reply | {"body": markup.typed(reply.get("message", ""))}
 
 
 ACTIONS: Actions = {
     "impact": (Impact, impact),
     "places": (Places, places),
+    "find-file": (File, find),
     "file": (File, file),
     "file-origins": (File, runs),
+    "file-story": (Story, story),
     "line-origin": (Line, why),
+    "line-notes": (Line, around),
+    "commit": (Commit, commit),
 }

@@ -12,6 +12,8 @@ from memo_plugin.text.patterns import lazy
 
 #: The words of an error's line, without its folders, numbers and hashes.
 Words = tuple[str, ...]
+#: The host and the key of a session, or of the one that started it.
+Owner = tuple[str, str]
 
 _DAY_MS = 86_400_000
 #: Sessions of one afternoon share a broken build. An error that returns does so on other days.
@@ -43,12 +45,12 @@ class Recurring(NamedTuple):
     words: Words
     line: str
     actions: list[StoredAction]
-    sessions: int
+    sessions: list[Owner]
     days: int
 
 
 def find(
-    reader: Reader, sessions: Iterable[int], settled: Callable[[Words], bool]
+    reader: Reader, sessions: Iterable[int], settled: Callable[[Words, list[Owner]], bool]
 ) -> list[Recurring]:
     """The most frequent first. ``settled`` errors are left out, along with their failures."""
     commands = action_table.of_kind(reader, Kind.COMMAND, sessions)
@@ -59,18 +61,23 @@ def find(
             groups.setdefault(words, []).append(action)
             lines[words] = line
     owners = _owners(reader, {action.session for actions in groups.values() for action in actions})
+
+    def owning(actions: list[StoredAction]) -> list[Owner]:
+        return list(dict.fromkeys(owners[action.session] for action in actions))
+
     # A failure counts for one error only, or each line of one output would be listed.
-    taken = {action.number for words in filter(settled, groups) for action in groups[words]}
+    left_out = (actions for words, actions in groups.items() if settled(words, owning(actions)))
+    taken = {action.number for actions in left_out for action in actions}
     found = []
     for words in sorted(groups, key=lambda words: -_days(groups[words])):
         actions = [action for action in groups[words] if action.number not in taken]
-        count, days = len({owners[action.session] for action in actions}), _days(actions)
-        if count < _FEWEST_SESSIONS or days < _FEWEST_DAYS:
+        had, days = owning(actions), _days(actions)
+        if len(had) < _FEWEST_SESSIONS or days < _FEWEST_DAYS:
             continue
         taken.update(action.number for action in actions)
         if actions[-1].time >= commands[-1].time - _RECENT_DAYS * _DAY_MS:
-            found.append(Recurring(words, lines[words], actions, count, days))
-    return sorted(found, key=lambda one: (-one.days, -one.sessions))
+            found.append(Recurring(words, lines[words], actions, had, days))
+    return sorted(found, key=lambda one: (-one.days, -len(one.sessions)))
 
 
 def latest_errors(reader: Reader, sessions: Iterable[int]) -> Iterator[str]:
@@ -83,7 +90,7 @@ def _days(actions: list[StoredAction]) -> int:
     return len({action.time // _DAY_MS for action in actions})
 
 
-def _owners(reader: Reader, numbers: set[int]) -> dict[int, tuple[str, str]]:
+def _owners(reader: Reader, numbers: set[int]) -> dict[int, Owner]:
     """A subagent counts as the session that started it."""
     found = reader.numbered(numbers).items()
     return {number: (one.source, one.parent or one.key) for number, one in found}

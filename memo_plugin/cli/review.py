@@ -72,7 +72,7 @@ def _walk(context: Context, reply: Json) -> None:
 def _show(item: Json, place: str) -> None:
     print(paint(place, "dim"), paint(item["kind"], "warning"), line(item["reason"]), sep="  ")
     for note in item["notes"]:
-        print(rendering.whole_note(note | {"stale": False}))
+        print(rendering.whole_note(note | {"stale": False} if item["kind"] == "stale" else note))
     if error := item.get("error"):
         print(f"  {paint(line(error['text']), 'bold')}\n  from: {line(error['command'])}")
         fix = error.get("fix", {})

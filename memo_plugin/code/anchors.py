@@ -14,6 +14,8 @@ from memo_plugin.model import Language
 from memo_plugin.text.unicode import clean
 
 _MOST_BYTES = 8_000_000
+#: A path and a qualified name, which is empty for the whole file.
+Place = tuple[str, str]
 
 
 def digest(source: bytes) -> str:
@@ -92,8 +94,7 @@ class Anchors:
         same = [one for one in self._definitions(root, path) if one.qualified == qualified]
         return digest(b"\n".join(source[one.start : one.end] for one in same)) if same else None
 
-    def make(self, root: str, places: Iterable[tuple[str, str]]) -> str:
-        """Places are a path and a qualified name, which is empty for the whole file."""
+    def make(self, root: str, places: Iterable[Place]) -> str:
         lines = []
         for path, qualified in places:
             source = self._source(root, path)
@@ -101,6 +102,12 @@ class Anchors:
             if source is not None and own is not None:
                 lines.append("\t".join([self._whole(root, path), own, qualified, path]))
         return "\n".join(lines)
+
+    def exists(self, root: str, place: Place) -> bool:
+        try:
+            return bool(self.make(root, [place]))
+        except OSError:
+            return False
 
     def outdated(self, root: str, anchor: str) -> str | None:
         """What has become of the code, unless it is as it was."""
@@ -127,5 +134,15 @@ def _lines(anchor: str) -> list[list[str]]:
     return [parts for line in anchor.split("\n") if len(parts := line.split("\t", 3)) == 4]
 
 
-def places(anchor: str) -> set[tuple[str, str]]:
-    return {(path, qualified) for *_, qualified, path in _lines(anchor)}
+def split(anchor: str) -> dict[Place, str]:
+    """An anchor of its own for each place."""
+    return {(line[3], line[2]): "\t".join(line) for line in _lines(anchor)}
+
+
+def places(anchor: str) -> set[Place]:
+    return set(split(anchor))
+
+
+def fingerprints(anchor: str) -> list[str]:
+    """A symbol's own stays the same while the rest of its file changes, and when it moves."""
+    return [own or whole for whole, own, *_ in _lines(anchor)]

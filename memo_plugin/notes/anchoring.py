@@ -3,14 +3,16 @@
 import os
 import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memo_plugin.code import anchors
+from memo_plugin.code.anchors import Place
 from memo_plugin.code.checkout import Checkout, last_name
 from memo_plugin.errors import MemoError
+from memo_plugin.notes import fates, misnamed
 from memo_plugin.notes.log import Note, redacted
-from memo_plugin.notes.trails import Notes
 from memo_plugin.notes.views import ProjectNotes
 from memo_plugin.results import Result
 from memo_plugin.text.patterns import lazy
@@ -18,18 +20,23 @@ from memo_plugin.text.patterns import lazy
 if TYPE_CHECKING:
     from memo_plugin.code.worktree.tree import Tree
 
-#: Saving a note must not wait for a first index.
-_SECONDS = 2.0
-#: How long the files that are not indexed by then are searched for the name.
+#: How long the files that are not yet indexed are searched for the name.
 _SCAN_SECONDS = 10.0
 #: A name with more definitions than this is a topic rather than a symbol.
 _MOST_PLACES = 5
 _SYMBOL = lazy(r"(?:(?P<path>.+\.\w+)(?:::|[:#]))?(?P<name>[\w$#]+(?:(?:\.|::)[\w$#]+)*)")
 
 
-def tie(checkout: Checkout, about: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The anchors, and warnings. The note is saved whatever becomes of the code index."""
-    made: dict[str, str] = {}
+class Ties(NamedTuple):
+    anchors: dict[str, str]
+    warnings: Sequence[str] = ()
+    #: A sentence for each entry that seems to be mistyped.
+    doubts: Sequence[str] = ()
+
+
+def tie(notes: ProjectNotes, about: list[str], old: Note | None) -> Ties:
+    """``old`` is the note to replace. The note is saved whatever becomes of the code index."""
+    checkout, made = notes.checkout, dict[str, str]()
     try:
         files = {thing: path for thing in about if (path := checkout.file(thing))}
         for thing, path in files.items():
@@ -37,22 +44,24 @@ def tie(checkout: Checkout, about: list[str]) -> tuple[dict[str, str], list[str]
         names = [thing for thing in about if thing not in files and _parts(thing)]
         # A folder that is no project has no code to tie a note to, and that is no fault.
         with suppress(MemoError):
-            if names and not _symbols(checkout, names, set(files.values()), made):
-                return made, ["The code is still being indexed, so this note may never go stale"]
+            if names and not _symbols(notes, names, set(files.values()), made):
+                return Ties(
+                    made, ["The code is still being indexed, so this note may never go stale"]
+                )
+        return Ties(made, doubts=misnamed.doubts(notes, about, set(made), old))
     except Exception as error:
-        return made, [f"The note is saved, but not tied to the code ({type(error).__name__})"]
-    return made, []
+        return Ties(made, [f"The note is saved, but not tied to the code ({type(error).__name__})"])
 
 
 def _parts(thing: str) -> re.Match[str] | None:
     return _SYMBOL.fullmatch(thing.removesuffix("()"))
 
 
-def _symbols(checkout: Checkout, things: list[str], files: set[str], made: dict[str, str]) -> bool:
+def _symbols(notes: ProjectNotes, things: list[str], files: set[str], made: dict[str, str]) -> bool:
     """Returns whether all the code was seen."""
     from memo_plugin.code.resolve.analysis import Analysis
 
-    tree = checkout.tree(_SECONDS)
+    checkout, tree = notes.checkout, notes.tree
     analysis, whole = Analysis.of(tree), True
     for thing in things:
         parts = _parts(thing)
@@ -103,36 +112,24 @@ def subjects(notes: ProjectNotes, note: Note) -> list[Subject]:
     root, note = notes.root_of(note), redacted(note, notes.view.settings.redact_patterns)
     if root is None:
         return [Subject(thing) for thing in note.about]
-    return [
-        _subject(notes.checkout, root, thing, note.anchors.get(thing, "")) for thing in note.about
-    ]
+    now = {fate.place: fate.now for fate in fates.of(notes, note)}
+    return [_subject(root, thing, note.anchors.get(thing, ""), now) for thing in note.about]
 
 
-def untied(notes: Notes, note_id: str) -> list[str]:
-    """What a note is still about, but is not tied to as the note that it replaced was."""
-    note = notes.by_id[note_id]
-    old = notes.by_id.get(note.replaces or "")
+def untied(note: Note, old: Note | None) -> list[str]:
+    """A warning of what a note is still about, but is not tied to as the one it replaces was."""
     lost = old.anchors.keys() - note.anchors.keys() if old else set()
-    return [thing for thing in note.about if thing in lost]
+    names = ", ".join(f"`{thing}`" for thing in note.about if thing in lost)
+    said = f"The note is no longer tied to {names}, and will not go stale when that changes."
+    return [said] if names else []
 
 
-def _subject(checkout: Checkout, root: str, thing: str, anchor: str) -> Subject:
-    places = sorted(anchors.places(anchor))
-    if not places:
+def _subject(root: str, thing: str, anchor: str, now: dict[Place, Place | None]) -> Subject:
+    tied = sorted(anchors.places(anchor))
+    if not tied:
         # Without a tie nothing vouches for a symbol, but a file can be seen to be there.
         named = _parts(thing)
         path = anchors.relative(root, (named and named["path"]) or thing)
         return Subject(thing, path if path and os.path.isfile(os.path.join(root, path)) else None)
-    # An anchor that is up to date spares parsing its files.
-    if checkout.anchors.outdated(root, anchor):
-        places = [place for place in places if _exists(checkout, root, place)]
-    return (
-        Subject(thing, places[0][0], places[0][1] or None) if places else Subject(thing, gone=True)
-    )
-
-
-def _exists(checkout: Checkout, root: str, place: tuple[str, str]) -> bool:
-    try:
-        return bool(checkout.anchors.make(root, [place]))
-    except OSError:
-        return False
+    place = next(filter(None, (now.get(one, one) for one in tied)), None)
+    return Subject(thing, place[0], place[1] or None) if place else Subject(thing, gone=True)

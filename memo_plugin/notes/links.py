@@ -44,9 +44,9 @@ def incoming(notes: Notes, note: Note) -> list[Link]:
 def shaken(notes: Notes, note: Note, now: int | None = None) -> str | None:
     """What has become of a note that this one rests on, if that no longer holds."""
     for kind, target in map(split, note.links):
-        other = notes.by_id.get(target)
-        if kind not in _RESTING or (other and _is_only_confirmed(notes, other)):
+        if kind not in _RESTING:
             continue
+        other = _as_confirmed(notes, notes.by_id.get(target))
         if other is None or not notes.shows(other):
             return f"{_RESTING[kind]}, {target}, was forgotten"
         if notes.successor(other):
@@ -56,10 +56,10 @@ def shaken(notes: Notes, note: Note, now: int | None = None) -> str | None:
     return None
 
 
-def _is_only_confirmed(notes: Notes, note: Note) -> bool:
-    """Confirming a note replaces it by the same words, which shakes nothing."""
-    last = notes.trail(note)[-1]
-    return last is not note and last.text == note.text and notes.shows(last)
+def _as_confirmed(notes: Notes, note: Note | None) -> Note | None:
+    """Confirming a note replaces it by the same words, and that copy then stands for it."""
+    last = note and notes.trail(note)[-1]
+    return last if note and last and last.text == note.text else note
 
 
 def renewed(notes: Notes, note: Note, now: int) -> Iterator[str]:

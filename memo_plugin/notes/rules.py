@@ -87,6 +87,7 @@ def propose(notes: ProjectNotes, sessions: ProjectSessions, limit: int | None) -
     def is_settled(one: _Sentence) -> bool:
         return (
             any(item_id("rule", name, one.terms) in dismissed for name in names)
+            or item_id("rule", one.evidence, one.terms) in dismissed
             or frozenset(one.terms) in worded
             # A prompt may state several rules, so a note must share words with the one it cites.
             or 2 * sum((one.evidence, term) in cited for term in one.terms) >= len(one.terms)
@@ -115,7 +116,8 @@ def keep(writer: NoteWriter, proposal: Proposal, text: str | None = None) -> Sav
 
 
 def dismiss(notes: ProjectNotes, proposal: Proposal) -> None:
-    Dismissals(notes.view.home).add([proposal.id])
+    witness = item_id("rule", proposal.evidence[0], rules.topic(proposal.text))
+    Dismissals(notes.view.home).add(proposal.id, [witness])
 
 
 def _sentences(sessions: ProjectSessions) -> Iterator[_Sentence]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from memo_plugin.errors import Argument, Hint, Invalid, NotFound, Refused, TooLarge
 from memo_plugin.model import Caller
-from memo_plugin.notes import anchoring, log, words
+from memo_plugin.notes import anchoring, fates, log, words
 from memo_plugin.notes.links import TYPES, renewed, split
 from memo_plugin.notes.log import MAX_ITEM_CHARS, MAX_ITEMS, MAX_TEXT_CHARS, Note, listed
 from memo_plugin.notes.trails import Notes
@@ -20,6 +20,7 @@ from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.text.times import day
 
 _SIMILAR = 3
+_LISTS = ("about", "tags", "links")
 
 
 class Saved(Caveats, kw_only=True):
@@ -62,9 +63,11 @@ class NoteWriter:
         """Save what a caller said, in the arguments of ``memo_remember``.
 
         An editor does not ``inherit``: there, blank ``about``, ``tags`` or ``links`` mean none.
+        The expiry and the evidence that it was filled with stay exactly as they were.
         """
         view, notebook = self.notes.view, self.notes.notebook
         view.refuse_if_excluded()  # what is said there is not kept even as a global note
+        old = self.notes.find(replaces) if replaces else None
         note = Note(
             v=log.VERSION,
             id=new_id(),
@@ -77,21 +80,25 @@ class NoteWriter:
             author=view.caller.author,
             session=view.caller.session,
             host=view.caller.host,
-            expires=view.expiry(expires),
             links=self._links(listed(links)),
-            evidence=self._evidence(evidence),
         )
-        if replaces:
+        ends = old.expires if old and not inherit else None
+        is_kept = ends and ends > view.now and expires == day(ends)
+        note.expires = ends if is_kept else view.expiry(expires)
+        # Its session may have been hidden since, which is no reason to refuse the note.
+        note.evidence = evidence if old and evidence == old.evidence else self._evidence(evidence)
+        if old:
             # What is not said anew carries over, so that the trail stays about the same things.
-            old = self.notes.find(replaces)
             note.replaces, note.kind = old.id, kind or old.kind
             note.project = note.project if scope else old.project
             if inherit:
                 note.about, note.tags = note.about or old.about, note.tags or old.tags
                 note.links = note.links or list(renewed(notebook.read(), old, view.now))
+                note.evidence = note.evidence or (old.evidence if note.text == old.text else None)
+            note.about = fates.followed(self.notes, old, note.about)
         if note.project not in (None, view.folder):
             note.folder = view.folder
-        saved = self.save(note)
+        saved = self.save(note, chosen_kind=kind)
         if saved.duplicate:
             # A new note has no uses yet, so only here are they worth reading.
             [saved.note] = self.notes.with_uses([saved.note])
@@ -107,13 +114,30 @@ class NoteWriter:
         saved.warn(*(view.doubts if note.project else ()), *notebook.warnings())
         return saved
 
-    def save(self, note: Note, *, may_rival: bool = False) -> Saved:
+    def reword(self, old: Note, text: str) -> Saved:
+        """Replace only a note's words. An expiry that has passed is dropped."""
+        notes, now = self.notes.notebook.read(), self.notes.view.now
+        expires = day(old.expires) if old.expires and not notes.is_expired(old, now) else None
+        return self.remember(
+            text,
+            replaces=old.id,
+            tags=old.tags,
+            about=old.about,
+            expires=expires,
+            links=list(renewed(notes, old, now)),
+            evidence=old.evidence,
+            inherit=False,
+        )
+
+    def save(self, note: Note, *, may_rival: bool = False, chosen_kind: str | None = None) -> Saved:
         """The one way in for a new note. A note without anchors is tied to today's code.
 
         With ``may_rival``, it may replace a note that another has replaced meanwhile.
+        ``chosen_kind`` tells a kind that the caller gave from the default.
         """
         view, notebook = self.notes.view, self.notes.notebook
-        _check_size(note, notebook.read().by_id.get(note.replaces or ""))
+        old = notebook.read().by_id.get(note.replaces or "")
+        _check_size(note, old)
         view.refuse_if_paused()
         if note.project:
             view.refuse_if_excluded()
@@ -122,8 +146,10 @@ class NoteWriter:
             raise Refused(refusal)
         # Before the lock is taken, since it may read code.
         if note.project and not note.anchors and os.path.isdir(view.caller.cwd):
-            note.anchors, warnings = anchoring.tie(self.notes.checkout, note.about)
-        stored = notebook.add(note, partial(self._settle, may_rival))
+            ties = anchoring.tie(self.notes, note.about, old)
+            note.anchors, warnings = ties.anchors, [*ties.warnings, *ties.doubts]
+        warnings += anchoring.untied(note, old)
+        stored = notebook.add(note, partial(self._settle, may_rival, chosen_kind))
         view.register_project()
         [shown] = self.notes.shown([stored])
         self.after_change()
@@ -150,7 +176,7 @@ class NoteWriter:
         self.notes.notebook.record({"moved": moved}, self.notes.view.now)
         self.after_change()
 
-    def _settle(self, may_rival: bool, note: Note, notes: Notes) -> Note | None:
+    def _settle(self, may_rival: bool, kind: str | None, note: Note, notes: Notes) -> Note | None:
         """Under the lock: what the note replaces, or else the note that makes it needless."""
         if known := notes.by_id.get(note.id):
             return known
@@ -160,11 +186,10 @@ class NoteWriter:
                 mend = f"Replace {current.id} instead." if current else "Save a new note instead."
                 raise Invalid(f"The note {old.id} is already replaced.", culprit=old.id, hint=mend)
         elif known := next(self._peers(note, notes, notes.having(_text, note.text)), None):
+            note.kind = kind or (known.kind if note.kind == "fact" else note.kind)
             if not _adds_to(note, known):
                 return known
-            note.replaces, note.kind = known.id, known.kind if note.kind == "fact" else note.kind
-            for name in ("about", "tags", "anchors", "expires", "links", "evidence"):
-                setattr(note, name, getattr(note, name) or getattr(known, name))
+            _take_over(note, known)
         elif note.kind == "handoff":
             handoffs = self._peers(note, notes, reversed(notes.having(_kind, "handoff")))
             note.replaces = next((other.id for other in handoffs if other.member is None), None)
@@ -227,11 +252,31 @@ def _check_items(name: str, items: list[str]) -> None:
 
 
 def _adds_to(note: Note, known: Note) -> bool:
-    """Saying the same again is a duplicate, unless it comes with an expiry, links or evidence."""
+    """Saying the same again is a duplicate, unless some field brings something new."""
     # The same span, given a moment later, ends a moment later.
     extends = note.expires and (not known.expires or day(note.expires) != day(known.expires))
     proves = note.evidence and not known.evidence
-    return bool(extends or proves or set(note.links) - set(known.links))
+    grows = any(_joined(note, known, name) != getattr(known, name) for name in _LISTS)
+    return bool(extends or proves or grows or note.kind != known.kind)
+
+
+def _take_over(note: Note, known: Note) -> None:
+    """Make a note the replacement of one with the same words, and lose nothing of either."""
+    for name in _LISTS:
+        setattr(note, name, _joined(note, known, name))
+    _check_size(note, known)
+    note.replaces, note.expires = known.id, note.expires or known.expires
+    note.evidence = note.evidence or known.evidence
+    # Its writer may not have known of the other, so a change to the code stays to be reviewed.
+    ties = note.anchors | known.anchors
+    note.anchors = {thing: ties[thing] for thing in note.about if thing in ties}
+
+
+def _joined(note: Note, known: Note, name: str) -> list[str]:
+    """A tag is the same in any case, but ``Cart`` and ``cart`` are two names in the code."""
+    key = str.casefold if name == "tags" else str
+    held = getattr(known, name)
+    return [*held, *(one for one in getattr(note, name) if key(one) not in map(key, held))]
 
 
 def _text(note: Note) -> list[str]:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from typing import Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
@@ -16,6 +17,11 @@ from memo_plugin.results import Result
 from memo_plugin.sessions.hits import ReplacedNote, SessionHit
 from memo_plugin.text.times import day
 
+if TYPE_CHECKING:
+    from memo_plugin.code.worktree.tree import Tree
+
+#: Neither saving nor showing a note may wait for a first index.
+_INDEX_SECONDS = 2.0
 _BRIEF_CHARS = 400
 _MOST_EACH_WAY, _LINKED_CHARS = 10, 120
 
@@ -71,6 +77,10 @@ class ProjectNotes:
 
     def __init__(self, notebook: Notebook, checkout: Checkout) -> None:
         self.notebook, self.checkout, self.view = notebook, checkout, checkout.view
+
+    @cached_property
+    def tree(self) -> "Tree":
+        return self.checkout.tree(_INDEX_SECONDS)
 
     def current(self) -> list[Note]:
         """Oldest first."""

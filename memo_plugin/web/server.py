@@ -20,7 +20,16 @@ from memo_plugin.service import http_server
 from memo_plugin.tools.replies import as_json
 from memo_plugin.web.auth import AuthMiddleware
 from memo_plugin.web.backend import WORDING, Actions, Backend
-from memo_plugin.web.views import code, conversation, documents, home, notes, search, timeline
+from memo_plugin.web.views import (
+    code,
+    conversation,
+    documents,
+    home,
+    notes,
+    review,
+    search,
+    timeline,
+)
 
 #: The same at each start when it is free, so that bookmarks keep working.
 PORT = 7463
@@ -30,7 +39,7 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TYPES[".svg"] = "image/svg+xml"
 _ACTIONS: Actions = {
     name: action
-    for view in (home, search, timeline, conversation, notes, documents, code)
+    for view in (home, search, timeline, conversation, notes, review, documents, code)
     for name, action in view.ACTIONS.items()
 }
 

@@ -8,7 +8,7 @@ from tests.helpers import repository
 def project(tmp_path, memo, monkeypatch):
     # So that a busy machine cannot leave the index unfinished.
     monkeypatch.setattr("memo_plugin.code.checkout.AGENT_SECONDS", 120)
-    monkeypatch.setattr("memo_plugin.notes.anchoring._SECONDS", 120)
+    monkeypatch.setattr("memo_plugin.notes.views._INDEX_SECONDS", 120)
     return Project(repository(tmp_path / "project"), memo)
 
 

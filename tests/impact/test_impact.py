@@ -155,7 +155,7 @@ def test_an_unfinished_index_is_admitted(shop, monkeypatch):
     released, examine = threading.Event(), entries.examine
     monkeypatch.setattr(entries, "examine", lambda *given: released.wait() and examine(*given))
     monkeypatch.setattr("memo_plugin.code.checkout.AGENT_SECONDS", 0)
-    monkeypatch.setattr("memo_plugin.notes.anchoring._SECONDS", 0)
+    monkeypatch.setattr("memo_plugin.notes.views._INDEX_SECONDS", 0)
     try:
         reply = shop.impact("rate")
         tied = shop.call("memo_remember", text="Rates are small", about="rate")

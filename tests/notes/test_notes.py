@@ -80,7 +80,7 @@ def test_a_note_about_a_symbol_goes_stale(remember, search, tmp_path, monkeypatc
     shop = repository(tmp_path / "shop")
     (shop / "a.py").write_text("def f():\n    return 1\n")
     if not indexed:
-        monkeypatch.setattr("memo_plugin.notes.anchoring._SECONDS", 0)
+        monkeypatch.setattr("memo_plugin.notes.views._INDEX_SECONDS", 0)
         monkeypatch.setattr(
             "memo_plugin.code.worktree.workspace.Workspace._turn", lambda self: time.sleep(0.01)
         )

@@ -180,3 +180,35 @@ def test_the_review_is_settled_by_keys(show, note, shop, stored):
     page.keyboard.press("d")
     expect(page.get_by_text("Nothing to review")).to_be_visible()
     assert [one["text"] for one in stored("freeze")] == ["The freeze is for good"]
+
+
+def test_a_mistyped_name_does_not_cut_a_tie_unasked(show, note, shop, stored):
+    note("Rates are whole percents", about="rate")
+    (shop / "tax.py").write_text("def percent(country):\n    return 0\n")
+    page = show("#/notes")
+    press(page, "Replace")
+    page.get_by_label("About").fill("percnt")
+    press(page, "Save replacement")
+    expect(page.get_by_role("alert")).to_contain_text("Did you mean percent?")
+    page.get_by_label("About").fill("pricing")
+    press(page, "Save replacement")
+    expect(page.get_by_role("alert")).to_contain_text("pricing names no file or definition")
+    assert stored("percents")[0]["about"] == ["rate"]
+    press(page, "Save replacement")
+    expect(page.locator("form")).to_have_count(0)
+    assert stored("percents")[0]["about"] == ["pricing"]
+
+
+def test_a_note_that_is_added_again_gains_the_new_fields(show, note, stored):
+    note("Rates are whole percents", tags="money", about="pricing", kind="decision")
+    page = show("#/notes")
+    press(page, "Add a note")
+    page.get_by_label("Note", exact=True).fill("Rates are whole percents")
+    page.get_by_label("About").fill("rate")
+    page.get_by_label("Tags").fill("vat, Money")
+    page.get_by_label("Kind").select_option("fact")
+    press(page, "Save note")
+    expect(page.locator("#toast")).to_have_text("Saved.")
+    [saved] = stored("percents")
+    assert saved["about"] == ["pricing", "rate"]
+    assert (saved["tags"], saved["kind"]) == (["money", "vat"], "fact")

@@ -33,6 +33,7 @@ def test_a_double_click_forgets_one(page):
     # Undo waits its turn, so by its end a second Forget would have run.
     press(page, "Undo")
     expect(forgets(page)).to_have_count(3)
+    assert page.locator("article").first.evaluate("card => card.matches(':focus-within')")
 
 
 def test_clicks_during_a_save_are_taken_in_order(page):

@@ -37,6 +37,8 @@ class Item:
     reason: str
     notes: tuple[Note, ...] = ()
     error: RecurringError | None = None
+    #: Further ids under which to dismiss it. See ``Dismissals``.
+    witnesses: tuple[str, ...] = ()
 
     @property
     def kind(self) -> str:
@@ -72,7 +74,12 @@ class _Exported(msgspec.Struct, tag="dismissed"):
 
 
 class Dismissals(Memory):
-    """One id a line. Deleting a line brings its item back."""
+    """One item a line. Deleting a line brings its item back.
+
+    The id of an error or a rule follows from its project's identity, which a relink or a new
+    remote changes. So its line also has witnesses: ids that follow from sessions that had it,
+    since those stay with the project.
+    """
 
     def __init__(self, home: Home) -> None:
         self._path, self._lock = home.dismissed, home.locks / "dismissed.lock"
@@ -83,10 +90,20 @@ class Dismissals(Memory):
         except FileNotFoundError:
             return set()
 
-    def add(self, ids: Iterable[str]) -> None:
+    def add(self, name: str, witnesses: Iterable[str] = ()) -> None:
+        self.extend([[name, *witnesses]])
+
+    def extend(self, lines: Iterable[list[str]]) -> None:
         with files.locked(self._lock):
-            if fresh := sorted(set(ids) - self.read()):
+            known = self.read()
+            if fresh := [" ".join(ids) for ids in lines if not known.issuperset(ids)]:
                 files.append(self._path, "".join(f"{one}\n" for one in fresh).encode())
+
+    def remove(self, name: str) -> None:
+        with files.locked(self._lock):
+            if name in self.read():
+                lines = self._path.read_bytes().splitlines(keepends=True)
+                files.write(self._path, b"".join(one for one in lines if name.encode() not in one))
 
     def tombstone(self, plan: Plan, record: Withheld) -> None:
         """An id holds no text, so only a purge removes it."""
@@ -119,5 +136,5 @@ class _Restorer:
         self._ids.append(record.id)
 
     def finish(self) -> Json:
-        self._dismissals.add(self._ids)
+        self._dismissals.extend([one] for one in self._ids)
         return {}

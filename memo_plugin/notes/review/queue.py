@@ -8,7 +8,7 @@ from memo_plugin.actions import fixes, recurring
 from memo_plugin.actions.timeline import Timeline
 from memo_plugin.code import anchors
 from memo_plugin.errors import Invalid, NotFound
-from memo_plugin.notes import links
+from memo_plugin.notes import fates, links
 from memo_plugin.notes.log import Note
 from memo_plugin.notes.review import conflicts
 from memo_plugin.notes.review.items import Dismissals, Item, RecurringError, copies, item_id
@@ -25,21 +25,25 @@ from memo_plugin.text.times import day
 _CHARS = 300
 #: How many of an error's last failures are searched for one that was mended.
 _TRIED = 5
+#: Several, since a session may be hidden or erased later.
+_WITNESSES = 5
 
 
 def _errors(among: ProjectSessions, dismissed: set[str]) -> Iterator[Item]:
     def name(words: recurring.Words) -> str:
         return item_id("error", among.view.project.identity, words)
 
-    def is_dismissed(words: recurring.Words) -> bool:
-        return any(item_id("error", one, words) in dismissed for one in among.view.project.names)
+    def is_dismissed(words: recurring.Words, sessions: list[recurring.Owner]) -> bool:
+        owners = (*among.view.project.names, *sessions)
+        return any(item_id("error", one, words) in dismissed for one in owners)
 
     with among.reading() as (reader, sessions):
         found = recurring.find(reader, sessions, is_dismissed)
         shown = [_described(reader, error) for error in found]
     for error, fields in zip(found, shown, strict=True):
-        reason = f"Seen in {error.sessions} sessions on {error.days} days, last on {fields.date}"
-        yield Item(name(error.words), reason, error=fields)
+        reason = f"Seen in {fields.sessions} sessions on {error.days} days, last on {fields.date}"
+        witnesses = (item_id("error", one, error.words) for one in error.sessions[-_WITNESSES:])
+        yield Item(name(error.words), reason, error=fields, witnesses=tuple(witnesses))
 
 
 def _described(reader: Reader, error: recurring.Recurring) -> RecurringError:
@@ -53,7 +57,7 @@ def _described(reader: Reader, error: recurring.Recurring) -> RecurringError:
     return RecurringError(
         text=error.line[:_CHARS],
         command=action.text[:_CHARS],
-        sessions=error.sessions,
+        sessions=len(error.sessions),
         date=day(latest[0].time),
         evidence=f"{timeline.session.id}:{timeline.message_at(action).seq}",
         fix=fixes.shown(timeline, fix) if fix else None,
@@ -98,6 +102,8 @@ class Queue:
 
     def shown(self, one: Item) -> ItemView:
         notes = self._notes.shown(one.notes)
+        for view, note in zip(notes, one.notes, strict=True):
+            view.stale_reason = fates.staleness(self._notes, note)
         return ItemView(one.id, one.kind, one.reason, one.actions, notes, one.error)
 
     def _of_kind(self, kind: str) -> Iterator[Item]:
@@ -138,19 +144,18 @@ def _stale(own: ProjectNotes, notes: Notes, note: Note) -> Item | None:
     if not (changed or shaken):
         return None
     code = _code_now(own, note) if changed else []
-    reason = "; ".join(filter(None, (changed, shaken)))
-    return Item(item_id("stale", note.id, code, shaken), reason, (note,))
+    return Item(item_id("stale", note.id, code, shaken), fates.staleness(own, note) or "", (note,))
 
 
 def _code_now(own: ProjectNotes, note: Note) -> list[str]:
     """Fingerprints of the code that a note is tied to, so that a further change asks again."""
-    places = sorted(place for anchor in note.anchors.values() for place in anchors.places(anchor))
+    now = {fate.place: fate.now for fate in fates.of(own, note)}
+    tied = sorted(place for anchor in note.anchors.values() for place in anchors.places(anchor))
+    places = filter(None, (now.get(place, place) for place in tied))
     try:
-        rows = own.checkout.anchors.make(own.view.root, places).split("\n")
+        return anchors.fingerprints(own.checkout.anchors.make(own.view.root, places))
     except OSError:
         return []
-    # A symbol's own fingerprint stays the same while the rest of its file changes.
-    return [own or whole for whole, own, *_ in (row.split("\t") for row in rows if row)]
 
 
 def _by_use(notes: Notes, note: Note, uses: Mapping[str, Use], now: int) -> Item | None:
@@ -191,15 +196,15 @@ def act(
     if action == "forget":
         done.hidden = _drop(writer, item, _chosen(item, note_id))
     elif action == "replace" and item.notes:
-        saved = writer.remember(text, replaces=item.notes[-1].id)
+        saved = writer.reword(item.notes[-1], text)
         if len(item.notes) > 1:  # a note replaces only one other, so the older is hidden
             done.hidden = _drop(writer, item, item.notes[0])
     elif action == "keep" and item.kind in ("stale", "expired", "confirm"):
-        saved = _renew(writer, item.notes[0])
+        saved = _renew(writer, item)
     else:
         if action == "replace" and item.error:
             saved = writer.remember(text, evidence=item.error.evidence)
-        Dismissals(writer.notes.view.home).add([item.id])
+        Dismissals(writer.notes.view.home).add(item.id, item.witnesses)
     if saved:
         done.note, done.warnings = saved.note, saved.warnings
     return done
@@ -222,16 +227,21 @@ def _drop(writer: NoteWriter, item: Item, note: Note) -> str:
     return note.id
 
 
-def _renew(writer: NoteWriter, old: Note) -> Saved:
-    """Save the same words as the person's own, tied to the code and the notes of today."""
-    notes, now = writer.notes.notebook.read(), writer.notes.view.now
+def _renew(writer: NoteWriter, item: Item) -> Saved:
+    """Save the same words as the person's own.
+
+    That answers only what the item asked, so a note that is stale as well is asked about again.
+    """
+    notes, now, [old] = writer.notes.notebook.read(), writer.notes.view.now, item.notes
     note = replace(old, id=new_id(), time=now, author="person")
     note.replaces, note.rival, note.member = old.id, False, None
-    note.links = list(dict.fromkeys(filter(None, (_renewed(notes, one, now) for one in old.links))))
-    if writer.notes.staleness(old):
-        note.anchors = {}
-    if notes.is_expired(old, now):
+    if item.kind == "expired":
         note.expires = None
+    elif item.kind == "stale":
+        renewed = (_renewed(notes, one, now) for one in old.links)
+        note.links = list(dict.fromkeys(filter(None, renewed)))
+        if writer.notes.staleness(old):
+            note.about, note.anchors = fates.followed(writer.notes, old, old.about), {}
     return writer.save(note)
 
 

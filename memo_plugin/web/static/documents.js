@@ -22,33 +22,49 @@ function facts(one) {
   );
 }
 
-/** Forget, or Bring back. */
-function hider({ id, title, hidden, expired }) {
+/** Forget, or Bring back. `changed` is awaited with the document's id after either. */
+function hider({ id, title, hidden, expired }, changed) {
   async function restore() {
     await api("restore", { id, project: ALL });
-    redraw();
+    await changed(id);
   }
   async function forget() {
     await api("forget", { id, project: ALL });
     toast(`Forgot “${title}”.`, restore);
-    redraw();
+    await changed(id);
   }
   if (hidden) return h("button", { onclick: queued(restore) }, "Bring back");
   return !expired && h("button.quiet", { onclick: queued(forget) }, "Forget");
 }
 
-function card(one) {
+function card(one, changed) {
   const href = link("document", { id: one.id });
   return h(
     "article.card.document",
+    { "data-id": one.id },
     h("div", h("h3", h("a", { href, "data-step": true }, one.title)), facts(one)),
-    hider(one),
+    hider(one, changed),
   );
 }
 
 export async function documents(root) {
-  const { documents: all } = await api("documents", { project: project() });
+  const titles = () => [...root.querySelectorAll("[data-step]")];
+  const titleOf = (id) => root.querySelector(`[data-id="${CSS.escape(id)}"] [data-step]`);
+
+  /** The focus follows a document that moves up, and stays in the place of one that moves down. */
+  async function changed(id) {
+    if (!root.isConnected) return redraw();
+    const before = titles().indexOf(titleOf(id));
+    await list(root, changed);
+    titles()[Math.min(before, titles().indexOf(titleOf(id)))]?.focus({ preventScroll: true });
+  }
+
+  await list(root, changed);
   root.addEventListener("polled", ({ detail }) => detail.grew && redraw());
+}
+
+async function list(root, changed) {
+  const { documents: all } = await api("documents", { project: project() });
   const groups = Object.entries({
     Searchable: all.filter((one) => !one.hidden && !one.expired),
     Expired: all.filter((one) => !one.hidden && one.expired),
@@ -63,7 +79,11 @@ export async function documents(root) {
       all.length && h("a.button", { href }, "Search them"),
     ),
     groups.map(
-      ([name, group]) => group.length && [h("h2.label", `${name} · ${group.length}`), group.map(card)],
+      ([name, group]) =>
+        group.length && [
+          h("h2.label", `${name} · ${group.length}`),
+          group.map((one) => card(one, changed)),
+        ],
     ),
     !all.length &&
       empty("No documents yet", "`memo add FILE` adds a PDF, a Word file, Markdown or plain text."),
@@ -91,7 +111,7 @@ export async function reader(root, { id = "", part, q, raw }) {
   const wanted = Math.min(parseInt(part) || 1, 2 ** 31);
   const one = await api("document", { id, part: Math.max(1, wanted), query: q, raw: Boolean(raw) });
   document.title = `${one.title} · Memo`;
-  const head = h("div.heading", h("div", h("h1", one.title), facts(one)), h("div.row", hider(one)));
+  const head = h("div.heading", h("div", h("h1", one.title), facts(one)), h("div.row", hider(one, redraw)));
   if (!one.content.length) return fill(root, head, unreadable(one));
   const [first, last] = [one.content[0].part, one.content.at(-1).part];
   const to = (number) => link("document", { id, part: number, q, raw });

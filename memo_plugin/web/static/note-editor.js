@@ -6,6 +6,7 @@ import { drafts } from "./drafts.js";
 import { goneNotice, LINK_TYPES, noteForm, opening, splitLink } from "./note-parts.js";
 import { folder, notice, toast } from "./parts.js";
 import { ALL, project, state } from "./route.js";
+import { inTurn } from "./turns.js";
 
 const KINDS = ["decision", "fact", "constraint", "preference", "rejected", "todo", "handoff"];
 
@@ -70,14 +71,27 @@ export function editor({ name, old, current, ontoggle, onsaved, onrefused }) {
   const kinds = [...new Set([...KINDS, draft.kind])].map((kind) => [kind, kind]);
   const scopes = Object.entries({ project: folder(home), global: "Every project" });
 
-  async function onsave() {
-    const note = { ...read(), replaces: old?.id };
-    const reply = await api("save", { project: home, note }).catch(async (error) => {
+  /** The About that the person was last asked about. */
+  let doubted;
+
+  async function save(note) {
+    const anyway = note.about === doubted;
+    const reply = await api("save", { project: home, note, anyway }).catch(async (error) => {
       await onrefused?.();
       throw error;
     });
+    if (reply.doubts) {
+      doubted = note.about;
+      form.elements.about.focus();
+      throw new Error(`Not saved. ${reply.doubts.join(" ")} Correct About, or save again as it is.`);
+    }
     drafts.drop(name);
     await onsaved(reply);
+  }
+
+  function onsave() {
+    const note = { ...read(), replaces: old?.id };
+    return inTurn(() => save(note));
   }
 
   function oncancel() {

@@ -1,7 +1,7 @@
 // Pieces that the notes and the review share.
 
 import { fill, h } from "./dom.js";
-import { notice, number, queued } from "./parts.js";
+import { attempt, notice, number } from "./parts.js";
 import { ALL, link, project } from "./route.js";
 
 const MOST_CHARS = 4000;
@@ -44,14 +44,10 @@ export function goneNotice(note, mend) {
 }
 
 /** What saving did beyond storing the note. */
-export function consequences({ untied, displaced, similar = [], warnings = [] }) {
+export function consequences({ displaced, similar = [], warnings = [] }) {
   const mention = (text, note) => h("p.notice.warn", text, noteLink(note));
   const older = displaced?.kind === "handoff" ? "the last handoff" : "a note of the same words";
   return [
-    untied?.length &&
-      notice(
-        `The note is no longer tied to ${ticked(untied)}, and will not go stale when that changes.`,
-      ),
     displaced && mention(`It replaced ${older}: `, displaced),
     similar.map((note) => mention("A similar note is also current: ", note)),
     warnings.map((text) => notice(text)),
@@ -61,6 +57,7 @@ export function consequences({ untied, displaced, similar = [], warnings = [] })
 /**
  * A form around a note's text. It takes any length, since a browser cuts a paste silently, and
  * refuses to save too much. `onsave` gets the text, and a failure stays beside it.
+ * It is called at once, and takes its own turn among the page's actions.
  */
 export function noteForm({ text, fields, label, oninput, onsave, oncancel }) {
   const placeholder = "One self-contained statement, with its reason";
@@ -71,7 +68,7 @@ export function noteForm({ text, fields, label, oninput, onsave, oncancel }) {
     fill(size, length() > MOST_CHARS * 0.9 && `${number(length())} of ${number(MOST_CHARS)}`);
     size.classList.toggle("over", length() > MOST_CHARS);
   }
-  const onsubmit = queued(async () => {
+  const onsubmit = attempt(async () => {
     try {
       if (!length()) throw new Error("The note is empty. Say what to remember.");
       if (length() > MOST_CHARS)

@@ -68,9 +68,9 @@ export function caveats({ indexing, warnings = [] }) {
 export const sessionLink = ({ sessionId, seq }, q) => link("session", { id: sessionId, seq, q });
 
 /** A link to the message that `SESSION:SEQ` names. A subagent's id has a colon of its own. */
-export function evidenceLink(evidence, label) {
+export function evidenceLink(evidence, label, at) {
   const [, id, seq] = evidence.match(/^(.*):(\d+)$/s) ?? [null, evidence];
-  return h("a", { href: link("session", { id, seq }) }, label);
+  return h("a", { href: link("session", { id, seq, at }) }, label);
 }
 
 /** What kind of note it is, whether it holds, and where it is from. */

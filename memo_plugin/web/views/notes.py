@@ -1,20 +1,18 @@
-"""The notes, the queue of those to review, and hiding and restoring anything."""
+"""The notes, and hiding and restoring anything."""
 
-from typing import Annotated
-
-from msgspec import Meta, field
+from msgspec import field
 from msgspec.structs import asdict
 
 from memo_plugin.errors import Invalid
 from memo_plugin.model import Json
-from memo_plugin.notes import anchoring, links
-from memo_plugin.notes.review.queue import KINDS, ItemView, Queue, act
+from memo_plugin.notes import anchoring, fates, links
+from memo_plugin.notes.log import listed
 from memo_plugin.notes.views import NoteView, ProjectNotes
 from memo_plugin.privacy import hiding
 from memo_plugin.tools import declarations
 from memo_plugin.tools.replies import as_json
 from memo_plugin.web import markup
-from memo_plugin.web.backend import ALL, Actions, Backend, Body
+from memo_plugin.web.backend import Actions, Backend, Body
 
 
 class Remember(Body):
@@ -25,6 +23,8 @@ class Remember(Body):
 class Save(Body):
     #: All that the editor holds, so that an emptied field stays empty.
     note: declarations.Remember
+    #: The person has read the doubts about what it is about.
+    anyway: bool = False
 
 
 class Named(Body):
@@ -40,15 +40,17 @@ def card(notes: ProjectNotes, view: NoteView) -> Json:
     """A note with what its card needs."""
     note = notes.notebook.read().by_id[view.id]
     subjects = [] if view.replaced_by else anchoring.subjects(notes, note)
+    if view.stale and not view.replaced_by:
+        view.stale_reason = fates.staleness(notes, note)
     return {**as_json(view), "body": markup.typed(view.text), "subjects": subjects}
 
 
 def notes(backend: Backend, body: Body) -> Json:
     """Each trail newest first, and the trails by their latest change. A rival has its own."""
     context = backend.context(body.project)
-    listed = context.notes.listed(scope=body.scope, replaced=True, hidden=True)
+    views = context.notes.listed(scope=body.scope, replaced=True, hidden=True)
     book = context.notebook.read()
-    cards = {view.id: card(context.notes, view) for view in listed}
+    cards = {view.id: card(context.notes, view) for view in views}
     trails: dict[str, list[Json]] = {}
     for name, shown in cards.items():
         note = book.by_id[name]
@@ -66,6 +68,8 @@ def remember(backend: Backend, body: Remember) -> Json:
 
 def save(backend: Backend, body: Save) -> Json:
     context = backend.context(body.project)
+    if not body.anyway and (doubts := _doubts(context.notes, body.note)):
+        return {"doubts": doubts}
     saved = context.note_writer.remember(**asdict(body.note), inherit=False)
     reply: Json = as_json(saved, context.wording)
     if saved.duplicate:
@@ -74,7 +78,16 @@ def save(backend: Backend, body: Save) -> Json:
     old = book.by_id.get(saved.note.replaces or "")
     if old and not body.note.replaces:
         reply["displaced"] = context.notes.shown([old], book)[0].brief()
-    return reply | {"untied": anchoring.untied(book, saved.note.id)}
+    return reply
+
+
+def _doubts(notes: ProjectNotes, asked: declarations.Remember) -> list[str]:
+    """A slip in replacing a note that is tied to code would cut that tie, so it is asked about."""
+    old = notes.notebook.read().by_id.get(asked.replaces or "")
+    if not (old and old.anchors) or asked.scope == "global":
+        return []
+    about = fates.followed(notes, old, listed(asked.about))
+    return list(anchoring.tie(notes, about, old).doubts)
 
 
 def forget(backend: Backend, body: Forget) -> Json:
@@ -93,55 +106,10 @@ def restore(backend: Backend, body: Named) -> Json:
     return {"ok": True}
 
 
-class Listing(Body):
-    limit: Annotated[int, Meta(ge=1)] = 20
-
-
-class Settle(Body):
-    id: str
-    action: str
-    text: str = ""
-    note_id: str | None = None
-
-
-def _projects(backend: Backend, chosen: str) -> list[str]:
-    if chosen != ALL:
-        return [chosen or backend.here]
-    return list(dict.fromkeys([backend.here, *backend.projects()]))
-
-
-def queue(backend: Backend, body: Listing) -> Json:
-    """An item of the global notes is in every project's queue, and is listed once."""
-    contexts = {path: backend.context(path) for path in _projects(backend, body.project)}
-    found: dict[str, tuple[ItemView, str]] = {}
-    for path, context in contexts.items():
-        for item in Queue(context.notes, context.sessions).items().items:
-            found.setdefault(item.id, (item, path))
-    items = []
-    for item, path in sorted(found.values(), key=lambda row: KINDS.index(row[0].kind))[
-        : body.limit
-    ]:
-        notes = contexts[path].notes
-        cards = [card(notes, one) for one in notes.with_uses(item.notes)]
-        items.append(as_json(item) | {"project": path, "notes": cards})
-    return {"items": items, "total": len(found), "warnings": backend.context().notebook.warnings()}
-
-
-def settle(backend: Backend, body: Settle) -> Json:
-    context = backend.context(body.project)
-    done = act(context.note_writer, body.id, body.action, text=body.text, note_id=body.note_id)
-    reply: Json = as_json(done, context.wording)
-    if done.note:
-        reply["untied"] = anchoring.untied(context.notebook.read(), done.note.id)
-    return reply
-
-
 ACTIONS: Actions = {
     "notes": (Body, notes),
     "remember": (Remember, remember),
     "save": (Save, save),
     "forget": (Forget, forget),
     "restore": (Named, restore),
-    "review": (Listing, queue),
-    "settle": (Settle, settle),
 }

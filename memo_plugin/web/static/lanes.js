@@ -31,7 +31,8 @@ export function scale(since, until) {
   const ticks = Array.from({ length: Math.ceil(days / stride) }, (_, at) =>
     new Date(since).setDate(new Date(since).getDate() + at * stride),
   );
-  const parts = days > 365 ? { month: "short", year: "numeric" } : { month: "short", day: "numeric" };
+  const parts =
+    days > 365 ? { month: "short", year: "numeric" } : { month: "short", day: "numeric" };
   const label = (time) => new Date(time).toLocaleDateString("en", parts);
   return { at: (time) => (time - since) / (until - since), ticks, label, step: stride / days };
 }
@@ -83,7 +84,13 @@ function commits(made, project) {
     h(
       "li",
       commit && project
-        ? h("a", { href: link("commit", { id: commit, project }) }, h("code", commit.slice(0, 7)), " ", subject)
+        ? h(
+            "a",
+            { href: link("commit", { id: commit, project }) },
+            h("code", commit.slice(0, 7)),
+            " ",
+            subject,
+          )
         : subject,
     );
   const list = h("ul.made", made.map(row));
@@ -106,7 +113,12 @@ function session(work, project) {
       h("span", work.files ? `edited ${count(work.files, "file")}` : "no edits"),
     ),
     work.commits && commits(work.commits, project),
-    work.failing && h("p.failing.small", h("span", "Left failing"), h("code", { title: work.failing }, work.failing)),
+    work.failing &&
+      h(
+        "p.failing.small",
+        h("span", "Left failing"),
+        h("code", { title: work.failing }, work.failing),
+      ),
   );
 }
 
@@ -123,9 +135,16 @@ export function lane(branch, sessions, { project, scale, open }) {
       "summary",
       { "data-step": true },
       h(branch ? "span.name" : "span.name.muted", { title: branch }, branch ?? "No branch"),
-      h("span.muted.total", { title: fates.join(", "), "aria-label": fates.join(", ") }, String(sessions.length)),
+      h(
+        "span.muted.total",
+        { title: fates.join(", "), "aria-label": fates.join(", ") },
+        String(sessions.length),
+      ),
       track(sessions, project, scale),
     ),
-    h("ol", sessions.toReversed().map((one) => session(one, project))),
+    h(
+      "ol",
+      sessions.toReversed().map((one) => session(one, project)),
+    ),
   );
 }

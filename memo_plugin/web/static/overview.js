@@ -56,7 +56,11 @@ function holdings(stats) {
 }
 
 function served(counts) {
-  const row = (cell, ...values) => h("tr", values.map((value) => h(cell, value)));
+  const row = (cell, ...values) =>
+    h(
+      "tr",
+      values.map((value) => h(cell, value)),
+    );
   const rows = Object.entries(counts).map(([name, { calls, chars }]) =>
     row("td", h("code", name), number(calls), number(chars)),
   );
@@ -130,12 +134,13 @@ function checkup(findings, outdated, open) {
   const [amiss, fine] = [[...at("fault"), ...waiting, ...at("notice")], at("ok")];
   return [
     amiss.length ? h("ul.findings", amiss) : h("p.muted", "Nothing needs mending."),
-    h(
-      "details.more",
-      { open },
-      h("summary", `${count(fine.length, "check")} passed`),
-      h("ul.findings", fine),
-    ),
+    fine.length &&
+      h(
+        "details.more",
+        { open },
+        h("summary", `${count(fine.length, "check")} passed`),
+        h("ul.findings", fine),
+      ),
   ];
 }
 
@@ -160,12 +165,13 @@ export async function overview(root) {
     fill(shared, stats.team && team(stats.team));
     fill(used, served(stats.served));
   });
-  let findings, outdated;
+  let [findings, outdated] = [null, state.sync?.running];
   function drawHealth() {
     const { open } = doctor.querySelector("details") ?? {};
     const focused = doctor.contains(document.activeElement);
     if (state.lost) fill(doctor, h("p.muted", "Unknown until Memo answers again."));
-    else fill(doctor, findings ? checkup(findings, outdated, open) : h("p.muted", "Checking…"));
+    else if (findings || outdated) fill(doctor, checkup(findings ?? [], outdated, open));
+    else fill(doctor, h("p.muted", "Checking…"));
     if (focused) doctor.querySelector("summary")?.focus({ preventScroll: true });
   }
   const check = refresher(doctor, async () => {

@@ -19,7 +19,9 @@ export function period(choose) {
   );
   const onchange = () =>
     [since, until].every(isWhole) && choose({ since: since.value, until: until.value });
-  const [since, until] = [0, 1].map(() => h("input", { type: "date", max: "9999-01-01", onchange }));
+  const [since, until] = [0, 1].map(() =>
+    h("input", { type: "date", max: "9999-01-01", onchange }),
+  );
   const rest = () => (Date.parse(shown.until) - Date.parse(shown.since)) / DAY;
   // Days without work are skipped, so that no step leads to an empty page.
   const back = () => choose({ since: shifted(shown.before, -rest()), until: shown.before });
@@ -37,7 +39,10 @@ export function period(choose) {
       shown = days;
       const length = asked.since || asked.until ? null : (asked.days ?? USUAL);
       for (const one of lengths) one.setAttribute("aria-pressed", one.value === length);
-      for (const [input, date = ""] of [[since, days.since], [until, days.until]])
+      for (const [input, date = ""] of [
+        [since, days.since],
+        [until, days.until],
+      ])
         if (input !== document.activeElement) input.value = date;
       [earlier.disabled, later.disabled] = [!days.before, !days.after];
     },

@@ -21,12 +21,18 @@ function proposal({ old, new: to, reason }) {
   );
 }
 
-function card({ path, current, folders, sessions, notes, documents, time }, { relinks, globalNotes }) {
+function card(
+  { path, current, folders, sessions, notes, documents, time },
+  { relinks, globalNotes },
+) {
   const place = (one) => h("li", one.path, one.gone && [" ", h("i", "gone")]);
   const [first, ...others] = folders;
-  const to = (view, label) => h("a", { href: link(view, { project: path }) }, label);
+  const to = (view, label, more) => h("a", { href: link(view, { ...more, project: path }) }, label);
   const label = relinks.some(({ old }) => old === path) ? "Relink elsewhere…" : undefined;
-  const { start, question } = relinker(folders.map((one) => one.path), { label });
+  const { start, question } = relinker(
+    folders.map((one) => one.path),
+    { label },
+  );
   return h(
     "article.card.project",
     h(
@@ -36,7 +42,9 @@ function card({ path, current, folders, sessions, notes, documents, time }, { re
       first.gone && badge("folder gone", "warn"),
       h(
         "div.meta.end",
-        sessions ? to("timeline", count(sessions, "session")) : h("span", "No sessions"),
+        sessions
+          ? to("timeline", count(sessions, "session"), { days: "all" })
+          : h("span", "No sessions"),
         // Notes shows the global ones in every project.
         (notes || globalNotes) &&
           to("notes", [count(notes, "note"), globalNotes && ` + ${number(globalNotes)} global`]),

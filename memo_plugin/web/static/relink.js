@@ -38,12 +38,23 @@ function consequence(olds) {
  * Without `to`, the person types the new folder.
  */
 export function relinker(olds, { to, label = "Relink…" }) {
-  const typed = h("input", { required: !to, spellcheck: "false", autocomplete: "off", placeholder: "The folder’s whole path" });
+  const typed = h("input", {
+    required: !to,
+    spellcheck: "false",
+    autocomplete: "off",
+    placeholder: "The folder’s whole path",
+  });
   const refusal = h("div", { role: "alert" });
-  const start = h(to ? "button" : "button.quiet", { onclick: () => ask(true), "data-step": Boolean(to) }, label);
+  const start = h(
+    to ? "button" : "button.quiet",
+    { onclick: () => ask(true), "data-step": Boolean(to) },
+    label,
+  );
   const cancel = h("button", { type: "button", onclick: () => ask(false) }, "Cancel");
   const onsubmit = queued(() =>
-    move(olds[0], to ?? typed.value.trim()).catch((error) => fill(refusal, notice(error.message, "bad"))),
+    move(olds[0], to ?? typed.value.trim()).catch((error) =>
+      fill(refusal, notice(error.message, "bad")),
+    ),
   );
   const question = h(
     "form.confirm",

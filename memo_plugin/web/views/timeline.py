@@ -29,7 +29,7 @@ def timeline(backend: Backend, body: Period) -> Json:
     if asked.timeless and body.days:
         since = str(date.fromisoformat(worked[-1]) - timedelta(body.days - 1))
     since = since or min(worked[0], until or worked[0])
-    until = until or max(worked[-1], since)
+    until = until or (worked[-1] if since <= worked[-1] else max(since, times.day(context.now)))
     found = report(context, narrowed(context, body.scope, since=since, until=until))
     reply: Json = as_json(found, WORDING)
     for project, shown in zip(found.projects, reply["projects"], strict=True):

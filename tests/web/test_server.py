@@ -77,7 +77,7 @@ def test_bad_requests_get_clear_errors(ask):
     for action, body, status, named in [
         ("search", "{", 400, "search"),
         ("search", {"limit": "many"}, 400, "limit"),
-        ("search", {"since": "soon"}, 400, "The Since date must"),
+        ("search", {"since": "soon"}, 400, "The From date must"),
         ("search", {"query": "x" * 300_000}, 413, "256 KiB"),
         ("impact", {"symbol": "a", "project": "/etc"}, 400, "no project"),
         ("conversation", {"sessionId": "nope"}, 400, "nope"),

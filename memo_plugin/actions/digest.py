@@ -84,14 +84,21 @@ def _branch(timeline: Timeline) -> str | None:
 
 def error(action: StoredAction, chars: int, lines: list[str] | None = None) -> Failure:
     """A failure as replies show it: from the first of ``lines``, or from its first telling line."""
-    rows = action.failure.split("\n")
-    chosen = lines or [row for row in rows if failures.is_salient(row)]
     text = action.failure
     if len(text) > chars:
-        text = "\n".join(rows[min(map(rows.index, chosen), default=0) :])
+        rows = text.split("\n")
+        chosen = lines or [row for row in rows if failures.is_salient(row)]
+        text = "\n".join(rows[min(map(rows.index, _stating(text, chosen)), default=0) :])
     return Failure(
         action.text, action.exit, text if len(text) <= chars else text[: chars - 1] + "…"
     )
+
+
+def _stating(failure: str, lines: list[str]) -> list[str]:
+    """Those that state the error, if any do. A log's lines and passed tests may only sound so."""
+    from memo_plugin.text import causes  # few replies show a long failure
+
+    return [line for line in causes.cause(failure).lines if line in lines] or lines
 
 
 def _goal(timeline: Timeline) -> str:

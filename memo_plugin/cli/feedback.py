@@ -11,13 +11,15 @@ from memo_plugin.search import feedback
 from memo_plugin.tools.replies import as_json
 
 _SHOWN_HITS = 3
+_RETRACT = "retract"
 _PAUSED = "Memo is paused, so no search is recorded until `memo resume`."
 
 
 def declare_feedback(parser: ArgumentParser) -> None:
     add = parser.add_argument
     meanings = "useful: the snippet sufficed; partial: the session had to be read"
-    add("verdict", nargs="?", choices=feedback.VERDICTS, help=meanings)
+    meanings += f"; {_RETRACT}: take the verdict back"
+    add("verdict", nargs="?", choices=(*feedback.VERDICTS, _RETRACT), help=meanings)
     add("search", nargs="?", metavar="SEARCH", help="a search's id (default: the latest)")
     add("--session", type=parsing.text, metavar="ID", help="the session that held the answer")
     add("-n", "--limit", type=int, default=20, metavar="N", help="list this many (default: 20)")
@@ -34,10 +36,10 @@ def run_feedback(args: Namespace) -> int:
             if args.switch and context.paused:
                 said = f"The tally is on. {_PAUSED}"
             return calls.show(args, {"ok": True, "tally": args.switch}, lambda _: print(said))
+        if args.session and args.verdict not in feedback.VERDICTS:
+            raise Invalid("--session goes with a verdict, as in `memo feedback missed`.")
         if args.verdict:
             return _judge(context, args)
-        if args.session:
-            raise Invalid("--session goes with a verdict, as in `memo feedback missed`.")
         reply = {
             "tally": context.settings.tally,
             "searches": as_json(feedback.searches(context.sessions, args.limit)),
@@ -51,11 +53,14 @@ def _judge(context: Context, args: Namespace) -> int:
     chosen = args.search or next((one.id for one in feedback.searches(context.sessions, 1)), None)
     if chosen is None:
         raise NotFound("No search is recorded.", hint="Run `memo feedback --on`, and search again.")
-    judged = feedback.judge(context.sessions, chosen, args.verdict, args.session)
-    said = f"Marked {line(chosen)} as {args.verdict}."
+    if args.verdict == _RETRACT:
+        judged = feedback.retract(context.sessions, chosen)
+    else:
+        judged = feedback.judge(context.sessions, chosen, args.verdict, args.session)
+    said = f"Marked {line(chosen)} as {judged.verdict or 'unjudged'}."
     if judged.named and judged.right:
         said += f" The right session is {line(judged.right)}."
-    reply = {"ok": True, "searchId": chosen, "verdict": args.verdict}
+    reply = {"ok": True, "searchId": chosen, "verdict": judged.verdict}
     return calls.show(args, reply, lambda _: print(said))
 
 

@@ -12,6 +12,7 @@ from memo_plugin.results import Result
 from memo_plugin.search import feedback_log
 from memo_plugin.search.combined import Results
 from memo_plugin.search.feedback_log import FeedbackLog, Search, Verdict
+from memo_plugin.search.question import Question
 from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import day, end_of_day, parse_time
@@ -47,31 +48,39 @@ class Recorded(Result, kw_only=True):
     right_title: str | None
 
 
-def record(view: Viewpoint, query: str, narrowing: Json, results: Results) -> None:
+def record(view: Viewpoint, question: Question, results: Results, path: str | None = None) -> None:
     """Give the results a ``search_id``, unless this search is not to be recorded."""
-    caller = view.caller
-    if not (view.settings.tally and caller.tallied) or view.paused or view.excluded:
+    if not (view.settings.tally and view.caller.tallied) or view.paused or view.excluded:
         return
-    search = Search(
-        v=feedback_log.VERSION,
-        id="q" + os.urandom(4).hex(),
-        time=view.now,
-        query=query,
-        arguments={name: value for name, value in narrowing.items() if value is not None},
-        project=view.project.path,
-        session=caller.session,
-        host=caller.host,
-        hits=[(hit.session_id, hit.seq) for hit in results.sessions or ()],
-        notes=[note.id for note in results.notes],
-    )
+    search = _search(view, question, results, path)
     try:
-        FeedbackLog(view.home).add(
-            feedback_log.redacted(search, view.settings.redact_patterns), seconds=1
-        )
+        FeedbackLog(view.home).add(search, seconds=1)
     except (Busy, OSError):
         results.warn("This search could not be added to the tally")
     else:
         results.search_id = search.id
+
+
+def _search(view: Viewpoint, question: Question, results: Results, path: str | None) -> Search:
+    """The search as it is stored."""
+    scope = question.scope
+    narrowing: Json = {"scope": "all" if question.everywhere else "project"}
+    narrowing |= {"since": scope.since, "until": scope.until, "host": scope.host}
+    narrowing |= {"sessionId": question.session_id, "branch": scope.branch, "path": path}
+    narrowing |= {"tags": ",".join(question.tags) or None, "role": scope.role}
+    search = Search(
+        v=feedback_log.VERSION,
+        id="q" + os.urandom(4).hex(),
+        time=view.now,
+        query=question.text,
+        arguments={name: value for name, value in narrowing.items() if value is not None},
+        project=view.project.path,
+        session=view.caller.session,
+        host=view.caller.host,
+        hits=[(hit.session_id, hit.seq) for hit in results.sessions or ()],
+        notes=[note.id for note in results.notes],
+    )
+    return feedback_log.redacted(search, view.settings.redact_patterns)
 
 
 def searches(own: ProjectSessions, limit: int = 50) -> list[Recorded]:
@@ -83,25 +92,26 @@ def searches(own: ProjectSessions, limit: int = 50) -> list[Recorded]:
         return [_shown(reader, one) for one in recorded[::-1][: max(0, limit)]]
 
 
-def earlier(
-    own: ProjectSessions, query: str, filters: Json, results: Results, depth: int
-) -> Recorded | None:
-    """The record of a search that a person has made before, if its first hits are still the same.
+def earlier(own: ProjectSessions, question: Question, results: Results) -> Recorded | None:
+    """The record of a search that a person has made before, if it still finds the same.
 
-    With other hits it is another search, since a verdict is about what was found.
+    With other hits it is another search, since a verdict is about what was found. Their order does
+    not count: it follows what has landed in the folder that one asks from.
     """
-    new = Search(v=feedback_log.VERSION, id="", time=0, query=query, arguments=filters, project="")
-    new = feedback_log.redacted(new, own.view.settings.redact_patterns)
-    sessions = [hit.session_id for hit in (results.sessions or [])[:depth]]
-    notes = [note.id for note in results.notes[:depth]]
-    for old in reversed(FeedbackLog(own.view.home).read()):
-        if old.session or old.host or old.query != new.query or old.project not in own.view.project:
+    view = own.view
+    new = _search(view, question, results, None)
+    for old in reversed(FeedbackLog(view.home).read()):
+        if old.session or old.host or old.query != new.query or view.excludes(old.project):
             continue
-        found = [name for name, _ in old.hits[:depth]], old.notes[:depth]
-        if _filters(old) == new.arguments and found == (sessions, notes):
+        is_in_scope = question.everywhere or old.project in view.project
+        if is_in_scope and _filters(old) == _filters(new) and _found(old) == _found(new):
             with own.history.archive.reading() as reader:
                 return _shown(reader, old)
     return None
+
+
+def _found(search: Search) -> tuple[set[str], set[str]]:
+    return {name for name, _ in search.hits}, set(search.notes)
 
 
 def judge(
@@ -109,34 +119,58 @@ def judge(
 ) -> Recorded:
     """Give a verdict, and return the search as it then stands.
 
-    Without ``session_id``, a session that was named before stays, and an empty one takes it back.
-    If none is named, the right session of a useful or partial search is its first hit.
+    Without ``session_id``, a session that was named before stays. If none is named, the right
+    session of a useful or partial search is its first hit.
     """
-    tally = FeedbackLog(own.view.home)
     if verdict not in VERDICTS:
         raise Invalid(
             f"{verdict!r:.40} is no verdict.",
             culprit=verdict,
             hint=f"Choose from: {', '.join(VERDICTS)}.",
         )
-    search = next((one for one in tally.read() if one.id == search_id), None)
-    if search is None:
-        raise NotFound(
-            f"The tally has no search {search_id!r:.40}.",
-            culprit=search_id,
-            hint="`memo feedback` lists them.",
-        )
+    search = _recorded(own, search_id)
+    named = own.find(session_id, "all").id if session_id else _named(search)
+    return _judged(own, search, msgspec.convert(verdict, Verdict), named)
+
+
+def point(own: ProjectSessions, search_id: str, session_id: str | None) -> Recorded:
+    """Name the right session, or with ``None`` take that back. A verdict that still fits stays."""
+    search = _recorded(own, search_id)
+    if session_id is None:
+        return _judged(own, search, search.verdict, None)
+    named, verdict = own.find(session_id, "all").id, search.verdict
+    if named not in _found(search)[0]:
+        verdict = "wrong" if verdict == "wrong" else "missed"
+    elif verdict is None or verdict == "missed":
+        verdict = "partial"
+    return _judged(own, search, verdict, named)
+
+
+def retract(own: ProjectSessions, search_id: str) -> Recorded:
+    """Take back the verdict and the right session. The search stays, to be judged anew."""
+    return _judged(own, _recorded(own, search_id), None, None)
+
+
+def _recorded(own: ProjectSessions, search_id: str) -> Search:
+    for search in FeedbackLog(own.view.home).read():
+        if search.id == search_id:
+            return search
+    raise NotFound(
+        f"The tally has no search {search_id!r:.40}.",
+        culprit=search_id,
+        hint="`memo feedback` lists them.",
+    )
+
+
+def _judged(
+    own: ProjectSessions, search: Search, verdict: Verdict | None, named: str | None
+) -> Recorded:
+    right = named or _implied(search, verdict)
+    judgement = feedback_log.Judgement(feedback_log.VERSION, search.id, verdict, right, bool(named))
+    FeedbackLog(own.view.home).add(judgement)
+    search.verdict, search.right, search.named = verdict, right, bool(named)
     with own.history.archive.reading() as reader:
-        if session_id:
-            named: str | None = own.scope("all").find(reader, session_id).id
-        else:
-            named = _named(search) if session_id is None else None
-        given = msgspec.convert(verdict, Verdict)
-        right = named or _implied(search, verdict)
-        search.verdict, search.right, search.named = given, right, bool(named)
-        shown = _shown(reader, search)
-    tally.add(feedback_log.Judgement(feedback_log.VERSION, search_id, given, right, bool(named)))
-    return shown
+        return _shown(reader, search)
 
 
 def _implied(search: Search, verdict: str | None) -> str | None:

@@ -47,7 +47,8 @@ class Judgement(msgspec.Struct, tag="verdict", omit_defaults=True):
 
     v: int
     search: str
-    verdict: Verdict
+    #: ``None`` takes the earlier verdicts back.
+    verdict: Verdict | None
     right: str | None = None
     named: bool = False
 

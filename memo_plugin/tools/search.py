@@ -57,10 +57,7 @@ def answer(context: Context, arguments: Search) -> Json:
     ):
         from memo_plugin.search import feedback
 
-        narrowing: Json = {"scope": arguments.scope, "since": scope.since, "until": scope.until}
-        narrowing |= {"host": scope.host, "sessionId": question.session_id, "branch": scope.branch}
-        narrowing |= {"path": path, "tags": ",".join(question.tags) or None, "role": scope.role}
-        feedback.record(context, question.text, narrowing, results)
+        feedback.record(context, question, results, path)
     reply = fitted(_drafts(results), context.wording, roomy=roomy)
     if question.understood().asked:
         context.notes.count_uses(results.notes)

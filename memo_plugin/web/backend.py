@@ -90,9 +90,9 @@ class Backend:
     def context(self, project: str = "") -> Context:
         return self.engine.context(self.caller(project), wording=WORDING)
 
-    def call(self, tool: str, arguments: Json, project: str, *, tallied: bool = False) -> Json:
+    def call(self, tool: str, arguments: Json, project: str) -> Json:
         given = {name: value for name, value in arguments.items() if value not in (None, "")}
-        return self.engine.call(tool, given, self.caller(project, tallied=tallied), wording=WORDING)
+        return self.engine.call(tool, given, self.caller(project), wording=WORDING)
 
     def projects(self) -> dict[str, int]:
         return {entry.paths[0]: len(entry.sessions) for entry in self._entries()}

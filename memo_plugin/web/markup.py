@@ -5,8 +5,9 @@ A node is a string, or ``[tag, attributes, *children]``.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from typing import Any
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.token import Comment, Generic, Keyword, Name, Number, String, _TokenType
 from pygments.util import ClassNotFound
 
+from memo_plugin.text import failures
 from memo_plugin.text.matches import highlights
 
 Node = str | list[Any]
@@ -30,6 +32,9 @@ _SCHEMES = ("http://", "https://", "mailto:")
 _CODE_SPAN = re.compile(r"(?<![`\w])`([^`\s](?:[^`]{0,120}[^`\s])?)`(?!`)")
 _BOLD_CODE = re.compile(r"(?<![^\s…(])\*\*(?=`\w)|(?<=[\w)]`)\*\*(?![^\s…:,.)])")
 _FENCED = re.compile(r"^```(\w*)\n((?:(?!```)[^\n]*\n)*)```$\n?", re.MULTILINE)
+_FENCE = re.compile(r"```+\w*")
+_HEADING = re.compile(r"#{1,6} (.+)")
+_CELL_BORDER = re.compile(r"(?<= )\|(?= )")
 _TICKED = re.compile(r"(`[^`\n]+`)")
 _WORD = re.compile(r"[^\W_]+")
 _LINK = re.compile(r"(?<![\w!\]])\[([^][]{1,200})]\([^\s()]{1,400}\)")
@@ -62,6 +67,23 @@ def marked(text: str, query: str) -> list[Node]:
         nodes += [text[at:start], ["mark", {}, text[start:end]]]
         at = end
     return [*nodes, text[at:]]
+
+
+def failure(output: str, query: str) -> list[Node]:
+    """A command's output, with the lines marked that a pasted error has too.
+
+    Marking a paste's words would mark nearly all of it, so that is only for other queries.
+    """
+    if not (sought := set(pasted_lines(output, query))):
+        return marked(output, query)
+    return [["mark", {}, one] if one in sought else one for one in re.split("(\n)", output)]
+
+
+def pasted_lines(output: str, query: str) -> list[str]:
+    """The lines that tell of an error and are in the query, but for their paths and numbers."""
+    pasted = {failures.words(line) for line in query.split("\n") if failures.is_salient(line)}
+    pasted.discard(())
+    return [line for line in output.split("\n") if failures.words(line) in pasted]
 
 
 def typed(text: str, query: str = "") -> list[Node]:
@@ -101,6 +123,46 @@ def snippet(text: str, role: str | None, query: str) -> list[Node]:
         else:
             nodes += marked(_DECORATION.sub("", _LINK.sub(r"\1", piece)), query)
     return nodes
+
+
+def passage(text: str, role: str, query: str, *, fenced: bool = False) -> list[Node]:
+    """Lines out of a message, which have lost the blank lines and rules that Markdown needs.
+
+    ``fenced`` says that they begin within a block of code.
+    """
+    if role not in AGENT_ROLES:
+        return [["p", {}, *snippet(text, role, query)]]
+    nodes: list[Node] = []
+    for kind, own in groupby(_classified(text, fenced), key=lambda line: line[0]):
+        lines = [line for _, line in own]
+        if kind == "code":
+            nodes.append(code("\n".join(lines), "", query))
+        elif kind == "row":
+            nodes.append(["table", {}, *(_row(line, role, query) for line in lines)])
+        elif kind != "fence":
+            nodes += [["p", {"class": kind}, *snippet(line, role, query)] for line in lines]
+    return nodes
+
+
+def _classified(text: str, fenced: bool) -> Iterator[tuple[str, str]]:
+    """Each line's kind, and its text less the mark that says so."""
+    for line in text.split("\n"):
+        if _FENCE.fullmatch(line):
+            fenced = not fenced
+            yield "fence", ""
+        elif fenced:
+            yield "code", line
+        elif heading := _HEADING.fullmatch(line):
+            yield "title", heading[1]
+        elif line.startswith(("- ", "* ")):
+            yield "item", line[2:]
+        else:
+            yield "row" if line.count("|") > 2 and line[0] == line[-1] == "|" else "line", line
+
+
+def _row(line: str, role: str, query: str) -> Node:
+    cells = _CELL_BORDER.split(line[1:-1])
+    return ["tr", {}, *(["td", {}, *snippet(cell, role, query)] for cell in cells)]
 
 
 def markdown(text: str, query: str = "") -> list[Node]:

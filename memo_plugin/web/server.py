@@ -28,6 +28,7 @@ from memo_plugin.web.views import (
     notes,
     review,
     search,
+    tally,
     timeline,
 )
 
@@ -39,7 +40,7 @@ _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _TYPES[".svg"] = "image/svg+xml"
 _ACTIONS: Actions = {
     name: action
-    for view in (home, search, timeline, conversation, notes, review, documents, code)
+    for view in (home, search, tally, timeline, conversation, notes, review, documents, code)
     for name, action in view.ACTIONS.items()
 }
 

@@ -26,3 +26,15 @@ def test_a_record_has_its_filters_redacted_and_a_pause_is_admitted(cli, home):
     listed = cli("feedback").out
     assert "Memo is paused" in listed
     assert "almond" not in listed
+
+
+def test_a_verdict_is_taken_back_with_its_right_session(load, cli):
+    load(cake=["walnut cake"], tart=["almond tart"])
+    cli("feedback", "--on")
+    cli("search", "walnut")
+    cli("feedback", "missed", "--session", "tart")
+    assert "as unjudged" in cli("feedback", "retract").out
+    [search] = cli("feedback", "--json").json()["searches"]
+    assert (search["verdict"], search["right"]) == (None, None)
+    cli("feedback", "useful")
+    assert cli("feedback", "--json").json()["searches"][0]["right"] == "cake"

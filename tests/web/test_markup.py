@@ -56,3 +56,16 @@ def test_an_agents_markdown_is_still_set():
 )
 def test_a_snippet_drops_the_stars_around_code_and_keeps_those_inside(text, shown):
     assert text_of(markup.snippet(text, "assistant", "")) == shown
+
+
+def test_a_passage_keeps_its_headings_items_rows_and_code():
+    text = "x = a ** b\n```\n## Plan\n- **One** step\n| a | `x|y` |\n```py\n# no heading"
+    nodes = markup.passage(text, "assistant", "", fenced=True)
+    assert [(node[1].get("class", node[0]), text_of([node])) for node in nodes] == [
+        ("pre", "x = a ** b"),
+        ("title", "Plan"),
+        ("item", "One step"),
+        ("table", " a  x|y "),
+        ("pre", "# no heading"),
+    ]
+    assert text_of(markup.passage(text, "user", "")) == text

@@ -17,7 +17,7 @@ def test_a_search_leads_to_its_message_and_can_be_bookmarked(demo):
     page = demo()
     page.get_by_role("searchbox").press_sequentially("pick postgres")
     hit = page.locator(".hit", has_text="Choose the ledger's database")
-    evidence = hit.locator(".evidence", has_text="Serializable")
+    evidence = hit.locator(".passage", has_text="Serializable")
     expect(evidence.locator("mark")).to_have_text(["pick", "Postgres"])
     hit.get_by_text("Why this hit").click()
     shares = [int(share.rstrip("%")) for share in hit.locator(".share").all_inner_texts()]

@@ -22,7 +22,7 @@ def test_back_and_reload_return_to_the_same_hit(load, serve, visit):
     expect(hit.locator(".evidence")).to_contain_text("in __init__.py")
     hit.get_by_text("Why this hit").click()
     expect(page).to_have_url(re.compile("open="))
-    hit.locator(".evidence").click()
+    hit.locator(".passage").click()
     expect(page.locator(".message")).to_be_visible()
     assert "at=walnut+number" in page.url
     for come_back in (page.go_back, page.reload):
@@ -150,5 +150,52 @@ def test_commits_and_docs_are_shown_beside_sessions(tmp_path, monkeypatch, cli, 
     monkeypatch.chdir(root)
     cli("sync")
     page = visit(serve("ui").address, "#/search?q=refund+voucher")
-    expect(page.locator(".commit-hit")).to_contain_text("charges for each <b>refund</b>")
-    expect(page.locator(".hit", has_text="guide.md:1")).to_contain_text("paid by voucher")
+    commit = page.locator(".commit-hit")
+    expect(commit).to_contain_text("charges for each <b>refund</b>")
+    assert commit.locator("h3 a").get_attribute("href").startswith("#/commit?id=")
+    section = page.locator(".hit", has_text="guide.md:1")
+    expect(section).to_contain_text("paid by voucher")
+    section.locator("h3 a").click()
+    expect(page).to_have_url(re.compile(r"#/file\?path=guide.md&line=1"))
+
+
+def test_passages_are_whole_and_read_in_the_order_said(load, serve, visit):
+    filler = "## Other matters\n\n" + "Nothing to see in this paragraph.\n\n" * 40
+    first = "## Crust\n\nA walnut keeps well. " + "It needs a cool cellar and a dry sack. " * 5
+    second = "## Filling\n\nThe walnut filling is best:\n\n- with honey\n- with a walnut on top"
+    load(talk=["Which walnut filling?", f"{first}That is all.\n\n{filler}{second}"])
+    page = visit(serve("ui").address, "#/search?q=walnut+filling+cellar")
+    expect(page.locator(".hit .who")).to_have_text(["You", "Agent"])
+    answer = page.locator(".quoted").last.locator(".passage")
+    expect(answer).to_contain_text(["A walnut keeps well.", "with a walnut on top"])
+    expect(answer.first).to_contain_text("That is all.")
+    expect(answer.last.locator(".item")).to_have_count(2)
+    expect(answer.last).to_have_class(re.compile("cut-before"))
+    page.get_by_label("Speaker").select_option("user")
+    expect(page.locator(".hit .who")).to_have_text(["You"])
+    page.reload()
+    expect(page.locator(".hit .who")).to_have_text(["You"])
+
+
+def test_a_reversed_passage_leads_to_what_holds_now(load, serve, visit):
+    load(old=["The job queue uses Redis."])
+    load(time=1_781_000_000_000, new=["Change the job queue from Redis to Postgres"])
+    page = visit(serve("ui").address, "#/search?q=job+queue")
+    expect(page.locator(".reversed")).to_have_text("The job queue uses Redis.")
+    page.get_by_role("link", name="See what holds now").click()
+    expect(page.locator(".message[aria-current]")).to_contain_text("to Postgres")
+
+
+def test_every_hit_is_reached_by_pages(load, serve, visit):
+    load(**{f"s{n}": [f"walnut number {n}"] for n in range(57)})
+    page = visit(serve("ui").address, "#/search?q=walnut&limit=30")
+    titles = page.locator(".hit h3")
+    press(page, "Show more")
+    expect(titles).to_have_count(50)
+    first = titles.all_inner_texts()
+    page.get_by_role("link", name="Next page").click()
+    expect(titles).to_have_count(7)
+    assert len({*first, *titles.all_inner_texts()}) == 57
+    expect(page.get_by_role("navigation", name="Pages")).to_have_text("Previous page51 to 57")
+    page.get_by_role("searchbox").fill("number")
+    expect(titles).to_have_count(10)

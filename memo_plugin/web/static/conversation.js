@@ -3,7 +3,7 @@
 import { api } from "./api.js";
 import { digest } from "./digest.js";
 import { fill, h } from "./dom.js";
-import { attempt, badge, count, folder, host, more, titled, toast } from "./parts.js";
+import { attempt, badge, count, folder, host, more, queued, titled, toast } from "./parts.js";
 import { mark, reveal } from "./passage.js";
 import { keep, link, redraw, returning } from "./route.js";
 import { transcript } from "./transcript.js";
@@ -17,7 +17,7 @@ const listed = (text = "") => text.split("_").filter(Boolean);
 const seqs = (text) => listed(text).map(whole).filter(Number.isInteger);
 
 function heading(session, id, q, counted) {
-  const forget = attempt(async () => {
+  const forget = queued(async () => {
     await api("forget", { id });
     const here = location.hash;
     location.hash = link("search", { q });

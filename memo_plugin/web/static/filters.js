@@ -6,8 +6,8 @@ import { fill, h } from "./dom.js";
 export const KINDS = {
   history: {
     label: "History",
-    hint: "Ask about past work: a decision, an error, a file…",
-    filters: ["host", "branch", "since", "until"],
+    hint: "Ask about past work, or paste an error…",
+    filters: ["host", "branch", "role", "since", "until"],
   },
   commands: {
     label: "Commands",
@@ -17,6 +17,8 @@ export const KINDS = {
   code: { label: "Code", hint: "A symbol’s name, or what it does…", filters: [] },
   documents: { label: "Documents", hint: "Words from a document…", filters: ["since", "until"] },
 };
+
+export const SPEAKERS = { "": "Said by anyone", user: "Said by you", assistant: "Said by the agent" };
 
 /** A menu that always offers its own value, even one that only a link has named. */
 function offer(menu, all, names, value) {
@@ -35,9 +37,16 @@ export class Filters {
 
   constructor(params, onchange) {
     this.kind = Object.hasOwn(KINDS, params.kind) ? params.kind : "history";
-    const { host, branch, since, until } = (this.#inputs = {
+    const { host, branch, role, since, until } = (this.#inputs = {
       host: h("select", { "aria-label": "Host" }),
       branch: h("select", { "aria-label": "Branch" }),
+      role: h(
+        "select",
+        { "aria-label": "Speaker" },
+        Object.entries(SPEAKERS).map(([value, label]) =>
+          h("option", { value, selected: value === params.role }, label),
+        ),
+      ),
       since: h("input", { type: "date", value: params.since }),
       until: h("input", { type: "date", value: params.until }),
     });
@@ -48,7 +57,8 @@ export class Filters {
       return h("button", { type: "button", value: kind, onclick }, label);
     });
     this.kinds = h("div.segments", { role: "group", "aria-label": "Kind" }, this.#buttons);
-    this.fields = [host, branch, h("span.row", h("label", "From", since), h("label", "To", until))];
+    const period = h("span.row", h("label", "From", since), h("label", "To", until));
+    this.fields = [host, branch, role, period];
     this.#show();
   }
 

@@ -2,8 +2,9 @@
 
 import { whereabouts } from "./documents.js";
 import { built, h } from "./dom.js";
-import { badge, count, day, folder, host, speaker, titled } from "./parts.js";
+import { badge, count, day, folder, host, titled } from "./parts.js";
 import { passageLink } from "./passage.js";
+import { quotes } from "./quotes.js";
 import { link } from "./route.js";
 import { why } from "./why.js";
 
@@ -36,12 +37,12 @@ const place = ({ project }) => project && h("span", { title: project }, folder(p
 const member = (hit) => hit.member && badge(`by ${hit.member}`);
 const names = (list) => list.map((name, at) => [at > 0 && ", ", h("code", name)]);
 
-function failed(hit, words) {
+function failed(hit, href) {
   const { error, fix } = hit;
   const changed = fix && (fix.commands.length || fix.files.length);
   return [
     evidence(
-      link("session", { id: hit.sessionId, seq: hit.seq, q: words }),
+      href,
       "Failed",
       h("span.ran", h("code", error.command), badge(error.exit ? `exit ${error.exit}` : "failed", "bad")),
       h("pre.output", built(error.marked)),
@@ -69,18 +70,11 @@ const replaced = (old) =>
 
 /** `fold` gives the attributes of a part that stays unfolded on reload. */
 export function sessionHit(hit, words, { judge, fold }) {
-  const said = (event) =>
-    evidence(
-      passageLink({ ...hit, ...event }, words),
-      speaker(event.role, hit),
-      event.rewound && [badge("rewound"), " "],
-      event.reversedBy && [badge("later reversed", "warn"), " "],
-      built(event.marked),
-    );
+  const href = passageLink({ ...hit, snippet: hit.error?.sought ?? hit.snippet }, words);
   const how = MATCHED[hit.matched] ?? MODES[hit.mode];
   return h(
     "article.card.hit",
-    title(passageLink(hit, words), titled(hit)),
+    title(href, titled(hit)),
     h(
       "div.meta",
       host(hit.host),
@@ -93,7 +87,7 @@ export function sessionHit(hit, words, { judge, fold }) {
       how && badge(how, "accent"),
       hit.edited && h("a", { href: link("file", { path: hit.edited }) }, hit.edited),
     ),
-    hit.error ? failed(hit, words) : [hit, ...(hit.events ?? [])].sort((one, other) => one.seq - other.seq).map(said),
+    hit.error ? failed(hit, href) : quotes(hit, words),
     hit.ending && h("p.evidence.ending", h("span.who", "Ended"), h("span", built(hit.ending))),
     hit.folded && h("p.small.muted", `And ${count(hit.folded, "earlier session")} like it.`),
     hit.drift && drifted(hit.drift),
@@ -122,12 +116,18 @@ export function commandHit(hit, words) {
 }
 
 export function commitHit(hit, words) {
-  const made = hit.sessionId && link("session", { id: hit.sessionId, q: words });
+  const made = link("session", { id: hit.sessionId, q: words });
   return h(
     "article.card.hit.commit-hit",
-    made ? title(made, hit.subject) : h("h3", hit.subject),
-    h("div.meta", badge("commit"), h("code", hit.commit), h("span", day(`${hit.date}T12:00`))),
-    hit.snippet && h("pre.output", built(hit.marked)),
+    title(link("commit", { id: hit.commit }), hit.subject),
+    h(
+      "div.meta",
+      badge("commit"),
+      h("code", hit.commit),
+      h("span", day(`${hit.date}T12:00`)),
+      hit.sessionId && h("a.end", { href: made }, "The session that made it"),
+    ),
+    hit.snippet && h("p.passage", built(hit.marked)),
   );
 }
 
@@ -143,7 +143,7 @@ export function codeHit(hit) {
       h("span", `${path}:${line}`),
       isCode && h("a.end", { href: link("impact", { symbol, path }) }, "Impact"),
     ),
-    h("pre.output", built(hit.marked)),
+    h(hit.kind === "section" ? "div.passage" : "pre.output", built(hit.marked)),
   );
 }
 

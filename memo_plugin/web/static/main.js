@@ -110,11 +110,11 @@ function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const { key, target } = event;
   const typing = target.matches("input, textarea, select");
-  const listing = target.matches("[data-step], input[type=search]");
+  const listing = target.matches("[data-step], input[type=search], [role=searchbox]");
   if ((key === "ArrowDown" && listing) || (key === "j" && !typing)) step(1);
   else if ((key === "ArrowUp" && listing && !typing) || (key === "k" && !typing)) step(-1);
   else if (key === "/" && !typing) {
-    const box = document.querySelector("#main input[type=search]");
+    const box = document.querySelector("#main :is(input[type=search], [role=searchbox])");
     if (box) (box.select(), box.focus());
     else location.hash = link("search");
   } else return;

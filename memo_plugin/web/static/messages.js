@@ -35,7 +35,8 @@ export function message(one, view) {
   function draw() {
     toggle.setAttribute("aria-pressed", view.raw.has(seq));
     fill(body, view.raw.has(seq) ? h("pre.raw", one.text) : built(one.body));
-    if (failure) fill(failure, view.raw.has(seq) ? run.failure : run.telling);
+    if (!failure) return;
+    fill(failure, view.raw.has(seq) ? run.failure : run.marked ? built(run.marked) : run.telling);
   }
   function flip() {
     if (!view.raw.delete(seq)) view.raw.add(seq);

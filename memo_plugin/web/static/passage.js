@@ -4,6 +4,7 @@ import { link } from "./route.js";
 
 /** Snippets lose spaces and Markdown, so only letters and digits are compared. */
 const GAP = "[^\\p{L}\\p{N}]*";
+const LETTERS = /[\p{L}\p{N}]/gu;
 const LENGTHS = [200, 40, 16];
 /** Enough to tell a passage from the others of its message. */
 const [FIRST_CHARS, LAST_CHARS] = [100, 40];
@@ -18,7 +19,7 @@ export function passageLink({ sessionId, seq, snippet = "" }, q) {
 
 /** The passage may begin in what is not shown, such as an address, so its pieces are tried too. */
 function search(text, words) {
-  const letters = words.match(/[\p{L}\p{N}]/gu)?.slice(0, LENGTHS[0]) ?? [];
+  const letters = words.match(LETTERS)?.slice(0, LENGTHS[0]) ?? [];
   for (const length of LENGTHS) {
     const last = Math.max(0, letters.length - length);
     for (let start = 0; letters.length && start <= last; start += 4) {
@@ -29,13 +30,16 @@ function search(text, words) {
   return null;
 }
 
-/** The range of `element` from the words `at` to the words `until`, or null. */
-function passage(element, { at: first, until = "" }) {
-  const text = element.textContent;
-  const found = search(text, first);
+/** The range of a message from the words `at` to the words `until`, or null. */
+function passage(message, { at: first, until = "" }) {
+  // A command may spell out the error that it then prints, so its output is looked at first.
+  const parts = [...message.querySelectorAll(".prose, .failure")].reverse();
+  const matches = parts.map((part) => [part, search(part.textContent, first)]);
+  const letters = ([, found]) => found?.[0].match(LETTERS).length ?? 0;
+  const [element, found] = matches.reduce((best, one) => (letters(one) > letters(best) ? one : best));
   if (!found) return null;
   const start = found.index;
-  const last = search(text.slice(start), until);
+  const last = search(element.textContent.slice(start), until);
   const end = start + Math.max(found[0].length, last ? last.index + last[0].length : 0);
   const range = new Range();
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);

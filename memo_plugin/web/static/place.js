@@ -73,7 +73,7 @@ export function step(by) {
     next = by > 0 ? stops.find(follows) : stops.findLast((one) => !follows(one));
   } else if (by > 0) next = stops.find((one) => box(one).bottom > edge);
   else next = stops.findLast((one) => box(one).top < innerHeight);
-  (next ?? (by < 0 ? document.querySelector("#main input") : null))?.focus();
+  (next ?? (by < 0 ? document.querySelector("#main :is(input, [role=searchbox])") : null))?.focus();
 }
 
 history.scrollRestoration = "manual";

@@ -2,12 +2,15 @@
 
 import { api } from "./api.js";
 import { h } from "./dom.js";
+import { KINDS } from "./filters.js";
 import { codeHit, commandHit, commitHit, documentHit, sessionHit } from "./hits.js";
 import { caveats, count, empty, noteCard, notice, toast } from "./parts.js";
 import { ALL, link, state } from "./route.js";
 import { Judge } from "./verdicts.js";
 
 const NOTES = 3;
+/** Commits and doc sections follow this many sessions, unless they answer better than those. */
+const FIRST_SESSIONS = 3;
 const WEAK = {
   history: "These are weak matches. It may never have been discussed.",
   commands: "These are weak matches. No command that passed has all of the words.",
@@ -45,7 +48,8 @@ function nothing(asked, anything) {
       "Type to search your notes and documents. `memo setup` connects your coding agents.",
     );
   }
-  const narrowed = asked.project !== ALL || asked.host || asked.branch || asked.since || asked.until;
+  if (asked.offset) return empty("Nothing more", "The earlier pages have all that was found.");
+  const narrowed = asked.project !== ALL || KINDS[kind].filters.some((name) => asked[name]);
   if (kind === "code" || !narrowed) return empty("Nothing found", NOTHING[kind]);
   const href = link("search", { q: query, kind: kind !== "history" && kind, project: ALL });
   return empty(
@@ -55,8 +59,8 @@ function nothing(asked, anything) {
   );
 }
 
-function elsewhere({ query, host, branch, since, until }, matching) {
-  const href = link("search", { q: query, host, branch, since, until, project: ALL });
+function elsewhere({ query, host, branch, role, since, until }, matching) {
+  const href = link("search", { q: query, host, branch, role, since, until, project: ALL });
   return h(
     "p.notice.accent",
     `Other projects have ${count(matching, "matching session")}. `,
@@ -65,17 +69,19 @@ function elsewhere({ query, host, branch, since, until }, matching) {
 }
 
 /** Judges one search, recording it first if it was only typed. */
-function judging(asked, reply) {
-  const record = reply.record ?? { hits: reply.sessions.slice(0, 10) };
+function judging(asked, reply, judged) {
   async function recorded() {
-    const { searchId } = await api("search", { ...asked, commit: true });
-    if (searchId) return searchId;
+    const { record } = await api("search", { ...asked, commit: true });
+    if (record) return record.id;
     throw new Error(
       "Nothing was recorded: the tally is off, Memo is paused, or the project is excluded.",
     );
   }
-  const judge = new Judge(record, recorded);
-  judge.onchange = () => toast(`Recorded as ${record.verdict}.`);
+  const judge = new Judge(reply.record ?? {}, recorded);
+  judge.onchange = ({ verdict }) => {
+    toast(verdict ? `Recorded as ${verdict}.` : "The verdict is taken back.");
+    judged();
+  };
   return judge;
 }
 
@@ -94,24 +100,25 @@ function noteList(notes, fold) {
   ];
 }
 
-export function results(asked, reply, { fold, anything }) {
+export function results(asked, reply, { fold, anything, judged }) {
   const { sessions = [], commands = [], commits = [], code = [], documents = [], words } = reply;
   const notes = words ? reply.notes : [];
   const found = [notes, sessions, commands, commits, code, documents].some((hits) => hits.length);
   // Only a search that the tally takes has this field, which is null until it is recorded.
   const tallied = "record" in reply;
-  const judge = tallied && (reply.record || !reply.paused) && judging(asked, reply);
-  const list = (hits, noun, unasked, card) =>
-    hits.length && [
-      h("h2.label", words ? count(hits.length, noun) : unasked),
-      hits.map((hit) => card(hit, words, { judge, fold })),
-    ];
-  const lists = {
-    sessions: list(sessions, "session", "Newest sessions", sessionHit),
-    commands: list(commands, "command", "Commands run here", commandHit),
+  const judge = tallied && (reply.record || !reply.paused) && judging(asked, reply, judged);
+  const cards = (hits, card) => hits.map((hit) => card(hit, words, { judge, fold }));
+  const label = (hits, noun, unasked) =>
+    hits.length &&
+    h("h2.label", asked.offset ? `More ${noun}s` : words ? count(hits.length, noun) : unasked);
+  const list = (hits, noun, unasked, card) => [label(hits, noun, unasked), cards(hits, card)];
+  const written = {
     commits: list(commits, "commit", "", commitHit),
     code: list(code, asked.kind === "code" ? "place" : "doc section", "", codeHit),
   };
+  const { leading = [] } = reply;
+  const beside = Object.keys(written).filter((field) => reply[field] && !leading.includes(field));
+  const rest = sessions.slice(FIRST_SESSIONS);
   return [
     caveats(reply),
     Object.entries(reply.corrections ?? {}).map(([typed, meant]) =>
@@ -131,8 +138,13 @@ export function results(asked, reply, { fold, anything }) {
           documents.map((hit) => documentHit(hit, words)),
         )
       : list(documents, "passage", "Newest documents", documentHit),
-    // The reply has the kind that answers best first.
-    Object.keys(reply).map((field) => lists[field]),
+    leading.map((field) => written[field]),
+    label(sessions, "session", "Newest sessions"),
+    cards(sessions.slice(0, FIRST_SESSIONS), sessionHit),
+    beside.map((field) => written[field]),
+    beside.length && rest.length && h("h2.label", "More sessions"),
+    cards(rest, sessionHit),
+    list(commands, "command", "Commands run here", commandHit),
     !found && nothing(asked, anything),
   ];
 }

@@ -13,14 +13,16 @@ import {
   moment,
   notice,
   number,
+  queued,
   sessionLink,
   titled,
 } from "./parts.js";
+import { questionBox } from "./question.js";
 import { ALL, keep, redraw, state } from "./route.js";
 import { Judge, VERDICTS } from "./verdicts.js";
 
 const HITS = 3;
-const FILTERS = { since: "from", until: "to", sessionId: "in session" };
+const FILTERS = { since: "from", until: "to", sessionId: "in session", role: "said by" };
 
 const filter = ([name, value]) =>
   h("span.badge.plain.filter", name === "scope" ? "all projects" : `${FILTERS[name] ?? name} ${value}`);
@@ -33,12 +35,12 @@ function hitRow(hit, query, judge) {
 /** Finds a right session that the search did not list. */
 function finder(search, judge, fold) {
   const list = h("ul.choices");
-  const box = h("input", {
+  const box = questionBox({
     "aria-label": "Find the right session",
     placeholder: "Other words for it, then Enter",
   });
   const onsubmit = attempt(async () => {
-    const { sessions } = await api("search", { query: box.value, project: ALL, limit: 5 });
+    const { sessions } = await api("search", { query: box.value.trim(), project: ALL, limit: 5 });
     const dated = (hit) => ({ ...hit, title: `${hit.title} · ${day(hit.time)}` });
     fill(
       list,
@@ -81,7 +83,7 @@ function searchCard(search, changed, fold) {
     "article.card.asked",
     h(
       "div.row.spread",
-      h("h3", { tabindex: -1, "data-step": true }, search.query),
+      h(search.query.includes("\n") ? "h3.pasted" : "h3", { tabindex: -1, "data-step": true }, search.query),
       judge.verdicts(),
     ),
     h(
@@ -107,7 +109,7 @@ export async function tally(root, params) {
   const { on, paused, searches } = await api("tally");
   state.tally = on;
   root.addEventListener("polled", () => state.paused !== paused && redraw());
-  const onclick = attempt(async () => {
+  const onclick = queued(async () => {
     await api("switch", { on: !on });
     state.tally = !on;
     redraw();

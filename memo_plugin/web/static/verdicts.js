@@ -2,7 +2,7 @@
 
 import { api } from "./api.js";
 import { h } from "./dom.js";
-import { attempt } from "./parts.js";
+import { queued } from "./parts.js";
 
 export const VERDICTS = {
   useful: "The snippet was enough",
@@ -12,7 +12,7 @@ export const VERDICTS = {
 };
 
 export class Judge {
-  #buttons = [];
+  #shows = [];
 
   /** `record` is kept up to date. If it has no id yet, `recorded` puts it in the tally. */
   constructor(record, recorded) {
@@ -25,44 +25,45 @@ export class Judge {
         verdict[0].toUpperCase() + verdict.slice(1),
         title,
         () => this.record.verdict === verdict,
-        () => this.give(verdict),
+        () => this.#send("judge", { verdict }),
       );
-    return h(
-      "div.segments",
-      { role: "group", "aria-label": "Verdict" },
-      Object.entries(VERDICTS).map(button),
-    );
+    const buttons = Object.entries(VERDICTS).map(button);
+    const retract = async () => (await this.#send("retract"), buttons[0].focus());
+    const back = h("button.quiet", { type: "button", onclick: queued(retract) }, "Take back");
+    this.#keepShown(() => (back.hidden = !this.record.verdict));
+    const group = h("div.segments", { role: "group", "aria-label": "Verdict" }, buttons);
+    return h("div.row.verdict", group, back);
   }
 
   pointer(sessionId) {
     const title = "This is the session that answers the question";
     const pressed = () => this.record.right === sessionId;
-    const button = this.#button("Right session", title, pressed, () => this.point(sessionId));
+    const button = this.#button("Right session", title, pressed, () => this.#point(sessionId));
     button.classList.add("quiet", "pointer");
     return button;
   }
 
   /** Names the right session, or takes that back if it is the one named. */
-  point(sessionId) {
-    const { verdict, right, named, hits } = this.record;
-    if (named && right === sessionId) return this.give(verdict, "");
-    const listed = hits.some((hit) => hit.sessionId === sessionId);
-    if (listed) return this.give(verdict && verdict !== "missed" ? verdict : "partial", sessionId);
-    return this.give(verdict === "wrong" ? verdict : "missed", sessionId);
+  #point(sessionId) {
+    const { right, named } = this.record;
+    return this.#send("point", { sessionId: named && right === sessionId ? null : sessionId });
   }
 
-  async give(verdict, sessionId) {
+  async #send(action, asked) {
     const id = this.record.id ?? (await this.recorded());
-    Object.assign(this.record, (await api("judge", { id, verdict, sessionId })).record);
-    for (const show of this.#buttons) show();
-    this.onchange?.();
+    Object.assign(this.record, await api(action, { id, ...asked }));
+    for (const show of this.#shows) show();
+    this.onchange?.(this.record);
+  }
+
+  #keepShown(show) {
+    this.#shows.push(show);
+    show();
   }
 
   #button(label, title, pressed, action) {
-    const button = h("button", { type: "button", title, onclick: attempt(action) }, label);
-    const show = () => button.setAttribute("aria-pressed", pressed());
-    this.#buttons.push(show);
-    show();
+    const button = h("button", { type: "button", title, onclick: queued(action) }, label);
+    this.#keepShown(() => button.setAttribute("aria-pressed", pressed()));
     return button;
   }
 }

@@ -50,12 +50,12 @@ def conversation(backend: Backend, body: Conversation) -> Json:
         "next": end if end < session.next_seq else None,
         "end": end,
         "messages": [
-            _message(session, one, body) | beside.get(one.seq, {}) for one in sheet.messages
+            _message(session, one, body, beside.get(one.seq, {})) for one in sheet.messages
         ],
     }
 
 
-def _message(session: Session, message: Stored, body: Conversation) -> Json:
+def _message(session: Session, message: Stored, body: Conversation, beside: Json) -> Json:
     role = message.kind.role
     text = message.text if message.seq == body.whole else message.text[:_FOLDED_CHARS]
     if role == "command":
@@ -64,8 +64,11 @@ def _message(session: Session, message: Stored, body: Conversation) -> Json:
         nodes = markup.markdown(text, body.query)
     else:
         nodes = markup.typed(text, body.query)
+    # The message that a link names may have been found by any line of its output.
+    if message.seq == body.whole and (run := beside.get("run")):
+        run["marked"] = markup.failure(run["failure"], body.query)
     shown = {"seq": message.seq, "role": role, "time": message.time, "body": nodes, "text": text}
-    return shown | {"more": len(message.text) - len(text), "rewound": message.rewound}
+    return shown | beside | {"more": len(message.text) - len(text), "rewound": message.rewound}
 
 
 def session_digest(backend: Backend, body: Named) -> Json:

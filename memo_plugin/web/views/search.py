@@ -1,83 +1,138 @@
-"""The search view, and the verdicts on the searches that were recorded."""
+"""The search view. It asks as ``memo_search`` does, but has no reply to cut to size."""
 
 import threading
+from dataclasses import replace
+from typing import Annotated, Literal
 
-from memo_plugin.errors import Hint
-from memo_plugin.model import Json
+from msgspec import Meta
+
+from memo_plugin.context import Context
+from memo_plugin.errors import Hint, Notice
+from memo_plugin.model import Json, Speaker
 from memo_plugin.search import combined, feedback
+from memo_plugin.search.kinds import Kind
+from memo_plugin.search.packing import packed
 from memo_plugin.search.question import Question, narrowed
+from memo_plugin.search.repository import WritingHit
+from memo_plugin.sessions import quotes
+from memo_plugin.sessions.hits import Event
+from memo_plugin.tools.replies import as_json
 from memo_plugin.web import markup
-from memo_plugin.web.backend import Actions, Backend, Body
+from memo_plugin.web.backend import WORDING, Actions, Backend, Body
 
 #: The tally gets the hits that an agent would, however many more a person has loaded.
 _RECORDED_HITS = 10
+#: Every hit has its best passage. The worthiest of their further ones share this much room, and
+#: one hit has so many at most, lest it fill the screen.
+_FURTHER_CHARS, _FURTHER_EACH = 3000, 2
 #: Enter, pressed twice, sends two requests at once.
 _recording = threading.Lock()
 
 
 class Search(Body):
     query: str = ""
-    kind: str = "history"
+    kind: Kind = "history"
     host: str = ""
     branch: str = ""
+    role: Speaker | Literal[""] = ""
     since: str = ""
     until: str = ""
-    limit: int = 10
+    limit: Annotated[int, Meta(ge=1, le=50)] = 10
+    offset: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
     #: The person has finished asking, so the search counts in the tally.
     commit: bool = False
 
-    @property
-    def filters(self) -> Json:
-        given = {name: getattr(self, name) for name in ("host", "branch", "since", "until")}
-        given["scope"] = "all" if self.scope == "all" else ""
-        return {name: value for name, value in given.items() if value}
-
 
 def search(backend: Backend, body: Search) -> Json:
-    reply = _ask(backend, body, body.limit)
-    context = backend.context(body.project)
-    if body.kind == "history" and body.query.strip() and context.settings.tally:
-        record = _record(backend, body)
-        reply |= {"paused": context.paused, "record": record}
-        if record and body.commit:
-            reply["searchId"] = record.id
-    if "elsewhere" in reply:  # the page offers a link in place of the warning
-        hint = context.wording.of(Hint.WIDEN_SCOPE)
-        reply["warnings"] = [one for one in reply["warnings"] if not one.endswith(hint)]
-    reply["words"] = words = " ".join([body.query, *reply.get("corrections", {}).values()]).strip()
-    _mark(reply, words)
+    caller = backend.caller(body.project, tallied=body.commit)
+    backend.engine.visit(caller)
+    context = backend.engine.context(caller, wording=WORDING)
+    question = _question(context, body)
+    results = combined.search(context, question, count_elsewhere=True)
+    combined.add_drift(context, question, results)
+    tallied: Json = {}
+    if context.settings.tally and question.kind == "history" and question.asked:
+        tallied = {"paused": context.paused, "record": _record(context, question, results)}
+    if results.elsewhere:  # the page offers a link in place of the warning
+        results.warnings = [one for one in results.warnings if not _widens(one)]
+    _pack(results)
+    reply: Json = as_json(results, WORDING) | tallied
+    reply["words"] = words = " ".join([body.query, *results.corrections.values()]).strip()
+    quoted = as_json(quotes.quoted(context.sessions, results.sessions or []))
+    for hit, messages in zip(reply.get("sessions", ()), quoted, strict=True):
+        _mark_session(hit, messages, words)
+    _mark_others(reply, words)
     return reply
 
 
-def _ask(backend: Backend, body: Search, limit: int, *, tallied: bool = False) -> Json:
-    arguments = body.filters | {"query": body.query, "kind": body.kind, "limit": limit}
-    arguments |= {"explain": True}
-    return backend.call("memo_search", arguments, body.project, tallied=tallied)
+def _question(context: Context, body: Search) -> Question:
+    scope = narrowed(
+        context,
+        body.scope,
+        since=body.since,
+        until=body.until,
+        host=body.host or None,
+        branch=body.branch or None,
+        role=body.role or None,
+    )
+    return Question(body.query, scope, body.limit, kind=body.kind, explain=True, offset=body.offset)
 
 
-def _record(backend: Backend, body: Search) -> feedback.Recorded | None:
+def _record(
+    context: Context, question: Question, results: combined.Results
+) -> feedback.Recorded | None:
     """The search's place in the tally. It gets one only once, however often it is committed."""
-    context, filters = backend.context(body.project), body.filters
-    defaults: Json = {"scope": "project"}
-    scope = narrowed(context, **defaults | filters)
-    found = combined.search(context, Question(body.query, scope, _RECORDED_HITS))
+    first = replace(question, limit=_RECORDED_HITS, offset=0)
+    found = results if first == question else combined.search(context, first)
     with _recording:
-        record = feedback.earlier(context.sessions, body.query, filters, found, _RECORDED_HITS)
-        if record or not body.commit:
-            return record
-        name = _ask(backend, body, _RECORDED_HITS, tallied=True).get("searchId")
-        return next((one for one in feedback.searches(context.sessions) if one.id == name), None)
+        record = feedback.earlier(context.sessions, first, found)
+        if record is None:
+            feedback.record(context, first, found)
+        return feedback.earlier(context.sessions, first, found) if found.search_id else record
 
 
-def _mark(reply: Json, words: str) -> None:
-    for hit in reply.get("sessions", ()):
-        for event in (hit, *hit.get("events", ())):
-            event["marked"] = markup.snippet(event["snippet"], event["role"], words)
-        if "error" in hit:
-            hit["error"]["marked"] = markup.marked(hit["error"]["text"], words)
-        if "outcome" in hit:
-            hit["ending"] = markup.snippet(hit["outcome"], "assistant", words)
-    for hit in (*reply.get("code", ()), *reply.get("commits", ()), *reply.get("documents", ())):
+def _widens(warning: str | Notice) -> bool:
+    return isinstance(warning, Notice) and warning.hint == Hint.WIDEN_SCOPE
+
+
+def _pack(results: combined.Results) -> None:
+    def size(part: object) -> int:
+        passages = part if isinstance(part, list) else []
+        return sum(len(one.snippet) for one in passages if isinstance(one, Event))
+
+    if (hits := results.sessions) is not None:
+        for hit in hits:
+            further = [at for at, one in enumerate(hit.events) if one.worth is not None]
+            if len(further) > _FURTHER_EACH:
+                del hit.events[further[_FURTHER_EACH] :]
+        writings: list[WritingHit] = [*(results.commits or ()), *(results.code or ())]
+        fitting = packed(hits, _FURTHER_CHARS, size, keep=len(hits), writings=writings)
+        results.sessions = fitting.sessions
+        results.set_writings(fitting.writings)
+
+
+def _mark_session(hit: Json, messages: list[Json], words: str) -> None:
+    hit.pop("events", None)
+    hit["messages"] = messages
+    for message in messages:
+        for quote in message["quotes"]:
+            quote["marked"] = markup.passage(
+                quote["snippet"], message["role"], words, fenced="fenced" in quote
+            )
+    if error := hit.get("error"):
+        error["marked"] = markup.failure(error["text"], words)
+        error["sought"] = next(iter(markup.pasted_lines(error["text"], words)), hit["snippet"])
+    if "outcome" in hit:
+        hit["ending"] = markup.snippet(hit["outcome"], "assistant", words)
+
+
+def _mark_others(reply: Json, words: str) -> None:
+    for hit in reply.get("code", ()):
+        if hit["kind"] == "section":
+            hit["marked"] = markup.passage(hit["snippet"], "assistant", words)
+        else:
+            hit["marked"] = markup.marked(hit["snippet"], words)
+    for hit in (*reply.get("commits", ()), *reply.get("documents", ())):
         hit["marked"] = markup.marked(hit["snippet"], words)
     for hit in reply.get("commands", ()):
         hit["marked"] = markup.marked(hit["command"], words)
@@ -94,39 +149,4 @@ def choices(backend: Backend, body: Body) -> Json:
     }
 
 
-_SEARCHES = 200
-
-
-class Switch(Body):
-    on: bool
-
-
-class Judge(Body):
-    id: str
-    verdict: str
-    session_id: str | None = None
-
-
-def tally(backend: Backend, body: Body) -> Json:
-    context = backend.context()
-    status = {"on": context.settings.tally, "paused": context.paused}
-    return status | {"searches": feedback.searches(context.sessions, _SEARCHES)}
-
-
-def switch(backend: Backend, body: Switch) -> Json:
-    backend.engine.home.switch("tally", body.on)
-    return {"ok": True}
-
-
-def judge(backend: Backend, body: Judge) -> Json:
-    judged = feedback.judge(backend.context().sessions, body.id, body.verdict, body.session_id)
-    return {"ok": True, "record": judged}
-
-
-ACTIONS: Actions = {
-    "search": (Search, search),
-    "search-choices": (Body, choices),
-    "tally": (Body, tally),
-    "switch": (Switch, switch),
-    "judge": (Judge, judge),
-}
+ACTIONS: Actions = {"search": (Search, search), "search-choices": (Body, choices)}

@@ -7,6 +7,9 @@ from memo_plugin.sessions.access import ProjectSessions
 from memo_plugin.sessions.hits import Event, SessionHit
 from memo_plugin.text.passages import tidied
 
+#: So many passages beside a hit's best leave room on a screen for the next hit.
+_MAJOR = 3
+
 
 class Quote(Result, kw_only=True):
     """A passage, and where it stands in its message."""
@@ -14,6 +17,8 @@ class Quote(Result, kw_only=True):
     snippet: str
     #: It is the one by which the session was found.
     best: bool = False
+    #: Enough others of its hit are worth more.
+    minor: bool = False
     reversed_by: str | None = None
     #: Whether text that is not shown comes just before it, and after the last of them.
     cut_before: bool = False
@@ -40,7 +45,8 @@ def quoted(sessions: ProjectSessions, hits: list[SessionHit]) -> list[list[Quote
             passages: list[SessionHit | Event] = [hit, *hit.events]
             for (seq, _), own in groupby(sorted(passages, key=_message), _message):
                 stored = reader.messages(session.number, seq, seq) if session else ()
-                messages.append(_quoted(list(own), "".join(tidied(one.text) for one in stored)))
+                text = "".join(tidied(one.text) for one in stored)
+                messages.append(_quoted(hit, list(own), text))
             found.append(messages)
     return found
 
@@ -50,12 +56,15 @@ def _message(passage: SessionHit | Event) -> tuple[int, bool]:
     return passage.seq, passage.role != "title"
 
 
-def _quoted(passages: list[SessionHit | Event], text: str) -> Quoted:
+def _quoted(hit: SessionHit, passages: list[SessionHit | Event], text: str) -> Quoted:
     """A snippet that was cut to size is not found in the text, and has its own ellipses."""
     quotes, end = [], 0
     for one in sorted(passages, key=lambda one: text.find(one.snippet)):
         quote = Quote(
-            snippet=one.snippet, best=isinstance(one, SessionHit), reversed_by=one.reversed_by
+            snippet=one.snippet,
+            best=one is hit,
+            minor=one in hit.events[_MAJOR:],
+            reversed_by=one.reversed_by,
         )
         if (start := text.find(one.snippet)) >= 0:
             quote.cut_before = bool(text[end:start].strip())

@@ -160,17 +160,31 @@ def test_commits_and_docs_are_shown_beside_sessions(tmp_path, monkeypatch, cli, 
 
 
 def test_passages_are_whole_and_read_in_the_order_said(load, serve, visit):
-    filler = "## Other matters\n\n" + "Nothing to see in this paragraph.\n\n" * 40
-    first = "## Crust\n\nA walnut keeps well. " + "It needs a cool cellar and a dry sack. " * 5
-    second = "## Filling\n\nThe walnut filling is best:\n\n- with honey\n- with a walnut on top"
-    load(talk=["Which walnut filling?", f"{first}That is all.\n\n{filler}{second}"])
-    page = visit(serve("ui").address, "#/search?q=walnut+filling+cellar")
+    parts = [
+        f"## {part}\n\n"
+        + f"The walnut {part} needs a {need} and plenty of time. " * 5
+        + "\n\n- Done"
+        for part, need in [
+            ("crust", "cellar"),
+            ("filling", "ladle"),
+            ("glaze", "brush"),
+            ("topping", "grater"),
+            ("serving", "honey spoon"),
+        ]
+    ]
+    load(talk=["How is the walnut cake made?", "\n\n".join(parts)])
+    page = visit(
+        serve("ui").address, "#/search?q=walnut+needs+honey+spoon+brush+cellar+ladle+grater"
+    )
+    page.get_by_text("more passage").click()
     expect(page.locator(".hit .who")).to_have_text(["You", "Agent"])
-    answer = page.locator(".quoted").last.locator(".passage")
-    expect(answer).to_contain_text(["A walnut keeps well.", "with a walnut on top"])
-    expect(answer.first).to_contain_text("That is all.")
-    expect(answer.last.locator(".item")).to_have_count(2)
-    expect(answer.last).to_have_class(re.compile("cut-before"))
+    answer = page.locator(".quoted").last
+    assert answer.locator(".title:visible").all_inner_texts() == [part.split()[1] for part in parts]
+    expect(answer.locator(".item")).to_have_text(["Done"] * 5)
+    expect(answer.locator(".best")).to_have_count(1)
+    page.get_by_text("more passage").click()
+    expect(page.locator(".passage:visible")).to_have_count(4)
+    page.get_by_role("searchbox").fill("walnut")
     page.get_by_label("Speaker").select_option("user")
     expect(page.locator(".hit .who")).to_have_text(["You"])
     page.reload()

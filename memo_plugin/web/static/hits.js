@@ -87,7 +87,7 @@ export function sessionHit(hit, words, { judge, fold }) {
       how && badge(how, "accent"),
       hit.edited && h("a", { href: link("file", { path: hit.edited }) }, hit.edited),
     ),
-    hit.error ? failed(hit, href) : quotes(hit, words),
+    hit.error ? failed(hit, href) : quotes(hit, words, fold(`+${hit.sessionId}`)),
     hit.ending && h("p.evidence.ending", h("span.who", "Ended"), h("span", built(hit.ending))),
     hit.folded && h("p.small.muted", `And ${count(hit.folded, "earlier session")} like it.`),
     hit.drift && drifted(hit.drift),

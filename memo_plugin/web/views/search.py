@@ -22,9 +22,8 @@ from memo_plugin.web.backend import WORDING, Actions, Backend, Body
 
 #: The tally gets the hits that an agent would, however many more a person has loaded.
 _RECORDED_HITS = 10
-#: Every hit has its best passage. The worthiest of their further ones share this much room, and
-#: one hit has so many at most, lest it fill the screen.
-_FURTHER_CHARS, _FURTHER_EACH = 3000, 2
+#: Every hit has its best passage. The worthiest of their further ones share this much room.
+_FURTHER_CHARS = 5000
 #: Enter, pressed twice, sends two requests at once.
 _recording = threading.Lock()
 
@@ -101,10 +100,6 @@ def _pack(results: combined.Results) -> None:
         return sum(len(one.snippet) for one in passages if isinstance(one, Event))
 
     if (hits := results.sessions) is not None:
-        for hit in hits:
-            further = [at for at, one in enumerate(hit.events) if one.worth is not None]
-            if len(further) > _FURTHER_EACH:
-                del hit.events[further[_FURTHER_EACH] :]
         writings: list[WritingHit] = [*(results.commits or ()), *(results.code or ())]
         fitting = packed(hits, _FURTHER_CHARS, size, keep=len(hits), writings=writings)
         results.sessions = fitting.sessions

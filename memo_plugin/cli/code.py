@@ -134,7 +134,7 @@ def _impact_place(place: Json) -> str:
     if now := place.get("now"):
         details.append(f"now at {now['path']}:{now['line']}")
     if place.get("gone"):
-        details.append("since removed or renamed")
+        details.append("no longer in that file")
     if place.get("relation") == "base":
         details.insert(0, "which it implements")
     if place.get("kind") in ("function", "method"):

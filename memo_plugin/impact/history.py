@@ -27,7 +27,7 @@ from memo_plugin.store.action_table import Kind, StoredAction
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.redact import sanitize
 
-_SNIPPET_CHARS = 240
+_SNIPPET_CHARS, _STORY_CHARS = 240, 300
 #: A large diff is recalled by its first names and files.
 _MOST_NAMES, _MOST_PATHS = 8, 50
 
@@ -41,8 +41,9 @@ class History(NamedTuple):
     caveats: Caveats
 
 
-def of(context: Context, subject: Subject, limit: int) -> History:
-    found = context.history.index.mending(lambda: _sessions(context, subject, limit))
+def of(context: Context, subject: Subject, limit: int, chars: int | None = _STORY_CHARS) -> History:
+    """``chars`` caps the passages of a file's story."""
+    found = context.history.index.mending(lambda: _sessions(context, subject, limit, chars))
     context.notes.flag_replaced(found.sessions)
     caveats = found.caveats
     if caveats.indexing:  # in this reply, that field is about the code
@@ -53,7 +54,7 @@ def of(context: Context, subject: Subject, limit: int) -> History:
     return found
 
 
-def _sessions(context: Context, subject: Subject, limit: int) -> History:
+def _sessions(context: Context, subject: Subject, limit: int, chars: int | None) -> History:
     names, paths, sources = subject.names, subject.paths, subject.sources
     with context.history.view() as (reader, snapshot):
         own = own_session(reader, context.caller)
@@ -64,7 +65,7 @@ def _sessions(context: Context, subject: Subject, limit: int) -> History:
         edited = edits.editors(reader, context.project, paths[:_MOST_PATHS])
         editors, told = edited.keys() & others, {}
         if subject.whole and len(paths) == 1:
-            told = story.of_file(reader, verdicts, editors, paths[0], limit)
+            told = story.of_file(reader, verdicts, editors, paths[0], limit, chars)
         found = _writing(context.settings, reader, others, sources, about, max(1, limit // 2))
         for phrase in _phrases(names[:_MOST_NAMES], paths):
             if max(len(found), len(told)) < limit and corpus.allowed.any():

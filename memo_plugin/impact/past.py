@@ -74,7 +74,7 @@ def of_file(context: Context, given: str, limit: int) -> FileStory:
     path = browsing.showable(context.checkout, given.strip(), existing=False)
     # The name of a file that is gone may be a mere word, which many sessions would have said.
     names = [path] if os.path.exists(os.path.join(context.root, path)) else []
-    told = history.of(context, Subject(names=names, paths=[path], whole=True), limit)
+    told = history.of(context, Subject(names=names, paths=[path], whole=True), limit, None)
     story = FileStory(
         path=path,
         sessions=told.sessions,

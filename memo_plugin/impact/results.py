@@ -26,7 +26,7 @@ class Place(Location, kw_only=True):
     relation: str | None = None
     #: Why it is only possibly meant.
     reason: str | None = None
-    #: For a definition of the past: where it is today if that is elsewhere, or that it is gone.
+    #: For a definition of the past: where it is today if elsewhere, or that it is not found.
     now: Location | None = None
     gone: bool = False
 

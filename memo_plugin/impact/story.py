@@ -10,13 +10,17 @@ from memo_plugin.landed.verdicts import Verdicts
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.store.archive import Reader
 
-_SNIPPET_CHARS = 300
 #: So many of the latest editors are looked through for attempts.
 _MOST_JUDGED = 60
 
 
 def of_file(
-    reader: Reader, verdicts: Verdicts, editors: Collection[int], path: str, limit: int
+    reader: Reader,
+    verdicts: Verdicts,
+    editors: Collection[int],
+    path: str,
+    limit: int,
+    chars: int | None,
 ) -> dict[int, SessionHit]:
     """The newest first, each at the passage that led to its largest edit of the file.
 
@@ -39,6 +43,6 @@ def of_file(
         session, own = told[at]
         edit = max(own, key=lambda one: len(one.added) + len(one.removed))
         asked = f"why {session.label}"
-        hit = passages.of_edit(Timeline(reader, session), edit, asked, _SNIPPET_CHARS)
+        hit = passages.of_edit(Timeline(reader, session), edit, asked, chars)
         found[session.number] = replace(hit, landed=landed[at])
     return found

@@ -16,14 +16,16 @@ export const commitFacts = ({ origin, author, inBranch }) => [
   inBranch === false && badge("not in this branch", "warn"),
 ];
 
-function symbol({ symbol, path, line, change, gone, then = path }) {
+function symbol({ symbol, path, line, change, gone, inTest, then = path }) {
   const isThere = !gone && change !== "removed";
-  const fate = (!isThere && change !== "removed" && "since gone") || (then !== path && "since moved");
+  const fate = gone ? change !== "removed" && "no longer here" : then !== path && "since moved";
   return h(
     "li",
     isThere ? h("a", { href: link("file", { path, line }) }, symbol) : h("span.gone", symbol),
     h("span.muted", [change, fate].filter(Boolean).join(", ")),
-    isThere && h("a.muted.end", { href: link("impact", { symbol, path }) }, "Callers"),
+    isThere &&
+      !inTest &&
+      h("a.muted.end", { href: link("impact", { symbol, path }) }, "Callers"),
   );
 }
 

@@ -172,6 +172,8 @@ export async function lines(body, ask, line) {
     chosen.scrollIntoView({ block: "center" });
     numberOf(line).focus({ preventScroll: true });
   }
+  // One line is traced much sooner than all.
+  const choosing = chosen && choose(line);
   const traced = await tracing;
   if (!body.isConnected) return;
   // The two replies come from two readings of the file.
@@ -198,5 +200,5 @@ export async function lines(body, ask, line) {
     traced.hedges.map((text) => notice(text)),
   );
   if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - top);
-  if (chosen && !why) await choose(line);
+  await choosing;
 }

@@ -14,6 +14,8 @@ let awaited = null;
 let focused = null;
 /** Holds the place against parts that come late, until the reader does something. */
 let holding = null;
+/** Whether the reader did something since the view began to be drawn. */
+let acted = false;
 
 function leave() {
   holding?.disconnect();
@@ -45,12 +47,13 @@ export const returning = () => awaited !== null;
 /** Call before drawing a view. Call the result when the view is whole. */
 export function arrive() {
   leave();
-  shown = null;
+  [shown, acted] = [null, false];
   const entry = history.state?.entry ?? `place-${crypto.randomUUID()}`;
   history.replaceState({ entry }, "");
   awaited = JSON.parse(sessionStorage.getItem(entry));
   return () => {
-    if (awaited) restore(awaited);
+    // Whoever went on reading a slow view is not pulled back.
+    if (awaited && !(acted && scrollY)) restore(awaited);
     [shown, awaited] = [entry, null];
   };
 }
@@ -76,8 +79,13 @@ export function step(by) {
   (next ?? (by < 0 ? document.querySelector("#main :is(input, [role=searchbox])") : null))?.focus();
 }
 
+function onAct() {
+  acted = true;
+  holding?.disconnect();
+}
+
 history.scrollRestoration = "manual";
 addEventListener("focusin", ({ target }) => (focused = target));
 addEventListener("pagehide", leave);
 for (const act of ["wheel", "pointerdown", "keydown", "input"])
-  addEventListener(act, () => holding?.disconnect(), { capture: true, passive: true });
+  addEventListener(act, onAct, { capture: true, passive: true });

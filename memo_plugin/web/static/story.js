@@ -12,7 +12,7 @@ const isAbandoned = ({ edited, landed }) => edited && ["removed", "never"].inclu
 const PARTS = {
   "Who changed it, and why": (hit) => hit.edited && !isAbandoned(hit),
   "Taken back, or never landed": isAbandoned,
-  "Spoke of it": (hit) => !hit.edited,
+  "Mentioned its name": (hit) => !hit.edited,
 };
 
 const logged = (one) =>
@@ -28,19 +28,23 @@ export function story(told, limit) {
   // What a session landed elsewhere says nothing of a file that it only spoke of.
   const card = (hit) =>
     sessionHit({ ...hit, landed: hit.edited && hit.landed, edited: null }, "", {});
-  const part = ([title, belongs]) => {
+  const parts = Object.entries(PARTS).flatMap(([title, belongs]) => {
     const own = sessions.filter(belongs);
-    return own.length && h("section", h("h2.label", title), own.map(card));
-  };
+    const section = h("section", h("h2.label", title), own.map(card));
+    const onclick = () => (section.scrollIntoView(), section.querySelector("a").focus());
+    const jump = h("button.small", { onclick }, `${title}: ${own.length}`);
+    return own.length ? [{ section, jump }] : [];
+  });
   const further = (label) =>
     h("button.wide", { onclick: () => change({ limit: limit + 2 * STORY_PAGE }) }, label);
   return [
     caveats(told),
+    parts.length > 1 && h("div.row.traces", parts.map(({ jump }) => jump)),
     h(
       "div.columns.story",
       h(
         "div",
-        Object.entries(PARTS).map(part),
+        parts.map(({ section }) => section),
         !sessions.length && h("p.muted", "No remembered session edited or named this file."),
         moreEditors && further(`${count(moreEditors, "more session")} edited it`),
       ),

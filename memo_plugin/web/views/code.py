@@ -88,8 +88,9 @@ def _mark_places(context: Context, reply: Json) -> None:
                 place.update({"then": place["path"], "cell": None} | now)
             if not os.path.isfile(os.path.join(context.root, place["path"])):
                 place["gone"] = True
-    for place in (*reply.get("callers", ()), *reply.get("possible", ())):
-        place["inTest"] = is_test_file(place["path"])
+    for name in ("definitions", "callers", "possible"):
+        for place in reply.get(name, ()):
+            place["inTest"] = is_test_file(place["path"])
 
 
 def _mark_text(sessions: list[Json], notes: list[Json], words: str = "") -> None:

@@ -106,3 +106,13 @@ def test_a_commit_has_a_view_of_its_own(browse, shop):
     expect(page.locator(".line[aria-current]")).to_have_text("def rate(country):")
     page.evaluate("location.hash = '#/commit?id=abcdef12'")
     expect(page.get_by_role("alert")).to_contain_text("'abcdef12' is unknown")
+
+
+def test_origins_that_stand_in_on_the_way_back_give_way_to_new_ones(browse, shop):
+    mend(shop)
+    page = browse("#/file?path=tax.py")
+    page.locator(".origin a.named").click()
+    press(page, "Forget session")
+    expect(page.locator("#toast")).to_contain_text("hidden")
+    page.evaluate("history.go(-2)")
+    expect(page.locator(".traces")).to_contain_text("none leads to a remembered session")

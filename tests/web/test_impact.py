@@ -1,4 +1,4 @@
-"""The impact view and the file view, in a browser."""
+"""The impact view, in a browser."""
 
 import json
 
@@ -155,3 +155,10 @@ def test_code_comes_before_tests_and_the_search_for_tests_can_go_deeper(browse, 
     page.get_by_label("Depth").select_option("2")
     expect(page.locator("section.card .meta")).to_contain_text("2 sure tests")
     expect(page.locator(".graph a.node .name")).to_have_text(["step_0", "guess", "test_it"])
+
+
+def test_a_file_s_user_leads_to_the_symbol_that_it_is_named_for(browse, shop):
+    (shop / "cart.py").write_text("from tax import rate\ndef total():\n    rate(1)\n")
+    page = browse("#/impact?path=tax.py")
+    page.locator(".graph .node.caller", has_text="total").click()
+    expect(page.locator(".graph .subject .name")).to_have_text("total")

@@ -43,13 +43,13 @@ async function everyUser(ask, asked, first = {}) {
 
 /**
  * A node's `shown` is how many of its children are in view. `ask(place, offsets)` gives lists of a
- * place's impact. The users of a file alone are the files that import it.
+ * place's impact. A user of a file that lies in no symbol opens as its file.
  */
 export async function callerTree(subject, asked, reply, ask) {
   const byFile = !asked.symbol && !asked.diff;
   const root = { ...subject, key: keyOf(subject), shown: BRANCHES };
   root.children = users(await everyUser(ask, asked, reply), root);
-  const target = (node) => ({ symbol: byFile ? "" : (node.symbol ?? ""), path: node.path });
+  const target = (node) => ({ symbol: node.symbol ?? "", path: node.path });
   const opens = (node) =>
     node.parent &&
     !node.reason &&

@@ -13,10 +13,13 @@ import {
   sessionLink,
   titled,
 } from "./parts.js";
-import { keep, link, returning } from "./route.js";
+import { codeProject, keep, link } from "./route.js";
 
 /** By how many lines each key moves from a line's number. */
 const MOVES = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20, End: Infinity, Home: -Infinity };
+
+/** Tracing a long file takes seconds, so on the way Back its last origins stand in meanwhile. */
+let latest = null;
 
 /** The session, else the commit, else nothing. */
 function origin(run) {
@@ -168,37 +171,43 @@ export async function lines(body, ask, line) {
     notices,
     source,
   );
-  if (chosen && !returning()) {
+  if (chosen) {
     chosen.scrollIntoView({ block: "center" });
     numberOf(line).focus({ preventScroll: true });
   }
   // One line is traced much sooner than all.
   const choosing = chosen && choose(line);
-  const traced = await tracing;
-  if (!body.isConnected) return;
-  // The two replies come from two readings of the file.
-  const problem =
-    traced.error?.message ??
-    (traced.runs.at(-1)?.last !== rows.length &&
-      "The file changed while it was read. Open it again.");
-  if (problem) return (fill(status), fill(notices, notice(problem)));
+  const drawn = JSON.stringify([codeProject(), path, lines]);
   const isEmpty = ({ first, last }) =>
     rows.slice(first - 1, last).every((row) => !row.textContent.trim());
-  // The lines move apart to make room for their origins, and the one being read must stay put.
-  const anchor = rows.find(
-    (row) => row.getBoundingClientRect().top > (scrollY ? innerHeight / 2 : Infinity),
-  );
-  const [top, explained] = [anchor?.getBoundingClientRect().top, why?.previousSibling];
-  const focused = source.contains(document.activeElement) && document.activeElement;
-  fill(source, joined(traced.runs, isEmpty).map(section));
-  explained?.after(why);
-  if (focused) focused.focus({ preventScroll: true });
-  fill(status, summary(traced.runs, rows.length));
-  fill(
-    notices,
-    caveats(traced),
-    traced.hedges.map((text) => notice(text)),
-  );
-  if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - top);
-  await choosing;
+  function annotate(traced) {
+    // The two replies come from two readings of the file.
+    const problem =
+      traced.error?.message ??
+      (traced.runs.at(-1)?.last !== rows.length &&
+        "The file changed while it was read. Open it again.");
+    if (problem) return (fill(status), fill(notices, notice(problem)));
+    latest = { source: drawn, traced };
+    // The lines move apart to make room for their origins, and the one being read must stay put.
+    const anchor = rows.find(
+      (row) => row.getBoundingClientRect().top > (scrollY ? innerHeight / 2 : Infinity),
+    );
+    const [top, explained] = [anchor?.getBoundingClientRect().top, why?.previousSibling];
+    const focused = source.contains(document.activeElement) && document.activeElement;
+    fill(source, joined(traced.runs, isEmpty).map(section));
+    explained?.after(why);
+    if (focused) focused.focus({ preventScroll: true });
+    fill(status, summary(traced.runs, rows.length));
+    fill(
+      notices,
+      caveats(traced),
+      traced.hedges.map((text) => notice(text)),
+    );
+    if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - top);
+  }
+  const known = latest?.source === drawn && latest.traced;
+  const fresh = tracing.then((traced) => {
+    if (body.isConnected && JSON.stringify(traced) !== JSON.stringify(known)) annotate(traced);
+  });
+  await Promise.all([known ? annotate(known) : fresh, choosing]);
 }

@@ -13,7 +13,7 @@ from memo_plugin.notes.review import conflicts
 from memo_plugin.notes.review.items import Dismissals
 from memo_plugin.notes.review.queue import act
 from memo_plugin.store.home import Home
-from tests.working import Working
+from tests.working import Working, git
 
 RULE = "tax.py:{}:5: B904 raise from the caught exception"
 
@@ -180,6 +180,21 @@ def test_a_returning_error_becomes_a_note_with_evidence(cli, queue, notes, shop)
     assert notes()[0]["evidence"] == item["error"]["evidence"]
     work(1)
     assert queue() == []
+
+
+def test_a_dismissal_without_witnesses_outlasts_a_move(cli, queue, shop, home, monkeypatch):
+    for day in (2, 3, 4):
+        log = Working(f"day{day}", shop, hours_ago=24 * day).turn("Lint it", "I will.")
+        log.fail("ruff check", RULE.format(day))
+    (item,) = queue()
+    (home / "dismissed.txt").write_text(f"{item['id']}\n")
+    git(shop, "remote", "add", "origin", "https://a.invalid/shop")
+    assert queue() == []
+    monkeypatch.chdir(moved := shop.rename(shop.with_name("store")))
+    cli("relink", shop, moved, "--yes")
+    assert queue() == []
+    (home / "dismissed.txt").unlink()
+    assert kinds(queue()) == ["error"]
 
 
 def test_comparisons_are_linear_in_the_notes(queue, home, monkeypatch):

@@ -84,18 +84,34 @@ def test_a_refused_answer_leaves_the_focus_on_its_item(show, note, cli):
     focused(page).to_contain_text("Apples")
 
 
+def test_a_draft_outlasts_a_further_change_to_the_code(show, note, shop, notes):
+    note("Rates are flat", about="rate")
+    (shop / "tax.py").write_text(RATE.replace("0", "5"))
+    page = show()
+    press(page, "Replace")
+    page.get_by_label("Note", exact=True).fill("Rates vary")
+    (shop / "tax.py").write_text(RATE.replace("0", "66"))
+    press(page, "Save replacement")
+    expect(page.get_by_role("alert")).to_contain_text("has changed")
+    expect(page.locator("form")).to_have_count(2)
+    page.locator("form").first.get_by_role("button", name="Save replacement").click()
+    expect(page.locator("article")).to_have_count(0)
+    assert list(notes()) == ["Rates vary"]
+
+
 def test_dismissals_outlast_a_new_remote_and_a_relink(show, shop, cli, serve, visit, monkeypatch):
     for day in (2, 3, 4):
         log = Working(f"day{day}", shop, hours_ago=24 * day).turn(RULES[0], "I will.")
         log.fail("ruff check", "tax.py:1:5: B904 raise from the caught exception")
     page = show()
     focused(page).to_contain_text("B904")
+    expect(page.locator("article")).to_have_count(2)
     page.keyboard.type("djd")
     expect(page.locator("article")).to_have_count(0)
 
     def is_clear(page):
         expect(page.get_by_text("Nothing to review")).to_be_visible()
-        return page.locator("article").count() == 0
+        return cli("rules", "--json").json()["total"] == 0
 
     for verb, url in (("add", "https://a.invalid/shop"), ("set-url", "https://b.invalid/store")):
         working.git(shop, "remote", verb, "origin", url)
@@ -191,10 +207,10 @@ def test_proposed_rules_are_kept_reworded_and_dismissed_by_key(show, notes, shop
     page.get_by_role("link", name="Where you said it").first.click()
     expect(page.locator(".message[aria-current]")).to_contain_text(first)
     page.go_back()
-    page.locator("article").first.focus()
+    press(page, "Proposed rules")
     page.keyboard.type("ydr")
     page.get_by_label("Note", exact=True).fill("Ask first")
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_text("Proposed rules")).to_have_count(0)
+    expect(page.get_by_text("proposed rule")).to_have_count(0)
     kept = {text: (one["kind"], one["evidence"]) for text, one in notes().items()}
     assert kept == dict.fromkeys([first, "Ask first"], ("preference", "talk:0"))

@@ -19,8 +19,10 @@ from memo_plugin.notes.vault.keeper import pages_in_conflict
 from memo_plugin.notes.views import NoteView, ProjectNotes
 from memo_plugin.results import Caveats, Result
 from memo_plugin.sessions.access import ProjectSessions
+from memo_plugin.store import moves, repositories
 from memo_plugin.store.archive import Reader
 from memo_plugin.text.times import day
+from memo_plugin.viewpoint import Viewpoint
 
 _CHARS = 300
 #: How many of an error's last failures are searched for one that was mended.
@@ -34,16 +36,25 @@ def _errors(among: ProjectSessions, dismissed: set[str]) -> Iterator[Item]:
         return item_id("error", among.view.project.identity, words)
 
     def is_dismissed(words: recurring.Words, sessions: list[recurring.Owner]) -> bool:
-        owners = (*among.view.project.names, *sessions)
+        owners = (*identities, *sessions)
         return any(item_id("error", one, words) in dismissed for one in owners)
 
     with among.reading() as (reader, sessions):
+        identities = _identities(among.view, reader)
         found = recurring.find(reader, sessions, is_dismissed)
         shown = [_described(reader, error) for error in found]
     for error, fields in zip(found, shown, strict=True):
         reason = f"Seen in {fields.sessions} sessions on {error.days} days, last on {fields.date}"
         witnesses = (item_id("error", one, error.words) for one in error.sessions[-_WITNESSES:])
         yield Item(name(error.words), reason, error=fields, witnesses=tuple(witnesses))
+
+
+def _identities(view: Viewpoint, reader: Reader) -> set[str]:
+    """Also those from before a relink or a first remote, as an older Memo wrote no witnesses."""
+    project, moved, registry = view.project, moves.recorded(reader), repositories.read(view.home)
+    left = [one.old for one in moved if moves.followed(moved, one.old, one.time) in project]
+    folders = map(repositories.folder_identity, (project.path, *left))
+    return {*project.names, *folders, *map(registry.identity, left)}
 
 
 def _described(reader: Reader, error: recurring.Recurring) -> RecurringError:
@@ -55,13 +66,17 @@ def _described(reader: Reader, error: recurring.Recurring) -> RecurringError:
     action, fix = next((pair for pair in tried if pair[1]), (latest[0], None))
     timeline = timelines[action.session]
     return RecurringError(
-        text=error.line[:_CHARS],
-        command=action.text[:_CHARS],
+        text=_cut(error.line),
+        command=_cut(action.text),
         sessions=len(error.sessions),
         date=day(latest[0].time),
         evidence=f"{timeline.session.id}:{timeline.message_at(action).seq}",
         fix=fixes.shown(timeline, fix) if fix else None,
     )
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _CHARS else f"{text[:_CHARS]}…"
 
 
 KINDS = ("page", "conflict", "stale", "expired", "confirm", "error", "unused")

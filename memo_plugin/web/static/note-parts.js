@@ -25,7 +25,8 @@ function subject({ name, path, symbol, gone }, home) {
     ? ["See its callers", link("impact", { symbol, path, ...where })]
     : path
       ? ["Open the file", link("file", { path, ...where })]
-      : [gone ? "Gone from the code. Search for it" : "Search for it", link("search", { q: name })];
+      : [`${gone ? "Gone from the" : "Tied to no"} code. Search for it`, link("search", { q: name })];
+  if (!path && !gone) return h("a.subject.topic", { href, title }, name);
   return h(gone ? "a.subject.gone" : "a.subject", { href, title }, h("code", name));
 }
 

@@ -2,7 +2,7 @@
 
 import { built, h } from "./dom.js";
 import { chips, goneNotice } from "./note-parts.js";
-import { badge, count, day, evidenceLink, folder, noteFacts, staleness } from "./parts.js";
+import { badge, count, day, evidenceLink, folder, noteFacts, notice, staleness } from "./parts.js";
 import { ALL, link, project } from "./route.js";
 
 /** By an item's kind: its badge, the badge's tone, and what keeping it is called. */
@@ -50,21 +50,18 @@ const noteOf = (note, item) =>
     chips(note, item.project),
     note.stale &&
       item.kind !== "stale" &&
-      h("p.notice.warn", "Also stale: ", staleness(note.staleReason), ". Keeping leaves it so."),
+      h("p.notice.warn", "Also stale: ", staleness(note.staleReason), ". Keeping does not confirm that."),
   );
 
 function errorOf({ text, command, evidence, fix }) {
-  const done = [...(fix?.files ?? []), ...(fix?.commands ?? [])];
+  const passed = (how, names) =>
+    names?.length && h("div.meta", `Passed after ${how}`, names.map((one) => h("code", one)));
   return h(
     "div.reviewed",
     h("pre", text),
     h("div.meta", "From", h("code", command), evidenceLink(evidence, "See the failure")),
-    done.length &&
-      h(
-        "div.meta",
-        "Passed after",
-        done.map((one) => h("code", one)),
-      ),
+    passed("editing", fix?.files),
+    passed("running", fix?.commands),
   );
 }
 
@@ -74,10 +71,11 @@ export function itemCard(item) {
     h(
       "div.row.asked",
       badge(name, tone),
-      h("h2", staleness(item.reason)),
+      h("h2", item.kind === "page" ? "A page of the vault is in conflict" : staleness(item.reason)),
       item.notes.every((note) => note.scope !== "global") && whose(item),
     ),
     item.notes.map((note) => noteOf(note, item)),
+    item.kind === "page" && notice(item.reason),
     item.error && errorOf(item.error),
     item.kind === "stale" &&
       goneNotice(item.notes[0], "Keeping drops that tie. To give the new name, open the note."),
@@ -94,7 +92,8 @@ export function ruleCard(rule) {
       "div.meta",
       h("span", rule.sessions > 1 ? `${count(rule.sessions, "session")} like it, last ${last}` : last),
       evidenceLink(own, "Where you said it", rule.text),
-      alike.map((one, at) => evidenceLink(one, `Like it ${at + 1}`)),
+      alike.length && h("span", "Similar:"),
+      alike.map((one, at) => evidenceLink(one, `[${at + 1}]`)),
     ),
   ];
   return {

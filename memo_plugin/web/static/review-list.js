@@ -10,6 +10,9 @@ import { consequences, noteForm } from "./note-parts.js";
 import { more, toast } from "./parts.js";
 import { inTurn } from "./turns.js";
 
+/** A stale item gets another id when its code changes again, and its draft must outlast that. */
+const draftOf = ({ id, kind, notes }) => (notes?.length ? `${kind}:${notes.at(-1).id}` : id);
+
 function told({ note, hidden, duplicate }) {
   const saved = note && (duplicate ? "That note was already there." : "Saved.");
   const said = [saved, hidden && "A note is hidden from every search."].filter(Boolean);
@@ -18,7 +21,6 @@ function told({ note, hidden, duplicate }) {
 
 export class ReviewList {
   element = h("div");
-  total = 0;
   #cards = h("div");
   #rest = h("div");
   /** By id, each card and the item that it shows. */
@@ -38,7 +40,7 @@ export class ReviewList {
   async load() {
     const reply = await api(this.lists, this.asked());
     this.#draw(reply.items);
-    const rest = (this.total = reply.total) - reply.items.length;
+    const rest = reply.total - reply.items.length;
     fill(this.#rest, rest && more(`Show more (${rest} left)`, () => (this.onmore(), this.load())));
     this.onloaded(reply);
   }
@@ -46,7 +48,8 @@ export class ReviewList {
   /** A card that is unchanged stays in the document, since someone may be typing in it. */
   #draw(items) {
     const ids = new Set(items.map(({ id }) => id));
-    for (const id of this.#drawn.keys()) if (!ids.has(id)) this.#remove(id);
+    const typedIn = document.activeElement.closest("form")?.closest("article");
+    for (const [id, { card }] of this.#drawn) if (!ids.has(id) && card !== typedIn) this.#remove(id);
     let before = null;
     for (const item of items) {
       const [old, shown] = [this.#drawn.get(item.id), JSON.stringify(item)];
@@ -100,9 +103,10 @@ export class ReviewList {
     }
   }
 
-  async #save({ id, project }, { action, noteId, text }) {
+  async #save(item, { action, noteId, text }) {
+    const { id, project } = item;
     const reply = await api(this.settles, { id, project, action, noteId, text });
-    drafts.drop(id);
+    drafts.drop(draftOf(item));
     this.#remove(id);
     const undo = async () => {
       await (reply.hidden ? api("restore", { id: reply.hidden }) : api("undismiss", { id }));
@@ -123,15 +127,15 @@ export class ReviewList {
 
   #card(item) {
     const { content, answers } = this.describe(item);
-    const slot = h("div");
+    const [slot, draft] = [h("div"), draftOf(item)];
 
     const write = ({ saves, text }) => {
       const form = noteForm({
-        text: drafts.get(item.id) ?? text,
+        text: drafts.get(draft) ?? text,
         label: saves,
-        oninput: () => drafts.set(item.id, form.elements.text.value),
+        oninput: () => drafts.set(draft, form.elements.text.value),
         onsave: (text) => this.#settle(item, card, { action: "replace", text }),
-        oncancel: () => (drafts.drop(item.id), fill(slot), card.focus()),
+        oncancel: () => (drafts.drop(draft), fill(slot), card.focus()),
       });
       return fill(slot, form).querySelector("textarea");
     };
@@ -161,7 +165,7 @@ export class ReviewList {
       slot,
     );
     const rewriting = answers.find(({ saves }) => saves);
-    if (rewriting && drafts.get(item.id)) write(rewriting);
+    if (rewriting && drafts.get(draft)) write(rewriting);
     return card;
   }
 }

@@ -13,9 +13,10 @@ const DOUBT =
   "No agent is told of one until you keep it as a note.";
 
 export async function review(root, params) {
-  const [admitted, outcome] = [h("div"), h("div", { role: "status" })];
+  const status = () => h("div", { role: "status" });
+  const [admitted, outcome, ruleOutcome] = [h("div"), status(), status()];
   const [left, blank, proposed] = [h("span.muted"), h("div.cleared"), h("div.proposed")];
-  const chosen = project();
+  const [chosen, shortcut] = [project(), h("span")];
 
   function paged(name) {
     let limit = Math.max(PAGES[name], Math.floor(params[name]) || 0);
@@ -43,26 +44,38 @@ export async function review(root, params) {
     onsaved: (_, said) => fill(outcome, said),
   });
 
+  function toRules() {
+    proposed.scrollIntoView({ block: "center" });
+    rules.element.querySelector("[data-step]")?.focus();
+  }
+
   const rules = new ReviewList({
     lists: "rules",
     settles: "settle-rule",
     describe: ruleCard,
     ...paged("rules"),
-    onloaded: ({ total }) =>
-      fill(proposed, total && [h("h2.label", `Proposed rules · ${total}`), h("p.muted", DOUBT)]),
+    onloaded({ total }) {
+      fill(proposed, total && [h("h2.label", `Proposed rules · ${total}`), h("p.muted", DOUBT)]);
+      fill(shortcut, total && h("button", { onclick: toRules }, "Proposed rules"));
+    },
     // A kept rule may conflict with a note.
-    onsaved: (reply, said) => (fill(outcome, said), reply.note && items.load()),
+    onsaved: (reply, said) => (fill(ruleOutcome, said), reply.note && items.load()),
   });
 
   // The queue is of use even if no rule can be proposed, as while the index is busy.
   const unproposed = (error) => fill(proposed, notice(`No rules are proposed. ${error.message}`));
-  await Promise.all([items.load(), rules.load().catch(unproposed)]);
+  await items.load();
+  // Proposing reads every prompt, so the queue is shown before that.
+  const proposing = rules.load().catch(unproposed);
   const about = "Notes that need a look, errors that keep returning, and rules. Nothing here erases.";
   fill(
     root,
-    heading("Review", about, left),
+    heading("Review", about, left, shortcut),
     [admitted, outcome, blank, items.element],
-    [proposed, rules.element],
+    [proposed, ruleOutcome, rules.element],
   );
-  if (!returning()) root.querySelector("[data-step]")?.focus({ preventScroll: true });
+  const first = () => root.querySelector("[data-step]")?.focus({ preventScroll: true });
+  if (!returning()) first();
+  await proposing;
+  if (!returning() && document.activeElement.id === "main") first();
 }

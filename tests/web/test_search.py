@@ -159,6 +159,27 @@ def test_commits_and_docs_are_shown_beside_sessions(tmp_path, monkeypatch, cli, 
     expect(page).to_have_url(re.compile(r"#/file\?path=guide.md&line=1"))
 
 
+def test_a_hit_says_what_is_gone_and_a_commit_leads_to_its_session(
+    monkeypatch, shop, memo, serve, visit
+):
+    log = working.Working("rates", shop).turn("Lower the rate", "I will.")
+    log.change("tax.py", "    return 0", working.LINE)
+    log.assistant("It calls `lookup_reduced_rate` for paperbacks.").commit("Use the reduced rate")
+    working.git(
+        shop, "commit", "--amend", "-m", f"Use the reduced rate\n\n{working.REASON}", at=log.time
+    )
+    (shop / "tax.py").write_text("def rate(country):\n    return 20\n")
+    working.git(shop, "commit", "-am", "Go back to one rate")
+    memo.sync()
+    monkeypatch.chdir(shop)
+    page = visit(serve("ui").address, "#/search?q=paperbacks")
+    expect(page.locator(".hit .landed")).to_contain_text("removed in")
+    expect(page.locator(".drift")).to_have_text("No longer in the code: lookup_reduced_rate")
+    page.get_by_role("searchbox").fill("books taxed in France")
+    page.get_by_role("link", name="The session that made it").click()
+    expect(page.locator("h1")).to_have_text("Lower the rate")
+
+
 def test_passages_are_whole_and_read_in_the_order_said(load, serve, visit):
     parts = [
         f"## {part}\n\n"

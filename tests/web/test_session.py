@@ -53,7 +53,7 @@ MARKED = "[...CSS.highlights.get('passage')].join()"
 def test_a_hit_opens_a_long_message_with_its_whole_passage_marked(load, serve, visit):
     filler = "## Other matters\n\n" + "Nothing to see in this paragraph.\n\n" * 250
     said = (
-        "We chose the **walnut** for the crust, as [the book](https://a.example/nuts) says.\n\n"
+        "1. We chose the **walnut** for the crust, as [the book](https://a.example/nuts) says.\n\n"
         "- It keeps for a year in a cool cellar, which no other nut does.\n"
         "- It is `cheap` in the autumn"
     )
@@ -86,6 +86,18 @@ def test_a_session_shows_its_work(shop, memo, serve, visit):
     failed.get_by_role("link", name="Passed later").click()
     expect(page.locator(".message[aria-current] .prose")).to_have_text("pytest tests -q")
     expect(page.locator(".message[aria-current] .badge")).to_have_text("passed")
+
+
+def test_a_session_of_another_project_says_whether_it_landed_there(
+    tmp_path, monkeypatch, shop, memo, serve, visit
+):
+    commit = working.mend(shop)
+    memo.sync()
+    monkeypatch.chdir(working.shop(tmp_path / "other"))
+    page = visit(serve("ui").address, "#/session?id=mend")
+    landed = page.locator(".digest .landed")
+    expect(landed).to_have_text(f"landed in {commit[:7]}")
+    assert landed.get_attribute("href").endswith(urlencode({"project": shop}))
 
 
 def test_a_growing_log_is_offered_and_its_work_folds(memo, serve, visit):

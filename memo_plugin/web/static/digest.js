@@ -23,7 +23,7 @@ export function digest(found, sessionId) {
     Goal: goal,
     Outcome: outcome.length && built(outcome),
     Branch: branch && h("code", branch),
-    Landed: found.landed && landing(found.landed),
+    Landed: found.landed && landing(found.landed, found.filesIn),
     Files: files.length && [
       h(
         "div.files",

@@ -18,7 +18,7 @@ export const KINDS = {
   documents: { label: "Documents", hint: "Words from a document…", filters: ["since", "until"] },
 };
 
-export const SPEAKERS = { "": "Said by anyone", user: "Said by you", assistant: "Said by the agent" };
+const SPEAKERS = { "": "Said by anyone", user: "Said by you", assistant: "Said by the agent" };
 
 /** A menu that always offers its own value, even one that only a link has named. */
 function offer(menu, all, names, value) {

@@ -5,6 +5,8 @@ import { link } from "./route.js";
 /** Snippets lose spaces and Markdown, so only letters and digits are compared. */
 const GAP = "[^\\p{L}\\p{N}]*";
 const LETTERS = /[\p{L}\p{N}]/gu;
+/** What rendered Markdown has no text for: an item's number, a fence's language and an address. */
+const UNSHOWN = /^\d+[.)] |```\w+|\]\(https?:[^\s)]*/gm;
 const LENGTHS = [200, 40, 16];
 /** Enough to tell a passage from the others of its message. */
 const [FIRST_CHARS, LAST_CHARS] = [100, 40];
@@ -17,16 +19,17 @@ export function passageLink({ sessionId, seq, snippet = "" }, q) {
   return link("session", { id: sessionId, seq, q, at, until });
 }
 
-/** The passage may begin in what is not shown, such as an address, so its pieces are tried too. */
+/** The passage may begin in what is not shown, so its pieces are tried too. */
 function search(text, words) {
-  const letters = words.match(LETTERS)?.slice(0, LENGTHS[0]) ?? [];
-  for (const length of LENGTHS) {
-    const last = Math.max(0, letters.length - length);
-    for (let start = 0; letters.length && start <= last; start += 4) {
-      const found = new RegExp(letters.slice(start, start + length).join(GAP), "u").exec(text);
-      if (found) return found;
+  const spellings = [words, words.replace(UNSHOWN, "")].map((one) => one.match(LETTERS) ?? []);
+  for (const length of LENGTHS)
+    for (const letters of spellings) {
+      const last = Math.max(0, Math.min(letters.length, LENGTHS[0]) - length);
+      for (let start = 0; letters.length && start <= last; start += 4) {
+        const found = new RegExp(letters.slice(start, start + length).join(GAP), "u").exec(text);
+        if (found) return found;
+      }
     }
-  }
   return null;
 }
 
@@ -62,6 +65,7 @@ export function mark(message, params) {
 export function reveal(message, range) {
   message.focus({ preventScroll: true });
   message.scrollIntoView({ block: message.offsetHeight < innerHeight / 2 ? "center" : "start" });
-  const box = (range ?? message.querySelector("mark"))?.getBoundingClientRect();
+  const word = message.querySelector(".failure mark") ?? message.querySelector("mark");
+  const box = (range ?? word)?.getBoundingClientRect();
   if (box?.bottom > innerHeight * 0.8) scrollBy(0, box.top - innerHeight * 0.3);
 }

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from memo_plugin.actions import reading
 from memo_plugin.landed import verdicts
@@ -75,15 +76,18 @@ def session_digest(backend: Backend, body: Named) -> Json:
     """What heads the conversation. Its files open in the project ``filesIn``, if that is here."""
     context = backend.context()
     session, digest = reading.heading(context.sessions, body.session_id)
-    digest.landed = verdicts.of_one(context.sessions, session)
     resumes = context.sessions.resume_commands(context.plugins.sources, [session.id])
     is_here = session.project and any(path in context.project for path in session.projects)
     folder = backend.here if is_here else session.project
+    files_in = folder if folder and Path(folder).is_dir() else None
+    if files_in and not is_here:  # its work landed in its own repository, or not at all
+        context = backend.engine.context(replace(context.caller, cwd=files_in))
+    digest.landed = verdicts.of_one(context.sessions, session)
     return {
         **as_json(digest),
         "outcome": markup.snippet(digest.outcome, "assistant", "") if digest.outcome else [],
         "resume": resumes.get(session.id),
-        "filesIn": folder if folder and Path(folder).is_dir() else None,
+        "filesIn": files_in,
     }
 
 

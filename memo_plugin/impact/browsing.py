@@ -71,7 +71,7 @@ def find(checkout: Checkout, given: str) -> Found:
         inside = _inside(shown_files(checkout), path)
         return Found(kind="folder", path=path, entries=inside[:_MOST_SHOWN], total=len(inside))
     if os.path.lexists(whole):
-        return Found(kind="file", path=path, entries=[], total=0)
+        return Found(kind="file", path=showable(checkout, path), entries=[], total=0)
     words = path.casefold()
     near = _matching(shown_files(checkout), words)
     exact = [one for one in near if f"/{one.casefold()}".endswith(f"/{words}")]

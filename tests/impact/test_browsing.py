@@ -23,8 +23,8 @@ def test_what_may_not_be_shown_is_neither_listed_nor_counted(find):
         ("cart", 1), ("src", 3), (".gitignore", None), ("tax.py", None)
     ]  # fmt: skip
     assert not any(find(words).entries for words in ("out", "keys/", "env", "pem"))
-    for words in ("client", "client/none.py", ".."):
-        with pytest.raises(MemoError, match=r"is excluded|is outside"):
+    for words in ("client", "client/none.py", "..", "src/.env", "out/cart.py"):
+        with pytest.raises(MemoError, match=r"is excluded|is outside|secrets|is ignored"):
             find(words)
 
 

@@ -28,7 +28,7 @@ def test_a_line_s_card_says_all_that_why_does_and_leads_to_the_passage(browse, a
     card = page.get_by_role("region", name="The origin of line 2")
     for said in ("Use the reduced rate", "wrote the line", "pay too much", "never floats"):
         expect(card).to_contain_text(said)
-    card.locator(".evidence", has_text="We need").click()
+    card.locator(".passage", has_text="We need").click()
     expect(page.locator(".message p", has_text="We need")).to_be_in_viewport()
     page.go_back()
     card.get_by_role("link", name="Who uses rate").click()

@@ -29,13 +29,15 @@ export function basis(name) {
   return h(`span.badge.${name === "line" ? "accent" : "plain"}`, { title }, label);
 }
 
+/** As a search draws it. The frame keeps its folds, so the link need not. */
+export const sessionCard = (hit) => sessionHit(hit, "", { fold: () => ({}) });
+
 /** The sessions of an origin, each with its reason and its request, and what could not be seen. */
 export function makers({ basis, sessions: [first, ...others], hedges = [] }) {
-  const card = (hit) => sessionHit(hit, "", {});
   const lead = (text) => h("p.small.muted.lead", `${text}:`);
   return [
-    first && [lead(LEADS[basis]), card(first)],
-    others.length && [lead("These had a part in it too"), others.map(card)],
+    first && [lead(LEADS[basis]), sessionCard(first)],
+    others.length && [lead("These had a part in it too"), others.map(sessionCard)],
     hedges.map((text) => h("p.small.muted", sentence(`${text}.`))),
   ];
 }

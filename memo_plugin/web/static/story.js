@@ -1,8 +1,7 @@
 // A file's story: who changed it and why, what was tried and taken back, and its commits.
 
 import { h } from "./dom.js";
-import { sessionHit } from "./hits.js";
-import { commitLink, dated } from "./origins.js";
+import { commitLink, dated, sessionCard } from "./origins.js";
 import { caveats, count, noteCard } from "./parts.js";
 import { change } from "./route.js";
 
@@ -26,8 +25,7 @@ const logged = (one) =>
 export function story(told, limit) {
   const { sessions, commits, notes, moreEditors, moreCommits } = told;
   // What a session landed elsewhere says nothing of a file that it only spoke of.
-  const card = (hit) =>
-    sessionHit({ ...hit, landed: hit.edited && hit.landed, edited: null }, "", {});
+  const card = (hit) => sessionCard({ ...hit, landed: hit.edited && hit.landed, edited: null });
   const parts = Object.entries(PARTS).flatMap(([title, belongs]) => {
     const own = sessions.filter(belongs);
     const section = h("section", h("h2.label", title), own.map(card));

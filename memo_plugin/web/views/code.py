@@ -10,9 +10,12 @@ from memo_plugin.code.paths import is_test_file
 from memo_plugin.context import Context
 from memo_plugin.impact import annotated, browsing, past
 from memo_plugin.model import Json
+from memo_plugin.sessions import quotes
+from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.tools.replies import as_json
 from memo_plugin.web import markup
 from memo_plugin.web.backend import WORDING, Actions, Backend, Body
+from memo_plugin.web.views.search import mark_session
 
 if TYPE_CHECKING:
     from memo_plugin.impact import results
@@ -53,7 +56,9 @@ def impact(backend: Backend, body: Impact) -> Json:
         if name != "notes":
             del items[_PLACES:]
     reply: Json = as_json(found, WORDING)
-    _mark_text(reply["history"], reply["notes"], body.symbol)
+    for hit in reply["history"]:
+        hit["marked"] = markup.snippet(hit["snippet"], hit["role"], body.symbol)
+    _mark_notes(reply)
     _mark_places(context, reply)
     return reply | {"isFile": os.path.isfile(os.path.join(context.root, body.path))}
 
@@ -93,11 +98,16 @@ def _mark_places(context: Context, reply: Json) -> None:
             place["inTest"] = is_test_file(place["path"])
 
 
-def _mark_text(sessions: list[Json], notes: list[Json], words: str = "") -> None:
-    for said in (said for hit in sessions for said in (hit, *hit.get("events", ()))):
-        said["marked"] = markup.snippet(said["snippet"], said["role"], words)
-    for note in notes:
+def _quote(context: Context, hits: list[SessionHit], shown: list[Json]) -> None:
+    """Gives each hit's JSON the passages that its card draws, as a search does."""
+    for hit, messages in zip(shown, as_json(quotes.quoted(context.sessions, hits)), strict=True):
+        mark_session(hit, messages, "")
+
+
+def _mark_notes(reply: Json) -> Json:
+    for note in reply["notes"]:
         note["body"] = markup.typed(note["text"])
+    return reply
 
 
 class File(Body):
@@ -129,7 +139,7 @@ def why(backend: Backend, body: Line) -> Json:
     context = backend.context(body.project)
     found = origins.of_line(context.sessions, annotated.File(context, body.path).path, body.line)
     origin: Json = as_json(found)
-    _mark_text(origin["sessions"], [])
+    _quote(context, found.sessions, origin["sessions"])
     return origin | {"hedges": found.hedges}
 
 
@@ -139,16 +149,14 @@ def around(backend: Backend, body: Line) -> Json:
 
     context = backend.context(body.project)
     symbol, notes = around_line(context, browsing.showable(context.checkout, body.path), body.line)
-    reply: Json = as_json({"symbol": symbol, "notes": notes}, WORDING)
-    _mark_text([], reply["notes"])
-    return reply
+    return _mark_notes(as_json({"symbol": symbol, "notes": notes}, WORDING))
 
 
 def story(backend: Backend, body: Story) -> Json:
-    reply: Json = as_json(
-        past.of_file(backend.context(body.project), body.path, body.limit), WORDING
-    )
-    _mark_text(reply["sessions"], reply["notes"])
+    context = backend.context(body.project)
+    told = past.of_file(context, body.path, body.limit)
+    reply = _mark_notes(as_json(told, WORDING))
+    _quote(context, told.sessions, reply["sessions"])
     return reply
 
 
@@ -157,8 +165,10 @@ class Commit(Body):
 
 
 def commit(backend: Backend, body: Commit) -> Json:
-    reply: Json = as_json(past.of_commit(backend.context(body.project), body.id), WORDING)
-    _mark_text(reply["origin"]["sessions"], reply["notes"])
+    context = backend.context(body.project)
+    told = past.of_commit(context, body.id)
+    reply = _mark_notes(as_json(told, WORDING))
+    _quote(context, told.origin.sessions, reply["origin"]["sessions"])
     return reply | {"body": markup.typed(reply.get("message", ""))}
 
 

@@ -59,7 +59,7 @@ def search(backend: Backend, body: Search) -> Json:
     reply["words"] = words = " ".join([body.query, *results.corrections.values()]).strip()
     quoted = as_json(quotes.quoted(context.sessions, results.sessions or []))
     for hit, messages in zip(reply.get("sessions", ()), quoted, strict=True):
-        _mark_session(hit, messages, words)
+        mark_session(hit, messages, words)
     _mark_others(reply, words)
     return reply
 
@@ -106,7 +106,7 @@ def _pack(results: combined.Results) -> None:
         results.set_writings(fitting.writings)
 
 
-def _mark_session(hit: Json, messages: list[Json], words: str) -> None:
+def mark_session(hit: Json, messages: list[Json], words: str) -> None:
     hit.pop("events", None)
     hit["messages"] = messages
     for message in messages:

@@ -94,7 +94,8 @@ def test_a_draft_outlasts_a_further_change_to_the_code(show, note, shop, notes):
     press(page, "Save replacement")
     expect(page.get_by_role("alert")).to_contain_text("has changed")
     expect(page.locator("form")).to_have_count(2)
-    page.locator("form").first.get_by_role("button", name="Save replacement").click()
+    # By key, since a click on what has just slid under the pointer reaches nothing.
+    page.get_by_label("Note", exact=True).first.press("Control+Enter")
     expect(page.locator("article")).to_have_count(0)
     assert list(notes()) == ["Rates vary"]
 

@@ -45,3 +45,15 @@ def test_clicks_during_a_save_are_taken_in_order(page):
     held[0].continue_()
     expect(forgets(page)).to_have_count(1)
     expect(page.locator("article", has=forgets(page))).to_contain_text("Pears")
+
+
+@pytest.mark.parametrize("page", ["notes"], indirect=True)
+def test_a_double_click_on_save_reaches_nothing_else(page):
+    press(page, "Add a note")
+    page.get_by_label("Note", exact=True).fill("Figs are sold by the box")
+    press(page, "Save note")
+    expect(forgets(page)).to_have_count(4)
+    page.evaluate("document.addEventListener('click', () => (window.reached = true))")
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    assert not page.evaluate("window.reached")

@@ -89,9 +89,9 @@ export function editor({ name, old, current, ontoggle, onsaved, onrefused }) {
     await onsaved(reply);
   }
 
-  function onsave() {
+  function onsave(_, event) {
     const note = { ...read(), replaces: old?.id };
-    return inTurn(() => save(note));
+    return inTurn(() => save(note), event);
   }
 
   function oncancel() {

@@ -58,7 +58,7 @@ export function consequences({ displaced, similar = [], warnings = [] }) {
 /**
  * A form around a note's text. It takes any length, since a browser cuts a paste silently, and
  * refuses to save too much. `onsave` gets the text, and a failure stays beside it.
- * It is called at once, and takes its own turn among the page's actions.
+ * It is called at once, with the event too, and takes its own turn among the page's actions.
  */
 export function noteForm({ text, fields, label, oninput, onsave, oncancel }) {
   const placeholder = "One self-contained statement, with its reason";
@@ -69,7 +69,7 @@ export function noteForm({ text, fields, label, oninput, onsave, oncancel }) {
     fill(size, length() > MOST_CHARS * 0.9 && `${number(length())} of ${number(MOST_CHARS)}`);
     size.classList.toggle("over", length() > MOST_CHARS);
   }
-  const onsubmit = attempt(async () => {
+  const onsubmit = attempt(async (event) => {
     try {
       if (!length()) throw new Error("The note is empty. Say what to remember.");
       if (length() > MOST_CHARS)
@@ -77,7 +77,7 @@ export function noteForm({ text, fields, label, oninput, onsave, oncancel }) {
           `Not saved: a note holds ${number(MOST_CHARS)} characters, and this has ` +
             `${number(length())}. Shorten it, or split it into notes.`,
         );
-      await onsave(box.value);
+      await onsave(box.value, event);
     } catch (error) {
       fill(problem, notice(error.message, "bad"));
     }
@@ -94,7 +94,7 @@ export function noteForm({ text, fields, label, oninput, onsave, oncancel }) {
     problem,
     h(
       "div.row",
-      h("button.primary", label),
+      h("button.primary", { onclick: onsubmit }, label),
       h("button", { type: "button", onclick: oncancel }, "Cancel"),
       size,
     ),

@@ -134,7 +134,7 @@ export class ReviewList {
         text: drafts.get(draft) ?? text,
         label: saves,
         oninput: () => drafts.set(draft, form.elements.text.value),
-        onsave: (text) => this.#settle(item, card, { action: "replace", text }),
+        onsave: (text, event) => this.#settle(item, card, { action: "replace", text, event }),
         oncancel: () => (drafts.drop(draft), fill(slot), card.focus()),
       });
       return fill(slot, form).querySelector("textarea");

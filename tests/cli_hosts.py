@@ -113,7 +113,8 @@ sandbox_workspace_write.exclude_slash_tmp = true
 sandbox_workspace_write.exclude_tmpdir_env_var = true
 check_for_update_on_startup = false
 analytics.enabled = false
-features = {{ apps = false, plugins = false }}
+# In a terminal it would leave a daemon behind, which looks for updates.
+features = {{ apps = false, plugins = false, daemon_auto_start = false, daemon_updates = false }}
 model_providers.scripted = {{ name = "Scripted", base_url = "{url}", wire_api = "responses" }}
 """
 

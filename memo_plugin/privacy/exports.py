@@ -18,7 +18,7 @@ from memo_plugin.context import Context
 from memo_plugin.errors import Unavailable
 from memo_plugin.model import Json, Progress
 from memo_plugin.privacy import carrying
-from memo_plugin.privacy.erasure import memories
+from memo_plugin.privacy.erasure import finish, memories
 from memo_plugin.sessions.ingest import import_file
 from memo_plugin.text import controls
 
@@ -32,6 +32,7 @@ class _Header(msgspec.Struct, tag="memo-export"):
 
 def export(context: Context, file: BinaryIO) -> Json:
     """Returns how many things of each kind were written."""
+    finish(context)  # an erasure that was killed has left text that must not be carried on
     counts: Json = {}
     remembered = (line for memory in memories(context) for line in memory.export(counts))
     for line in chain([_Header()], carrying.lines(context), remembered):

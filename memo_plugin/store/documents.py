@@ -144,14 +144,10 @@ def clear_traces(writer: Writer) -> None:
     writer.set_meta("document traces", None)
 
 
-def follow(writer: Writer, move: Move) -> int:
-    """Returns how many documents have their project in a new place."""
-    moved = 0
+def follow(writer: Writer, move: Move) -> None:
     for document in everything(writer):
         if move.covers(document.project):
             document.project = projects.project(move.applied(document.project))
-            moved += 1
         document.folder = move.applied(document.folder)
         document.path = document.path and move.applied(document.path)
         save(writer, document)
-    return moved

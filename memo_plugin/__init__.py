@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from memo_plugin.budget import Fitted, Kept, Unit, fit
 
 __all__ = ["Fitted", "Kept", "Memo", "MemoError", "Unit", "fit"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> object:

@@ -9,7 +9,7 @@ import { file } from "./file.js";
 import { impact } from "./impact.js";
 import { notes } from "./notes.js";
 import { overview } from "./overview.js";
-import { attempt, empty, failure } from "./parts.js";
+import { empty, failure, queued } from "./parts.js";
 import { arrive, step } from "./place.js";
 import { projects } from "./projects.js";
 import { review } from "./review.js";
@@ -69,7 +69,7 @@ function drawProjects() {
 async function apology(error, view, { id = "" }) {
   const asked = view === "session" && (await api("forgotten", { id }).catch(() => null));
   if (!asked?.forgotten) return failure(error);
-  const restore = attempt(async () => {
+  const restore = queued(async () => {
     await api("restore", { id });
     fill(byId("toast"));
     redraw();

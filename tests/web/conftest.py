@@ -34,3 +34,15 @@ def visit():
 @pytest.fixture
 def demo(serve, visit):
     return lambda view="", **options: visit(serve("demo", "--ui").address, view, **options)
+
+
+@pytest.fixture
+def browse(memo, shop, serve, visit, monkeypatch):
+    """Sync, and open a view of the shop."""
+
+    def browse(view):
+        memo.sync()
+        monkeypatch.chdir(shop)
+        return visit(serve("ui").address, view)
+
+    return browse

@@ -1,21 +1,10 @@
 """The file view and the commit view, in a browser."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.impact.test_story import attempt
 from tests.web.browsing import press
 from tests.working import LINE, REASON, Working, mend
-
-
-@pytest.fixture
-def browse(memo, shop, serve, visit, monkeypatch):
-    def browse(view):
-        memo.sync()
-        monkeypatch.chdir(shop)
-        return visit(serve("ui").address, view)
-
-    return browse
 
 
 def test_a_line_s_card_says_all_that_why_does_and_leads_to_the_passage(browse, ask, shop):

@@ -2,21 +2,10 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.web.browsing import press
 from tests.working import LINE, Working, git, mend
-
-
-@pytest.fixture
-def browse(memo, shop, serve, visit, monkeypatch):
-    def browse(view):
-        memo.sync()
-        monkeypatch.chdir(shop)
-        return visit(serve("ui").address, view)
-
-    return browse
 
 
 def test_a_diff_shows_its_files_even_when_no_symbol_changed(browse, memo, shop):

@@ -122,6 +122,8 @@ def opened(args: Namespace, *, catch_up: bool = False) -> Iterator[Context]:
     """The home as a person sees it, for the work that no tool does."""
     with engine_for(args) as engine, explained():
         terminal.warn(sync_if_able(engine) if catch_up else [])
+        if catch_up:
+            engine.visit(person())
         yield engine.context(person(), wording=WORDING)
 
 
@@ -160,7 +162,11 @@ def shorten_ids(context: Context, reply: Json) -> None:
     ]
     named += [(one, "id", one["id"]) for one in reply.get("recent", ())]
     for one in _objects(reply):
-        named += [(one, key, one[key].rpartition(":")[0]) for key in _CITING if one.get(key)]
+        named += [
+            (one, key, one[key].rpartition(":")[0])
+            for key in _CITING
+            if isinstance(one.get(key), str)
+        ]
     short = context.sessions.short_ids({name for _, _, name in named})
     for one, key, name in named:
         one[key] = short[name] + one[key].removeprefix(name)

@@ -2,16 +2,18 @@
 
 import os
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from memo_plugin.cli import calls, parsing, rendering
 from memo_plugin.cli.calls import Option
 from memo_plugin.cli.terminal import Style, clean, line, paint
-from memo_plugin.errors import MemoError
+from memo_plugin.errors import Invalid, MemoError, Refused
 from memo_plugin.model import Json
 from memo_plugin.text.plural import count as counted
 from memo_plugin.tools.declarations import Impact, Task
+from memo_plugin.tools.replies import as_json
 
 _RISKS: dict[str, Style] = {"low": "good", "high": "error"}
 _TITLES = {
@@ -28,6 +30,7 @@ _TITLES = {
 }
 _FEW_TESTS = 5
 #: It gives ten sessions.
+_NAMESAKES = 4
 _STORY_LIMIT = 40
 _FILE_TITLES = {"callers": "Users", "callees": "Imports"}
 
@@ -172,18 +175,54 @@ def run_why(args: Namespace) -> int:
     # Compilers and editors add a column.
     place = re.fullmatch(r"(.+?)(?::|#L)(\d+)(?::\d+)?:?", args.what)
     if place:
-        path = os.path.abspath(place[1]) if os.path.exists(place[1]) else place[1]
-        arguments: Json = {"path": path, "line": int(place[2])}
-        return calls.show(args, calls.call(args, "memo_impact", arguments), why_view)
+        return _why_line(args, _by_name(args, place[1]), int(place[2]))
     if os.path.isfile(args.what):
         return _story(args, os.path.abspath(args.what))
     try:
         reply = calls.call(args, "memo_impact", {"commit": args.what})
     except MemoError:
-        with suppress(MemoError):  # it may name a file that is gone
-            if not os.path.isdir(args.what):
-                return _story(args, args.what)
+        if not os.path.isdir(args.what):
+            path = _by_name(args, args.what)
+            with suppress(MemoError):  # it may name a file that is gone
+                return _story(args, path)
         raise
+    return calls.show(args, reply, why_view)
+
+
+def _by_name(args: Namespace, given: str) -> str:
+    """A file's path. The end of one will do, such as its bare name, if no other file has it."""
+    if os.path.exists(given):
+        return os.path.abspath(given)
+    from memo_plugin.impact import browsing
+
+    with calls.opened(args) as context, suppress(Refused):
+        ends = [
+            one for one in browsing.shown_files(context.checkout) if f"/{one}".endswith(f"/{given}")
+        ]
+        if len(ends) > 1 and given not in ends:
+            named = ", ".join(ends[:_NAMESAKES])
+            raise Invalid(
+                f"{len(ends)} files are called {given}, such as {named}.",
+                hint="Give more of the path.",
+            )
+        if len(ends) == 1:
+            return os.path.join(context.root, ends[0])
+    return given
+
+
+def _why_line(args: Namespace, path: str, number: int) -> int:
+    if args.json:
+        return calls.show(
+            args, calls.call(args, "memo_impact", {"path": path, "line": number}), why_view
+        )
+    from memo_plugin.impact import assessment
+
+    with calls.opened(args, catch_up=True) as context:
+        impact = assessment.of_line(context, path, number)
+        context.notes.count_uses(impact.notes)
+        reply = as_json(impact, calls.WORDING)
+        if sys.stdout.isatty():
+            calls.shorten_ids(context, reply)
     return calls.show(args, reply, why_view)
 
 

@@ -1,6 +1,7 @@
 """Answers a question about a symbol, a file, a diff, a line or a commit."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from memo_plugin.actions import origins
 from memo_plugin.actions.origins import Origin
@@ -80,6 +81,14 @@ def around_line(context: Context, path: str, line: int) -> tuple[Place | None, l
         return None, []
     notes = context.notes.shown(applying_to(context.notes, _target(subject)))
     return None if subject.whole else subject.definitions[0], notes
+
+
+def of_line(context: Context, path: str, line: int) -> Impact:
+    """A line's origin and notes, without its users. Only notes need the index of the code."""
+    origin, _ = _origin(context, Request(path=path, line=line))
+    impact = _only_origin(context, cast(Origin, origin), [])
+    impact.notes = around_line(context, path, line)[1] if context.notes.current() else []
+    return impact
 
 
 def _target(subject: Subject) -> Target:

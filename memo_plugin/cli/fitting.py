@@ -46,15 +46,16 @@ def one_line_each(summaries: Sequence[Summary], query: str) -> list[str]:
     lines = []
     for one, size in zip(summaries, names, strict=True):
         head = paint(line(one.name), "name") + " " * (name_room - size) + "  "
-        head += f"{paint(f'{one.date:<10}', 'dim')}  " * is_dated
+        head += f"{paint(f'{one.date:<10}', 'dim')}  " * (is_dated and size <= _NAME_COLUMNS)
         doubt = " " + paint(f"({one.doubt})", "warning") if one.doubt else ""
         room, text = columns - width(head), line(one.text)
         title_room = min(_TITLE_COLUMNS, room * 2 // 5)
-        if query and text and one.title and room - title_room >= _TEXT_COLUMNS:
+        is_title = text.startswith(line(one.title).rstrip("…"))  # as a first prompt often is
+        if query and text and not is_title and room - title_room >= _TEXT_COLUMNS:
             head += column(line(one.title), title_room) + "  "
             text = highlight(around_match(text, query, room - title_room - width(doubt) - 2), query)
         else:
-            text = line(one.title) or text
+            text = highlight(text, query) if is_title and text else line(one.title)
         lines.append(head + clip(text, columns - width(head + doubt)) + doubt)
     return lines
 

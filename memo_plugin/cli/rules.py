@@ -49,6 +49,11 @@ def run_rules(args: Namespace) -> int:
         found.absorb(context.caveats_now())
         asks = not args.list and sys.stdout.isatty() and sys.stdin and sys.stdin.isatty()
 
+        if sys.stdout.isatty() and not (asks or args.json):
+            for one in found.rules:
+                name, _, seq = one.evidence[0].rpartition(":")
+                one.evidence[0] = f"{context.sessions.short_ids([name])[name]}:{seq}"
+
         def view(_: Json) -> None:
             if not found.rules:
                 print(_NONE)

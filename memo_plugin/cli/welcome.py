@@ -35,7 +35,7 @@ def rows(context: Context) -> Iterator[str]:
             *["--"] * error.startswith("-"),
             error,
         ]
-        yield from ("", paint("If this error returns, Memo has its fix", "bold"))
+        yield from ("", paint("Paste an error, and see how it was mended", "bold"))
         yield f"$ {line(shlex.join(words))}"
         yield from rendering.work({"fix": as_json(hit.fix)}, "")
     offers = _NEXT if context.sessions.exist("all") else _WITHOUT_HISTORY

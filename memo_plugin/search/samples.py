@@ -8,6 +8,7 @@ from memo_plugin.search import sessions
 from memo_plugin.search.question import Question
 from memo_plugin.sessions.hits import SessionHit
 from memo_plugin.sessions.scope import Scope
+from memo_plugin.text import failures, fingerprints
 
 _SESSIONS, _TRIES, _TYPED_CHARS = 60, 40, 90
 
@@ -22,8 +23,15 @@ def mended_error(context: Context, scope: Scope) -> tuple[str, SessionHit] | Non
     with context.history.archive.reading() as reader:
         latest = [one.number for one in reader.latest(scope.own_sessions(reader), _SESSIONS)]
         lines = dict.fromkeys(recurring.latest_errors(reader, latest))
-    for line in islice((one for one in lines if len(one) <= _TYPED_CHARS), _TRIES):
+    for line in islice(filter(_is_particular, lines), _TRIES):
         for hit in sessions.search(context, Question(line, scope, 1, typing=True)).hits:
             if hit.matched == "error" and hit.fix and (hit.fix.files or hit.fix.commands):
                 return line, hit
     return None
+
+
+def _is_particular(line: str) -> bool:
+    """It names code or a file. "Tests failed" has been mended in many ways."""
+    return len(line) <= _TYPED_CHARS and bool(
+        fingerprints.code_names(line) or failures.shape(line).files
+    )

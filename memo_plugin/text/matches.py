@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memo_plugin.text import terms
 from memo_plugin.text.keywords import keywords, language_of
+from memo_plugin.text.passages import tidied
 from memo_plugin.text.patterns import lazy
 
 # Only a Latin stop needs a space after it. A pattern that opens with one set is searched faster.
@@ -181,7 +182,7 @@ _REPORT_CHARS, _LAST_REPLIES = 80, 3
 
 def outcome(replies: list[str], chars: int) -> str:
     """The start of the assistant's last report."""
-    last = replies[-_LAST_REPLIES:]
+    last = [tidied(text) for text in replies[-_LAST_REPLIES:]]
     if not last:
         return ""
     if len(last[-1]) >= _REPORT_CHARS:

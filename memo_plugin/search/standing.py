@@ -11,6 +11,8 @@ from memo_plugin.store.archive import Reader
 
 #: A hit is a rival of another if its passage has a twentieth of the other's chance.
 _COMPARABLE = math.log(20)
+#: It must also have this share of what the other has of the question.
+_COVERAGE = 0.75
 #: How many of the first hits have their names looked up.
 _DRIFTING = 3
 #: The most support that abandoned work gives.
@@ -32,11 +34,17 @@ def landed_first(reader: Reader, verdicts: Verdicts, found: list[Hit]) -> tuple[
     def place(at: int) -> tuple[int, bool]:
         if at not in abandoned:
             return at, False
-        floor = found[at].passages[0].score - _COMPARABLE
-        return max([at, *(one for one in kept if found[one].passages[0].score >= floor)]), True
+        return max([at, *(one for one in kept if _rivals(found[one], found[at]))]), True
 
     order = sorted(range(len(found)), key=place)
     return [found[at] for at in order], bool(order) and order[0] in abandoned
+
+
+def _rivals(hit: Hit, other: Hit) -> bool:
+    """One that lacks the question's topic is no rival, however well its other words score."""
+    own, theirs = hit.passages[0], other.passages[0]
+    covers = own.signals.get("coverage", 0) >= _COVERAGE * theirs.signals.get("coverage", 0)
+    return covers and own.score >= theirs.score - _COMPARABLE
 
 
 def mark(reader: Reader, verdicts: Verdicts, hits: list[SessionHit]) -> None:

@@ -1,5 +1,12 @@
 """A process that stays open keeps verdicts, and must notice whatever outdates one."""
 
+from types import SimpleNamespace
+
+import pytest
+
+from memo_plugin.rank.ranker import Hit
+from memo_plugin.search import standing
+from memo_plugin.sessions.hits import Landed
 from tests.working import Working, git
 
 CODE = "".join(f"rate_{n} = lookup_reduced_rate(country, {n})\n" for n in range(8))
@@ -27,3 +34,16 @@ def test_a_verdict_follows_the_settings(ask, shop, home):
     assert status(ask) == "kept"
     (home / "config.toml").write_text("activity = false\n")
     assert status(ask) is None
+
+
+@pytest.mark.parametrize(("coverage", "order"), [(0.6, [2, 1]), (0.35, [1, 2])])
+def test_landed_work_overtakes_only_if_it_has_as_much_of_the_question(coverage, order):
+    def hit(group, score, coverage):
+        return Hit(group, score, [SimpleNamespace(score=score, signals={"coverage": coverage})])
+
+    reader = SimpleNamespace(numbered=lambda groups: {group: group for group in groups})
+    verdicts = SimpleNamespace(
+        has_repository=True, of={1: Landed("removed"), 2: Landed("kept")}.get
+    )
+    found, _ = standing.landed_first(reader, verdicts, [hit(1, 14.8, 0.65), hit(2, 12.1, coverage)])
+    assert [one.group for one in found] == order

@@ -24,7 +24,7 @@ def page(worked, memo, serve, visit):  # noqa: F811
 def test_it_shows_by_branch_what_landed_is_open_and_was_given_up(page, worked):  # noqa: F811
     expect(page.locator(".lane .name")).to_have_text(["main", "topic"])
     expect(page.locator(".fates button")).to_have_text(
-        ["Landed 1", "Partly landed 0", "Open 1", "Given up 1", "No verdict 0"]
+        ["Landed 1", "Partly landed 0", "Open 1", "Not in the branch 1", "No verdict 0"]
     )
     walnut, pecan, almond = page.locator(".worked").all()
     expect(walnut).to_contain_text(f"landed in {worked}")
@@ -38,7 +38,7 @@ def test_it_shows_by_branch_what_landed_is_open_and_was_given_up(page, worked): 
     )
     assert older["x"] + older["width"] < newer["x"]
 
-    press(page, "Given up 1")
+    press(page, "Not in the branch 1")
     page.get_by_role("link", name="Add the almonds").click()
     expect(page.locator(".message").first).to_contain_text("Add the almonds")
     for come_back in (page.go_back, page.reload):

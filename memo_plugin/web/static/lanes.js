@@ -10,7 +10,7 @@ export const FATES = {
   landed: { label: "Landed", states: ["kept"] },
   partly: { label: "Partly landed", states: ["partly"] },
   open: { label: "Open", states: ["open"] },
-  abandoned: { label: "Given up", states: ["never", "removed"] },
+  abandoned: { label: "Not in the branch", states: ["never", "removed"] },
   unknown: { label: "No verdict", states: [null] },
 };
 export const fateOf = ({ state }) =>

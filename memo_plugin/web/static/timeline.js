@@ -1,4 +1,4 @@
-// The work of a period by branch: what landed, what is open and what was given up.
+// The work of a period by branch: what landed, what is open and what is not in the branch.
 
 import { api } from "./api.js";
 import { fill, h } from "./dom.js";

@@ -102,8 +102,10 @@ def test_the_whole_conversation_is_read_in_the_pager(picker):
 
 
 def test_the_preview_scrolls_and_follows_the_window(picker):
-    picker.type("walnut").wait("▌ Where should the walnut")
+    picker.paste("waln").wait("▌ Where should the walnut")
     picker.type(PAGE_DOWN).wait("Finished part 1.")
+    picker.paste("ut").wait(lambda: picker.rows[0] == "> walnut" and "searching" not in picker.text)
+    picker.wait("Finished part 1.")
     picker.resize(200, 50)
     picker.wait(lambda: "│" in picker.rows[40])
     picker.resize(24, 7)

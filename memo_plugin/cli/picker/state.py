@@ -19,8 +19,9 @@ _LISTED, _RANKED = 60, 20
 _REFRESH_SECONDS = 1.0
 
 
-def key(hit: Json) -> tuple[str, int, str]:
-    return hit["sessionId"], hit["seq"], hit["mode"]
+def key(hit: Json) -> tuple[str, int, bool]:
+    """What tells one preview from another. A word that is finished finds the same passage."""
+    return hit["sessionId"], hit["seq"], hit["mode"] == "recent"
 
 
 class State:
@@ -33,7 +34,7 @@ class State:
         self.asked = Asked("", finder.first_reach(), _LISTED)
         self.found: Found | None = None
         self.at = 0
-        self.messages: dict[tuple[str, int, str], list[Json]] = {}
+        self.messages: dict[tuple[str, int, bool], list[Json]] = {}
         self.landed: dict[str, Json | None] = {}
         #: What the last key or the sync has to say.
         self.notice = ""

@@ -52,9 +52,9 @@ def run_open(args: Namespace) -> int:
 def _prepared(context: Context, name: str, *, here: bool, to_run: bool) -> Resumption:
     """Or an error that says what stands in the way, and what works instead."""
     whole = context.sessions.whole_id(name)
-    name = shlex.quote(context.sessions.short_ids([whole])[whole])
+    given, name = name, shlex.quote(context.sessions.short_ids([whole])[whole])
     try:
-        found = context.sessions.resumption(context.plugins.sources, whole)
+        found = context.sessions.resumption(context.plugins.sources, given)
     except Unavailable as error:
         hint = f"Read it with `memo read {name} -a`, or ask an agent to memo_read it and go on."
         raise Unavailable(str(error), culprit=name, hint=hint) from None

@@ -57,7 +57,8 @@ def test_each_obstacle_comes_with_what_works(cli, log, shop, load, monkeypatch):
 
 def test_a_hidden_session_is_not_opened(cli, log):
     cli("forget", ONE)
-    assert "No session" in cli("open", "7acd37a8", "--print", status=1).err
+    said = cli("open", "7acd37a8", "--print", status=1).err
+    assert "No session" in said and ONE not in said
 
 
 def test_resume_with_an_id_points_to_open_and_ends_no_pause(cli, log):

@@ -19,6 +19,7 @@ from memo_plugin.store.records import KEY_BYTES, Place, Session
 from memo_plugin.store.withheld import FOREVER
 from memo_plugin.text.redact import sanitize
 
+_MOST_NAMESAKES = 20
 _STRETCH = 200
 _MAX_TEXT_CHARS = 10_000
 
@@ -186,6 +187,8 @@ class SessionRestorer:
         places = one.places
         if not places and one.project:  # version 1 knew one folder for each session
             places = [Place(one.cwd or one.project, one.project)]
+        if said and not (one.safe_keys or said[0].seq):
+            one.session = self._present_name(one, said[0])
         transcript = Transcript(
             session=one.session,
             messages=[_message(line, places) for line in said],
@@ -215,6 +218,22 @@ class SessionRestorer:
             safe_keys=one.safe_keys,
         )
         self._import.add(Arrival(one.source, transcript, self._settings, original=original))
+
+    def _present_name(self, one: _Session, first: _Message) -> str:
+        """Memo 0.2.0 ended some names in a checksum, so a log read here gave another name."""
+        start = one.session.rpartition("-")[0]
+        with self._history.archive.reading(filtered=False) as reader:
+            if not start or reader.keyed(one.source, one.session):
+                return one.session
+            for other in reader.beginning_with(f"{start}-", _MOST_NAMESAKES):
+                begun = other.source, other.created, other.cwd
+                if begun == (one.source, one.created, one.cwd) and not (
+                    other.imported or other.member
+                ):
+                    opening = [message.text for message in reader.messages(other.number, 0, 0)]
+                    if opening == [first.text]:
+                        return other.key
+        return one.session
 
     def _done(self, line: _Action, places: list[Place]) -> ArrivingAction:
         fields = {name: getattr(line, name) for name in _SHARED}

@@ -9,6 +9,7 @@ import pexpect
 import pyte
 
 ENTER, TAB, ESCAPE, UP, DOWN, PAGE_DOWN = "\r", "\t", "\x1b", "\x1b[A", "\x1b[B", "\x1b[6~"
+_FRAME_SECONDS = 1.0
 
 
 class _Screen(pyte.Screen):
@@ -71,6 +72,10 @@ class Terminal:
         while not holds():
             if not self._read() or time.monotonic() > deadline:
                 raise TimeoutError(f"{wanted!r} never came. The screen:\n{self.text}")
+        # A program hides the cursor while it draws, and a frame may arrive in pieces.
+        deadline = time.monotonic() + _FRAME_SECONDS
+        while self.screen.cursor.hidden and time.monotonic() < deadline and self._read():
+            pass
         return self
 
     def end(self, seconds: float = 90) -> int:

@@ -59,7 +59,8 @@ def test_enter_ahead_of_the_results_opens_what_was_typed(picker):
 def test_a_pasted_error_of_several_lines_finds_its_fix(picker, marked):
     error = f"collected 3 items\r\t{ERROR}\r1 failed\r"
     (picker.paste if marked else picker.type)(error).wait("It then passed, after:")
-    assert "pip install vat-tables" in picker.text and "project shop" in picker.text
+    picker.wait("pip install vat-tables")
+    assert "project shop" in picker.text
 
 
 def test_tab_widens_from_the_branch_to_everything(terminal, history, memo, tmp_path):
